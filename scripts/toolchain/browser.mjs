@@ -1,0 +1,73 @@
+// Provides a Chromium browser and its WebDriver server.
+
+import { cachePath } from "./cache.mjs";
+import { findProgram, runInstaller } from "./programs.mjs";
+
+const BROWSERS = [
+  "chromium",
+  "chromium-browser",
+  "google-chrome",
+  "google-chrome-stable",
+  "/usr/bin/chromium",
+  "/snap/bin/chromium",
+  "/opt/google/chrome/chrome",
+  "/Applications/Chromium.app/Contents/MacOS/Chromium",
+  "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
+];
+
+const DRIVERS = [
+  "chromedriver",
+  "/usr/bin/chromedriver",
+  "/snap/bin/chromium.chromedriver",
+  "/usr/local/bin/chromedriver",
+  "/opt/homebrew/bin/chromedriver",
+];
+
+const DEBIAN_PACKAGES = ["chromium", "chromium-driver"];
+
+/** Extends `env` with CHROMIUM and CHROMEDRIVER, as full paths. */
+export async function withBrowser(env) {
+  if (!findBrowserAndDriver(env) && mayInstallSystemPackages(env)) await installDebianPackages(env);
+
+  const found = findBrowserAndDriver(env);
+  if (!found) throw new Error(installationAdvice());
+  return { ...env, ...found };
+}
+
+function findBrowserAndDriver(env) {
+  const browser = locate("CHROMIUM", BROWSERS, env);
+  const driver = locate("CHROMEDRIVER", DRIVERS, env);
+  return browser && driver ? { CHROMIUM: browser, CHROMEDRIVER: driver } : undefined;
+}
+
+function locate(setting, candidates, env) {
+  if (!env[setting]) return candidates.map((name) => findProgram(name, env)).find(Boolean);
+
+  const path = findProgram(env[setting], env);
+  if (!path) throw new Error(`${setting} is set to "${env[setting]}", which is not a program.`);
+  return path;
+}
+
+/** Only a CI machine is ours to change. */
+function mayInstallSystemPackages(env) {
+  const isCI = Boolean(env.CI) && env.CI !== "false" && env.CI !== "0";
+  return isCI && process.getuid?.() === 0 && findProgram("apt-get", env) !== undefined;
+}
+
+async function installDebianPackages(base) {
+  console.error(`Installing ${DEBIAN_PACKAGES.join(" and ")} with apt-get, because CI is set`);
+  const env = { ...base, DEBIAN_FRONTEND: "noninteractive" };
+  await runInstaller("apt-get", ["update"], { env });
+  await runInstaller("apt-get", ["install", "--yes", "--no-install-recommends", ...DEBIAN_PACKAGES], { env });
+}
+
+function installationAdvice() {
+  const directory = cachePath("browsers");
+  return `The browser tests need Chromium or Chrome, and a chromedriver of the same version.
+On Debian, run:
+  sudo apt-get install ${DEBIAN_PACKAGES.join(" ")}
+On macOS or another Linux, these change only the cache directory:
+  npx @puppeteer/browsers install chrome@stable --path "${directory}"
+  npx @puppeteer/browsers install chromedriver@stable --path "${directory}"
+Then set CHROMIUM and CHROMEDRIVER to the two paths that they print.`;
+}

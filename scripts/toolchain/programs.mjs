@@ -1,0 +1,77 @@
+// Finds and runs other programs.
+
+import { spawn, spawnSync } from "node:child_process";
+import { accessSync, constants, statSync } from "node:fs";
+import { delimiter, resolve } from "node:path";
+import { root } from "./paths.mjs";
+
+/** Runs a command on this terminal, and rejects unless it succeeds. */
+export function run(command, args, { env = process.env, cwd = root } = {}) {
+  return runToEnd(command, args, { env, cwd, stdio: "inherit" });
+}
+
+/** Like `run`, but prints to stderr only: stdout may be a caller's data, as in `npm pack --json`. */
+export function runInstaller(command, args, { env = process.env, cwd = root } = {}) {
+  return runToEnd(command, args, { env, cwd, stdio: ["ignore", process.stderr, process.stderr] });
+}
+
+function runToEnd(command, args, options) {
+  return new Promise((succeed, reject) => {
+    const fail = (reason) => reject(new Error(`\`${[command, ...args].join(" ")}\` ${reason}.`));
+    const child = spawn(command, args, options);
+    child.on("error", (error) => {
+      fail(`could not start: ${error.code === "ENOENT" ? `${command} was not found` : error.message}`);
+    });
+    child.on("close", (code, signal) => {
+      if (code === 0) succeed();
+      else fail(signal ? `was stopped by ${signal}` : `failed with exit code ${code}`);
+    });
+  });
+}
+
+/** What a quick command prints, or undefined if it is missing or fails. */
+export function outputOf(command, args, env) {
+  const { status, stdout } = spawnSync(command, args, { env, cwd: root, encoding: "utf8" });
+  return status === 0 ? stdout.trim() : undefined;
+}
+
+/** The x.y.z that `command --version` prints, or undefined if it is missing or fails. */
+export function versionOf(command, env) {
+  return outputOf(command, ["--version"], env)?.match(/\d+\.\d+\.\d+/)?.[0];
+}
+
+/** Whether a dotted version is `minimum` or later. An undefined version never is. */
+export function isAtLeast(version, minimum) {
+  return version !== undefined && version.localeCompare(minimum, "en", { numeric: true }) >= 0;
+}
+
+/** The full path of a program, given as a path or as a name on PATH. Undefined if there is none. */
+export function findProgram(name, env = process.env) {
+  if (name.includes("/")) return [resolve(name)].find(isExecutable);
+  return searchPath(env)
+    .map((directory) => resolve(directory, name))
+    .find(isExecutable);
+}
+
+/** A copy of `env` that looks for programs in `directory` first. */
+export function prependPath(env, directory) {
+  return { ...env, PATH: [directory, ...searchPath(env)].join(delimiter) };
+}
+
+/** A copy of `env` that looks for programs in `directory` last. */
+export function appendPath(env, directory) {
+  return { ...env, PATH: [...searchPath(env), directory].join(delimiter) };
+}
+
+function searchPath(env) {
+  return (env.PATH ?? "").split(delimiter).filter(Boolean);
+}
+
+function isExecutable(path) {
+  try {
+    accessSync(path, constants.X_OK);
+    return statSync(path).isFile();
+  } catch {
+    return false;
+  }
+}
