@@ -1,0 +1,44 @@
+// Small real models on this machine, with no key. Each function gives `{ baseURL, model, stop() }`.
+
+import { availableParallelism } from "node:os";
+import { fileURLToPath } from "node:url";
+import { ensureLlamaServer } from "./llama-cpp.mjs";
+import { ensureModelFile } from "./model-file.mjs";
+import { CHAT_MODEL, EMBEDDING_MODEL } from "./models.mjs";
+import { startServer } from "./server.mjs";
+
+const CHAT_TEMPLATE = fileURLToPath(new URL("chat-template.jinja", import.meta.url));
+
+// llama.cpp's threads spin while they wait for each other, so taking every core makes it slower.
+const THREADS = Math.min(4, Math.ceil(availableParallelism() / 2));
+
+/** Serves the demo model at /chat/completions, /responses and /messages. Its default temperature is 0. */
+export function startLocalModel() {
+  return serve(CHAT_MODEL, [
+    "--jinja",
+    ["--chat-template-file", CHAT_TEMPLATE],
+    ["--ctx-size", 4096],
+    ["--temp", 0],
+    // A model this small can repeat itself until the context is full.
+    ["--n-predict", 256],
+  ]);
+}
+
+/** Serves the embedding model at /embeddings. */
+export function startLocalEmbeddings() {
+  return serve(EMBEDDING_MODEL, ["--embeddings", ["--ctx-size", 512]]);
+}
+
+async function serve(model, options) {
+  const program = await ensureLlamaServer();
+  const args = [
+    ["--model", await ensureModelFile(model)],
+    ["--alias", model.name],
+    ["--threads", THREADS],
+    ["--parallel", 1],
+    ...options,
+  ];
+  console.error(`Starting ${model.name} with ${program}`);
+  const { baseURL, stop } = await startServer(program, args.flat().map(String));
+  return { baseURL, model: model.name, stop };
+}
