@@ -1,0 +1,40 @@
+// `npm start [-- "question"]`: builds the package and runs the calculator example on a real model.
+
+import { readSettings } from "../examples/calculator/settings.mjs";
+import { startLocalModel } from "./local-model/index.mjs";
+import { run } from "./toolchain/index.mjs";
+
+async function main() {
+  const { question, protocol, provider } = readSettings(process.argv.slice(2), process.env);
+  await run(process.execPath, ["scripts/build.mjs"]);
+
+  if (provider) {
+    console.log(`Model: ${provider.model}, over ${protocol}`);
+    await answer(question, { protocol, ...provider });
+    return;
+  }
+
+  const { baseURL, model, stop } = await startLocalModel();
+  try {
+    console.log(`Model: ${model}, over ${protocol} (a tiny local demo model: expect mistakes)`);
+    await answer(question, { protocol, baseURL, model });
+  } finally {
+    await stop();
+  }
+}
+
+async function answer(question, model) {
+  // The example imports the package, which does not exist until it is built.
+  const { ask } = await import("../examples/calculator/agent.mjs");
+  console.log(`Question: ${question}`);
+  const reply = await ask(model, question);
+  // One line, so that the last line of the output is the whole answer.
+  console.log(`Answer: ${reply.trim().replace(/\s+/g, " ")}`);
+}
+
+try {
+  await main();
+} catch (error) {
+  console.error(`Error: ${error.message}`);
+  process.exitCode = 1;
+}
