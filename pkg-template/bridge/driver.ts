@@ -1,0 +1,269 @@
+// Polls one run, and does what it asks: calls, fetches and a timer.
+//
+// All of that starts from this run's own async loop. So the caller's code keeps the AsyncLocalStorage value
+// and the workerd request in which the run began, and never runs on top of the Wasm stack.
+
+import type { AgentError } from "../errors.js";
+import { type Core, enter, isAlive } from "./core.js";
+import type { CallEnvironment, Handler, StreamHandler } from "./handler.js";
+import { encodeThrown } from "./results.js";
+
+type CoreRun = InstanceType<Core["CoreRun"]>;
+
+interface Request {
+  method: string;
+  url: string;
+  headers: [string, string][];
+  fetch?: number;
+}
+
+interface Task {
+  controller: AbortController;
+  /** Whether the core has let go of it. Nothing may be delivered after that. */
+  released: boolean;
+  ended: boolean;
+  /** Settles the core's promise, which frees the closures that wait on it. */
+  settle?: (value?: unknown) => void;
+  /** Stops a source that may not heed the signal. */
+  stop?: (reason: unknown) => Promise<unknown>;
+}
+
+export interface Listener {
+  /** Takes a JSON array of events, and tells whether the run has ended. */
+  receive(events: string): boolean;
+  fail(error: AgentError): void;
+}
+
+/** `setTimeout` takes a longer delay for none at all. */
+const LONGEST_DELAY = 2 ** 31 - 1;
+const encoder = new TextEncoder();
+
+export class Driver {
+  readonly #instance: Core;
+  readonly #environment: Omit<CallEnvironment, "signal">;
+  readonly #listener: Listener;
+  readonly #tasks = new Map<number, Task>();
+  #run: CoreRun | undefined;
+  /** What the last polls asked for, to be done by the loop. */
+  #chores: (() => void)[] = [];
+  #wake = () => {};
+  #timer: ReturnType<typeof setTimeout> | undefined;
+  #now = 0;
+  /** Why the tasks that the current poll drops are cancelled. */
+  #reason: unknown;
+
+  constructor(
+    instance: Core,
+    run: CoreRun,
+    environment: Omit<CallEnvironment, "signal">,
+    listener: Listener,
+  ) {
+    this.#instance = instance;
+    this.#run = run;
+    this.#environment = environment;
+    this.#listener = listener;
+  }
+
+  async drive(): Promise<void> {
+    this.#poll();
+    // The caller gets its `Run` before any hook or tool is called.
+    await undefined;
+    for (;;) {
+      const woken = new Promise<void>((resolve) => {
+        this.#wake = resolve;
+      });
+      while (this.#chores.length > 0) {
+        for (const chore of this.#chores.splice(0)) chore();
+      }
+      if (!this.#run) return clearTimeout(this.#timer);
+      await woken;
+      this.#poll();
+    }
+  }
+
+  /** The context is free again when this returns. */
+  abort(reason: unknown): void {
+    this.#advance((run) => run.abort());
+    this.#poll(reason);
+  }
+
+  steer(input: string): boolean {
+    const run = this.#run;
+    return run !== undefined && enter(this.#instance, () => run.steer(input));
+  }
+
+  // The next five are called by the core.
+
+  call(id: number, handler: number, input: string): Promise<unknown> {
+    return this.#promise(id, async (task) => {
+      const reply = await this.#invoke<Handler<unknown>>(handler, input, task);
+      task.ended = true;
+      return reply;
+    });
+  }
+
+  fetch(
+    id: number,
+    { url, method, headers, fetch }: Request,
+    body: Uint8Array<ArrayBuffer>,
+  ): Promise<unknown> {
+    return this.#promise(id, async (task) => {
+      // Called without a receiver, as a native `fetch` demands.
+      const send = (this.#environment.table[fetch ?? -1] ?? globalThis.fetch) as typeof globalThis.fetch;
+      const answer = await send(url, {
+        method,
+        headers: Object.fromEntries(headers),
+        body: body.length > 0 ? body : undefined,
+        signal: task.controller.signal,
+        // Followed, a redirect would carry the key and the data to an address that nobody configured.
+        redirect: "manual",
+      });
+      const response = toNative(answer);
+      const reader = response.body?.getReader();
+      task.stop = async (reason) => reader?.cancel(reason);
+      if (task.released) stop(task);
+      else this.#pump(id, task, async () => (await reader?.read())?.value);
+      return response;
+    });
+  }
+
+  stream(id: number, handler: number, input: string): void {
+    this.#start(id, (task) => {
+      const chunks = this.#invoke<StreamHandler<unknown>>(handler, input, task)[Symbol.asyncIterator]();
+      task.stop = async () => chunks.return?.();
+      this.#pump(id, task, async () => {
+        const { done, value } = await chunks.next();
+        return done ? undefined : encoder.encode(value);
+      });
+    });
+  }
+
+  release(id: number): void {
+    const task = this.#tasks.get(id);
+    if (!task) return;
+    this.#tasks.delete(id);
+    task.released = true;
+    if (task.ended) return;
+    const reason = this.#reason;
+    this.#later(() => {
+      task.controller.abort(reason);
+      stop(task);
+      if (isAlive(this.#instance)) task.settle?.();
+    });
+  }
+
+  wakeAt(time: number): void {
+    this.#later(() => {
+      clearTimeout(this.#timer);
+      const delay = Math.min(time - this.#clock(), LONGEST_DELAY);
+      this.#timer = setTimeout(() => {
+        if (delay === LONGEST_DELAY) return this.wakeAt(time);
+        // A timer can fire a little early, and a faked one without the clock.
+        this.#now = Math.max(this.#now, time);
+        this.#poll(new DOMException("A time-out passed.", "TimeoutError"));
+      }, delay);
+    });
+  }
+
+  #invoke<Kind extends Handler<unknown> | StreamHandler<unknown>>(
+    handler: number,
+    input: string,
+    task: Task,
+  ) {
+    const call = this.#environment.table[handler] as Kind;
+    return call(JSON.parse(input), {
+      ...this.#environment,
+      signal: task.controller.signal,
+    }) as ReturnType<Kind>;
+  }
+
+  #start(id: number, begin: (task: Task) => void): Task {
+    const task: Task = { controller: new AbortController(), released: false, ended: false };
+    this.#tasks.set(id, task);
+    this.#later(() => {
+      if (!task.released) begin(task);
+    });
+    return task;
+  }
+
+  #promise(id: number, work: (task: Task) => Promise<unknown>): Promise<unknown> {
+    return new Promise((resolve, reject) => {
+      const task = this.#start(id, async () => {
+        try {
+          const value = await work(task);
+          if (isAlive(this.#instance)) resolve(value);
+        } catch (thrown) {
+          task.ended = true;
+          if (isAlive(this.#instance)) reject(encodeThrown(thrown, this.#environment.table));
+        }
+        this.#wake();
+      });
+      task.settle = resolve;
+    });
+  }
+
+  /** Polls for each chunk itself, which spares a turn of the loop. */
+  async #pump(id: number, task: Task, next: () => Promise<Uint8Array | undefined>): Promise<void> {
+    let failure: string | undefined;
+    try {
+      for (let chunk = await next(); chunk && !task.released; chunk = await next()) {
+        if (!ArrayBuffer.isView(chunk)) throw new TypeError("the response's body must be a stream of bytes");
+        const bytes = chunk;
+        this.#advance((run) => run.feed(this, this.#clock(), id, bytes));
+        if (task.released) return;
+      }
+    } catch (thrown) {
+      failure = encodeThrown(thrown, this.#environment.table);
+    }
+    if (task.released) return;
+    task.ended = true;
+    this.#advance((run) => run.close(id, failure));
+    this.#wake();
+  }
+
+  #poll(reason?: unknown): void {
+    this.#reason = reason;
+    this.#advance((run) => run.poll(this, this.#clock()));
+    this.#reason = undefined;
+  }
+
+  // biome-ignore lint/suspicious/noConfusingVoidType: some of the core's methods give no events
+  #advance(action: (run: CoreRun) => string | undefined | void): void {
+    const run = this.#run;
+    if (!run) return;
+    try {
+      const events = enter(this.#instance, () => action(run));
+      if (!events || !this.#listener.receive(events)) return;
+      run.free();
+    } catch (error) {
+      this.#reason = error;
+      for (const id of this.#tasks.keys()) this.release(id);
+      this.#listener.fail(error as AgentError);
+    }
+    this.#run = undefined;
+    this.#wake();
+  }
+
+  #later(chore: () => void): void {
+    this.#chores.push(chore);
+    this.#wake();
+  }
+
+  #clock(): number {
+    this.#now = Math.max(this.#now, performance.now());
+    return this.#now;
+  }
+}
+
+function stop(task: Task): void {
+  // The source is given up on, so how it takes that is of no interest.
+  task.stop?.(task.controller.signal.reason).catch(() => {});
+}
+
+/** The core reads a response's status and headers directly, and that must not run the caller's code. */
+function toNative(answer: Response): Response {
+  if (answer instanceof Response) return answer;
+  const { body, status, headers } = Object(answer);
+  if (typeof status !== "number") throw new TypeError("fetch must resolve with a Response");
+  return new Response(body, { status, headers: [...(headers ?? [])] });
+}

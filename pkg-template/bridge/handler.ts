@@ -1,0 +1,34 @@
+// How the core calls the caller's functions: each is wrapped to take and give JSON.
+
+import type { AgentContext } from "../context.js";
+import type { Table } from "./encode.js";
+
+export interface CallEnvironment {
+  /** Aborted when the core no longer waits for this call. */
+  signal: AbortSignal;
+  deps: unknown;
+  context: AgentContext;
+  table: Table;
+}
+
+export type Handler<Input> = (input: Input, environment: CallEnvironment) => string | Promise<string>;
+
+export type StreamHandler<Input> = (input: Input, environment: CallEnvironment) => AsyncIterable<string>;
+
+/** A value that came through the core: its JSON, or the index of the original. */
+export interface Envelope {
+  value?: unknown;
+  held?: number;
+}
+
+export function open({ value, held }: Envelope, table: Table): unknown {
+  return held === undefined ? value : table[held];
+}
+
+/** Anything but a function stays as it is, for the core to refuse by name. */
+export function wrap<Input>(
+  candidate: unknown,
+  handler: Handler<Input> | StreamHandler<Input>,
+): Handler<Input> | StreamHandler<Input> | unknown {
+  return typeof candidate === "function" ? handler : candidate;
+}

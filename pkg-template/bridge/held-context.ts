@@ -1,0 +1,62 @@
+// Owns a context's memory in the core.
+
+import { AgentError } from "../errors.js";
+import { type Core, core, enter, isAlive } from "./core.js";
+
+export type CoreContext = InstanceType<Core["CoreContext"]>;
+
+/**
+ * Wasm memory is freed by a finalizer, which a busy runtime can put off for long and an old workerd lacks.
+ * So the context of a one-off run is parked: moved to JavaScript's heap until somebody looks at it.
+ */
+export class HeldContext {
+  #live: { instance: Core; context: CoreContext } | undefined;
+  #parked: Uint8Array | undefined;
+  #disposed = false;
+  /** How often the context was used. Once means by a run alone. */
+  #uses = 0;
+
+  use<T>(action: (context: CoreContext, instance: Core) => T): T {
+    if (this.#disposed) throw new AgentError("invalid_input", "this context was disposed");
+    this.#live ??= this.#load();
+    this.#uses++;
+    const { instance, context } = this.#live;
+    return enter(instance, () => action(context, instance));
+  }
+
+  /** Holds the context that `make` gives, as a fork of this one. */
+  derive(make: (context: CoreContext) => CoreContext): HeldContext {
+    const held = new HeldContext();
+    held.#live = this.use((context, instance) => ({ instance, context: make(context) }));
+    // Parked, a fork would copy all that it shares.
+    held.#uses = 1;
+    return held;
+  }
+
+  parkIfUnseen(): void {
+    if (this.#uses !== 1 || !this.#live || !isAlive(this.#live.instance)) return;
+    this.#parked = this.use((context) => context.dump());
+    this.#free();
+  }
+
+  dispose(): void {
+    this.#disposed = true;
+    this.#parked = undefined;
+    this.#free();
+  }
+
+  #load() {
+    const instance = core();
+    const parked = this.#parked;
+    const context = enter(instance, ({ CoreContext }) =>
+      parked ? CoreContext.load(parked) : new CoreContext(),
+    );
+    this.#parked = undefined;
+    return { instance, context };
+  }
+
+  #free(): void {
+    if (this.#live && isAlive(this.#live.instance)) this.#live.context.free();
+    this.#live = undefined;
+  }
+}

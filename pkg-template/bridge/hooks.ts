@@ -1,0 +1,53 @@
+// Describes hooks to the core.
+
+import { toolContent } from "../tool-content.js";
+import type { Part } from "../types/messages.js";
+import { encode, isObject } from "./encode.js";
+import { type CallEnvironment, wrap } from "./handler.js";
+import { choiceSpec } from "./models.js";
+import { encodeResult } from "./results.js";
+import { toolSpecs } from "./tools.js";
+
+type Fields = Record<string, unknown>;
+
+interface Translation {
+  /** From what the core wrote to what the hook gets. */
+  input?(fields: Fields, environment: CallEnvironment): Fields;
+  /** From the hook's change to what the core reads. */
+  change?(change: Fields): Fields;
+}
+
+const TRANSLATIONS: Record<string, Translation> = {
+  beforeRun: {},
+  beforeStep: {
+    input: (fields, { context }) => ({ ...fields, context }),
+    change: (change) => ({ ...change, model: choiceSpec(change.model), tools: toolSpecs(change.tools) }),
+  },
+  beforeTool: {},
+  afterTool: {
+    input: ({ isParts, ...fields }) =>
+      isParts ? { ...fields, result: toolContent(fields.result as Part[]) } : fields,
+    change: (change) =>
+      "result" in change ? { ...change, result: JSON.parse(encodeResult(change.result)) } : change,
+  },
+  afterRun: {
+    input: ({ result, scopes }, { context }) => ({ ...(result as Fields), scopes, context }),
+    change: () => ({}),
+  },
+};
+
+export function hookSpecs(hooks: unknown): unknown {
+  if (!isObject(hooks)) return hooks;
+  const specs = { ...hooks };
+  for (const [name, translation] of Object.entries(TRANSLATIONS)) {
+    specs[name] = wrap<Fields>(hooks[name], async (fields, environment) => {
+      const input = { ...(translation.input?.(fields, environment) ?? fields), deps: environment.deps };
+      const returned = await (hooks[name] as (input: Fields) => unknown)(input);
+      if (!isObject(returned)) return "null";
+      // A hook may spread its input into its change.
+      const { deps, scopes, context, step, call, ...change } = returned;
+      return encode(translation.change?.(change) ?? change, "invalid_config", environment.table);
+    });
+  }
+  return specs;
+}

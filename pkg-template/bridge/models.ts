@@ -1,0 +1,47 @@
+// Describes models to the core.
+
+import type { ChatRequest, ModelAdapter, ModelConfig } from "../types/models.js";
+import { encode, isObject } from "./encode.js";
+import { wrap } from "./handler.js";
+
+const identities = new WeakMap<object, number>();
+let lastIdentity = 0;
+
+/** Limits are shared by all runs that use the same object. */
+function identityOf(model: object): number {
+  const identity = identities.get(model) ?? ++lastIdentity;
+  identities.set(model, identity);
+  return identity;
+}
+
+/** An id, and anything that is no model, stays as it is for the core to look up or refuse. */
+export function choiceSpec(choice: unknown): unknown {
+  if (Array.isArray(choice)) return choice.map(choiceSpec);
+  if (!isObject(choice)) return choice;
+  if (!("chat" in choice || "chatStream" in choice || "embed" in choice)) return configSpec(choice as never);
+  // An adapter that is not registered may carry its traits itself.
+  const { id, allowScopes, limits, price } = choice;
+  const spec = adapterSpec(choice, { id: id ?? "adapter", allowScopes, limits, price }, choice);
+  return { ...spec, $adapter: { ...spec.$adapter, unnamed: id === undefined } };
+}
+
+export function configSpec(config: ModelConfig): object {
+  const { apiKey } = config;
+  return {
+    ...config,
+    apiKey: wrap(apiKey, async () => encode(await (apiKey as () => unknown)(), "invalid_config")),
+    $identity: identityOf(config),
+  };
+}
+
+export function adapterSpec(adapter: ModelAdapter, traits: object, owner: object) {
+  const chat = wrap<ChatRequest>(adapter?.chat, async (request, { signal }) => {
+    return encode(await adapter.chat?.(request, { signal }), "invalid_response");
+  });
+  const chatStream = wrap<ChatRequest>(adapter?.chatStream, async function* (request, { signal }) {
+    for await (const chunk of (await adapter.chatStream?.(request, { signal })) ?? []) {
+      yield encode(chunk, "invalid_response");
+    }
+  });
+  return { ...traits, $identity: identityOf(owner), $adapter: { chat, chatStream } };
+}

@@ -1,0 +1,59 @@
+// Describes tools to the core.
+
+import { AgentError } from "../errors.js";
+import type { Tool, ToolRegistry } from "../tool.js";
+import { core, enter } from "./core.js";
+import { encode, isObject } from "./encode.js";
+import { type Envelope, open, wrap } from "./handler.js";
+import { encodeResult } from "./results.js";
+import { type SchemaSpec, schemaSpec } from "./schema.js";
+
+interface ToolSpec {
+  name: string;
+  description?: string;
+  parameters: SchemaSpec;
+}
+
+interface CallInput {
+  args: Envelope;
+  callId: string;
+  scopes: string[];
+}
+
+const specs = new WeakMap<Tool, ToolSpec>();
+
+/** Anything but tools stays as it is, for the core to refuse by name. */
+export function toolSpecs(tools: unknown): unknown {
+  const list = (tools as ToolRegistry | undefined)?.$tools ?? tools;
+  return Array.isArray(list) ? list.map((tool) => (isObject(tool) ? toolSpec(tool as never) : tool)) : list;
+}
+
+/** Checks the tool the first time that it is seen. */
+export function toolSpec(tool: Tool): ToolSpec {
+  if (!isObject(tool)) throw new AgentError("invalid_config", "a tool must be an object, as tool() makes it");
+  const spec = specs.get(tool) ?? define(tool);
+  specs.set(tool, spec);
+  return spec;
+}
+
+function define(tool: Tool): ToolSpec {
+  try {
+    const output = tool.output === undefined ? undefined : schemaSpec(tool.output, "output", false);
+    const spec = {
+      ...tool,
+      parameters: schemaSpec(tool.parameters, "parameters", true),
+      output,
+      execute: wrap<CallInput>(tool.execute, async ({ args, callId, scopes }, { signal, deps, table }) => {
+        const result = await tool.execute?.(open(args, table), { signal, callId, scopes, deps });
+        return encodeResult(result, output?.validate && table);
+      }),
+    };
+    const definition = encode(spec, "invalid_config", []);
+    spec.parameters.json = enter(core(), (instance) => instance.defineTool(definition));
+    return spec;
+  } catch (error) {
+    if (!(error instanceof AgentError)) throw error;
+    const name = typeof tool.name === "string" ? ` "${tool.name}"` : "";
+    throw new AgentError(error.code, `tool${name}: ${error.message}`, error);
+  }
+}

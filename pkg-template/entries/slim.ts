@@ -1,0 +1,27 @@
+// The same API without the inlined binary, for pages that serve `agentfold/agentfold.wasm` themselves.
+
+import { core, loadFailure, provideModule } from "../bridge/core.js";
+
+export type WasmSource = string | URL | Response | BufferSource | WebAssembly.Module;
+
+/** Loads the core. Await it before making an agent, a registry or a context. */
+export async function init(source: WasmSource | Promise<WasmSource>): Promise<void> {
+  try {
+    const module = await compile(await source);
+    provideModule(() => module);
+  } catch (cause) {
+    throw loadFailure(cause);
+  }
+  core();
+}
+
+async function compile(source: WasmSource): Promise<WebAssembly.Module> {
+  if (source instanceof WebAssembly.Module) return source;
+  if (typeof source === "string" || source instanceof URL) return compile(await fetch(source));
+  if (!(source instanceof Response)) return WebAssembly.compile(source as BufferSource);
+  if (!source.ok) throw new Error(`its URL answered with HTTP ${source.status}`);
+  // Not `compileStreaming`, which refuses a file that is served under another content type.
+  return WebAssembly.compile(await source.arrayBuffer());
+}
+
+export * from "../index.js";

@@ -1,0 +1,51 @@
+export type ErrorCode =
+  | "invalid_config"
+  | "invalid_input"
+  | "unknown_model"
+  | "auth"
+  | "quota"
+  | "rate_limited"
+  | "context_overflow"
+  | "bad_request"
+  | "provider"
+  | "network"
+  | "timeout"
+  | "invalid_response"
+  | "invalid_output"
+  | "scope_violation"
+  | "hook_failed"
+  | "context_busy"
+  | "store"
+  | "limit_exceeded"
+  | "internal";
+
+export interface AgentErrorDetails {
+  retryable?: boolean;
+  status?: number;
+  model?: string;
+  cause?: unknown;
+}
+
+/** Every failure that agentfold reports. An adapter may throw one to tell the router what it met. */
+export class AgentError extends Error {
+  override readonly name = "AgentError";
+  readonly code: ErrorCode;
+  /** Whether the same request may succeed later. */
+  readonly retryable: boolean;
+  /** The provider's HTTP status. */
+  declare readonly status?: number;
+  /** The id of the model that failed. */
+  declare readonly model?: string;
+
+  constructor(code: ErrorCode, message: string, { retryable, status, model, cause }: AgentErrorDetails = {}) {
+    super(message, cause === undefined ? undefined : { cause });
+    this.code = code;
+    this.retryable = retryable ?? false;
+    if (status !== undefined) this.status = status;
+    if (model !== undefined) this.model = model;
+  }
+
+  toJSON(): { name: string; code: ErrorCode; message: string } & Omit<AgentErrorDetails, "cause"> {
+    return { ...this, message: this.message };
+  }
+}

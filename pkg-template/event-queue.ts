@@ -1,0 +1,70 @@
+import { AgentError } from "./errors.js";
+
+type Waiter<Event> = (result: IteratorResult<Event, undefined> | Promise<never>) => void;
+
+/** Holds a run's events for its one reader. */
+export class EventQueue<Event> {
+  #events: (Event | undefined)[] = [];
+  #next = 0;
+  #waiters: Waiter<Event>[] = [];
+  #closed = false;
+  /** Thrown at the reader once, after the last event. */
+  #error: AgentError | undefined;
+  #hasReader = false;
+
+  push(event: Event): void {
+    if (this.#closed) return;
+    const waiter = this.#waiters.shift();
+    if (waiter) waiter({ done: false, value: event });
+    else this.#events.push(event);
+  }
+
+  close(error?: AgentError): void {
+    if (this.#closed) return;
+    this.#closed = true;
+    this.#error = error;
+    for (const waiter of this.#waiters.splice(0)) waiter(this.#end());
+  }
+
+  /** `onLeave` is called, and awaited, if the reader stops early. */
+  read(onLeave: () => Promise<unknown>): AsyncIterator<Event, undefined> {
+    if (this.#hasReader) {
+      return {
+        next: () => Promise.reject(new AgentError("invalid_input", "a run's events have one reader")),
+      };
+    }
+    this.#hasReader = true;
+    return {
+      next: () => this.#take(),
+      return: async () => {
+        this.close();
+        this.#events = [];
+        this.#error = undefined;
+        await onLeave();
+        return { done: true, value: undefined };
+      },
+    };
+  }
+
+  #take(): Promise<IteratorResult<Event, undefined>> {
+    const event = this.#events[this.#next];
+    if (event === undefined) {
+      return this.#closed
+        ? Promise.resolve(this.#end())
+        : new Promise((resolve) => this.#waiters.push(resolve));
+    }
+    // An index, because `shift` takes time in proportion to a long queue.
+    this.#events[this.#next++] = undefined;
+    if (this.#next === this.#events.length) {
+      this.#events.length = 0;
+      this.#next = 0;
+    }
+    return Promise.resolve({ done: false, value: event });
+  }
+
+  #end(): IteratorResult<Event, undefined> | Promise<never> {
+    const error = this.#error;
+    this.#error = undefined;
+    return error ? Promise.reject(error) : { done: true, value: undefined };
+  }
+}

@@ -1,0 +1,22 @@
+export { Agent } from "./agent.js";
+export { AgentContext, type ContextSnapshot } from "./context.js";
+export { AgentError, type ErrorCode } from "./errors.js";
+export { assistantMessage, systemMessage, toolMessage, userMessage } from "./messages.js";
+export { ModelRegistry } from "./models.js";
+export { type Tool, type ToolContext, type ToolDefinition, ToolRegistry, tool } from "./tool.js";
+export { type ToolContent, toolContent } from "./tool-content.js";
+export type { AgentEvent, Pending, Run, RunResult } from "./types/events.js";
+export type { FinishReason, Message, Part, ToolCall, Usage } from "./types/messages.js";
+export type {
+  ChatRequest,
+  ChatResponse,
+  ModelAdapter,
+  ModelChoice,
+  ModelConfig,
+  ModelInfo,
+  ModelRef,
+  ModelTraits,
+  StreamChunk,
+} from "./types/models.js";
+export type { AgentOptions, Hooks, RunOptions } from "./types/options.js";
+export type { Schema } from "./types/schemas.js";

@@ -1,0 +1,1 @@
+export { type TestModel, type TestReply, testModel } from "./test-model.js";

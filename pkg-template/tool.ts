@@ -1,0 +1,81 @@
+import { canLoad } from "./bridge/core.js";
+import { toolSpec } from "./bridge/tools.js";
+import { AgentError } from "./errors.js";
+import type { InferArgs, JsonSchema, Schema } from "./types/schemas.js";
+
+export interface ToolContext<Deps = unknown> {
+  /** Aborted when the run is, or when the call times out. */
+  signal: AbortSignal;
+  callId: string;
+  /** The labels on what the model has seen, with the tool's own. */
+  scopes: string[];
+  deps: Deps;
+}
+
+export interface Tool<Args = unknown, Deps = unknown> {
+  /** A letter or `_`, then letters, digits, `_` and `-`: 64 at most. */
+  readonly name: string;
+  readonly description: string;
+  /** A JSON Schema, a Standard Schema, or the shorthand `{ city: { type, description?, required? } }`. */
+  readonly parameters: Schema;
+  /** Checks the result. A mismatch is an error result. */
+  readonly output?: Schema;
+  /** A string goes to the model as it is, `toolContent` as parts, and anything else as JSON. */
+  execute?(args: Args, context: ToolContext<Deps>): unknown;
+  /** Safe to run again after a crash, with the same `callId`. */
+  readonly idempotent?: boolean;
+  /** Never overlaps another call of its step. */
+  readonly serial?: boolean;
+  readonly timeoutMs?: number;
+  /** A label for the tool's results and errors. */
+  readonly scope?: string;
+}
+
+/** What a model is told of a tool. */
+export interface ToolDefinition {
+  name: string;
+  description: string;
+  parameters: JsonSchema;
+}
+
+/** Checks a tool, and infers its arguments' type from `parameters`. */
+export function tool<const Parameters extends Schema, Deps = unknown>(
+  definition: Tool<InferArgs<Parameters>, Deps> & { parameters: Parameters },
+): Tool<InferArgs<Parameters>, Deps> {
+  const defined = Object.freeze({ ...definition });
+  // A module may define its tools before `init` has loaded the core. They are checked on first use then.
+  if (canLoad()) toolSpec(defined);
+  return defined;
+}
+
+export class ToolRegistry {
+  readonly #tools = new Map<string, Tool>();
+
+  register(tool: Tool): this {
+    const { name } = toolSpec(tool);
+    if (this.#tools.has(name)) {
+      throw new AgentError("invalid_config", `name "${name}" belongs to a tool that is registered already`);
+    }
+    this.#tools.set(name, tool);
+    return this;
+  }
+
+  get(name: string): Tool {
+    const found = this.#tools.get(name);
+    if (found) return found;
+    const known = [...this.#tools.keys()].join(", ") || "none";
+    throw new AgentError("invalid_input", `no tool is named "${name}"; registered: ${known}`);
+  }
+
+  list(): ToolDefinition[] {
+    return Array.from(this.#tools.values(), (tool) => {
+      const { name, description = "", parameters } = toolSpec(tool);
+      return { name, description, parameters: JSON.parse(parameters.json) };
+    });
+  }
+
+  /** @internal */
+  get $tools(): Tool[] {
+    return [...this.#tools.values()];
+  }
+}

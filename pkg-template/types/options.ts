@@ -1,0 +1,82 @@
+import type { AgentContext } from "../context.js";
+import type { ModelRegistry } from "../models.js";
+import type { Tool, ToolRegistry } from "../tool.js";
+import type { RunResult } from "./events.js";
+import type { Message, ToolCall } from "./messages.js";
+import type { ModelChoice, ReasoningEffort, ToolChoice } from "./models.js";
+
+/** What an agent has and one run may change. */
+export interface Settings<Deps = unknown> {
+  model?: ModelChoice;
+  /** Models for steps without tools and with them. Default: `model`. */
+  roles?: { text?: ModelChoice; tools?: ModelChoice };
+  /** Sent first in every request, and not kept in the context. */
+  system?: string;
+  tools?: readonly Tool[] | ToolRegistry;
+  /** A forced choice binds the first step only. */
+  toolChoice?: ToolChoice;
+  /** Default `"parallel"`. */
+  scheduling?: "parallel" | "serial";
+  /** Model turns in a run. The last one's tools still run. Default 10. */
+  maxSteps?: number;
+  temperature?: number;
+  maxTokens?: number;
+  reasoning?: ReasoningEffort;
+  partials?: boolean;
+  /** A label for all that the run reads and writes. A run's adds to the agent's. */
+  scope?: string;
+  /** Five minutes each by default, and none for `runMs`. */
+  timeouts?: { firstByteMs?: number; idleMs?: number; toolMs?: number; runMs?: number };
+  retry?: {
+    /** Tries for each model, the first included. Default 3. */
+    attempts?: number;
+    /** The first wait, which then doubles. Default 500. */
+    initialMs?: number;
+    /** The longest wait, unless the server asks for more. Default 8,000. */
+    maxMs?: number;
+    /** No try of a model starts later than this after its first failure. Default 60,000. */
+    windowMs?: number;
+  };
+  hooks?: Hooks<Deps>;
+}
+
+export interface AgentOptions<Deps = unknown> extends Settings<Deps> {
+  model: ModelChoice;
+  /** Where the ids in `model` and `roles` are looked up. */
+  models?: ModelRegistry;
+  name?: string;
+}
+
+export interface RunOptions<Deps = unknown> extends Settings<Deps> {
+  /** Default: a new one, which the result gives back. */
+  context?: AgentContext;
+  signal?: AbortSignal;
+  /** Passed as it is to tools and hooks. */
+  deps?: Deps;
+}
+
+type HookInput<Fields, Deps> = Fields & { deps: Deps; scopes: string[] };
+
+// biome-ignore lint/suspicious/noConfusingVoidType: a hook that only observes returns nothing
+type Change<Fields> = Fields | void | Promise<Fields | void>;
+
+export interface StepChange extends Pick<Settings, "model" | "tools" | "toolChoice" | "system"> {
+  /** Ends the run as `completed`, without this step. */
+  stop?: boolean;
+}
+
+/** Each returns nothing to go on, or a change. One that throws fails the run with `hook_failed`. */
+export interface Hooks<Deps = unknown> {
+  /** `messages` is the run's input, before it enters the context. */
+  beforeRun?(input: HookInput<{ messages: Message[] }, Deps>): Change<{ messages?: Message[] }>;
+  /** A change holds for this step only. */
+  beforeStep?(input: HookInput<{ step: number; context: AgentContext }, Deps>): Change<StepChange>;
+  /** `call.args` is valid, and as the model wrote it. Changed arguments are validated again. */
+  beforeTool?(input: HookInput<{ call: ToolCall }, Deps>): Change<{ args?: unknown; deny?: string }>;
+  /** Sees what a tool that ran returned or threw, before the model does. */
+  afterTool?(
+    input: HookInput<{ call: ToolCall; result: unknown; isError: boolean }, Deps>,
+  ): Change<{ result?: unknown; isError?: boolean }>;
+  /** Called unless the run failed. The context is free by then. */
+  afterRun?(result: HookInput<RunResult, Deps>): unknown;
+}

@@ -1,0 +1,62 @@
+// Builds the package into pkg/, unless it is up to date. It prints to stderr only, since `npm pack` runs it
+// and others read that command's output.
+
+import { cp, mkdir, readFile, rm, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { readConfig } from "./build/config.mjs";
+import { fingerprintSources } from "./build/fingerprint.mjs";
+import { toFactory } from "./build/glue.mjs";
+import { buildEnvironment, root, run } from "./toolchain/index.mjs";
+
+const bindings = join(root, "target", "bindings");
+const stamp = join(root, "target", "package-fingerprint");
+
+async function build() {
+  const env = await buildEnvironment();
+  const config = await readConfig();
+  const output = join(root, config.build["out-dir"]);
+  const fingerprint = await fingerprintSources();
+  const [built, index] = await Promise.allSettled([
+    readFile(stamp, "utf8"),
+    readFile(join(output, "index.js")),
+  ]);
+  if (built.value === fingerprint && index.status === "fulfilled") return;
+
+  await rm(stamp, { force: true });
+  await rm(output, { recursive: true, force: true });
+  await mkdir(output);
+  await compileCore(config, output, env);
+  await run("tsc", ["--outDir", output], { env });
+  await writeFile(stamp, fingerprint);
+}
+
+async function compileCore(config, output, env) {
+  const options = [
+    "--mode",
+    "no-install",
+    "--no-pack",
+    "--target",
+    config.build.target,
+    "--out-dir",
+    bindings,
+  ];
+  await run("wasm-pack", ["build", "--release", ...options], { env });
+
+  const binary = join(output, "agentfold.wasm");
+  await run("wasm-opt", [...config["wasm-opt"].flags, join(bindings, "agentfold_bg.wasm"), "-o", binary], {
+    env,
+  });
+  await writeFile(join(output, "binary.js"), `export const hex = "${await readFile(binary, "hex")}";\n`);
+  await writeFile(
+    join(output, "glue.js"),
+    toFactory(await readFile(join(bindings, "agentfold_bg.js"), "utf8")),
+  );
+  await cp(join(root, "scripts", "build", "declarations"), bindings, { recursive: true });
+}
+
+try {
+  await build();
+} catch (error) {
+  console.error(`The build failed: ${error.message}`);
+  process.exitCode = 1;
+}

@@ -1,0 +1,3 @@
+// The types of what ../../build.mjs generates.
+
+export const hex: string;

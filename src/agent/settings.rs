@@ -1,0 +1,204 @@
+//! An agent's options, with a run's laid over them.
+
+use std::rc::Rc;
+
+use super::hooks::{HOOK_NAMES, Hook, Hooks};
+use super::step::check_tool_choice;
+use crate::error::{Code, Result};
+use crate::field::{Field, parse};
+use crate::host::Millis;
+use crate::json::Json;
+use crate::message::{Content, Message, Role, SharedMessage};
+use crate::model::{Chain, Registry, Retry, Timeouts};
+use crate::scope::Scopes;
+use crate::tool::Tool;
+use crate::wire::{Effort, Generation, ToolChoice};
+
+const DEFAULT_MAX_STEPS: u64 = 10;
+/// A reasoning model can be silent for minutes, before its first byte and after.
+const DEFAULT_TIMEOUT: Millis = 300_000;
+const DEFAULT_RETRY: Retry = Retry { attempts: 3, initial: 500, longest: 8_000, window: 60_000 };
+
+/// A run may set all but the first two.
+const OPTIONS: [&str; 17] = [
+    "name",
+    "models",
+    "model",
+    "roles",
+    "system",
+    "tools",
+    "toolChoice",
+    "scheduling",
+    "maxSteps",
+    "temperature",
+    "maxTokens",
+    "reasoning",
+    "partials",
+    "scope",
+    "timeouts",
+    "retry",
+    "hooks",
+];
+
+/// Options that are objects, with their keys. A run's are laid over the agent's key by key, so that adding
+/// one hook for a run does not remove a guard that the agent has.
+const GROUPS: [(&str, &[&str]); 4] = [
+    ("roles", &["text", "tools"]),
+    ("timeouts", &["firstByteMs", "idleMs", "toolMs", "runMs"]),
+    ("retry", &["attempts", "initialMs", "maxMs", "windowMs"]),
+    ("hooks", &HOOK_NAMES),
+];
+
+pub struct Settings {
+    pub(super) registry: Registry,
+    pub(super) roles: Roles,
+    pub(super) system: Option<SharedMessage>,
+    pub(super) tools: Vec<Rc<Tool>>,
+    pub(super) tool_choice: Option<ToolChoice>,
+    pub(super) serial: bool,
+    pub(super) max_steps: u64,
+    pub(super) generation: Generation,
+    pub(super) scopes: Scopes,
+    pub(super) timeouts: Timeouts,
+    pub(super) tool_timeout: Millis,
+    pub(super) run_timeout: Millis,
+    pub(super) retry: Retry,
+    pub(super) hooks: Hooks,
+}
+
+pub struct Roles {
+    text: Chain,
+    tools: Chain,
+}
+
+impl Roles {
+    pub fn for_step(&self, has_tools: bool) -> &Chain {
+        if has_tools { &self.tools } else { &self.text }
+    }
+}
+
+/// One option, or one group of them, as the agent and the run give it.
+#[derive(Clone, Copy)]
+struct Layers<'a> {
+    agent: Field<'a>,
+    run: Field<'a>,
+}
+
+impl Layers<'_> {
+    fn get<'b>(&'b self, key: &'b str) -> Field<'b> {
+        if self.run.get(key).is_set() { self.run.get(key) } else { self.agent.get(key) }
+    }
+
+    fn group<'b>(&'b self, key: &'b str) -> Layers<'b> {
+        Layers { agent: self.agent.get(key), run: self.run.get(key) }
+    }
+}
+
+impl Settings {
+    /// Reads `{ agent, run }`.
+    pub fn parse(text: &str) -> Result<Self> {
+        let document = parse(text, "the options", Code::InvalidConfig)?;
+        Self::read(document.root())
+    }
+
+    fn read(both: Json) -> Result<Self> {
+        let layer = |key| Field::new(both.get(key), "", Code::InvalidConfig);
+        let options = Layers { agent: layer("agent"), run: layer("run") };
+        check_keys(&options)?;
+        options.get("name").optional_text()?;
+        if options.get("partials").flag()? == Some(true) {
+            return Err(options.get("partials").error("is not supported yet"));
+        }
+
+        let registry = Registry::read(&options.get("models"))?;
+        let tools = Tool::read_list(&options.get("tools"))?;
+        let hooks = read_hooks(&options.group("hooks"))?;
+        let tool_choice = ToolChoice::read(&options.get("toolChoice"))?;
+        // The hook may bring the tool.
+        if hooks.before_step.is_none() {
+            check_tool_choice(tool_choice.as_ref(), &tools)?;
+        }
+        let mut scopes = Scopes::read_one(&options.agent.get("scope"))?;
+        scopes.add(&Scopes::read_one(&options.run.get("scope"))?);
+        let scheduling = options.get("scheduling");
+        let timeouts = options.group("timeouts");
+        let timeout = |key| timeouts.get(key).duration().map(|set| set.unwrap_or(DEFAULT_TIMEOUT));
+        Ok(Self {
+            roles: read_roles(&options, &registry)?,
+            registry,
+            system: read_system(&options.get("system"))?,
+            tools,
+            tool_choice,
+            serial: scheduling.is_set() && scheduling.choice(&["parallel", "serial"])? == 1,
+            max_steps: options.get("maxSteps").count(1)?.unwrap_or(DEFAULT_MAX_STEPS),
+            generation: read_generation(&options)?,
+            scopes,
+            timeouts: Timeouts { first_byte: timeout("firstByteMs")?, idle: timeout("idleMs")? },
+            tool_timeout: timeout("toolMs")?,
+            run_timeout: timeouts.get("runMs").duration()?.unwrap_or(Millis::MAX),
+            retry: read_retry(&options.group("retry"))?,
+            hooks,
+        })
+    }
+}
+
+fn check_keys(options: &Layers) -> Result<()> {
+    let [_name, _models, run_options @ ..] = OPTIONS;
+    options.agent.object(&OPTIONS)?;
+    options.run.optional_object(&run_options)?;
+    for (group, keys) in GROUPS {
+        options.agent.get(group).optional_object(keys)?;
+        options.run.get(group).optional_object(keys)?;
+    }
+    Ok(())
+}
+
+fn read_roles(options: &Layers, registry: &Registry) -> Result<Roles> {
+    let model = registry.read_chain(&options.get("model"))?;
+    if model.is_empty() {
+        return Err(options.get("model").expected("a model's id, its configuration or an adapter"));
+    }
+    let roles = options.group("roles");
+    let read = |role| {
+        // A model named for one run is meant for its steps, whatever roles the agent has.
+        let field = if options.run.get("model").is_set() { roles.run.get(role) } else { roles.get(role) };
+        registry.read_chain(&field).map(|chain| if chain.is_empty() { model.clone() } else { chain })
+    };
+    Ok(Roles { text: read("text")?, tools: read("tools")? })
+}
+
+pub fn read_system(field: &Field) -> Result<Option<SharedMessage>> {
+    let text = field.optional_text()?.filter(|text| !text.is_empty());
+    let message = |text| Message { role: Role::System(Content::Text(text)), scopes: Scopes::default() };
+    Ok(text.map(message).map(SharedMessage::new))
+}
+
+fn read_generation(options: &Layers) -> Result<Generation> {
+    let temperature = options.get("temperature");
+    Ok(Generation {
+        temperature: temperature.amount(0)?.map(|_| temperature.json.to_json()),
+        max_tokens: options.get("maxTokens").count(1)?,
+        reasoning: Effort::read(&options.get("reasoning"))?,
+    })
+}
+
+fn read_retry(retry: &Layers) -> Result<Retry> {
+    let initial = retry.get("initialMs").amount(0)?.unwrap_or(DEFAULT_RETRY.initial);
+    Ok(Retry {
+        attempts: retry.get("attempts").count(1)?.unwrap_or(DEFAULT_RETRY.attempts),
+        initial,
+        longest: retry.get("maxMs").amount(0)?.unwrap_or(DEFAULT_RETRY.longest.max(initial)),
+        window: retry.get("windowMs").amount(0)?.unwrap_or(DEFAULT_RETRY.window),
+    })
+}
+
+fn read_hooks(hooks: &Layers) -> Result<Hooks> {
+    let read = |name| hooks.get(name).function().map(|set| set.map(|function| Hook { name, function }));
+    Ok(Hooks {
+        before_run: read("beforeRun")?,
+        before_step: read("beforeStep")?,
+        before_tool: read("beforeTool")?,
+        after_tool: read("afterTool")?,
+        after_run: read("afterRun")?,
+    })
+}

@@ -1,0 +1,107 @@
+//! Adds messages in a way that keeps every call with exactly one result, and every call id distinct.
+
+use super::{Body, CallState, Context, OpenCall};
+use crate::error::{Code, Error, Result};
+use crate::host::Environment;
+use crate::message::{Content, Message, Role, SharedMessage, ToolCall, ToolResult};
+
+const NOT_RUN: &str = "This call was not run.";
+const OUTCOME_UNKNOWN: &str =
+    "This call was interrupted, and its outcome is unknown: it may or may not have taken effect.";
+
+impl Context {
+    /// Adds all of the messages or none.
+    pub fn add(&mut self, messages: Vec<Message>, environment: &dyn Environment) -> Result<()> {
+        self.ensure_idle()?;
+        self.append(messages, environment)
+    }
+
+    /// As `add`, for the run that holds the context.
+    pub fn append(&mut self, messages: Vec<Message>, environment: &dyn Environment) -> Result<()> {
+        self.check_results(&messages)?;
+        for mut message in messages {
+            match &mut message.role {
+                Role::Tool(result) => {
+                    // A result knows what its call knew, and the call may have been given a fresh id.
+                    let open = self.branch().open_calls();
+                    if let Some(open) = open.iter().find(|open| open.call.answers_to(&result.call_id)) {
+                        result.call_id.clone_from(&open.call.id);
+                        message.scopes.add(&open.scopes);
+                    }
+                }
+                Role::Assistant(reply) => {
+                    self.close_calls(environment);
+                    self.make_ids_distinct(&mut reply.calls, environment);
+                }
+                Role::System(_) | Role::User(_) => self.close_calls(environment),
+            }
+            self.push(Body::Message(SharedMessage::new(message), None), environment);
+        }
+        Ok(())
+    }
+
+    /// Gives each open call the result that is true of it.
+    pub fn close_calls(&mut self, environment: &dyn Environment) {
+        for open in self.branch().open_calls() {
+            let content = Content::Text(open.closing_text().to_owned());
+            let result = ToolResult { call_id: open.call.id, content, is_error: true };
+            let message = Message { role: Role::Tool(result), scopes: open.scopes };
+            self.push(Body::Message(SharedMessage::new(message), None), environment);
+        }
+    }
+
+    fn check_results(&self, messages: &[Message]) -> Result<()> {
+        let already_open = self.branch().open_calls();
+        let mut open: Vec<_> = already_open.iter().map(|open| &open.call).collect();
+        for message in messages {
+            let Some(ToolResult { call_id, .. }) = message.result() else {
+                open = message.calls().iter().collect();
+                continue;
+            };
+            let Some(index) = open.iter().position(|call| call.answers_to(call_id)) else {
+                return Err(Error::new(
+                    Code::InvalidInput,
+                    format!(
+                        "toolCallId \"{call_id}\" matches no call that waits for a result: a tool message \
+                         must follow the assistant message with its call, and each call takes one"
+                    ),
+                ));
+            };
+            open.remove(index);
+        }
+        Ok(())
+    }
+
+    fn make_ids_distinct(&self, calls: &mut Vec<ToolCall>, environment: &dyn Environment) {
+        for mut call in std::mem::take(calls) {
+            if call.id.is_empty() || self.has_call(&call.id) || calls.iter().any(|other| other.id == call.id)
+            {
+                call.given_id = Some(std::mem::replace(&mut call.id, fresh_call_id(environment.random())));
+            }
+            calls.push(call);
+        }
+    }
+}
+
+impl OpenCall {
+    pub fn closing_text(&self) -> &'static str {
+        match self.state {
+            CallState::Started => OUTCOME_UNKNOWN,
+            CallState::Waiting => NOT_RUN,
+        }
+    }
+}
+
+/// Nine letters or digits: the one form that every provider accepts.
+pub fn fresh_call_id(mut seed: u64) -> String {
+    let mut id = String::new();
+    for _ in 0..9 {
+        id.push(char::from(match (seed % 62) as u8 {
+            digit @ 0..10 => b'0' + digit,
+            upper @ 10..36 => b'A' + upper - 10,
+            lower => b'a' + lower - 36,
+        }));
+        seed /= 62;
+    }
+    id
+}

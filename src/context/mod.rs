@@ -1,0 +1,106 @@
+//! The history: a tree of entries, with a head.
+//!
+//! It is the only state that a run has. What to do next is read from the entries above the head, so a
+//! snapshot is a pointer, and nothing that an abort drops was needed.
+
+mod append;
+mod branch;
+mod entry;
+mod log;
+mod record;
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+pub use append::fresh_call_id;
+pub use branch::{Branch, CallState, OpenCall, Progress};
+pub use entry::{Body, Entry, EntryId, Terms, Turn};
+
+use crate::error::{Code, Error, Result};
+use crate::host::Environment;
+use log::Log;
+
+/// The id of the point before the first entry, which every tree has.
+const ROOT_ID: &str = "root";
+
+pub type SharedContext = Rc<RefCell<Context>>;
+
+#[derive(Default)]
+pub struct Context {
+    log: Log,
+    head: Option<Rc<Entry>>,
+    /// Whether a run holds the context.
+    busy: bool,
+}
+
+impl Context {
+    /// The entries from the root to the head.
+    pub fn branch(&self) -> Branch {
+        Branch::new(self.head.clone())
+    }
+
+    pub fn head_id(&self) -> String {
+        self.head.as_ref().map_or(ROOT_ID.to_owned(), |head| head.id.to_string())
+    }
+
+    pub fn fork(&self) -> Self {
+        Self { log: self.log.fork(), head: self.head.clone(), busy: false }
+    }
+
+    /// Moves the head. The branch that it leaves stays in the tree.
+    pub fn restore(&mut self, id: &str) -> Result<()> {
+        self.ensure_idle()?;
+        self.head = self.find(id)?;
+        Ok(())
+    }
+
+    pub fn has_call(&self, id: &str) -> bool {
+        self.log.has_call(id)
+    }
+
+    /// Appends below the head. Only a run that holds the context may call this directly.
+    pub fn push(&mut self, body: Body, environment: &dyn Environment) {
+        // 48 bits: ample to tell forks apart at one position, and short enough for a model to copy.
+        let id = EntryId { position: self.log.len(), tag: environment.random() >> 16 };
+        let entry = Rc::new(Entry { id, parent: self.head.take(), date: environment.date(), body });
+        self.head = Some(entry.clone());
+        self.log.push(entry);
+    }
+
+    fn find(&self, id: &str) -> Result<Option<Rc<Entry>>> {
+        let entry =
+            EntryId::parse(id).and_then(|id| self.log.get(id.position).filter(|entry| entry.id == id));
+        if entry.is_none() && id != ROOT_ID {
+            return Err(Error::new(
+                Code::InvalidInput,
+                format!("this context has nothing with the id \"{id}\""),
+            ));
+        }
+        Ok(entry)
+    }
+
+    fn ensure_idle(&self) -> Result<()> {
+        if self.busy {
+            let message = "a run is using this context: wait for its result, abort it, or use a fork";
+            return Err(Error::new(Code::ContextBusy, message));
+        }
+        Ok(())
+    }
+}
+
+/// A run's hold on a context. Until it is dropped, nothing else can write there.
+pub struct Claim(SharedContext);
+
+impl Claim {
+    pub fn new(context: &SharedContext) -> Result<Self> {
+        context.borrow().ensure_idle()?;
+        context.borrow_mut().busy = true;
+        Ok(Self(context.clone()))
+    }
+}
+
+impl Drop for Claim {
+    fn drop(&mut self) {
+        self.0.borrow_mut().busy = false;
+    }
+}

@@ -1,0 +1,117 @@
+//! What a run tells its reader, and what it ends with.
+
+use crate::error::Error;
+use crate::json::{Encode, Raw, Writer};
+use crate::message::{FinishReason, Message, ToolCall};
+use crate::usage::Usage;
+
+/// In the order in which a step gives them.
+pub enum Event<'a> {
+    StepStart { step: u64, model: &'a str },
+    Delta(Delta<'a>),
+    Retry { error: &'a Error, attempt: u64, model: &'a str, delay: u64 },
+    Message(&'a Message),
+    ToolCall(&'a ToolCall),
+    ToolResult { call: &'a ToolCall, result: &'a str, is_error: bool },
+    StepEnd { step: u64, model: &'a str, usage: Usage, finish: FinishReason },
+}
+
+#[derive(Clone, Copy)]
+pub enum Delta<'a> {
+    Text(&'a str),
+    Reasoning(&'a str),
+    Args { id: &'a str, name: &'a str, text: &'a str },
+}
+
+impl Encode for Event<'_> {
+    fn encode(&self, out: &mut Writer) {
+        out.object(|out| {
+            self.write_fields(out);
+        });
+    }
+}
+
+impl Event<'_> {
+    fn write_fields<'w>(&self, out: &'w mut Writer) -> &'w mut Writer {
+        match *self {
+            Self::StepStart { step, model } => {
+                out.field("type", "step_start").field("step", step).field("model", model)
+            }
+            Self::Delta(Delta::Text(text)) => out.field("type", "text_delta").field("content", text),
+            Self::Delta(Delta::Reasoning(text)) => {
+                out.field("type", "reasoning_delta").field("content", text)
+            }
+            Self::Delta(Delta::Args { id, name, text }) => out
+                .field("type", "tool_args_delta")
+                .field("id", id)
+                .field("name", name)
+                .field("content", text),
+            Self::Retry { error, attempt, model, delay } => out
+                .field("type", "retry")
+                .field("error", error)
+                .field("attempt", attempt)
+                .field("model", model)
+                .field("delayMs", delay),
+            Self::Message(message) => out
+                .field("type", "message")
+                .field("content", message.assistant().map(|reply| &reply.text))
+                .field("message", message),
+            Self::ToolCall(call) => out
+                .field("type", "tool_call")
+                .field("id", &call.id)
+                .field("name", &call.name)
+                .field("args", call.args_value()),
+            Self::ToolResult { call, result, is_error } => out
+                .field("type", "tool_result")
+                .field("id", &call.id)
+                .field("name", &call.name)
+                .field("result", Raw(result))
+                .field("isError", is_error),
+            Self::StepEnd { step, model, usage, finish } => out
+                .field("type", "step_end")
+                .field("step", step)
+                .field("model", model)
+                .field("usage", usage)
+                .field("finishReason", finish.name()),
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Status {
+    Completed,
+    MaxSteps,
+    Aborted,
+}
+
+impl Status {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Completed => "completed",
+            Self::MaxSteps => "max_steps",
+            Self::Aborted => "aborted",
+        }
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct RunResult {
+    pub status: Status,
+    pub text: String,
+    pub steps: u64,
+    pub usage: Usage,
+    pub finish: Option<FinishReason>,
+}
+
+impl Encode for RunResult {
+    fn encode(&self, out: &mut Writer) {
+        out.object(|out| {
+            out.field("status", self.status.name())
+                .field("text", &self.text)
+                .field("steps", self.steps)
+                .field("usage", self.usage)
+                .field("pending", Raw("[]"))
+                .field("finishReason", self.finish.map(FinishReason::name));
+        });
+    }
+}

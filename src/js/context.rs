@@ -1,0 +1,77 @@
+//! A context, as `AgentContext` holds it.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use wasm_bindgen::prelude::*;
+
+use super::platform::Platform;
+use crate::context::{Context, SharedContext};
+use crate::error::{Code, Result};
+use crate::field::{Field, parse};
+use crate::json;
+use crate::message::Message;
+
+#[wasm_bindgen]
+#[derive(Default)]
+pub struct CoreContext(pub(super) SharedContext);
+
+impl From<Context> for CoreContext {
+    fn from(context: Context) -> Self {
+        Self(Rc::new(RefCell::new(context)))
+    }
+}
+
+#[wasm_bindgen]
+impl CoreContext {
+    #[wasm_bindgen(constructor)]
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Bytes, because they cross faster than a string and are all that a parked context needs.
+    pub fn load(json: &[u8]) -> Result<Self> {
+        Context::from_json(&String::from_utf8_lossy(json)).map(Self::from)
+    }
+
+    pub fn dump(&self) -> Vec<u8> {
+        self.0.borrow().to_json().into_bytes()
+    }
+
+    pub fn fork(&self) -> Self {
+        self.0.borrow().fork().into()
+    }
+
+    pub fn add(&self, message: &str) -> Result<()> {
+        let document = parse(message, "message", Code::InvalidInput)?;
+        let message = Message::read(&Field::new(document.root(), "message", Code::InvalidInput))?;
+        self.0.borrow_mut().add(vec![message], &Platform)
+    }
+
+    #[wasm_bindgen(js_name = addAll)]
+    pub fn add_all(&self, messages: &str) -> Result<()> {
+        let document = parse(messages, "messages", Code::InvalidInput)?;
+        let messages = Field::new(document.root(), "messages", Code::InvalidInput).list(Message::read)?;
+        self.0.borrow_mut().add(messages, &Platform)
+    }
+
+    pub fn restore(&self, id: &str) -> Result<()> {
+        self.0.borrow_mut().restore(id)
+    }
+
+    pub fn head(&self) -> String {
+        self.0.borrow().head_id()
+    }
+
+    pub fn messages(&self) -> String {
+        json::encode(self.0.borrow().branch().messages().as_slice())
+    }
+
+    pub fn usage(&self) -> String {
+        json::encode(self.0.borrow().branch().usage())
+    }
+
+    pub fn scopes(&self) -> String {
+        json::encode(self.0.borrow().branch().scopes())
+    }
+}

@@ -1,0 +1,47 @@
+//! Checks for agents, tools and models. They keep nothing here, so none of them needs freeing.
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use serde::Serialize;
+use wasm_bindgen::prelude::*;
+
+use super::platform::Platform;
+use crate::agent::Settings;
+use crate::error::{Code, Result};
+use crate::field::{Field, parse};
+use crate::model::Registry;
+use crate::tool;
+
+#[wasm_bindgen(js_name = checkAgent)]
+pub fn check_agent(options: &str) -> Result<()> {
+    Settings::parse(options).map(drop)
+}
+
+/// Gives the tool's parameters as a JSON Schema.
+#[wasm_bindgen(js_name = defineTool)]
+pub fn define_tool(definition: &str) -> Result<String> {
+    let document = parse(definition, "the tool", Code::InvalidConfig)?;
+    tool::define_tool(&Field::new(document.root(), "", Code::InvalidConfig), &Platform)
+}
+
+/// Describes the models, or only the one with `id`.
+#[wasm_bindgen(js_name = listModels)]
+pub fn list_models(configs: &str, id: Option<String>) -> Result<JsValue> {
+    let document = parse(configs, "the model", Code::InvalidConfig)?;
+    let registry = Registry::read(&Field::new(document.root(), "models", Code::InvalidConfig))?;
+    let models = match id {
+        Some(id) => std::slice::from_ref(registry.get(&id)?),
+        None => &registry.models,
+    };
+    Ok(to_js(&models.iter().map(|model| model.info()).collect::<Vec<_>>()))
+}
+
+#[wasm_bindgen(js_name = toBase64)]
+pub fn to_base64(bytes: &[u8]) -> String {
+    BASE64_STANDARD.encode(bytes)
+}
+
+/// For plain structs, which cannot fail to convert.
+pub(super) fn to_js(value: &impl Serialize) -> JsValue {
+    serde_wasm_bindgen::to_value(value).unwrap_or(JsValue::UNDEFINED)
+}

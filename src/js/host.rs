@@ -1,0 +1,254 @@
+//! The host, over a run's JavaScript driver. The driver only notes what is asked of it, and does it once
+//! the Wasm stack is empty.
+
+use std::cell::{Cell, RefCell};
+use std::collections::VecDeque;
+use std::rc::Rc;
+use std::task::Poll;
+
+use futures::{FutureExt, StreamExt};
+use js_sys::{Promise, Uint8Array};
+use serde::Serialize;
+use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::JsFuture;
+
+use super::define::to_js;
+use super::platform::Platform;
+use crate::error::{Handle, Result};
+use crate::event::RunResult;
+use crate::host::{Chunks, Environment, Headers, Host, HttpRequest, HttpResponse, Millis, Task, Thrown};
+use crate::json::schema::Patterns;
+use crate::json::{Document, Encode, Writer};
+
+/// A body goes out in blocks of this size, since a crossing costs more than copying a short message.
+const BLOCK: usize = 64 << 10;
+
+#[wasm_bindgen]
+extern "C" {
+    pub type Driver;
+
+    /// Resolves with JSON, or rejects with the JSON of what was thrown.
+    #[wasm_bindgen(method)]
+    fn call(this: &Driver, task: u32, function: u32, input: &str) -> Promise;
+
+    /// Resolves with a `Response`, whose body then arrives through `feed`.
+    #[wasm_bindgen(method)]
+    fn fetch(this: &Driver, task: u32, request: JsValue, body: Uint8Array) -> Promise;
+
+    #[wasm_bindgen(method)]
+    fn stream(this: &Driver, task: u32, function: u32, input: &str);
+
+    /// Cancels the task unless it has ended, and forgets it.
+    #[wasm_bindgen(method)]
+    fn release(this: &Driver, task: u32);
+
+    #[wasm_bindgen(method, js_name = wakeAt)]
+    fn wake_at(this: &Driver, time: f64);
+}
+
+#[derive(Serialize)]
+struct Request<'a> {
+    method: &'a str,
+    url: &'a str,
+    headers: &'a [(String, String)],
+    fetch: Option<u32>,
+}
+
+/// `None` is the end of a stream.
+type Delivery = Option<std::result::Result<Vec<u8>, Thrown>>;
+
+#[derive(Default)]
+pub struct JsHost {
+    link: Rc<Link>,
+    now: Cell<Millis>,
+    /// When the driver's one timer is due.
+    alarm: Cell<Option<Millis>>,
+    events: RefCell<Writer>,
+}
+
+/// The part of the host that its tasks share.
+#[derive(Default)]
+struct Link {
+    /// Set during a poll.
+    driver: RefCell<Option<Driver>>,
+    last_task: Cell<u32>,
+    /// What has come for the streams, by task.
+    inbox: RefCell<VecDeque<(u32, Delivery)>>,
+}
+
+/// Releases its task when dropped.
+struct TaskGuard {
+    id: u32,
+    link: Rc<Link>,
+}
+
+impl JsHost {
+    pub fn enter(&self, driver: Driver, now: f64) {
+        let now = now as Millis;
+        self.now.set(now);
+        self.alarm.set(self.alarm.get().filter(|&alarm| alarm > now));
+        self.link.driver.replace(Some(driver));
+    }
+
+    /// Gives the poll's events as a JSON array.
+    pub fn leave(&self) -> Option<String> {
+        self.link.driver.take();
+        self.events.borrow_mut().take_list()
+    }
+
+    pub fn deliver(&self, task: u32, delivery: Delivery) {
+        self.link.inbox.borrow_mut().push_back((task, delivery));
+    }
+
+    pub fn emit_last(&self, outcome: &Result<RunResult>) {
+        self.events.borrow_mut().object(|out| {
+            match outcome {
+                Ok(result) => out.field("type", "done").field("result", result),
+                Err(error) => {
+                    out.field("type", "error").field("content", &error.message).field("error", error)
+                }
+            };
+        });
+    }
+
+    fn start<T>(&self, request: impl FnOnce(&Driver, u32) -> T) -> (TaskGuard, Option<T>) {
+        let id = self.link.last_task.get() + 1;
+        self.link.last_task.set(id);
+        let started = self.link.driver.borrow().as_ref().map(|driver| request(driver, id));
+        (TaskGuard { id, link: self.link.clone() }, started)
+    }
+}
+
+impl Environment for JsHost {
+    fn date(&self) -> Millis {
+        Platform.date()
+    }
+
+    fn random(&self) -> u64 {
+        Platform.random()
+    }
+}
+
+impl Patterns for JsHost {
+    fn matches(&self, pattern: &str, text: &str) -> Option<bool> {
+        Platform.matches(pattern, text)
+    }
+}
+
+impl Host for JsHost {
+    fn now(&self) -> Millis {
+        self.now.get()
+    }
+
+    /// A later time leaves the timer as it is, so a stream does not reset it for every chunk.
+    fn wake_at(&self, time: Millis) {
+        if time < self.alarm.get().unwrap_or(Millis::MAX)
+            && let Some(driver) = &*self.link.driver.borrow()
+        {
+            self.alarm.set(Some(time));
+            driver.wake_at(time as f64);
+        }
+    }
+
+    fn fetch(&self, request: HttpRequest) -> Task<HttpResponse> {
+        let HttpRequest { method, url, headers, body, fetch } = &request;
+        let head = to_js(&Request { method, url, headers, fetch: fetch.map(|handle| handle.0) });
+        let (task, promise) = self.start(|driver, id| JsFuture::from(driver.fetch(id, head, join(body))));
+        let respond = async move {
+            let response: web_sys::Response = settled(promise).await?.unchecked_into();
+            let response = gloo_net::http::Response::from(response);
+            Ok(HttpResponse {
+                status: response.status(),
+                headers: Box::new(response),
+                body: task.into_chunks(),
+            })
+        };
+        respond.boxed_local()
+    }
+
+    fn call(&self, function: Handle, input: &str) -> Task<String> {
+        let (task, promise) = self.start(|driver, id| JsFuture::from(driver.call(id, function.0, input)));
+        let reply = async move {
+            let _cancels_when_dropped = task;
+            Ok(settled(promise).await?.as_string().unwrap_or_default())
+        };
+        reply.boxed_local()
+    }
+
+    fn stream(&self, function: Handle, input: &str) -> Chunks {
+        self.start(|driver, id| driver.stream(id, function.0, input)).0.into_chunks()
+    }
+
+    fn emit(&self, event: &dyn Encode) {
+        self.events.borrow_mut().value(event);
+    }
+}
+
+impl Headers for gloo_net::http::Response {
+    fn get(&self, name: &str) -> Option<String> {
+        self.headers().get(name)
+    }
+
+    fn date(&self, name: &str) -> Option<Millis> {
+        Some(js_sys::Date::parse(&self.get(name)?)).filter(|date| date.is_finite()).map(|date| date as Millis)
+    }
+}
+
+impl TaskGuard {
+    fn into_chunks(self) -> Chunks {
+        futures::stream::poll_fn(move |_| self.next_delivery()).boxed_local()
+    }
+
+    fn next_delivery(&self) -> Poll<Delivery> {
+        let mut inbox = self.link.inbox.borrow_mut();
+        let position = inbox.iter().position(|(task, _)| *task == self.id);
+        position.and_then(|position| inbox.remove(position)).map_or(Poll::Pending, |(_, it)| Poll::Ready(it))
+    }
+}
+
+impl Drop for TaskGuard {
+    fn drop(&mut self) {
+        self.link.inbox.borrow_mut().retain(|(task, _)| *task != self.id);
+        if let Some(driver) = &*self.link.driver.borrow() {
+            driver.release(self.id);
+        }
+    }
+}
+
+async fn settled(promise: Option<JsFuture>) -> std::result::Result<JsValue, Thrown> {
+    let settlement = promise.ok_or_else(Thrown::default)?.await;
+    settlement.map_err(|thrown| read_thrown(&thrown.as_string().unwrap_or_default()))
+}
+
+pub fn read_thrown(json: &str) -> Thrown {
+    let document = Document::trusted(json);
+    let thrown = document.root();
+    Thrown {
+        message: thrown.get("message").text().into_owned(),
+        value: thrown.get("value").count().map(|index| Handle(index as u32)),
+        code: thrown.get("code").text().into_owned(),
+        status: thrown.get("status").count(),
+        retryable: thrown.get("retryable").is_set().then(|| thrown.get("retryable").is_true()),
+    }
+}
+
+fn join(pieces: &[Rc<str>]) -> Uint8Array {
+    let length: usize = pieces.iter().map(|piece| piece.len()).sum();
+    let body = Uint8Array::new_with_length(length as u32);
+    let mut written = 0;
+    let mut write = |bytes: &[u8]| {
+        let end = written + bytes.len() as u32;
+        body.subarray(written, end).copy_from(bytes);
+        written = end;
+    };
+    let mut block = Vec::with_capacity(length.min(BLOCK));
+    for piece in pieces.iter().map(|piece| piece.as_bytes()) {
+        if block.len() + piece.len() > BLOCK {
+            write(&block);
+            block.clear();
+        }
+        if piece.len() > BLOCK { write(piece) } else { block.extend_from_slice(piece) }
+    }
+    write(&block);
+    body
+}

@@ -1,0 +1,22 @@
+//! The binding to JavaScript. Values cross as JSON text, and a failure is thrown as the JSON of its error.
+
+mod context;
+mod define;
+mod host;
+mod platform;
+mod run;
+
+pub use context::CoreContext;
+pub use define::{check_agent, define_tool, list_models};
+pub use run::CoreRun;
+
+use wasm_bindgen::JsValue;
+
+use crate::error::Error;
+use crate::json;
+
+impl From<Error> for JsValue {
+    fn from(error: Error) -> Self {
+        json::encode(&error).into()
+    }
+}

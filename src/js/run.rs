@@ -1,0 +1,72 @@
+//! A run, as its driver holds it.
+//!
+//! The driver makes every promise that the run waits for, so it knows when to poll and needs no waker. It
+//! is lent for each call and never kept: JavaScript can then collect a run that workerd has dropped.
+
+use std::rc::Rc;
+use std::task::{Context, Poll, Waker};
+
+use futures::FutureExt;
+use futures::future::LocalBoxFuture;
+use wasm_bindgen::prelude::*;
+
+use super::CoreContext;
+use super::host::{Driver, JsHost, read_thrown};
+use crate::agent::{self, Session, Settings};
+use crate::error::{Code, Result};
+use crate::event::RunResult;
+use crate::field::{Field, parse};
+use crate::message::Message;
+
+#[wasm_bindgen]
+pub struct CoreRun {
+    host: Rc<JsHost>,
+    session: Rc<Session>,
+    /// `None` once the run has ended.
+    future: Option<LocalBoxFuture<'static, Result<RunResult>>>,
+}
+
+#[wasm_bindgen]
+impl CoreRun {
+    #[wasm_bindgen(constructor)]
+    pub fn new(context: &CoreContext, options: &str, input: &str) -> Result<Self> {
+        let settings = Settings::parse(options)?;
+        let document = parse(input, "input", Code::InvalidInput)?;
+        let input = Message::read_input(&Field::new(document.root(), "input", Code::InvalidInput))?;
+        let host = Rc::new(JsHost::default());
+        let session = Session::new(host.clone(), context.0.clone());
+        let future = agent::start(&session, settings, input)?.boxed_local();
+        Ok(Self { host, session, future: Some(future) })
+    }
+
+    /// Advances the run, and gives the events of that as a JSON array, if there were any.
+    pub fn poll(&mut self, driver: Driver, now: f64) -> Option<String> {
+        let future = self.future.as_mut()?;
+        self.host.enter(driver, now);
+        if let Poll::Ready(outcome) = future.poll_unpin(&mut Context::from_waker(Waker::noop())) {
+            self.future = None;
+            self.host.emit_last(&outcome);
+        }
+        self.host.leave()
+    }
+
+    /// Delivers a chunk and polls, in one crossing.
+    pub fn feed(&mut self, driver: Driver, now: f64, task: u32, chunk: Vec<u8>) -> Option<String> {
+        self.host.deliver(task, Some(Ok(chunk)));
+        self.poll(driver, now)
+    }
+
+    /// Ends a stream, with what it threw if it failed.
+    pub fn close(&self, task: u32, thrown: Option<String>) {
+        self.host.deliver(task, thrown.map(|thrown| Err(read_thrown(&thrown))));
+    }
+
+    pub fn abort(&self) {
+        self.session.abort();
+    }
+
+    pub fn steer(&self, input: &str) -> Result<bool> {
+        let document = parse(input, "input", Code::InvalidInput)?;
+        Ok(self.session.steer(Message::read_user(&Field::new(document.root(), "input", Code::InvalidInput))?))
+    }
+}

@@ -1,0 +1,7 @@
+//! A hash that is the same in every release and on every machine, so that it may be stored or sent.
+
+/// FNV-1a from a mixed seed. To hash several pieces, pass one result as the next `seed`; start with 0.
+pub fn fingerprint(seed: u64, bytes: &[u8]) -> u64 {
+    let start = (seed ^ 0xcbf2_9ce4_8422_2325).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    bytes.iter().fold(start, |hash, &byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3))
+}

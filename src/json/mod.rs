@@ -1,0 +1,24 @@
+//! JSON that stays text.
+//!
+//! A [`Document`] indexes text without copying it, so any value can be passed on exactly as it came: key
+//! order, every digit and a provider's signature included. It also keeps float parsing and formatting,
+//! which are large, out of the binary.
+
+mod hash;
+mod merge;
+mod number;
+mod parse;
+mod path;
+pub mod schema;
+mod string;
+mod value;
+mod write;
+
+pub use hash::fingerprint;
+pub use merge::merged;
+pub use number::Decimal;
+pub use parse::{Document, MAX_DEPTH, SyntaxError};
+pub use path::Path;
+pub use string::{Unescaper, excerpt};
+pub use value::{Json, Kind};
+pub use write::{Encode, Raw, Writer, encode, object};

@@ -1,0 +1,52 @@
+//! Equality by value: `1.0` is `1`, and the order of keys does not count.
+
+use std::collections::HashSet;
+
+use crate::json::{Json, Kind, fingerprint};
+
+pub fn equal(left: Json, right: Json) -> bool {
+    if left.kind() != right.kind() {
+        return false;
+    }
+    match left.kind() {
+        Kind::Number => left.decimal() == right.decimal(),
+        Kind::String => left.text() == right.text(),
+        Kind::Array => {
+            left.items().count() == right.items().count()
+                && left.items().zip(right.items()).all(|(left, right)| equal(left, right))
+        }
+        Kind::Object => {
+            left.members().count() == right.members().count()
+                && left.members().all(|(key, value)| equal(value, right.get(&key.text())))
+        }
+        _ => left.raw() == right.raw(),
+    }
+}
+
+/// The first value that equals an earlier one, in linear time.
+pub fn find_repeat<'a>(values: &mut dyn Iterator<Item = Json<'a>>) -> Option<Json<'a>> {
+    let mut hashes = HashSet::new();
+    let mut earlier = Vec::new();
+    for value in values {
+        if !hashes.insert(hash(value)) && earlier.iter().any(|&other| equal(other, value)) {
+            return Some(value);
+        }
+        earlier.push(value);
+    }
+    None
+}
+
+fn hash(value: Json) -> u64 {
+    let kind = value.kind() as u64;
+    let join = |first, second: u64| fingerprint(first, &second.to_le_bytes());
+    match value.kind() {
+        Kind::Number => value.decimal().unwrap_or_default().fingerprint(),
+        Kind::String => fingerprint(kind, value.text().as_bytes()),
+        Kind::Array => value.items().map(hash).fold(kind, join),
+        Kind::Object => {
+            let members = value.members().map(|(key, value)| join(hash(key), hash(value)));
+            members.fold(kind, u64::wrapping_add)
+        }
+        _ => fingerprint(kind, value.raw().as_bytes()),
+    }
+}

@@ -1,0 +1,131 @@
+//! One request over HTTP.
+
+use futures::StreamExt;
+
+use super::Timeouts;
+use crate::error::{Code, Error, Result};
+use crate::field::Field;
+use crate::host::{Chunks, Host, Millis, Thrown};
+use crate::json::Document;
+use crate::time::{before, deadline};
+use crate::wire::{ApiKey, ChatRequest, Draft, Endpoint, Pieces, Reader, http_failure};
+
+const MAX_ERROR_BODY: usize = 64 << 10;
+/// A connection can be used again only if its body was read to the end, which follows the last event at once.
+const CLOSE_GRACE: Millis = 50;
+
+/// Gives the reply's native data.
+pub async fn chat(
+    host: &dyn Host,
+    endpoint: &Endpoint,
+    request: &ChatRequest,
+    timeouts: Timeouts,
+    draft: &mut Draft<'_>,
+) -> Result<Option<String>> {
+    let (body, decoder) = endpoint.protocol.encode(endpoint, request);
+    let mut exchange = Exchange::new(host, endpoint, timeouts);
+    let reply = async {
+        let mut chunks = exchange.send(&endpoint.protocol.chat_path(endpoint), body).await?;
+        let mut reader = Reader::new(decoder);
+        while let Some(chunk) = exchange.watch.next(&mut chunks).await? {
+            reader.push(&chunk.map_err(network_error)?, draft)?;
+            if draft.ended {
+                before(host, deadline(host, CLOSE_GRACE), chunks.next()).await;
+                break;
+            }
+        }
+        reader.finish(draft)
+    };
+    reply.await.map_err(|error| exchange.redact(error))
+}
+
+/// Applies the time-outs to one request: first for the first byte of its body, then between chunks.
+pub struct Watch<'a> {
+    host: &'a dyn Host,
+    timeouts: Timeouts,
+    first_byte_deadline: Option<Millis>,
+}
+
+impl<'a> Watch<'a> {
+    pub fn new(host: &'a dyn Host, timeouts: Timeouts) -> Self {
+        Self { host, timeouts, first_byte_deadline: Some(deadline(host, timeouts.first_byte)) }
+    }
+
+    pub async fn wait<T>(&self, work: impl Future<Output = T>) -> Result<T> {
+        let limit = self.first_byte_deadline.unwrap_or_else(|| deadline(self.host, self.timeouts.idle));
+        before(self.host, limit, work).await.ok_or_else(|| self.timed_out())
+    }
+
+    pub async fn next(
+        &mut self,
+        chunks: &mut Chunks,
+    ) -> Result<Option<std::result::Result<Vec<u8>, Thrown>>> {
+        let chunk = self.wait(chunks.next()).await?;
+        self.first_byte_deadline = None;
+        Ok(chunk)
+    }
+
+    fn timed_out(&self) -> Error {
+        let (what, time, option) = match self.first_byte_deadline {
+            Some(_) => ("no reply came", self.timeouts.first_byte, "firstByteMs"),
+            None => ("the reply stalled", self.timeouts.idle, "idleMs"),
+        };
+        Error::new(Code::Timeout, format!("{what} for {time} ms (timeouts.{option})"))
+    }
+}
+
+struct Exchange<'a> {
+    endpoint: &'a Endpoint,
+    watch: Watch<'a>,
+    key: Option<String>,
+}
+
+impl<'a> Exchange<'a> {
+    fn new(host: &'a dyn Host, endpoint: &'a Endpoint, timeouts: Timeouts) -> Self {
+        Self { endpoint, watch: Watch::new(host, timeouts), key: None }
+    }
+
+    /// Gives the body of a successful response.
+    async fn send(&mut self, path: &str, body: Pieces) -> Result<Chunks> {
+        let host = self.watch.host;
+        self.key = self.read_key().await?;
+        let request = self.endpoint.request(path, self.key.as_deref(), body);
+        let mut response = self.watch.wait(host.fetch(request)).await?.map_err(|thrown| {
+            network_error(thrown).prefixed(&format!("could not reach {}", self.endpoint.address.public()))
+        })?;
+        if (200..300).contains(&response.status) {
+            return Ok(response.body);
+        }
+        // The status says enough if the body fails, stalls or never ends.
+        let mut text = Vec::new();
+        while text.len() < MAX_ERROR_BODY
+            && let Ok(Some(Ok(chunk))) = self.watch.wait(response.body.next()).await
+        {
+            text.extend_from_slice(&chunk);
+        }
+        Err(http_failure(response.status, &*response.headers, &text, host.date()))
+    }
+
+    async fn read_key(&self) -> Result<Option<String>> {
+        match self.endpoint.key {
+            ApiKey::Fixed(ref key) => Ok(key.clone()),
+            ApiKey::Function(function) => {
+                let reply = self.watch.wait(self.watch.host.call(function, "null")).await?;
+                let reply = reply.map_err(|thrown| thrown.into_error(Code::Auth, "apiKey threw"))?;
+                ApiKey::read(&Field::new(Document::trusted(&reply).root(), "apiKey()", Code::InvalidConfig))
+            }
+        }
+    }
+
+    fn redact(&self, error: Error) -> Error {
+        self.endpoint.redact(error, self.key.as_deref())
+    }
+}
+
+fn network_error(thrown: Thrown) -> Error {
+    // A caller's `fetch` may know better, as a replay that has no such request does.
+    let mut error = Error::new(Code::of_model(&thrown.code).unwrap_or(Code::Network), thrown.message);
+    error.retryable = thrown.retryable.unwrap_or(error.retryable);
+    error.cause = thrown.value;
+    error
+}

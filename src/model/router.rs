@@ -1,0 +1,163 @@
+//! Takes a request along a chain of models: past those not cleared for it, and past those that fail.
+
+use std::future::pending;
+use std::rc::Rc;
+
+use super::{Model, Transport, http};
+use crate::error::{Code, Error, Result};
+use crate::event::Event;
+use crate::host::{Host, Millis};
+use crate::scope::Scopes;
+use crate::time::{before, deadline};
+use crate::wire::{ChatRequest, Draft, Listener, Reply};
+
+#[derive(Clone, Copy)]
+pub struct Timeouts {
+    pub first_byte: Millis,
+    pub idle: Millis,
+}
+
+#[derive(Clone, Copy)]
+pub struct Retry {
+    /// For each model, the first included.
+    pub attempts: u64,
+    pub initial: Millis,
+    pub longest: Millis,
+    /// No try of a model starts later than this after its first failure.
+    pub window: Millis,
+}
+
+pub trait Observer: Listener {
+    /// A try failed, and another follows. All that it streamed is void.
+    fn withdraw(&mut self, retry: &Event);
+}
+
+#[derive(Clone, Copy)]
+pub struct Router<'a> {
+    pub host: &'a dyn Host,
+    pub retry: Retry,
+    pub timeouts: Timeouts,
+}
+
+/// Where a request is along its chain.
+struct Route<'a> {
+    router: Router<'a>,
+    /// Those still to try, the current one first.
+    models: Vec<&'a Model>,
+    attempt: u64,
+    first_failure: Option<Millis>,
+    /// The last word of each model that was given up on.
+    failures: Vec<Error>,
+}
+
+impl<'a> Router<'a> {
+    /// The models of `chain` that may see data with these labels. There is at least one.
+    pub fn cleared(chain: &'a [Rc<Model>], scopes: &Scopes) -> Result<Vec<&'a Model>> {
+        let mut cleared = Vec::new();
+        let mut reasons = Vec::new();
+        for model in chain {
+            match model.check_clearance(scopes) {
+                Ok(()) => cleared.push(&**model),
+                Err(error) => reasons.push(error.message.clone()),
+            }
+        }
+        if cleared.is_empty() {
+            let message =
+                format!("no model is cleared for this data, so nothing was sent: {}", reasons.join("; "));
+            return Err(Error::new(Code::ScopeViolation, message));
+        }
+        Ok(cleared)
+    }
+
+    pub async fn chat(
+        self,
+        chain: &'a [Rc<Model>],
+        request: &ChatRequest,
+        observer: &mut dyn Observer,
+    ) -> Result<(Reply, &'a Model)> {
+        let mut route = self.route(chain, &request.scopes())?;
+        loop {
+            let model = route.model()?;
+            let mut draft = Draft::new(observer);
+            let sending = async {
+                let (issuer, native) = match &model.transport {
+                    Transport::Http(endpoint) => (
+                        &endpoint.issuer,
+                        http::chat(self.host, endpoint, request, self.timeouts, &mut draft).await,
+                    ),
+                    Transport::Adapter(adapter) => {
+                        (&adapter.issuer, adapter.chat(self.host, request, self.timeouts, &mut draft).await)
+                    }
+                };
+                Ok(draft.finish(issuer, native?))
+            };
+            match model.limits.admit(self.host, sending).await {
+                Ok(mut reply) => {
+                    reply.usage.cost = model.price.map(|price| price.cost(&reply.usage)).or(reply.usage.cost);
+                    return Ok((reply, model));
+                }
+                Err(error) => route.recover(error, &mut |retry| observer.withdraw(retry)).await?,
+            }
+        }
+    }
+
+    /// Every request leaves through a route, and a route holds only models that are cleared for it.
+    fn route(self, chain: &'a [Rc<Model>], scopes: &Scopes) -> Result<Route<'a>> {
+        let models = Self::cleared(chain, scopes)?;
+        Ok(Route { router: self, models, attempt: 1, first_failure: None, failures: Vec::new() })
+    }
+}
+
+impl<'a> Route<'a> {
+    fn model(&self) -> Result<&'a Model> {
+        self.models.first().copied().ok_or_else(|| summarize(&self.failures))
+    }
+
+    /// Waits until the next try may start, on this model or the next. Fails if there is none.
+    async fn recover(&mut self, error: Error, announce: &mut dyn FnMut(&Event)) -> Result<()> {
+        let (model, attempt) = (self.model()?, self.attempt);
+        let mut error = error.prefixed(&model.id);
+        error.model = Some(model.id.clone());
+        let delay = self.delay(&error);
+        if delay.is_some() {
+            self.attempt += 1;
+        } else {
+            self.failures.push(error.clone());
+            self.models.remove(0);
+            (self.attempt, self.first_failure) = (1, None);
+            self.model()?;
+        }
+        let delay = delay.unwrap_or_default();
+        announce(&Event::Retry { error: &error, attempt, model: &model.id, delay });
+        before(self.router.host, deadline(self.router.host, delay), pending::<()>()).await;
+        Ok(())
+    }
+
+    /// `None` if this model should not be tried again.
+    fn delay(&mut self, error: &Error) -> Option<Millis> {
+        let Router { host, retry, .. } = self.router;
+        if !error.retryable || self.attempt >= retry.attempts {
+            return None;
+        }
+        let doubled = retry.initial.saturating_mul(1 << (self.attempt - 1).min(32)).min(retry.longest);
+        // Up to a quarter less, so that runs that failed together do not return together.
+        let backoff = doubled - host.random() % (doubled / 4 + 1);
+        let delay = error.retry_after.unwrap_or(backoff);
+        let elapsed = host.now() - *self.first_failure.get_or_insert(host.now());
+        (elapsed.saturating_add(delay) <= retry.window).then_some(delay)
+    }
+}
+
+/// One error that tells what each model said. Its code is the last one's, unless a model found the request
+/// too long, which folding can cure.
+fn summarize(failures: &[Error]) -> Error {
+    let overflow = failures.iter().find(|error| error.code == Code::ContextOverflow);
+    let Some(mut error) = overflow.or(failures.last()).cloned() else {
+        return Error::new(Code::Internal, "a request had no model to go to");
+    };
+    if failures.len() > 1 {
+        let lines: Vec<_> = failures.iter().map(|error| format!("- {error} ({})", error.code)).collect();
+        error.message = format!("every model failed:\n{}", lines.join("\n"));
+    }
+    error
+}

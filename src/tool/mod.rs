@@ -1,0 +1,164 @@
+//! Tools: what the model is told of them, and how one call is checked and run.
+
+mod define;
+mod outcome;
+mod schedule;
+mod schema;
+
+pub use define::{define_output, define_tool};
+pub use outcome::Outcome;
+pub use schedule::{batches, run_together};
+pub use schema::{Schema, Value};
+
+use std::rc::Rc;
+
+use crate::error::{Handle, Result};
+use crate::field::Field;
+use crate::host::{Host, Millis};
+use crate::json::{self, Document, Kind, Raw, Writer, excerpt};
+use crate::message::ToolCall;
+use crate::scope::Scopes;
+use crate::time::{before, deadline};
+
+pub struct Tool {
+    pub name: String,
+    pub description: String,
+    pub parameters: Schema,
+    pub output: Option<Schema>,
+    pub execute: Option<Handle>,
+    pub idempotent: bool,
+    pub serial: bool,
+    pub timeout: Option<Millis>,
+    pub scopes: Scopes,
+}
+
+impl Tool {
+    /// Reads a tool whose schemas [`define_tool`] has passed.
+    pub fn read(field: &Field) -> Result<Self> {
+        field.object(&[
+            "name",
+            "description",
+            "parameters",
+            "output",
+            "execute",
+            "idempotent",
+            "serial",
+            "timeoutMs",
+            "scope",
+        ])?;
+        let output = field.get("output");
+        if !field.get("execute").is_set() {
+            return Err(field.get("execute").expected("a function"));
+        }
+        Ok(Self {
+            name: read_name(&field.get("name"))?,
+            description: field.get("description").optional_text()?.unwrap_or_default(),
+            parameters: Schema::read(&field.get("parameters"))?,
+            output: if output.is_set() { Some(Schema::read(&output)?) } else { None },
+            execute: field.get("execute").function()?,
+            idempotent: field.get("idempotent").flag()?.unwrap_or_default(),
+            serial: field.get("serial").flag()?.unwrap_or_default(),
+            timeout: field.get("timeoutMs").duration()?,
+            scopes: Scopes::read_one(&field.get("scope"))?,
+        })
+    }
+
+    pub fn read_list(field: &Field) -> Result<Vec<Rc<Self>>> {
+        let mut tools = Vec::new();
+        field.each(&mut |item| {
+            let tool = Self::read(item)?;
+            if find(&tools, &tool.name).is_some() {
+                return Err(item
+                    .get("name")
+                    .error(&format!("is \"{}\", as is an earlier tool's", tool.name)));
+            }
+            tools.push(Rc::new(tool));
+            Ok(())
+        })?;
+        Ok(tools)
+    }
+
+    /// Writes the fields that a model is shown.
+    pub fn describe(&self, out: &mut Writer) {
+        out.field("name", &self.name)
+            .field("description", &self.description)
+            .field("parameters", Raw(&self.parameters.json));
+    }
+
+    /// The value that `execute` may be given, or what the model must correct.
+    pub async fn check_args(&self, host: &dyn Host, args: &str) -> std::result::Result<Value, String> {
+        let problem = match Document::parse(args) {
+            Ok(document) if document.root().kind() == Kind::Object => {
+                let value = Value::new(document.root().to_json());
+                match self.parameters.check_written(host, value, "args").await {
+                    Ok(value) => return Ok(value),
+                    Err(problems) => problems,
+                }
+            }
+            Ok(_) => format!("args must be a JSON object, but is: {}", excerpt(args, 200)),
+            Err(error) => format!("args is not valid JSON, as {error}: {}", excerpt(args, 200)),
+        };
+        Err(format!("Invalid arguments for {}, which was not run.\n{problem}", self.name))
+    }
+
+    pub async fn execute(
+        &self,
+        host: &dyn Host,
+        call: &ToolCall,
+        args: &Value,
+        scopes: &Scopes,
+        default_timeout: Millis,
+    ) -> Outcome {
+        let Some(execute) = self.execute else { return Outcome::error("This tool cannot be run here.") };
+        let input = json::object(|out| {
+            out.field("args", args).field("callId", &call.id).field("scopes", scopes.labels());
+        });
+        let timeout = self.timeout.unwrap_or(default_timeout);
+        match before(host, deadline(host, timeout), host.call(execute, &input)).await {
+            Some(Ok(reply)) => self.check_result(host, Outcome::parse(&reply)).await,
+            Some(Err(thrown)) => Outcome::error(&thrown.message),
+            None => Outcome::error(&format!(
+                "{} timed out after {timeout} ms. It may or may not have taken effect.",
+                self.name
+            )),
+        }
+    }
+
+    pub async fn check_result(&self, host: &dyn Host, outcome: Outcome) -> Outcome {
+        let Some(schema) = self.output.as_ref().filter(|_| !outcome.is_error) else { return outcome };
+        match schema.check(host, outcome.value.clone(), "result").await {
+            Ok(value) => Outcome { value, ..outcome },
+            Err(problems) => Outcome::error(&format!(
+                "{} ran, but its result does not fit its output schema.\n{problems}",
+                self.name
+            )),
+        }
+    }
+}
+
+pub fn find<'a>(tools: &'a [Rc<Tool>], name: &str) -> Option<&'a Rc<Tool>> {
+    tools.iter().find(|tool| tool.name == name)
+}
+
+pub fn names(tools: &[Rc<Tool>]) -> String {
+    let names: Vec<_> = tools.iter().map(|tool| tool.name.as_str()).collect();
+    if names.is_empty() { "none".to_owned() } else { names.join(", ") }
+}
+
+/// The names that every provider accepts.
+pub fn is_legal_name(name: &str) -> bool {
+    name.len() <= 64
+        && name.bytes().next().is_some_and(|first| first.is_ascii_alphabetic() || first == b'_')
+        && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-'))
+}
+
+fn read_name(field: &Field) -> Result<String> {
+    let name = field.text()?;
+    if !is_legal_name(&name) {
+        return Err(field.error(&format!(
+            "is {}, but must start with a letter or _, and hold at most 64 letters, digits, _ and -",
+            field.json.raw()
+        )));
+    }
+    Ok(name)
+}

@@ -1,0 +1,103 @@
+//! Checks values against a JSON Schema here, or against a Standard Schema in its own library.
+
+use crate::error::{Handle, Result};
+use crate::field::Field;
+use crate::host::Host;
+use crate::json::schema::{find_inexact, validate};
+use crate::json::{self, Document, Encode, Json, Path, Raw, Writer};
+
+#[derive(Clone)]
+pub struct Schema {
+    /// The JSON Schema that a model is shown.
+    pub json: String,
+    /// A Standard Schema's own validation, which also applies its defaults and transforms.
+    validate: Option<Handle>,
+}
+
+/// A value on its way to or from the caller's code.
+#[derive(Clone, Default)]
+pub struct Value {
+    pub json: String,
+    /// The original, where JSON may not do it justice: a schema can turn a string into a `Date`.
+    held: Option<u64>,
+}
+
+impl Value {
+    pub fn new(json: String) -> Self {
+        Self { json, held: None }
+    }
+
+    pub fn read(envelope: Json) -> Self {
+        let value = envelope.get("value");
+        let json = if value.is_set() { value.to_json() } else { "null".to_owned() };
+        Self { json, held: envelope.get("held").count() }
+    }
+}
+
+impl Encode for Value {
+    fn encode(&self, out: &mut Writer) {
+        out.object(|out| {
+            match self.held {
+                Some(held) => out.field("held", held),
+                None => out.field("value", Raw(&self.json)),
+            };
+        });
+    }
+}
+
+impl Schema {
+    pub fn read(field: &Field) -> Result<Self> {
+        Ok(Self { json: field.get("json").text()?, validate: field.get("validate").function()? })
+    }
+
+    pub fn is_standard(&self) -> bool {
+        self.validate.is_some()
+    }
+
+    /// As [`Schema::check`], for what a model wrote, which JavaScript might misread.
+    pub async fn check_written(
+        &self,
+        host: &dyn Host,
+        value: Value,
+        name: &str,
+    ) -> std::result::Result<Value, String> {
+        if let Some(problem) = find_inexact(Document::trusted(&value.json).root(), &Path::Root(name)) {
+            return Err(problem);
+        }
+        self.check(host, value, name).await
+    }
+
+    /// The value as the schema gives it back, or its problems, one to a line.
+    pub async fn check(
+        &self,
+        host: &dyn Host,
+        value: Value,
+        name: &str,
+    ) -> std::result::Result<Value, String> {
+        let Some(function) = self.validate else {
+            let (schema, document) = (Document::trusted(&self.json), Document::trusted(&value.json));
+            let problems = validate(schema.root(), document.root(), name, host);
+            return if problems.is_empty() { Ok(value) } else { Err(problems.join("\n")) };
+        };
+        let reply = host.call(function, &json::encode(&value)).await;
+        let reply = reply.map_err(|thrown| format!("{name}: {}", thrown.message))?;
+        let document = Document::parse(&reply).map_err(|error| format!("{name}: {error}"))?;
+        let issues = document.root().get("issues");
+        if !issues.is_set() {
+            return Ok(Value::read(document.root()));
+        }
+        let problems: Vec<_> = issues.items().take(10).map(|issue| describe(issue, name)).collect();
+        Err(problems.join("\n"))
+    }
+}
+
+fn describe(issue: Json, name: &str) -> String {
+    let mut path = name.to_owned();
+    for step in issue.get("path").items() {
+        path = match step.count() {
+            Some(index) => format!("{path}[{index}]"),
+            None => format!("{path}.{}", step.text()),
+        };
+    }
+    format!("{path}: {}", issue.get("message").text())
+}

@@ -1,0 +1,165 @@
+//! A reply while it arrives. Nothing of it is in the context until it is whole.
+
+use crate::error::{Code, Error, Result};
+use crate::event::Delta;
+use crate::json::{Document, Json, Kind, Unescaper};
+use crate::message::{Assistant, FinishReason, Native, ToolCall};
+use crate::usage::Usage;
+
+const MAX_CALLS: usize = 1000;
+
+pub trait Listener {
+    fn delta(&mut self, delta: Delta);
+
+    /// The id that a call will have, given the provider's, which may be empty or taken.
+    fn call_id(&mut self, given: &str) -> String;
+}
+
+pub struct Reply {
+    pub message: Assistant,
+    pub finish: FinishReason,
+    pub usage: Usage,
+}
+
+pub struct Draft<'a> {
+    listener: &'a mut dyn Listener,
+    text: Growing,
+    reasoning: Growing,
+    calls: Vec<DraftCall>,
+    pub finish: Option<FinishReason>,
+    /// A refusal comes in a field of its own, and then ends as any reply does.
+    pub refused: bool,
+    /// Whether the stream has said that nothing follows.
+    pub ended: bool,
+    pub usage: Option<Usage>,
+}
+
+#[derive(Default)]
+pub struct DraftCall {
+    pub given_id: String,
+    pub name: String,
+    /// Chosen when first shown, since the provider's may come late.
+    id: Option<String>,
+    args: Growing,
+}
+
+impl DraftCall {
+    pub fn has_whole_args(&self) -> bool {
+        self.args.text.trim_ascii_end().ends_with('}') && Document::parse(&self.args.text).is_ok()
+    }
+}
+
+#[derive(Default)]
+struct Growing {
+    text: String,
+    unescaper: Unescaper,
+}
+
+impl Growing {
+    /// Appends a JSON string, and gives what was added, if anything.
+    fn push(&mut self, piece: Json) -> Option<&str> {
+        let start = self.text.len();
+        match piece.kind() {
+            Kind::Absent | Kind::Null => {}
+            Kind::String => self.unescaper.push(piece.escaped(), &mut self.text),
+            // Some servers give arguments as the value itself.
+            _ => self.text.push_str(&piece.to_json()),
+        }
+        self.text.get(start..).filter(|added| !added.is_empty())
+    }
+
+    fn finish(&mut self) -> String {
+        self.unescaper.finish(&mut self.text);
+        let mut text = std::mem::take(&mut self.text);
+        text.shrink_to_fit();
+        text
+    }
+}
+
+impl<'a> Draft<'a> {
+    pub fn new(listener: &'a mut dyn Listener) -> Self {
+        let (text, reasoning, calls) = Default::default();
+        Self { listener, text, reasoning, calls, finish: None, refused: false, ended: false, usage: None }
+    }
+
+    pub fn push_text(&mut self, piece: Json) {
+        if let Some(added) = self.text.push(piece) {
+            self.listener.delta(Delta::Text(added));
+        }
+    }
+
+    pub fn push_reasoning(&mut self, piece: Json) {
+        if let Some(added) = self.reasoning.push(piece) {
+            self.listener.delta(Delta::Reasoning(added));
+        }
+    }
+
+    pub fn calls(&self) -> &[DraftCall] {
+        &self.calls
+    }
+
+    /// Gives the new call's index.
+    pub fn start_call(&mut self) -> Result<usize> {
+        if self.calls.len() == MAX_CALLS {
+            return Err(Error::new(
+                Code::LimitExceeded,
+                format!("the reply has over {MAX_CALLS} tool calls"),
+            ));
+        }
+        self.calls.push(DraftCall::default());
+        Ok(self.calls.len() - 1)
+    }
+
+    /// Adds a fragment to a call. Of ids and of names, the first that is not empty counts.
+    pub fn push_call(&mut self, index: usize, id: Json, name: Json, args: Json) {
+        let Some(call) = self.calls.get_mut(index) else { return };
+        for (known, given) in [(&mut call.given_id, id), (&mut call.name, name)] {
+            if known.is_empty() {
+                known.push_str(&given.text());
+            }
+        }
+        if let Some(text) = call.args.push(args) {
+            let id = call.id.get_or_insert_with(|| self.listener.call_id(&call.given_id));
+            self.listener.delta(Delta::Args { id, name: &call.name, text });
+        }
+    }
+
+    /// Adds a call that came in one piece.
+    pub fn add_call(&mut self, id: Json, name: Json, args: Json) -> Result<usize> {
+        let index = self.start_call()?;
+        self.push_call(index, id, name, args);
+        Ok(index)
+    }
+
+    /// The bytes of content so far.
+    pub fn size(&self) -> usize {
+        let args: usize = self.calls.iter().map(|call| call.args.text.len()).sum();
+        self.text.text.len() + self.reasoning.text.len() + args
+    }
+
+    pub fn finish(&mut self, issuer: &str, native: Option<String>) -> Reply {
+        let finish = match self.finish.unwrap_or(FinishReason::Stop) {
+            _ if self.refused => FinishReason::Refusal,
+            // Servers disagree on the reason for a reply with calls, so the calls decide.
+            FinishReason::Stop | FinishReason::ToolCalls if self.calls.is_empty() => FinishReason::Stop,
+            FinishReason::Stop => FinishReason::ToolCalls,
+            other => other,
+        };
+        let was_cut = !matches!(finish, FinishReason::Stop | FinishReason::ToolCalls);
+        let count = self.calls.len();
+        let mut calls = Vec::with_capacity(count);
+        for mut call in std::mem::take(&mut self.calls) {
+            let mut args = call.args.finish();
+            // No text means no arguments, unless the reply was cut before they began.
+            if args.trim_ascii().is_empty() && !(was_cut && calls.len() + 1 == count) {
+                args = "{}".to_owned();
+            }
+            let id = call.id.unwrap_or_else(|| self.listener.call_id(&call.given_id));
+            calls.push(ToolCall { id, name: call.name, args, given_id: None });
+        }
+        let native = native.map(|data| Box::new(Native { issuer: issuer.to_owned(), data }));
+        let message =
+            Assistant { text: self.text.finish(), reasoning: self.reasoning.finish(), calls, native };
+        Reply { message, finish, usage: self.usage.unwrap_or_default() }
+    }
+}

@@ -1,0 +1,134 @@
+//! Gives each provider's way of failing a code, by what it means and not by its status alone.
+
+use crate::error::{Code, Error};
+use crate::host::{Headers, Millis};
+use crate::json::{Document, Json, Kind};
+
+/// Phrases in lower case, the most telling first. Credit runs out with a 429 or a 400, and a bad key can
+/// be a 400 too.
+const PHRASES: [(Code, &[&str]); 3] = [
+    (
+        Code::Quota,
+        &[
+            "insufficient_quota",
+            "credit_balance_exhausted",
+            "spend_limit_exceeded",
+            "usage_limit_exceeded",
+            "credit balance is too low",
+            "api usage limits",
+            "billing_error",
+            "perday",
+        ],
+    ),
+    (
+        Code::ContextOverflow,
+        &[
+            "context_length_exceeded",
+            "exceed_context_size",
+            "request_too_large",
+            "prompt is too long",
+            "prompt too long",
+            "exceeds the maximum number of tokens",
+            "exceeds the context window",
+            "maximum context length",
+            "maximum prompt length",
+            "reduce the length of the messages",
+            "too large for model",
+            "exceeded model token limit",
+        ],
+    ),
+    (Code::Auth, &["api_key_invalid", "invalid_api_key", "incorrect api key", "authentication_error"]),
+];
+
+/// The failure that a response other than 2xx stands for.
+pub fn http_failure(status: u16, headers: &dyn Headers, body: &[u8], date: Millis) -> Error {
+    let text = String::from_utf8_lossy(body);
+    let document = Document::trusted(&text);
+    let root = document.root().first().or(document.root());
+    let mut error = if status < 400 {
+        Error::new(Code::BadRequest, "a redirect, which is not followed: set baseURL to where it leads")
+    } else {
+        describe(root.get("error").or(root), u64::from(status), text.trim())
+    };
+    error.status = Some(status.into());
+    error.retry_after = server_delay(headers, date).or(error.retry_after);
+    match headers.get("x-should-retry").as_deref() {
+        Some("true") => error.retryable = true,
+        Some("false") => error.retryable = false,
+        _ => {}
+    }
+    error.prefixed(&format!("HTTP {status}"))
+}
+
+/// The failure that a payload reports within a 200, if it does.
+pub fn reported_failure(payload: Json) -> Option<Error> {
+    let nested = payload.get("error");
+    let report = match nested.kind() {
+        Kind::Object | Kind::String if nested.raw().len() > 2 => nested,
+        Kind::Absent if payload.kind() == Kind::Array => return reported_failure(payload.first()),
+        _ => return None,
+    };
+    Some(failure_in_stream(report))
+}
+
+pub fn failure_in_stream(report: Json) -> Error {
+    let status = report.get("status_code").or(report.get("code")).count();
+    describe(report, status.filter(|status| (400..600).contains(status)).unwrap_or_default(), report.raw())
+}
+
+fn describe(report: Json, status: u64, fallback: &str) -> Error {
+    let said = report.get("message").or(report.get("detail")).or(report);
+    let mut message = match said.kind() {
+        Kind::String => said.text().into_owned(),
+        Kind::Absent if fallback.is_empty() => "the response has no body".to_owned(),
+        Kind::Absent => fallback.to_owned(),
+        _ => said.raw().to_owned(),
+    };
+    // OpenRouter's own message says only that the provider behind it failed.
+    let upstream = report.get("metadata").get("raw").text();
+    if !upstream.is_empty() {
+        message = format!("{message}: {upstream}");
+    }
+    let [kind, code, details] = ["type", "code", "details"].map(|key| report.get(key).raw());
+    let (code, retryable) = classify(status, &format!("{kind} {code} {details} {message}"));
+    let mut error = Error::new(code, message).retryable(retryable);
+    error.status = (status > 0).then_some(status);
+    error.retry_after = report
+        .get("details")
+        .items()
+        .find_map(|detail| parse_scaled(detail.get("retryDelay").text().strip_suffix('s')?, 3));
+    error
+}
+
+/// The code for a failure, and whether trying again can help. `status` is 0 where there is none.
+pub fn classify(status: u64, evidence: &str) -> (Code, bool) {
+    let evidence = evidence.to_ascii_lowercase();
+    let says = |phrase: &&str| evidence.contains(phrase);
+    if let Some((code, _)) = PHRASES.iter().find(|(_, phrases)| phrases.iter().any(says)) {
+        return (*code, false);
+    }
+    match status {
+        // Groq refuses its own model's arguments. The next sample may be better.
+        _ if says(&"tool_use_failed") => (Code::Provider, true),
+        401 | 403 => (Code::Auth, false),
+        402 => (Code::Quota, false),
+        408 => (Code::Timeout, true),
+        413 => (Code::ContextOverflow, false),
+        429 => (Code::RateLimited, true),
+        0 if says(&"rate_limit") => (Code::RateLimited, true),
+        0 if says(&"invalid_request") || says(&"invalid_prompt") => (Code::BadRequest, false),
+        400..=408 | 410..=499 => (Code::BadRequest, false),
+        _ => (Code::Provider, true),
+    }
+}
+
+fn server_delay(headers: &dyn Headers, date: Millis) -> Option<Millis> {
+    let read = |name, power| parse_scaled(&headers.get(name)?, power);
+    // Azure sends a `retry-after-ms` of 0 beside a `retry-after` of 1.
+    let precise = read("retry-after-ms", 0).filter(|&delay| delay > 0);
+    precise.or_else(|| read("retry-after", 3)).or_else(|| headers.date("retry-after")?.checked_sub(date))
+}
+
+fn parse_scaled(number: &str, power: i64) -> Option<u64> {
+    Document::trusted(number).root().decimal()?.scaled(power)
+}

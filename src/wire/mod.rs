@@ -1,0 +1,55 @@
+//! Providers' protocols: bytes in, bytes out, and no I/O.
+
+mod address;
+mod body;
+mod draft;
+mod endpoint;
+mod failure;
+mod openai_chat;
+mod reader;
+mod request;
+mod sse;
+
+pub use body::Pieces;
+pub use draft::{Draft, Listener, Reply};
+pub use endpoint::{ApiKey, Endpoint};
+pub use failure::{classify, http_failure};
+pub use reader::{MAX_RESPONSE, Reader};
+pub use request::{ChatRequest, Effort, Generation, ToolChoice};
+
+use crate::error::Result;
+use crate::json::Json;
+
+const PROTOCOLS: [&dyn Protocol; 1] = [&openai_chat::OpenAiChat];
+
+pub trait Protocol {
+    /// The value of the `protocol` option.
+    fn name(&self) -> &'static str;
+
+    fn default_base_url(&self) -> &'static str;
+
+    /// What follows the base URL.
+    fn chat_path(&self, endpoint: &Endpoint) -> String;
+
+    /// The headers that the protocol needs. Any other could fail a browser's preflight.
+    fn headers(&self, endpoint: &Endpoint, key: Option<&str>) -> Vec<(&'static str, String)>;
+
+    fn encode(&self, endpoint: &Endpoint, request: &ChatRequest) -> (Pieces, Box<dyn Decoder>);
+}
+
+/// Reads one reply into a draft. It sets the draft's finish reason or ends it, or the reply counts as cut off.
+pub trait Decoder {
+    /// One event of a stream.
+    fn event(&mut self, event: Json, draft: &mut Draft) -> Result<()>;
+
+    /// A reply that was not streamed.
+    fn whole(&mut self, body: Json, draft: &mut Draft) -> Result<()>;
+
+    /// Whether `[DONE]` alone makes a stream whole. Elsewhere only gateways send it, even after a fault.
+    fn ends_with_done(&self) -> bool {
+        false
+    }
+
+    /// What the provider needs echoed, as JSON.
+    fn native(&self) -> Option<String>;
+}

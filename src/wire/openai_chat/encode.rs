@@ -1,0 +1,186 @@
+//! Writes a request.
+
+use std::rc::Rc;
+
+use super::is_azure;
+
+use crate::json::{self, Document, Raw, Writer};
+use crate::message::{Assistant, Content, Media, Message, Part, Role, ToolCall};
+use crate::tool::Tool;
+use crate::wire::body::{Body, legal_id, legal_name};
+use crate::wire::{ChatRequest, Effort, Endpoint, Pieces, ToolChoice};
+
+/// Gemini accepts this in place of a signature, on calls that another model made.
+const FOREIGN_CALL: &str = r#"{"google":{"thought_signature":"skip_thought_signature_validator"}}"#;
+
+/// What the server at hand wants of a message, beyond the protocol.
+struct Dialect<'a> {
+    issuer: &'a str,
+    /// Mistral takes only ids of nine letters or digits, wherever it is hosted.
+    short_ids: bool,
+    /// DeepSeek refuses a turn with calls but no `reasoning_content`.
+    needs_reasoning: bool,
+    needs_signature: bool,
+}
+
+pub fn body(endpoint: &Endpoint, request: &ChatRequest) -> Pieces {
+    let dialect = Dialect {
+        issuer: &endpoint.issuer,
+        short_ids: endpoint.address.is_at("mistral.ai")
+            || endpoint.model.to_ascii_lowercase().contains("stral"),
+        needs_reasoning: endpoint.address.is_at("deepseek.com"),
+        needs_signature: endpoint.address.is_at("googleapis.com"),
+    };
+    let cache_key: Rc<str> = if dialect.short_ids {
+        format!("{} short ids", dialect.issuer).into()
+    } else {
+        endpoint.issuer.clone()
+    };
+    let mut body =
+        Body::new(endpoint, json::object(|out| write_settings(endpoint, request, out)), "messages");
+    // A tool message holds only text, so its images and files follow the step's last result.
+    let mut attachments = Vec::new();
+    for message in &request.messages {
+        match &message.role {
+            Role::Tool(result) => attachments.extend(result.content.media()),
+            _ => push_attachments(&mut attachments, &mut body),
+        }
+        body.push(message.encoded(&cache_key, &|message, out| dialect.write_message(message, out)));
+    }
+    push_attachments(&mut attachments, &mut body);
+    body.finish()
+}
+
+fn write_settings(endpoint: &Endpoint, request: &ChatRequest, out: &mut Writer) {
+    let generation = &request.generation;
+    // OpenAI's reasoning models refuse the old name, and Mistral the new one.
+    let is_openai = endpoint.address.is_at("openai.com") || is_azure(endpoint);
+    out.field("model", &endpoint.model)
+        .field("stream", endpoint.stream)
+        .field("stream_options", endpoint.stream.then_some(Raw(r#"{"include_usage":true}"#)))
+        .field("temperature", generation.temperature.as_deref().map(Raw))
+        .field(if is_openai { "max_completion_tokens" } else { "max_tokens" }, generation.max_tokens)
+        .field("reasoning_effort", generation.reasoning.map(Effort::name));
+    if request.tools.is_empty() {
+        return;
+    }
+    out.key("tools").array(|out| request.tools.iter().for_each(|tool| write_tool(tool, out)));
+    match &request.tool_choice {
+        Some(choice) if choice.is_forced() && refuses_forced_choice(endpoint, request) => {}
+        Some(ToolChoice::Named(name)) => out.key("tool_choice").object(|out| {
+            out.field("type", "function").key("function").object(|out| {
+                out.field("name", name);
+            });
+        }),
+        Some(choice) => out.key("tool_choice").value(choice.mode()),
+        None => {}
+    }
+}
+
+/// DeepSeek does while it thinks, which all its models but one do unless told not to.
+fn refuses_forced_choice(endpoint: &Endpoint, request: &ChatRequest) -> bool {
+    let is_disabled =
+        Document::trusted(&endpoint.extra_body).root().get("thinking").get("type").is("disabled");
+    endpoint.address.is_at("deepseek.com")
+        && endpoint.model != "deepseek-chat"
+        && request.generation.reasoning != Some(Effort::None)
+        && !is_disabled
+}
+
+fn write_tool(tool: &Tool, out: &mut Writer) {
+    out.object(|out| {
+        out.field("type", "function").key("function").object(|out| tool.describe(out));
+    });
+}
+
+fn push_attachments(attachments: &mut Vec<&Media>, body: &mut Body) {
+    if attachments.is_empty() {
+        return;
+    }
+    let message = json::object(|out| {
+        out.field("role", "user").key("content");
+        out.array(|out| attachments.drain(..).for_each(|media| write_media(media, out)));
+    });
+    body.push(message.into());
+}
+
+impl Dialect<'_> {
+    fn write_message(&self, message: &Message, out: &mut Writer) {
+        out.object(|out| match &message.role {
+            Role::System(content) => out.field("role", "system").key("content").value(content.text()),
+            Role::User(content) => write_content(content, out.field("role", "user").key("content")),
+            Role::Assistant(assistant) => self.write_assistant(assistant, out),
+            Role::Tool(result) => {
+                out.field("role", "tool")
+                    .field("tool_call_id", self.id(&result.call_id))
+                    .field("content", result.content.text());
+            }
+        });
+    }
+
+    fn write_assistant(&self, assistant: &Assistant, out: &mut Writer) {
+        let document = Document::trusted(assistant.native_for(self.issuer));
+        let native = document.root();
+        let has_calls = !assistant.calls.is_empty();
+        let content = Some(&assistant.text).filter(|text| !(text.is_empty() && has_calls));
+        out.field("role", "assistant").key("content").value(content);
+        if native.get("reasoning_content").is_true() {
+            out.field("reasoning_content", &assistant.reasoning);
+        } else if self.needs_reasoning && has_calls {
+            out.field("reasoning_content", "");
+        }
+        out.field("reasoning_details", native.get("reasoning_details"))
+            .field("extra_content", native.get("extra_content"));
+        if !has_calls {
+            return;
+        }
+        out.key("tool_calls").array(|out| {
+            let mut extras = native.get("calls").items();
+            for (index, call) in assistant.calls.iter().enumerate() {
+                let is_unsigned = self.needs_signature && index == 0 && !native.is_set();
+                let extra = extras.next().filter(|extra| extra.is_set()).map(|extra| extra.raw());
+                self.write_call(call, extra.or(is_unsigned.then_some(FOREIGN_CALL)), out);
+            }
+        });
+    }
+
+    fn write_call(&self, call: &ToolCall, extra: Option<&str>, out: &mut Writer) {
+        out.object(|out| {
+            out.field("id", self.id(&call.id)).field("type", "function").key("function").object(|out| {
+                out.field("name", legal_name(&call.name)).field("arguments", call.args_object());
+            });
+            out.field("extra_content", extra.map(Raw));
+        });
+    }
+
+    fn id(&self, id: &str) -> String {
+        let is_short = id.len() == 9 && id.bytes().all(|byte| byte.is_ascii_alphanumeric());
+        legal_id(id, if self.short_ids { is_short } else { id.len() <= 40 })
+    }
+}
+
+fn write_content(content: &Content, out: &mut Writer) {
+    let Content::Parts(parts) = content else { return out.value(content) };
+    out.array(|out| {
+        for part in parts {
+            match part {
+                Part::Text(_) => out.value(part),
+                Part::Media(media) => write_media(media, out),
+            }
+        }
+    });
+}
+
+fn write_media(media: &Media, out: &mut Writer) {
+    let kind = if media.is_image { "image_url" } else { "file" };
+    out.object(|out| {
+        out.field("type", kind).key(kind).object(|out| {
+            if media.is_image {
+                out.field("url", media.url());
+            } else {
+                // OpenAI takes only a `data:` URL here. OpenRouter fetches any other.
+                out.field("filename", media.file_name()).field("file_data", media.url());
+            }
+        });
+    });
+}

@@ -1,0 +1,105 @@
+//! One request to a model, before it has a protocol.
+
+use std::rc::Rc;
+
+use crate::error::Result;
+use crate::field::Field;
+use crate::json::Kind;
+use crate::message::SharedMessage;
+use crate::scope::Scopes;
+use crate::tool::Tool;
+
+#[derive(Clone, Default)]
+pub struct ChatRequest {
+    /// The agent's system prompt, if it has one, is the first.
+    pub messages: Vec<SharedMessage>,
+    pub tools: Vec<Rc<Tool>>,
+    pub tool_choice: Option<ToolChoice>,
+    pub generation: Generation,
+    /// Labels on the run itself, beside those on the messages.
+    pub run_scopes: Scopes,
+}
+
+impl ChatRequest {
+    /// Every label in the request.
+    pub fn scopes(&self) -> Scopes {
+        let mut scopes = self.run_scopes.clone();
+        self.messages.iter().for_each(|message| scopes.add(&message.scopes));
+        scopes
+    }
+}
+
+/// Each is sent only if the caller set it: some models refuse what they do not use.
+#[derive(Clone, Default)]
+pub struct Generation {
+    /// A JSON number.
+    pub temperature: Option<String>,
+    pub max_tokens: Option<u64>,
+    pub reasoning: Option<Effort>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Effort {
+    None,
+    Low,
+    Medium,
+    High,
+}
+
+impl Effort {
+    const ALL: [Self; 4] = [Self::None, Self::Low, Self::Medium, Self::High];
+
+    pub fn read(field: &Field) -> Result<Option<Self>> {
+        if !field.is_set() {
+            return Ok(None);
+        }
+        Ok(Self::ALL.get(field.choice(&Self::ALL.map(Self::name))?).copied())
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::None => "none",
+            Self::Low => "low",
+            Self::Medium => "medium",
+            Self::High => "high",
+        }
+    }
+}
+
+#[derive(Clone, PartialEq, Eq)]
+pub enum ToolChoice {
+    Auto,
+    None,
+    Required,
+    Named(String),
+}
+
+impl ToolChoice {
+    pub fn read(field: &Field) -> Result<Option<Self>> {
+        Ok(Some(match field.json.kind() {
+            Kind::Absent | Kind::Null => return Ok(None),
+            Kind::Object => {
+                field.object(&["name"])?;
+                Self::Named(field.get("name").name()?)
+            }
+            _ => match field.choice(&["auto", "none", "required"])? {
+                0 => Self::Auto,
+                1 => Self::None,
+                _ => Self::Required,
+            },
+        }))
+    }
+
+    pub fn is_forced(&self) -> bool {
+        matches!(self, Self::Required | Self::Named(_))
+    }
+
+    /// The option's word for it. A named tool is one that is required.
+    pub fn mode(&self) -> &'static str {
+        match self {
+            Self::Auto => "auto",
+            Self::None => "none",
+            Self::Required | Self::Named(_) => "required",
+        }
+    }
+}
