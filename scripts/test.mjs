@@ -1,0 +1,138 @@
+// Runs every check, or with `npm test -- NAME…` the named stages. A failed stage does not stop the others.
+
+import { mkdtemp, readdir, rm, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
+import { ensureNodeModules, root, run, testEnvironment } from "./toolchain/index.mjs";
+
+const PACKAGE_TESTS = "tests/package";
+const WASM_TARGET = "wasm32-unknown-unknown";
+/** Turns a hang into a failure. No test comes near it. */
+const TEST_TIMEOUT_MS = 300_000;
+
+const givenTarball = process.env.AGENTFOLD_TARBALL;
+
+const STAGES = {
+  rustfmt: (env) => run("cargo", ["fmt", "--check"], { env }),
+  clippy,
+  biome: (env) => run("biome", ["ci", "--error-on-warnings"], { env }),
+  build,
+  rust: (env) => run("cargo", ["test", "--locked"], { env }),
+  wasm: testBinding,
+  scripts: (env) => testFolder("tests/scripts", env),
+  types: withPackage((env) => run("tsc", ["--project", `${PACKAGE_TESTS}/types`], { env })),
+  node: withPackage((env) => testFolder(`${PACKAGE_TESTS}/node`, env)),
+  browser: withPackage((env) => testFolder(`${PACKAGE_TESTS}/browser`, env)),
+  workerd: withPackage((env) => testFolder(`${PACKAGE_TESTS}/workerd`, env)),
+};
+
+async function clippy(env) {
+  const denyWarnings = ["--", "--deny", "warnings"];
+  await run("cargo", ["clippy", "--locked", "--all-targets", ...denyWarnings], { env });
+  const wasmTargets = ["--target", WASM_TARGET, "--lib", "--test", "wasm"];
+  await run("cargo", ["clippy", "--locked", ...wasmTargets, ...denyWarnings], { env });
+}
+
+async function build(env) {
+  if (givenTarball) console.log("Skipped, because AGENTFOLD_TARBALL is set.");
+  else await run(process.execPath, ["scripts/build.mjs"], { env });
+}
+
+function testBinding(env) {
+  return inTemporaryDirectory(async (directory) => {
+    const capabilities = join(directory, "webdriver.json");
+    await writeFile(capabilities, JSON.stringify({ "goog:chromeOptions": chromeOptions(env) }));
+    const runner = {
+      CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUNNER: "wasm-bindgen-test-runner",
+      WASM_BINDGEN_TEST_WEBDRIVER_JSON: capabilities,
+      WASM_BINDGEN_TEST_TIMEOUT: String(TEST_TIMEOUT_MS / 1000),
+    };
+    const args = ["test", "--locked", "--target", WASM_TARGET, "--test", "wasm"];
+    await run("cargo", args, { env: { ...env, ...runner } });
+  });
+}
+
+function chromeOptions(env) {
+  const args = ["--disable-background-networking", "--disable-component-update", "--disable-sync"];
+  // Chromium refuses to start as root with its sandbox on.
+  if (process.getuid?.() === 0) args.push("--no-sandbox");
+  return { binary: env.CHROMIUM, args };
+}
+
+/** Lists the files itself, since Node 20 takes no pattern and would run a folder's fixtures too. */
+async function testFolder(folder, env) {
+  const names = (await readdir(join(root, folder))).filter((name) => name.endsWith(".test.mjs"));
+  if (names.length === 0) throw new Error(`${folder} holds no tests.`);
+  const options = ["--test", "--test-reporter=spec", `--test-timeout=${TEST_TIMEOUT_MS}`];
+  await run(process.execPath, [...options, ...names.sort().map((name) => join(folder, name))], { env });
+}
+
+let installation;
+
+/** Makes a stage wait for the package, which is installed once for all such stages. */
+function withPackage(stage) {
+  return async (env) => {
+    installation ??= installPackage(env);
+    await installation;
+    await stage(env);
+  };
+}
+
+async function installPackage(env) {
+  await ensureNodeModules(PACKAGE_TESTS);
+  if (givenTarball) return installTarball(resolve(givenTarball), env);
+  await inTemporaryDirectory(async (directory) => {
+    // Packing builds too.
+    await run("npm", ["pack", "--loglevel=warn", "--pack-destination", directory], { env });
+    const [tarball] = await readdir(directory);
+    await installTarball(join(directory, tarball), env);
+  });
+}
+
+async function installTarball(tarball, env) {
+  const cwd = join(root, PACKAGE_TESTS);
+  // npm could take an earlier build for this one, as they have the same version.
+  await rm(join(cwd, "node_modules", "agentfold"), { recursive: true, force: true });
+  const options = ["--no-save", "--ignore-scripts", "--include=dev", "--no-audit", "--no-fund"];
+  await run("npm", ["install", ...options, tarball], { env, cwd });
+}
+
+async function inTemporaryDirectory(work) {
+  const directory = await mkdtemp(join(tmpdir(), "agentfold-"));
+  try {
+    await work(directory);
+  } finally {
+    await rm(directory, { recursive: true, force: true });
+  }
+}
+
+function chooseStages(names) {
+  const all = Object.keys(STAGES);
+  const unknown = names.find((name) => !all.includes(name));
+  if (unknown) throw new Error(`There is no stage named "${unknown}". The stages are: ${all.join(", ")}.`);
+  return names.length > 0 ? names : all;
+}
+
+async function main() {
+  const names = chooseStages(process.argv.slice(2));
+  const env = { ...(await testEnvironment()), npm_config_update_notifier: "false" };
+  const failed = [];
+  for (const name of names) {
+    console.log(`\n== ${name}`);
+    try {
+      await STAGES[name](env);
+    } catch (error) {
+      console.error(error.message);
+      failed.push(name);
+    }
+  }
+  if (failed.length > 0) throw new Error(`\nFailed stages: ${failed.join(", ")}`);
+  console.log(`\nPassed stages: ${names.join(", ")}`);
+}
+
+try {
+  await main();
+} catch (error) {
+  console.error(error.message);
+  process.exitCode = 1;
+}

@@ -1,0 +1,42 @@
+// Opens pages in headless Chromium, which closes when the test ends.
+
+import assert from "node:assert/strict";
+import { chromium } from "playwright-core";
+import { bundle } from "./bundle.mjs";
+import { serve } from "./server.mjs";
+
+const PAGE = '<!doctype html><meta charset="utf-8"><script type="module" src="/main.js"></script>';
+
+/** Opens `url`. An uncaught error or an unhandled rejection in the page fails the test `t`. */
+export async function openPage(t, url) {
+  assert.ok(process.env.CHROMIUM, "Set CHROMIUM to the browser's path, or use `npm test -- browser`.");
+  const browser = await chromium.launch({ executablePath: process.env.CHROMIUM });
+  const uncaught = [];
+  t.after(async () => {
+    await browser.close();
+    assert.deepEqual(uncaught, []);
+  });
+  const page = await browser.newPage();
+  page.on("pageerror", (error) => uncaught.push(error));
+  await page.goto(url);
+  return page;
+}
+
+/**
+ * Opens a page that loads `fixture`, bundled as /main.js. `headers` go on every response, and `files` are
+ * served beside it by name.
+ */
+export async function openFixture(t, fixture, { headers, files } = {}) {
+  const site = { "": PAGE, ...(await bundle(fixture, { platform: "browser" })), ...files };
+  const origin = await serve(t, (request) => {
+    const name = new URL(request.url).pathname.slice(1);
+    if (!Object.hasOwn(site, name)) return new Response("Not found", { status: 404 });
+    return new Response(site[name], { headers: { "content-type": contentType(name), ...headers } });
+  });
+  return openPage(t, origin);
+}
+
+function contentType(name) {
+  if (name === "") return "text/html";
+  return name.endsWith(".js") ? "text/javascript" : "application/octet-stream";
+}

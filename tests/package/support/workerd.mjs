@@ -1,0 +1,94 @@
+// Runs a fixture as a Worker in real workerd, which may reach loopback and nothing else.
+
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdir, mkdtemp, rm, writeFile } from "node:fs/promises";
+import { createRequire } from "node:module";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+import { bundle } from "./bundle.mjs";
+
+const { default: binary, compatibilityDate: latestDate } = createRequire(import.meta.url)("workerd");
+
+/** As wrangler resolves imports. */
+const BUNDLING = {
+  platform: "neutral",
+  conditions: ["workerd", "worker", "browser"],
+  external: ["node:*", "cloudflare:*"],
+};
+
+/**
+ * Serves until the test `t` ends. Gives the Worker's `origin`, and `log()` for what workerd has printed.
+ *
+ * `vars` are text bindings. `durableObjects` are names of exported classes, each bound under its own name.
+ */
+export async function startWorker(t, fixture, options = {}) {
+  const modules = await bundle(fixture, BUNDLING);
+  const directory = await mkdtemp(join(tmpdir(), "agentfold-workerd-"));
+  await mkdir(join(directory, "storage"));
+  for (const [name, bytes] of Object.entries(modules)) await writeFile(join(directory, name), bytes);
+  await writeFile(join(directory, "config.capnp"), configuration(Object.keys(modules), options));
+
+  const child = spawn(binary, ["serve", "config.capnp", "--verbose", "--control-fd=3"], {
+    cwd: directory,
+    stdio: ["ignore", "inherit", "pipe", "pipe"],
+  });
+  const closed = once(child, "close");
+  t.after(async () => {
+    // Asked politely, it would wait for the requests that a test leaves hanging.
+    child.kill("SIGKILL");
+    await closed;
+    await rm(directory, { recursive: true, force: true });
+  });
+  let log = "";
+  child.stderr.setEncoding("utf8").on("data", (text) => {
+    log += text;
+  });
+
+  for await (const line of createInterface({ input: child.stdio[3] })) {
+    const { event, port } = JSON.parse(line);
+    if (event === "listen") return { origin: `http://127.0.0.1:${port}`, log: () => log };
+  }
+  await closed;
+  throw new Error(`workerd did not start:\n${log}`);
+}
+
+function configuration(
+  files,
+  { vars = {}, durableObjects = [], flags = [], compatibilityDate = latestDate },
+) {
+  // The first module is the Worker's entry.
+  const modules = [
+    '(name = "main.js", esModule = embed "main.js")',
+    ...files
+      .filter((name) => name.endsWith(".wasm"))
+      .map((name) => `(name = "${name}", wasm = embed "${name}")`),
+  ];
+  const bindings = [
+    ...Object.entries(vars).map(([name, text]) => `(name = "${name}", text = ${JSON.stringify(text)})`),
+    ...durableObjects.map((name) => `(name = "${name}", durableObjectNamespace = "${name}")`),
+  ];
+  const namespaces = durableObjects.map(
+    (name) => `(className = "${name}", uniqueKey = "${name}", enableSql = true)`,
+  );
+  return `using Workerd = import "/workerd/workerd.capnp";
+
+const config :Workerd.Config = (
+  sockets = [(name = "http", address = "127.0.0.1:0", http = (), service = "main")],
+  services = [
+    (name = "loopback", network = (allow = ["local"])),
+    (name = "storage", disk = (path = "storage", writable = true)),
+    (name = "main", worker = (
+      modules = [${modules}],
+      bindings = [${bindings}],
+      compatibilityDate = "${compatibilityDate}",
+      compatibilityFlags = ${JSON.stringify(flags)},
+      durableObjectNamespaces = [${namespaces}],
+      durableObjectStorage = (localDisk = "storage"),
+      globalOutbound = "loopback",
+    )),
+  ],
+);
+`;
+}
