@@ -1,0 +1,32 @@
+//! Test data that other projects made, which lives beside the checkout and not in it.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+/// The folder, or `None` after saying that the test is skipped.
+pub fn folder(name: &str) -> Option<PathBuf> {
+    let beside = || Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared");
+    let path = std::env::var_os("AGENTFOLD_TEST_DATA").map_or_else(beside, PathBuf::from).join(name);
+    if !path.is_dir() {
+        announce(&format!("skipped: there is no {name} test data (see docs/development.md)"));
+        return None;
+    }
+    Some(path)
+}
+
+/// Prints past the test runner, which hides what a passing test says.
+pub fn announce(line: &str) {
+    writeln!(std::io::stderr(), "{line}").unwrap();
+}
+
+pub fn entries(folder: &Path) -> Vec<PathBuf> {
+    let mut paths: Vec<_> = folder.read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
+    paths.sort();
+    paths
+}
+
+pub fn read_json(path: &Path) -> Value {
+    serde_json::from_slice(&std::fs::read(path).unwrap()).unwrap()
+}

@@ -1,0 +1,151 @@
+//! A host with a virtual clock, scripted providers and functions that are Rust closures.
+
+mod host;
+mod provider;
+mod run;
+
+use std::cell::{Cell, RefCell};
+use std::future::poll_fn;
+use std::rc::Rc;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::task::Poll;
+
+use agentfold::context::{Context, SharedContext};
+use agentfold::host::{Millis, Thrown};
+use futures::FutureExt;
+use futures::future::LocalBoxFuture;
+pub use host::Regress;
+pub use provider::{Ending, Provider, Response, calls, chunk, say};
+pub use run::{Run, messages};
+use serde_json::{Value, json};
+
+pub type Returned = Result<Value, Thrown>;
+type Function = Rc<dyn Fn(Value) -> LocalBoxFuture<'static, Returned>>;
+
+enum Callable {
+    Function(Function),
+    Fetch(Provider),
+}
+
+#[derive(Clone)]
+pub struct World(Rc<State>);
+
+struct State {
+    now: Cell<Millis>,
+    alarm: Cell<Option<Millis>>,
+    random: RefCell<fastrand::Rng>,
+    callables: RefCell<Vec<Callable>>,
+    /// What the functions noted, in order.
+    trace: RefCell<Vec<String>>,
+}
+
+impl World {
+    pub fn new() -> Self {
+        let (now, alarm, callables, trace) = Default::default();
+        Self(Rc::new(State {
+            now,
+            alarm,
+            random: RefCell::new(fastrand::Rng::with_seed(1)),
+            callables,
+            trace,
+        }))
+    }
+
+    pub fn now(&self) -> Millis {
+        self.0.now.get()
+    }
+
+    pub fn context(&self) -> SharedContext {
+        Rc::new(RefCell::new(Context::default()))
+    }
+
+    pub async fn sleep(&self, duration: Millis) {
+        let end = self.now().saturating_add(duration);
+        poll_fn(|_| {
+            if self.now() >= end {
+                return Poll::Ready(());
+            }
+            self.wake_at(end);
+            Poll::Pending
+        })
+        .await;
+    }
+
+    pub fn note(&self, line: String) {
+        self.0.trace.borrow_mut().push(line);
+    }
+
+    pub fn trace(&self) -> Vec<String> {
+        self.0.trace.borrow().clone()
+    }
+
+    /// A function, in the form in which the core finds one among options.
+    pub fn function<F>(&self, body: impl Fn(Value) -> F + 'static) -> Value
+    where
+        F: Future<Output = Returned> + 'static,
+    {
+        self.register(Callable::Function(Rc::new(move |input| body(input).boxed_local())))
+    }
+
+    pub fn hook(&self, body: impl Fn(Value) -> Value + 'static) -> Value {
+        self.function(move |input| std::future::ready(Ok(body(input))))
+    }
+
+    pub fn thrower(&self, message: &'static str) -> Value {
+        self.function(move |_| async move { Err(Thrown { message: message.into(), ..Thrown::default() }) })
+    }
+
+    /// A tool that notes its start and its end, takes `args.ms`, and returns `args.say` or its own name.
+    pub fn tool(&self, name: &str) -> Value {
+        let (world, own_name) = (self.clone(), name.to_owned());
+        let execute = self.function(move |input| {
+            let (world, name) = (world.clone(), own_name.clone());
+            async move {
+                let args = &input["args"]["value"];
+                let mut note = NoteOnDrop(world.clone(), format!("cancel {name}"));
+                world.note(format!("start {name}"));
+                world.sleep(args["ms"].as_u64().unwrap_or(0)).await;
+                note.1 = format!("end {name}");
+                Ok(json!({ "value": args.get("say").unwrap_or(&json!(name)) }))
+            }
+        });
+        json!({ "name": name, "parameters": { "json": r#"{"type":"object"}"# }, "execute": execute })
+    }
+
+    fn register(&self, callable: Callable) -> Value {
+        let mut callables = self.0.callables.borrow_mut();
+        callables.push(callable);
+        json!({ "$function": callables.len() - 1 })
+    }
+
+    fn wake_at(&self, time: Millis) {
+        if time < self.0.alarm.get().unwrap_or(Millis::MAX) {
+            self.0.alarm.set(Some(time));
+        }
+    }
+
+    /// Moves the clock to the next thing that anyone waits for.
+    fn advance(&self) {
+        self.0.now.set(self.0.alarm.take().expect("deadlock: nothing is due"));
+    }
+}
+
+struct NoteOnDrop(World, String);
+
+impl Drop for NoteOnDrop {
+    fn drop(&mut self) {
+        self.0.note(self.1.clone());
+    }
+}
+
+/// `base` with the members of `changes`.
+pub fn with(mut base: Value, changes: Value) -> Value {
+    base.as_object_mut().unwrap().extend(changes.as_object().unwrap().clone());
+    base
+}
+
+/// The limits' queues outlive a world, so no two models may share an identity.
+fn new_identity() -> u64 {
+    static LAST: AtomicU64 = AtomicU64::new(0);
+    LAST.fetch_add(1, Ordering::Relaxed) + 1
+}

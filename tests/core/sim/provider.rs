@@ -1,0 +1,226 @@
+//! A provider that plays scripted responses, and keeps what it was asked.
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+
+use agentfold::host::{Headers, HttpRequest, HttpResponse, Millis, Thrown};
+use futures::{StreamExt, stream};
+use serde_json::{Value, json};
+
+use super::{Callable, World, new_identity};
+
+#[derive(Clone, Default)]
+pub struct Response {
+    pub status: u16,
+    pub headers: Vec<(String, String)>,
+    pub chunks: Vec<Vec<u8>>,
+    /// Before the headers, and before each chunk.
+    pub pace: Millis,
+    pub ending: Ending,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Ending {
+    #[default]
+    Close,
+    Hang,
+    Break,
+}
+
+#[derive(Clone)]
+pub struct Request {
+    pub time: Millis,
+    pub url: String,
+    pub headers: Value,
+    pub text: String,
+    pub body: Value,
+}
+
+#[derive(Clone)]
+pub struct Provider(Rc<State>);
+
+struct State {
+    world: World,
+    script: Box<dyn Fn(usize, &Request) -> Response>,
+    requests: RefCell<Vec<Request>>,
+    open: Cell<usize>,
+    most_open: Cell<usize>,
+    config: RefCell<Value>,
+}
+
+impl World {
+    pub fn provider(&self, responses: Vec<Response>) -> Provider {
+        self.provider_with(move |index, _| responses.get(index).expect("an unexpected request").clone())
+    }
+
+    pub fn provider_with(&self, script: impl Fn(usize, &Request) -> Response + 'static) -> Provider {
+        let (requests, open, most_open, config) = Default::default();
+        let state =
+            State { world: self.clone(), script: Box::new(script), requests, open, most_open, config };
+        let provider = Provider(Rc::new(state));
+        provider.0.config.replace(json!({
+            "protocol": "openai-compat",
+            "model": "sim",
+            "baseURL": "https://sim.test/v1",
+            "fetch": self.register(Callable::Fetch(provider.clone())),
+            "$identity": new_identity(),
+        }));
+        provider
+    }
+}
+
+impl Provider {
+    pub fn model(&self) -> Value {
+        self.0.config.borrow().clone()
+    }
+
+    pub fn model_with(&self, changes: Value) -> Value {
+        super::with(self.model(), changes)
+    }
+
+    pub fn requests(&self) -> Vec<Request> {
+        self.0.requests.borrow().clone()
+    }
+
+    pub fn body(&self, index: usize) -> Value {
+        self.0.requests.borrow()[index].body.clone()
+    }
+
+    pub fn open_connections(&self) -> usize {
+        self.0.open.get()
+    }
+
+    pub fn most_connections(&self) -> usize {
+        self.0.most_open.get()
+    }
+
+    pub(super) async fn respond(self, request: HttpRequest) -> Result<HttpResponse, Thrown> {
+        let world = self.0.world.clone();
+        let text = request.body.concat();
+        let body = if text.is_empty() { Value::Null } else { serde_json::from_str(&text).expect(&text) };
+        let headers = request.headers.into_iter().collect();
+        let request = Request { time: world.now(), url: request.url, headers, text, body };
+        let response = (self.0.script)(self.0.requests.borrow().len(), &request);
+        self.0.requests.borrow_mut().push(request);
+
+        let connection = Connection::open(self);
+        let Response { status, headers, chunks, pace, ending } = response;
+        world.sleep(pace).await;
+        let chunks = stream::iter(chunks).then(move |chunk| {
+            let (world, _open) = (world.clone(), &connection);
+            async move {
+                world.sleep(pace).await;
+                Ok(chunk)
+            }
+        });
+        let reset = Thrown { message: "connection reset".into(), ..Thrown::default() };
+        let body = match ending {
+            Ending::Close => chunks.boxed_local(),
+            Ending::Hang => futures::stream::select(chunks, stream::pending()).boxed_local(),
+            Ending::Break => chunks.chain(stream::iter([Err(reset)])).boxed_local(),
+        };
+        Ok(HttpResponse { status, headers: Box::new(HeaderList(headers)), body })
+    }
+}
+
+struct Connection(Provider);
+
+impl Connection {
+    fn open(provider: Provider) -> Self {
+        provider.0.open.set(provider.0.open.get() + 1);
+        provider.0.most_open.set(provider.0.most_open.get().max(provider.0.open.get()));
+        Self(provider)
+    }
+}
+
+impl Drop for Connection {
+    fn drop(&mut self) {
+        self.0.0.open.set(self.0.0.open.get() - 1);
+    }
+}
+
+struct HeaderList(Vec<(String, String)>);
+
+impl Headers for HeaderList {
+    fn get(&self, name: &str) -> Option<String> {
+        self.0.iter().find(|(other, _)| other == name).map(|(_, value)| value.clone())
+    }
+
+    /// Dates are the host's to parse, so here they are written `date 1767225600000`.
+    fn date(&self, name: &str) -> Option<Millis> {
+        self.get(name)?.strip_prefix("date ")?.parse().ok()
+    }
+}
+
+impl Response {
+    pub fn text(status: u16, body: &str) -> Self {
+        Self { status, chunks: vec![body.into()], ..Self::default() }
+    }
+
+    pub fn json(status: u16, body: Value) -> Self {
+        Self::text(status, &body.to_string())
+    }
+
+    pub fn error(status: u16, message: &str) -> Self {
+        Self::json(status, json!({ "error": { "message": message } }))
+    }
+
+    /// One event to a chunk, with no end marker.
+    pub fn events(events: impl IntoIterator<Item = Value>) -> Self {
+        let chunks = events.into_iter().map(|event| format!("data: {event}\n\n").into_bytes()).collect();
+        Self { status: 200, chunks, ..Self::default() }
+    }
+
+    /// A chat completion of these deltas, which uses 10 tokens and gives 5.
+    pub fn deltas(deltas: impl IntoIterator<Item = Value>, finish: &str) -> Self {
+        let usage = json!({ "prompt_tokens": 10, "completion_tokens": 5 });
+        let last = json!({ "choices": [{ "delta": {}, "finish_reason": finish }], "usage": usage });
+        let mut response = Self::events(deltas.into_iter().map(chunk).chain([last]));
+        response.chunks.push(b"data: [DONE]\n\n".into());
+        response
+    }
+
+    pub fn paced(self, pace: Millis) -> Self {
+        Self { pace, ..self }
+    }
+
+    pub fn header(mut self, name: &str, value: &str) -> Self {
+        self.headers.push((name.into(), value.into()));
+        self
+    }
+
+    /// Keeps the first `chunks`, and then ends in this way.
+    pub fn cut(mut self, chunks: usize, ending: Ending) -> Self {
+        self.chunks.truncate(chunks);
+        Self { ending, ..self }
+    }
+
+    /// The same bytes, in chunks of the sizes that `size` gives.
+    pub fn split(self, mut size: impl FnMut() -> usize) -> Self {
+        let (bytes, mut chunks) = (self.chunks.concat(), Vec::new());
+        let mut rest = &bytes[..];
+        while !rest.is_empty() {
+            let (chunk, after) = rest.split_at(size().min(rest.len()));
+            chunks.push(chunk.to_vec());
+            rest = after;
+        }
+        Self { chunks, ..self }
+    }
+}
+
+pub fn chunk(delta: Value) -> Value {
+    json!({ "choices": [{ "delta": delta }] })
+}
+
+/// A reply that streams word by word.
+pub fn say(text: &str) -> Response {
+    Response::deltas(text.split_inclusive(' ').map(|word| json!({ "content": word })), "stop")
+}
+
+/// A reply of calls, each an id, a name and the text of its arguments.
+pub fn calls(calls: &[(&str, &str, &str)]) -> Response {
+    let deltas = calls.iter().enumerate().map(|(index, (id, name, args))| {
+        json!({ "tool_calls": [{ "index": index, "id": id, "function": { "name": name, "arguments": args } }] })
+    });
+    Response::deltas(deltas, "tool_calls")
+}
