@@ -1,0 +1,220 @@
+//! What only the binding does, in a real browser. The TypeScript face is tested in tests/package.
+
+#![cfg(target_arch = "wasm32")]
+
+use agentfold::error::Code;
+use agentfold::js::{CoreContext, CoreRun, define_tool, list_models};
+use js_sys::{JSON, Promise};
+use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::JsFuture;
+use wasm_bindgen_test::{wasm_bindgen_test, wasm_bindgen_test_configure};
+
+wasm_bindgen_test_configure!(run_in_browser);
+
+#[wasm_bindgen(inline_js = r#"
+export class ScriptedDriver {
+  #replies;
+  #notes = [];
+
+  constructor(replies) {
+    this.#replies = replies;
+  }
+
+  call(task, handler, input) {
+    this.#notes.push(`call ${task} ${handler} ${input}`);
+    return this.#replies.length > 0 ? Promise.resolve(this.#replies.shift()) : new Promise(() => {});
+  }
+
+  fetch(task, { method, url }, body) {
+    this.#notes.push(`fetch ${task} ${method} ${url} ${new TextDecoder().decode(body)}`);
+    return Promise.resolve(new Response());
+  }
+
+  release(task) {
+    this.#notes.push(`release ${task}`);
+  }
+
+  wakeAt(time) {
+    this.#notes.push(`wakeAt ${time}`);
+  }
+
+  notes() {
+    return this.#notes.join("\n");
+  }
+}
+"#)]
+extern "C" {
+    /// Answers calls with `replies` in order, and notes all that the core asks for.
+    #[derive(Clone)]
+    type ScriptedDriver;
+
+    #[wasm_bindgen(constructor)]
+    fn new(replies: Vec<String>) -> ScriptedDriver;
+
+    #[wasm_bindgen(method)]
+    fn notes(this: &ScriptedDriver) -> String;
+}
+
+const HTTP_MODEL: &str =
+    r#""model": { "protocol": "openai-compat", "model": "mock", "baseURL": "https://models.example/v1" }"#;
+const ADAPTER: &str =
+    r#""model": { "id": "mock", "$identity": 1, "$adapter": { "chat": { "$function": 0 } } }"#;
+const FIRST_TASK: u32 = 1;
+
+struct DrivenRun {
+    context: CoreContext,
+    run: CoreRun,
+    driver: ScriptedDriver,
+}
+
+impl DrivenRun {
+    fn start(options: &str, replies: &[&str]) -> Self {
+        let context = CoreContext::new();
+        let options = format!(r#"{{ "agent": {{ {options} }}, "run": {{}} }}"#);
+        let run = CoreRun::new(&context, &options, r#""Hello""#).unwrap();
+        Self { context, run, driver: ScriptedDriver::new(replies.iter().map(|&it| it.to_owned()).collect()) }
+    }
+
+    /// Polls until the driver has nothing new to answer, and gives the events.
+    async fn settle(&mut self, now: f64) -> String {
+        let mut events = String::new();
+        loop {
+            let notes = self.driver.notes();
+            events.extend(self.run.poll(self.driver.clone().unchecked_into(), now));
+            JsFuture::from(Promise::resolve(&JsValue::NULL)).await.unwrap();
+            if self.driver.notes() == notes {
+                return events;
+            }
+        }
+    }
+
+    fn feed(&mut self, chunk: &[u8]) -> Option<String> {
+        self.run.feed(self.driver.clone().unchecked_into(), 0.0, FIRST_TASK, chunk.to_vec())
+    }
+}
+
+#[track_caller]
+fn assert_holds(text: &str, part: &str) {
+    assert!(text.contains(part), "expected {part} in:\n{text}");
+}
+
+/// A tool whose one parameter, `code`, must match `pattern`.
+fn tool_with_pattern(pattern: &str) -> String {
+    let schema = format!(r#"{{"type":"object","properties":{{"code":{{"pattern":{}}}}}}}"#, quoted(pattern));
+    let schema = quoted(&schema);
+    format!(r#"{{ "name": "find", "parameters": {{ "json": {schema} }}, "execute": {{ "$function": 1 }} }}"#)
+}
+
+fn quoted(text: &str) -> String {
+    stringified(&text.into())
+}
+
+fn stringified(value: &JsValue) -> String {
+    JSON::stringify(value).unwrap().into()
+}
+
+async fn reaches_execute(pattern: &str, code: &str) -> bool {
+    let options = format!(r#"{ADAPTER}, "tools": [{}]"#, tool_with_pattern(pattern));
+    let reply = format!(r#"{{ "toolCalls": [{{ "name": "find", "args": {{ "code": "{code}" }} }}] }}"#);
+    let mut run = DrivenRun::start(&options, &[&reply]);
+    assert_holds(&run.settle(0.0).await, r#""type":"tool_call""#);
+    run.driver.notes().contains(r#""callId""#)
+}
+
+#[wasm_bindgen_test]
+async fn a_pattern_is_matched_by_the_hosts_regexp_in_unicode_mode() {
+    assert!(reaches_execute(r"^\p{Lu}.$", "Ø🌍").await);
+    assert!(!reaches_execute(r"^\p{Lu}.$", "ø🌍").await);
+}
+
+#[wasm_bindgen_test]
+async fn a_pattern_that_only_the_older_mode_allows_is_matched_too() {
+    assert!(reaches_execute(r"^\d\-\d$", "1-2").await);
+    assert!(!reaches_execute(r"^\d\-\d$", "1+2").await);
+}
+
+#[wasm_bindgen_test]
+fn a_pattern_that_the_host_cannot_compile_is_an_error_and_no_trap() {
+    let error = define_tool(&tool_with_pattern("(")).unwrap_err();
+    assert_eq!(error.code, Code::InvalidConfig);
+    assert_holds(&error.message, "pattern");
+}
+
+#[wasm_bindgen_test]
+fn a_context_that_was_dumped_and_loaded_keeps_its_branches() {
+    let context = CoreContext::new();
+    context.add(r#"{ "role": "user", "content": "one" }"#).unwrap();
+    let first = context.head();
+    context.add(r#"{ "role": "user", "content": "世界" }"#).unwrap();
+    let (second, messages) = (context.head(), context.messages());
+    context.restore(&first).unwrap();
+
+    let loaded = CoreContext::load(&context.dump()).unwrap();
+    assert_eq!(loaded.messages(), r#"[{"role":"user","content":"one"}]"#);
+    loaded.restore(&second).unwrap();
+    assert_eq!(loaded.messages(), messages);
+}
+
+#[wasm_bindgen_test]
+fn a_failure_crosses_as_the_json_of_its_error() {
+    let thrown = JsValue::from(CoreContext::new().add("7").unwrap_err());
+    assert_holds(&thrown.as_string().unwrap(), r#""code":"invalid_input""#);
+}
+
+#[wasm_bindgen_test]
+fn models_are_listed_as_plain_objects_without_their_secrets() {
+    let configs = r#"[{
+        "protocol": "openai-compat", "model": "mock", "apiKey": "secret",
+        "baseURL": "https://user:secret@models.example/v1?key=secret", "limits": { "concurrency": 2 }
+    }]"#;
+    let listed = stringified(&list_models(configs, None).unwrap());
+    assert_holds(&listed, r#""baseURL":"https://models.example/v1""#);
+    assert_holds(&listed, r#""limits":{"concurrency":2}"#);
+    assert!(!listed.contains("secret"), "{listed}");
+}
+
+#[wasm_bindgen_test]
+async fn a_run_has_its_driver_fetch_and_gives_each_chunks_events_at_once() {
+    let mut run = DrivenRun::start(HTTP_MODEL, &[]);
+    assert_holds(&run.settle(0.0).await, "step_start");
+    assert_holds(&run.driver.notes(), "fetch 1 POST https://models.example/v1/chat/completions {");
+    assert_holds(&run.driver.notes(), r#""messages":[{"role":"user","content":"Hello"}]"#);
+
+    let delta = |text| format!("data: {{\"choices\":[{{\"delta\":{{\"content\":\"{text}\"}}}}]}}\n\n");
+    let stream = delta("世") + &delta("界");
+    let (within_a_letter, rest) = stream.as_bytes().split_at(stream.find('世').unwrap() + 1);
+    assert_eq!(run.feed(within_a_letter), None);
+    assert_eq!(
+        run.feed(rest).unwrap(),
+        r#"[{"type":"text_delta","content":"世"},{"type":"text_delta","content":"界"}]"#
+    );
+
+    run.feed(b"data: {\"choices\":[{\"delta\":{},\"finish_reason\":\"stop\"}]}\n\n");
+    run.run.close(FIRST_TASK, None);
+    assert_holds(&run.settle(0.0).await, r#""status":"completed""#);
+    assert_holds(&run.context.messages(), r#"{"role":"assistant","content":"世界"}"#);
+}
+
+#[wasm_bindgen_test]
+async fn a_time_out_goes_by_the_drivers_clock_and_releases_the_fetch() {
+    let options =
+        format!(r#"{HTTP_MODEL}, "timeouts": {{ "firstByteMs": 50 }}, "retry": {{ "attempts": 1 }}"#);
+    let mut run = DrivenRun::start(&options, &[]);
+    run.settle(1000.0).await;
+    assert_holds(&run.driver.notes(), "wakeAt 1050");
+
+    assert_eq!(run.settle(1049.0).await, "");
+    assert_holds(&run.settle(1050.0).await, r#""code":"timeout""#);
+    assert_holds(&run.driver.notes(), "release 1");
+}
+
+#[wasm_bindgen_test]
+async fn a_run_that_is_freed_unfinished_lets_go_of_its_context() {
+    let message = r#"{ "role": "user", "content": "More" }"#;
+    let mut run = DrivenRun::start(ADAPTER, &[]);
+    run.settle(0.0).await;
+    assert_eq!(run.context.add(message).unwrap_err().code, Code::ContextBusy);
+
+    drop(run.run);
+    run.context.add(message).unwrap();
+}
