@@ -1,0 +1,48 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { Agent } from "agentfold";
+import { testModel } from "agentfold/testing";
+import { collectFailure, ofType } from "../support/events.mjs";
+import { deferred, within } from "../support/waiting.mjs";
+
+test("an adapter can be an instance of a class with only chat", async () => {
+  class Parrot {
+    #prefix = "You said: ";
+    async chat({ messages }) {
+      return { content: this.#prefix + messages.at(-1).content };
+    }
+  }
+  assert.equal((await new Agent({ model: new Parrot() }).run("Hello").result).text, "You said: Hello");
+});
+
+test("an abort stops an adapter's endless stream", async () => {
+  const stopped = deferred();
+  async function* chatStream(_request, { signal }) {
+    try {
+      for (;;) yield { type: "text_delta", content: "more" };
+    } finally {
+      stopped.resolve(signal.aborted);
+    }
+  }
+  for await (const { type } of new Agent({ model: { chatStream } }).run("Go"))
+    if (type === "text_delta") break;
+  assert.equal(await within(stopped.promise, "the stream to stop"), true);
+});
+
+test("a malformed reply gives invalid_response, and names the field", async () => {
+  const agent = new Agent({ model: { chat: async () => ({ text: "Hi" }) }, retry: { attempts: 1 } });
+  await assert.rejects(agent.run("Go").result, { code: "invalid_response", message: /response\.text/ });
+});
+
+test("testModel streams a reply's text before it throws its error", async () => {
+  const model = testModel([{ text: "Hel", error: "cut off" }]);
+  const { events, error } = await collectFailure(new Agent({ model }).run("Go"));
+  assert.equal(ofType(events, "text_delta")[0].content, "Hel");
+  assert.match(error.message, /cut off/);
+});
+
+test("testModel fails a run that asks for more replies than it has", async () => {
+  const model = testModel([]);
+  await assert.rejects(new Agent({ model }).run("Go").result, /testModel/);
+  assert.equal(model.requests.length, 1);
+});
