@@ -26,12 +26,12 @@ const BUNDLING = {
 export async function startWorker(t, fixture, options = {}) {
   const modules = await bundle(fixture, BUNDLING);
   const directory = await mkdtemp(join(tmpdir(), "agentfold-workerd-"));
-  await mkdir(join(directory, "storage"));
+  const storage = join(directory, "storage");
+  await mkdir(storage);
   for (const [name, bytes] of Object.entries(modules)) await writeFile(join(directory, name), bytes);
-  await writeFile(join(directory, "config.capnp"), configuration(Object.keys(modules), options));
+  await writeFile(join(directory, "config.capnp"), configuration(Object.keys(modules), storage, options));
 
-  const child = spawn(binary, ["serve", "config.capnp", "--verbose", "--control-fd=3"], {
-    cwd: directory,
+  const child = spawn(binary, ["serve", join(directory, "config.capnp"), "--verbose", "--control-fd=3"], {
     stdio: ["ignore", "inherit", "pipe", "pipe"],
   });
   const closed = once(child, "close");
@@ -56,6 +56,7 @@ export async function startWorker(t, fixture, options = {}) {
 
 function configuration(
   files,
+  storage,
   { vars = {}, durableObjects = [], flags = [], compatibilityDate = latestDate },
 ) {
   // The first module is the Worker's entry.
@@ -78,7 +79,7 @@ const config :Workerd.Config = (
   sockets = [(name = "http", address = "127.0.0.1:0", http = (), service = "main")],
   services = [
     (name = "loopback", network = (allow = ["local"])),
-    (name = "storage", disk = (path = "storage", writable = true)),
+    (name = "storage", disk = (path = ${JSON.stringify(storage)}, writable = true)),
     (name = "main", worker = (
       modules = [${modules}],
       bindings = [${bindings}],
