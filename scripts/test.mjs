@@ -15,7 +15,7 @@ const givenTarball = process.env.AGENTFOLD_TARBALL;
 const STAGES = {
   rustfmt: (env) => run("cargo", ["fmt", "--check"], { env }),
   clippy,
-  biome: (env) => run("biome", ["ci", "--error-on-warnings"], { env }),
+  biome: (env) => run("biome", ["ci", "--error-on-warnings", "--colors=off"], { env }),
   build,
   rust: (env) => run("cargo", ["test", "--locked"], { env }),
   wasm: testBinding,
