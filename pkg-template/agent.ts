@@ -1,20 +1,22 @@
 import { core, enter } from "./bridge/core.js";
-import { encodeOptions } from "./bridge/options.js";
+import { encodeOptions, optionsSpec } from "./bridge/options.js";
+import { type EmbedOptions, embed } from "./embed.js";
 import { AgentError } from "./errors.js";
 import { AgentRun } from "./run.js";
 import type { Run } from "./types/events.js";
 import type { Message, Part } from "./types/messages.js";
 import type { AgentOptions, RunOptions } from "./types/options.js";
+import type { Infer, Schema } from "./types/schemas.js";
 
 /** A model with its tools and settings. It keeps no history, so any number of runs can share it. */
-export class Agent<Deps = unknown> {
+export class Agent<const Output extends Schema | undefined = undefined, Deps = unknown> {
   readonly name: string | undefined;
-  readonly #options: AgentOptions<Deps>;
+  readonly #options: object;
 
   /** Throws `invalid_config`, naming the field. */
-  constructor(options: AgentOptions<Deps>) {
-    this.#options = { ...options };
-    this.name = this.#options.name;
+  constructor(options: AgentOptions<Output, Deps>) {
+    this.#options = optionsSpec(options);
+    this.name = options?.name;
     const json = encodeOptions(this.#options, {}, []);
     try {
       enter(core(), (instance) => instance.checkAgent(json));
@@ -26,7 +28,15 @@ export class Agent<Deps = unknown> {
   }
 
   /** Never throws: a failure arrives through the `Run`. */
-  run(input: string | Part[] | Message[], options?: RunOptions<Deps>): Run {
-    return new AgentRun(this.#options, input, options);
+  run<const RunOutput extends Schema | undefined = Output>(
+    input: string | Part[] | Message[],
+    options?: RunOptions<RunOutput, Deps>,
+  ): Run<Infer<RunOutput>> {
+    return new AgentRun(this.#options, input, options as RunOptions) as Run<Infer<RunOutput>>;
+  }
+
+  /** One vector for each text, in order, and all from one model. An abort rejects with the signal's reason. */
+  embed(texts: readonly string[], options?: EmbedOptions): Promise<Float32Array[]> {
+    return embed(this.#options, texts, options);
   }
 }

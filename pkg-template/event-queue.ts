@@ -3,8 +3,9 @@ import { AgentError } from "./errors.js";
 type Waiter<Event> = (result: IteratorResult<Event, undefined> | Promise<never>) => void;
 
 /** Holds a run's events for its one reader. */
-export class EventQueue<Event> {
-  #events: (Event | undefined)[] = [];
+export class EventQueue<Queued, Event> {
+  readonly #finish: (queued: Queued) => Event;
+  #events: (Queued | undefined)[] = [];
   #next = 0;
   #waiters: Waiter<Event>[] = [];
   #closed = false;
@@ -12,10 +13,15 @@ export class EventQueue<Event> {
   #error: AgentError | undefined;
   #hasReader = false;
 
-  push(event: Event): void {
+  /** `finish` is applied to each event at the moment that the reader gets it. */
+  constructor(finish: (queued: Queued) => Event) {
+    this.#finish = finish;
+  }
+
+  push(event: Queued): void {
     if (this.#closed) return;
     const waiter = this.#waiters.shift();
-    if (waiter) waiter({ done: false, value: event });
+    if (waiter) waiter({ done: false, value: this.#finish(event) });
     else this.#events.push(event);
   }
 
@@ -59,7 +65,7 @@ export class EventQueue<Event> {
       this.#events.length = 0;
       this.#next = 0;
     }
-    return Promise.resolve({ done: false, value: event });
+    return Promise.resolve({ done: false, value: this.#finish(event) });
   }
 
   #end(): IteratorResult<Event, undefined> | Promise<never> {

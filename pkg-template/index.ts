@@ -17,6 +17,7 @@ export type {
   ModelRef,
   ModelTraits,
   StreamChunk,
+  ToolChoice,
 } from "./types/models.js";
-export type { AgentOptions, Hooks, RunOptions } from "./types/options.js";
-export type { Schema } from "./types/schemas.js";
+export type { AgentOptions, Hooks, RunOptions, StepChange } from "./types/options.js";
+export type { JsonSchema, Schema } from "./types/schemas.js";

@@ -1,5 +1,6 @@
 import { core, enter } from "./bridge/core.js";
-import { encode, isObject } from "./bridge/encode.js";
+import { encode, isObject, type Table } from "./bridge/encode.js";
+import { type Job, launch } from "./bridge/job.js";
 import { adapterSpec, configSpec } from "./bridge/models.js";
 import type { ModelAdapter, ModelConfig, ModelInfo, ModelTraits } from "./types/models.js";
 
@@ -8,12 +9,11 @@ export class ModelRegistry {
   #specs: unknown[] = [];
 
   register(config: ModelConfig): this {
-    return this.#add(isObject(config) ? configSpec(copy(config)) : config);
+    return this.#add(isObject(config) ? configSpec(config, {}) : config);
   }
 
   registerAdapter(id: string, adapter: ModelAdapter, traits?: ModelTraits): this {
-    const own = copy({ ...traits, id });
-    return this.#add(adapterSpec(adapter, own, own));
+    return this.#add(adapterSpec(adapter, { ...traits, id }, {}));
   }
 
   /** Throws `unknown_model`, naming the known ones. */
@@ -23,6 +23,23 @@ export class ModelRegistry {
 
   list(): ModelInfo[] {
     return describe(this.#specs);
+  }
+
+  /** Opens a connection to each model's server, and spends no tokens. `ok` is false if it or the key failed. */
+  warmup(): Promise<{ id: string; ok: boolean; ms: number }[]> {
+    return new Promise((resolve, reject) => {
+      const table: Table = [];
+      const json = encode(this.#specs, "invalid_config", table);
+      const instance = core();
+      const run = enter(instance, ({ CoreRun }) => CoreRun.warmUp(json));
+      launch({
+        instance,
+        run,
+        environment: { table },
+        onResult: resolve as Job["onResult"],
+        onError: reject,
+      });
+    });
   }
 
   /** @internal */
@@ -41,13 +58,4 @@ export class ModelRegistry {
 function describe(specs: unknown[], id?: string): ModelInfo[] {
   const json = encode(specs, "invalid_config", []);
   return enter(core(), (instance) => instance.listModels(json, id));
-}
-
-/** A copy at every depth, so that changing the original later changes no model's clearance. */
-function copy<Config>(config: Config): Config {
-  const table: unknown[] = [];
-  return JSON.parse(
-    encode(config, "invalid_config", table),
-    (_key, value) => table[value?.$function] ?? value,
-  );
 }

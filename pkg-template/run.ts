@@ -1,6 +1,8 @@
-import { type ErrorJson, toError } from "./bridge/core.js";
-import { Driver } from "./bridge/driver.js";
+import type { Driver } from "./bridge/driver.js";
 import { encode, isObject, type Table } from "./bridge/encode.js";
+import { EventReviver, reviveResult } from "./bridge/events.js";
+import type { HeldContext } from "./bridge/held-context.js";
+import { type CoreEvent, checkSignal, launch } from "./bridge/job.js";
 import { encodeOptions } from "./bridge/options.js";
 import { AgentContext } from "./context.js";
 import { AgentError } from "./errors.js";
@@ -12,10 +14,12 @@ import type { RunOptions } from "./types/options.js";
 /** Hands the core's events to the reader, and its last one to `result`. */
 export class AgentRun implements Run {
   readonly result: Promise<RunResult>;
-  readonly #events = new EventQueue<AgentEvent>();
+  readonly #table: Table = [];
+  readonly #reviver = new EventReviver(this.#table);
+  readonly #events = new EventQueue((event: CoreEvent) => this.#reviver.revive(event));
   #settle!: { resolve(result: RunResult): void; reject(error: AgentError): void };
   #driver: Driver | undefined;
-  #cleanUp = () => {};
+  #held: HeldContext | undefined;
 
   constructor(agent: object, input: unknown, options: RunOptions | undefined) {
     this.result = new Promise((resolve, reject) => {
@@ -49,61 +53,34 @@ export class AgentRun implements Run {
 
   #start(agent: object, input: unknown, options: RunOptions): void {
     const { context = new AgentContext(), signal, deps, ...settings } = checked(options);
-    const table: Table = [];
-    const optionsJson = encodeOptions(agent, settings, table);
+    const optionsJson = encodeOptions(agent, settings, this.#table);
     const inputJson = encode(input, "invalid_input");
     const held = context.$held();
-    const listener = {
-      receive: (events: string) => this.#receive(events, context, table),
-      fail: (error: AgentError) => this.#fail(error),
-    };
-    const driver = held.use((handle, instance) => {
-      const run = new instance.CoreRun(handle, optionsJson, inputJson);
-      return new Driver(instance, run, { deps, context, table }, listener);
+    this.#held = held;
+    this.#driver = launch({
+      ...held.use((handle, instance) => ({
+        instance,
+        run: instance.CoreRun.start(handle, optionsJson, inputJson),
+      })),
+      environment: { deps, context, table: this.#table },
+      signal,
+      onEvent: (event) => this.#events.push(event),
+      onResult: (json) => {
+        held.parkIfUnseen();
+        const result = reviveResult(json, context, this.#table);
+        this.#events.push({ type: "done", result });
+        this.#events.close();
+        this.#settle.resolve(result);
+      },
+      onError: (error) => this.#fail(error),
     });
-    this.#driver = driver;
-
-    const onAbort = () => this.abort(signal?.reason);
-    signal?.addEventListener("abort", onAbort);
-    this.#cleanUp = () => {
-      signal?.removeEventListener("abort", onAbort);
-      held.parkIfUnseen();
-    };
-    if (signal?.aborted) onAbort();
-    driver.drive();
-  }
-
-  #receive(json: string, context: AgentContext, table: Table): boolean {
-    for (const event of JSON.parse(json) as AgentEvent[]) {
-      if (event.type === "retry" || event.type === "error") {
-        event.error = toError(event.error as unknown as ErrorJson, table);
-      }
-      if (event.type === "error") {
-        this.#fail(event.error);
-        return true;
-      }
-      if (event.type === "done") {
-        event.result.context = context;
-        this.#end(event);
-        this.#settle.resolve(event.result);
-        return true;
-      }
-      this.#events.push(event);
-    }
-    return false;
   }
 
   #fail(error: AgentError): void {
-    this.#end({ type: "error", content: error.message, error }, error);
-    this.#settle.reject(error);
-  }
-
-  #end(last: AgentEvent, error?: AgentError): void {
-    this.#cleanUp();
-    this.#cleanUp = () => {};
-    this.#driver = undefined;
-    this.#events.push(last);
+    this.#held?.parkIfUnseen();
+    this.#events.push({ type: "error", content: error.message, error });
     this.#events.close(error);
+    this.#settle.reject(error);
   }
 }
 
@@ -114,8 +91,6 @@ function checked(options: RunOptions): RunOptions {
   if (context != null && !(context instanceof AgentContext)) {
     throw new AgentError("invalid_config", "context must be an AgentContext");
   }
-  if (signal != null && typeof signal.addEventListener !== "function") {
-    throw new AgentError("invalid_config", "signal must be an AbortSignal");
-  }
+  checkSignal(signal);
   return { ...options, context: context ?? undefined };
 }

@@ -40,7 +40,11 @@ export interface ToolDefinition {
 
 /** Checks a tool, and infers its arguments' type from `parameters`. */
 export function tool<const Parameters extends Schema, Deps = unknown>(
-  definition: Tool<InferArgs<Parameters>, Deps> & { parameters: Parameters },
+  definition: Omit<Tool, "parameters" | "execute"> & {
+    parameters: Parameters;
+    // A property and not a method, so that a function which wants more than the schema gives is refused.
+    execute?: (args: InferArgs<Parameters>, context: ToolContext<Deps>) => unknown;
+  },
 ): Tool<InferArgs<Parameters>, Deps> {
   const defined = Object.freeze({ ...definition });
   // A module may define its tools before `init` has loaded the core. They are checked on first use then.

@@ -1,19 +1,42 @@
 //! What a run tells its reader, and what it ends with.
 
 use crate::error::Error;
-use crate::json::{Encode, Raw, Writer};
+use crate::json::{Encode, Json, Raw, Writer};
 use crate::message::{FinishReason, Message, ToolCall};
 use crate::usage::Usage;
 
 /// In the order in which a step gives them.
 pub enum Event<'a> {
-    StepStart { step: u64, model: &'a str },
-    Delta(Delta<'a>),
-    Retry { error: &'a Error, attempt: u64, model: &'a str, delay: u64 },
+    StepStart {
+        step: u64,
+        model: &'a str,
+    },
+    /// With the edits that bring a partial value up to date, if the reader wants one.
+    Delta(Delta<'a>, Option<&'a str>),
+    Retry {
+        error: &'a Error,
+        attempt: u64,
+        model: &'a str,
+        delay: u64,
+    },
     Message(&'a Message),
     ToolCall(&'a ToolCall),
-    ToolResult { call: &'a ToolCall, result: &'a str, is_error: bool },
-    StepEnd { step: u64, model: &'a str, usage: Usage, finish: FinishReason },
+    ToolResult {
+        call: &'a ToolCall,
+        result: &'a str,
+        is_error: bool,
+    },
+    StepEnd {
+        step: u64,
+        model: &'a str,
+        usage: Usage,
+        finish: FinishReason,
+    },
+    /// A batch of embeddings. Only `embed` reads this one.
+    Vectors {
+        offset: u64,
+        vectors: &'a [Json<'a>],
+    },
 }
 
 #[derive(Clone, Copy)]
@@ -37,15 +60,7 @@ impl Event<'_> {
             Self::StepStart { step, model } => {
                 out.field("type", "step_start").field("step", step).field("model", model)
             }
-            Self::Delta(Delta::Text(text)) => out.field("type", "text_delta").field("content", text),
-            Self::Delta(Delta::Reasoning(text)) => {
-                out.field("type", "reasoning_delta").field("content", text)
-            }
-            Self::Delta(Delta::Args { id, name, text }) => out
-                .field("type", "tool_args_delta")
-                .field("id", id)
-                .field("name", name)
-                .field("content", text),
+            Self::Delta(delta, edits) => delta.write_fields(out).field("edits", edits.map(Raw)),
             Self::Retry { error, attempt, model, delay } => out
                 .field("type", "retry")
                 .field("error", error)
@@ -73,6 +88,23 @@ impl Event<'_> {
                 .field("model", model)
                 .field("usage", usage)
                 .field("finishReason", finish.name()),
+            Self::Vectors { offset, vectors } => {
+                out.field("type", "vectors").field("offset", offset).field("vectors", vectors)
+            }
+        }
+    }
+}
+
+impl Delta<'_> {
+    fn write_fields(self, out: &mut Writer) -> &mut Writer {
+        match self {
+            Self::Text(text) => out.field("type", "text_delta").field("content", text),
+            Self::Reasoning(text) => out.field("type", "reasoning_delta").field("content", text),
+            Self::Args { id, name, text } => out
+                .field("type", "tool_args_delta")
+                .field("id", id)
+                .field("name", name)
+                .field("content", text),
         }
     }
 }
@@ -81,6 +113,7 @@ impl Event<'_> {
 pub enum Status {
     Completed,
     MaxSteps,
+    BudgetExceeded,
     Aborted,
 }
 
@@ -89,6 +122,7 @@ impl Status {
         match self {
             Self::Completed => "completed",
             Self::MaxSteps => "max_steps",
+            Self::BudgetExceeded => "budget_exceeded",
             Self::Aborted => "aborted",
         }
     }
@@ -98,6 +132,8 @@ impl Status {
 pub struct RunResult {
     pub status: Status,
     pub text: String,
+    /// As JSON: the value, or where the host holds it.
+    pub output: Option<String>,
     pub steps: u64,
     pub usage: Usage,
     pub finish: Option<FinishReason>,
@@ -108,6 +144,7 @@ impl Encode for RunResult {
         out.object(|out| {
             out.field("status", self.status.name())
                 .field("text", &self.text)
+                .field("output", self.output.as_deref().map(Raw))
                 .field("steps", self.steps)
                 .field("usage", self.usage)
                 .field("pending", Raw("[]"))

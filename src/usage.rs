@@ -18,6 +18,37 @@ pub struct Usage {
     pub cost: Option<u64>,
 }
 
+/// What one request took.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Spend {
+    pub usage: Usage,
+    /// Whether the provider reported nothing. A budget counts an estimate, but `usage` leaves it out.
+    pub is_estimate: bool,
+}
+
+impl Spend {
+    pub fn reported(&self) -> Usage {
+        if self.is_estimate { Usage::default() } else { self.usage }
+    }
+}
+
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Budget {
+    pub tokens: Option<u64>,
+    pub cost: Option<u64>,
+}
+
+impl Budget {
+    pub fn read(tokens: &Field, cost: &Field) -> Result<Self> {
+        Ok(Self { tokens: tokens.count(0)?, cost: cost.amount(COST_DIGITS)? })
+    }
+
+    pub fn is_spent(&self, spent: &Usage) -> bool {
+        self.tokens.is_some_and(|limit| spent.tokens() >= limit)
+            || self.cost.is_some_and(|limit| spent.cost.unwrap_or_default() >= limit)
+    }
+}
+
 impl Usage {
     pub fn read(field: &Field) -> Result<Self> {
         if field.is_set() && !field.is_object() {
@@ -57,10 +88,24 @@ impl Encode for Usage {
                 .field("output", self.output)
                 .field("cacheRead", self.cache_read)
                 .field("cacheWrite", self.cache_write)
-                .field("reasoning", self.reasoning);
-            if let Some(cost) = self.cost {
-                out.key("cost").raw(&format!("{cost}e-{COST_DIGITS}"));
-            }
+                .field("reasoning", self.reasoning)
+                .field("cost", self.cost.map(Cost));
         });
+    }
+}
+
+impl Encode for Budget {
+    fn encode(&self, out: &mut Writer) {
+        out.object(|out| {
+            out.field("tokens", self.tokens).field("cost", self.cost.map(Cost));
+        });
+    }
+}
+
+struct Cost(u64);
+
+impl Encode for Cost {
+    fn encode(&self, out: &mut Writer) {
+        out.raw(&format!("{}e-{COST_DIGITS}", self.0));
     }
 }

@@ -17,8 +17,9 @@ let module: WebAssembly.Module | undefined;
 let current: Core | undefined;
 
 /** Each entry file says here how its runtime gets the module. */
-export function provideModule(source: () => WebAssembly.Module): void {
+export function provideModule(source: (() => WebAssembly.Module) | undefined): void {
   compile = source;
+  module = undefined;
 }
 
 export function canLoad(): boolean {

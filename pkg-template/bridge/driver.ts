@@ -8,7 +8,7 @@ import { type Core, enter, isAlive } from "./core.js";
 import type { CallEnvironment, Handler, StreamHandler } from "./handler.js";
 import { encodeThrown } from "./results.js";
 
-type CoreRun = InstanceType<Core["CoreRun"]>;
+export type CoreRun = ReturnType<Core["CoreRun"]["start"]>;
 
 interface Request {
   method: string;

@@ -6,19 +6,30 @@ import { core, enter } from "./core.js";
 /** What the core may refer to by index: functions, thrown values and originals that JSON cannot carry. */
 export type Table = unknown[];
 
+/** The options for which `Infinity` means no limit. */
+const LIMIT_KEY =
+  /^(maxSteps|attempts|tokens|cost|concurrency|requestsPerMinute|atTokens|maxResultChars|.*Ms)$/;
+
 /**
  * Anything that JSON would silently drop or change is refused. Functions are allowed only with a `table`,
  * to which they are added.
  */
 export function encode(value: unknown, code: ErrorCode, table?: Table): string {
   function replace(this: Record<string, unknown>, key: string, converted: unknown): unknown {
+    if (key && isLibrarySchema(this[key])) {
+      throw unusable(
+        key,
+        "a Standard Schema within plain JSON: make the whole one schema, as z.object does",
+        code,
+      );
+    }
     switch (typeof converted) {
       case "object":
         // `converted` has been through `toJSON`, which a Node Buffer has.
         return convertObject(this[key], converted, key, code);
       case "number":
         if (Number.isFinite(converted)) return converted;
-        if (converted > 0 && table) return Number.MAX_SAFE_INTEGER;
+        if (converted > 0 && table && LIMIT_KEY.test(key)) return Number.MAX_SAFE_INTEGER;
         throw unusable(key, String(converted), code);
       case "function":
         if (table) return { $function: table.push(converted) - 1 };
@@ -58,6 +69,21 @@ function convertObject(original: unknown, converted: unknown, key: string, code:
     default:
       return converted;
   }
+}
+
+/** What zod makes of a schema for others has `~standard` too, but is plain JSON Schema. */
+function isLibrarySchema(value: unknown): boolean {
+  const canHaveKeys = typeof value === "function" || isObject(value);
+  return canHaveKeys && "~standard" in value && !("$schema" in value);
+}
+
+/** A copy at every depth that keeps functions, so that changing the original later changes nothing. */
+export function copy<Options>(options: Options): Options {
+  const table: Table = [];
+  return JSON.parse(
+    encode(options, "invalid_config", table),
+    (_key, value) => table[value?.$function] ?? value,
+  );
 }
 
 export function toBase64(bytes: Uint8Array): string {

@@ -6,8 +6,8 @@ import type { Table } from "./encode.js";
 export interface CallEnvironment {
   /** Aborted when the core no longer waits for this call. */
   signal: AbortSignal;
-  deps: unknown;
-  context: AgentContext;
+  deps?: unknown;
+  context?: AgentContext;
   table: Table;
 }
 

@@ -1,8 +1,10 @@
 // Describes hooks to the core.
 
+import type { AgentContext } from "../context.js";
 import { toolContent } from "../tool-content.js";
 import type { Part } from "../types/messages.js";
 import { encode, isObject } from "./encode.js";
+import { reviveResult } from "./events.js";
 import { type CallEnvironment, wrap } from "./handler.js";
 import { choiceSpec } from "./models.js";
 import { encodeResult } from "./results.js";
@@ -16,6 +18,8 @@ interface Translation {
   /** From the hook's change to what the core reads. */
   change?(change: Fields): Fields;
 }
+
+const INPUT_ONLY = ["deps", "scopes", "context", "step", "call"];
 
 const TRANSLATIONS: Record<string, Translation> = {
   beforeRun: {},
@@ -31,7 +35,10 @@ const TRANSLATIONS: Record<string, Translation> = {
       "result" in change ? { ...change, result: JSON.parse(encodeResult(change.result)) } : change,
   },
   afterRun: {
-    input: ({ result, scopes }, { context }) => ({ ...(result as Fields), scopes, context }),
+    input: ({ result, scopes }, { context, table }) => ({
+      ...reviveResult(result, context as AgentContext, table),
+      scopes,
+    }),
     change: () => ({}),
   },
 };
@@ -45,8 +52,12 @@ export function hookSpecs(hooks: unknown): unknown {
       const returned = await (hooks[name] as (input: Fields) => unknown)(input);
       if (!isObject(returned)) return "null";
       // A hook may spread its input into its change.
-      const { deps, scopes, context, step, call, ...change } = returned;
-      return encode(translation.change?.(change) ?? change, "invalid_config", environment.table);
+      const isPassedOn = ([key, value]: [string, unknown]) =>
+        INPUT_ONLY.includes(key) && value === (input as Fields)[key];
+      const change = Object.fromEntries(Object.entries(returned).filter((entry) => !isPassedOn(entry)));
+      // Only a step's models and tools may hold functions.
+      const table = name === "beforeStep" ? environment.table : undefined;
+      return encode(translation.change?.(change) ?? change, "invalid_config", table);
     });
   }
   return specs;

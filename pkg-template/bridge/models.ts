@@ -1,7 +1,7 @@
 // Describes models to the core.
 
 import type { ChatRequest, ModelAdapter, ModelConfig } from "../types/models.js";
-import { encode, isObject } from "./encode.js";
+import { copy, encode, isObject } from "./encode.js";
 import { wrap } from "./handler.js";
 
 const identities = new WeakMap<object, number>();
@@ -18,19 +18,23 @@ function identityOf(model: object): number {
 export function choiceSpec(choice: unknown): unknown {
   if (Array.isArray(choice)) return choice.map(choiceSpec);
   if (!isObject(choice)) return choice;
-  if (!("chat" in choice || "chatStream" in choice || "embed" in choice)) return configSpec(choice as never);
+  if (!("chat" in choice || "chatStream" in choice || "embed" in choice))
+    return configSpec(choice as never, choice);
   // An adapter that is not registered may carry its traits itself.
   const { id, allowScopes, limits, price } = choice;
   const spec = adapterSpec(choice, { id: id ?? "adapter", allowScopes, limits, price }, choice);
   return { ...spec, $adapter: { ...spec.$adapter, unnamed: id === undefined } };
 }
 
-export function configSpec(config: ModelConfig): object {
-  const { apiKey } = config;
+/** Models that have the same `owner` share their limits. */
+export function configSpec(config: ModelConfig, owner: object): object {
+  const { apiKey, body } = config;
+  // Refuses a function there, which would be taken for one that the core may call.
+  encode({ body }, "invalid_config");
   return {
-    ...config,
+    ...copy(config),
     apiKey: wrap(apiKey, async () => encode(await (apiKey as () => unknown)(), "invalid_config")),
-    $identity: identityOf(config),
+    $identity: identityOf(owner),
   };
 }
 
@@ -43,5 +47,12 @@ export function adapterSpec(adapter: ModelAdapter, traits: object, owner: object
       yield encode(chunk, "invalid_response");
     }
   });
-  return { ...traits, $identity: identityOf(owner), $adapter: { chat, chatStream } };
+  const embed = wrap<string[]>(adapter?.embed, async (texts, { signal }) => {
+    const vectors = (await adapter.embed?.(texts, { signal })) ?? [];
+    return encode(
+      Array.from(vectors, (vector) => Array.from(vector)),
+      "invalid_response",
+    );
+  });
+  return { ...copy(traits), $identity: identityOf(owner), $adapter: { chat, chatStream, embed } };
 }

@@ -1,24 +1,29 @@
 // Describes an agent's and a run's options to the core.
 
-import type { ModelRegistry } from "../models.js";
-import { encode, isObject, type Table } from "./encode.js";
+import { ModelRegistry } from "../models.js";
+import { ToolRegistry } from "../tool.js";
+import { copy, encode, isObject, type Table } from "./encode.js";
 import { hookSpecs } from "./hooks.js";
 import { choiceSpec } from "./models.js";
+import { outputSpec } from "./schema.js";
 import { toolSpecs } from "./tools.js";
 
+/** `agent` comes from `optionsSpec`. */
 export function encodeOptions(agent: object, run: object, table: Table): string {
-  return encode({ agent: optionsSpec(agent), run: optionsSpec(run) }, "invalid_config", table);
+  return encode({ agent, run: optionsSpec(run) }, "invalid_config", table);
 }
 
-function optionsSpec(options: object): object {
-  const { model, models, roles, tools, hooks } = options as Record<string, unknown>;
+/** A copy of the options as they are now. Only registries stay live, and are read for each run. */
+export function optionsSpec(options: object | undefined): object {
+  const { model, models, roles, tools, hooks, output, ...plain } = { ...options } as Record<string, unknown>;
   return {
-    ...options,
+    ...copy(plain),
     model: choiceSpec(model),
-    models: (models as ModelRegistry | undefined)?.$specs?.() ?? models,
+    models: models instanceof ModelRegistry ? { toJSON: () => models.$specs() } : models,
     roles: isObject(roles) ? mapValues(roles, choiceSpec) : roles,
-    tools: toolSpecs(tools),
+    tools: tools instanceof ToolRegistry ? { toJSON: () => toolSpecs(tools) } : toolSpecs(tools),
     hooks: hookSpecs(hooks),
+    output: output == null ? undefined : outputSpec(output),
   };
 }
 

@@ -5,9 +5,13 @@ import { encode, type Table, toBase64 } from "./encode.js";
 
 /** With a `table`, the original is kept there for a schema that may want more than its JSON. */
 export function encodeResult(result: unknown, table?: Table): string {
-  const held = table ? `,"held":${table.push(result) - 1}` : "";
-  if (isToolContent(result)) return `{"isParts":true,"value":${encode(result.parts, "invalid_input")}}`;
-  return `{"value":${stringify(result)}${held}}`;
+  try {
+    if (isToolContent(result)) return `{"isParts":true,"value":${encode(result.parts, "invalid_input")}}`;
+    const held = table ? `,"held":${table.push(result) - 1}` : "";
+    return `{"value":${stringify(result)}${held}}`;
+  } catch (thrown) {
+    return JSON.stringify({ unusable: describe(thrown) });
+  }
 }
 
 export function encodeThrown(thrown: unknown, table: Table): string {
@@ -30,9 +34,8 @@ export function encodeThrown(thrown: unknown, table: Table): string {
 function describe(thrown: unknown): string {
   const { message, name, cause } = Object(thrown);
   if (typeof message !== "string") {
-    return typeof thrown === "string" && thrown
-      ? thrown
-      : `${stringify(thrown ?? String(thrown))} was thrown`;
+    if (typeof thrown === "string" && thrown) return thrown;
+    return `${typeof thrown === "object" || thrown === "" ? stringify(thrown) : String(thrown)} was thrown`;
   }
   // Node's `fetch` says only "fetch failed", and keeps the reason in its cause.
   const reason = name === "TypeError" && (cause?.message || cause?.code);
@@ -43,7 +46,10 @@ function stringify(value: unknown): string {
   const ancestors: unknown[] = [];
   const holders: unknown[] = [];
 
-  function replace(this: unknown, _key: string, member: unknown): unknown {
+  function replace(this: Record<string, unknown>, key: string, member: unknown): unknown {
+    // `member` has been through `toJSON`, which a Node Buffer has.
+    const original = this[key];
+    if (original instanceof Uint8Array) return toBase64(original);
     if (typeof member === "bigint") return String(member);
     if (typeof member !== "object" || member === null) return member;
     while (holders.length > 0 && holders.at(-1) !== this) {
@@ -65,6 +71,14 @@ function toPlain(value: object): unknown {
   if (value instanceof Map) return Object.fromEntries(value);
   if (value instanceof Set) return [...value];
   if (value instanceof Error) return { ...value, name: value.name, message: value.message };
-  if (value instanceof Uint8Array) return toBase64(value);
+  if (value instanceof ArrayBuffer) return toBase64(new Uint8Array(value));
+  if (
+    value instanceof Response ||
+    value instanceof Blob ||
+    value instanceof Promise ||
+    Symbol.asyncIterator in value
+  ) {
+    throw new TypeError(`it holds a ${value.constructor?.name || "stream"}, which the tool must read first`);
+  }
   return value;
 }

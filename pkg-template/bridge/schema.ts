@@ -2,6 +2,7 @@
 
 import { AgentError } from "../errors.js";
 import type { StandardIssue, StandardSchema } from "../types/schemas.js";
+import { core, enter } from "./core.js";
 import { encode } from "./encode.js";
 import { type Envelope, type Handler, open } from "./handler.js";
 import { encodeResult } from "./results.js";
@@ -9,6 +10,18 @@ import { encodeResult } from "./results.js";
 export interface SchemaSpec {
   json: string;
   validate?: Handler<Envelope>;
+}
+
+const outputSpecs = new WeakMap<object, SchemaSpec>();
+
+/** An agent's `output`, which is converted and checked the first time that it is seen. */
+export function outputSpec(schema: object): SchemaSpec {
+  const known = outputSpecs.get(schema);
+  if (known) return known;
+  const spec = schemaSpec(schema, "output", true);
+  if (!spec.validate) enter(core(), (instance) => instance.checkOutput(spec.json));
+  outputSpecs.set(schema, spec);
+  return spec;
 }
 
 /** `isShown` says whether a model sees the schema. If not, it need not have a JSON form. */

@@ -1,18 +1,23 @@
 // The same API without the inlined binary, for pages that serve `agentfold/agentfold.wasm` themselves.
 
-import { core, loadFailure, provideModule } from "../bridge/core.js";
+import { canLoad, core, loadFailure, provideModule } from "../bridge/core.js";
 
 export type WasmSource = string | URL | Response | BufferSource | WebAssembly.Module;
 
 /** Loads the core. Await it before making an agent, a registry or a context. */
 export async function init(source: WasmSource | Promise<WasmSource>): Promise<void> {
+  const module = await Promise.resolve(source)
+    .then(compile)
+    .catch((cause) => Promise.reject(loadFailure(cause)));
+  if (canLoad()) return;
+  provideModule(() => module);
   try {
-    const module = await compile(await source);
-    provideModule(() => module);
-  } catch (cause) {
-    throw loadFailure(cause);
+    core();
+  } catch (error) {
+    // It was Wasm, but not ours. Another `init` may bring the right one.
+    provideModule(undefined);
+    throw error;
   }
-  core();
 }
 
 async function compile(source: WasmSource): Promise<WebAssembly.Module> {

@@ -3,18 +3,19 @@ import type { AgentError } from "../errors.js";
 import type { AssistantMessage, FinishReason, Part, Usage } from "./messages.js";
 
 /** In the order in which a step gives them. Steps count from 1. */
-export type AgentEvent =
+export type AgentEvent<Output = unknown> =
   | { type: "step_start"; step: number; model: string }
-  | { type: "text_delta"; content: string }
+  /** `partial` is one live object, updated in place as the reader advances. It is not validated. */
+  | { type: "text_delta"; content: string; partial?: unknown }
   | { type: "reasoning_delta"; content: string }
-  | { type: "tool_args_delta"; id: string; name: string; content: string }
+  | { type: "tool_args_delta"; id: string; name: string; content: string; partial?: unknown }
   /** Try number `attempt` of `model` failed, and another follows: discard this step's deltas so far. */
   | { type: "retry"; error: AgentError; attempt: number; model: string; delayMs: number }
   | { type: "message"; content: string; message: AssistantMessage }
   | { type: "tool_call"; id: string; name: string; args: unknown }
   | { type: "tool_result"; id: string; name: string; result: unknown; isError: boolean }
   | { type: "step_end"; step: number; model: string; usage: Usage; finishReason: FinishReason }
-  | { type: "done"; result: RunResult }
+  | { type: "done"; result: RunResult<Output> }
   /** Last: then the iterator throws `error`, and `result` rejects with it. */
   | { type: "error"; content: string; error: AgentError };
 
@@ -27,10 +28,12 @@ export interface Pending {
   args: unknown;
 }
 
-export interface RunResult {
+export interface RunResult<Output = unknown> {
   status: "completed" | "paused" | "max_steps" | "budget_exceeded" | "aborted";
   /** The text of the run's last whole reply. */
   text: string;
+  /** With `output`, the validated answer. Absent unless the run completed with one: a refusal has none. */
+  output?: Output;
   steps: number;
   usage: Usage;
   pending: Pending[];
@@ -39,11 +42,14 @@ export interface RunResult {
 }
 
 /** Starts at once, and never waits for its one reader, who gets every event from the first. */
-export interface Run extends AsyncIterable<AgentEvent> {
+export interface Run<Output = unknown> extends AsyncIterable<AgentEvent<Output>> {
   /** Settles whether or not anyone iterates. */
-  readonly result: Promise<RunResult>;
+  readonly result: Promise<RunResult<Output>>;
   /** Signals the tools and does not wait for them. Leaving a `for await` aborts too. */
   abort(reason?: unknown): void;
-  /** Adds a user message before the next step. `false` once the run has ended. */
+  /**
+   * Adds a user message before the next step. `false` once the run has ended. A run that ends within
+   * `beforeRun` keeps neither its input nor this.
+   */
   steer(input: string | Part[]): boolean;
 }

@@ -1,7 +1,8 @@
 import type { ToolDefinition } from "../tool.js";
 import type { FinishReason, Message, ToolCall, Usage } from "./messages.js";
+import type { JsonSchema } from "./schemas.js";
 
-export type Protocol = "openai-compat";
+export type Protocol = "openai-compat" | "openai-responses" | "anthropic" | "gemini";
 
 export interface ModelTraits {
   /** The logical name. Default: `model`. */
@@ -42,6 +43,7 @@ export interface ChatRequest {
   temperature?: number;
   maxTokens?: number;
   reasoning?: ReasoningEffort;
+  outputSchema?: JsonSchema;
 }
 
 export interface ChatResponse {
@@ -63,6 +65,7 @@ export type StreamChunk =
 export interface ModelAdapter {
   chat?(request: ChatRequest, options: { signal: AbortSignal }): Promise<ChatResponse>;
   chatStream?(request: ChatRequest, options: { signal: AbortSignal }): AsyncIterable<StreamChunk>;
+  embed?(texts: string[], options: { signal: AbortSignal }): Promise<ArrayLike<number>[]>;
 }
 
 /** Never holds a key, a header's value, or a URL's credentials or query. */

@@ -4,12 +4,13 @@ import type { Tool, ToolRegistry } from "../tool.js";
 import type { RunResult } from "./events.js";
 import type { Message, ToolCall } from "./messages.js";
 import type { ModelChoice, ReasoningEffort, ToolChoice } from "./models.js";
+import type { Schema } from "./schemas.js";
 
 /** What an agent has and one run may change. */
-export interface Settings<Deps = unknown> {
+export interface Settings<Output = Schema, Deps = unknown> {
   model?: ModelChoice;
-  /** Models for steps without tools and with them. Default: `model`. */
-  roles?: { text?: ModelChoice; tools?: ModelChoice };
+  /** Models for steps without tools, steps with tools, folds and `embed`. Default: `model`. */
+  roles?: { text?: ModelChoice; tools?: ModelChoice; summary?: ModelChoice; embed?: ModelChoice };
   /** Sent first in every request, and not kept in the context. */
   system?: string;
   tools?: readonly Tool[] | ToolRegistry;
@@ -19,9 +20,14 @@ export interface Settings<Deps = unknown> {
   scheduling?: "parallel" | "serial";
   /** Model turns in a run. The last one's tools still run. Default 10. */
   maxSteps?: number;
+  /** Checked before each request, so a run can pass it by one. A cost needs a `price` on each model. */
+  budget?: { tokens?: number; cost?: number };
   temperature?: number;
   maxTokens?: number;
   reasoning?: ReasoningEffort;
+  /** The schema of the answer, whose value is then the result's `output`. */
+  output?: Output;
+  /** Gives each delta of output or arguments the value so far, as `partial`. */
   partials?: boolean;
   /** A label for all that the run reads and writes. A run's adds to the agent's. */
   scope?: string;
@@ -40,14 +46,14 @@ export interface Settings<Deps = unknown> {
   hooks?: Hooks<Deps>;
 }
 
-export interface AgentOptions<Deps = unknown> extends Settings<Deps> {
+export interface AgentOptions<Output = Schema, Deps = unknown> extends Settings<Output, Deps> {
   model: ModelChoice;
   /** Where the ids in `model` and `roles` are looked up. */
   models?: ModelRegistry;
   name?: string;
 }
 
-export interface RunOptions<Deps = unknown> extends Settings<Deps> {
+export interface RunOptions<Output = Schema, Deps = unknown> extends Settings<Output, Deps> {
   /** Default: a new one, which the result gives back. */
   context?: AgentContext;
   signal?: AbortSignal;
@@ -65,7 +71,10 @@ export interface StepChange extends Pick<Settings, "model" | "tools" | "toolChoi
   stop?: boolean;
 }
 
-/** Each returns nothing to go on, or a change. One that throws fails the run with `hook_failed`. */
+/**
+ * Each returns nothing to go on, or a change. One that throws fails the run with `hook_failed`. A run's hook
+ * replaces the agent's of the same name.
+ */
 export interface Hooks<Deps = unknown> {
   /** `messages` is the run's input, before it enters the context. */
   beforeRun?(input: HookInput<{ messages: Message[] }, Deps>): Change<{ messages?: Message[] }>;
@@ -77,6 +86,6 @@ export interface Hooks<Deps = unknown> {
   afterTool?(
     input: HookInput<{ call: ToolCall; result: unknown; isError: boolean }, Deps>,
   ): Change<{ result?: unknown; isError?: boolean }>;
-  /** Called unless the run failed. The context is free by then. */
+  /** Called unless the run failed. The context is free by then. It is awaited even after an abort. */
   afterRun?(result: HookInput<RunResult, Deps>): unknown;
 }

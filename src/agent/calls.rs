@@ -29,7 +29,7 @@ impl Agent {
 
     /// Gives the calls that an abort or a failure cut short the result that is true of them.
     pub(super) fn close_calls(&self) {
-        let calls = self.session.branch().open_calls();
+        let calls = self.branch().open_calls();
         calls.iter().for_each(|open| self.record_result(open, &Outcome::error(open.closing_text())));
         if !calls.is_empty() {
             self.end_step();
@@ -53,15 +53,14 @@ impl Agent {
     }
 
     async fn admit(&self, tool: &Tool, open: &OpenCall) -> Result<Admission> {
-        let host = &*self.session.host;
         let mut call = open.call.clone();
-        let mut args = tool.check_args(host, &call.args).await;
+        let mut args = tool.check_args(self.checker(), &call.args).await;
         if args.is_ok() {
             match self.before_tool(&call, &self.result_scopes(open)).await? {
                 Verdict::Allow => {}
                 Verdict::Change(changed) => {
                     call.args = changed;
-                    args = tool.check_args(host, &call.args).await;
+                    args = tool.check_args(self.checker(), &call.args).await;
                 }
                 Verdict::Deny(reason) => args = Err(format!("This call was denied. {reason}")),
             }
@@ -70,8 +69,8 @@ impl Agent {
     }
 
     async fn execute(&self, tool: &Tool, call: &ToolCall, args: &Value, scopes: &Scopes) -> Result<Outcome> {
-        self.session.record(Body::CallStart { call_id: call.id.clone() });
-        let outcome = tool.execute(&*self.session.host, call, args, scopes, self.settings.tool_timeout).await;
+        self.record(Body::CallStart { call_id: call.id.clone() });
+        let outcome = tool.execute(self.checker(), call, args, scopes).await;
         self.after_tool(call, outcome, scopes).await
     }
 
@@ -79,8 +78,8 @@ impl Agent {
         let (call, is_error) = (&open.call, outcome.is_error);
         let result = ToolResult { call_id: call.id.clone(), content: outcome.content(), is_error };
         let message = Message { role: Role::Tool(result), scopes: self.result_scopes(open) };
-        self.session.record(Body::Message(SharedMessage::new(message), None));
-        self.session.emit(&Event::ToolResult { call, result: &outcome.value.json, is_error });
+        self.record(Body::Message(SharedMessage::new(message), None));
+        self.emit(&Event::ToolResult { call, result: &outcome.value.json, is_error });
     }
 
     fn result_scopes(&self, open: &OpenCall) -> Scopes {

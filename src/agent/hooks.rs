@@ -3,12 +3,13 @@
 use super::Agent;
 use super::settings::read_system;
 use super::step::Plan;
-use crate::error::{Code, Handle, Result};
+use crate::error::{Code, Error, Handle, Result};
 use crate::event::RunResult;
 use crate::field::{Field, parse};
 use crate::json::{self, Kind, Raw, Writer};
 use crate::message::{Message, ToolCall};
 use crate::scope::Scopes;
+use crate::time::{before, deadline};
 use crate::tool::{Outcome, Tool};
 use crate::wire::ToolChoice;
 
@@ -108,14 +109,22 @@ impl Agent {
         })
     }
 
+    /// An abort does not cut this short: the hook is where a caller saves what an aborted run left.
     pub(super) async fn after_run(&self, result: &RunResult) -> Result<()> {
         let Some(hook) = self.settings.hooks.after_run else { return Ok(()) };
-        self.call_hook(hook, &self.scopes(), &|out| out.key("result").value(result)).await.map(drop)
+        let (host, scopes, timeout) = (&*self.session.host, self.scopes(), self.settings.tool_timeout);
+        let write_input = |out: &mut Writer| out.key("result").value(result);
+        match before(host, deadline(host, timeout), self.call_hook(hook, &scopes, &write_input)).await {
+            Some(reply) => reply.map(drop),
+            None => {
+                Err(Error::new(Code::Timeout, format!("afterRun took over {timeout} ms (timeouts.toolMs)")))
+            }
+        }
     }
 
     /// The labels on all that the run has seen.
     fn scopes(&self) -> Scopes {
-        let mut scopes = self.session.branch().scopes();
+        let mut scopes = self.branch().scopes();
         scopes.add(&self.settings.scopes);
         scopes
     }

@@ -3,9 +3,7 @@
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-use crate::context::{Body, Branch, SharedContext};
-use crate::error::Result;
-use crate::event::Event;
+use crate::context::SharedContext;
 use crate::host::Host;
 use crate::message::Message;
 
@@ -37,8 +35,8 @@ impl Session {
         self.steering.borrow_mut().as_mut().map(|queue| queue.push(message)).is_some()
     }
 
-    pub(super) fn take_abort(&self) -> bool {
-        self.abort_requested.take()
+    pub(super) fn is_aborted(&self) -> bool {
+        self.abort_requested.get()
     }
 
     pub(super) fn is_steered(&self) -> bool {
@@ -51,21 +49,5 @@ impl Session {
 
     pub(super) fn end_steering(&self) -> Vec<Message> {
         self.steering.take().unwrap_or_default()
-    }
-
-    pub(super) fn branch(&self) -> Branch {
-        self.context.borrow().branch()
-    }
-
-    pub(super) fn record(&self, body: Body) {
-        self.context.borrow_mut().push(body, &*self.host);
-    }
-
-    pub(super) fn append(&self, messages: Vec<Message>) -> Result<()> {
-        self.context.borrow_mut().append(messages, &*self.host)
-    }
-
-    pub(super) fn emit(&self, event: &Event) {
-        self.host.emit(event);
     }
 }

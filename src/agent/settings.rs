@@ -4,14 +4,15 @@ use std::rc::Rc;
 
 use super::hooks::{HOOK_NAMES, Hook, Hooks};
 use super::step::check_tool_choice;
-use crate::error::{Code, Result};
+use crate::error::{Code, Error, Result};
 use crate::field::{Field, parse};
 use crate::host::Millis;
 use crate::json::Json;
 use crate::message::{Content, Message, Role, SharedMessage};
 use crate::model::{Chain, Registry, Retry, Timeouts};
 use crate::scope::Scopes;
-use crate::tool::Tool;
+use crate::tool::{Schema, Tool};
+use crate::usage::Budget;
 use crate::wire::{Effort, Generation, ToolChoice};
 
 const DEFAULT_MAX_STEPS: u64 = 10;
@@ -20,7 +21,7 @@ const DEFAULT_TIMEOUT: Millis = 300_000;
 const DEFAULT_RETRY: Retry = Retry { attempts: 3, initial: 500, longest: 8_000, window: 60_000 };
 
 /// A run may set all but the first two.
-const OPTIONS: [&str; 17] = [
+const OPTIONS: [&str; 19] = [
     "name",
     "models",
     "model",
@@ -33,17 +34,20 @@ const OPTIONS: [&str; 17] = [
     "temperature",
     "maxTokens",
     "reasoning",
+    "output",
     "partials",
+    "budget",
     "scope",
     "timeouts",
     "retry",
     "hooks",
 ];
 
-/// Options that are objects, with their keys. A run's are laid over the agent's key by key, so that adding
-/// one hook for a run does not remove a guard that the agent has.
-const GROUPS: [(&str, &[&str]); 4] = [
-    ("roles", &["text", "tools"]),
+/// Options that are objects, with their keys. A run's are laid over the agent's key by key, so that a run
+/// that sets one hook or time-out keeps the agent's others.
+const GROUPS: [(&str, &[&str]); 5] = [
+    ("roles", &["text", "tools", "summary", "embed"]),
+    ("budget", &["tokens", "cost"]),
     ("timeouts", &["firstByteMs", "idleMs", "toolMs", "runMs"]),
     ("retry", &["attempts", "initialMs", "maxMs", "windowMs"]),
     ("hooks", &HOOK_NAMES),
@@ -58,6 +62,9 @@ pub struct Settings {
     pub(super) serial: bool,
     pub(super) max_steps: u64,
     pub(super) generation: Generation,
+    pub(super) output: Option<Schema>,
+    pub(super) partials: bool,
+    pub(super) budget: Budget,
     pub(super) scopes: Scopes,
     pub(super) timeouts: Timeouts,
     pub(super) tool_timeout: Millis,
@@ -69,6 +76,8 @@ pub struct Settings {
 pub struct Roles {
     text: Chain,
     tools: Chain,
+    pub summary: Chain,
+    pub embed: Chain,
 }
 
 impl Roles {
@@ -106,9 +115,6 @@ impl Settings {
         let options = Layers { agent: layer("agent"), run: layer("run") };
         check_keys(&options)?;
         options.get("name").optional_text()?;
-        if options.get("partials").flag()? == Some(true) {
-            return Err(options.get("partials").error("is not supported yet"));
-        }
 
         let registry = Registry::read(&options.get("models"))?;
         let tools = Tool::read_list(&options.get("tools"))?;
@@ -123,8 +129,17 @@ impl Settings {
         let scheduling = options.get("scheduling");
         let timeouts = options.group("timeouts");
         let timeout = |key| timeouts.get(key).duration().map(|set| set.unwrap_or(DEFAULT_TIMEOUT));
+        let budget = options.group("budget");
+        let budget = Budget::read(&budget.get("tokens"), &budget.get("cost"))?;
+        let roles = read_roles(&options, &registry)?;
+        for chain in [&roles.text, &roles.tools, &roles.summary] {
+            check_prices(chain, &budget)?;
+        }
         Ok(Self {
-            roles: read_roles(&options, &registry)?,
+            roles,
+            output: Schema::read_optional(&options.get("output"))?,
+            partials: options.get("partials").flag()?.unwrap_or_default(),
+            budget,
             registry,
             system: read_system(&options.get("system"))?,
             tools,
@@ -161,10 +176,21 @@ fn read_roles(options: &Layers, registry: &Registry) -> Result<Roles> {
     let roles = options.group("roles");
     let read = |role| {
         // A model named for one run is meant for its steps, whatever roles the agent has.
-        let field = if options.run.get("model").is_set() { roles.run.get(role) } else { roles.get(role) };
+        let is_overridden = options.run.get("model").is_set() && matches!(role, "text" | "tools");
+        let field = if is_overridden { roles.run.get(role) } else { roles.get(role) };
         registry.read_chain(&field).map(|chain| if chain.is_empty() { model.clone() } else { chain })
     };
-    Ok(Roles { text: read("text")?, tools: read("tools")? })
+    Ok(Roles { text: read("text")?, tools: read("tools")?, summary: read("summary")?, embed: read("embed")? })
+}
+
+/// A model without a price would spend nothing, and so never reach a cost budget.
+pub fn check_prices(chain: &Chain, budget: &Budget) -> Result<()> {
+    match chain.iter().find(|model| budget.cost.is_some() && !model.has_price()) {
+        Some(model) => {
+            Err(Error::new(Code::InvalidConfig, format!("budget.cost needs a price for {}", model.id)))
+        }
+        None => Ok(()),
+    }
 }
 
 pub fn read_system(field: &Field) -> Result<Option<SharedMessage>> {

@@ -2,14 +2,18 @@
 
 use std::rc::Rc;
 
-use super::{Agent, Session};
-use crate::context::{Body, Progress, Turn, fresh_call_id};
+use super::Agent;
+use super::observer::StepObserver;
+use super::output::repair_prompt;
+use super::settings::check_prices;
+use crate::context::{Body, Progress, Turn};
 use crate::error::{Code, Error, Result};
-use crate::event::{Delta, Event};
+use crate::event::Event;
 use crate::message::{Message, Role, SharedMessage};
-use crate::model::{Chain, Observer, Router};
+use crate::model::{Answer, Chain, Router};
+use crate::scope::Scopes;
 use crate::tool::{self, Tool};
-use crate::wire::{ChatRequest, Listener, ToolChoice};
+use crate::wire::{ChatRequest, ToolChoice};
 
 /// What a step will ask with, which `beforeStep` may change.
 pub struct Plan {
@@ -23,7 +27,7 @@ pub struct Plan {
 
 impl Agent {
     pub(super) async fn ask_model(&self) -> Result<()> {
-        let progress = self.session.branch().progress();
+        let progress = self.branch().progress();
         self.add_input(self.session.take_steering(), &progress.terms.scopes)?;
         let step = progress.steps + 1;
         let plan = self.before_step(step, self.plan(step)).await?;
@@ -41,28 +45,71 @@ impl Agent {
             &plan.chain
         };
         self.offered.replace(offered);
+        check_prices(chain, &progress.terms.budget)?;
         if let Some(first) = Router::cleared(chain, &scopes)?.first() {
-            self.session.emit(&Event::StepStart { step, model: &first.id });
+            self.emit(&Event::StepStart { step, model: &first.id });
         }
 
         let started = self.session.host.date();
-        let mut observer = StepObserver { session: &self.session, call_ids: Vec::new() };
-        let (reply, model) = self.router().chat(chain, &request, &mut observer).await?;
-        let turn = Turn { model: model.id.clone(), usage: reply.usage, finish: reply.finish, started };
+        let Some(Answer { reply, model, spend }) = self.valid_answer(chain, request).await? else {
+            return Ok(());
+        };
+        let turn = Turn { model: model.id.clone(), spend, finish: reply.finish, started };
         self.record_reply(Message { role: Role::Assistant(reply.message), scopes }, turn);
         Ok(())
     }
 
+    /// Asks until the reply fits `output`. An invalid reply and its errors go into the next request, and
+    /// never into the history. `None` if the budget runs out on the way.
+    async fn valid_answer<'a>(
+        &'a self,
+        chain: &'a Chain,
+        mut request: ChatRequest,
+    ) -> Result<Option<Answer<'a>>> {
+        let mut observer = StepObserver::new(self);
+        self.output.take();
+        for attempt in 1.. {
+            let answer = self.router().chat(chain, &request, &mut observer).await?;
+            let Some(schema) = self.schema_for(&answer.reply) else { return Ok(Some(answer)) };
+            let problems = match self.read_output(schema, &answer.reply.message.text).await {
+                Ok(output) => {
+                    self.output.replace(Some(output));
+                    return Ok(Some(answer));
+                }
+                Err(problems) => problems,
+            };
+
+            self.record(Body::Spend(answer.spend));
+            let model = &answer.model.id;
+            let mut error = Error::new(Code::InvalidOutput, format!("the reply does not fit: {problems}"))
+                .prefixed(model);
+            error.model = Some(model.clone());
+            if attempt >= self.settings.retry.attempts {
+                return Err(error);
+            }
+            self.emit(&Event::Retry { error: &error, attempt, model, delay: 0 });
+            if self.is_over_budget() {
+                break;
+            }
+            let invalid = Message { role: Role::Assistant(answer.reply.message), scopes: Scopes::default() };
+            request
+                .messages
+                .extend([invalid, Message::user(repair_prompt(&problems))].map(SharedMessage::new));
+            request.tool_choice = Some(ToolChoice::None);
+        }
+        Ok(None)
+    }
+
     /// Tells the reader that the last reply's calls, if it had any, are dealt with.
     pub(super) fn end_step(&self) {
-        let progress = self.session.branch().progress();
+        let progress = self.branch().progress();
         if let Some((_, turn)) = progress.last_reply {
-            let Turn { ref model, usage, finish, .. } = *turn;
-            self.session.emit(&Event::StepEnd { step: progress.steps, model, usage, finish });
+            let (Turn { model, finish, .. }, usage) = (&*turn, progress.last_step_usage);
+            self.emit(&Event::StepEnd { step: progress.steps, model, usage, finish: *finish });
         }
     }
 
-    fn router(&self) -> Router<'_> {
+    pub(super) fn router(&self) -> Router<'_> {
         Router { host: &*self.session.host, retry: self.settings.retry, timeouts: self.settings.timeouts }
     }
 
@@ -79,7 +126,7 @@ impl Agent {
 
     fn request(&self, plan: &Plan, progress: &Progress) -> Result<ChatRequest> {
         check_tool_choice(plan.tool_choice.as_ref(), &plan.tools)?;
-        let mut messages = self.session.branch().messages();
+        let mut messages = self.branch().messages();
         if let Some(system) = &plan.system {
             messages.insert(0, system.clone());
         }
@@ -88,15 +135,16 @@ impl Agent {
             tools: plan.tools.clone(),
             tool_choice: plan.tool_choice.clone(),
             generation: self.settings.generation.clone(),
+            output_schema: self.settings.output.as_ref().map(|schema| schema.json.clone()),
             run_scopes: progress.terms.scopes.clone(),
         })
     }
 
     fn record_reply(&self, reply: Message, turn: Turn) {
         let reply = SharedMessage::new(reply);
-        self.session.record(Body::Message(reply.clone(), Some(Rc::new(turn))));
-        self.session.emit(&Event::Message(&reply));
-        reply.calls().iter().for_each(|call| self.session.emit(&Event::ToolCall(call)));
+        self.record(Body::Message(reply.clone(), Some(Rc::new(turn))));
+        self.emit(&Event::Message(&reply));
+        reply.calls().iter().for_each(|call| self.emit(&Event::ToolCall(call)));
         if reply.calls().is_empty() {
             self.end_step();
         }
@@ -114,35 +162,4 @@ pub fn check_tool_choice(choice: Option<&ToolChoice>, tools: &[Rc<Tool>]) -> Res
         _ => return Ok(()),
     };
     Err(Error::new(Code::InvalidConfig, problem))
-}
-
-struct StepObserver<'a> {
-    session: &'a Session,
-    /// Of the calls that are streaming, which are not in the tree yet.
-    call_ids: Vec<String>,
-}
-
-impl Listener for StepObserver<'_> {
-    fn delta(&mut self, delta: Delta) {
-        self.session.emit(&Event::Delta(delta));
-    }
-
-    fn call_id(&mut self, given: &str) -> String {
-        let is_taken =
-            self.session.context.borrow().has_call(given) || self.call_ids.iter().any(|id| id == given);
-        let id = if given.is_empty() || is_taken {
-            fresh_call_id(self.session.host.random())
-        } else {
-            given.into()
-        };
-        self.call_ids.push(id.clone());
-        id
-    }
-}
-
-impl Observer for StepObserver<'_> {
-    fn withdraw(&mut self, retry: &Event) {
-        self.call_ids.clear();
-        self.session.emit(retry);
-    }
 }

@@ -32,6 +32,10 @@ pub struct Progress {
     pub terms: Terms,
     pub steps: u64,
     pub usage: Usage,
+    /// What counts against the budget, estimates included.
+    pub spent: Usage,
+    /// Of the last reply, and of the tries that came before it.
+    pub last_step_usage: Usage,
     pub last_reply: Option<(SharedMessage, Rc<Turn>)>,
 }
 
@@ -79,7 +83,7 @@ impl Branch {
 
     pub fn usage(&self) -> Usage {
         let mut total = Usage::default();
-        self.entries().filter_map(Entry::usage).for_each(|usage| total.add(usage));
+        self.entries().filter_map(Entry::spend).for_each(|spend| total.add(&spend.reported()));
         total
     }
 
@@ -102,9 +106,6 @@ impl Branch {
     pub fn progress(&self) -> Progress {
         let mut progress = Progress::default();
         for entry in self.entries() {
-            if let Some(usage) = entry.usage() {
-                progress.usage.add(usage);
-            }
             match &entry.body {
                 Body::RunStart(terms) => return Progress { terms: Terms::clone(terms), ..progress },
                 Body::Message(message, Some(turn)) => {
@@ -112,6 +113,13 @@ impl Branch {
                     progress.last_reply.get_or_insert_with(|| (message.clone(), turn.clone()));
                 }
                 _ => {}
+            }
+            if let Some(spend) = entry.spend() {
+                progress.usage.add(&spend.reported());
+                progress.spent.add(&spend.usage);
+                if progress.steps == 1 {
+                    progress.last_step_usage.add(&spend.reported());
+                }
             }
         }
         progress

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use crate::host::Millis;
 use crate::message::{FinishReason, SharedMessage};
 use crate::scope::Scopes;
-use crate::usage::Usage;
+use crate::usage::{Budget, Spend};
 
 pub struct Entry {
     pub id: EntryId,
@@ -19,6 +19,8 @@ pub struct Entry {
 pub enum Body {
     /// With a turn, if a model wrote it in a run.
     Message(SharedMessage, Option<Rc<Turn>>),
+    /// A request that left no reply in the history, but was paid for.
+    Spend(Spend),
     /// A run began, and its input is just before this.
     RunStart(Rc<Terms>),
     /// The call is about to run. From here until its result, its outcome is unknown.
@@ -30,7 +32,7 @@ pub enum Body {
 /// How a model's reply came about.
 pub struct Turn {
     pub model: String,
-    pub usage: Usage,
+    pub spend: Spend,
     pub finish: FinishReason,
     pub started: Millis,
 }
@@ -40,6 +42,7 @@ pub struct Turn {
 pub struct Terms {
     pub scopes: Scopes,
     pub max_steps: u64,
+    pub budget: Budget,
 }
 
 impl Entry {
@@ -55,9 +58,10 @@ impl Entry {
         }
     }
 
-    pub fn usage(&self) -> Option<&Usage> {
+    pub fn spend(&self) -> Option<&Spend> {
         match &self.body {
-            Body::Message(_, Some(turn)) => Some(&turn.usage),
+            Body::Message(_, Some(turn)) => Some(&turn.spend),
+            Body::Spend(spend) => Some(spend),
             _ => None,
         }
     }

@@ -8,7 +8,7 @@ use crate::field::{Field, parse};
 use crate::json::{self, Encode, Writer};
 use crate::message::{FinishReason, Form, Message, SharedMessage};
 use crate::scope::Scopes;
-use crate::usage::Usage;
+use crate::usage::{Budget, Spend, Usage};
 
 const VERSION: u64 = 1;
 
@@ -40,7 +40,7 @@ impl Context {
 }
 
 fn read_body(record: &Field) -> Result<Body> {
-    Ok(match record.get("kind").choice(&["message", "run_start", "call_start", "run_end"])? {
+    Ok(match record.get("kind").choice(&["message", "run_start", "call_start", "spend", "run_end"])? {
         0 => {
             let message = SharedMessage::new(Message::read(&record.get("message"))?);
             Body::Message(message, read_turn(&record.get("turn"))?)
@@ -48,8 +48,10 @@ fn read_body(record: &Field) -> Result<Body> {
         1 => Body::RunStart(Rc::new(Terms {
             scopes: Scopes::read_list(&record.get("scopes"))?,
             max_steps: record.get("maxSteps").count(1)?.unwrap_or(u64::MAX),
+            budget: Budget::read(&record.get("budget").get("tokens"), &record.get("budget").get("cost"))?,
         })),
         2 => Body::CallStart { call_id: record.get("callId").text()? },
+        3 => Body::Spend(read_spend(record)?),
         _ => Body::RunEnd,
     })
 }
@@ -60,10 +62,24 @@ fn read_turn(turn: &Field) -> Result<Option<Rc<Turn>>> {
     }
     Ok(Some(Rc::new(Turn {
         model: turn.get("model").text()?,
-        usage: Usage::read(&turn.get("usage"))?,
-        finish: FinishReason::from_name(&turn.get("finishReason").text()?),
+        spend: read_spend(turn)?,
+        finish: match turn.get("unfinished").flag()? {
+            Some(true) => FinishReason::Unfinished,
+            _ => FinishReason::from_name(&turn.get("finishReason").text()?),
+        },
         started: turn.get("started").count(0)?.unwrap_or_default(),
     })))
+}
+
+fn read_spend(holder: &Field) -> Result<Spend> {
+    Ok(Spend {
+        usage: Usage::read(&holder.get("usage"))?,
+        is_estimate: holder.get("estimated").flag()? == Some(true),
+    })
+}
+
+fn write_spend<'a>(spend: &Spend, out: &'a mut Writer) -> &'a mut Writer {
+    out.field("usage", spend.usage).field("estimated", spend.is_estimate.then_some(true))
 }
 
 impl Encode for Entry {
@@ -79,8 +95,10 @@ impl Encode for Entry {
                 Body::RunStart(terms) => out
                     .field("kind", "run_start")
                     .field("scopes", &terms.scopes)
-                    .field("maxSteps", terms.max_steps),
+                    .field("maxSteps", terms.max_steps)
+                    .field("budget", terms.budget),
                 Body::CallStart { call_id } => out.field("kind", "call_start").field("callId", call_id),
+                Body::Spend(spend) => write_spend(spend, out.field("kind", "spend")),
                 Body::RunEnd => out.field("kind", "run_end"),
             };
         });
@@ -90,8 +108,8 @@ impl Encode for Entry {
 impl Encode for Turn {
     fn encode(&self, out: &mut Writer) {
         out.object(|out| {
-            out.field("model", &self.model)
-                .field("usage", self.usage)
+            write_spend(&self.spend, out.field("model", &self.model))
+                .field("unfinished", (self.finish == FinishReason::Unfinished).then_some(true))
                 .field("finishReason", self.finish.name())
                 .field("started", self.started);
         });

@@ -24,16 +24,25 @@ pub fn define_tool(definition: &str) -> Result<String> {
     tool::define_tool(&Field::new(document.root(), "", Code::InvalidConfig), &Platform)
 }
 
+#[wasm_bindgen(js_name = checkOutput)]
+pub fn check_output(schema: &str) -> Result<()> {
+    tool::check_output(schema, &Platform)
+}
+
 /// Describes the models, or only the one with `id`.
 #[wasm_bindgen(js_name = listModels)]
 pub fn list_models(configs: &str, id: Option<String>) -> Result<JsValue> {
-    let document = parse(configs, "the model", Code::InvalidConfig)?;
-    let registry = Registry::read(&Field::new(document.root(), "models", Code::InvalidConfig))?;
+    let registry = read_registry(configs)?;
     let models = match id {
         Some(id) => std::slice::from_ref(registry.get(&id)?),
         None => &registry.models,
     };
     Ok(to_js(&models.iter().map(|model| model.info()).collect::<Vec<_>>()))
+}
+
+pub(super) fn read_registry(configs: &str) -> Result<Registry> {
+    let document = parse(configs, "the model", Code::InvalidConfig)?;
+    Registry::read(&Field::new(document.root(), "models", Code::InvalidConfig))
 }
 
 #[wasm_bindgen(js_name = toBase64)]

@@ -15,10 +15,9 @@ use wasm_bindgen_futures::JsFuture;
 use super::define::to_js;
 use super::platform::Platform;
 use crate::error::{Handle, Result};
-use crate::event::RunResult;
 use crate::host::{Chunks, Environment, Headers, Host, HttpRequest, HttpResponse, Millis, Task, Thrown};
 use crate::json::schema::Patterns;
-use crate::json::{Document, Encode, Writer};
+use crate::json::{Document, Encode, Raw, Writer};
 
 /// A body goes out in blocks of this size, since a crossing costs more than copying a short message.
 const BLOCK: usize = 64 << 10;
@@ -100,10 +99,10 @@ impl JsHost {
         self.link.inbox.borrow_mut().push_back((task, delivery));
     }
 
-    pub fn emit_last(&self, outcome: &Result<RunResult>) {
+    pub fn emit_last(&self, outcome: &Result<String>) {
         self.events.borrow_mut().object(|out| {
             match outcome {
-                Ok(result) => out.field("type", "done").field("result", result),
+                Ok(result) => out.field("type", "done").field("result", Raw(result)),
                 Err(error) => {
                     out.field("type", "error").field("content", &error.message).field("error", error)
                 }

@@ -6,37 +6,65 @@
 use std::rc::Rc;
 use std::task::{Context, Poll, Waker};
 
-use futures::FutureExt;
 use futures::future::LocalBoxFuture;
+use futures::{FutureExt, TryFutureExt};
 use wasm_bindgen::prelude::*;
 
 use super::CoreContext;
+use super::define::read_registry;
 use super::host::{Driver, JsHost, read_thrown};
 use crate::agent::{self, Session, Settings};
 use crate::error::{Code, Result};
-use crate::event::RunResult;
 use crate::field::{Field, parse};
+use crate::json;
 use crate::message::Message;
 
 #[wasm_bindgen]
 pub struct CoreRun {
     host: Rc<JsHost>,
     session: Rc<Session>,
-    /// `None` once the run has ended.
-    future: Option<LocalBoxFuture<'static, Result<RunResult>>>,
+    /// Gives the result as JSON. `None` once the run has ended.
+    future: Option<LocalBoxFuture<'static, Result<String>>>,
 }
 
 #[wasm_bindgen]
 impl CoreRun {
-    #[wasm_bindgen(constructor)]
-    pub fn new(context: &CoreContext, options: &str, input: &str) -> Result<Self> {
+    pub fn start(context: &CoreContext, options: &str, input: &str) -> Result<Self> {
         let settings = Settings::parse(options)?;
         let document = parse(input, "input", Code::InvalidInput)?;
         let input = Message::read_input(&Field::new(document.root(), "input", Code::InvalidInput))?;
+        let mut run = Self::idle(context);
+        run.future = Some(agent::start(&run.session, settings, input)?.map_ok(json::encode).boxed_local());
+        Ok(run)
+    }
+
+    /// Its events hold the vectors, and its result is `false` if it was aborted.
+    pub fn embed(options: &str, texts: &str) -> Result<Self> {
+        let settings = Settings::parse(options)?;
+        let document = parse(texts, "texts", Code::InvalidInput)?;
+        let field = Field::new(document.root(), "texts", Code::InvalidInput);
+        if !field.is_set() {
+            return Err(field.expected("an array"));
+        }
+        let texts = field.list(|text| text.name().and_then(|_| text.text()))?;
+        let mut run = Self::idle(&CoreContext::new());
+        run.future =
+            Some(agent::embed(run.session.clone(), settings, texts).map_ok(json::encode).boxed_local());
+        Ok(run)
+    }
+
+    #[wasm_bindgen(js_name = warmUp)]
+    pub fn warm_up(models: &str) -> Result<Self> {
+        let registry = read_registry(models)?;
+        let mut run = Self::idle(&CoreContext::new());
+        let host = run.host.clone();
+        run.future = Some(async move { registry.warm_up(&*host).await }.boxed_local());
+        Ok(run)
+    }
+
+    fn idle(context: &CoreContext) -> Self {
         let host = Rc::new(JsHost::default());
-        let session = Session::new(host.clone(), context.0.clone());
-        let future = agent::start(&session, settings, input)?.boxed_local();
-        Ok(Self { host, session, future: Some(future) })
+        Self { session: Session::new(host.clone(), context.0.clone()), host, future: None }
     }
 
     /// Advances the run, and gives the events of that as a JSON array, if there were any.

@@ -81,11 +81,26 @@ impl Writer {
         self.text.push(']');
     }
 
+    /// Adds the members of a JSON object, if `object` is one, to the object that is open.
+    pub fn members_of(&mut self, object: &str) {
+        let members = object.strip_prefix('{').and_then(|rest| rest.strip_suffix('}')).map(str::trim_ascii);
+        if let Some(members) = members.filter(|members| !members.is_empty()) {
+            self.raw(members);
+        }
+    }
+
     pub fn raw(&mut self, json: &str) {
         if !matches!(self.text.as_bytes().last(), None | Some(b'{' | b'[' | b':')) {
             self.text.push(',');
         }
         self.text.push_str(json);
+    }
+
+    /// Writes a string whose contents are escaped already.
+    pub(super) fn escaped(&mut self, contents: &str) {
+        self.raw("\"");
+        self.text.push_str(contents);
+        self.text.push('"');
     }
 
     fn string(&mut self, text: &str) {
@@ -121,7 +136,11 @@ impl Encode for bool {
 
 impl Encode for u64 {
     fn encode(&self, out: &mut Writer) {
-        out.raw(&self.to_string());
+        // Most are a single digit, which needs no allocation.
+        match usize::try_from(*self).ok().and_then(|value| "0123456789".get(value..=value)) {
+            Some(digit) => out.raw(digit),
+            None => out.raw(&self.to_string()),
+        }
     }
 }
 

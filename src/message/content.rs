@@ -51,6 +51,14 @@ impl Content {
         }
     }
 
+    /// Visits the parts. A string is one.
+    pub fn each_part(&self, visit: &mut dyn FnMut(&Part)) {
+        match self {
+            Self::Text(text) => visit(&Part::Text(text.clone())),
+            Self::Parts(parts) => parts.iter().for_each(visit),
+        }
+    }
+
     pub fn media(&self) -> impl Iterator<Item = &Media> {
         let parts: &[Part] = if let Self::Parts(parts) = self { parts } else { &[] };
         parts.iter().filter_map(|part| if let Part::Media(media) = part { Some(media) } else { None })
@@ -87,6 +95,10 @@ impl Media {
         let subtype = self.media_type.rsplit('/').next().unwrap_or_default();
         let ending = if subtype == "plain" { "txt" } else { subtype };
         self.name.clone().unwrap_or_else(|| format!("file.{ending}"))
+    }
+
+    pub fn is_text(&self) -> bool {
+        self.media_type.starts_with("text/") || self.media_type == "application/json"
     }
 
     /// A URL for either source.

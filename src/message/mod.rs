@@ -1,12 +1,14 @@
 //! What is said in a conversation, in a form that belongs to no provider.
 
 mod content;
+mod estimate;
 mod read;
 mod shared;
 mod tool_call;
 mod write;
 
 pub use content::{Content, Media, Part, Source};
+pub use estimate::estimate_text;
 pub use shared::SharedMessage;
 pub use tool_call::ToolCall;
 pub use write::Form;
@@ -90,6 +92,8 @@ pub enum FinishReason {
     Refusal,
     ContentFilter,
     Other,
+    /// The provider paused a long turn, and goes on when it gets the reply back. Callers see `other`.
+    Unfinished,
 }
 
 impl FinishReason {
@@ -100,7 +104,7 @@ impl FinishReason {
             Self::Length => "length",
             Self::Refusal => "refusal",
             Self::ContentFilter => "content_filter",
-            Self::Other => "other",
+            Self::Other | Self::Unfinished => "other",
         }
     }
 

@@ -3,11 +3,11 @@
 use std::rc::Rc;
 
 use super::Timeouts;
-use super::http::Watch;
+use super::http::{Watch, too_large};
 use crate::error::{Code, Error, Handle, Result};
 use crate::field::{Field, parse};
 use crate::host::{Host, Thrown};
-use crate::json::{self, Raw, Writer};
+use crate::json::{self, Json, Raw, Writer};
 use crate::message::{FinishReason, Form};
 use crate::usage::Usage;
 use crate::wire::{ChatRequest, Draft, Effort, MAX_RESPONSE, ToolChoice, classify};
@@ -16,6 +16,7 @@ pub struct Adapter {
     pub issuer: Rc<str>,
     chat: Option<Handle>,
     chat_stream: Option<Handle>,
+    embed: Option<Handle>,
 }
 
 impl Adapter {
@@ -28,8 +29,9 @@ impl Adapter {
             issuer: format!("adapter {id}{unnamed}").into(),
             chat: methods.get("chat").function()?,
             chat_stream: methods.get("chatStream").function()?,
+            embed: methods.get("embed").function()?,
         };
-        if adapter.chat.is_none() && adapter.chat_stream.is_none() {
+        if adapter.chat.is_none() && adapter.chat_stream.is_none() && adapter.embed.is_none() {
             return Err(config.error("must have a chat, chatStream or embed method"));
         }
         Ok(adapter)
@@ -54,9 +56,24 @@ impl Adapter {
             }
             return Ok(native);
         }
-        let function = self.chat.ok_or_else(|| Error::new(Code::InvalidConfig, "the adapter cannot chat"))?;
+        let function = self
+            .chat
+            .ok_or_else(|| Error::new(Code::InvalidConfig, "it has no chat or chatStream method"))?;
         let response = watch.wait(host.call(function, &input)).await?.map_err(adapter_error)?;
         read(&response, "response", read_response, draft)
+    }
+
+    pub async fn embed(
+        &self,
+        host: &dyn Host,
+        texts: &[String],
+        timeouts: Timeouts,
+        deliver: &mut dyn FnMut(&[Json]) -> Result<()>,
+    ) -> Result<()> {
+        let function = self.embed.ok_or_else(|| Error::new(Code::InvalidConfig, "it has no embed method"))?;
+        let reply = Watch::new(host, timeouts).wait(host.call(function, &json::encode(texts))).await?;
+        let reply = reply.map_err(adapter_error)?;
+        deliver(&parse(&reply, "the vectors", Code::InvalidResponse)?.root().items().collect::<Vec<_>>())
     }
 
     fn write_request(&self, request: &ChatRequest, out: &mut Writer) {
@@ -66,8 +83,9 @@ impl Adapter {
                 out.raw(&message.encoded(&self.issuer, &|message, out| message.write(form, out)));
             }
         });
-        out.key("tools")
-            .array(|out| request.tools.iter().for_each(|tool| out.object(|out| tool.describe(out))));
+        out.key("tools").array(|out| {
+            request.tools.iter().for_each(|tool| out.object(|out| tool.describe("parameters", out)))
+        });
         match &request.tool_choice {
             Some(ToolChoice::Named(name)) => out.key("toolChoice").object(|out| {
                 out.field("name", name);
@@ -77,6 +95,7 @@ impl Adapter {
         }
         out.field("temperature", request.generation.temperature.as_deref().map(Raw))
             .field("maxTokens", request.generation.max_tokens)
+            .field("outputSchema", request.output_schema.as_deref().map(Raw))
             .field("reasoning", request.generation.reasoning.map(Effort::name));
     }
 }
@@ -85,7 +104,7 @@ type Read = fn(&Field, &mut Draft) -> Result<Option<String>>;
 
 fn read(text: &str, name: &str, read_field: Read, draft: &mut Draft) -> Result<Option<String>> {
     if draft.size() + text.len() > MAX_RESPONSE {
-        return Err(Error::new(Code::LimitExceeded, format!("the reply is over {} MB", MAX_RESPONSE >> 20)));
+        return Err(too_large());
     }
     let document = parse(text, name, Code::InvalidResponse)?;
     read_field(&Field::new(document.root(), name, Code::InvalidResponse), draft)

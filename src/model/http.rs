@@ -6,9 +6,11 @@ use super::Timeouts;
 use crate::error::{Code, Error, Result};
 use crate::field::Field;
 use crate::host::{Chunks, Host, Millis, Thrown};
-use crate::json::Document;
+use crate::json::{Document, Json};
 use crate::time::{before, deadline};
-use crate::wire::{ApiKey, ChatRequest, Draft, Endpoint, Pieces, Reader, http_failure};
+use crate::wire::{
+    ApiKey, ChatRequest, Draft, Endpoint, MAX_RESPONSE, Pieces, Reader, http_failure, read_json,
+};
 
 const MAX_ERROR_BODY: usize = 64 << 10;
 /// A connection can be used again only if its body was read to the end, which follows the last event at once.
@@ -37,6 +39,29 @@ pub async fn chat(
         reader.finish(draft)
     };
     reply.await.map_err(|error| exchange.redact(error))
+}
+
+pub async fn embed(
+    host: &dyn Host,
+    endpoint: &Endpoint,
+    texts: &[String],
+    timeouts: Timeouts,
+    deliver: &mut dyn FnMut(&[Json]) -> Result<()>,
+) -> Result<()> {
+    let embedder = endpoint.protocol.embedder().ok_or_else(|| {
+        Error::new(Code::InvalidConfig, "its protocol has no embeddings: set roles.embed to a model that has")
+    })?;
+    let (path, body) = embedder.encode(endpoint, texts);
+    let mut exchange = Exchange::new(host, endpoint, timeouts);
+    let reply = exchange.read_whole(&path, vec![body.into()]).await;
+    let outcome =
+        reply.and_then(|reply| read_json(&reply, false, &mut |reply| deliver(&embedder.decode(reply))));
+    outcome.map_err(|error| exchange.redact(error))
+}
+
+/// Reads the list of models to its end, which leaves the connection open for the next request.
+pub async fn ping(host: &dyn Host, endpoint: &Endpoint, timeouts: Timeouts) -> Result<()> {
+    Exchange::new(host, endpoint, timeouts).read_whole("/models", Vec::new()).await.map(drop)
 }
 
 /// Applies the time-outs to one request: first for the first byte of its body, then between chunks.
@@ -91,7 +116,9 @@ impl<'a> Exchange<'a> {
         self.key = self.read_key().await?;
         let request = self.endpoint.request(path, self.key.as_deref(), body);
         let mut response = self.watch.wait(host.fetch(request)).await?.map_err(|thrown| {
-            network_error(thrown).prefixed(&format!("could not reach {}", self.endpoint.address.public()))
+            let error = network_error(thrown);
+            let place = format!("could not reach {}", self.endpoint.address.public());
+            if error.code == Code::Network { error.prefixed(&place) } else { error }
         })?;
         if (200..300).contains(&response.status) {
             return Ok(response.body);
@@ -104,6 +131,18 @@ impl<'a> Exchange<'a> {
             text.extend_from_slice(&chunk);
         }
         Err(http_failure(response.status, &*response.headers, &text, host.date()))
+    }
+
+    async fn read_whole(&mut self, path: &str, body: Pieces) -> Result<Vec<u8>> {
+        let mut chunks = self.send(path, body).await?;
+        let mut reply = Vec::new();
+        while let Some(chunk) = self.watch.next(&mut chunks).await? {
+            reply.extend_from_slice(&chunk.map_err(network_error)?);
+            if reply.len() > MAX_RESPONSE {
+                return Err(too_large());
+            }
+        }
+        Ok(reply)
     }
 
     async fn read_key(&self) -> Result<Option<String>> {
@@ -120,6 +159,10 @@ impl<'a> Exchange<'a> {
     fn redact(&self, error: Error) -> Error {
         self.endpoint.redact(error, self.key.as_deref())
     }
+}
+
+pub fn too_large() -> Error {
+    Error::new(Code::LimitExceeded, format!("the reply is over {} MB", MAX_RESPONSE >> 20))
 }
 
 fn network_error(thrown: Thrown) -> Error {

@@ -1,20 +1,23 @@
 //! Models, and the way from a request to one of them.
 
 mod adapter;
+mod embed;
 mod http;
 mod limit;
 mod price;
 mod registry;
 mod router;
+mod warmup;
 
 pub use registry::{Chain, ModelInfo, Registry};
-pub use router::{Observer, Retry, Router, Timeouts};
+pub use router::{Answer, Observer, Retry, Router, Timeouts};
 
 use std::rc::Rc;
 
 use crate::error::{Code, Error, Result};
 use crate::field::Field;
 use crate::scope::Scopes;
+use crate::usage::{Spend, Usage};
 use crate::wire::Endpoint;
 use adapter::Adapter;
 use limit::Limits;
@@ -74,6 +77,15 @@ impl Model {
 
     pub fn has_price(&self) -> bool {
         self.price.is_some()
+    }
+
+    pub fn wraps_output(&self) -> bool {
+        matches!(&self.transport, Transport::Http(endpoint) if endpoint.protocol.wraps_output())
+    }
+
+    fn priced(&self, mut usage: Usage, is_estimate: bool) -> Spend {
+        usage.cost = self.price.map(|price| price.cost(&usage)).or(usage.cost);
+        Spend { usage, is_estimate }
     }
 
     fn check_clearance(&self, scopes: &Scopes) -> Result<()> {

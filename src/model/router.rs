@@ -9,6 +9,7 @@ use crate::event::Event;
 use crate::host::{Host, Millis};
 use crate::scope::Scopes;
 use crate::time::{before, deadline};
+use crate::usage::{Spend, Usage};
 use crate::wire::{ChatRequest, Draft, Listener, Reply};
 
 #[derive(Clone, Copy)]
@@ -27,7 +28,19 @@ pub struct Retry {
     pub window: Millis,
 }
 
+pub struct Answer<'a> {
+    pub reply: Reply,
+    pub model: &'a Model,
+    pub spend: Spend,
+}
+
 pub trait Observer: Listener {
+    /// A try is about to start.
+    fn begin(&mut self, model: &Model);
+
+    /// A try failed, but the provider had reported usage for it.
+    fn waste(&mut self, spend: Spend);
+
     /// A try failed, and another follows. All that it streamed is void.
     fn withdraw(&mut self, retry: &Event);
 }
@@ -40,7 +53,7 @@ pub struct Router<'a> {
 }
 
 /// Where a request is along its chain.
-struct Route<'a> {
+pub(super) struct Route<'a> {
     router: Router<'a>,
     /// Those still to try, the current one first.
     models: Vec<&'a Model>,
@@ -74,10 +87,11 @@ impl<'a> Router<'a> {
         chain: &'a [Rc<Model>],
         request: &ChatRequest,
         observer: &mut dyn Observer,
-    ) -> Result<(Reply, &'a Model)> {
+    ) -> Result<Answer<'a>> {
         let mut route = self.route(chain, &request.scopes())?;
         loop {
             let model = route.model()?;
+            observer.begin(model);
             let mut draft = Draft::new(observer);
             let sending = async {
                 let (issuer, native) = match &model.transport {
@@ -91,30 +105,41 @@ impl<'a> Router<'a> {
                 };
                 Ok(draft.finish(issuer, native?))
             };
-            match model.limits.admit(self.host, sending).await {
-                Ok(mut reply) => {
-                    reply.usage.cost = model.price.map(|price| price.cost(&reply.usage)).or(reply.usage.cost);
-                    return Ok((reply, model));
+            let outcome = model.limits.admit(self.host, sending).await;
+            let reported = draft.usage.map(|usage| model.priced(usage, false));
+            match outcome {
+                Ok(reply) => {
+                    let spend = reported.unwrap_or_else(|| model.priced(estimate(request, &reply), true));
+                    return Ok(Answer { reply, model, spend });
                 }
-                Err(error) => route.recover(error, &mut |retry| observer.withdraw(retry)).await?,
+                Err(error) => {
+                    reported.into_iter().for_each(|spend| observer.waste(spend));
+                    route.recover(error, &mut |retry| observer.withdraw(retry)).await?;
+                }
             }
         }
     }
 
     /// Every request leaves through a route, and a route holds only models that are cleared for it.
-    fn route(self, chain: &'a [Rc<Model>], scopes: &Scopes) -> Result<Route<'a>> {
+    pub(super) fn route(self, chain: &'a [Rc<Model>], scopes: &Scopes) -> Result<Route<'a>> {
         let models = Self::cleared(chain, scopes)?;
         Ok(Route { router: self, models, attempt: 1, first_failure: None, failures: Vec::new() })
     }
 }
 
 impl<'a> Route<'a> {
-    fn model(&self) -> Result<&'a Model> {
+    pub fn model(&self) -> Result<&'a Model> {
         self.models.first().copied().ok_or_else(|| summarize(&self.failures))
     }
 
+    /// Gives the current model all of its tries again.
+    pub fn start_afresh(&mut self) {
+        self.attempt = 1;
+        self.first_failure = None;
+    }
+
     /// Waits until the next try may start, on this model or the next. Fails if there is none.
-    async fn recover(&mut self, error: Error, announce: &mut dyn FnMut(&Event)) -> Result<()> {
+    pub async fn recover(&mut self, error: Error, announce: &mut dyn FnMut(&Event)) -> Result<()> {
         let (model, attempt) = (self.model()?, self.attempt);
         let mut error = error.prefixed(&model.id);
         error.model = Some(model.id.clone());
@@ -124,7 +149,7 @@ impl<'a> Route<'a> {
         } else {
             self.failures.push(error.clone());
             self.models.remove(0);
-            (self.attempt, self.first_failure) = (1, None);
+            self.start_afresh();
             self.model()?;
         }
         let delay = delay.unwrap_or_default();
@@ -146,6 +171,10 @@ impl<'a> Route<'a> {
         let elapsed = host.now() - *self.first_failure.get_or_insert(host.now());
         (elapsed.saturating_add(delay) <= retry.window).then_some(delay)
     }
+}
+
+fn estimate(request: &ChatRequest, reply: &Reply) -> Usage {
+    Usage { input: request.estimate_tokens(), output: reply.message.estimate_tokens(), ..Usage::default() }
 }
 
 /// One error that tells what each model said. Its code is the last one's, unless a model found the request

@@ -1,6 +1,6 @@
 //! Checks schemas once, where they are defined.
 
-use super::{Schema, Tool};
+use super::Tool;
 use crate::error::{Code, Error, Result};
 use crate::field::{Field, parse};
 use crate::json::schema::{Patterns, check, has_keyword};
@@ -9,8 +9,8 @@ use crate::json::{self, Document, Json, Kind, Writer};
 /// Checks a tool, and gives its parameters as a JSON Schema.
 pub fn define_tool(field: &Field, patterns: &dyn Patterns) -> Result<String> {
     let tool = Tool::read(field)?;
-    if let Some(output) = &tool.output {
-        define_output(output, patterns)?;
+    if let Some(output) = tool.output.as_ref().filter(|output| !output.is_standard()) {
+        check_output(&output.json, patterns)?;
     }
     let document = parse(&tool.parameters.json, "parameters", Code::InvalidConfig)?;
     let parameters = Field::new(document.root(), "parameters", Code::InvalidConfig);
@@ -18,7 +18,9 @@ pub fn define_tool(field: &Field, patterns: &dyn Patterns) -> Result<String> {
         (true, true) => return Ok(parameters.json.to_json()),
         (true, false) => parameters.json.to_json(),
         (false, true) => {
-            return Err(parameters.error("must describe an object, as providers take nothing else"));
+            return Err(parameters.error(
+                "must be one object, as providers take nothing else: put a union or a list under a property",
+            ));
         }
         (false, false) => expand_shorthand(&parameters)?,
     };
@@ -27,11 +29,9 @@ pub fn define_tool(field: &Field, patterns: &dyn Patterns) -> Result<String> {
     Ok(schema)
 }
 
-pub fn define_output(schema: &Schema, patterns: &dyn Patterns) -> Result<()> {
-    if schema.is_standard() {
-        return Ok(());
-    }
-    let document = parse(&schema.json, "output", Code::InvalidConfig)?;
+/// Checks the JSON Schema of a tool's or an agent's `output`.
+pub fn check_output(schema: &str, patterns: &dyn Patterns) -> Result<()> {
+    let document = parse(schema, "output", Code::InvalidConfig)?;
     let output = Field::new(document.root(), "output", Code::InvalidConfig);
     if !output.is_object() {
         return Err(output.expected("a JSON Schema or a Standard Schema"));

@@ -5,16 +5,16 @@ mod outcome;
 mod schedule;
 mod schema;
 
-pub use define::{define_output, define_tool};
+pub use define::{check_output, define_tool};
 pub use outcome::Outcome;
 pub use schedule::{batches, run_together};
-pub use schema::{Schema, Value};
+pub use schema::{Checker, Schema, Value};
 
 use std::rc::Rc;
 
 use crate::error::{Handle, Result};
 use crate::field::Field;
-use crate::host::{Host, Millis};
+use crate::host::Millis;
 use crate::json::{self, Document, Kind, Raw, Writer, excerpt};
 use crate::message::ToolCall;
 use crate::scope::Scopes;
@@ -46,7 +46,6 @@ impl Tool {
             "timeoutMs",
             "scope",
         ])?;
-        let output = field.get("output");
         if !field.get("execute").is_set() {
             return Err(field.get("execute").expected("a function"));
         }
@@ -54,7 +53,7 @@ impl Tool {
             name: read_name(&field.get("name"))?,
             description: field.get("description").optional_text()?.unwrap_or_default(),
             parameters: Schema::read(&field.get("parameters"))?,
-            output: if output.is_set() { Some(Schema::read(&output)?) } else { None },
+            output: Schema::read_optional(&field.get("output"))?,
             execute: field.get("execute").function()?,
             idempotent: field.get("idempotent").flag()?.unwrap_or_default(),
             serial: field.get("serial").flag()?.unwrap_or_default(),
@@ -78,19 +77,24 @@ impl Tool {
         Ok(tools)
     }
 
-    /// Writes the fields that a model is shown.
-    pub fn describe(&self, out: &mut Writer) {
+    /// With the tool's own time-out, if it has one.
+    fn own<'a>(&self, checker: Checker<'a>) -> Checker<'a> {
+        Checker { timeout: self.timeout.unwrap_or(checker.timeout), ..checker }
+    }
+
+    /// Writes the fields that a model is shown. Each protocol has its own name for the schema.
+    pub fn describe(&self, schema_key: &str, out: &mut Writer) {
         out.field("name", &self.name)
             .field("description", &self.description)
-            .field("parameters", Raw(&self.parameters.json));
+            .field(schema_key, Raw(&self.parameters.json));
     }
 
     /// The value that `execute` may be given, or what the model must correct.
-    pub async fn check_args(&self, host: &dyn Host, args: &str) -> std::result::Result<Value, String> {
+    pub async fn check_args(&self, checker: Checker<'_>, args: &str) -> std::result::Result<Value, String> {
         let problem = match Document::parse(args) {
             Ok(document) if document.root().kind() == Kind::Object => {
                 let value = Value::new(document.root().to_json());
-                match self.parameters.check_written(host, value, "args").await {
+                match self.parameters.check_written(self.own(checker), value, "args").await {
                     Ok(value) => return Ok(value),
                     Err(problems) => problems,
                 }
@@ -103,19 +107,18 @@ impl Tool {
 
     pub async fn execute(
         &self,
-        host: &dyn Host,
+        checker: Checker<'_>,
         call: &ToolCall,
         args: &Value,
         scopes: &Scopes,
-        default_timeout: Millis,
     ) -> Outcome {
         let Some(execute) = self.execute else { return Outcome::error("This tool cannot be run here.") };
         let input = json::object(|out| {
             out.field("args", args).field("callId", &call.id).field("scopes", scopes.labels());
         });
-        let timeout = self.timeout.unwrap_or(default_timeout);
+        let Checker { host, timeout } = self.own(checker);
         match before(host, deadline(host, timeout), host.call(execute, &input)).await {
-            Some(Ok(reply)) => self.check_result(host, Outcome::parse(&reply)).await,
+            Some(Ok(reply)) => self.check_result(checker, Outcome::parse(&reply)).await,
             Some(Err(thrown)) => Outcome::error(&thrown.message),
             None => Outcome::error(&format!(
                 "{} timed out after {timeout} ms. It may or may not have taken effect.",
@@ -124,9 +127,9 @@ impl Tool {
         }
     }
 
-    pub async fn check_result(&self, host: &dyn Host, outcome: Outcome) -> Outcome {
+    pub async fn check_result(&self, checker: Checker<'_>, outcome: Outcome) -> Outcome {
         let Some(schema) = self.output.as_ref().filter(|_| !outcome.is_error) else { return outcome };
-        match schema.check(host, outcome.value.clone(), "result").await {
+        match schema.check(self.own(checker), outcome.value.clone(), "result").await {
             Ok(value) => Outcome { value, ..outcome },
             Err(problems) => Outcome::error(&format!(
                 "{} ran, but its result does not fit its output schema.\n{problems}",

@@ -38,6 +38,9 @@ impl Outcome {
         if envelope.raw().len() > MAX_RESULT {
             return Self::unusable(&format!("it is over {} MB; ask for less", MAX_RESULT >> 20));
         }
+        if envelope.get("unusable").is_set() {
+            return Self::unusable(&envelope.get("unusable").text());
+        }
         let is_parts = envelope.get("isParts").is_true();
         let parts = Field::new(envelope.get("value"), "toolContent", Code::InvalidInput);
         if is_parts && let Err(error) = Content::read(&parts) {

@@ -2,9 +2,10 @@
 
 use crate::error::{Handle, Result};
 use crate::field::Field;
-use crate::host::Host;
+use crate::host::{Host, Millis};
 use crate::json::schema::{find_inexact, validate};
 use crate::json::{self, Document, Encode, Json, Path, Raw, Writer};
+use crate::time::{before, deadline};
 
 #[derive(Clone)]
 pub struct Schema {
@@ -12,6 +13,13 @@ pub struct Schema {
     pub json: String,
     /// A Standard Schema's own validation, which also applies its defaults and transforms.
     validate: Option<Handle>,
+}
+
+/// The host, and how long a schema's own validation, which may be async, is waited for.
+#[derive(Clone, Copy)]
+pub struct Checker<'a> {
+    pub host: &'a dyn Host,
+    pub timeout: Millis,
 }
 
 /// A value on its way to or from the caller's code.
@@ -50,6 +58,10 @@ impl Schema {
         Ok(Self { json: field.get("json").text()?, validate: field.get("validate").function()? })
     }
 
+    pub fn read_optional(field: &Field) -> Result<Option<Self>> {
+        if field.is_set() { Self::read(field).map(Some) } else { Ok(None) }
+    }
+
     pub fn is_standard(&self) -> bool {
         self.validate.is_some()
     }
@@ -57,29 +69,31 @@ impl Schema {
     /// As [`Schema::check`], for what a model wrote, which JavaScript might misread.
     pub async fn check_written(
         &self,
-        host: &dyn Host,
+        checker: Checker<'_>,
         value: Value,
         name: &str,
     ) -> std::result::Result<Value, String> {
         if let Some(problem) = find_inexact(Document::trusted(&value.json).root(), &Path::Root(name)) {
             return Err(problem);
         }
-        self.check(host, value, name).await
+        self.check(checker, value, name).await
     }
 
     /// The value as the schema gives it back, or its problems, one to a line.
     pub async fn check(
         &self,
-        host: &dyn Host,
+        checker: Checker<'_>,
         value: Value,
         name: &str,
     ) -> std::result::Result<Value, String> {
+        let Checker { host, timeout } = checker;
         let Some(function) = self.validate else {
             let (schema, document) = (Document::trusted(&self.json), Document::trusted(&value.json));
             let problems = validate(schema.root(), document.root(), name, host);
             return if problems.is_empty() { Ok(value) } else { Err(problems.join("\n")) };
         };
-        let reply = host.call(function, &json::encode(&value)).await;
+        let reply = before(host, deadline(host, timeout), host.call(function, &json::encode(&value))).await;
+        let reply = reply.ok_or_else(|| format!("{name}: its validation timed out after {timeout} ms"))?;
         let reply = reply.map_err(|thrown| format!("{name}: {}", thrown.message))?;
         let document = Document::parse(&reply).map_err(|error| format!("{name}: {error}"))?;
         let issues = document.root().get("issues");

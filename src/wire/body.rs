@@ -9,37 +9,53 @@ use crate::tool::is_legal_name;
 
 pub type Pieces = Vec<Rc<str>>;
 
-/// An object whose last member is the list of messages.
+/// The list of messages, which is the body's last member.
 pub struct Body {
     pieces: Pieces,
     comma: Rc<str>,
-    needs_comma: bool,
+    /// What opened the turn that is being filled.
+    turn: Option<Rc<str>>,
 }
 
 impl Body {
-    /// `settings` is a JSON object, to which the caller's vendor options are added.
-    pub fn new(endpoint: &Endpoint, settings: String, list: &str) -> Self {
-        let mut start = json::merged(&settings, &endpoint.extra_body);
-        start.pop();
-        let comma = if start == "{" { "" } else { "," };
-        let start = format!("{start}{comma}\"{list}\":[");
-        Self { pieces: vec![start.into()], comma: ",".into(), needs_comma: false }
+    pub fn new() -> Self {
+        Self { pieces: Vec::new(), comma: ",".into(), turn: None }
     }
 
-    /// Adds values to the list that is open. An empty piece holds none.
+    /// Adds values to the list. An empty piece holds none.
     pub fn push(&mut self, values: Rc<str>) {
         if values.is_empty() {
             return;
         }
-        if self.needs_comma {
+        if !self.pieces.is_empty() {
             self.pieces.push(self.comma.clone());
         }
         self.pieces.push(values);
-        self.needs_comma = true;
     }
 
-    pub fn finish(mut self) -> Pieces {
-        self.pieces.push("]}".into());
+    /// Adds blocks to a turn, for protocols in which neighbouring messages share one. `opening` is the turn's
+    /// JSON up to its list of blocks. Passing the very same `Rc` again continues that turn.
+    pub fn push_to_turn(&mut self, opening: &Rc<str>, blocks: Rc<str>) {
+        if blocks.is_empty() {
+            return;
+        }
+        if self.turn.as_ref().is_some_and(|turn| Rc::ptr_eq(turn, opening)) {
+            return self.push(blocks);
+        }
+        if self.turn.replace(opening.clone()).is_some() {
+            self.pieces.push("]},".into());
+        }
+        self.pieces.push(opening.clone());
+        self.pieces.push(blocks);
+    }
+
+    /// `settings` is a JSON object, to which the caller's vendor options and the list are added.
+    pub fn finish(mut self, endpoint: &Endpoint, settings: &str, list: &str) -> Pieces {
+        let mut start = json::merged(settings, &endpoint.extra_body);
+        start.pop();
+        let comma = if start == "{" { "" } else { "," };
+        self.pieces.insert(0, format!("{start}{comma}\"{list}\":[").into());
+        self.pieces.push(if self.turn.is_some() { "]}]}" } else { "]}" }.into());
         self.pieces
     }
 }
@@ -48,6 +64,14 @@ impl Body {
 /// same, in every request.
 pub fn legal_id(id: &str, is_legal: bool) -> String {
     if is_legal { id.to_owned() } else { fresh_call_id(fingerprint(0, id.as_bytes())) }
+}
+
+/// As [`legal_id`], for the providers that take up to 64 letters, digits, `_` and `-`.
+pub fn plain_id(id: &str) -> String {
+    legal_id(
+        id,
+        id.len() <= 64 && id.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-')),
+    )
 }
 
 /// A model can call a tool by any name, or none. The history keeps it, but a provider would refuse it.

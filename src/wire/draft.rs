@@ -18,7 +18,6 @@ pub trait Listener {
 pub struct Reply {
     pub message: Assistant,
     pub finish: FinishReason,
-    pub usage: Usage,
 }
 
 pub struct Draft<'a> {
@@ -118,10 +117,30 @@ impl<'a> Draft<'a> {
                 known.push_str(&given.text());
             }
         }
+        self.push_args(index, args);
+    }
+
+    pub fn push_args(&mut self, index: usize, args: Json) {
+        let Some(call) = self.calls.get_mut(index) else { return };
         if let Some(text) = call.args.push(args) {
             let id = call.id.get_or_insert_with(|| self.listener.call_id(&call.given_id));
             self.listener.delta(Delta::Args { id, name: &call.name, text });
         }
+    }
+
+    /// Sets the arguments that a finished call is said to have, whether or not they were streamed.
+    pub fn settle_args(&mut self, index: usize, args: Json) {
+        match self.calls.get_mut(index) {
+            Some(call) if !call.args.text.is_empty() && !args.escaped().is_empty() => {
+                call.args = Growing { text: args.text().into_owned(), ..Growing::default() };
+            }
+            Some(call) if call.args.text.is_empty() => self.push_args(index, args),
+            _ => {}
+        }
+    }
+
+    pub fn text_length(&self) -> usize {
+        self.text.text.len()
     }
 
     /// Adds a call that came in one piece.
@@ -160,6 +179,6 @@ impl<'a> Draft<'a> {
         let native = native.map(|data| Box::new(Native { issuer: issuer.to_owned(), data }));
         let message =
             Assistant { text: self.text.finish(), reasoning: self.reasoning.finish(), calls, native };
-        Reply { message, finish, usage: self.usage.unwrap_or_default() }
+        Reply { message, finish }
     }
 }

@@ -1,11 +1,17 @@
 //! Providers' protocols: bytes in, bytes out, and no I/O.
 
 mod address;
+mod anthropic;
 mod body;
 mod draft;
 mod endpoint;
 mod failure;
+mod gemini;
+mod layout;
+mod openai;
 mod openai_chat;
+mod openai_responses;
+mod output_schema;
 mod reader;
 mod request;
 mod sse;
@@ -14,13 +20,15 @@ pub use body::Pieces;
 pub use draft::{Draft, Listener, Reply};
 pub use endpoint::{ApiKey, Endpoint};
 pub use failure::{classify, http_failure};
-pub use reader::{MAX_RESPONSE, Reader};
+pub use output_schema::{WRAPPER_KEY, needs_wrapper};
+pub use reader::{MAX_RESPONSE, Reader, read_json};
 pub use request::{ChatRequest, Effort, Generation, ToolChoice};
 
 use crate::error::Result;
 use crate::json::Json;
 
-const PROTOCOLS: [&dyn Protocol; 1] = [&openai_chat::OpenAiChat];
+const PROTOCOLS: [&dyn Protocol; 4] =
+    [&openai_chat::OpenAiChat, &openai_responses::OpenAiResponses, &anthropic::Anthropic, &gemini::Gemini];
 
 pub trait Protocol {
     /// The value of the `protocol` option.
@@ -35,6 +43,26 @@ pub trait Protocol {
     fn headers(&self, endpoint: &Endpoint, key: Option<&str>) -> Vec<(&'static str, String)>;
 
     fn encode(&self, endpoint: &Endpoint, request: &ChatRequest) -> (Pieces, Box<dyn Decoder>);
+
+    /// Whether an output that is no object is asked for, and comes, under [`WRAPPER_KEY`].
+    fn wraps_output(&self) -> bool {
+        false
+    }
+
+    fn embedder(&self) -> Option<&dyn Embedder> {
+        None
+    }
+}
+
+pub trait Embedder {
+    /// The most texts in one request.
+    fn batch_size(&self) -> usize;
+
+    /// Gives the path and the body.
+    fn encode(&self, endpoint: &Endpoint, texts: &[String]) -> (String, String);
+
+    /// The vectors in the order of their texts, each an array or the base64 of its floats.
+    fn decode<'a>(&self, body: Json<'a>) -> Vec<Json<'a>>;
 }
 
 /// Reads one reply into a draft. It sets the draft's finish reason or ends it, or the reply counts as cut off.

@@ -93,7 +93,8 @@ fn read_event(data: &[u8], decoder: &mut dyn Decoder, draft: &mut Draft, is_last
     read_json(data, is_last, &mut |event| decoder.event(event, draft))
 }
 
-fn read_json(bytes: &[u8], is_last: bool, read: &mut dyn FnMut(Json) -> Result<()>) -> Result<()> {
+/// Hands a payload to `read`, unless it reports a failure. If `is_last`, one that does not parse was cut off.
+pub fn read_json(bytes: &[u8], is_last: bool, read: &mut dyn FnMut(Json) -> Result<()>) -> Result<()> {
     let text = String::from_utf8_lossy(bytes);
     match Document::parse(&text) {
         Ok(document) => reported_failure(document.root()).map_or_else(|| read(document.root()), Err),

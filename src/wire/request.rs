@@ -5,7 +5,7 @@ use std::rc::Rc;
 use crate::error::Result;
 use crate::field::Field;
 use crate::json::Kind;
-use crate::message::SharedMessage;
+use crate::message::{Role, SharedMessage, estimate_text};
 use crate::scope::Scopes;
 use crate::tool::Tool;
 
@@ -16,6 +16,8 @@ pub struct ChatRequest {
     pub tools: Vec<Rc<Tool>>,
     pub tool_choice: Option<ToolChoice>,
     pub generation: Generation,
+    /// The JSON Schema of the answer.
+    pub output_schema: Option<String>,
     /// Labels on the run itself, beside those on the messages.
     pub run_scopes: Scopes,
 }
@@ -26,6 +28,26 @@ impl ChatRequest {
         let mut scopes = self.run_scopes.clone();
         self.messages.iter().for_each(|message| scopes.add(&message.scopes));
         scopes
+    }
+
+    /// The system messages among the first `count`, for protocols that take them apart from the others.
+    pub fn system_text(&self, count: usize) -> Option<String> {
+        let mut text = String::new();
+        for message in self.messages.iter().take(count) {
+            if let Role::System(content) = &message.role {
+                text.push_str(if text.is_empty() { "" } else { "\n\n" });
+                text.push_str(&content.text());
+            }
+        }
+        Some(text).filter(|text| !text.trim_ascii().is_empty())
+    }
+
+    pub fn estimate_tokens(&self) -> u64 {
+        let tools = self
+            .tools
+            .iter()
+            .map(|tool| estimate_text(&tool.description) + estimate_text(&tool.parameters.json));
+        self.messages.iter().map(SharedMessage::estimate_tokens).chain(tools).sum()
     }
 }
 
@@ -54,6 +76,16 @@ impl Effort {
             return Ok(None);
         }
         Ok(Self::ALL.get(field.choice(&Self::ALL.map(Self::name))?).copied())
+    }
+
+    /// In tokens, for the models that take no level.
+    pub fn budget(self) -> u64 {
+        match self {
+            Self::None => 0,
+            Self::Low => 2048,
+            Self::Medium => 8192,
+            Self::High => 16384,
+        }
     }
 
     pub fn name(self) -> &'static str {

@@ -4,10 +4,18 @@
 
 mod agent_loop;
 mod context;
+mod echoes;
+mod embeddings;
+mod hand_off;
 mod interruptions;
 mod json;
+mod limits;
 mod openai_chat;
+mod output;
 mod outside_data;
+mod protocols;
 mod recordings;
+mod router;
 mod schema;
+mod scopes;
 mod sim;

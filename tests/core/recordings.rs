@@ -10,7 +10,12 @@ use crate::outside_data::{announce, entries, folder, read_json};
 use crate::sim::{Response, Run, World, with};
 
 /// Each folder of recordings, with its protocol.
-const PROTOCOLS: [(&str, &str); 1] = [("openai-chat", "openai-compat")];
+const PROTOCOLS: [(&str, &str); 4] = [
+    ("openai-chat", "openai-compat"),
+    ("openai-responses", "openai-responses"),
+    ("anthropic-messages", "anthropic"),
+    ("gemini", "gemini"),
+];
 
 pub struct Recording {
     pub path: PathBuf,
@@ -43,12 +48,12 @@ impl Recording {
         world.run(json!({ "model": model, "maxSteps": 1, "retry": { "attempts": 1 } }), "Go")
     }
 
-    fn name(&self) -> &str {
+    pub fn name(&self) -> &str {
         self.path.file_name().unwrap().to_str().unwrap()
     }
 }
 
-fn recordings() -> Vec<Recording> {
+pub fn recordings() -> Vec<Recording> {
     let Some(root) = folder("wire/recordings") else { return Vec::new() };
     let cases = PROTOCOLS.iter().flat_map(|(name, protocol)| {
         entries(&root.join(name)).into_iter().map(|path| Recording::read(&path, protocol))

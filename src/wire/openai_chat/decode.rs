@@ -1,10 +1,10 @@
 //! Reads a reply. Compatible servers differ in nearly every detail, so no field is required.
 
-use super::read_usage;
 use crate::error::{Code, Error, Result};
 use crate::json::{self, Document, Json, Kind, Raw};
 use crate::message::FinishReason;
 use crate::wire::failure::reported_failure;
+use crate::wire::openai::read_usage;
 use crate::wire::{Decoder, Draft};
 
 #[derive(Default)]

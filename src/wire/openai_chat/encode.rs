@@ -2,13 +2,12 @@
 
 use std::rc::Rc;
 
-use super::is_azure;
-
 use crate::json::{self, Document, Raw, Writer};
 use crate::message::{Assistant, Content, Media, Message, Part, Role, ToolCall};
 use crate::tool::Tool;
 use crate::wire::body::{Body, legal_id, legal_name};
-use crate::wire::{ChatRequest, Effort, Endpoint, Pieces, ToolChoice};
+use crate::wire::output_schema::write_openai_format;
+use crate::wire::{ChatRequest, Effort, Endpoint, Pieces, ToolChoice, openai};
 
 /// Gemini accepts this in place of a signature, on calls that another model made.
 const FOREIGN_CALL: &str = r#"{"google":{"thought_signature":"skip_thought_signature_validator"}}"#;
@@ -36,8 +35,7 @@ pub fn body(endpoint: &Endpoint, request: &ChatRequest) -> Pieces {
     } else {
         endpoint.issuer.clone()
     };
-    let mut body =
-        Body::new(endpoint, json::object(|out| write_settings(endpoint, request, out)), "messages");
+    let mut body = Body::new();
     // A tool message holds only text, so its images and files follow the step's last result.
     let mut attachments = Vec::new();
     for message in &request.messages {
@@ -48,19 +46,26 @@ pub fn body(endpoint: &Endpoint, request: &ChatRequest) -> Pieces {
         body.push(message.encoded(&cache_key, &|message, out| dialect.write_message(message, out)));
     }
     push_attachments(&mut attachments, &mut body);
-    body.finish()
+    body.finish(endpoint, &json::object(|out| write_settings(endpoint, request, out)), "messages")
 }
 
 fn write_settings(endpoint: &Endpoint, request: &ChatRequest, out: &mut Writer) {
     let generation = &request.generation;
     // OpenAI's reasoning models refuse the old name, and Mistral the new one.
-    let is_openai = endpoint.address.is_at("openai.com") || is_azure(endpoint);
+    let is_openai = openai::is_original(endpoint);
     out.field("model", &endpoint.model)
         .field("stream", endpoint.stream)
         .field("stream_options", endpoint.stream.then_some(Raw(r#"{"include_usage":true}"#)))
         .field("temperature", generation.temperature.as_deref().map(Raw))
         .field(if is_openai { "max_completion_tokens" } else { "max_tokens" }, generation.max_tokens)
         .field("reasoning_effort", generation.reasoning.map(Effort::name));
+    if let Some(schema) = &request.output_schema {
+        out.key("response_format").object(|out| {
+            out.field("type", "json_schema")
+                .key("json_schema")
+                .object(|out| write_openai_format(schema, out));
+        });
+    }
     if request.tools.is_empty() {
         return;
     }
@@ -89,7 +94,7 @@ fn refuses_forced_choice(endpoint: &Endpoint, request: &ChatRequest) -> bool {
 
 fn write_tool(tool: &Tool, out: &mut Writer) {
     out.object(|out| {
-        out.field("type", "function").key("function").object(|out| tool.describe(out));
+        out.field("type", "function").key("function").object(|out| tool.describe("parameters", out));
     });
 }
 
@@ -160,14 +165,14 @@ impl Dialect<'_> {
 }
 
 fn write_content(content: &Content, out: &mut Writer) {
-    let Content::Parts(parts) = content else { return out.value(content) };
+    if let Content::Text(text) = content {
+        return out.value(text);
+    }
     out.array(|out| {
-        for part in parts {
-            match part {
-                Part::Text(_) => out.value(part),
-                Part::Media(media) => write_media(media, out),
-            }
-        }
+        content.each_part(&mut |part| match part {
+            Part::Text(_) => out.value(part),
+            Part::Media(media) => write_media(media, out),
+        });
     });
 }
 

@@ -14,7 +14,7 @@ use agentfold::context::{Context, SharedContext};
 use agentfold::host::{Millis, Thrown};
 use futures::FutureExt;
 use futures::future::LocalBoxFuture;
-pub use host::Regress;
+pub use host::{EPOCH, Regress};
 pub use provider::{Ending, Provider, Response, calls, chunk, say};
 pub use run::{Run, messages};
 use serde_json::{Value, json};

@@ -39,6 +39,13 @@ impl World {
         })
     }
 
+    pub fn embed(&self, agent: Value, texts: &[String]) -> Run {
+        let run = self.launch(agent, &self.context(), |session, settings| {
+            Ok(agent::embed(session.clone(), settings, texts.to_vec()).map_ok(json::encode).boxed_local())
+        });
+        run.finish()
+    }
+
     fn launch(
         &self,
         agent: Value,

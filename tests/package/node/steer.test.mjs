@@ -41,11 +41,11 @@ test("a message that steer took is in the context, even if no step followed", as
   assert.deepEqual((await run.result).context.messages.at(-1), userMessage("One more thing"));
 });
 
-test("a message that steer took while beforeRun was awaited is not lost to an abort", async () => {
+test("a run that is aborted within beforeRun keeps neither its input nor what steered it", async () => {
   const run = new Agent({ model: testModel([]), hooks: { beforeRun() {} } }).run("Go");
-  const taken = run.steer("One more thing");
+  run.steer("One more thing");
   run.abort();
-  assert.equal(contents((await run.result).context.messages).includes("One more thing"), taken);
+  assert.deepEqual((await run.result).context.messages, []);
 });
 
 test("steer gives false once the run has ended, and adds nothing", async () => {

@@ -1,0 +1,41 @@
+// Finishes the core's events as the reader takes them, so that a partial value is never ahead of its event.
+
+import type { AgentContext } from "../context.js";
+import type { AgentEvent, RunResult } from "../types/events.js";
+import { type ErrorJson, toError } from "./core.js";
+import type { Table } from "./encode.js";
+import { type Envelope, open } from "./handler.js";
+import type { CoreEvent } from "./job.js";
+import { PartialValue } from "./partial.js";
+
+export class EventReviver {
+  readonly #table: Table;
+  /** By call id, and the output under `undefined`. */
+  readonly #partials = new Map<unknown, PartialValue>();
+
+  constructor(table: Table) {
+    this.#table = table;
+  }
+
+  revive(event: CoreEvent): AgentEvent {
+    if (event.edits) return this.#withPartial(event);
+    if (event.type === "retry") event.error = toError(event.error as ErrorJson, this.#table);
+    if (event.type === "message") this.#partials.clear();
+    return event as AgentEvent;
+  }
+
+  #withPartial({ type, id, name, content, edits }: CoreEvent): AgentEvent {
+    const value = this.#partials.get(id) ?? new PartialValue();
+    this.#partials.set(id, value);
+    const partial = value.apply(edits as unknown[]);
+    return (
+      id === undefined ? { type, content, partial } : { type, id, name, content, partial }
+    ) as AgentEvent;
+  }
+}
+
+export function reviveResult(json: unknown, context: AgentContext, table: Table): RunResult {
+  const result = { ...(json as RunResult), context };
+  if (result.output) result.output = open(result.output as Envelope, table);
+  return result;
+}

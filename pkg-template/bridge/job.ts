@@ -1,0 +1,57 @@
+// Starts work in the core, and sees it to its one end: a run, an embedding or a warm-up.
+
+import { AgentError } from "../errors.js";
+import { type Core, type ErrorJson, toError } from "./core.js";
+import { type CoreRun, Driver } from "./driver.js";
+import type { CallEnvironment } from "./handler.js";
+
+/** An event as the core writes it. */
+export interface CoreEvent {
+  type: string;
+  [field: string]: unknown;
+}
+
+export interface Job {
+  instance: Core;
+  run: CoreRun;
+  environment: Omit<CallEnvironment, "signal">;
+  signal?: AbortSignal;
+  onEvent?(event: CoreEvent): void;
+  onResult(result: unknown): void;
+  onError(error: AgentError): void;
+}
+
+/** The job may end before this returns. */
+export function launch({ instance, run, environment, signal, onEvent, onResult, onError }: Job): Driver {
+  const onAbort = () => driver.abort(signal?.reason);
+
+  function receive(json: string): boolean {
+    for (const event of JSON.parse(json) as CoreEvent[]) {
+      if (event.type === "done" || event.type === "error") {
+        signal?.removeEventListener("abort", onAbort);
+        if (event.type === "done") onResult(event.result);
+        else onError(toError(event.error as ErrorJson, environment.table));
+        return true;
+      }
+      onEvent?.(event);
+    }
+    return false;
+  }
+
+  function fail(error: AgentError): void {
+    signal?.removeEventListener("abort", onAbort);
+    onError(error);
+  }
+
+  const driver = new Driver(instance, run, environment, { receive, fail });
+  signal?.addEventListener("abort", onAbort);
+  if (signal?.aborted) onAbort();
+  driver.drive();
+  return driver;
+}
+
+export function checkSignal(signal: AbortSignal | undefined): void {
+  if (signal != null && typeof signal.addEventListener !== "function") {
+    throw new AgentError("invalid_config", "signal must be an AbortSignal");
+  }
+}

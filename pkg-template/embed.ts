@@ -1,0 +1,48 @@
+import { core, enter } from "./bridge/core.js";
+import { encode, type Table } from "./bridge/encode.js";
+import { checkSignal, launch } from "./bridge/job.js";
+import { encodeOptions } from "./bridge/options.js";
+import { AgentError } from "./errors.js";
+
+export interface EmbedOptions {
+  /** A label on the texts, beside the agent's. */
+  scope?: string;
+  signal?: AbortSignal;
+}
+
+export function embed(agent: object, texts: readonly string[], options: EmbedOptions = {}) {
+  return new Promise<Float32Array[]>((resolve, reject) => {
+    const { signal, ...settings } = options;
+    checkSignal(signal);
+    const table: Table = [];
+    const optionsJson = encodeOptions(agent, settings, table);
+    const textsJson = encode(texts, "invalid_input");
+    const instance = core();
+    const vectors: (number[] | string)[] = [];
+    launch({
+      instance,
+      run: enter(instance, ({ CoreRun }) => CoreRun.embed(optionsJson, textsJson)),
+      environment: { table },
+      signal,
+      onEvent({ offset, vectors: batch }) {
+        vectors.splice(offset as number, vectors.length, ...(batch as typeof vectors));
+      },
+      onResult: (hasEnded) => resolve(hasEnded ? toFloats(vectors) : Promise.reject(signal?.reason)),
+      onError: reject,
+    });
+  });
+}
+
+async function toFloats(vectors: (number[] | string)[]): Promise<Float32Array[]> {
+  try {
+    return vectors.map((vector) =>
+      typeof vector === "string" ? fromBase64(vector) : Float32Array.from(vector),
+    );
+  } catch (cause) {
+    throw new AgentError("invalid_response", "a vector in the reply is not the base64 of floats", { cause });
+  }
+}
+
+function fromBase64(text: string): Float32Array {
+  return new Float32Array(Uint8Array.from(atob(text), (letter) => letter.charCodeAt(0)).buffer);
+}

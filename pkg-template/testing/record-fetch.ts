@@ -1,0 +1,44 @@
+import { type Exchange, type Recording, readRequest, redactStrings } from "./recording.js";
+
+export type RecordingFetch = typeof fetch & {
+  /** Every exchange so far. */
+  readonly recording: Recording;
+};
+
+/** The headers that a reply is read by. Others may name the account. */
+const KEPT_HEADERS = /^(content-type|retry-after|retry-after-ms|x-should-retry)$/;
+
+/** A `fetch` that passes each request on to `send`, streaming as ever, and keeps what went by. */
+export function recordFetch(send?: typeof fetch): RecordingFetch {
+  const exchanges: (() => Exchange)[] = [];
+
+  async function record(input: RequestInfo | URL, init?: RequestInit): Promise<Response> {
+    const { recorded, redact } = await readRequest(input, init);
+    const kept: Exchange["response"] = { status: 0, headers: {}, body: "", failed: true };
+    // Redacted when read, because a key can lie across two chunks.
+    exchanges.push(() => redactStrings({ request: recorded, response: kept }, redact));
+
+    const response = await (send ?? fetch)(input, init);
+    kept.status = response.status;
+    kept.headers = Object.fromEntries([...response.headers].filter(([name]) => KEPT_HEADERS.test(name)));
+    if (response.body) return new Response(response.body.pipeThrough(copyInto(kept)), response);
+    delete kept.failed;
+    return response;
+  }
+
+  const get = (): Recording => ({ version: 1, exchanges: exchanges.map((read) => read()) });
+  return Object.defineProperty(record, "recording", { get }) as RecordingFetch;
+}
+
+function copyInto(kept: Exchange["response"]): TransformStream<Uint8Array, Uint8Array> {
+  const decoder = new TextDecoder();
+  return new TransformStream({
+    transform(chunk, controller) {
+      kept.body += decoder.decode(chunk, { stream: true });
+      controller.enqueue(chunk);
+    },
+    flush() {
+      delete kept.failed;
+    },
+  });
+}

@@ -1,0 +1,69 @@
+//! Turns what a model streams into events, and records what its tries cost.
+
+use super::Agent;
+use crate::context::{Body, fresh_call_id};
+use crate::event::{Delta, Event};
+use crate::json::{Partial, Writer};
+use crate::model::{Model, Observer};
+use crate::usage::Spend;
+use crate::wire::{Listener, needs_wrapper};
+
+pub struct StepObserver<'a> {
+    agent: &'a Agent,
+    /// The calls that are streaming, which are not in the tree yet.
+    calls: Vec<(String, Partial)>,
+    /// Follows the text, if that is the output and the reader wants it as it grows.
+    output: Option<Partial>,
+}
+
+impl<'a> StepObserver<'a> {
+    pub fn new(agent: &'a Agent) -> Self {
+        Self { agent, calls: Vec::new(), output: None }
+    }
+
+    fn edits(&mut self, delta: Delta) -> Option<String> {
+        let (partial, text) = match delta {
+            Delta::Text(text) => (self.output.as_mut()?, text),
+            Delta::Args { id, text, .. } => {
+                (&mut self.calls.iter_mut().find(|(other, _)| other == id)?.1, text)
+            }
+            Delta::Reasoning(_) => return None,
+        };
+        let mut edits = Writer::default();
+        edits.array(|edits| partial.push(text, edits));
+        Some(edits.finish())
+    }
+}
+
+impl Listener for StepObserver<'_> {
+    fn delta(&mut self, delta: Delta) {
+        let edits = if self.agent.settings.partials { self.edits(delta) } else { None };
+        self.agent.emit(&Event::Delta(delta, edits.as_deref()));
+    }
+
+    fn call_id(&mut self, given: &str) -> String {
+        let session = &self.agent.session;
+        let is_taken =
+            session.context.borrow().has_call(given) || self.calls.iter().any(|(id, _)| id == given);
+        let id =
+            if given.is_empty() || is_taken { fresh_call_id(session.host.random()) } else { given.into() };
+        self.calls.push((id.clone(), Partial::default()));
+        id
+    }
+}
+
+impl Observer for StepObserver<'_> {
+    fn begin(&mut self, model: &Model) {
+        self.calls.clear();
+        let schema = self.agent.settings.output.as_ref().filter(|_| self.agent.settings.partials);
+        self.output = schema.map(|schema| Partial::new(model.wraps_output() && needs_wrapper(&schema.json)));
+    }
+
+    fn waste(&mut self, spend: Spend) {
+        self.agent.record(Body::Spend(spend));
+    }
+
+    fn withdraw(&mut self, retry: &Event) {
+        self.agent.emit(retry);
+    }
+}

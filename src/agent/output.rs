@@ -1,0 +1,43 @@
+//! Structured output. Whatever the provider promised, our own validation has the last word.
+
+use super::Agent;
+use crate::json::{Document, Json};
+use crate::message::FinishReason;
+use crate::tool::{Schema, Value};
+use crate::wire::{Reply, WRAPPER_KEY, needs_wrapper};
+
+impl Agent {
+    /// The schema that this reply must fit. Calls are not an answer yet, and a refusal never will be one.
+    pub(super) fn schema_for(&self, reply: &Reply) -> Option<&Schema> {
+        let is_exempt = matches!(
+            reply.finish,
+            FinishReason::Refusal | FinishReason::ContentFilter | FinishReason::Unfinished
+        );
+        self.settings.output.as_ref().filter(|_| reply.message.calls.is_empty() && !is_exempt)
+    }
+
+    /// The answer's value, or its problems.
+    pub(super) async fn read_output(&self, schema: &Schema, text: &str) -> Result<Value, String> {
+        let document = Document::parse(unfenced(text))
+            .map_err(|error| format!("output is not valid JSON, as {error}"))?;
+        let check = |value: Json| schema.check_written(self.checker(), Value::new(value.to_json()), "output");
+        let root = document.root();
+        let outcome = check(root).await;
+        let is_wrapped =
+            root.members().map(|(key, _)| key.is(WRAPPER_KEY)).eq([true]) && needs_wrapper(&schema.json);
+        if outcome.is_err() && is_wrapped { check(root.get(WRAPPER_KEY)).await } else { outcome }
+    }
+}
+
+pub fn repair_prompt(problems: &str) -> String {
+    format!(
+        "That reply does not fit the required schema:\n{problems}\nReply again, with the corrected JSON only."
+    )
+}
+
+/// Models that have no native mechanism like to put JSON in a Markdown fence.
+fn unfenced(text: &str) -> &str {
+    let text = text.trim_ascii();
+    let inside = text.strip_prefix("```").and_then(|rest| rest.strip_suffix("```"));
+    inside.map_or(text, |inside| inside.strip_prefix("json").unwrap_or(inside))
+}

@@ -1,0 +1,168 @@
+//! Follows JSON while it streams, in time linear in its size.
+//!
+//! It builds no value. For each piece of text it writes the edits that bring the reader's value up to date,
+//! as a flat list. Each edit is an [`Edit`] followed by its operands.
+
+use super::parse::{Document, MAX_DEPTH};
+use super::string::plain_length;
+use super::write::Writer;
+
+#[derive(Clone, Copy)]
+enum Edit {
+    /// Start from nothing.
+    Reset,
+    /// A key, which an array ignores, and a value. An object or an array is entered.
+    Put,
+    /// Text, for the string that was put last.
+    Append,
+    Leave,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum State {
+    #[default]
+    New,
+    Between,
+    Key,
+    Text,
+    /// A number, `true`, `false` or `null`, which is shown only when whole.
+    Word,
+    /// The value is whole, or the text is no JSON. Either way nothing more is shown.
+    Ended,
+}
+
+#[derive(Default)]
+pub struct Partial {
+    state: State,
+    /// Whether each open container is an object.
+    containers: Vec<bool>,
+    expects_key: bool,
+    key: String,
+    /// The word, or the escape, that is not whole yet.
+    unfinished: String,
+    /// Whether the value is wrapped in an object that the reader should not see.
+    is_wrapped: bool,
+}
+
+impl Partial {
+    pub fn new(is_wrapped: bool) -> Self {
+        Self { is_wrapped, ..Self::default() }
+    }
+
+    pub fn push(&mut self, mut text: &str, edits: &mut Writer) {
+        if self.state == State::New {
+            self.state = State::Between;
+            edits.value(Edit::Reset as u64);
+        }
+        while let Some(next) = text.chars().next() {
+            let rest = text.get(next.len_utf8()..).unwrap_or_default();
+            text = match self.state {
+                State::New | State::Ended => return,
+                State::Key | State::Text if self.unfinished.is_empty() && !matches!(next, '"' | '\\') => {
+                    let (plain, rest) =
+                        text.split_at_checked(plain_length(text.as_bytes())).unwrap_or_default();
+                    self.append(plain, edits);
+                    rest
+                }
+                State::Key | State::Text => {
+                    self.quote_or_escape(next, edits);
+                    rest
+                }
+                State::Word if next.is_ascii_alphanumeric() || matches!(next, '.' | '+' | '-') => {
+                    self.unfinished.push(next);
+                    rest
+                }
+                State::Word => {
+                    self.end_word(edits);
+                    text
+                }
+                State::Between => {
+                    self.begin(next, edits);
+                    rest
+                }
+            };
+        }
+    }
+
+    fn begin(&mut self, first: char, edits: &mut Writer) {
+        let in_object = self.containers.last() == Some(&true);
+        match first {
+            '{' | '[' if self.containers.len() == MAX_DEPTH => self.state = State::Ended,
+            '{' | '[' => {
+                self.is_wrapped &= first == '{' || !self.containers.is_empty();
+                if !(self.is_wrapped && self.containers.is_empty()) {
+                    self.put(if first == '{' { "{}" } else { "[]" }, edits);
+                }
+                self.containers.push(first == '{');
+                self.expects_key = first == '{';
+            }
+            '"' if self.expects_key => {
+                self.key.clear();
+                self.state = State::Key;
+            }
+            '"' => {
+                self.put("\"\"", edits);
+                self.state = State::Text;
+            }
+            // Before the value, as in a Markdown fence.
+            _ if self.containers.is_empty() => {}
+            '}' | ']' => {
+                self.containers.pop();
+                edits.value(Edit::Leave as u64);
+                self.end_value();
+            }
+            ',' => self.expects_key = in_object,
+            ':' | ' ' | '\n' | '\r' | '\t' => {}
+            _ => {
+                self.unfinished.push(first);
+                self.state = State::Word;
+            }
+        }
+    }
+
+    fn quote_or_escape(&mut self, next: char, edits: &mut Writer) {
+        if self.unfinished.is_empty() && next == '"' {
+            return self.end_value();
+        }
+        self.unfinished.push(next);
+        let length = if self.unfinished.starts_with("\\u") { 6 } else { 2 };
+        if self.unfinished.len() >= length {
+            let escape = std::mem::take(&mut self.unfinished);
+            let is_legal = Document::parse(&format!("\"{escape}\"")).is_ok();
+            self.append(if is_legal { &escape } else { "" }, edits);
+        }
+    }
+
+    /// `escaped` is empty where the string holds what JSON forbids.
+    fn append(&mut self, escaped: &str, edits: &mut Writer) {
+        match self.state {
+            _ if escaped.is_empty() => self.state = State::Ended,
+            State::Key => self.key.push_str(escaped),
+            _ => {
+                edits.value(Edit::Append as u64);
+                edits.escaped(escaped);
+            }
+        }
+    }
+
+    fn end_word(&mut self, edits: &mut Writer) {
+        let word = std::mem::take(&mut self.unfinished);
+        if Document::parse(&word).is_ok() {
+            self.put(&word, edits);
+            self.end_value();
+        } else {
+            self.state = State::Ended;
+        }
+    }
+
+    fn end_value(&mut self) {
+        self.expects_key = false;
+        self.state = if self.containers.is_empty() { State::Ended } else { State::Between };
+    }
+
+    fn put(&mut self, value: &str, edits: &mut Writer) {
+        edits.value(Edit::Put as u64);
+        edits.escaped(&std::mem::take(&mut self.key));
+        edits.raw(value);
+    }
+}

@@ -1,0 +1,88 @@
+//! Embeddings, in batches.
+
+use std::rc::Rc;
+
+use super::{Model, Router, Transport, http};
+use crate::error::{Code, Error, Result};
+use crate::event::Event;
+use crate::json::{Json, Kind};
+use crate::scope::Scopes;
+
+/// OpenAI takes 300,000 tokens in a request, and no token is less than a byte.
+const MAX_BATCH_BYTES: usize = 300_000;
+const ADAPTER_BATCH_SIZE: usize = 100;
+
+impl<'a> Router<'a> {
+    /// Emits each batch's vectors with their offset, so that they do not gather in Wasm memory.
+    pub async fn embed(self, chain: &'a [Rc<Model>], texts: &[String], scopes: &Scopes) -> Result<()> {
+        let mut route = self.route(chain, scopes)?;
+        let mut offset = 0;
+        while let Some(rest @ [_, ..]) = texts.get(offset..) {
+            let model = route.model()?;
+            let batch = next_batch(rest, model.batch_size());
+            let mut deliver = |vectors: &[Json]| {
+                check_vectors(vectors, batch.len())?;
+                self.host.emit(&Event::Vectors { offset: offset as u64, vectors });
+                Ok(())
+            };
+            let sending = async {
+                match &model.transport {
+                    Transport::Http(endpoint) => {
+                        http::embed(self.host, endpoint, batch, self.timeouts, &mut deliver).await
+                    }
+                    Transport::Adapter(adapter) => {
+                        adapter.embed(self.host, batch, self.timeouts, &mut deliver).await
+                    }
+                }
+            };
+            match model.limits.admit(self.host, sending).await {
+                Ok(()) => {
+                    offset += batch.len();
+                    route.start_afresh();
+                }
+                Err(error) => route.recover(error, &mut |_| {}).await?,
+            }
+            // Two models' vectors cannot be compared, so the next model does every text.
+            if !std::ptr::eq(model, route.model()?) {
+                offset = 0;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Model {
+    fn batch_size(&self) -> usize {
+        match &self.transport {
+            Transport::Http(endpoint) => {
+                endpoint.protocol.embedder().map_or(1, |embedder| embedder.batch_size())
+            }
+            Transport::Adapter(_) => ADAPTER_BATCH_SIZE,
+        }
+    }
+}
+
+/// At least one text, however long.
+fn next_batch(texts: &[String], most: usize) -> &[String] {
+    let mut bytes = 0;
+    let fitting = texts.iter().take(most).take_while(|text| {
+        bytes += text.len();
+        bytes <= MAX_BATCH_BYTES
+    });
+    texts.get(..fitting.count().max(1)).unwrap_or_default()
+}
+
+fn check_vectors(vectors: &[Json], texts: usize) -> Result<()> {
+    let is_vector = |vector: &&Json| match vector.kind() {
+        Kind::Array => vector.first().is_set() && vector.items().all(|item| item.kind() == Kind::Number),
+        _ => !vector.escaped().is_empty(),
+    };
+    let found = vectors.iter().filter(is_vector).count();
+    if found != texts || vectors.len() != texts {
+        return Err(Error::new(
+            Code::InvalidResponse,
+            format!("the reply has {found} vectors for {texts} texts"),
+        ));
+    }
+    Ok(())
+}

@@ -1,0 +1,188 @@
+//! Reads a reply, block by block.
+
+use crate::error::{Code, Error, Result};
+use crate::json::{self, Document, Json, Raw};
+use crate::message::FinishReason;
+use crate::usage::Usage;
+use crate::wire::layout::{Layout, pick};
+use crate::wire::{Decoder, Draft};
+
+#[derive(Default)]
+pub struct MessageDecoder {
+    prefix: String,
+    layout: Layout,
+    has_thinking: bool,
+    open: Vec<Block>,
+    /// As Anthropic counts: its input leaves the cached tokens out.
+    counts: Usage,
+}
+
+#[derive(Default)]
+struct Block {
+    index: Option<u64>,
+    /// The block as it began.
+    start: String,
+    /// Its place among the draft's calls, if it is one.
+    call: Option<usize>,
+    /// Strings that stream, still escaped, so that joining them changes no byte.
+    thinking: String,
+    signature: String,
+    server_input: String,
+    citations: Vec<String>,
+}
+
+impl Decoder for MessageDecoder {
+    fn event(&mut self, event: Json, draft: &mut Draft) -> Result<()> {
+        match event.get("type").escaped() {
+            "content_block_delta" => {
+                let index = event.get("index").count();
+                if let Some(block) = self.open.iter_mut().find(|block| block.index == index) {
+                    block.extend(event.get("delta"), draft);
+                }
+            }
+            "content_block_start" => {
+                self.start(event.get("index").count(), event.get("content_block"), draft)?
+            }
+            "content_block_stop" => self.stop(event.get("index").count(), draft),
+            "message_start" => self.read_usage(event.get("message").get("usage"), draft),
+            "message_delta" => self.finish(event.get("delta"), event.get("usage"), draft)?,
+            "message_stop" => draft.ended = true,
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn whole(&mut self, body: Json, draft: &mut Draft) -> Result<()> {
+        draft.ended = body.get("content").is_set();
+        for block in body.get("content").items() {
+            self.start(None, block, draft)?;
+            self.stop(None, draft);
+        }
+        self.finish(body, body.get("usage"), draft)
+    }
+
+    fn native(&self) -> Option<String> {
+        self.layout.to_native(self.has_thinking.then(|| self.prefix.clone()))
+    }
+}
+
+impl MessageDecoder {
+    pub fn new(prefix: String) -> Self {
+        Self { prefix, ..Self::default() }
+    }
+
+    fn start(&mut self, index: Option<u64>, start: Json, draft: &mut Draft) -> Result<()> {
+        let mut block = Block { index, start: start.to_json(), ..Block::default() };
+        match start.get("type").escaped() {
+            "text" => draft.push_text(start.get("text")),
+            "thinking" => block.think(start, draft),
+            "tool_use" => {
+                block.call = Some(draft.add_call(start.get("id"), start.get("name"), Json::default())?)
+            }
+            _ => {}
+        }
+        self.open.push(block);
+        Ok(())
+    }
+
+    fn stop(&mut self, index: Option<u64>, draft: &mut Draft) {
+        let Some(position) = self.open.iter().position(|block| block.index == index) else { return };
+        let block = self.open.remove(position);
+        let document = Document::trusted(&block.start);
+        let start = document.root();
+        self.has_thinking |= start.get("type").escaped().ends_with("thinking");
+        match (start.get("type").escaped(), block.call) {
+            (_, Some(call)) => {
+                // In a stream this is an empty stand-in, which must not pass for arguments that were cut.
+                if start.get("input").members().next().is_some() {
+                    draft.settle_args(call, start.get("input"));
+                }
+                self.layout.call(String::new());
+            }
+            ("text", _) => self.layout.text(draft.text_length(), block.citations(start)),
+            // Unsigned, as other makers' servers send it, it is of no use to anyone.
+            ("thinking", _) if block.signature.is_empty() => {}
+            ("thinking", _) => self.layout.block(format!(
+                r#"{{"type":"thinking","thinking":"{}","signature":"{}"}}"#,
+                block.thinking, block.signature
+            )),
+            _ => self.layout.block(block.server_block()),
+        }
+    }
+
+    fn finish(&mut self, source: Json, usage: Json, draft: &mut Draft) -> Result<()> {
+        self.read_usage(usage, draft);
+        draft.finish = Some(match source.get("stop_reason").escaped() {
+            "" => return Ok(()),
+            "end_turn" | "stop_sequence" | "tool_use" => FinishReason::Stop,
+            "max_tokens" | "model_context_window_exceeded" => FinishReason::Length,
+            "refusal" => FinishReason::Refusal,
+            "pause_turn" => FinishReason::Unfinished,
+            "schema_enforcement_failed" => {
+                return Err(
+                    Error::new(Code::Provider, "the reply could not be held to its schema").retryable(true)
+                );
+            }
+            _ => FinishReason::Other,
+        });
+        while let Some(block) = self.open.first() {
+            self.stop(block.index, draft);
+        }
+        Ok(())
+    }
+
+    /// Each count that is given replaces the one before.
+    fn read_usage(&mut self, usage: Json, draft: &mut Draft) {
+        let counts = &mut self.counts;
+        for (count, given) in [
+            (&mut counts.input, usage.get("input_tokens")),
+            (&mut counts.output, usage.get("output_tokens")),
+            (&mut counts.cache_read, usage.get("cache_read_input_tokens")),
+            (&mut counts.cache_write, usage.get("cache_creation_input_tokens")),
+            (&mut counts.reasoning, usage.get("output_tokens_details").get("thinking_tokens")),
+        ] {
+            *count = given.count().unwrap_or(*count);
+        }
+        if usage.is_set() {
+            let input = counts.input.saturating_add(counts.cache_read).saturating_add(counts.cache_write);
+            draft.usage = Some(Usage { input, ..*counts });
+        }
+    }
+}
+
+impl Block {
+    fn extend(&mut self, delta: Json, draft: &mut Draft) {
+        match (delta.get("type").escaped(), self.call) {
+            ("text_delta", _) => draft.push_text(delta.get("text")),
+            ("thinking_delta" | "signature_delta", _) => self.think(delta, draft),
+            ("input_json_delta", Some(call)) => draft.push_args(call, delta.get("partial_json")),
+            ("input_json_delta", None) => self.server_input.push_str(&delta.get("partial_json").text()),
+            ("citations_delta", _) if delta.get("citation").is_set() => {
+                self.citations.push(delta.get("citation").to_json())
+            }
+            _ => {}
+        }
+    }
+
+    fn think(&mut self, source: Json, draft: &mut Draft) {
+        draft.push_reasoning(source.get("thinking"));
+        self.thinking.push_str(source.get("thinking").escaped());
+        self.signature.push_str(source.get("signature").escaped());
+    }
+
+    fn citations(&self, start: Json) -> String {
+        match self.citations.as_slice() {
+            [] if start.get("citations").first().is_set() => pick(start, &["citations"]),
+            [] => String::new(),
+            citations => format!(r#"{{"citations":[{}]}}"#, citations.join(",")),
+        }
+    }
+
+    /// A block that ran on the server, or one of a kind that we do not know, with the input that it streamed.
+    fn server_block(self) -> String {
+        if Document::parse(&self.server_input).is_err() {
+            return self.start;
+        }
+        json::merged(&self.start, &json::object(|out| out.key("input").value(Raw(&self.server_input))))
+    }
+}

@@ -1,0 +1,118 @@
+//! Writes a request's messages.
+//!
+//! The newest models bind a thinking block to all that was before it, and refuse it if any of that has
+//! changed. So each reply keeps a hash of the request that it answered, and its thinking goes back only
+//! while the bytes before it hash the same.
+
+use std::rc::Rc;
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+
+use super::settings;
+use crate::json::{self, Document, Json, Writer, fingerprint};
+use crate::message::{Assistant, Content, Media, Message, Part, Role, Source};
+use crate::wire::body::{Body, legal_name, plain_id};
+use crate::wire::layout::{Piece, replay};
+use crate::wire::{ChatRequest, Endpoint, Pieces};
+
+/// Gives the body, and its hash for the reply to keep.
+pub fn body(endpoint: &Endpoint, request: &ChatRequest) -> (Pieces, String) {
+    let issuer = &endpoint.issuer;
+    let without_thinking: Rc<str> = format!("{issuer} without thinking").into();
+    let [user, assistant]: [Rc<str>; 2] =
+        ["user", "assistant"].map(|role| format!(r#"{{"role":"{role}","content":["#).into());
+
+    let preamble = settings::preamble(request);
+    let extra = Document::trusted(&endpoint.extra_body);
+    let bound = [&preamble, extra.root().get("system").raw(), extra.root().get("tools").raw()];
+    let mut prefix = bound.iter().fold(0, |hash, text| fingerprint(hash, text.as_bytes()));
+    let mut body = Body::new();
+    let mut turn_has_thinking = None;
+    for message in &request.messages {
+        let thinks = message.assistant().is_some_and(|reply| follows(reply, issuer, prefix));
+        let dialect = if thinks { issuer } else { &without_thinking };
+        let blocks = message.encoded(dialect, &|message, out| write_blocks(message, issuer, thinks, out));
+        prefix = fingerprint(prefix, &message.encoded_hash().to_le_bytes());
+        match message.role {
+            Role::Assistant(_) => turn_has_thinking = turn_has_thinking.or(Some(thinks)),
+            Role::User(_) => turn_has_thinking = None,
+            Role::System(_) | Role::Tool(_) => {}
+        }
+        body.push_to_turn(if message.assistant().is_some() { &assistant } else { &user }, blocks);
+    }
+    let settings = json::object(|out| {
+        settings::write(endpoint, request, turn_has_thinking == Some(false), out);
+        out.members_of(&preamble);
+    });
+    (body.finish(endpoint, &settings, "messages"), format!("{prefix:x}"))
+}
+
+/// Whether the reply has thinking, and what is before it now is what it answered.
+fn follows(reply: &Assistant, issuer: &str, prefix: u64) -> bool {
+    let native = reply.native_for(issuer);
+    // The hash is the first member, which spares parsing every earlier reply for every request.
+    !native.is_empty() && native.starts_with(&format!(r#"{{"prefix":"{prefix:x}""#))
+}
+
+fn write_blocks(message: &Message, issuer: &str, thinks: bool, out: &mut Writer) {
+    match &message.role {
+        Role::System(_) => {}
+        Role::User(content) => write_content(content, out),
+        Role::Assistant(assistant) => replay(assistant, issuer, &mut |piece| match piece {
+            Piece::Text(text, with) => write_text(text, with, out),
+            Piece::Call(call, with) => out.object(|out| {
+                out.field("type", "tool_use")
+                    .field("id", plain_id(&call.id))
+                    .field("name", legal_name(&call.name));
+                out.key("input").raw(&call.args_object());
+                out.members_of(with.raw());
+            }),
+            Piece::Block(block) if thinks || !block.get("type").escaped().ends_with("thinking") => {
+                out.value(block)
+            }
+            Piece::Block(_) => {}
+        }),
+        Role::Tool(result) => out.object(|out| {
+            out.field("type", "tool_result").field("tool_use_id", plain_id(&result.call_id));
+            out.field("is_error", result.is_error.then_some(true)).key("content");
+            match &result.content {
+                Content::Text(text) => out.value(text),
+                parts => out.array(|out| write_content(parts, out)),
+            }
+        }),
+    }
+}
+
+fn write_content(content: &Content, out: &mut Writer) {
+    content.each_part(&mut |part| match part {
+        Part::Text(text) => write_text(text, Json::default(), out),
+        Part::Media(media) => write_media(media, out),
+    });
+}
+
+/// A block of white space alone is refused.
+fn write_text(text: &str, with: Json, out: &mut Writer) {
+    if !text.trim_ascii().is_empty() {
+        out.object(|out| out.field("type", "text").field("text", text).members_of(with.raw()));
+    }
+}
+
+fn write_media(media: &Media, out: &mut Writer) {
+    out.object(|out| {
+        out.field("type", if media.is_image { "image" } else { "document" })
+            .field("title", media.name.as_ref().filter(|_| !media.is_image));
+        out.key("source").object(|out| match &media.source {
+            Source::Url(url) => out.field("type", "url").key("url").value(url),
+            // Only a PDF is taken as base64. Any text goes as itself.
+            Source::Base64(data) if media.is_text() => {
+                let bytes = BASE64_STANDARD.decode(data).unwrap_or_default();
+                out.field("type", "text").field("media_type", "text/plain");
+                out.key("data").value(String::from_utf8_lossy(&bytes));
+            }
+            Source::Base64(data) => {
+                out.field("type", "base64").field("media_type", &media.media_type).key("data").value(data);
+            }
+        });
+    });
+}

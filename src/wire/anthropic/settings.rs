@@ -1,0 +1,95 @@
+//! Writes all of a request but its messages.
+
+use crate::json::{self, Raw, Writer};
+use crate::wire::output_schema::{Vendor, write_schema};
+use crate::wire::{ChatRequest, Effort, Endpoint, ToolChoice};
+
+/// The protocol requires a limit. This much is left for the answer, beside any thinking.
+const DEFAULT_MAX_TOKENS: u64 = 8192;
+const SMALLEST_BUDGET: u64 = 1024;
+const CACHE: Raw = Raw(r#"{"type":"ephemeral"}"#);
+
+/// `system` and `tools`: what thinking is bound to, beside the messages before it.
+pub fn preamble(request: &ChatRequest) -> String {
+    // A marker at its end lets other conversations of the same agent read it from the cache.
+    let system = request.system_text(request.messages.len());
+    json::object(|out| {
+        if !request.tools.is_empty() {
+            out.key("tools").array(|out| {
+                for (index, tool) in request.tools.iter().enumerate() {
+                    let is_end = system.is_none() && index + 1 == request.tools.len();
+                    out.object(|out| {
+                        tool.describe("input_schema", out.field("cache_control", is_end.then_some(CACHE)))
+                    });
+                }
+            });
+        }
+        if let Some(text) = &system {
+            out.key("system").array(|out| {
+                out.object(|out| {
+                    out.field("type", "text").field("text", text).key("cache_control").value(CACHE)
+                });
+            });
+        }
+    })
+}
+
+/// `turn_lacks_thinking` says that the model is in the middle of a turn that has no thinking to show.
+pub fn write(endpoint: &Endpoint, request: &ChatRequest, turn_lacks_thinking: bool, out: &mut Writer) {
+    let generation = &request.generation;
+    let effort = generation.reasoning.filter(|&effort| effort != Effort::None);
+    let wanted_budget = effort.map_or(0, Effort::budget);
+    let max_tokens = generation.max_tokens.unwrap_or(DEFAULT_MAX_TOKENS + wanted_budget);
+    out.field("model", &endpoint.model)
+        .field("stream", endpoint.stream)
+        .field("max_tokens", max_tokens)
+        .field("temperature", generation.temperature.as_deref().map(Raw))
+        // Marks the last block, so that each step reads all before it from the cache.
+        .field("cache_control", CACHE);
+
+    let choice = request.tool_choice.as_ref().filter(|_| !request.tools.is_empty());
+    let is_adaptive = thinks_adaptively(&endpoint.model);
+    // Budgeted thinking is refused with a forced choice, and in a turn that began without it.
+    let allows_budget =
+        !choice.is_some_and(ToolChoice::is_forced) && !turn_lacks_thinking && max_tokens > SMALLEST_BUDGET;
+    if generation.reasoning == Some(Effort::None) {
+        out.key("thinking").raw(r#"{"type":"disabled"}"#);
+    } else if effort.is_some() && is_adaptive {
+        out.key("thinking").raw(r#"{"type":"adaptive","display":"summarized"}"#);
+    } else if effort.is_some() && allows_budget {
+        let budget = wanted_budget.min(max_tokens / 4 * 3).max(SMALLEST_BUDGET);
+        out.key("thinking").object(|out| out.field("type", "enabled").key("budget_tokens").value(budget));
+    }
+    write_output_config(effort.filter(|_| is_adaptive), request.output_schema.as_deref(), out);
+    if let Some(choice) = choice {
+        out.key("tool_choice").object(|out| match choice {
+            ToolChoice::Named(name) => out.field("type", "tool").key("name").value(name),
+            ToolChoice::Required => out.key("type").value("any"),
+            _ => out.key("type").value(choice.mode()),
+        });
+    }
+}
+
+fn write_output_config(effort: Option<Effort>, schema: Option<&str>, out: &mut Writer) {
+    if effort.is_none() && schema.is_none() {
+        return;
+    }
+    out.key("output_config").object(|out| {
+        out.field("effort", effort.map(Effort::name));
+        if let Some(schema) = schema {
+            out.key("format");
+            out.object(|out| {
+                write_schema(schema, Vendor::Anthropic, out.field("type", "json_schema").key("schema"))
+            });
+        }
+    });
+}
+
+/// Claude 4.6 and later do. Earlier ones, and other makers' models behind this protocol, take a budget.
+fn thinks_adaptively(model: &str) -> bool {
+    let Some((_, name)) = model.split_once("claude") else { return false };
+    // A date is no version.
+    let mut numbers =
+        name.split(['-', '.', '@']).filter_map(|part| part.parse::<u64>().ok()).filter(|&it| it < 100);
+    numbers.next().is_none_or(|major| (major, numbers.next().unwrap_or(0)) >= (4, 6))
+}

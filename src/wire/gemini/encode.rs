@@ -1,0 +1,184 @@
+//! Writes a request.
+
+use std::rc::Rc;
+
+use crate::json::{self, Raw, Writer};
+use crate::message::{Assistant, Media, Message, Part, Role, Source, ToolCall, ToolResult};
+use crate::wire::body::{Body, legal_name, plain_id};
+use crate::wire::layout::{Piece, replay};
+use crate::wire::output_schema::{Vendor, write_schema};
+use crate::wire::{ChatRequest, Effort, Endpoint, Pieces, ToolChoice};
+
+struct Dialect<'a> {
+    issuer: &'a str,
+    /// Gemini 1 and 2 take no files in a result, no thinking level, and no schema beside tools.
+    is_early: bool,
+    /// Vertex pairs calls and results by their order alone.
+    has_ids: bool,
+}
+
+pub fn body(endpoint: &Endpoint, request: &ChatRequest) -> Pieces {
+    let dialect = Dialect {
+        issuer: &endpoint.issuer,
+        is_early: endpoint.model.contains("gemini-1") || endpoint.model.contains("gemini-2"),
+        has_ids: !endpoint.address.origin.ends_with("aiplatform.googleapis.com"),
+    };
+    let cache_key =
+        if dialect.is_early { format!("{} early", dialect.issuer).into() } else { endpoint.issuer.clone() };
+    // A step's results are a turn of their own, with nothing else in it.
+    let [user, results, model]: [Rc<str>; 3] =
+        ["user", "user", "model"].map(|role| format!(r#"{{"role":"{role}","parts":["#).into());
+
+    let mut body = Body::new();
+    let mut calls: &[ToolCall] = &[];
+    let mut attachments = Writer::default();
+    for message in &request.messages {
+        match message.result() {
+            Some(result) if dialect.is_early => {
+                result.content.media().for_each(|it| write_media(it, &mut attachments))
+            }
+            Some(_) => {}
+            None => {
+                body.push_to_turn(&user, std::mem::take(&mut attachments).finish().into());
+                calls = message.calls();
+            }
+        }
+        let turn = match message.role {
+            Role::Assistant(_) => &model,
+            Role::Tool(_) => &results,
+            Role::System(_) | Role::User(_) => &user,
+        };
+        body.push_to_turn(
+            turn,
+            message.encoded(&cache_key, &|message, out| dialect.write_parts(message, calls, out)),
+        );
+    }
+    body.push_to_turn(&user, attachments.finish().into());
+    body.finish(endpoint, &json::object(|out| dialect.write_settings(request, out)), "contents")
+}
+
+impl Dialect<'_> {
+    fn write_settings(&self, request: &ChatRequest, out: &mut Writer) {
+        if let Some(system) = request.system_text(request.messages.len()) {
+            out.key("systemInstruction").object(|out| out.key("parts").array(|out| write_text(&system, out)));
+        }
+        // Where it is one or the other, tools come first. A repair forbids them, and so gets the schema.
+        let is_exclusive = self.is_early && request.output_schema.is_some();
+        let gives_way = is_exclusive && request.tool_choice == Some(ToolChoice::None);
+        let has_tools = !request.tools.is_empty() && !gives_way;
+        if has_tools {
+            write_tools(request, out);
+        }
+        out.key("generationConfig").object(|out| {
+            let generation = &request.generation;
+            out.field("temperature", generation.temperature.as_deref().map(Raw))
+                .field("maxOutputTokens", generation.max_tokens);
+            if let Some(effort) = generation.reasoning {
+                out.key("thinkingConfig").object(|out| self.write_thinking(effort, out));
+            }
+            if let Some(schema) = request.output_schema.as_ref().filter(|_| !(is_exclusive && has_tools)) {
+                out.field("responseMimeType", "application/json").key("responseJsonSchema");
+                write_schema(schema, Vendor::Gemini, out);
+            }
+        });
+    }
+
+    fn write_thinking(&self, effort: Effort, out: &mut Writer) {
+        out.field("includeThoughts", effort != Effort::None);
+        match effort {
+            _ if self.is_early => out.field("thinkingBudget", effort.budget()),
+            Effort::None => out.field("thinkingLevel", "minimal"),
+            _ => out.field("thinkingLevel", effort.name()),
+        };
+    }
+
+    /// `calls` are those of the reply that a result follows.
+    fn write_parts(&self, message: &Message, calls: &[ToolCall], out: &mut Writer) {
+        match &message.role {
+            Role::System(_) => {}
+            Role::User(content) => content.each_part(&mut |part| match part {
+                Part::Text(text) if text.is_empty() => {}
+                Part::Text(text) => write_text(text, out),
+                Part::Media(media) => write_media(media, out),
+            }),
+            Role::Assistant(assistant) => self.write_reply(assistant, out),
+            Role::Tool(result) => {
+                let name = calls.iter().find(|call| call.id == result.call_id).map_or("", |call| &call.name);
+                out.object(|out| {
+                    out.key("functionResponse").object(|out| self.write_result(result, name, out))
+                });
+            }
+        }
+    }
+
+    fn write_reply(&self, assistant: &Assistant, out: &mut Writer) {
+        let mut is_first_call = true;
+        replay(assistant, self.issuer, &mut |piece| match piece {
+            Piece::Text(text, with) => out.object(|out| out.field("text", text).members_of(with.raw())),
+            Piece::Call(call, with) => out.object(|out| {
+                out.key("functionCall").object(|out| {
+                    out.field("id", self.id(&call.id)).field("name", legal_name(&call.name));
+                    out.key("args").raw(&call.args_object());
+                });
+                out.members_of(with.raw());
+                // A step's first call must be signed. This stands in where another model made it.
+                if std::mem::take(&mut is_first_call) && !with.is_set() {
+                    out.field("thoughtSignature", "skip_thought_signature_validator");
+                }
+            }),
+            Piece::Block(part) => out.value(part),
+        });
+    }
+
+    fn write_result(&self, result: &ToolResult, name: &str, out: &mut Writer) {
+        out.field("id", self.id(&result.call_id)).field("name", legal_name(name)).key("response");
+        out.object(|out| {
+            out.key(if result.is_error { "error" } else { "output" }).value(result.content.text())
+        });
+        if !self.is_early && result.content.media().next().is_some() {
+            out.key("parts").array(|out| result.content.media().for_each(|media| write_media(media, out)));
+        }
+    }
+
+    fn id(&self, id: &str) -> Option<String> {
+        self.has_ids.then(|| plain_id(id))
+    }
+}
+
+fn write_tools(request: &ChatRequest, out: &mut Writer) {
+    out.key("tools").array(|out| {
+        out.object(|out| {
+            out.key("functionDeclarations").array(|out| {
+                request
+                    .tools
+                    .iter()
+                    .for_each(|tool| out.object(|out| tool.describe("parametersJsonSchema", out)));
+            });
+        });
+    });
+    let Some(choice) = &request.tool_choice else { return };
+    out.key("toolConfig").object(|out| {
+        out.key("functionCallingConfig").object(|out| match choice {
+            ToolChoice::Auto => out.key("mode").value("AUTO"),
+            ToolChoice::None => out.key("mode").value("NONE"),
+            ToolChoice::Required => out.key("mode").value("ANY"),
+            ToolChoice::Named(name) => {
+                out.field("mode", "ANY").key("allowedFunctionNames").value(&[name][..])
+            }
+        });
+    });
+}
+
+fn write_text(text: &str, out: &mut Writer) {
+    out.object(|out| out.key("text").value(text));
+}
+
+fn write_media(media: &Media, out: &mut Writer) {
+    let (kind, key, value) = match &media.source {
+        Source::Base64(data) => ("inlineData", "data", data),
+        Source::Url(url) => ("fileData", "fileUri", url),
+    };
+    out.object(|out| {
+        out.key(kind).object(|out| out.field("mimeType", &media.media_type).key(key).value(value))
+    });
+}

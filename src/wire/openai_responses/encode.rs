@@ -1,0 +1,123 @@
+//! Writes a request. Items go without their ids: an id names something stored, and nothing is.
+
+use crate::json::{self, Raw, Writer};
+use crate::message::{Assistant, Content, Media, Message, Part, Role, Source};
+use crate::wire::body::{Body, legal_name, plain_id};
+use crate::wire::layout::{Piece, replay};
+use crate::wire::output_schema::write_openai_format;
+use crate::wire::{ChatRequest, Effort, Endpoint, Pieces, ToolChoice};
+
+pub fn body(endpoint: &Endpoint, request: &ChatRequest) -> Pieces {
+    let leading =
+        request.messages.iter().take_while(|message| matches!(message.role, Role::System(_))).count();
+    let mut body = Body::new();
+    for message in request.messages.iter().skip(leading) {
+        body.push(
+            message.encoded(&endpoint.issuer, &|message, out| write_items(message, &endpoint.issuer, out)),
+        );
+    }
+    let settings = json::object(|out| {
+        out.field("model", &endpoint.model).field("stream", endpoint.stream);
+        write_settings(request, out.field("instructions", request.system_text(leading)));
+    });
+    body.finish(endpoint, &settings, "input")
+}
+
+fn write_settings(request: &ChatRequest, out: &mut Writer) {
+    let generation = &request.generation;
+    out.field("store", false)
+        .field("include", Raw(r#"["reasoning.encrypted_content"]"#))
+        .field("temperature", generation.temperature.as_deref().map(Raw))
+        .field("max_output_tokens", generation.max_tokens);
+    if let Some(effort) = generation.reasoning {
+        out.key("reasoning").object(|out| {
+            out.field("effort", effort.name()).field("summary", (effort != Effort::None).then_some("auto"));
+        });
+    }
+    if let Some(schema) = &request.output_schema {
+        out.key("text").object(|out| {
+            out.key("format").object(|out| write_openai_format(schema, out.field("type", "json_schema")));
+        });
+    }
+    if request.tools.is_empty() {
+        return;
+    }
+    out.key("tools").array(|out| {
+        for tool in &request.tools {
+            // Left unsaid, `strict` may be turned on, which makes every parameter required.
+            out.object(|out| {
+                tool.describe("parameters", out.field("type", "function").field("strict", false))
+            });
+        }
+    });
+    match &request.tool_choice {
+        Some(ToolChoice::Named(name)) => {
+            out.key("tool_choice").object(|out| out.field("type", "function").key("name").value(name));
+        }
+        Some(choice) => out.key("tool_choice").value(choice.mode()),
+        None => {}
+    }
+}
+
+fn write_items(message: &Message, issuer: &str, out: &mut Writer) {
+    match &message.role {
+        Role::System(content) => {
+            out.object(|out| out.field("role", "system").key("content").value(content.text()))
+        }
+        Role::User(content) => {
+            out.object(|out| write_content(content, out.field("role", "user").key("content")))
+        }
+        Role::Assistant(assistant) => write_reply(assistant, issuer, out),
+        Role::Tool(result) => out.object(|out| {
+            out.field("type", "function_call_output").field("call_id", plain_id(&result.call_id));
+            write_content(&result.content, out.key("output"));
+        }),
+    }
+}
+
+fn write_reply(assistant: &Assistant, issuer: &str, out: &mut Writer) {
+    // Reasoning is refused unless the item that it led to follows.
+    if assistant.text.is_empty() && assistant.calls.is_empty() {
+        return;
+    }
+    replay(assistant, issuer, &mut |piece| match piece {
+        Piece::Text(text, with) => out.object(|out| {
+            out.field("type", "message").field("role", "assistant").key("content").array(|out| {
+                out.object(|out| out.field("type", "output_text").key("text").value(text));
+            });
+            out.members_of(with.raw());
+        }),
+        Piece::Call(call, with) => out.object(|out| {
+            out.field("type", "function_call").field("call_id", plain_id(&call.id));
+            out.field("name", legal_name(&call.name))
+                .field("arguments", call.args_object())
+                .members_of(with.raw());
+        }),
+        Piece::Block(item) => out.value(item),
+    });
+}
+
+fn write_content(content: &Content, out: &mut Writer) {
+    if let Content::Text(text) = content {
+        return out.value(text);
+    }
+    out.array(|out| {
+        content.each_part(&mut |part| {
+            out.object(|out| match part {
+                Part::Text(text) => out.field("type", "input_text").key("text").value(text),
+                Part::Media(media) => write_media(media, out),
+            });
+        });
+    });
+}
+
+fn write_media(media: &Media, out: &mut Writer) {
+    match media.source {
+        _ if media.is_image => out.field("type", "input_image").key("image_url"),
+        Source::Url(_) => out.field("type", "input_file").key("file_url"),
+        Source::Base64(_) => {
+            out.field("type", "input_file").field("filename", media.file_name()).key("file_data")
+        }
+    }
+    .value(media.url());
+}
