@@ -9,12 +9,12 @@ import type { AgentOptions, RunOptions } from "./types/options.js";
 import type { Infer, Schema } from "./types/schemas.js";
 
 /** A model with its tools and settings. It keeps no history, so any number of runs can share it. */
-export class Agent<const Output extends Schema | undefined = undefined, Deps = unknown> {
+export class Agent<Deps = unknown, const Output extends Schema | undefined = Schema | undefined> {
   readonly name: string | undefined;
   readonly #options: object;
 
   /** Throws `invalid_config`, naming the field. */
-  constructor(options: AgentOptions<Output, Deps>) {
+  constructor(options: AgentOptions<Deps, Output>) {
     this.#options = optionsSpec(options);
     this.name = options?.name;
     const json = encodeOptions(this.#options, {}, []);
@@ -30,7 +30,7 @@ export class Agent<const Output extends Schema | undefined = undefined, Deps = u
   /** Never throws: a failure arrives through the `Run`. */
   run<const RunOutput extends Schema | undefined = Output>(
     input: string | Part[] | Message[],
-    options?: RunOptions<RunOutput, Deps>,
+    options?: RunOptions<Deps, RunOutput>,
   ): Run<Infer<RunOutput>> {
     return new AgentRun(this.#options, input, options as RunOptions) as Run<Infer<RunOutput>>;
   }

@@ -7,7 +7,7 @@ import type { ModelChoice, ReasoningEffort, ToolChoice } from "./models.js";
 import type { Schema } from "./schemas.js";
 
 /** What an agent has and one run may change. */
-export interface Settings<Output = Schema, Deps = unknown> {
+export interface Settings<Deps = unknown, Output = Schema> {
   model?: ModelChoice;
   /** Models for steps without tools, steps with tools, folds and `embed`. Default: `model`. */
   roles?: { text?: ModelChoice; tools?: ModelChoice; summary?: ModelChoice; embed?: ModelChoice };
@@ -46,14 +46,14 @@ export interface Settings<Output = Schema, Deps = unknown> {
   hooks?: Hooks<Deps>;
 }
 
-export interface AgentOptions<Output = Schema, Deps = unknown> extends Settings<Output, Deps> {
+export interface AgentOptions<Deps = unknown, Output = Schema> extends Settings<Deps, Output> {
   model: ModelChoice;
   /** Where the ids in `model` and `roles` are looked up. */
   models?: ModelRegistry;
   name?: string;
 }
 
-export interface RunOptions<Output = Schema, Deps = unknown> extends Settings<Output, Deps> {
+export interface RunOptions<Deps = unknown, Output = Schema> extends Settings<Deps, Output> {
   /** Default: a new one, which the result gives back. */
   context?: AgentContext;
   signal?: AbortSignal;

@@ -18,7 +18,7 @@ pub fn folder(name: &str) -> Option<PathBuf> {
 
 /// Prints past the test runner, which hides what a passing test says.
 pub fn announce(line: &str) {
-    writeln!(std::io::stderr(), "{line}").unwrap();
+    std::io::stderr().write_all(format!("{line}\n").as_bytes()).unwrap();
 }
 
 pub fn entries(folder: &Path) -> Vec<PathBuf> {

@@ -39,9 +39,11 @@ pub struct Request {
 #[derive(Clone)]
 pub struct Provider(Rc<State>);
 
+type Script = dyn Fn(usize, &Request) -> Response;
+
 struct State {
     world: World,
-    script: Box<dyn Fn(usize, &Request) -> Response>,
+    script: Box<Script>,
     requests: RefCell<Vec<Request>>,
     open: Cell<usize>,
     most_open: Cell<usize>,
