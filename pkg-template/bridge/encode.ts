@@ -11,32 +11,32 @@ const LIMIT_KEY =
   /^(maxSteps|attempts|tokens|cost|concurrency|requestsPerMinute|atTokens|maxResultChars|.*Ms)$/;
 
 /**
- * Anything that JSON would silently drop or change is refused. Functions are allowed only with a `table`,
- * to which they are added.
+ * Anything that JSON would silently drop or change is refused, by its path from `name`. Functions are allowed
+ * only with a `table`, to which they are added.
  */
-export function encode(value: unknown, code: ErrorCode, table?: Table): string {
+export function encode(value: unknown, code: ErrorCode, table?: Table, name = ""): string {
   function replace(this: Record<string, unknown>, key: string, converted: unknown): unknown {
-    if (key && isLibrarySchema(this[key])) {
-      throw unusable(
-        key,
-        "a Standard Schema within plain JSON: make the whole one schema, as z.object does",
-        code,
-      );
-    }
+    // `converted` has been through `toJSON`, which a Node Buffer has.
+    const original = this[key];
+    const refuse = (what: string) => {
+      const path = `${name}${pathTo(this, value) ?? ""}${key && "."}${key}`.replace(/^\./, "");
+      throw new AgentError(code, `${path || "the value"} cannot be ${what}`);
+    };
+    if (key && isLibrarySchema(original))
+      refuse("a Standard Schema within JSON: wrap all of it, as z.object does");
     switch (typeof converted) {
       case "object":
-        // `converted` has been through `toJSON`, which a Node Buffer has.
-        return convertObject(this[key], converted, key, code);
+        return convertObject(original, converted, refuse);
       case "number":
         if (Number.isFinite(converted)) return converted;
-        if (converted > 0 && table && LIMIT_KEY.test(key)) return Number.MAX_SAFE_INTEGER;
-        throw unusable(key, String(converted), code);
+        return converted > 0 && table && LIMIT_KEY.test(key)
+          ? Number.MAX_SAFE_INTEGER
+          : refuse(String(converted));
       case "function":
-        if (table) return { $function: table.push(converted) - 1 };
-        throw unusable(key, "a function", code);
+        return table ? { $function: table.push(converted) - 1 } : refuse("a function");
       case "bigint":
       case "symbol":
-        throw unusable(key, `a ${typeof converted}`, code);
+        return refuse(`a ${typeof converted}`);
       default:
         return converted;
     }
@@ -46,11 +46,11 @@ export function encode(value: unknown, code: ErrorCode, table?: Table): string {
     return JSON.stringify(value, replace) ?? "null";
   } catch (cause) {
     if (cause instanceof AgentError) throw cause;
-    throw new AgentError(code, `a value cannot be turned into JSON: ${cause}`, { cause });
+    throw new AgentError(code, `${name || "a value"} cannot be turned into JSON: ${cause}`, { cause });
   }
 }
 
-function convertObject(original: unknown, converted: unknown, key: string, code: ErrorCode): unknown {
+function convertObject(original: unknown, converted: unknown, refuse: (what: string) => never): unknown {
   const kind = Object.prototype.toString.call(original).slice("[object ".length, -1);
   switch (kind) {
     case "Uint8Array":
@@ -65,9 +65,20 @@ function convertObject(original: unknown, converted: unknown, key: string, code:
     case "Promise":
     case "RegExp":
     case "Set":
-      throw unusable(key, `a ${kind}`, code);
+      return refuse(`a ${kind}`);
     default:
       return converted;
+  }
+}
+
+/** Searched for only once something is refused, so that encoding keeps no paths. */
+function pathTo(target: object, within: unknown, seen = new Set<unknown>()): string | undefined {
+  if (within === target) return "";
+  if (typeof within !== "object" || within === null || ArrayBuffer.isView(within) || seen.has(within)) return;
+  seen.add(within);
+  for (const [key, member] of Object.entries(within)) {
+    const rest = pathTo(target, member, seen);
+    if (rest !== undefined) return `${Array.isArray(within) ? `[${key}]` : `.${key}`}${rest}`;
   }
 }
 
@@ -88,10 +99,6 @@ export function copy<Options>(options: Options): Options {
 
 export function toBase64(bytes: Uint8Array): string {
   return enter(core(), (instance) => instance.toBase64(bytes));
-}
-
-function unusable(key: string, what: string, code: ErrorCode): AgentError {
-  return new AgentError(code, `${key || "the value"} cannot be ${what}`);
 }
 
 export function isObject(value: unknown): value is Record<string, unknown> {

@@ -27,7 +27,7 @@ export function outputSpec(schema: object): SchemaSpec {
 /** `isShown` says whether a model sees the schema. If not, it need not have a JSON form. */
 export function schemaSpec(schema: unknown, field: string, isShown: boolean): SchemaSpec {
   const standard = (schema as Partial<StandardSchema> | undefined)?.["~standard"];
-  if (!standard) return { json: plainJson(schema, field) };
+  if (!standard) return { json: encode(schema, "invalid_config", undefined, field) };
   if (typeof standard.jsonSchema?.input !== "function") {
     const advice = "use zod 4.2 or later, arktype, or valibot through toStandardJsonSchema";
     throw new AgentError("invalid_config", `${field} is a Standard Schema without jsonSchema: ${advice}`);
@@ -40,14 +40,6 @@ export function schemaSpec(schema: unknown, field: string, isShown: boolean): Sc
       return JSON.stringify({ issues: Array.from(result.issues, plainIssue) });
     },
   };
-}
-
-function plainJson(schema: unknown, field: string): string {
-  try {
-    return encode(schema, "invalid_config");
-  } catch (error) {
-    throw new AgentError("invalid_config", `${field}: ${(error as AgentError).message}`, error as AgentError);
-  }
 }
 
 function toJsonSchema(standard: StandardSchema["~standard"], field: string): string {

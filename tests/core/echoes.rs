@@ -45,6 +45,8 @@ fn normalised(key: &str, value: &Value) -> Value {
         "arguments" => serde_json::from_str(value.as_str().unwrap()).unwrap(),
         // The recording client decoded these, and encoded them again in the URL-safe alphabet.
         "thoughtSignature" => value.as_str().unwrap().replace('-', "+").replace('_', "/").into(),
+        // One recorder straightened the quotation marks of what it stored as the request.
+        "text" => value.as_str().unwrap().replace('’', "'").replace(['“', '”'], "\"").into(),
         _ => value.clone(),
     }
 }
