@@ -12,6 +12,22 @@ export interface ContextSnapshot {
   readonly messages: Message[];
 }
 
+export interface ContextNode {
+  /** Restoring to a step brings its results. */
+  id: string;
+  /** A child's first node hangs from the step that called it. */
+  parentId?: string;
+  kind: "message" | "step" | "fold";
+  messages: Message[];
+  summary?: string;
+  usage: Usage;
+  /** In milliseconds since 1970. */
+  startedAt: number;
+  durationMs: number;
+}
+
+const snapshots = new WeakMap<ContextSnapshot, HeldContext>();
+
 // Where a runtime lacks `Symbol.dispose`, compilers that lower `using` look for this one.
 const DISPOSE: typeof Symbol.dispose = Symbol.dispose ?? (Symbol.for("Symbol.dispose") as never);
 
@@ -51,20 +67,66 @@ export class AgentContext {
 
   /** Takes constant time. */
   snapshot(): ContextSnapshot {
-    const held = this.#held.derive((context) => context.fork());
-    return Object.freeze({
-      id: held.use((context) => context.head()),
-      get messages() {
-        return readMessages(held);
-      },
-    });
+    return snapshotOf(this.#held.fork());
   }
 
-  /** Goes back or forth to a snapshot, in constant time. The branch that is left is kept. */
+  /** Goes back or forth to a snapshot or a node, in constant time. The branch that is left is kept. */
   restore(to: ContextSnapshot | string): void {
     const id = typeof to === "string" ? to : to?.id;
     if (typeof id !== "string") throw new AgentError("invalid_input", "restore takes a snapshot or an id");
     this.#held.use((context) => context.restore(id));
+  }
+
+  /** The tip of every branch, oldest first. */
+  branches(): ContextSnapshot[] {
+    const tips: string[] = JSON.parse(this.#held.use((context) => context.tips()));
+    return tips.map((id) => {
+      const held = this.#held.fork();
+      held.use((context) => context.restore(id));
+      return snapshotOf(held);
+    });
+  }
+
+  /** An independent copy of the whole tree, in constant time. */
+  fork(): AgentContext {
+    return AgentContext.#holding(this.#held.fork());
+  }
+
+  /** Appends what `other` has and this branch lacks. Repeated, it adds nothing. */
+  merge(other: AgentContext | ContextSnapshot): void {
+    const source = other instanceof AgentContext ? other.#held : snapshots.get(other);
+    if (!source) throw new AgentError("invalid_input", "merge takes a context or a snapshot");
+    const handle = source.use((context) => context);
+    this.#held.use((context) => context.merge(handle));
+  }
+
+  /** The whole tree, oldest first. */
+  nodes(): ContextNode[] {
+    return JSON.parse(this.#held.use((context) => context.nodes()));
+  }
+
+  /** The originals behind a fold's id, or the call id of a shortened result or a sub-agent. */
+  unfold(id: string): Message[] {
+    const text = String(id);
+    return JSON.parse(this.#held.use((context) => context.unfold(text)));
+  }
+
+  /** The whole tree, versioned. */
+  toJSON(): unknown {
+    return JSON.parse(new TextDecoder().decode(this.#held.use((context) => context.dump())));
+  }
+
+  /** Takes what `toJSON` gave, or its text. Throws `invalid_input` if that is damaged or of a newer version. */
+  static fromJSON(json: unknown): AgentContext {
+    // `trim` drops a byte order mark too.
+    const text = typeof json === "string" ? json.trim() : encode(json, "invalid_input");
+    return AgentContext.#holding(HeldContext.fromJson(new TextEncoder().encode(text)));
+  }
+
+  static #holding(held: HeldContext): AgentContext {
+    const context = new AgentContext();
+    context.#held = held;
+    return context;
   }
 
   /** Frees the memory now instead of at garbage collection. Never required. */
@@ -76,6 +138,17 @@ export class AgentContext {
   $held(): HeldContext {
     return this.#held;
   }
+}
+
+function snapshotOf(held: HeldContext): ContextSnapshot {
+  const snapshot = Object.freeze({
+    id: held.use((context) => context.head()),
+    get messages() {
+      return readMessages(held);
+    },
+  });
+  snapshots.set(snapshot, held);
+  return snapshot;
 }
 
 function readMessages(held: HeldContext): Message[] {

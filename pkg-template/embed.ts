@@ -1,7 +1,7 @@
 import { core, enter } from "./bridge/core.js";
 import { encode, type Table } from "./bridge/encode.js";
 import { checkSignal, launch } from "./bridge/job.js";
-import { encodeOptions } from "./bridge/options.js";
+import { optionsSpec } from "./bridge/options.js";
 import { AgentError } from "./errors.js";
 
 export interface EmbedOptions {
@@ -15,7 +15,7 @@ export function embed(agent: object, texts: readonly string[], options: EmbedOpt
     const { signal, ...settings } = options;
     checkSignal(signal);
     const table: Table = [];
-    const optionsJson = encodeOptions(agent, settings, table);
+    const optionsJson = encode({ agent, run: optionsSpec(settings) }, "invalid_config", table);
     const textsJson = encode(texts, "invalid_input");
     const instance = core();
     const vectors: (number[] | string)[] = [];

@@ -1,5 +1,5 @@
 export { Agent } from "./agent.js";
-export { AgentContext, type ContextSnapshot } from "./context.js";
+export { AgentContext, type ContextNode, type ContextSnapshot } from "./context.js";
 export { AgentError, type ErrorCode } from "./errors.js";
 export { assistantMessage, systemMessage, toolMessage, userMessage } from "./messages.js";
 export { ModelRegistry } from "./models.js";

@@ -3,7 +3,6 @@ import { encode, isObject, type Table } from "./bridge/encode.js";
 import { EventReviver, reviveResult } from "./bridge/events.js";
 import type { HeldContext } from "./bridge/held-context.js";
 import { type CoreEvent, checkSignal, launch } from "./bridge/job.js";
-import { encodeOptions } from "./bridge/options.js";
 import { AgentContext } from "./context.js";
 import { AgentError } from "./errors.js";
 import { EventQueue } from "./event-queue.js";
@@ -11,24 +10,29 @@ import type { AgentEvent, Run, RunResult } from "./types/events.js";
 import type { Part } from "./types/messages.js";
 import type { RunOptions } from "./types/options.js";
 
+/** Gives what the core starts from. `settings` are the run's options, less those that never reach the core. */
+type Describe = (settings: object) => { options: object; input: unknown };
+
 /** Hands the core's events to the reader, and its last one to `result`. */
 export class AgentRun implements Run {
   readonly result: Promise<RunResult>;
   readonly #table: Table = [];
-  readonly #reviver = new EventReviver(this.#table);
-  readonly #events = new EventQueue((event: CoreEvent) => this.#reviver.revive(event));
+  #reviver: EventReviver | undefined;
+  readonly #events = new EventQueue(
+    (event: CoreEvent) => this.#reviver?.revive(event) ?? (event as AgentEvent),
+  );
   #settle!: { resolve(result: RunResult): void; reject(error: AgentError): void };
   #driver: Driver | undefined;
   #held: HeldContext | undefined;
 
-  constructor(agent: object, input: unknown, options: RunOptions | undefined) {
+  constructor(describe: Describe, options: RunOptions | undefined) {
     this.result = new Promise((resolve, reject) => {
       this.#settle = { resolve, reject };
     });
     // A caller that iterates gets the failure there, and need not read `result` too.
     this.result.catch(() => {});
     try {
-      this.#start(agent, input, options ?? {});
+      this.#start(describe, options ?? {});
     } catch (cause) {
       this.#fail(
         cause instanceof AgentError ? cause : new AgentError("invalid_config", String(cause), { cause }),
@@ -51,10 +55,12 @@ export class AgentRun implements Run {
     return this.#driver?.steer(encode(input, "invalid_input")) ?? false;
   }
 
-  #start(agent: object, input: unknown, options: RunOptions): void {
+  #start(describe: Describe, options: RunOptions): void {
     const { context = new AgentContext(), signal, deps, ...settings } = checked(options);
-    const optionsJson = encodeOptions(agent, settings, this.#table);
-    const inputJson = encode(input, "invalid_input");
+    const described = describe(settings);
+    const optionsJson = encode(described.options, "invalid_config", this.#table);
+    const inputJson = encode(described.input, "invalid_input", undefined, "input");
+    this.#reviver = new EventReviver(this.#table, context);
     const held = context.$held();
     this.#held = held;
     this.#driver = launch({

@@ -2,7 +2,7 @@
 
 use crate::error::Error;
 use crate::json::{Encode, Json, Raw, Writer};
-use crate::message::{FinishReason, Message, ToolCall};
+use crate::message::{FinishReason, Message, ToolCall, Value};
 use crate::usage::Usage;
 
 /// In the order in which a step gives them.
@@ -32,6 +32,18 @@ pub enum Event<'a> {
         usage: Usage,
         finish: FinishReason,
     },
+    Fold {
+        id: &'a str,
+        summary: &'a str,
+    },
+    /// An event of a sub-agent or a workflow step.
+    Child {
+        id: &'a str,
+        name: &'a str,
+        event: &'a Event<'a>,
+    },
+    Done(&'a dyn Encode),
+    Error(&'a Error),
     /// A batch of embeddings. Only `embed` reads this one.
     Vectors {
         offset: u64,
@@ -88,6 +100,14 @@ impl Event<'_> {
                 .field("model", model)
                 .field("usage", usage)
                 .field("finishReason", finish.name()),
+            Self::Fold { id, summary } => out.field("type", "fold").field("id", id).field("summary", summary),
+            Self::Child { id, name, event } => {
+                out.field("type", "child").field("id", id).field("name", name).field("event", event)
+            }
+            Self::Done(result) => out.field("type", "done").field("result", result),
+            Self::Error(error) => {
+                out.field("type", "error").field("content", &error.message).field("error", error)
+            }
             Self::Vectors { offset, vectors } => {
                 out.field("type", "vectors").field("offset", offset).field("vectors", vectors)
             }
@@ -109,8 +129,9 @@ impl Delta<'_> {
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum Status {
+    #[default]
     Completed,
     MaxSteps,
     BudgetExceeded,
@@ -128,12 +149,11 @@ impl Status {
     }
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub struct RunResult {
     pub status: Status,
     pub text: String,
-    /// As JSON: the value, or where the host holds it.
-    pub output: Option<String>,
+    pub output: Option<Value>,
     pub steps: u64,
     pub usage: Usage,
     pub finish: Option<FinishReason>,
@@ -144,7 +164,7 @@ impl Encode for RunResult {
         out.object(|out| {
             out.field("status", self.status.name())
                 .field("text", &self.text)
-                .field("output", self.output.as_deref().map(Raw))
+                .field("output", &self.output)
                 .field("steps", self.steps)
                 .field("usage", self.usage)
                 .field("pending", Raw("[]"))

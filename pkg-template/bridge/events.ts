@@ -13,15 +13,30 @@ export class EventReviver {
   /** By call id, and the output under `undefined`. */
   readonly #partials = new Map<unknown, PartialValue>();
 
-  constructor(table: Table) {
+  /** Each child's partial values are its own. */
+  readonly #children = new Map<unknown, EventReviver>();
+  readonly #context: AgentContext;
+
+  constructor(table: Table, context: AgentContext) {
     this.#table = table;
+    this.#context = context;
   }
 
   revive(event: CoreEvent): AgentEvent {
     if (event.edits) return this.#withPartial(event);
+    if (event.type === "child") this.#reviveChild(event);
     if (event.type === "retry") event.error = toError(event.error as ErrorJson, this.#table);
     if (event.type === "message") this.#partials.clear();
     return event as AgentEvent;
+  }
+
+  #reviveChild(holder: CoreEvent): void {
+    const event = holder.event as CoreEvent;
+    const child = this.#children.get(holder.id) ?? new EventReviver(this.#table, this.#context);
+    this.#children.set(holder.id, child);
+    if (event.type === "done") event.result = reviveResult(event.result, this.#context, this.#table);
+    if (event.type === "error") event.error = toError(event.error as ErrorJson, this.#table);
+    holder.event = child.revive(event);
   }
 
   #withPartial({ type, id, name, content, edits }: CoreEvent): AgentEvent {

@@ -24,10 +24,17 @@ export class HeldContext {
     return enter(instance, () => action(context, instance));
   }
 
-  /** Holds the context that `make` gives, as a fork of this one. */
-  derive(make: (context: CoreContext) => CoreContext): HeldContext {
+  static fromJson(json: Uint8Array): HeldContext {
     const held = new HeldContext();
-    held.#live = this.use((context, instance) => ({ instance, context: make(context) }));
+    held.#parked = json;
+    // Loads it now, so that damage is reported by the call that brought it.
+    held.use(() => {});
+    return held;
+  }
+
+  fork(): HeldContext {
+    const held = new HeldContext();
+    held.#live = this.use((context, instance) => ({ instance, context: context.fork() }));
     // Parked, a fork would copy all that it shares.
     held.#uses = 1;
     return held;

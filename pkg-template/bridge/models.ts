@@ -6,6 +6,8 @@ import { wrap } from "./handler.js";
 
 const identities = new WeakMap<object, number>();
 let lastIdentity = 0;
+/** Keeps an adapter without an id from passing for the one that had its identity before a reload. */
+let processMark: string | undefined;
 
 /** Limits are shared by all runs that use the same object. */
 function identityOf(model: object): number {
@@ -23,7 +25,9 @@ export function choiceSpec(choice: unknown): unknown {
   // An adapter that is not registered may carry its traits itself.
   const { id, allowScopes, limits, price } = choice;
   const spec = adapterSpec(choice, { id: id ?? "adapter", allowScopes, limits, price }, choice);
-  return { ...spec, $adapter: { ...spec.$adapter, unnamed: id === undefined } };
+  if (id !== undefined) return spec;
+  processMark ??= Math.random().toString(36).slice(2);
+  return { ...spec, $adapter: { ...spec.$adapter, mark: `${processMark}-${spec.$identity}` } };
 }
 
 /** Models that have the same `owner` share their limits. */

@@ -2,20 +2,19 @@
 
 import { ModelRegistry } from "../models.js";
 import { ToolRegistry } from "../tool.js";
-import { copy, encode, isObject, type Table } from "./encode.js";
+import { copy, encode, isObject } from "./encode.js";
+import { wrap } from "./handler.js";
 import { hookSpecs } from "./hooks.js";
 import { choiceSpec } from "./models.js";
 import { outputSpec } from "./schema.js";
 import { toolSpecs } from "./tools.js";
 
-/** `agent` comes from `optionsSpec`. */
-export function encodeOptions(agent: object, run: object, table: Table): string {
-  return encode({ agent, run: optionsSpec(run) }, "invalid_config", table);
-}
-
 /** A copy of the options as they are now. Only registries stay live, and are read for each run. */
 export function optionsSpec(options: object | undefined): object {
-  const { model, models, roles, tools, hooks, output, ...plain } = { ...options } as Record<string, unknown>;
+  const { model, models, roles, tools, hooks, output, fold, ...plain } = { ...options } as Record<
+    string,
+    unknown
+  >;
   return {
     ...copy(plain),
     model: choiceSpec(model),
@@ -23,8 +22,16 @@ export function optionsSpec(options: object | undefined): object {
     roles: isObject(roles) ? mapValues(roles, choiceSpec) : roles,
     tools: tools instanceof ToolRegistry ? { toJSON: () => toolSpecs(tools) } : toolSpecs(tools),
     hooks: hookSpecs(hooks),
+    fold: isObject(fold) ? foldSpec(fold) : fold,
     output: output == null ? undefined : outputSpec(output),
   };
+}
+
+function foldSpec(fold: Record<string, unknown>): object {
+  const summarize = wrap(fold.summarize, async (messages) => {
+    return encode(await (fold.summarize as (messages: unknown) => unknown)(messages), "hook_failed");
+  });
+  return { ...fold, summarize };
 }
 
 function mapValues(object: object, change: (value: unknown) => unknown): object {

@@ -2,6 +2,7 @@
 
 import { AgentError } from "../errors.js";
 import type { Tool, ToolRegistry } from "../tool.js";
+import { childSpec } from "./children.js";
 import { core, enter } from "./core.js";
 import { encode, isObject } from "./encode.js";
 import { type Envelope, open, wrap } from "./handler.js";
@@ -47,6 +48,7 @@ function define(tool: Tool): ToolSpec {
         const result = await tool.execute?.(open(args, table), { signal, callId, scopes, deps });
         return encodeResult(result, output?.validate && table);
       }),
+      ...childSpec(tool),
     };
     const definition = encode(spec, "invalid_config", []);
     spec.parameters.json = enter(core(), (instance) => instance.defineTool(definition));

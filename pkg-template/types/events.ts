@@ -14,6 +14,9 @@ export type AgentEvent<Output = unknown> =
   | { type: "message"; content: string; message: AssistantMessage }
   | { type: "tool_call"; id: string; name: string; args: unknown }
   | { type: "tool_result"; id: string; name: string; result: unknown; isError: boolean }
+  /** An event of a sub-agent or a workflow step. `context.unfold(id)` gives its messages. */
+  | { type: "child"; id: string; name: string; event: AgentEvent }
+  | { type: "fold"; id: string; summary: string }
   | { type: "step_end"; step: number; model: string; usage: Usage; finishReason: FinishReason }
   | { type: "done"; result: RunResult<Output> }
   /** Last: then the iterator throws `error`, and `result` rejects with it. */

@@ -43,6 +43,19 @@ export interface Settings<Deps = unknown, Output = Schema> {
     /** No try of a model starts later than this after its first failure. Default 60,000. */
     windowMs?: number;
   };
+  /** Without it, nothing is folded. With it, a provider's `context_overflow` starts a fold too. */
+  fold?: {
+    /** The size of request at which old steps are replaced by a summary. */
+    atTokens?: number;
+    /** How many of the last steps stay whole. Default 2. */
+    keepSteps?: number;
+    /** The model sees this many characters of a result. The original is kept. */
+    maxResultChars?: number;
+    /** Gives the model a tool that reads what was folded or cut. */
+    unfoldTool?: boolean;
+    /** Default: the `summary` role's model is asked. */
+    summarize?(messages: Message[]): string | Promise<string>;
+  };
   hooks?: Hooks<Deps>;
 }
 

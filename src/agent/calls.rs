@@ -9,9 +9,9 @@ use super::hooks::Verdict;
 use crate::context::{Body, OpenCall};
 use crate::error::Result;
 use crate::event::Event;
-use crate::message::{Message, Role, SharedMessage, ToolCall, ToolResult};
+use crate::message::{Message, Role, SharedMessage, ToolCall, ToolResult, Value};
 use crate::scope::Scopes;
-use crate::tool::{self, Outcome, Tool, Value, batches, run_together};
+use crate::tool::{self, Outcome, Tool, Work, batches, run_together};
 
 /// A call that may run, or the result that it gets instead.
 type Admission = std::result::Result<(ToolCall, Value), Outcome>;
@@ -29,17 +29,20 @@ impl Agent {
 
     /// Gives the calls that an abort or a failure cut short the result that is true of them.
     pub(super) fn close_calls(&self) {
-        let calls = self.branch().open_calls();
-        calls.iter().for_each(|open| self.record_result(open, &Outcome::error(open.closing_text())));
+        let calls = self.desk.branch().open_calls();
+        for open in &calls {
+            self.record_result(open, &Outcome::error(open.closing_text()), self.result_scopes(open));
+        }
         if !calls.is_empty() {
             self.end_step();
         }
     }
 
     async fn run_call(&self, open: &OpenCall) -> Result<()> {
+        let mut scopes = self.result_scopes(open);
         let outcome = match self.tool(open) {
             Some(tool) => match self.admit(&tool, open).await? {
-                Ok((call, args)) => self.execute(&tool, &call, &args, &self.result_scopes(open)).await?,
+                Ok((call, args)) => self.execute(&tool, &call, &args, &mut scopes).await?,
                 Err(refusal) => refusal,
             },
             None => Outcome::error(&format!(
@@ -48,7 +51,7 @@ impl Agent {
                 tool::names(&self.offered.borrow())
             )),
         };
-        self.record_result(open, &outcome);
+        self.record_result(open, &outcome, scopes);
         Ok(())
     }
 
@@ -68,18 +71,35 @@ impl Agent {
         Ok(args.map(|args| (call, args)).map_err(|problem| Outcome::error(problem.trim_end())))
     }
 
-    async fn execute(&self, tool: &Tool, call: &ToolCall, args: &Value, scopes: &Scopes) -> Result<Outcome> {
-        self.record(Body::CallStart { call_id: call.id.clone() });
-        let outcome = tool.execute(self.checker(), call, args, scopes).await;
+    /// Adds to `scopes` the labels of what the core itself read for the call.
+    async fn execute(
+        &self,
+        tool: &Tool,
+        call: &ToolCall,
+        args: &Value,
+        scopes: &mut Scopes,
+    ) -> Result<Outcome> {
+        self.desk.record(Body::CallStart { call_id: call.id.clone() });
+        let outcome = match tool.work {
+            Work::Function(function) => tool.execute(self.checker(), function, call, args, scopes).await,
+            Work::Child(describe) => self.run_child(tool, describe, call, scopes).await,
+            Work::Unfold => self.unfold(call, scopes),
+        };
         self.after_tool(call, outcome, scopes).await
     }
 
-    fn record_result(&self, open: &OpenCall, outcome: &Outcome) {
+    fn record_result(&self, open: &OpenCall, outcome: &Outcome, scopes: Scopes) {
         let (call, is_error) = (&open.call, outcome.is_error);
         let result = ToolResult { call_id: call.id.clone(), content: outcome.content(), is_error };
-        let message = Message { role: Role::Tool(result), scopes: self.result_scopes(open) };
-        self.record(Body::Message(SharedMessage::new(message), None));
-        self.emit(&Event::ToolResult { call, result: &outcome.value.json, is_error });
+        let message = Message { role: Role::Tool(result), scopes };
+        // What `unfold` gives is a bounded piece already.
+        let is_piece = self.tool(open).is_some_and(|tool| tool.work == Work::Unfold);
+        self.desk.record(if is_piece {
+            Body::Message(SharedMessage::new(message), None)
+        } else {
+            self.result_entry(message)
+        });
+        self.desk.emit(&Event::ToolResult { call, result: &outcome.value.json, is_error });
     }
 
     fn result_scopes(&self, open: &OpenCall) -> Scopes {

@@ -1,7 +1,7 @@
 //! Calls the five hooks, and reads the changes that they ask for.
 
 use super::Agent;
-use super::settings::read_system;
+use super::settings::{read_system, read_tools};
 use super::step::Plan;
 use crate::error::{Code, Error, Handle, Result};
 use crate::event::RunResult;
@@ -10,7 +10,7 @@ use crate::json::{self, Kind, Raw, Writer};
 use crate::message::{Message, ToolCall};
 use crate::scope::Scopes;
 use crate::time::{before, deadline};
-use crate::tool::{Outcome, Tool};
+use crate::tool::Outcome;
 use crate::wire::ToolChoice;
 
 pub const HOOK_NAMES: [&str; 5] = ["beforeRun", "beforeStep", "beforeTool", "afterTool", "afterRun"];
@@ -57,7 +57,7 @@ impl Agent {
         hook.read(&reply, &["model", "tools", "toolChoice", "system", "stop"], |change| {
             plan.chain = self.settings.registry.read_chain(&change.get("model"))?;
             if change.get("tools").is_set() {
-                plan.tools = Tool::read_list(&change.get("tools"))?;
+                plan.tools = read_tools(&change.get("tools"), self.settings.folding)?;
             }
             if change.get("system").is_set() {
                 plan.system = read_system(&change.get("system"))?;
@@ -112,7 +112,7 @@ impl Agent {
     /// An abort does not cut this short: the hook is where a caller saves what an aborted run left.
     pub(super) async fn after_run(&self, result: &RunResult) -> Result<()> {
         let Some(hook) = self.settings.hooks.after_run else { return Ok(()) };
-        let (host, scopes, timeout) = (&*self.session.host, self.scopes(), self.settings.tool_timeout);
+        let (host, scopes, timeout) = (self.desk.host(), self.scopes(), self.settings.tool_timeout);
         let write_input = |out: &mut Writer| out.key("result").value(result);
         match before(host, deadline(host, timeout), self.call_hook(hook, &scopes, &write_input)).await {
             Some(reply) => reply.map(drop),
@@ -124,7 +124,8 @@ impl Agent {
 
     /// The labels on all that the run has seen.
     fn scopes(&self) -> Scopes {
-        let mut scopes = self.branch().scopes();
+        let mut scopes = self.desk.branch().scopes();
+        scopes.add(&self.desk.branch().progress().terms.scopes);
         scopes.add(&self.settings.scopes);
         scopes
     }
@@ -136,7 +137,7 @@ impl Agent {
         write_input: &dyn Fn(&mut Writer),
     ) -> Result<String> {
         let input = json::object(|out| write_input(out.field("scopes", scopes.labels())));
-        let reply = self.session.host.call(hook.function, &input).await;
+        let reply = self.desk.host().call(hook.function, &input).await;
         reply.map_err(|thrown| thrown.into_error(Code::HookFailed, &format!("{} threw", hook.name)))
     }
 }

@@ -1,6 +1,9 @@
 //! The ReAct loop: ask the model, run the tools that it calls, and ask again.
 
 mod calls;
+mod child;
+mod desk;
+mod fold;
 mod hooks;
 mod observer;
 mod output;
@@ -8,24 +11,27 @@ mod run;
 mod session;
 mod settings;
 mod step;
+mod unfold;
+mod workflow;
 
-pub use run::{embed, start};
+pub use run::{Program, embed};
 pub use session::Session;
 pub use settings::Settings;
 
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-use crate::context::{Body, Branch, OpenCall};
+use crate::context::OpenCall;
 use crate::error::Result;
-use crate::event::{Event, Status};
-use crate::message::FinishReason;
-use crate::tool::{Checker, Tool, Value};
+use crate::event::Status;
+use crate::message::{FinishReason, Value};
+use crate::tool::{Checker, Tool};
+use desk::Desk;
 
 /// An agent at work on a context.
 struct Agent {
-    session: Rc<Session>,
-    settings: Settings,
+    desk: Desk,
+    settings: Rc<Settings>,
     /// The tools that the model was offered in this step, which a hook can change.
     offered: RefCell<Vec<Rc<Tool>>>,
     /// Whether a hook asked for the run to end.
@@ -41,9 +47,9 @@ enum Action {
 }
 
 impl Agent {
-    fn new(session: Rc<Session>, settings: Settings) -> Self {
+    fn new(desk: Desk, settings: Rc<Settings>) -> Self {
         let offered = RefCell::new(settings.tools.clone());
-        Self { session, settings, offered, stopped: Cell::new(false), output: RefCell::new(None) }
+        Self { desk, settings, offered, stopped: Cell::new(false), output: RefCell::new(None) }
     }
 
     async fn work(&self) -> Result<Status> {
@@ -57,7 +63,7 @@ impl Agent {
     }
 
     fn next_action(&self) -> Action {
-        let branch = self.branch();
+        let branch = self.desk.branch();
         let calls = branch.open_calls();
         if !calls.is_empty() {
             return Action::RunTools(calls);
@@ -66,35 +72,18 @@ impl Agent {
         let is_finished =
             progress.last_reply.is_some_and(|(_, turn)| turn.finish != FinishReason::Unfinished);
         let has_answer = is_finished && branch.last_message().is_some_and(|it| it.assistant().is_some());
-        if self.stopped.get() || (has_answer && !self.session.is_steered()) {
+        if self.stopped.get() || (has_answer && !(self.desk.is_top() && self.desk.session.is_steered())) {
             Action::Stop(Status::Completed)
         } else if progress.steps >= progress.terms.max_steps {
             Action::Stop(Status::MaxSteps)
-        } else if self.is_over_budget() {
+        } else if self.desk.is_over_budget() {
             Action::Stop(Status::BudgetExceeded)
         } else {
             Action::AskModel
         }
     }
 
-    fn is_over_budget(&self) -> bool {
-        let progress = self.branch().progress();
-        progress.terms.budget.is_spent(&progress.spent)
-    }
-
     fn checker(&self) -> Checker<'_> {
-        Checker { host: &*self.session.host, timeout: self.settings.tool_timeout }
-    }
-
-    fn branch(&self) -> Branch {
-        self.session.context.borrow().branch()
-    }
-
-    fn record(&self, body: Body) {
-        self.session.context.borrow_mut().push(body, &*self.session.host);
-    }
-
-    fn emit(&self, event: &Event) {
-        self.session.host.emit(event);
+        Checker { host: self.desk.host(), timeout: self.settings.tool_timeout }
     }
 }

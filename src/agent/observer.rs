@@ -1,5 +1,7 @@
 //! Turns what a model streams into events, and records what its tries cost.
 
+use std::rc::Rc;
+
 use super::Agent;
 use crate::context::{Body, fresh_call_id};
 use crate::event::{Delta, Event};
@@ -14,11 +16,27 @@ pub struct StepObserver<'a> {
     calls: Vec<(String, Partial)>,
     /// Follows the text, if that is the output and the reader wants it as it grows.
     output: Option<Partial>,
+    /// A summary is no step, so the reader is not shown its tries.
+    is_silent: bool,
 }
 
 impl<'a> StepObserver<'a> {
     pub fn new(agent: &'a Agent) -> Self {
-        Self { agent, calls: Vec::new(), output: None }
+        Self { agent, calls: Vec::new(), output: None, is_silent: false }
+    }
+
+    pub fn silent(agent: &'a Agent) -> Self {
+        Self { agent, calls: Vec::new(), output: None, is_silent: true }
+    }
+
+    fn release_calls(&mut self) {
+        let calls = std::mem::take(&mut self.calls);
+        self.agent
+            .desk
+            .session
+            .streaming_calls
+            .borrow_mut()
+            .retain(|id| calls.iter().all(|(own, _)| own != id));
     }
 
     fn edits(&mut self, delta: Delta) -> Option<String> {
@@ -37,16 +55,20 @@ impl<'a> StepObserver<'a> {
 
 impl Listener for StepObserver<'_> {
     fn delta(&mut self, delta: Delta) {
+        if self.is_silent {
+            return;
+        }
         let edits = if self.agent.settings.partials { self.edits(delta) } else { None };
-        self.agent.emit(&Event::Delta(delta, edits.as_deref()));
+        self.agent.desk.emit(&Event::Delta(delta, edits.as_deref()));
     }
 
     fn call_id(&mut self, given: &str) -> String {
-        let session = &self.agent.session;
-        let is_taken =
-            session.context.borrow().has_call(given) || self.calls.iter().any(|(id, _)| id == given);
+        let session = &self.agent.desk.session;
+        let is_taken = session.context.borrow().has_call(given)
+            || session.streaming_calls.borrow().iter().any(|id| id == given);
         let id =
             if given.is_empty() || is_taken { fresh_call_id(session.host.random()) } else { given.into() };
+        session.streaming_calls.borrow_mut().push(id.clone());
         self.calls.push((id.clone(), Partial::default()));
         id
     }
@@ -54,16 +76,25 @@ impl Listener for StepObserver<'_> {
 
 impl Observer for StepObserver<'_> {
     fn begin(&mut self, model: &Model) {
-        self.calls.clear();
+        self.release_calls();
         let schema = self.agent.settings.output.as_ref().filter(|_| self.agent.settings.partials);
         self.output = schema.map(|schema| Partial::new(model.wraps_output() && needs_wrapper(&schema.json)));
     }
 
-    fn waste(&mut self, spend: Spend) {
-        self.agent.record(Body::Spend(spend));
+    fn waste(&mut self, spend: Spend) -> bool {
+        self.agent.desk.record(Body::Spend(Rc::new(spend)));
+        !self.agent.desk.is_over_budget()
     }
 
     fn withdraw(&mut self, retry: &Event) {
-        self.agent.emit(retry);
+        if !self.is_silent {
+            self.agent.desk.emit(retry);
+        }
+    }
+}
+
+impl Drop for StepObserver<'_> {
+    fn drop(&mut self) {
+        self.release_calls();
     }
 }

@@ -2,17 +2,14 @@
 
 use super::Agent;
 use crate::json::{Document, Json};
-use crate::message::FinishReason;
-use crate::tool::{Schema, Value};
+use crate::message::{FinishReason, Value};
+use crate::tool::Schema;
 use crate::wire::{Reply, WRAPPER_KEY, needs_wrapper};
 
 impl Agent {
     /// The schema that this reply must fit. Calls are not an answer yet, and a refusal never will be one.
     pub(super) fn schema_for(&self, reply: &Reply) -> Option<&Schema> {
-        let is_exempt = matches!(
-            reply.finish,
-            FinishReason::Refusal | FinishReason::ContentFilter | FinishReason::Unfinished
-        );
+        let is_exempt = reply.finish.is_refusal() || reply.finish == FinishReason::Unfinished;
         self.settings.output.as_ref().filter(|_| reply.message.calls.is_empty() && !is_exempt)
     }
 
@@ -29,9 +26,11 @@ impl Agent {
     }
 }
 
-pub fn repair_prompt(problems: &str) -> String {
+/// It holds the schema, since a model that needs it may have no native mechanism that showed it.
+pub fn repair_prompt(problems: &str, schema: &Schema) -> String {
     format!(
-        "That reply does not fit the required schema:\n{problems}\nReply again, with the corrected JSON only."
+        "That reply is invalid:\n{problems}\nReply again, with only JSON that fits this schema:\n{}",
+        schema.json
     )
 }
 

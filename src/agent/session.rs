@@ -10,6 +10,8 @@ use crate::message::Message;
 pub struct Session {
     pub(super) host: Rc<dyn Host>,
     pub(super) context: SharedContext,
+    /// The ids of calls that are streaming, in any lane. They are taken, but not in the tree yet.
+    pub(super) streaming_calls: RefCell<Vec<String>>,
     abort_requested: Cell<bool>,
     /// Messages for the next step. `None` once the run has ended.
     steering: RefCell<Option<Vec<Message>>>,
@@ -20,6 +22,7 @@ impl Session {
         Rc::new(Self {
             host,
             context,
+            streaming_calls: RefCell::default(),
             abort_requested: Cell::new(false),
             steering: RefCell::new(Some(Vec::new())),
         })

@@ -2,8 +2,10 @@
 
 use std::rc::Rc;
 
+use super::fold::Folding;
 use super::hooks::{HOOK_NAMES, Hook, Hooks};
 use super::step::check_tool_choice;
+use super::unfold::unfold_tool;
 use crate::error::{Code, Error, Result};
 use crate::field::{Field, parse};
 use crate::host::Millis;
@@ -11,7 +13,7 @@ use crate::json::Json;
 use crate::message::{Content, Message, Role, SharedMessage};
 use crate::model::{Chain, Registry, Retry, Timeouts};
 use crate::scope::Scopes;
-use crate::tool::{Schema, Tool};
+use crate::tool::{self, Schema, Tool};
 use crate::usage::Budget;
 use crate::wire::{Effort, Generation, ToolChoice};
 
@@ -21,7 +23,7 @@ const DEFAULT_TIMEOUT: Millis = 300_000;
 const DEFAULT_RETRY: Retry = Retry { attempts: 3, initial: 500, longest: 8_000, window: 60_000 };
 
 /// A run may set all but the first two.
-const OPTIONS: [&str; 19] = [
+const OPTIONS: [&str; 20] = [
     "name",
     "models",
     "model",
@@ -40,12 +42,14 @@ const OPTIONS: [&str; 19] = [
     "scope",
     "timeouts",
     "retry",
+    "fold",
     "hooks",
 ];
 
 /// Options that are objects, with their keys. A run's are laid over the agent's key by key, so that a run
 /// that sets one hook or time-out keeps the agent's others.
-const GROUPS: [(&str, &[&str]); 5] = [
+const GROUPS: [(&str, &[&str]); 6] = [
+    ("fold", &Folding::KEYS),
     ("roles", &["text", "tools", "summary", "embed"]),
     ("budget", &["tokens", "cost"]),
     ("timeouts", &["firstByteMs", "idleMs", "toolMs", "runMs"]),
@@ -68,6 +72,8 @@ pub struct Settings {
     pub(super) scopes: Scopes,
     pub(super) timeouts: Timeouts,
     pub(super) tool_timeout: Millis,
+    pub(super) chosen_tool_timeout: Option<Millis>,
+    pub(super) folding: Option<Folding>,
     pub(super) run_timeout: Millis,
     pub(super) retry: Retry,
     pub(super) hooks: Hooks,
@@ -110,14 +116,20 @@ impl Settings {
         Self::read(document.root())
     }
 
-    fn read(both: Json) -> Result<Self> {
+    pub(super) fn read(both: Json) -> Result<Self> {
         let layer = |key| Field::new(both.get(key), "", Code::InvalidConfig);
         let options = Layers { agent: layer("agent"), run: layer("run") };
         check_keys(&options)?;
         options.get("name").optional_text()?;
 
         let registry = Registry::read(&options.get("models"))?;
-        let tools = Tool::read_list(&options.get("tools"))?;
+        let fold = options.group("fold");
+        let folding = options
+            .get("fold")
+            .is_set()
+            .then(|| Folding::read(&Folding::KEYS.map(|key| fold.get(key))))
+            .transpose()?;
+        let tools = read_tools(&options.get("tools"), folding)?;
         let hooks = read_hooks(&options.group("hooks"))?;
         let tool_choice = ToolChoice::read(&options.get("toolChoice"))?;
         // The hook may bring the tool.
@@ -133,7 +145,7 @@ impl Settings {
         let budget = Budget::read(&budget.get("tokens"), &budget.get("cost"))?;
         let roles = read_roles(&options, &registry)?;
         for chain in [&roles.text, &roles.tools, &roles.summary] {
-            check_prices(chain, &budget)?;
+            check_prices(chain, budget.cost.is_some())?;
         }
         Ok(Self {
             roles,
@@ -150,6 +162,8 @@ impl Settings {
             scopes,
             timeouts: Timeouts { first_byte: timeout("firstByteMs")?, idle: timeout("idleMs")? },
             tool_timeout: timeout("toolMs")?,
+            chosen_tool_timeout: timeouts.get("toolMs").duration()?,
+            folding,
             run_timeout: timeouts.get("runMs").duration()?.unwrap_or(Millis::MAX),
             retry: read_retry(&options.group("retry"))?,
             hooks,
@@ -184,13 +198,26 @@ fn read_roles(options: &Layers, registry: &Registry) -> Result<Roles> {
 }
 
 /// A model without a price would spend nothing, and so never reach a cost budget.
-pub fn check_prices(chain: &Chain, budget: &Budget) -> Result<()> {
-    match chain.iter().find(|model| budget.cost.is_some() && !model.has_price()) {
+pub fn check_prices(chain: &Chain, has_cost_budget: bool) -> Result<()> {
+    match chain.iter().find(|model| has_cost_budget && !model.has_price()) {
         Some(model) => {
             Err(Error::new(Code::InvalidConfig, format!("budget.cost needs a price for {}", model.id)))
         }
         None => Ok(()),
     }
+}
+
+pub fn read_tools(field: &Field, folding: Option<Folding>) -> Result<Vec<Rc<Tool>>> {
+    let mut tools = Tool::read_list(field)?;
+    // Offered from the first step, since a change of tools would lose the prompt cache.
+    if folding.is_some_and(|folding| folding.has_unfold_tool) {
+        let unfold = unfold_tool();
+        if tool::find(&tools, &unfold.name).is_some() {
+            return Err(field.error("has a tool named \"unfold\", a name that fold.unfoldTool needs"));
+        }
+        tools.push(unfold);
+    }
+    Ok(tools)
 }
 
 pub fn read_system(field: &Field) -> Result<Option<SharedMessage>> {

@@ -27,35 +27,69 @@ pub struct Plan {
 
 impl Agent {
     pub(super) async fn ask_model(&self) -> Result<()> {
-        let progress = self.branch().progress();
-        self.add_input(self.session.take_steering(), &progress.terms.scopes)?;
+        let progress = self.desk.branch().progress();
+        if self.desk.is_top() {
+            self.desk.add(self.desk.session.take_steering(), &progress.terms.scopes)?;
+        }
         let step = progress.steps + 1;
         let plan = self.before_step(step, self.plan(step)).await?;
         if plan.stop {
             self.stopped.set(true);
             return Ok(());
         }
-
-        let request = self.request(&plan, &progress)?;
-        let scopes = request.scopes();
-        let offered = if plan.tool_choice == Some(ToolChoice::None) { Vec::new() } else { plan.tools };
+        let offered =
+            if plan.tool_choice == Some(ToolChoice::None) { Vec::new() } else { plan.tools.clone() };
         let chain = if plan.chain.is_empty() {
             self.settings.roles.for_step(!offered.is_empty())
         } else {
             &plan.chain
         };
         self.offered.replace(offered);
-        check_prices(chain, &progress.terms.budget)?;
+        check_prices(chain, self.desk.has_cost_budget())?;
+
+        let mut request = self.request(&plan, &progress)?;
+        if self.is_due_to_fold(&request) {
+            self.fold().await?;
+            if self.desk.is_over_budget() {
+                return Ok(());
+            }
+            request = self.request(&plan, &progress)?;
+        }
+        let scopes = request.scopes();
         if let Some(first) = Router::cleared(chain, &scopes)?.first() {
-            self.emit(&Event::StepStart { step, model: &first.id });
+            self.desk.emit(&Event::StepStart { step, model: &first.id });
         }
 
-        let started = self.session.host.date();
-        let Some(Answer { reply, model, spend }) = self.valid_answer(chain, request).await? else {
-            return Ok(());
+        let started = self.desk.host().date();
+        let mut may_fold = true;
+        let answer = loop {
+            match self.valid_answer(chain, request).await {
+                Err(error) if error.code == Code::ContextOverflow && may_fold => {
+                    self.make_room(error).await?
+                }
+                answer => break answer?,
+            }
+            if self.desk.is_over_budget() {
+                break None;
+            }
+            may_fold = false;
+            request = self.request(&plan, &progress)?;
         };
-        let turn = Turn { model: model.id.clone(), spend, finish: reply.finish, started };
-        self.record_reply(Message { role: Role::Assistant(reply.message), scopes }, turn);
+        if let Some(Answer { reply, model, spend }) = answer {
+            let turn = Turn { model: model.id.clone(), spend, finish: reply.finish, started };
+            self.record_reply(Message { role: Role::Assistant(reply.message), scopes }, turn);
+        }
+        Ok(())
+    }
+
+    /// Folds after a provider found the request too long. If nothing can be folded, that failure stands.
+    async fn make_room(&self, error: Error) -> Result<()> {
+        if self.fold().await? {
+            let model = error.model.as_deref().unwrap_or_default();
+            self.desk.emit(&Event::Retry { error: &error, attempt: 1, model, delay: 0 });
+        } else if !self.desk.is_over_budget() {
+            return Err(error);
+        }
         Ok(())
     }
 
@@ -69,7 +103,7 @@ impl Agent {
         let mut observer = StepObserver::new(self);
         self.output.take();
         for attempt in 1.. {
-            let answer = self.router().chat(chain, &request, &mut observer).await?;
+            let Some(answer) = self.router().chat(chain, &request, &mut observer).await? else { break };
             let Some(schema) = self.schema_for(&answer.reply) else { return Ok(Some(answer)) };
             let problems = match self.read_output(schema, &answer.reply.message.text).await {
                 Ok(output) => {
@@ -79,7 +113,7 @@ impl Agent {
                 Err(problems) => problems,
             };
 
-            self.record(Body::Spend(answer.spend));
+            self.desk.record(Body::Spend(Rc::new(answer.spend)));
             let model = &answer.model.id;
             let mut error = Error::new(Code::InvalidOutput, format!("the reply does not fit: {problems}"))
                 .prefixed(model);
@@ -87,14 +121,14 @@ impl Agent {
             if attempt >= self.settings.retry.attempts {
                 return Err(error);
             }
-            self.emit(&Event::Retry { error: &error, attempt, model, delay: 0 });
-            if self.is_over_budget() {
+            self.desk.emit(&Event::Retry { error: &error, attempt, model, delay: 0 });
+            if self.desk.is_over_budget() {
                 break;
             }
             let invalid = Message { role: Role::Assistant(answer.reply.message), scopes: Scopes::default() };
             request
                 .messages
-                .extend([invalid, Message::user(repair_prompt(&problems))].map(SharedMessage::new));
+                .extend([invalid, Message::user(repair_prompt(&problems, schema))].map(SharedMessage::new));
             request.tool_choice = Some(ToolChoice::None);
         }
         Ok(None)
@@ -102,15 +136,15 @@ impl Agent {
 
     /// Tells the reader that the last reply's calls, if it had any, are dealt with.
     pub(super) fn end_step(&self) {
-        let progress = self.branch().progress();
+        let progress = self.desk.branch().progress();
         if let Some((_, turn)) = progress.last_reply {
             let (Turn { model, finish, .. }, usage) = (&*turn, progress.last_step_usage);
-            self.emit(&Event::StepEnd { step: progress.steps, model, usage, finish: *finish });
+            self.desk.emit(&Event::StepEnd { step: progress.steps, model, usage, finish: *finish });
         }
     }
 
     pub(super) fn router(&self) -> Router<'_> {
-        Router { host: &*self.session.host, retry: self.settings.retry, timeouts: self.settings.timeouts }
+        Router { host: self.desk.host(), retry: self.settings.retry, timeouts: self.settings.timeouts }
     }
 
     fn plan(&self, step: u64) -> Plan {
@@ -126,7 +160,7 @@ impl Agent {
 
     fn request(&self, plan: &Plan, progress: &Progress) -> Result<ChatRequest> {
         check_tool_choice(plan.tool_choice.as_ref(), &plan.tools)?;
-        let mut messages = self.branch().messages();
+        let mut messages = self.desk.branch().messages();
         if let Some(system) = &plan.system {
             messages.insert(0, system.clone());
         }
@@ -142,9 +176,9 @@ impl Agent {
 
     fn record_reply(&self, reply: Message, turn: Turn) {
         let reply = SharedMessage::new(reply);
-        self.record(Body::Message(reply.clone(), Some(Rc::new(turn))));
-        self.emit(&Event::Message(&reply));
-        reply.calls().iter().for_each(|call| self.emit(&Event::ToolCall(call)));
+        self.desk.record(Body::Message(reply.clone(), Some(Rc::new(turn))));
+        self.desk.emit(&Event::Message(&reply));
+        reply.calls().iter().for_each(|call| self.desk.emit(&Event::ToolCall(call)));
         if reply.calls().is_empty() {
             self.end_step();
         }

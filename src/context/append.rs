@@ -1,6 +1,6 @@
 //! Adds messages in a way that keeps every call with exactly one result, and every call id distinct.
 
-use super::{Body, CallState, Context, OpenCall};
+use super::{Body, CallState, Context, Lane, OpenCall};
 use crate::error::{Code, Error, Result};
 use crate::host::Environment;
 use crate::message::{Content, Message, Role, SharedMessage, ToolCall, ToolResult};
@@ -13,45 +13,50 @@ impl Context {
     /// Adds all of the messages or none.
     pub fn add(&mut self, messages: Vec<Message>, environment: &dyn Environment) -> Result<()> {
         self.ensure_idle()?;
-        self.append(messages, environment)
+        self.append(&Lane::default(), messages, environment)
     }
 
     /// As `add`, for the run that holds the context.
-    pub fn append(&mut self, messages: Vec<Message>, environment: &dyn Environment) -> Result<()> {
-        self.check_results(&messages)?;
+    pub fn append(
+        &mut self,
+        lane: &Lane,
+        messages: Vec<Message>,
+        environment: &dyn Environment,
+    ) -> Result<()> {
+        self.check_results(lane, &messages)?;
         for mut message in messages {
             match &mut message.role {
                 Role::Tool(result) => {
                     // A result knows what its call knew, and the call may have been given a fresh id.
-                    let open = self.branch().open_calls();
+                    let open = self.branch().in_lane(lane.clone()).open_calls();
                     if let Some(open) = open.iter().find(|open| open.call.answers_to(&result.call_id)) {
                         result.call_id.clone_from(&open.call.id);
                         message.scopes.add(&open.scopes);
                     }
                 }
                 Role::Assistant(reply) => {
-                    self.close_calls(environment);
+                    self.close_calls(lane, environment);
                     self.make_ids_distinct(&mut reply.calls, environment);
                 }
-                Role::System(_) | Role::User(_) => self.close_calls(environment),
+                Role::System(_) | Role::User(_) => self.close_calls(lane, environment),
             }
-            self.push(Body::Message(SharedMessage::new(message), None), environment);
+            self.push(lane, Body::Message(SharedMessage::new(message), None), environment);
         }
         Ok(())
     }
 
     /// Gives each open call the result that is true of it.
-    pub fn close_calls(&mut self, environment: &dyn Environment) {
-        for open in self.branch().open_calls() {
+    pub fn close_calls(&mut self, lane: &Lane, environment: &dyn Environment) {
+        for open in self.branch().in_lane(lane.clone()).open_calls() {
             let content = Content::Text(open.closing_text().to_owned());
             let result = ToolResult { call_id: open.call.id, content, is_error: true };
             let message = Message { role: Role::Tool(result), scopes: open.scopes };
-            self.push(Body::Message(SharedMessage::new(message), None), environment);
+            self.push(lane, Body::Message(SharedMessage::new(message), None), environment);
         }
     }
 
-    fn check_results(&self, messages: &[Message]) -> Result<()> {
-        let already_open = self.branch().open_calls();
+    fn check_results(&self, lane: &Lane, messages: &[Message]) -> Result<()> {
+        let already_open = self.branch().in_lane(lane.clone()).open_calls();
         let mut open: Vec<_> = already_open.iter().map(|open| &open.call).collect();
         for message in messages {
             let Some(ToolResult { call_id, .. }) = message.result() else {

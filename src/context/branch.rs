@@ -1,15 +1,18 @@
-//! Reads the entries from the root to a tip: what the model sees, and how far a run has come.
+//! Reads the entries from the root to a tip: its labels, its open calls, and how far a run has come.
 
 use std::rc::Rc;
 
+use super::Lane;
 use super::entry::{Body, Entry, Terms, Turn};
 use crate::message::{SharedMessage, ToolCall};
 use crate::scope::Scopes;
 use crate::usage::Usage;
 
+/// As one lane sees it.
 #[derive(Clone)]
 pub struct Branch {
     tip: Option<Rc<Entry>>,
+    lane: Lane,
 }
 
 /// A call of the last reply that has no result yet.
@@ -41,34 +44,26 @@ pub struct Progress {
 
 impl Branch {
     pub(super) fn new(tip: Option<Rc<Entry>>) -> Self {
-        Self { tip }
+        Self { tip, lane: Lane::default() }
     }
 
-    /// Newest first.
-    fn entries(&self) -> impl Iterator<Item = &Entry> {
-        Entry::lineage(self.tip.as_deref())
+    pub fn in_lane(&self, lane: Lane) -> Self {
+        Self { tip: self.tip.clone(), lane }
     }
 
-    /// What the model sees.
-    pub fn messages(&self) -> Vec<SharedMessage> {
-        let mut messages = Vec::new();
-        // Results are recorded as they end, and shown in the order of their calls.
-        let mut results: Vec<&SharedMessage> = Vec::new();
-        for message in self.entries().filter_map(Entry::message) {
-            if message.result().is_some() {
-                results.push(message);
-                continue;
-            }
-            for call in message.calls().iter().rev() {
-                let answers =
-                    |result: &&&SharedMessage| result.result().is_some_and(|it| it.call_id == call.id);
-                messages.extend(results.iter().find(answers).copied().cloned());
-            }
-            results.clear();
-            messages.push(message.clone());
-        }
-        messages.reverse();
-        messages
+    pub fn lane(&self) -> &Lane {
+        &self.lane
+    }
+
+    /// The lane's entries with its children's, newest first.
+    pub fn all_entries(&self) -> impl Iterator<Item = &Entry> {
+        let since_opening = Entry::lineage(self.tip.as_deref()).take_while(|entry| !entry.opens(&self.lane));
+        since_opening.filter(|entry| self.lane.is_main() || entry.lane.is_within(&self.lane))
+    }
+
+    /// The lane's own entries, newest first.
+    pub(super) fn entries(&self) -> impl Iterator<Item = &Entry> {
+        self.all_entries().filter(|entry| entry.lane == self.lane)
     }
 
     pub fn last_message(&self) -> Option<&SharedMessage> {
@@ -81,9 +76,20 @@ impl Branch {
         scopes
     }
 
+    /// The labels on all that was written here, by children too.
+    pub fn all_scopes(&self) -> Scopes {
+        let mut scopes = Scopes::default();
+        self.all_entries().filter_map(Entry::shown).for_each(|message| scopes.add(&message.scopes));
+        scopes
+    }
+
+    pub fn is_open(&self, call_id: &str) -> bool {
+        self.open_calls().iter().any(|open| open.call.id == call_id)
+    }
+
     pub fn usage(&self) -> Usage {
         let mut total = Usage::default();
-        self.entries().filter_map(Entry::spend).for_each(|spend| total.add(&spend.reported()));
+        self.all_entries().filter_map(Entry::spend).for_each(|spend| total.add(&spend.reported()));
         total
     }
 
@@ -105,8 +111,10 @@ impl Branch {
 
     pub fn progress(&self) -> Progress {
         let mut progress = Progress::default();
-        for entry in self.entries() {
+        for entry in self.all_entries() {
+            let is_own = entry.lane == self.lane;
             match &entry.body {
+                _ if !is_own => {}
                 Body::RunStart(terms) => return Progress { terms: Terms::clone(terms), ..progress },
                 Body::Message(message, Some(turn)) => {
                     progress.steps += 1;
@@ -117,7 +125,7 @@ impl Branch {
             if let Some(spend) = entry.spend() {
                 progress.usage.add(&spend.reported());
                 progress.spent.add(&spend.usage);
-                if progress.steps == 1 {
+                if is_own && progress.steps == 1 {
                     progress.last_step_usage.add(&spend.reported());
                 }
             }
@@ -130,7 +138,11 @@ impl Branch {
 fn state_of(call: &ToolCall, later: &[&Entry]) -> Option<CallState> {
     for entry in later {
         match &entry.body {
-            Body::Message(message, _) if message.result()?.call_id == call.id => return None,
+            Body::Message(message, _) | Body::Shortened { shown: message, .. }
+                if message.result()?.call_id == call.id =>
+            {
+                return None;
+            }
             Body::CallStart { call_id } if *call_id == call.id => return Some(CallState::Started),
             _ => {}
         }

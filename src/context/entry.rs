@@ -3,6 +3,7 @@
 use std::fmt;
 use std::rc::Rc;
 
+use super::Lane;
 use crate::host::Millis;
 use crate::message::{FinishReason, SharedMessage};
 use crate::scope::Scopes;
@@ -11,7 +12,10 @@ use crate::usage::{Budget, Spend};
 pub struct Entry {
     pub id: EntryId,
     pub parent: Option<Rc<Entry>>,
+    pub lane: Lane,
     pub date: Millis,
+    /// The identity of the entry that a merge copied this from.
+    pub origin: Option<u64>,
     pub body: Body,
 }
 
@@ -19,12 +23,22 @@ pub struct Entry {
 pub enum Body {
     /// With a turn, if a model wrote it in a run.
     Message(SharedMessage, Option<Rc<Turn>>),
+    /// A result of which the model sees only the start.
+    Shortened {
+        shown: SharedMessage,
+        original: SharedMessage,
+    },
+    Fold(Rc<Fold>),
+    /// A sub-agent or a workflow step begins.
+    Child(Rc<Child>),
     /// A request that left no reply in the history, but was paid for.
-    Spend(Spend),
+    Spend(Rc<Spend>),
     /// A run began, and its input is just before this.
     RunStart(Rc<Terms>),
     /// The call is about to run. From here until its result, its outcome is unknown.
-    CallStart { call_id: String },
+    CallStart {
+        call_id: String,
+    },
     /// The run ended, in whichever way.
     RunEnd,
 }
@@ -37,12 +51,38 @@ pub struct Turn {
     pub started: Millis,
 }
 
+pub struct Fold {
+    /// The positions of the entries that it replaces, in the order in which they were shown.
+    pub covers: Vec<usize>,
+    pub summary: String,
+    /// The summary as the model sees it.
+    pub message: SharedMessage,
+    pub started: Millis,
+}
+
+pub struct Child {
+    /// That of its call, for a sub-agent.
+    pub id: String,
+    pub lane: Lane,
+}
+
 /// What binds a run from its start to its end.
 #[derive(Clone, Default)]
 pub struct Terms {
     pub scopes: Scopes,
     pub max_steps: u64,
     pub budget: Budget,
+    /// The position at which the run's input begins.
+    pub input_start: usize,
+}
+
+impl Body {
+    pub fn message(&self) -> Option<&SharedMessage> {
+        match self {
+            Self::Message(message, _) | Self::Shortened { shown: message, .. } => Some(message),
+            _ => None,
+        }
+    }
 }
 
 impl Entry {
@@ -51,11 +91,27 @@ impl Entry {
         std::iter::successors(entry, |entry| entry.parent.as_deref())
     }
 
+    /// What tells an entry from all others, in any tree and through any number of merges.
+    pub fn identity(&self) -> u64 {
+        self.origin.unwrap_or(self.id.tag)
+    }
+
+    pub fn opens(&self, lane: &Lane) -> bool {
+        matches!(&self.body, Body::Child(child) if child.lane == *lane)
+    }
+
     pub fn message(&self) -> Option<&SharedMessage> {
-        match &self.body {
-            Body::Message(message, _) => Some(message),
-            _ => None,
-        }
+        self.body.message()
+    }
+
+    /// What the model sees of the entry: its message, or a fold's summary.
+    pub fn shown(&self) -> Option<&SharedMessage> {
+        if let Body::Fold(fold) = &self.body { Some(&fold.message) } else { self.message() }
+    }
+
+    /// The message before any shortening.
+    pub fn original(&self) -> Option<&SharedMessage> {
+        if let Body::Shortened { original, .. } = &self.body { Some(original) } else { self.message() }
     }
 
     pub fn spend(&self) -> Option<&Spend> {

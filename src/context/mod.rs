@@ -6,18 +6,26 @@
 mod append;
 mod branch;
 mod entry;
+mod foldable;
+mod lane;
 mod log;
+mod merge;
+mod nodes;
 mod record;
+mod view;
 
 use std::cell::RefCell;
 use std::rc::Rc;
 
 pub use append::fresh_call_id;
 pub use branch::{Branch, CallState, OpenCall, Progress};
-pub use entry::{Body, Entry, EntryId, Terms, Turn};
+pub use entry::{Body, Child, Entry, EntryId, Fold, Terms, Turn};
+pub use lane::Lane;
+pub use view::in_call_order;
 
 use crate::error::{Code, Error, Result};
 use crate::host::Environment;
+use crate::message::SharedMessage;
 use log::Log;
 
 /// The id of the point before the first entry, which every tree has.
@@ -58,11 +66,47 @@ impl Context {
         self.log.has_call(id)
     }
 
+    /// The originals behind an id, on the current branch or else on any other.
+    pub fn unfold(&self, id: &str) -> Result<Vec<SharedMessage>> {
+        let elsewhere = || self.tips().iter().find_map(|tip| Branch::new(self.find(tip).ok()?).unfold(id));
+        self.branch().unfold(id).or_else(elsewhere).ok_or_else(|| {
+            Error::new(
+                Code::InvalidInput,
+                format!("no fold, shortened result or sub-agent has the id \"{id}\""),
+            )
+        })
+    }
+
+    /// The position that the next entry will have.
+    pub fn next_position(&self) -> usize {
+        self.log.len()
+    }
+
+    pub fn next_id(&self, environment: &dyn Environment) -> EntryId {
+        // 48 bits: ample to tell forks apart, and short enough for a model to copy.
+        EntryId { position: self.log.len(), tag: environment.random() >> 16 }
+    }
+
     /// Appends below the head. Only a run that holds the context may call this directly.
-    pub fn push(&mut self, body: Body, environment: &dyn Environment) {
-        // 48 bits: ample to tell forks apart at one position, and short enough for a model to copy.
-        let id = EntryId { position: self.log.len(), tag: environment.random() >> 16 };
-        let entry = Rc::new(Entry { id, parent: self.head.take(), date: environment.date(), body });
+    pub fn push(&mut self, lane: &Lane, body: Body, environment: &dyn Environment) {
+        self.push_as(self.next_id(environment), lane, body, environment);
+    }
+
+    /// As `push`, for an entry that names its own id, which must be from `next_id`.
+    pub fn push_as(&mut self, id: EntryId, lane: &Lane, body: Body, environment: &dyn Environment) {
+        self.advance(Entry {
+            id,
+            parent: None,
+            lane: lane.clone(),
+            date: environment.date(),
+            origin: None,
+            body,
+        });
+    }
+
+    fn advance(&mut self, mut entry: Entry) {
+        entry.parent = self.head.take();
+        let entry = Rc::new(entry);
         self.head = Some(entry.clone());
         self.log.push(entry);
     }

@@ -9,7 +9,7 @@ use super::platform::Platform;
 use crate::context::{Context, SharedContext};
 use crate::error::{Code, Result};
 use crate::field::{Field, parse};
-use crate::json;
+use crate::json::{self, Writer};
 use crate::message::Message;
 
 #[wasm_bindgen]
@@ -57,6 +57,25 @@ impl CoreContext {
 
     pub fn restore(&self, id: &str) -> Result<()> {
         self.0.borrow_mut().restore(id)
+    }
+
+    pub fn merge(&self, other: &Self) -> Result<()> {
+        let other = other.0.borrow().branch();
+        self.0.borrow_mut().merge(&other, &Platform)
+    }
+
+    pub fn tips(&self) -> String {
+        json::encode(self.0.borrow().tips().as_slice())
+    }
+
+    pub fn nodes(&self) -> String {
+        let mut out = Writer::default();
+        self.0.borrow().write_nodes(&mut out);
+        out.finish()
+    }
+
+    pub fn unfold(&self, id: &str) -> Result<String> {
+        Ok(json::encode(self.0.borrow().unfold(id)?.as_slice()))
     }
 
     pub fn head(&self) -> String {

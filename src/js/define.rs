@@ -6,15 +6,19 @@ use serde::Serialize;
 use wasm_bindgen::prelude::*;
 
 use super::platform::Platform;
-use crate::agent::Settings;
+use crate::agent::Program;
 use crate::error::{Code, Result};
 use crate::field::{Field, parse};
 use crate::model::Registry;
 use crate::tool;
 
-#[wasm_bindgen(js_name = checkAgent)]
-pub fn check_agent(options: &str) -> Result<()> {
-    Settings::parse(options).map(drop)
+/// Checks an agent or a workflow. With `models_may_come`, a registry has until a run to get a model.
+#[wasm_bindgen(js_name = checkProgram)]
+pub fn check_program(options: &str, models_may_come: bool) -> Result<()> {
+    match Program::parse(options) {
+        Err(error) if error.code == Code::UnknownModel && models_may_come => Ok(()),
+        outcome => outcome.map(drop),
+    }
 }
 
 /// Gives the tool's parameters as a JSON Schema.

@@ -15,6 +15,7 @@ use wasm_bindgen_futures::JsFuture;
 use super::define::to_js;
 use super::platform::Platform;
 use crate::error::{Handle, Result};
+use crate::event::Event;
 use crate::host::{Chunks, Environment, Headers, Host, HttpRequest, HttpResponse, Millis, Task, Thrown};
 use crate::json::schema::Patterns;
 use crate::json::{Document, Encode, Raw, Writer};
@@ -100,14 +101,10 @@ impl JsHost {
     }
 
     pub fn emit_last(&self, outcome: &Result<String>) {
-        self.events.borrow_mut().object(|out| {
-            match outcome {
-                Ok(result) => out.field("type", "done").field("result", Raw(result)),
-                Err(error) => {
-                    out.field("type", "error").field("content", &error.message).field("error", error)
-                }
-            };
-        });
+        match outcome {
+            Ok(result) => self.emit(&Event::Done(&Raw(result))),
+            Err(error) => self.emit(&Event::Error(error)),
+        }
     }
 
     fn start<T>(&self, request: impl FnOnce(&Driver, u32) -> T) -> (TaskGuard, Option<T>) {

@@ -7,7 +7,7 @@ mod platform;
 mod run;
 
 pub use context::CoreContext;
-pub use define::{check_agent, define_tool, list_models};
+pub use define::{check_program, define_tool, list_models};
 pub use run::CoreRun;
 
 use wasm_bindgen::JsValue;

@@ -13,7 +13,7 @@ use wasm_bindgen::prelude::*;
 use super::CoreContext;
 use super::define::read_registry;
 use super::host::{Driver, JsHost, read_thrown};
-use crate::agent::{self, Session, Settings};
+use crate::agent::{self, Program, Session, Settings};
 use crate::error::{Code, Result};
 use crate::field::{Field, parse};
 use crate::json;
@@ -30,11 +30,11 @@ pub struct CoreRun {
 #[wasm_bindgen]
 impl CoreRun {
     pub fn start(context: &CoreContext, options: &str, input: &str) -> Result<Self> {
-        let settings = Settings::parse(options)?;
+        let program = Program::parse(options)?;
         let document = parse(input, "input", Code::InvalidInput)?;
         let input = Message::read_input(&Field::new(document.root(), "input", Code::InvalidInput))?;
         let mut run = Self::idle(context);
-        run.future = Some(agent::start(&run.session, settings, input)?.map_ok(json::encode).boxed_local());
+        run.future = Some(program.start(&run.session, input)?.map_ok(json::encode).boxed_local());
         Ok(run)
     }
 

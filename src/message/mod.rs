@@ -5,12 +5,16 @@ mod estimate;
 mod read;
 mod shared;
 mod tool_call;
+mod transcript;
+mod value;
 mod write;
 
 pub use content::{Content, Media, Part, Source};
 pub use estimate::estimate_text;
 pub use shared::SharedMessage;
 pub use tool_call::ToolCall;
+pub use transcript::{split_chars, transcript};
+pub use value::Value;
 pub use write::Form;
 
 use crate::scope::Scopes;
@@ -106,6 +110,10 @@ impl FinishReason {
             Self::ContentFilter => "content_filter",
             Self::Other | Self::Unfinished => "other",
         }
+    }
+
+    pub fn is_refusal(self) -> bool {
+        matches!(self, Self::Refusal | Self::ContentFilter)
     }
 
     pub fn from_name(name: &str) -> Self {

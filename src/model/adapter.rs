@@ -22,11 +22,11 @@ pub struct Adapter {
 impl Adapter {
     pub fn read(config: &Field, id: &str) -> Result<Self> {
         let methods = config.with(config.json.get("$adapter"));
-        // An adapter without an id can be told from another only by its identity.
-        let unnamed =
-            if methods.json.get("unnamed").is_true() { config.json.get("$identity").raw() } else { "" };
+        // An adapter without an id is told from others by a mark that the host gives it.
+        let mark = methods.json.get("mark").text();
         let adapter = Self {
-            issuer: format!("adapter {id}{unnamed}").into(),
+            issuer: if mark.is_empty() { format!("adapter {id}") } else { format!("unnamed adapter {mark}") }
+                .into(),
             chat: methods.get("chat").function()?,
             chat_stream: methods.get("chatStream").function()?,
             embed: methods.get("embed").function()?,

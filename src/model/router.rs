@@ -38,8 +38,8 @@ pub trait Observer: Listener {
     /// A try is about to start.
     fn begin(&mut self, model: &Model);
 
-    /// A try failed, but the provider had reported usage for it.
-    fn waste(&mut self, spend: Spend);
+    /// A try failed, but the provider had reported usage for it. Gives whether the budget allows another.
+    fn waste(&mut self, spend: Spend) -> bool;
 
     /// A try failed, and another follows. All that it streamed is void.
     fn withdraw(&mut self, retry: &Event);
@@ -82,12 +82,13 @@ impl<'a> Router<'a> {
         Ok(cleared)
     }
 
+    /// `None` if failed tries spent the budget.
     pub async fn chat(
         self,
         chain: &'a [Rc<Model>],
         request: &ChatRequest,
         observer: &mut dyn Observer,
-    ) -> Result<Answer<'a>> {
+    ) -> Result<Option<Answer<'a>>> {
         let mut route = self.route(chain, &request.scopes())?;
         loop {
             let model = route.model()?;
@@ -110,10 +111,12 @@ impl<'a> Router<'a> {
             match outcome {
                 Ok(reply) => {
                     let spend = reported.unwrap_or_else(|| model.priced(estimate(request, &reply), true));
-                    return Ok(Answer { reply, model, spend });
+                    return Ok(Some(Answer { reply, model, spend }));
                 }
                 Err(error) => {
-                    reported.into_iter().for_each(|spend| observer.waste(spend));
+                    if reported.is_some_and(|spend| !observer.waste(spend)) {
+                        return Ok(None);
+                    }
                     route.recover(error, &mut |retry| observer.withdraw(retry)).await?;
                 }
             }

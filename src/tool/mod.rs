@@ -8,7 +8,7 @@ mod schema;
 pub use define::{check_output, define_tool};
 pub use outcome::Outcome;
 pub use schedule::{batches, run_together};
-pub use schema::{Checker, Schema, Value};
+pub use schema::{Checker, Schema};
 
 use std::rc::Rc;
 
@@ -16,7 +16,7 @@ use crate::error::{Handle, Result};
 use crate::field::Field;
 use crate::host::Millis;
 use crate::json::{self, Document, Kind, Raw, Writer, excerpt};
-use crate::message::ToolCall;
+use crate::message::{ToolCall, Value};
 use crate::scope::Scopes;
 use crate::time::{before, deadline};
 
@@ -25,14 +25,38 @@ pub struct Tool {
     pub description: String,
     pub parameters: Schema,
     pub output: Option<Schema>,
-    pub execute: Option<Handle>,
+    pub work: Work,
     pub idempotent: bool,
     pub serial: bool,
     pub timeout: Option<Millis>,
     pub scopes: Scopes,
 }
 
+/// What running a tool means.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Work {
+    Function(Handle),
+    /// An agent or a workflow, whose options this function gives.
+    Child(Handle),
+    Unfold,
+}
+
 impl Tool {
+    pub fn built_in(name: &str, description: &str, parameters: Schema, work: Work) -> Self {
+        let (name, description, scopes) = (name.to_owned(), description.to_owned(), Scopes::default());
+        Self {
+            name,
+            description,
+            parameters,
+            output: None,
+            work,
+            idempotent: true,
+            serial: false,
+            timeout: None,
+            scopes,
+        }
+    }
+
     /// Reads a tool whose schemas [`define_tool`] has passed.
     pub fn read(field: &Field) -> Result<Self> {
         field.object(&[
@@ -46,15 +70,18 @@ impl Tool {
             "timeoutMs",
             "scope",
         ])?;
-        if !field.get("execute").is_set() {
-            return Err(field.get("execute").expected("a function"));
-        }
+        let execute = field.get("execute");
+        let function = execute.function()?.ok_or_else(|| execute.expected("a function"))?;
         Ok(Self {
             name: read_name(&field.get("name"))?,
             description: field.get("description").optional_text()?.unwrap_or_default(),
             parameters: Schema::read(&field.get("parameters"))?,
             output: Schema::read_optional(&field.get("output"))?,
-            execute: field.get("execute").function()?,
+            work: if field.json.get("$isChild").is_true() {
+                Work::Child(function)
+            } else {
+                Work::Function(function)
+            },
             idempotent: field.get("idempotent").flag()?.unwrap_or_default(),
             serial: field.get("serial").flag()?.unwrap_or_default(),
             timeout: field.get("timeoutMs").duration()?,
@@ -108,11 +135,11 @@ impl Tool {
     pub async fn execute(
         &self,
         checker: Checker<'_>,
+        execute: Handle,
         call: &ToolCall,
         args: &Value,
         scopes: &Scopes,
     ) -> Outcome {
-        let Some(execute) = self.execute else { return Outcome::error("This tool cannot be run here.") };
         let input = json::object(|out| {
             out.field("args", args).field("callId", &call.id).field("scopes", scopes.labels());
         });
@@ -120,11 +147,15 @@ impl Tool {
         match before(host, deadline(host, timeout), host.call(execute, &input)).await {
             Some(Ok(reply)) => self.check_result(checker, Outcome::parse(&reply)).await,
             Some(Err(thrown)) => Outcome::error(&thrown.message),
-            None => Outcome::error(&format!(
-                "{} timed out after {timeout} ms. It may or may not have taken effect.",
-                self.name
-            )),
+            None => self.timed_out(timeout),
         }
+    }
+
+    pub fn timed_out(&self, timeout: Millis) -> Outcome {
+        Outcome::error(&format!(
+            "{} timed out after {timeout} ms. It may or may not have taken effect.",
+            self.name
+        ))
     }
 
     pub async fn check_result(&self, checker: Checker<'_>, outcome: Outcome) -> Outcome {

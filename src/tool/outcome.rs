@@ -1,10 +1,9 @@
 //! What came of a call.
 
-use super::Value;
 use crate::error::Code;
 use crate::field::Field;
 use crate::json::{self, Document, Json, Kind};
-use crate::message::Content;
+use crate::message::{Content, Value};
 
 /// In bytes of JSON. It leaves room for a scanned document, as base64.
 const MAX_RESULT: usize = 32 << 20;
@@ -19,7 +18,11 @@ pub struct Outcome {
 
 impl Outcome {
     pub fn text(text: &str) -> Self {
-        Self { value: Value::new(json::encode(text)), is_parts: false, is_error: false }
+        Self::value(Value::new(json::encode(text)))
+    }
+
+    pub fn value(value: Value) -> Self {
+        Self { value, is_parts: false, is_error: false }
     }
 
     pub fn error(text: &str) -> Self {

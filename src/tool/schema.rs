@@ -4,7 +4,8 @@ use crate::error::{Handle, Result};
 use crate::field::Field;
 use crate::host::{Host, Millis};
 use crate::json::schema::{find_inexact, validate};
-use crate::json::{self, Document, Encode, Json, Path, Raw, Writer};
+use crate::json::{self, Document, Json, Path};
+use crate::message::Value;
 use crate::time::{before, deadline};
 
 #[derive(Clone)]
@@ -22,40 +23,13 @@ pub struct Checker<'a> {
     pub timeout: Millis,
 }
 
-/// A value on its way to or from the caller's code.
-#[derive(Clone, Default)]
-pub struct Value {
-    pub json: String,
-    /// The original, where JSON may not do it justice: a schema can turn a string into a `Date`.
-    held: Option<u64>,
-}
-
-impl Value {
-    pub fn new(json: String) -> Self {
-        Self { json, held: None }
-    }
-
-    pub fn read(envelope: Json) -> Self {
-        let value = envelope.get("value");
-        let json = if value.is_set() { value.to_json() } else { "null".to_owned() };
-        Self { json, held: envelope.get("held").count() }
-    }
-}
-
-impl Encode for Value {
-    fn encode(&self, out: &mut Writer) {
-        out.object(|out| {
-            match self.held {
-                Some(held) => out.field("held", held),
-                None => out.field("value", Raw(&self.json)),
-            };
-        });
-    }
-}
-
 impl Schema {
     pub fn read(field: &Field) -> Result<Self> {
         Ok(Self { json: field.get("json").text()?, validate: field.get("validate").function()? })
+    }
+
+    pub fn plain(json: &str) -> Self {
+        Self { json: json.to_owned(), validate: None }
     }
 
     pub fn read_optional(field: &Field) -> Result<Option<Self>> {

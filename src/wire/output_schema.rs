@@ -50,22 +50,37 @@ struct Rewriter {
     is_wrapped: bool,
     /// Whether OpenAI's strict mode takes all that was written so far.
     is_strict: bool,
+    /// Whether Anthropic does: each value has a type, each object is closed, and nothing recurs.
+    is_closed: bool,
 }
 
 pub fn needs_wrapper(schema: &str) -> bool {
     !Document::trusted(schema).root().get("type").is("object")
 }
 
-pub fn write_schema(schema: &str, vendor: Vendor, out: &mut Writer) {
-    Rewriter { vendor, is_wrapped: false, is_strict: true }.schema(Document::trusted(schema).root(), out);
+/// `None` if the vendor would refuse the request. The schema then reaches the model through a repair.
+pub fn rewritten(schema: &str, vendor: Vendor) -> Option<String> {
+    let mut rewriter = Rewriter { vendor, is_wrapped: false, is_strict: true, is_closed: true };
+    let document = Document::trusted(schema);
+    let mut out = Writer::default();
+    rewriter.schema(document.root(), &mut out);
+    let mut definitions = DEFINITIONS.iter().flat_map(|key| document.root().get(key).members());
+    let recurs = schema.contains("\"#\"")
+        || definitions.any(|(name, it)| it.raw().contains(&format!("/{}\"", name.escaped())));
+    (vendor != Vendor::Anthropic || (rewriter.is_closed && !recurs)).then(|| out.finish())
 }
 
 /// Writes `name`, `schema` and `strict`. Strict mode is asked for only where the schema is within it, since
 /// forcing it would turn optional properties into required ones.
 pub fn write_openai_format(schema: &str, out: &mut Writer) {
-    let mut rewriter =
-        Rewriter { vendor: Vendor::OpenAi, is_wrapped: needs_wrapper(schema), is_strict: true };
+    let mut rewriter = Rewriter {
+        vendor: Vendor::OpenAi,
+        is_wrapped: needs_wrapper(schema),
+        is_strict: true,
+        is_closed: true,
+    };
     let document = Document::trusted(schema);
+    rewriter.is_strict = rewriter.is_wrapped || !document.root().get("anyOf").is_set();
     out.field("name", "output").key("schema");
     if rewriter.is_wrapped {
         out.object(|out| rewriter.wrapper(document.root(), out));
@@ -92,16 +107,20 @@ impl Rewriter {
     fn schema(&mut self, schema: Json, out: &mut Writer) {
         let is_typed = ["type", "anyOf", "oneOf", "$ref", "enum"].iter().any(|key| schema.get(key).is_set());
         self.is_strict &= is_typed;
+        self.is_closed &= is_typed || schema.get("const").is_set();
         if schema.kind() != Kind::Object {
             return out.value(schema);
         }
         out.object(|out| {
+            let is_reference = schema.get("$ref").is_set();
             let mut description = schema.get("description").text().into_owned();
             for (key, value) in schema.members() {
                 let name = key.escaped();
                 let is_known = STRUCTURE.contains(&name) || matches!(name, "allOf" | "definitions");
                 match name {
                     "$schema" | "$id" | "description" => {}
+                    // No vendor takes a reference with siblings.
+                    _ if is_reference && name != "$ref" && !DEFINITIONS.contains(&name) => {}
                     // Anthropic refuses bounds, but its models read them in a description.
                     _ if self.vendor == Vendor::Anthropic && !is_known => {
                         description = format!("{description} ({name}: {})", value.raw());
@@ -109,8 +128,10 @@ impl Rewriter {
                     _ => self.keyword(name, value, out),
                 }
             }
-            out.field("description", Some(description.trim_ascii()).filter(|text| !text.is_empty()));
-            self.close_object(schema, out);
+            if !is_reference {
+                out.field("description", Some(description.trim_ascii()).filter(|text| !text.is_empty()));
+                self.close_object(schema, out);
+            }
         });
     }
 
@@ -150,8 +171,9 @@ impl Rewriter {
         if schema.get("type").raw().contains("\"object\"") {
             let is_required =
                 |name: Json| schema.get("required").items().any(|item| item.raw() == name.raw());
-            self.is_strict &= (can_close || extra.raw() == "false")
-                && properties.members().all(|(name, _)| is_required(name));
+            let is_closed = can_close || extra.raw() == "false";
+            self.is_closed &= is_closed;
+            self.is_strict &= is_closed && properties.members().all(|(name, _)| is_required(name));
         }
     }
 }

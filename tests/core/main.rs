@@ -3,9 +3,11 @@
 #![cfg(not(target_arch = "wasm32"))]
 
 mod agent_loop;
+mod children;
 mod context;
 mod echoes;
 mod embeddings;
+mod folding;
 mod hand_off;
 mod interruptions;
 mod json;
@@ -19,3 +21,4 @@ mod router;
 mod schema;
 mod scopes;
 mod sim;
+mod tree;

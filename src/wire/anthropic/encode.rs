@@ -77,6 +77,8 @@ fn write_blocks(message: &Message, issuer: &str, thinks: bool, out: &mut Writer)
             out.field("type", "tool_result").field("tool_use_id", plain_id(&result.call_id));
             out.field("is_error", result.is_error.then_some(true)).key("content");
             match &result.content {
+                // An error without any content is refused.
+                Content::Text(text) if text.is_empty() && result.is_error => out.value("Error"),
                 Content::Text(text) => out.value(text),
                 parts => out.array(|out| write_content(parts, out)),
             }

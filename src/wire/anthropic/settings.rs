@@ -1,7 +1,7 @@
 //! Writes all of a request but its messages.
 
 use crate::json::{self, Raw, Writer};
-use crate::wire::output_schema::{Vendor, write_schema};
+use crate::wire::output_schema::{Vendor, rewritten};
 use crate::wire::{ChatRequest, Effort, Endpoint, ToolChoice};
 
 /// The protocol requires a limit. This much is left for the answer, beside any thinking.
@@ -43,7 +43,8 @@ pub fn write(endpoint: &Endpoint, request: &ChatRequest, turn_lacks_thinking: bo
     out.field("model", &endpoint.model)
         .field("stream", endpoint.stream)
         .field("max_tokens", max_tokens)
-        .field("temperature", generation.temperature.as_deref().map(Raw))
+        // A model that thinks refuses any temperature.
+        .field("temperature", generation.temperature.as_deref().filter(|_| effort.is_none()).map(Raw))
         // Marks the last block, so that each step reads all before it from the cache.
         .field("cache_control", CACHE);
 
@@ -60,7 +61,8 @@ pub fn write(endpoint: &Endpoint, request: &ChatRequest, turn_lacks_thinking: bo
         let budget = wanted_budget.min(max_tokens / 4 * 3).max(SMALLEST_BUDGET);
         out.key("thinking").object(|out| out.field("type", "enabled").key("budget_tokens").value(budget));
     }
-    write_output_config(effort.filter(|_| is_adaptive), request.output_schema.as_deref(), out);
+    let schema = request.output_schema.as_deref().and_then(|schema| rewritten(schema, Vendor::Anthropic));
+    write_output_config(effort.filter(|_| is_adaptive), schema.as_deref(), out);
     if let Some(choice) = choice {
         out.key("tool_choice").object(|out| match choice {
             ToolChoice::Named(name) => out.field("type", "tool").key("name").value(name),
@@ -78,9 +80,7 @@ fn write_output_config(effort: Option<Effort>, schema: Option<&str>, out: &mut W
         out.field("effort", effort.map(Effort::name));
         if let Some(schema) = schema {
             out.key("format");
-            out.object(|out| {
-                write_schema(schema, Vendor::Anthropic, out.field("type", "json_schema").key("schema"))
-            });
+            out.object(|out| out.field("type", "json_schema").key("schema").raw(schema));
         }
     });
 }

@@ -6,7 +6,7 @@ use crate::json::{self, Raw, Writer};
 use crate::message::{Assistant, Media, Message, Part, Role, Source, ToolCall, ToolResult};
 use crate::wire::body::{Body, legal_name, plain_id};
 use crate::wire::layout::{Piece, replay};
-use crate::wire::output_schema::{Vendor, write_schema};
+use crate::wire::output_schema::{Vendor, rewritten};
 use crate::wire::{ChatRequest, Effort, Endpoint, Pieces, ToolChoice};
 
 struct Dialect<'a> {
@@ -76,9 +76,12 @@ impl Dialect<'_> {
             if let Some(effort) = generation.reasoning {
                 out.key("thinkingConfig").object(|out| self.write_thinking(effort, out));
             }
-            if let Some(schema) = request.output_schema.as_ref().filter(|_| !(is_exclusive && has_tools)) {
-                out.field("responseMimeType", "application/json").key("responseJsonSchema");
-                write_schema(schema, Vendor::Gemini, out);
+            // A forced call is no answer, and is refused beside a schema.
+            let is_forced = request.tool_choice.as_ref().is_some_and(ToolChoice::is_forced);
+            let schema =
+                request.output_schema.as_ref().filter(|_| !(has_tools && (is_exclusive || is_forced)));
+            if let Some(schema) = schema.and_then(|schema| rewritten(schema, Vendor::Gemini)) {
+                out.field("responseMimeType", "application/json").field("responseJsonSchema", Raw(&schema));
             }
         });
     }

@@ -12,6 +12,9 @@ use crate::wire::{ChatRequest, Effort, Endpoint, Pieces, ToolChoice, openai};
 /// Gemini accepts this in place of a signature, on calls that another model made.
 const FOREIGN_CALL: &str = r#"{"google":{"thought_signature":"skip_thought_signature_validator"}}"#;
 
+/// Mistral takes only a reply after a result, so one must stand before a user's message there.
+const ACKNOWLEDGEMENT: &str = r#"{"role":"assistant","content":"OK"}"#;
+
 /// What the server at hand wants of a message, beyond the protocol.
 struct Dialect<'a> {
     issuer: &'a str,
@@ -38,14 +41,24 @@ pub fn body(endpoint: &Endpoint, request: &ChatRequest) -> Pieces {
     let mut body = Body::new();
     // A tool message holds only text, so its images and files follow the step's last result.
     let mut attachments = Vec::new();
-    for message in &request.messages {
-        match &message.role {
-            Role::Tool(result) => attachments.extend(result.content.media()),
-            _ => push_attachments(&mut attachments, &mut body),
+    let mut follows_result = false;
+    for message in request.messages.iter().map(Some).chain([None]) {
+        let role = message.map(|message| &message.role);
+        if let Some(Role::Tool(result)) = role {
+            attachments.extend(result.content.media());
+        } else {
+            let is_users_turn =
+                !attachments.is_empty() || matches!(role, Some(Role::User(_) | Role::System(_)));
+            if follows_result && is_users_turn && endpoint.address.is_at("mistral.ai") {
+                body.push(ACKNOWLEDGEMENT.into());
+            }
+            push_attachments(&mut attachments, &mut body);
         }
-        body.push(message.encoded(&cache_key, &|message, out| dialect.write_message(message, out)));
+        follows_result = matches!(role, Some(Role::Tool(_)));
+        if let Some(message) = message {
+            body.push(message.encoded(&cache_key, &|message, out| dialect.write_message(message, out)));
+        }
     }
-    push_attachments(&mut attachments, &mut body);
     body.finish(endpoint, &json::object(|out| write_settings(endpoint, request, out)), "messages")
 }
 

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 use std::task::{Context, Poll, Waker};
 
-use agentfold::agent::{self, Session, Settings};
+use agentfold::agent::{self, Program, Session, Settings};
 use agentfold::context::SharedContext;
 use agentfold::error::{Code, Error, Result};
 use agentfold::field::Field;
@@ -32,16 +32,18 @@ impl World {
 
     pub fn start(&self, agent: Value, input: impl Into<Value>, context: &SharedContext) -> Run {
         let input = input.into().to_string();
-        self.launch(agent, context, |session, settings| {
+        self.launch(agent, context, |session, options| {
             let document = Document::trusted(&input);
             let input = Message::read_input(&Field::new(document.root(), "input", Code::InvalidInput))?;
-            Ok(agent::start(session, settings, input)?.map_ok(json::encode).boxed_local())
+            Ok(Program::parse(options)?.start(session, input)?.map_ok(json::encode).boxed_local())
         })
     }
 
     pub fn embed(&self, agent: Value, texts: &[String]) -> Run {
-        let run = self.launch(agent, &self.context(), |session, settings| {
-            Ok(agent::embed(session.clone(), settings, texts.to_vec()).map_ok(json::encode).boxed_local())
+        let run = self.launch(agent, &self.context(), |session, options| {
+            Ok(agent::embed(session.clone(), Settings::parse(options)?, texts.to_vec())
+                .map_ok(json::encode)
+                .boxed_local())
         });
         run.finish()
     }
@@ -50,12 +52,12 @@ impl World {
         &self,
         agent: Value,
         context: &SharedContext,
-        begin: impl FnOnce(&Rc<Session>, Settings) -> Result<LocalBoxFuture<'static, Result<String>>>,
+        begin: impl FnOnce(&Rc<Session>, &str) -> Result<LocalBoxFuture<'static, Result<String>>>,
     ) -> Run {
         let host = Rc::new(SimHost { world: self.clone(), events: Default::default() });
         let session = Session::new(host.clone(), context.clone());
-        let settings = Settings::parse(&json!({ "agent": agent }).to_string());
-        let future = settings.and_then(|settings| begin(&session, settings));
+        let options = if agent.get("workflow").is_some() { agent } else { json!({ "agent": agent }) };
+        let future = begin(&session, &options.to_string());
         let future = future.unwrap_or_else(|error| async { Err(error) }.boxed_local());
         Run { session, context: context.clone(), host, future, outcome: None }
     }

@@ -1,0 +1,107 @@
+import type { Agent } from "../agent.js";
+import { isObject } from "../bridge/encode.js";
+import { wrap } from "../bridge/handler.js";
+import type { Infer } from "../types/schemas.js";
+import { type Step, stepSpec, Workflow } from "./workflow.js";
+
+type InputOf<S> =
+  S extends Workflow<infer Input, unknown>
+    ? Input
+    : S extends (input: infer Input, context: never) => unknown
+      ? [Input] extends [never]
+        ? unknown
+        : Input
+      : unknown;
+
+/** An agent's output is its `output`, or else its text. */
+type OutputOf<S> =
+  S extends Workflow<never, infer Output>
+    ? Output
+    : S extends Agent<never, infer Schema>
+      ? undefined extends Schema
+        ? string
+        : Infer<Schema>
+      : S extends (...parameters: never[]) => infer Output
+        ? Awaited<Output>
+        : never;
+
+type Next<Previous> = Step<OutputOf<Previous>>;
+
+/** What every one of the steps accepts. */
+type SharedInput<Steps> = {
+  [Key in keyof Steps]: (input: InputOf<Steps[Key]>) => void;
+}[keyof Steps] extends (input: infer Input) => void
+  ? Input
+  : never;
+
+/** Each output is the next input. Types flow through six steps; nest sequences for more. */
+export function sequence<A extends Step>(a: A): Workflow<InputOf<A>, OutputOf<A>>;
+export function sequence<A extends Step, B extends Next<A>>(a: A, b: B): Workflow<InputOf<A>, OutputOf<B>>;
+export function sequence<A extends Step, B extends Next<A>, C extends Next<B>>(
+  a: A,
+  b: B,
+  c: C,
+): Workflow<InputOf<A>, OutputOf<C>>;
+export function sequence<A extends Step, B extends Next<A>, C extends Next<B>, D extends Next<C>>(
+  a: A,
+  b: B,
+  c: C,
+  d: D,
+): Workflow<InputOf<A>, OutputOf<D>>;
+export function sequence<
+  A extends Step,
+  B extends Next<A>,
+  C extends Next<B>,
+  D extends Next<C>,
+  E extends Next<D>,
+>(a: A, b: B, c: C, d: D, e: E): Workflow<InputOf<A>, OutputOf<E>>;
+export function sequence<
+  A extends Step,
+  B extends Next<A>,
+  C extends Next<B>,
+  D extends Next<C>,
+  E extends Next<D>,
+  F extends Next<E>,
+>(a: A, b: B, c: C, d: D, e: E, f: F): Workflow<InputOf<A>, OutputOf<F>>;
+export function sequence<Steps extends Step[]>(...steps: Steps & AnyNumberOr7<Steps>): Workflow;
+export function sequence(...steps: unknown[]): Workflow {
+  return new Workflow({ sequence: steps.map(stepSpec) });
+}
+
+/** Keeps a short sequence whose types do not fit from falling back to the untyped form. */
+type AnyNumberOr7<Steps extends unknown[]> = number extends Steps["length"]
+  ? unknown
+  : Steps["length"] extends 0 | 1 | 2 | 3 | 4 | 5 | 6
+    ? never
+    : unknown;
+
+/** Gives every step the same input, and their outputs by name. One that fails aborts the others. */
+export function parallel<Steps extends Record<string, Step>>(
+  steps: Steps,
+): Workflow<SharedInput<Steps>, { [Key in keyof Steps]: OutputOf<Steps[Key]> }> {
+  return new Workflow({ parallel: namedSpecs(steps) });
+}
+
+/** `choose` gives the key of the step that then gets the same input. */
+export function branch<Choose extends Step, Steps extends Record<string, Step>>(
+  choose: Choose,
+  steps: Steps,
+): Workflow<InputOf<Choose> & SharedInput<Steps>, OutputOf<Steps[keyof Steps]>> {
+  return new Workflow({ branch: namedSpecs(steps), choose: stepSpec(choose) });
+}
+
+/** Feeds a step its own output until `until` holds, or for `maxRounds`. The last output is the loop's. */
+export function loop<Body extends Step>(
+  step: Body,
+  options: { until(output: OutputOf<Body>): boolean | Promise<boolean>; maxRounds: number },
+): Workflow<InputOf<Body>, OutputOf<Body>> {
+  const until = wrap<OutputOf<Body>>(options?.until, async (output) =>
+    String(Boolean(await options.until(output))),
+  );
+  return new Workflow({ loop: stepSpec(step), options: { ...options, until } });
+}
+
+function namedSpecs(steps: unknown): unknown {
+  if (!isObject(steps)) return steps ?? null;
+  return Object.fromEntries(Object.entries(steps).map(([name, step]) => [name, stepSpec(step)]));
+}

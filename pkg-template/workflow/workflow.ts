@@ -1,0 +1,71 @@
+import type { Agent } from "../agent.js";
+import { type AsToolOptions, childTool } from "../bridge/children.js";
+import { canLoad, core, enter } from "../bridge/core.js";
+import { copy, encode } from "../bridge/encode.js";
+import type { Handler } from "../bridge/handler.js";
+import { AgentRun } from "../run.js";
+import type { Tool } from "../tool.js";
+import type { Run } from "../types/events.js";
+import type { RunOptions } from "../types/options.js";
+import type { Schema } from "../types/schemas.js";
+
+export interface StepContext<Deps = unknown> {
+  signal: AbortSignal;
+  deps: Deps;
+  /** The labels on the input. */
+  scopes: string[];
+}
+
+/** It sees only its input, and its output is JSON. An agent is given a string as it is, and anything else as JSON. */
+export type Step<Input = never, Output = unknown> =
+  | Agent<never, Schema | undefined>
+  | Workflow<Input, Output>
+  | ((input: Input, context: StepContext<never>) => Output | Promise<Output>);
+
+export interface WorkflowOptions
+  extends Pick<RunOptions, "context" | "signal" | "deps" | "scope" | "budget"> {
+  timeouts?: { runMs?: number };
+}
+
+export class Workflow<Input = unknown, Output = unknown> {
+  readonly #arrangement: object;
+  /** Only carries the type, and keeps a workflow that needs more from passing for one that needs less. */
+  declare readonly "~types"?: (input: Input) => Output;
+
+  /** @internal */
+  constructor(arrangement: object) {
+    this.#arrangement = arrangement;
+    if (!canLoad()) return;
+    const json = encode(this.$spec(), "invalid_config", []);
+    enter(core(), (instance) => instance.checkProgram(json, true));
+  }
+
+  /** Never throws: a failure arrives through the `Run`. Its steps' events come as `child`. */
+  run(input: Input, options?: WorkflowOptions): Run<Output> {
+    const describe = (settings: object) => {
+      const json = JSON.parse(encode(input, "invalid_input", undefined, "input"));
+      return { options: { ...this.$spec(), run: copy(settings), input: json }, input: [] };
+    };
+    return new AgentRun(describe, options) as Run<Output>;
+  }
+
+  /** The tool takes `{ input: string }`. */
+  asTool(options: AsToolOptions): Tool<{ input: string }> {
+    return childTool(this as Workflow<unknown, Output>, options);
+  }
+
+  /** @internal */
+  $spec(): { workflow: object } {
+    return { workflow: this.#arrangement };
+  }
+}
+
+/** Anything that is no step stays as it is, for the core to refuse by its place. */
+export function stepSpec(step: unknown): unknown {
+  if (step instanceof Workflow) return step.$spec().workflow;
+  if (typeof step !== "function") return (step as Agent | undefined)?.$spec?.() ?? null;
+  const call: Handler<{ input: unknown; scopes: string[] }> = async ({ input, scopes }, { signal, deps }) => {
+    return encode(await step(input, { signal, deps, scopes }), "invalid_output", undefined, "its output");
+  };
+  return { function: call, name: step.name };
+}

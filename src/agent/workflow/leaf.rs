@@ -1,0 +1,58 @@
+//! Runs an agent or a function as a step, in a lane of its own, where it sees only its input.
+
+use super::Data;
+use super::flow::{Flow, Flowed, Halt};
+use super::step::Leaf;
+use crate::agent::{Desk, Program};
+use crate::context::{Body, fresh_call_id};
+use crate::error::{Code, Error, Handle, Result};
+use crate::event::{RunResult, Status};
+use crate::field::parse;
+use crate::json::{self, Raw};
+
+impl Flow<'_> {
+    pub async fn run_leaf(&self, leaf: &Leaf, name: &str, place: &str, input: Data) -> Flowed {
+        // A key says more than a step's own name, and that more than a number.
+        let is_numbered = place.bytes().next().is_none_or(|first| first.is_ascii_digit());
+        let name = if is_numbered && !name.is_empty() { name } else { place };
+        let desk = self.desk.open_child(&fresh_call_id(self.desk.host().random()), name)?;
+        let outcome = match leaf {
+            Leaf::Function(function) => call(&desk, *function, &input).await,
+            Leaf::Agent(settings) => {
+                Program::Agent(settings.clone())
+                    .run(desk.clone(), None, vec![input.to_input()], input.scopes.clone())
+                    .await
+            }
+        };
+        desk.emit_end(&outcome);
+
+        let fail = |error: Error| Halt::Failed(error.prefixed(&format!("step \"{name}\"")));
+        let result = outcome.map_err(fail)?;
+        let json = match result.output {
+            _ if result.status != Status::Completed => return Err(Halt::Stopped(result.status)),
+            Some(output) => output.json,
+            None if matches!(leaf, Leaf::Agent(settings) if settings.output.is_some()) => {
+                return Err(fail(Error::new(
+                    Code::InvalidOutput,
+                    format!("it ended without its output: {}", result.text),
+                )));
+            }
+            None => json::encode(&result.text),
+        };
+        self.steps.set(self.steps.get() + 1);
+        Ok(Data { json, scopes: desk.branch().all_scopes() })
+    }
+}
+
+async fn call(desk: &Desk, function: Handle, input: &Data) -> Result<RunResult> {
+    desk.add(vec![input.to_input()], &input.scopes)?;
+    let argument =
+        json::object(|out| out.field("input", Raw(&input.json)).key("scopes").value(&input.scopes));
+    let reply = desk.host().call(function, &argument).await;
+    let reply = reply.map_err(|thrown| thrown.into_error(Code::HookFailed, "it threw"))?;
+    let json = parse(&reply, "its output", Code::InvalidOutput)?.root().to_json();
+    let output = Data { json, scopes: input.scopes.clone() };
+    desk.add(vec![output.to_reply()], &output.scopes)?;
+    desk.record(Body::RunEnd);
+    Ok(output.into_result())
+}

@@ -1,0 +1,33 @@
+//! Whose entry it is: the conversation's own, or a sub-agent's or a workflow step's.
+//!
+//! Children write to the same branch as their parent, each under its own lane. One head then covers the
+//! whole run, so a snapshot, a merge or a sum of usage needs no case for them.
+
+use std::rc::Rc;
+
+/// A path of random names, such as `/a1/b2`. The conversation's own is empty.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Lane(Option<Rc<str>>);
+
+impl Lane {
+    pub fn parse(path: &str) -> Self {
+        Self((!path.is_empty()).then(|| path.into()))
+    }
+
+    pub fn as_str(&self) -> &str {
+        self.0.as_deref().unwrap_or_default()
+    }
+
+    pub fn is_main(&self) -> bool {
+        self.0.is_none()
+    }
+
+    pub fn child(&self, name: &str) -> Self {
+        Self::parse(&format!("{}/{name}", self.as_str()))
+    }
+
+    /// Whether this is `other`, or lies under it. Names have one length, so a prefix is enough to tell.
+    pub fn is_within(&self, other: &Self) -> bool {
+        self.as_str().starts_with(other.as_str())
+    }
+}

@@ -1,0 +1,117 @@
+//! The tree as callers see it: messages, steps and folds, without the bookkeeping between them.
+
+use super::view::in_call_order;
+use super::{Body, Context, Entry};
+use crate::json::Writer;
+use crate::usage::Usage;
+
+/// The entries from `first` to `last` in one lane. Its id is that of `last`, so restoring to a step brings
+/// its results.
+#[derive(Clone, Copy)]
+struct Node<'a> {
+    first: &'a Entry,
+    last: &'a Entry,
+    parent: Option<usize>,
+    has_children: bool,
+}
+
+/// The node that an entry belongs to or follows, and where that node ended as of this entry.
+#[derive(Clone, Copy)]
+struct Place {
+    node: usize,
+    end: usize,
+}
+
+impl Context {
+    /// The id of the tip of every branch, oldest first.
+    pub fn tips(&self) -> Vec<String> {
+        let entries = self.log.since(0);
+        let mut tips: Vec<_> = entries.iter().map(Some).collect();
+        for parent in entries.iter().filter_map(|entry| entry.parent.as_ref()) {
+            tips.get_mut(parent.id.position).into_iter().for_each(|tip| *tip = None);
+        }
+        tips.into_iter().flatten().map(|tip| tip.id.to_string()).collect()
+    }
+
+    /// Every node as JSON, oldest first.
+    pub fn write_nodes(&self, out: &mut Writer) {
+        let entries = self.log.since(0);
+        let mut nodes: Vec<Node> = Vec::new();
+        let mut places: Vec<Option<Place>> = Vec::with_capacity(entries.len());
+        for entry in &entries {
+            let before = previous(entry).and_then(|previous| *places.get(previous.id.position)?);
+            places.push(place(entry, before, &mut nodes));
+        }
+        out.array(|out| {
+            for node in &nodes {
+                out.object(|out| node.write(node.parent.and_then(|parent| nodes.get(parent)), out));
+            }
+        });
+    }
+}
+
+/// The entry before this one in its lane, or the one that opened the lane.
+fn previous(entry: &Entry) -> Option<&Entry> {
+    Entry::lineage(entry.parent.as_deref()).find(|other| other.lane == entry.lane || other.opens(&entry.lane))
+}
+
+fn place<'a>(entry: &'a Entry, before: Option<Place>, nodes: &mut Vec<Node<'a>>) -> Option<Place> {
+    let is_result = entry.message().is_some_and(|message| message.result().is_some());
+    let new_node = if entry.shown().is_some() && !is_result {
+        let parent = before.map(|place| place.node);
+        if let Some(node) = parent.and_then(|index| nodes.get_mut(index)) {
+            node.has_children |= node.first.lane == entry.lane;
+        }
+        Node { first: entry, last: entry, parent, has_children: false }
+    } else {
+        let before = before?;
+        let node = nodes.get_mut(before.node)?;
+        let can_grow =
+            node.last.id.position == before.end && !node.has_children && node.first.lane == entry.lane;
+        if can_grow && (is_result || matches!(entry.body, Body::RunEnd)) {
+            node.last = entry;
+            return Some(Place { node: before.node, end: entry.id.position });
+        }
+        if !is_result {
+            return Some(before);
+        }
+        // The tree branches within this step, so the step has a node for each of its outcomes.
+        Node { last: entry, has_children: false, ..*node }
+    };
+    nodes.push(new_node);
+    Some(Place { node: nodes.len() - 1, end: entry.id.position })
+}
+
+impl Node<'_> {
+    fn write(&self, parent: Option<&Self>, out: &mut Writer) {
+        let first = self.first;
+        let within =
+            Entry::lineage(Some(self.last)).take_while(|entry| entry.id.position >= first.id.position);
+        let shown: Vec<_> =
+            within.filter(|entry| entry.lane == first.lane).filter_map(Entry::shown).collect();
+        let (kind, started, summary) = match &first.body {
+            Body::Fold(fold) => ("fold", fold.started, Some(&fold.summary)),
+            Body::Message(_, Some(turn)) => ("step", turn.started, None),
+            Body::Message(message, None) if !message.calls().is_empty() => ("step", first.date, None),
+            _ => ("message", first.date, None),
+        };
+        out.field("id", self.last.id.to_string())
+            .field("parentId", parent.map(|parent| parent.last.id.to_string()))
+            .field("kind", kind)
+            .field("messages", in_call_order(shown.into_iter().rev()).as_slice())
+            .field("summary", summary)
+            .field("usage", self.usage())
+            .field("startedAt", started)
+            .field("durationMs", if kind == "message" { 0 } else { self.last.date.saturating_sub(started) });
+    }
+
+    /// Its own request, and the failed tries and summaries that led up to it.
+    fn usage(&self) -> Usage {
+        let own_lane =
+            Entry::lineage(self.first.parent.as_deref()).filter(|entry| entry.lane == self.first.lane);
+        let leading = own_lane.take_while(|entry| matches!(entry.body, Body::Spend(_)));
+        let mut usage = Usage::default();
+        leading.chain([self.first]).filter_map(Entry::spend).for_each(|spend| usage.add(&spend.reported()));
+        usage
+    }
+}
