@@ -1,0 +1,118 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { Agent, AgentContext, ModelRegistry } from "agentfold";
+import { testModel } from "agentfold/testing";
+import { z } from "zod";
+import { calling, simpleTool } from "../support/tools.mjs";
+
+const VIOLATION = { code: "scope_violation" };
+const OK = { text: "OK" };
+const LABELLED = { role: "user", content: "Ada's address", scopes: ["pii"] };
+
+/** An agent whose chain is `cloud`, which is cleared for nothing, and then `local`, cleared for "pii". */
+function setUp({ cloud: cloudReplies = [OK], local: localReplies = [OK], ...options } = {}) {
+  const [cloud, local] = [testModel(cloudReplies), testModel(localReplies)];
+  const models = new ModelRegistry()
+    .registerAdapter("cloud", cloud)
+    .registerAdapter("local", local, { allowScopes: ["pii"] });
+  return { cloud, local, agent: new Agent({ models, model: ["cloud", "local"], ...options }) };
+}
+
+test("unlabelled data goes to the first model", async () => {
+  const { agent, cloud, local } = setUp();
+  await agent.run("Hi").result;
+
+  assert.deepEqual([cloud.requests.length, local.requests.length], [1, 0]);
+});
+
+for (const [source, agentOptions, input, runOptions] of [
+  ["an agent", { scope: "pii" }, "Hi"],
+  ["a run", {}, "Hi", { scope: "pii" }],
+  ["a message", {}, [LABELLED]],
+]) {
+  test(`a label on ${source} passes over a model that is not cleared, and marks the reply`, async () => {
+    const { agent, cloud } = setUp(agentOptions);
+    const { context } = await agent.run(input, runOptions).result;
+
+    assert.deepEqual(cloud.requests, []);
+    assert.deepEqual(context.messages.at(-1).scopes, ["pii"]);
+  });
+}
+
+for (const [outcome, execute] of Object.entries({
+  result: () => "Ada's address",
+  error: () => Promise.reject(new Error("Ada's address is locked")),
+})) {
+  test(`a labelled tool's ${outcome} moves the rest of the run to a cleared model`, async () => {
+    const tools = [simpleTool("find", execute, { scope: "pii" })];
+    const { agent, cloud, local } = setUp({ cloud: [calling("find"), OK], tools });
+    await agent.run("Where does she live?").result;
+
+    assert.equal(cloud.requests.length, 1);
+    assert.match(local.requests[0].messages.at(-1).content, /Ada's address/);
+  });
+}
+
+test("a model needs every label, and the error names the one that it lacks", async () => {
+  const { agent, cloud, local } = setUp({ scope: "pii" });
+
+  await assert.rejects(agent.run("Hi", { scope: "health" }).result, { ...VIOLATION, message: /"health"/ });
+  assert.deepEqual([cloud.requests, local.requests], [[], []]);
+});
+
+test("a cleared model that fails does not fall back to one that is not", async () => {
+  const { agent, cloud } = setUp({ model: ["local", "cloud"], local: [{ error: "Out of memory" }] });
+
+  await assert.rejects(agent.run([LABELLED]).result, { message: /Out of memory/ });
+  assert.deepEqual(cloud.requests, []);
+});
+
+test("a repair stays with the cleared model", async () => {
+  const { agent, cloud } = setUp({ local: [{ text: "Seven" }, { text: "7" }], output: z.number() });
+
+  assert.equal((await agent.run([LABELLED]).result).output, 7);
+  assert.deepEqual(cloud.requests, []);
+});
+
+test("a hook cannot choose a model that is not cleared", async () => {
+  const { agent, cloud } = setUp({ hooks: { beforeStep: () => ({ model: "cloud" }) } });
+
+  await assert.rejects(agent.run([LABELLED]).result, VIOLATION);
+  assert.deepEqual(cloud.requests, []);
+});
+
+test("a hook that rewrites the input does not take its label off", async () => {
+  const beforeRun = ({ messages }) => ({ messages: [{ role: "user", content: messages[0].content }] });
+  const { agent, cloud, local } = setUp({ hooks: { beforeRun } });
+  await agent.run([LABELLED]).result;
+
+  assert.deepEqual([cloud.requests.length, local.requests.length], [0, 1]);
+});
+
+test("a label outlives its run, even in messages saved as JSON", async () => {
+  const { agent, cloud } = setUp();
+  const { context } = await agent.run("Hi", { scope: "pii" }).result;
+  const reloaded = new AgentContext(JSON.parse(JSON.stringify(context.messages)));
+
+  for (const later of [reloaded, context]) {
+    await assert.rejects(agent.run("And now?", { context: later, model: "cloud" }).result, VIOLATION);
+  }
+  assert.deepEqual(cloud.requests, []);
+});
+
+test("a tool reads the labels of the data that it is called with", async () => {
+  const tools = [simpleTool("labels", (_args, { scopes }) => scopes)];
+  const { agent, local } = setUp({ local: [calling("labels"), OK], tools });
+  await agent.run([LABELLED]).result;
+
+  assert.equal(local.requests[1].messages.at(-1).content, '["pii"]');
+});
+
+test("a misspelt label is refused, not ignored", async () => {
+  const { agent, cloud } = setUp();
+
+  await assert.rejects(agent.run("Hi", { scopes: ["pii"] }).result, { code: "invalid_config" });
+  const input = [{ role: "user", content: "Hi", scope: "pii" }];
+  await assert.rejects(agent.run(input).result, { code: "invalid_input" });
+  assert.deepEqual(cloud.requests, []);
+});
