@@ -68,7 +68,7 @@ test("an invalid reply goes back with its errors, and stays out of the history",
 
   const [, reply, complaint] = model.requests[1].messages;
   assert.equal(reply.content, invalid.text);
-  assert.match(complaint.content, /age/);
+  assert.match(complaint.content, /output\.age/);
   assert.equal(retry.error.code, "invalid_output");
   assert.deepEqual({ output, steps }, { output: ADA, steps: 1 });
   assert.deepEqual(

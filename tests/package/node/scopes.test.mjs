@@ -53,6 +53,17 @@ for (const [outcome, execute] of Object.entries({
   });
 }
 
+test("a labelled tool's result has its label when it comes as input", async () => {
+  const { agent, cloud, local } = setUp({ tools: [simpleTool("find", () => "", { scope: "pii" })] });
+  await agent.run([
+    { role: "user", content: "Where does she live?" },
+    { role: "assistant", content: "", ...calling("find") },
+    { role: "tool", toolCallId: "find", content: "Ada's address" },
+  ]).result;
+
+  assert.deepEqual([cloud.requests.length, local.requests.length], [0, 1]);
+});
+
 test("a model needs every label, and the error names the one that it lacks", async () => {
   const { agent, cloud, local } = setUp({ scope: "pii" });
 
