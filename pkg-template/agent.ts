@@ -2,12 +2,14 @@ import { type AsToolOptions, childTool } from "./bridge/children.js";
 import { core, enter } from "./bridge/core.js";
 import { encode } from "./bridge/encode.js";
 import { optionsSpec } from "./bridge/options.js";
+import { splitAnswers } from "./bridge/resume.js";
+import type { AgentContext } from "./context.js";
 import { type EmbedOptions, embed } from "./embed.js";
-import { AgentRun } from "./run.js";
+import { AgentRun, withContext } from "./run.js";
 import type { Tool } from "./tool.js";
 import type { Run } from "./types/events.js";
 import type { Message, Part } from "./types/messages.js";
-import type { AgentOptions, RunOptions } from "./types/options.js";
+import type { AgentOptions, Answers, RunOptions } from "./types/options.js";
 import type { Infer, Schema } from "./types/schemas.js";
 
 /** A model with its tools and settings. It keeps no history, so any number of runs can share it. */
@@ -32,9 +34,24 @@ export class Agent<Deps = unknown, const Output extends Schema | undefined = Sch
   ): Run<Infer<RunOutput>> {
     const describe = (settings: object) => ({
       options: { agent: this.#options, run: optionsSpec(settings) },
-      input,
+      how: `"input":${encode(input, "invalid_input", undefined, "input")}`,
     });
     return new AgentRun(describe, options as RunOptions) as Run<Infer<RunOutput>>;
+  }
+
+  /**
+   * Goes on with a context that does not end in a final answer. After a pause or a crash, the scopes, limits,
+   * steps and spend come from the context: pass the rest again.
+   */
+  resume<const RunOutput extends Schema | undefined = Output>(
+    context: AgentContext,
+    options?: Omit<RunOptions<Deps, RunOutput>, "context"> & Answers,
+  ): Run<Infer<RunOutput>> {
+    const describe = (all: object) => {
+      const { settings, how } = splitAnswers(all);
+      return { options: { agent: this.#options, run: optionsSpec(settings) }, how };
+    };
+    return new AgentRun(describe, withContext(context, options)) as Run<Infer<RunOutput>>;
   }
 
   /** A tool that takes `{ input: string }` and runs this agent on it. Its caller's model sees only the answer. */

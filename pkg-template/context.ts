@@ -1,9 +1,13 @@
 /// <reference lib="esnext.disposable" preserve="true" />
 
-import { encode } from "./bridge/encode.js";
+import { encode, type Table } from "./bridge/encode.js";
 import { HeldContext } from "./bridge/held-context.js";
+import { launch } from "./bridge/job.js";
+import { StoreLink } from "./bridge/store.js";
 import { AgentError } from "./errors.js";
+import type { Pending } from "./types/events.js";
 import type { Message, Usage } from "./types/messages.js";
+import type { Store } from "./types/store.js";
 
 /** A point in a context's history. It never changes. */
 export interface ContextSnapshot {
@@ -37,6 +41,10 @@ const DISPOSE: typeof Symbol.dispose = Symbol.dispose ?? (Symbol.for("Symbol.dis
  */
 export class AgentContext {
   #held = new HeldContext();
+  #store: StoreLink | undefined;
+  /** The head at which the store's lock showed a live run elsewhere. */
+  #runningAt: string | undefined;
+  #saving: Promise<unknown> = Promise.resolve();
 
   constructor(messages?: readonly Message[]) {
     if (messages === undefined) return;
@@ -57,6 +65,16 @@ export class AgentContext {
   /** The union over `messages`. */
   get scopes(): string[] {
     return JSON.parse(this.#held.use((context) => context.scopes()));
+  }
+
+  /** The calls that wait for a decision or a result, in sub-agents and workflow steps too. */
+  get pending(): Pending[] {
+    return JSON.parse(this.#held.use((context) => context.pending()));
+  }
+
+  /** Whether the last run neither ended nor paused, and is not known to be running. `resume` continues it. */
+  get interrupted(): boolean {
+    return this.#held.use((context) => context.interrupted() && context.head() !== this.#runningAt);
   }
 
   /** Any message but a result closes the calls that still wait for one. */
@@ -87,7 +105,7 @@ export class AgentContext {
     });
   }
 
-  /** An independent copy of the whole tree, in constant time. */
+  /** An independent copy of the whole tree, in constant time. It is not stored. */
   fork(): AgentContext {
     return AgentContext.#holding(this.#held.fork());
   }
@@ -123,6 +141,41 @@ export class AgentContext {
     return AgentContext.#holding(HeldContext.fromJson(new TextEncoder().encode(text)));
   }
 
+  /** Loads the conversation, or starts it. Runs on it are durable. */
+  static async open(store: Store, id: string): Promise<AgentContext> {
+    const opened = new AgentContext();
+    opened.#store = new StoreLink(store, id);
+    const records = await opened.#store.load();
+    opened.#held.use((context) => {
+      for (const record of records) context.loadRecord(record);
+    });
+    if (opened.interrupted && (await opened.#store.isRunning())) {
+      opened.#runningAt = opened.#held.use((context) => context.head());
+    }
+    return opened;
+  }
+
+  /** Stores what `add`, `restore` and `merge` did outside a run. Until it settles, a write is `context_busy`. */
+  save(): Promise<void> {
+    const saved = this.#saving.then(() => this.#save());
+    this.#saving = saved.catch(() => {});
+    return saved;
+  }
+
+  #save(): Promise<void> {
+    return new Promise((resolve, reject) => {
+      if (!this.#store)
+        throw new AgentError("invalid_input", "this context has no store: use AgentContext.open");
+      const table: Table = [];
+      const store = encode(this.#store.connect().spec, "internal", table);
+      const started = this.#held.use((context, instance) => ({
+        instance,
+        run: instance.CoreRun.save(context, store),
+      }));
+      launch({ ...started, environment: { table }, onResult: () => resolve(), onError: reject });
+    });
+  }
+
   static #holding(held: HeldContext): AgentContext {
     const context = new AgentContext();
     context.#held = held;
@@ -137,6 +190,11 @@ export class AgentContext {
   /** @internal */
   $held(): HeldContext {
     return this.#held;
+  }
+
+  /** @internal */
+  $store(): StoreLink | undefined {
+    return this.#store;
   }
 }
 

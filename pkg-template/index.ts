@@ -21,3 +21,4 @@ export type {
 } from "./types/models.js";
 export type { AgentOptions, Hooks, RunOptions, StepChange } from "./types/options.js";
 export type { JsonSchema, Schema } from "./types/schemas.js";
+export type { Store } from "./types/store.js";

@@ -10,8 +10,11 @@ import type { AgentEvent, Run, RunResult } from "./types/events.js";
 import type { Part } from "./types/messages.js";
 import type { RunOptions } from "./types/options.js";
 
-/** Gives what the core starts from. `settings` are the run's options, less those that never reach the core. */
-type Describe = (settings: object) => { options: object; input: unknown };
+/**
+ * Gives what the core starts from: the options, and `how`, which is the JSON member `input` or `resume`.
+ * `settings` are the run's options, less those that never reach the core.
+ */
+type Describe = (settings: object) => { options: object; how: string };
 
 /** Hands the core's events to the reader, and its last one to `result`. */
 export class AgentRun implements Run {
@@ -24,6 +27,7 @@ export class AgentRun implements Run {
   #settle!: { resolve(result: RunResult): void; reject(error: AgentError): void };
   #driver: Driver | undefined;
   #held: HeldContext | undefined;
+  #unlock: (() => Promise<void>) | undefined;
 
   constructor(describe: Describe, options: RunOptions | undefined) {
     this.result = new Promise((resolve, reject) => {
@@ -59,14 +63,16 @@ export class AgentRun implements Run {
     const { context = new AgentContext(), signal, deps, ...settings } = checked(options);
     const described = describe(settings);
     const optionsJson = encode(described.options, "invalid_config", this.#table);
-    const inputJson = encode(described.input, "invalid_input", undefined, "input");
+    const store = context.$store()?.connect();
+    this.#unlock = store?.unlock;
+    const how = `{${described.how},"store":${encode(store?.spec, "internal", this.#table)}}`;
     this.#reviver = new EventReviver(this.#table, context);
     const held = context.$held();
     this.#held = held;
     this.#driver = launch({
       ...held.use((handle, instance) => ({
         instance,
-        run: instance.CoreRun.start(handle, optionsJson, inputJson),
+        run: instance.CoreRun.start(handle, optionsJson, how),
       })),
       environment: { deps, context, table: this.#table },
       signal,
@@ -83,6 +89,7 @@ export class AgentRun implements Run {
   }
 
   #fail(error: AgentError): void {
+    this.#unlock?.();
     this.#held?.parkIfUnseen();
     this.#events.push({ type: "error", content: error.message, error });
     this.#events.close(error);
@@ -99,4 +106,9 @@ function checked(options: RunOptions): RunOptions {
   }
   checkSignal(signal);
   return { ...options, context: context ?? undefined };
+}
+
+/** For `resume`, where a missing context must not be taken for a wish for a new one. */
+export function withContext(context: AgentContext, options: object | undefined): RunOptions {
+  return { ...options, context: context ?? (false as never) };
 }

@@ -20,8 +20,13 @@ export interface Tool<Args = unknown, Deps = unknown> {
   readonly parameters: Schema;
   /** Checks the result. A mismatch is an error result. */
   readonly output?: Schema;
-  /** A string goes to the model as it is, `toolContent` as parts, and anything else as JSON. */
+  /**
+   * A string goes to the model as it is, `toolContent` as parts, and anything else as JSON. Without this, the
+   * run pauses until the caller supplies the result.
+   */
   execute?(args: Args, context: ToolContext<Deps>): unknown;
+  /** Pauses the run until the caller decides. What was approved runs unchanged. */
+  readonly needsApproval?: boolean | Approver<Args, Deps>["decide"];
   /** Safe to run again after a crash, with the same `callId`. */
   readonly idempotent?: boolean;
   /** Never overlaps another call of its step. */
@@ -29,6 +34,11 @@ export interface Tool<Args = unknown, Deps = unknown> {
   readonly timeoutMs?: number;
   /** A label for the tool's results and errors. */
   readonly scope?: string;
+}
+
+/** A method, so that a list of tools can hold tools with any arguments. */
+interface Approver<Args, Deps> {
+  decide(args: Args, context: { deps: Deps }): boolean | Promise<boolean>;
 }
 
 /** What a model is told of a tool. */
@@ -40,8 +50,9 @@ export interface ToolDefinition {
 
 /** Checks a tool, and infers its arguments' type from `parameters`. */
 export function tool<const Parameters extends Schema, Deps = unknown>(
-  definition: Omit<Tool, "parameters" | "execute"> & {
+  definition: Omit<Tool, "parameters" | "execute" | "needsApproval"> & {
     parameters: Parameters;
+    needsApproval?: Tool<InferArgs<Parameters>, Deps>["needsApproval"];
     // A property and not a method, so that a function which wants more than the schema gives is refused.
     execute?: (args: InferArgs<Parameters>, context: ToolContext<Deps>) => unknown;
   },

@@ -21,6 +21,7 @@ pub enum Event<'a> {
     },
     Message(&'a Message),
     ToolCall(&'a ToolCall),
+    ApprovalRequest(&'a Pending),
     ToolResult {
         call: &'a ToolCall,
         result: &'a str,
@@ -100,6 +101,7 @@ impl Event<'_> {
                 .field("model", model)
                 .field("usage", usage)
                 .field("finishReason", finish.name()),
+            Self::ApprovalRequest(pending) => pending.write_fields(out.field("type", "approval_request")),
             Self::Fold { id, summary } => out.field("type", "fold").field("id", id).field("summary", summary),
             Self::Child { id, name, event } => {
                 out.field("type", "child").field("id", id).field("name", name).field("event", event)
@@ -133,6 +135,7 @@ impl Delta<'_> {
 pub enum Status {
     #[default]
     Completed,
+    Paused,
     MaxSteps,
     BudgetExceeded,
     Aborted,
@@ -142,6 +145,7 @@ impl Status {
     pub fn name(self) -> &'static str {
         match self {
             Self::Completed => "completed",
+            Self::Paused => "paused",
             Self::MaxSteps => "max_steps",
             Self::BudgetExceeded => "budget_exceeded",
             Self::Aborted => "aborted",
@@ -157,6 +161,7 @@ pub struct RunResult {
     pub steps: u64,
     pub usage: Usage,
     pub finish: Option<FinishReason>,
+    pub pending: Vec<Pending>,
 }
 
 impl Encode for RunResult {
@@ -167,8 +172,34 @@ impl Encode for RunResult {
                 .field("output", &self.output)
                 .field("steps", self.steps)
                 .field("usage", self.usage)
-                .field("pending", Raw("[]"))
+                .field("pending", self.pending.as_slice())
                 .field("finishReason", self.finish.map(FinishReason::name));
+        });
+    }
+}
+
+/// A call that waits for a decision or a result.
+#[derive(Debug, Clone)]
+pub struct Pending {
+    pub id: String,
+    /// With the arguments that will run.
+    pub call: ToolCall,
+    pub needs_approval: bool,
+}
+
+impl Pending {
+    fn write_fields<'w>(&self, out: &'w mut Writer) -> &'w mut Writer {
+        out.field("id", &self.id)
+            .field("callId", &self.call.id)
+            .field("name", &self.call.name)
+            .field("args", self.call.args_value())
+    }
+}
+
+impl Encode for Pending {
+    fn encode(&self, out: &mut Writer) {
+        out.object(|out| {
+            self.write_fields(out).key("kind").value(if self.needs_approval { "approval" } else { "result" })
         });
     }
 }

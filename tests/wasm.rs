@@ -71,7 +71,7 @@ impl DrivenRun {
     fn start(options: &str, replies: &[&str]) -> Self {
         let context = CoreContext::new();
         let options = format!(r#"{{ "agent": {{ {options} }}, "run": {{}} }}"#);
-        let run = CoreRun::start(&context, &options, r#""Hello""#).unwrap();
+        let run = CoreRun::start(&context, &options, r#"{"input":"Hello"}"#).unwrap();
         Self { context, run, driver: ScriptedDriver::new(replies.iter().map(|&it| it.to_owned()).collect()) }
     }
 

@@ -1,5 +1,6 @@
 // Describes agents and workflows as the children of another run.
 
+import { AgentError } from "../errors.js";
 import type { Tool } from "../tool.js";
 import type { Run } from "../types/events.js";
 import { encode } from "./encode.js";
@@ -11,7 +12,7 @@ export interface AsToolOptions {
 }
 
 interface Runnable {
-  run(input: string, options: { signal: AbortSignal; deps: never }): Run;
+  run(input: string, options: { signal?: AbortSignal; deps: never; $scopes: string[] }): Run;
   /** What the core reads it from. */
   $spec(): object;
 }
@@ -20,11 +21,20 @@ interface Runnable {
 const children = new WeakMap<object, Runnable>();
 
 export function childTool(child: Runnable, options: AsToolOptions): Tool<{ input: string }> {
-  // Only for a caller that runs the tool by hand. In a run, the core runs the child itself.
+  // For a caller that wraps the tool, or runs it by hand. Otherwise the core runs the child itself.
   const execute: Tool<{ input: string }>["execute"] = async ({ input }, context) => {
-    const { text, output } = await child.run(input, { signal: context?.signal, deps: context?.deps as never })
-      .result;
-    return output ?? text;
+    const { signal, deps, scopes = [] } = context ?? {};
+    const run = child.run(input, { signal, deps: deps as never, $scopes: scopes });
+    // No label can come back this way, so neither may anything that needs one: a failure's text is left out.
+    const result = await run.result.catch((cause) => {
+      throw new AgentError(cause.code, `${options.name} failed with ${cause.code}`, { cause });
+    });
+    if (result.context.scopes.some((label) => !scopes.includes(label))) {
+      throw new AgentError("scope_violation", `${options.name}'s answer has labels that its call lacks`);
+    }
+    if (result.status !== "completed")
+      throw new Error(`${options.name} stopped without an answer: ${result.status}`);
+    return result.output ?? result.text;
   };
   children.set(execute, child);
   const parameters = { type: "object", properties: { input: { type: "string" } }, required: ["input"] };

@@ -40,6 +40,7 @@ export function toolSpec(tool: Tool): ToolSpec {
 function define(tool: Tool): ToolSpec {
   try {
     const output = tool.output === undefined ? undefined : schemaSpec(tool.output, "output", false);
+    const { needsApproval } = tool;
     const spec = {
       ...tool,
       parameters: schemaSpec(tool.parameters, "parameters", true),
@@ -47,6 +48,11 @@ function define(tool: Tool): ToolSpec {
       execute: wrap<CallInput>(tool.execute, async ({ args, callId, scopes }, { signal, deps, table }) => {
         const result = await tool.execute?.(open(args, table), { signal, callId, scopes, deps });
         return encodeResult(result, output?.validate && table);
+      }),
+      needsApproval: wrap<Envelope>(needsApproval, async (args, { deps, table }) => {
+        const isNeeded =
+          typeof needsApproval === "function" && (await needsApproval(open(args, table), { deps }));
+        return String(Boolean(isNeeded));
       }),
       ...childSpec(tool),
     };

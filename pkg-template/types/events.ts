@@ -13,6 +13,8 @@ export type AgentEvent<Output = unknown> =
   | { type: "retry"; error: AgentError; attempt: number; model: string; delayMs: number }
   | { type: "message"; content: string; message: AssistantMessage }
   | { type: "tool_call"; id: string; name: string; args: unknown }
+  /** The run will pause. `id` is the pending id. */
+  | { type: "approval_request"; id: string; callId: string; name: string; args: unknown }
   | { type: "tool_result"; id: string; name: string; result: unknown; isError: boolean }
   /** An event of a sub-agent or a workflow step. `context.unfold(id)` gives its messages. */
   | { type: "child"; id: string; name: string; event: AgentEvent }

@@ -74,6 +74,12 @@ export interface RunOptions<Deps = unknown, Output = Schema> extends Settings<De
   deps?: Deps;
 }
 
+/** By pending id. An unknown or used id gives `invalid_input`, and changes nothing. */
+export interface Answers {
+  decisions?: Record<string, boolean | { approved: boolean; reason?: string }>;
+  results?: Record<string, unknown>;
+}
+
 type HookInput<Fields, Deps> = Fields & { deps: Deps; scopes: string[] };
 
 // biome-ignore lint/suspicious/noConfusingVoidType: a hook that only observes returns nothing

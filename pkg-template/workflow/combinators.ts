@@ -27,6 +27,10 @@ type OutputOf<S> =
 
 type Next<Previous> = Step<OutputOf<Previous>>;
 
+/** Refuses a step whose output is known not to be `Wanted`. */
+type Giving<S, Wanted> =
+  unknown extends OutputOf<S> ? unknown : [OutputOf<S>] extends [Wanted] ? unknown : { mustGive: Wanted };
+
 /** What every one of the steps accepts. */
 type SharedInput<Steps> = {
   [Key in keyof Steps]: (input: InputOf<Steps[Key]>) => void;
@@ -84,7 +88,7 @@ export function parallel<Steps extends Record<string, Step>>(
 
 /** `choose` gives the key of the step that then gets the same input. */
 export function branch<Choose extends Step, Steps extends Record<string, Step>>(
-  choose: Choose,
+  choose: Choose & Giving<Choose, string | number | boolean>,
   steps: Steps,
 ): Workflow<InputOf<Choose> & SharedInput<Steps>, OutputOf<Steps[keyof Steps]>> {
   return new Workflow({ branch: namedSpecs(steps), choose: stepSpec(choose) });
@@ -92,7 +96,7 @@ export function branch<Choose extends Step, Steps extends Record<string, Step>>(
 
 /** Feeds a step its own output until `until` holds, or for `maxRounds`. The last output is the loop's. */
 export function loop<Body extends Step>(
-  step: Body,
+  step: Body & Giving<Body, InputOf<Body>>,
   options: { until(output: OutputOf<Body>): boolean | Promise<boolean>; maxRounds: number },
 ): Workflow<InputOf<Body>, OutputOf<Body>> {
   const until = wrap<OutputOf<Body>>(options?.until, async (output) =>

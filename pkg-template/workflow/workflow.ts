@@ -3,10 +3,12 @@ import { type AsToolOptions, childTool } from "../bridge/children.js";
 import { canLoad, core, enter } from "../bridge/core.js";
 import { copy, encode } from "../bridge/encode.js";
 import type { Handler } from "../bridge/handler.js";
-import { AgentRun } from "../run.js";
+import { splitAnswers } from "../bridge/resume.js";
+import type { AgentContext } from "../context.js";
+import { AgentRun, withContext } from "../run.js";
 import type { Tool } from "../tool.js";
 import type { Run } from "../types/events.js";
-import type { RunOptions } from "../types/options.js";
+import type { Answers, RunOptions } from "../types/options.js";
 import type { Schema } from "../types/schemas.js";
 
 export interface StepContext<Deps = unknown> {
@@ -44,9 +46,18 @@ export class Workflow<Input = unknown, Output = unknown> {
   run(input: Input, options?: WorkflowOptions): Run<Output> {
     const describe = (settings: object) => {
       const json = JSON.parse(encode(input, "invalid_input", undefined, "input"));
-      return { options: { ...this.$spec(), run: copy(settings), input: json }, input: [] };
+      return { options: { ...this.$spec(), run: copy(settings), input: json }, how: '"input":[]' };
     };
     return new AgentRun(describe, options) as Run<Output>;
+  }
+
+  /** Goes on from a pause, a crash, a failure or a limit. Steps that have finished do not run again. */
+  resume(context: AgentContext, options?: Omit<WorkflowOptions, "context"> & Answers): Run<Output> {
+    const describe = (all: object) => {
+      const { settings, how } = splitAnswers(all);
+      return { options: { ...this.$spec(), run: copy(settings) }, how };
+    };
+    return new AgentRun(describe, withContext(context, options)) as Run<Output>;
   }
 
   /** The tool takes `{ input: string }`. */

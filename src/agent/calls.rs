@@ -1,4 +1,5 @@
-//! The calls of one step. Each goes through validation, `beforeTool` and `execute`, and gets one result.
+//! The calls of one step. Each goes through validation, `beforeTool`, `needsApproval` and `execute`, and gets
+//! one result. Where it stands is in the history, so a resumed run goes on from there.
 
 use std::rc::Rc;
 
@@ -6,15 +7,22 @@ use futures::FutureExt;
 
 use super::Agent;
 use super::hooks::Verdict;
-use crate::context::{Body, OpenCall};
-use crate::error::Result;
+use crate::context::{Answer, Body, CallStart, CallState, OpenCall, Wait, fresh_call_id};
+use crate::error::{Code, Result};
 use crate::event::Event;
+use crate::json;
 use crate::message::{Message, Role, SharedMessage, ToolCall, ToolResult, Value};
 use crate::scope::Scopes;
-use crate::tool::{self, Outcome, Tool, Work, batches, run_together};
+use crate::tool::{self, Approval, Outcome, Tool, Work, batches, run_together};
 
-/// A call that may run, or the result that it gets instead.
-type Admission = std::result::Result<(ToolCall, Value), Outcome>;
+/// One call on its way. Each stage gives its result, or `None` if it waits for the caller.
+struct Call<'a> {
+    agent: &'a Agent,
+    open: &'a OpenCall,
+    tool: Rc<Tool>,
+    /// Gains the labels of what the core itself reads for the call.
+    scopes: Scopes,
+}
 
 impl Agent {
     pub(super) async fn run_tools(&self, calls: Vec<OpenCall>) -> Result<()> {
@@ -22,6 +30,9 @@ impl Agent {
             |open: &OpenCall| self.settings.serial || self.tool(open).is_some_and(|tool| tool.serial);
         for batch in batches(&calls, is_serial) {
             run_together(batch.iter().map(|open| self.run_call(open).boxed_local()).collect()).await?;
+            if self.settings.serial && self.is_waiting.get() {
+                break;
+            }
         }
         self.end_step();
         Ok(())
@@ -39,53 +50,25 @@ impl Agent {
     }
 
     async fn run_call(&self, open: &OpenCall) -> Result<()> {
-        let mut scopes = self.result_scopes(open);
-        let outcome = match self.tool(open) {
-            Some(tool) => match self.admit(&tool, open).await? {
-                Ok((call, args)) => self.execute(&tool, &call, &args, &mut scopes).await?,
-                Err(refusal) => refusal,
-            },
-            None => Outcome::error(&format!(
-                "There is no tool named \"{}\". The tools are: {}.",
-                open.call.name,
-                tool::names(&self.offered.borrow())
-            )),
-        };
-        self.record_result(open, &outcome, scopes);
-        Ok(())
-    }
-
-    async fn admit(&self, tool: &Tool, open: &OpenCall) -> Result<Admission> {
-        let mut call = open.call.clone();
-        let mut args = tool.check_args(self.checker(), &call.args).await;
-        if args.is_ok() {
-            match self.before_tool(&call, &self.result_scopes(open)).await? {
-                Verdict::Allow => {}
-                Verdict::Change(changed) => {
-                    call.args = changed;
-                    args = tool.check_args(self.checker(), &call.args).await;
+        let scopes = self.result_scopes(open);
+        match self.tool(open) {
+            Some(tool) => {
+                let mut call = Call { agent: self, open, tool, scopes };
+                match call.advance().await? {
+                    Some(outcome) => self.record_result(open, &outcome, call.scopes),
+                    None => self.is_waiting.set(true),
                 }
-                Verdict::Deny(reason) => args = Err(format!("This call was denied. {reason}")),
+            }
+            None if matches!(open.state, CallState::Started(_)) => {
+                self.record_result(open, &Outcome::error(open.closing_text()), scopes);
+            }
+            None => {
+                let (name, known) = (&open.call.name, tool::names(&self.offered.borrow()));
+                let problem = format!("There is no tool named \"{name}\". The tools are: {known}.");
+                self.record_result(open, &Outcome::error(&problem), scopes);
             }
         }
-        Ok(args.map(|args| (call, args)).map_err(|problem| Outcome::error(problem.trim_end())))
-    }
-
-    /// Adds to `scopes` the labels of what the core itself read for the call.
-    async fn execute(
-        &self,
-        tool: &Tool,
-        call: &ToolCall,
-        args: &Value,
-        scopes: &mut Scopes,
-    ) -> Result<Outcome> {
-        self.desk.record(Body::CallStart { call_id: call.id.clone() });
-        let outcome = match tool.work {
-            Work::Function(function) => tool.execute(self.checker(), function, call, args, scopes).await,
-            Work::Child(describe) => self.run_child(tool, describe, call, scopes).await,
-            Work::Unfold => self.unfold(call, scopes),
-        };
-        self.after_tool(call, outcome, scopes).await
+        self.desk.flush().await
     }
 
     fn record_result(&self, open: &OpenCall, outcome: &Outcome, scopes: Scopes) {
@@ -93,17 +76,17 @@ impl Agent {
         let result = ToolResult { call_id: call.id.clone(), content: outcome.content(), is_error };
         let message = Message { role: Role::Tool(result), scopes };
         // What `unfold` gives is a bounded piece already.
-        let is_piece = self.tool(open).is_some_and(|tool| tool.work == Work::Unfold);
-        self.desk.record(if is_piece {
-            Body::Message(SharedMessage::new(message), None)
+        if self.tool(open).is_some_and(|tool| tool.work == Work::Unfold) {
+            self.desk.record(Body::Message(SharedMessage::new(message), None));
         } else {
-            self.result_entry(message)
-        });
+            self.desk.record(self.result_entry(message));
+        }
         self.desk.emit(&Event::ToolResult { call, result: &outcome.value.json, is_error });
     }
 
     fn result_scopes(&self, open: &OpenCall) -> Scopes {
         let mut scopes = open.scopes.clone();
+        scopes.add(&self.desk.branch().progress().terms.scopes);
         if let Some(tool) = self.tool(open) {
             scopes.add(&tool.scopes);
         }
@@ -113,4 +96,125 @@ impl Agent {
     fn tool(&self, open: &OpenCall) -> Option<Rc<Tool>> {
         tool::find(&self.offered.borrow(), &open.call.name).cloned()
     }
+}
+
+impl Call<'_> {
+    async fn advance(&mut self) -> Result<Option<Outcome>> {
+        match &self.open.state {
+            CallState::Waiting => self.admit().await,
+            CallState::Pending(_) => Ok(None),
+            CallState::Decided(wait, decision) => match &decision.answer {
+                Answer::Approved => self.run_stored(&wait.args, Some(&decision.id)).await,
+                Answer::Denied(reason) => Ok(Some(denial(reason))),
+                Answer::Result(result) => {
+                    let outcome = self.tool.check_result(self.agent.checker(), Outcome::parse(result)).await;
+                    self.finish(&self.with_args(&wait.args), outcome).await
+                }
+            },
+            // A child knows where it stands, so taking it up again repeats nothing.
+            CallState::Started(start) if self.tool.idempotent || matches!(self.tool.work, Work::Child(_)) => {
+                self.run_stored(start.args.as_ref().unwrap_or(&self.open.call.args), None).await
+            }
+            CallState::Started(_) => Ok(Some(Outcome::error(self.open.closing_text()))),
+        }
+    }
+
+    async fn admit(&mut self) -> Result<Option<Outcome>> {
+        let mut call = self.open.call.clone();
+        let mut args = self.check(&call).await;
+        if args.is_ok() {
+            match self.agent.before_tool(&call, &self.scopes).await? {
+                Verdict::Allow => {}
+                Verdict::Change(changed) => {
+                    call.args = changed;
+                    args = self.check(&call).await;
+                }
+                Verdict::Deny(reason) => args = Err(denial(&reason)),
+            }
+        }
+        match args {
+            Err(refusal) => Ok(Some(refusal)),
+            Ok(args) if self.needs_approval(&args).await? => self.wait(call.args, true).await,
+            Ok(args) => self.run(&call, &args, None).await,
+        }
+    }
+
+    /// Stored arguments pass no hook again. They are validated only to get the schema's value of them.
+    async fn run_stored(&mut self, args: &str, approval: Option<&str>) -> Result<Option<Outcome>> {
+        let call = self.with_args(args);
+        match self.check(&call).await {
+            Ok(args) => self.run(&call, &args, approval).await,
+            Err(refusal) => Ok(Some(refusal)),
+        }
+    }
+
+    async fn run(
+        &mut self,
+        call: &ToolCall,
+        args: &Value,
+        approval: Option<&str>,
+    ) -> Result<Option<Outcome>> {
+        let agent = self.agent;
+        if self.tool.work == Work::Caller {
+            return self.wait(call.args.clone(), false).await;
+        }
+        let changed = Some(&call.args).filter(|args| **args != self.open.call.args).cloned();
+        let start =
+            CallStart { call_id: call.id.clone(), args: changed, approval: approval.map(str::to_owned) };
+        agent.desk.record(Body::CallStart(Rc::new(start)));
+        agent.desk.flush().await?;
+        let outcome = match self.tool.work {
+            Work::Function(function) => {
+                Some(self.tool.execute(agent.checker(), function, call, args, &self.scopes).await)
+            }
+            Work::Child(describe) => agent.run_child(&self.tool, describe, call, &mut self.scopes).await?,
+            Work::Unfold => Some(agent.unfold(call, &mut self.scopes)),
+            Work::Caller => None,
+        };
+        let Some(outcome) = outcome else { return Ok(None) };
+        self.finish(call, outcome).await
+    }
+
+    async fn finish(&self, call: &ToolCall, outcome: Outcome) -> Result<Option<Outcome>> {
+        self.agent.after_tool(call, outcome, &self.scopes).await.map(Some)
+    }
+
+    async fn needs_approval(&self, args: &Value) -> Result<bool> {
+        let function = match self.tool.approval {
+            Approval::Fixed(is_needed) => return Ok(is_needed),
+            Approval::Ask(function) => function,
+        };
+        let reply = self.agent.desk.host().call(function, &json::encode(args)).await;
+        Ok(reply.map_err(|thrown| thrown.into_error(Code::HookFailed, "needsApproval threw"))? != "false")
+    }
+
+    async fn wait(&self, args: String, needs_approval: bool) -> Result<Option<Outcome>> {
+        let desk = &self.agent.desk;
+        let (call_id, name) = (self.open.call.id.clone(), fresh_call_id(desk.host().random()));
+        let wait = Rc::new(Wait { name, call_id, args, needs_approval });
+        desk.record(Body::Wait(wait.clone()));
+        // The reader may show the id at once, so it must outlast a crash by then.
+        desk.flush().await?;
+        let open = OpenCall { state: CallState::Pending(wait), ..self.open.clone() };
+        let pending = desk.session.context.borrow().describe(&open);
+        if let Some(pending) = pending.filter(|_| needs_approval) {
+            desk.emit(&Event::ApprovalRequest(&pending));
+        }
+        Ok(None)
+    }
+
+    async fn check(&self, call: &ToolCall) -> std::result::Result<Value, Outcome> {
+        self.tool
+            .check_args(self.agent.checker(), &call.args)
+            .await
+            .map_err(|problem| Outcome::error(&problem))
+    }
+
+    fn with_args(&self, args: &str) -> ToolCall {
+        ToolCall { args: args.to_owned(), ..self.open.call.clone() }
+    }
+}
+
+fn denial(reason: &str) -> Outcome {
+    Outcome::error(format!("This call was denied. {reason}").trim_end())
 }

@@ -10,7 +10,7 @@ use crate::error::{Code, Error, Handle, Result};
 use crate::event::Event;
 use crate::field::Field;
 use crate::json::{self, Document};
-use crate::message::{Content, Message, Role, SharedMessage, split_chars, transcript};
+use crate::message::{Content, FinishReason, Message, Role, SharedMessage, split_chars, transcript};
 use crate::model::Router;
 use crate::scope::Scopes;
 use crate::wire::ChatRequest;
@@ -85,15 +85,16 @@ impl Agent {
             },
         };
 
-        let mut context = self.desk.session.context.borrow_mut();
-        let id = context.next_id(self.desk.host());
+        let context = &self.desk.session.context;
+        let id = context.borrow().next_id(self.desk.host());
         let hint =
             if folding.has_unfold_tool { format!(" (unfold \"{id}\" to read them)") } else { String::new() };
         let message =
             Message { scopes, ..Message::user(format!("Summary of earlier messages{hint}:\n{summary}")) };
         let covers = covered.iter().map(|entry| entry.id.position).collect();
         let fold = Rc::new(Fold { covers, summary, message: SharedMessage::new(message), started });
-        context.push_as(id, branch.lane(), Body::Fold(fold.clone()), self.desk.host());
+        context.borrow_mut().push_as(id, branch.lane(), Body::Fold(fold.clone()), self.desk.host());
+        self.desk.flush().await?;
         self.desk.emit(&Event::Fold { id: &id.to_string(), summary: &fold.summary });
         Ok(true)
     }
@@ -123,10 +124,10 @@ impl Agent {
                 Ok(Some(answer)) => {
                     self.desk.record(Body::Spend(Rc::new(answer.spend)));
                     summary = answer.reply.message.text.trim().to_owned();
-                    if summary.is_empty() || answer.reply.finish.is_refusal() {
+                    if summary.is_empty() || answer.reply.finish != FinishReason::Stop {
                         return Err(Error::new(
                             Code::InvalidResponse,
-                            format!("folding: {} gave no summary", answer.model.id),
+                            format!("folding: {} gave no whole summary", answer.model.id),
                         ));
                     }
                     rest = after;

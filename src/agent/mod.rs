@@ -5,8 +5,10 @@ mod child;
 mod desk;
 mod fold;
 mod hooks;
+mod journal;
 mod observer;
 mod output;
+mod resume;
 mod run;
 mod session;
 mod settings;
@@ -14,7 +16,7 @@ mod step;
 mod unfold;
 mod workflow;
 
-pub use run::{Program, embed};
+pub use run::{Program, embed, launch};
 pub use session::Session;
 pub use settings::Settings;
 
@@ -27,6 +29,7 @@ use crate::event::Status;
 use crate::message::{FinishReason, Value};
 use crate::tool::{Checker, Tool};
 use desk::Desk;
+use run::Start;
 
 /// An agent at work on a context.
 struct Agent {
@@ -36,6 +39,10 @@ struct Agent {
     offered: RefCell<Vec<Rc<Tool>>>,
     /// Whether a hook asked for the run to end.
     stopped: Cell<bool>,
+    /// Whether a call waits for the caller.
+    is_waiting: Cell<bool>,
+    /// Whether the reader has seen the start of a step, and not its end.
+    is_in_step: Cell<bool>,
     /// The value of the last reply, if that was checked against `output`.
     output: RefCell<Option<Value>>,
 }
@@ -49,7 +56,8 @@ enum Action {
 impl Agent {
     fn new(desk: Desk, settings: Rc<Settings>) -> Self {
         let offered = RefCell::new(settings.tools.clone());
-        Self { desk, settings, offered, stopped: Cell::new(false), output: RefCell::new(None) }
+        let (stopped, is_waiting, is_in_step, output) = Default::default();
+        Self { desk, settings, offered, stopped, is_waiting, is_in_step, output }
     }
 
     async fn work(&self) -> Result<Status> {
@@ -64,7 +72,10 @@ impl Agent {
 
     fn next_action(&self) -> Action {
         let branch = self.desk.branch();
-        let calls = branch.open_calls();
+        let calls = self.desk.session.context.borrow().open_calls(&branch);
+        if self.is_waiting.get() {
+            return Action::Stop(Status::Paused);
+        }
         if !calls.is_empty() {
             return Action::RunTools(calls);
         }

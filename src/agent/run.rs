@@ -5,15 +5,21 @@ use std::rc::Rc;
 use futures::FutureExt;
 use futures::future::LocalBoxFuture;
 
+use super::resume::{Answers, read_answers};
 use super::workflow::Workflow;
 use super::{Agent, Desk, Session, Settings};
-use crate::context::{Body, Claim, Progress};
+use crate::context::{Body, Phase, Progress, Terms};
 use crate::error::{Code, Error, Result};
 use crate::event::{RunResult, Status};
-use crate::field::parse;
-use crate::message::Message;
+use crate::field::{Field, parse};
+use crate::message::{FinishReason, Message, SharedMessage};
 use crate::scope::Scopes;
 use crate::tool;
+
+pub enum Start {
+    Input(Vec<Message>),
+    Resume(Answers),
+}
 
 /// What can be run, at the top or as a tool.
 pub enum Program {
@@ -31,29 +37,55 @@ impl Program {
         Ok(Self::Agent(Rc::new(Settings::read(document.root())?)))
     }
 
-    /// Claims the context at once. The rest happens as the future is polled.
-    pub fn start(
-        self,
-        session: &Rc<Session>,
-        input: Vec<Message>,
-    ) -> Result<LocalBoxFuture<'static, Result<RunResult>>> {
-        let claim = Claim::new(&session.context)?;
-        Ok(self.run(Desk::new(session.clone()), Some(claim), input, Scopes::default()))
+    /// Runs at the top, on a context that the session has claimed.
+    async fn start(self, session: Rc<Session>, start: Start) -> Result<RunResult> {
+        let desk = Desk::new(session);
+        let prepare = async {
+            if matches!(start, Start::Resume(_)) && desk.branch().progress().phase != Phase::Ended {
+                self.check_tools(desk.host(), desk.branch()).await?;
+            }
+            desk.session.lock().await
+        };
+        // After an abort here, the run itself ends at its first poll.
+        if let Err(error) = desk.unless_interrupted(u64::MAX, prepare).await {
+            return desk.release().await.and(Err(error));
+        }
+        self.run(desk, start, Scopes::default()).await
     }
 
     /// `inherited` are the labels of a child's parent.
     pub(super) fn run(
         self,
         desk: Desk,
-        claim: Option<Claim>,
-        input: Vec<Message>,
+        start: Start,
         inherited: Scopes,
     ) -> LocalBoxFuture<'static, Result<RunResult>> {
         match self {
-            Self::Agent(settings) => Agent::new(desk, settings).run(claim, input, inherited).boxed_local(),
-            Self::Workflow(workflow) => workflow.run(desk, claim, input, inherited).boxed_local(),
+            Self::Agent(settings) => Agent::new(desk, settings).run(start, inherited).boxed_local(),
+            Self::Workflow(workflow) => workflow.run(desk, start, inherited).boxed_local(),
         }
     }
+}
+
+/// Checks all that was passed, and claims the context at once. The rest happens as the future is polled.
+/// `how` is `{ input }` or `{ resume }`, with `store` if the context has one.
+pub fn launch(
+    session: &Rc<Session>,
+    options: &str,
+    how: &str,
+) -> Result<impl Future<Output = Result<RunResult>> + use<>> {
+    let program = Program::parse(options)?;
+    let document = parse(how, "input", Code::InvalidInput)?;
+    let how = Field::new(document.root(), "", Code::InvalidInput);
+    session.context.borrow().ensure_idle()?;
+    let start = match how.json.get("resume") {
+        resume if resume.is_set() => {
+            Start::Resume(read_answers(&how.with(resume), &session.context.borrow())?)
+        }
+        _ => Start::Input(Message::read_input(&how.get("input"))?),
+    };
+    session.claim(how.json.get("store"))?;
+    Ok(program.start(session.clone(), start))
 }
 
 /// Emits the texts' vectors. Gives `false` if it was aborted.
@@ -65,30 +97,74 @@ pub async fn embed(session: Rc<Session>, settings: Settings, texts: Vec<String>)
 }
 
 impl Agent {
-    async fn run(self, claim: Option<Claim>, input: Vec<Message>, inherited: Scopes) -> Result<RunResult> {
+    async fn run(self, start: Start, mut scopes: Scopes) -> Result<RunResult> {
+        scopes.add(&self.settings.scopes);
+        if !self.desk.is_top() && self.settings.hooks.before_run.is_some() && matches!(start, Start::Input(_))
+        {
+            // Its labels are on record before any hook runs, since the parent is told what a hook throws.
+            self.desk.record(Body::RunStart(Rc::new(self.terms(scopes.clone()))));
+            self.desk.end(None);
+        }
         let mut has_begun = false;
         let work = async {
-            self.begin(input, inherited).await?;
+            match start {
+                Start::Input(input) => self.begin(input, scopes).await?,
+                Start::Resume(_) if self.has_final_answer()? => return Ok(Status::Completed),
+                Start::Resume(answers) => self.desk.take_up(self.terms(scopes), answers),
+            }
             has_begun = true;
+            // Of two that start from one position, this decides which goes on.
+            self.desk.flush().await?;
+            self.desk.check_crashes()?;
             self.work().await
         };
-        let status = self.desk.unless_interrupted(self.settings.run_timeout, work).await;
-        // Nothing is awaited from here to the release, so an abort frees the context before it returns.
+        let outcome = self.desk.unless_interrupted(self.settings.run_timeout, work).await;
+        let status = outcome.map(|status| status.unwrap_or(Status::Aborted));
         let steering = if self.desk.is_top() { self.desk.session.end_steering() } else { Vec::new() };
-        if has_begun {
-            self.end(steering)?;
-        }
-        drop(claim);
+        let ended = if has_begun { self.end(status.as_ref().ok().copied(), steering) } else { Ok(()) };
+        let is_known = has_begun || matches!(status, Ok(Status::Completed));
+        let progress = if is_known { self.desk.branch().progress() } else { Progress::default() };
+        let (answer, pending) = (self.desk.branch().last_message().cloned(), self.desk.pending());
+        self.desk.release().await.and(ended)?;
 
-        let progress = if has_begun { self.desk.branch().progress() } else { Progress::default() };
-        let result = self.result(status?.unwrap_or(Status::Aborted), progress);
+        let mut result = RunResult { pending, ..self.result(status?, progress) };
+        if result.status == Status::Completed && !self.stopped.get() {
+            self.complete(&mut result, answer).await;
+        }
         self.after_run(&result).await?;
         Ok(result)
     }
 
-    async fn begin(&self, mut input: Vec<Message>, mut scopes: Scopes) -> Result<()> {
+    /// Fills in an answer that was given before this run was resumed.
+    async fn complete(&self, result: &mut RunResult, answer: Option<SharedMessage>) {
+        if let Some(reply) = answer.as_ref().and_then(|message| message.assistant()) {
+            result.text.clone_from(&reply.text);
+        }
+        if let Some(schema) = self.settings.output.as_ref().filter(|_| result.output.is_none()) {
+            result.output = self.read_output(schema, &result.text).await.ok();
+        }
+    }
+
+    fn has_final_answer(&self) -> Result<bool> {
+        let branch = self.desk.branch();
+        let last = branch
+            .last_message()
+            .ok_or_else(|| Error::new(Code::InvalidInput, "an empty context cannot be resumed"))?;
+        let progress = branch.progress();
+        let is_unfinished =
+            progress.last_reply.is_some_and(|(_, turn)| turn.finish == FinishReason::Unfinished);
+        Ok(progress.phase == Phase::Ended
+            && last.assistant().is_some()
+            && last.calls().is_empty()
+            && !is_unfinished)
+    }
+
+    fn terms(&self, scopes: Scopes) -> Terms {
+        Terms { scopes, max_steps: self.settings.max_steps, budget: self.settings.budget, ..Terms::default() }
+    }
+
+    async fn begin(&self, mut input: Vec<Message>, scopes: Scopes) -> Result<()> {
         self.label_results(&mut input);
-        scopes.add(&self.settings.scopes);
         // The labels are read before the hook, so that it cannot take one off.
         let mut all_scopes = self.desk.branch().scopes();
         input.iter().for_each(|message| all_scopes.add(&message.scopes));
@@ -101,7 +177,7 @@ impl Agent {
         if input.is_empty() && self.desk.branch().last_message().is_none() {
             return Err(Error::new(Code::InvalidInput, "input has no message, and neither has the context"));
         }
-        self.desk.begin(input, scopes, self.settings.max_steps, self.settings.budget)
+        self.desk.begin(input, self.terms(scopes))
     }
 
     /// A tool's scope labels its results, also where they come as input from a history kept elsewhere.
@@ -120,11 +196,29 @@ impl Agent {
     }
 
     /// Closes what was cut short, and keeps what `steer` accepted too late for a step.
-    fn end(&self, steering: Vec<Message>) -> Result<()> {
-        self.close_calls();
-        self.desk.add(steering, &self.desk.branch().progress().terms.scopes)?;
-        self.desk.record(Body::RunEnd);
+    fn end(&self, status: Option<Status>, steering: Vec<Message>) -> Result<()> {
+        if status == Some(Status::Paused) {
+            let scopes = self.desk.branch().progress().terms.scopes;
+            for message in steering {
+                self.desk.record(Body::Steering(SharedMessage::new(Message {
+                    scopes: scopes.clone(),
+                    ..message
+                })));
+            }
+        } else {
+            self.desk.cut_children_short();
+            self.close_calls();
+            self.add_steering(steering)?;
+        }
+        self.desk.end(status);
         Ok(())
+    }
+
+    /// Adds what was steered before a pause, and then `steering`.
+    pub(super) fn add_steering(&self, steering: Vec<Message>) -> Result<()> {
+        let branch = self.desk.branch();
+        let earlier = branch.steering().into_iter().map(|message| Message::clone(&message));
+        self.desk.add(earlier.chain(steering).collect(), &branch.progress().terms.scopes)
     }
 
     fn result(&self, status: Status, progress: Progress) -> RunResult {
@@ -137,6 +231,7 @@ impl Agent {
             steps: progress.steps,
             usage: progress.usage,
             finish: reply.map(|(_, turn)| turn.finish),
+            pending: Vec::new(),
         }
     }
 }

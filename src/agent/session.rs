@@ -1,10 +1,13 @@
 //! What a run shares with whoever started it: the host, the context, and the means to abort or steer.
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 
-use crate::context::SharedContext;
+use super::journal::Journal;
+use crate::context::{Claim, SharedContext};
+use crate::error::Result;
 use crate::host::Host;
+use crate::json::Json;
 use crate::message::Message;
 
 pub struct Session {
@@ -12,6 +15,8 @@ pub struct Session {
     pub(super) context: SharedContext,
     /// The ids of calls that are streaming, in any lane. They are taken, but not in the tree yet.
     pub(super) streaming_calls: RefCell<Vec<String>>,
+    claim: RefCell<Option<Claim>>,
+    journal: OnceCell<Journal>,
     abort_requested: Cell<bool>,
     /// Messages for the next step. `None` once the run has ended.
     steering: RefCell<Option<Vec<Message>>>,
@@ -23,9 +28,46 @@ impl Session {
             host,
             context,
             streaming_calls: RefCell::default(),
+            claim: RefCell::default(),
+            journal: OnceCell::new(),
             abort_requested: Cell::new(false),
             steering: RefCell::new(Some(Vec::new())),
         })
+    }
+
+    /// Takes the context for this run. `store` holds the functions that reach its store, if it has one.
+    pub fn claim(&self, store: Json) -> Result<()> {
+        self.claim.replace(Some(Claim::new(&self.context)?));
+        if let Some(journal) = Journal::read(store, &self.context) {
+            self.journal.get_or_init(|| journal);
+        }
+        Ok(())
+    }
+
+    /// Stores what was written outside a run. The context must be claimed.
+    pub async fn save(&self) -> Result<()> {
+        let locked = self.lock().await;
+        locked.and(self.release().await)
+    }
+
+    pub(super) async fn lock(&self) -> Result<()> {
+        let Some(journal) = self.journal.get() else { return Ok(()) };
+        journal.lock(&*self.host).await
+    }
+
+    pub(super) async fn flush(&self) -> Result<()> {
+        let Some(journal) = self.journal.get() else { return Ok(()) };
+        journal.flush(&*self.host, &self.context).await
+    }
+
+    /// Without a store this waits for nothing, so an abort frees the context before it returns.
+    pub(super) async fn release(&self) -> Result<()> {
+        let stored = match self.journal.get() {
+            Some(journal) => journal.close(&*self.host, &self.context).await,
+            None => Ok(()),
+        };
+        self.claim.take();
+        stored
     }
 
     /// Takes effect at the run's next poll.

@@ -138,6 +138,7 @@ impl Settings {
         }
         let mut scopes = Scopes::read_one(&options.agent.get("scope"))?;
         scopes.add(&Scopes::read_one(&options.run.get("scope"))?);
+        scopes.add(&Scopes::read_list(&options.run.get("$scopes"))?);
         let scheduling = options.get("scheduling");
         let timeouts = options.group("timeouts");
         let timeout = |key| timeouts.get(key).duration().map(|set| set.unwrap_or(DEFAULT_TIMEOUT));

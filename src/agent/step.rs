@@ -29,8 +29,9 @@ impl Agent {
     pub(super) async fn ask_model(&self) -> Result<()> {
         let progress = self.desk.branch().progress();
         if self.desk.is_top() {
-            self.desk.add(self.desk.session.take_steering(), &progress.terms.scopes)?;
+            self.add_steering(self.desk.session.take_steering())?;
         }
+        self.desk.flush().await?;
         let step = progress.steps + 1;
         let plan = self.before_step(step, self.plan(step)).await?;
         if plan.stop {
@@ -58,6 +59,7 @@ impl Agent {
         let scopes = request.scopes();
         if let Some(first) = Router::cleared(chain, &scopes)?.first() {
             self.desk.emit(&Event::StepStart { step, model: &first.id });
+            self.is_in_step.set(true);
         }
 
         let started = self.desk.host().date();
@@ -137,7 +139,7 @@ impl Agent {
     /// Tells the reader that the last reply's calls, if it had any, are dealt with.
     pub(super) fn end_step(&self) {
         let progress = self.desk.branch().progress();
-        if let Some((_, turn)) = progress.last_reply {
+        if let Some((_, turn)) = progress.last_reply.filter(|_| self.is_in_step.take()) {
             let (Turn { model, finish, .. }, usage) = (&*turn, progress.last_step_usage);
             self.desk.emit(&Event::StepEnd { step: progress.steps, model, usage, finish: *finish });
         }

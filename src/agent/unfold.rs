@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::Agent;
-use crate::context::Body;
+use crate::context::{Body, unfold_hint};
 use crate::json::Document;
 use crate::message::{
     Content, Message, Part, Role, SharedMessage, ToolCall, ToolResult, split_chars, transcript,
@@ -56,11 +56,7 @@ impl Agent {
         if cut.is_empty() {
             return None;
         }
-        let hint = if folding.has_unfold_tool {
-            format!("; unfold \"{}\" to read all", result.call_id)
-        } else {
-            String::new()
-        };
+        let hint = if folding.has_unfold_tool { unfold_hint(&result.call_id) } else { String::new() };
         let text = format!("{kept}\n[{} more characters were cut{hint}]", cut.chars().count());
         let mut parts: Vec<_> = result.content.media().cloned().map(Part::Media).collect();
         let content = if parts.is_empty() {

@@ -13,17 +13,24 @@ impl Context {
     /// Adds all of the messages or none.
     pub fn add(&mut self, messages: Vec<Message>, environment: &dyn Environment) -> Result<()> {
         self.ensure_idle()?;
-        self.append(&Lane::default(), messages, environment)
+        self.append(&Lane::default(), messages, true, environment)
     }
 
-    /// As `add`, for the run that holds the context.
+    /// As `add`, for the run that holds the context. New input ends the run before it.
     pub fn append(
         &mut self,
         lane: &Lane,
         messages: Vec<Message>,
+        is_new_input: bool,
         environment: &dyn Environment,
     ) -> Result<()> {
         self.check_results(lane, &messages)?;
+        let make_way = |context: &mut Self| {
+            if is_new_input && lane.is_main() {
+                context.end_run(environment);
+            }
+            context.close_calls(lane, environment);
+        };
         for mut message in messages {
             match &mut message.role {
                 Role::Tool(result) => {
@@ -35,10 +42,10 @@ impl Context {
                     }
                 }
                 Role::Assistant(reply) => {
-                    self.close_calls(lane, environment);
+                    make_way(self);
                     self.make_ids_distinct(&mut reply.calls, environment);
                 }
-                Role::System(_) | Role::User(_) => self.close_calls(lane, environment),
+                Role::System(_) | Role::User(_) => make_way(self),
             }
             self.push(lane, Body::Message(SharedMessage::new(message), None), environment);
         }
@@ -91,8 +98,9 @@ impl Context {
 impl OpenCall {
     pub fn closing_text(&self) -> &'static str {
         match self.state {
-            CallState::Started => OUTCOME_UNKNOWN,
-            CallState::Waiting => NOT_RUN,
+            CallState::Started(_) => OUTCOME_UNKNOWN,
+            CallState::Decided(ref wait, _) if !wait.needs_approval => OUTCOME_UNKNOWN,
+            _ => NOT_RUN,
         }
     }
 }

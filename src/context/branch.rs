@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::Lane;
-use super::entry::{Body, Entry, Terms, Turn};
+use super::entry::{Body, CallStart, Child, Decision, Entry, StepOutput, Terms, Turn, Wait};
 use crate::message::{SharedMessage, ToolCall};
 use crate::scope::Scopes;
 use crate::usage::Usage;
@@ -16,6 +16,7 @@ pub struct Branch {
 }
 
 /// A call of the last reply that has no result yet.
+#[derive(Clone)]
 pub struct OpenCall {
     pub call: ToolCall,
     pub state: CallState,
@@ -23,16 +24,29 @@ pub struct OpenCall {
     pub scopes: Scopes,
 }
 
-#[derive(Clone, PartialEq)]
+#[derive(Clone)]
 pub enum CallState {
+    /// For its turn.
     Waiting,
-    Started,
+    Pending(Rc<Wait>),
+    Decided(Rc<Wait>, Rc<Decision>),
+    Started(Rc<CallStart>),
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Phase {
+    /// Or there never was a run.
+    #[default]
+    Ended,
+    Running,
+    Paused,
 }
 
 /// The latest run on a branch.
 #[derive(Default)]
 pub struct Progress {
     pub terms: Terms,
+    pub phase: Phase,
     pub steps: u64,
     pub usage: Usage,
     /// What counts against the budget, estimates included.
@@ -79,7 +93,12 @@ impl Branch {
     /// The labels on all that was written here, by children too.
     pub fn all_scopes(&self) -> Scopes {
         let mut scopes = Scopes::default();
-        self.all_entries().filter_map(Entry::shown).for_each(|message| scopes.add(&message.scopes));
+        for entry in self.all_entries() {
+            match &entry.body {
+                Body::RunStart(terms) => scopes.add(&terms.scopes),
+                _ => entry.shown().into_iter().for_each(|message| scopes.add(&message.scopes)),
+            }
+        }
         scopes
     }
 
@@ -109,13 +128,64 @@ impl Branch {
         open.collect()
     }
 
+    /// What was steered before a pause, and is no message yet.
+    pub fn steering(&self) -> Vec<SharedMessage> {
+        let since_reply =
+            self.entries().take_while(|entry| entry.message().is_none_or(|it| it.result().is_some()));
+        let queued = since_reply
+            .filter_map(|entry| if let Body::Steering(it) = &entry.body { Some(it.clone()) } else { None });
+        let mut messages: Vec<_> = queued.collect();
+        messages.reverse();
+        messages
+    }
+
+    /// The latest run's sub-agents whose calls are open, and its workflow steps that have no output.
+    pub fn unfinished_children(&self) -> Vec<Rc<Child>> {
+        let mut children = Vec::new();
+        let mut finished = Vec::new();
+        for entry in self.run_entries() {
+            match &entry.body {
+                Body::StepOutput(output) => finished.push(&output.key),
+                Body::Child(child) if child.key.is_empty() && !self.is_open(&child.id) => {}
+                Body::Child(child) if !finished.contains(&&child.key) => children.push(child.clone()),
+                _ => {}
+            }
+        }
+        children.reverse();
+        children
+    }
+
+    pub fn step_output(&self, key: &str) -> Option<Rc<StepOutput>> {
+        self.run_entries().find_map(|entry| match &entry.body {
+            Body::StepOutput(output) if output.key == key => Some(output.clone()),
+            _ => None,
+        })
+    }
+
+    /// The lane's entries since the latest run's input.
+    fn run_entries(&self) -> impl Iterator<Item = &Entry> {
+        let input_start = self.progress().terms.input_start;
+        self.entries().take_while(move |entry| entry.id.position >= input_start)
+    }
+
     pub fn progress(&self) -> Progress {
         let mut progress = Progress::default();
+        let (mut phase, mut added_scopes) = (None, Scopes::default());
         for entry in self.all_entries() {
             let is_own = entry.lane == self.lane;
             match &entry.body {
                 _ if !is_own => {}
-                Body::RunStart(terms) => return Progress { terms: Terms::clone(terms), ..progress },
+                Body::RunStart(terms) => {
+                    let mut terms = Terms::clone(terms);
+                    terms.scopes.add(&added_scopes);
+                    return Progress { terms, phase: phase.unwrap_or(Phase::Running), ..progress };
+                }
+                Body::RunResume(scopes) => {
+                    added_scopes.add(scopes);
+                    phase = phase.or(Some(Phase::Running));
+                }
+                Body::RunPause => phase = phase.or(Some(Phase::Paused)),
+                Body::RunEnd => phase = phase.or(Some(Phase::Ended)),
                 Body::Message(message, Some(turn)) => {
                     progress.steps += 1;
                     progress.last_reply.get_or_insert_with(|| (message.clone(), turn.clone()));
@@ -136,6 +206,7 @@ impl Branch {
 
 /// `None` once the call has a result. `later` holds what followed the call, newest first.
 fn state_of(call: &ToolCall, later: &[&Entry]) -> Option<CallState> {
+    let mut decision = None;
     for entry in later {
         match &entry.body {
             Body::Message(message, _) | Body::Shortened { shown: message, .. }
@@ -143,7 +214,16 @@ fn state_of(call: &ToolCall, later: &[&Entry]) -> Option<CallState> {
             {
                 return None;
             }
-            Body::CallStart { call_id } if *call_id == call.id => return Some(CallState::Started),
+            Body::CallStart(start) if start.call_id == call.id => {
+                return Some(CallState::Started(start.clone()));
+            }
+            Body::Decision(given) if given.call_id == call.id => decision = decision.or(Some(given.clone())),
+            Body::Wait(wait) if wait.call_id == call.id => {
+                return Some(
+                    decision
+                        .map_or(CallState::Pending(wait.clone()), |it| CallState::Decided(wait.clone(), it)),
+                );
+            }
             _ => {}
         }
     }

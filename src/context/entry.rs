@@ -16,6 +16,8 @@ pub struct Entry {
     pub date: Millis,
     /// The identity of the entry that a merge copied this from.
     pub origin: Option<u64>,
+    /// Whether the conversation has a run that has not ended, as of this entry.
+    pub is_in_run: bool,
     pub body: Body,
 }
 
@@ -35,12 +37,60 @@ pub enum Body {
     Spend(Rc<Spend>),
     /// A run began, and its input is just before this.
     RunStart(Rc<Terms>),
+    /// A paused or crashed run was taken up, with these labels added.
+    RunResume(Scopes),
     /// The call is about to run. From here until its result, its outcome is unknown.
-    CallStart {
-        call_id: String,
-    },
-    /// The run ended, in whichever way.
+    CallStart(Rc<CallStart>),
+    Wait(Rc<Wait>),
+    Decision(Rc<Decision>),
+    /// What `steer` took just before a pause. It becomes a message once the step is over.
+    Steering(SharedMessage),
+    StepOutput(Rc<StepOutput>),
+    RunPause,
+    /// The run ended, in any way but a pause.
     RunEnd,
+    /// On no branch: it tells a reader of the log that the head is its parent.
+    Head,
+}
+
+pub struct CallStart {
+    pub call_id: String,
+    /// If a hook changed them.
+    pub args: Option<String>,
+    /// The pending id under which it was approved.
+    pub approval: Option<String>,
+}
+
+/// A call waits for the caller.
+pub struct Wait {
+    /// What its pending ids are made from.
+    pub name: String,
+    pub call_id: String,
+    /// What will run, after any hook.
+    pub args: String,
+    /// If not, it waits for a result.
+    pub needs_approval: bool,
+}
+
+pub struct Decision {
+    /// The pending id that it used.
+    pub id: String,
+    pub call_id: String,
+    pub answer: Answer,
+}
+
+pub enum Answer {
+    Approved,
+    Denied(String),
+    /// As JSON, and not yet checked.
+    Result(String),
+}
+
+/// What a workflow's step or `until` gave, so that it is not asked again.
+pub struct StepOutput {
+    pub key: String,
+    pub json: String,
+    pub scopes: Scopes,
 }
 
 /// How a model's reply came about.
@@ -63,6 +113,9 @@ pub struct Fold {
 pub struct Child {
     /// That of its call, for a sub-agent.
     pub id: String,
+    /// A workflow step's place in its arrangement, such as `/2/research`. Empty for a sub-agent.
+    pub key: String,
+    pub name: String,
     pub lane: Lane,
 }
 
@@ -74,6 +127,8 @@ pub struct Terms {
     pub budget: Budget,
     /// The position at which the run's input begins.
     pub input_start: usize,
+    /// A workflow's input, as JSON.
+    pub input: Option<String>,
 }
 
 impl Body {
@@ -86,6 +141,22 @@ impl Body {
 }
 
 impl Entry {
+    pub fn new(
+        id: EntryId,
+        parent: Option<Rc<Self>>,
+        lane: Lane,
+        date: Millis,
+        origin: Option<u64>,
+        body: Body,
+    ) -> Rc<Self> {
+        let is_in_run = match body {
+            Body::RunStart(_) if lane.is_main() => true,
+            Body::RunEnd if lane.is_main() => false,
+            _ => parent.as_ref().is_some_and(|parent| parent.is_in_run),
+        };
+        Rc::new(Self { id, parent, lane, date, origin, is_in_run, body })
+    }
+
     /// This entry and its ancestors, newest first.
     pub fn lineage(entry: Option<&Self>) -> impl Iterator<Item = &Self> {
         std::iter::successors(entry, |entry| entry.parent.as_deref())

@@ -27,7 +27,8 @@ impl Branch {
         for _ in 0..keep {
             let last_step =
                 visible.iter().rposition(|entry| entry.message().is_some_and(|it| it.assistant().is_some()));
-            visible.truncate(last_step.unwrap_or_default());
+            let Some(last_step) = last_step else { break };
+            visible.truncate(last_step);
         }
         let input_start = self.progress().terms.input_start;
         // A result goes the way of its call.

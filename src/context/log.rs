@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use super::entry::Entry;
-use crate::json::fingerprint;
+use super::pending::marks;
 
 #[derive(Default)]
 pub struct Log(Rc<Segment>);
@@ -16,8 +16,8 @@ struct Segment {
     base: Option<Rc<Segment>>,
     start: usize,
     entries: RefCell<Vec<Rc<Entry>>>,
-    /// The position of each call, by the hash of its id. A false match only costs a call its given id.
-    calls: RefCell<HashMap<u64, usize>>,
+    /// Where each id was first taken, by its hash. A false match only costs a fresh id.
+    marks: RefCell<HashMap<u64, usize>>,
 }
 
 impl Log {
@@ -26,16 +26,22 @@ impl Log {
     }
 
     pub fn push(&mut self, entry: Rc<Entry>) {
-        for call in entry.message().map(|message| message.calls()).unwrap_or_default() {
-            self.0.calls.borrow_mut().insert(fingerprint(0, call.id.as_bytes()), entry.id.position);
+        for mark in marks(&entry) {
+            self.0.marks.borrow_mut().entry(mark).or_insert(entry.id.position);
         }
         self.0.entries.borrow_mut().push(entry);
     }
 
     pub fn fork(&self) -> Self {
-        let base = if self.0.start == self.len() { self.0.base.clone() } else { Some(self.0.clone()) };
-        let (entries, calls) = Default::default();
-        Self(Rc::new(Segment { base, start: self.len(), entries, calls }))
+        self.up_to(self.len())
+    }
+
+    /// A fork that has only the first `length` entries.
+    pub fn up_to(&self, length: usize) -> Self {
+        let mut chain = std::iter::successors(Some(&self.0), |segment| segment.base.as_ref());
+        let base = chain.find(|segment| segment.start < length).cloned();
+        let (entries, marks) = Default::default();
+        Self(Rc::new(Segment { base, start: length, entries, marks }))
     }
 
     pub fn get(&self, position: usize) -> Option<Rc<Entry>> {
@@ -55,9 +61,8 @@ impl Log {
         found
     }
 
-    pub fn has_call(&self, id: &str) -> bool {
-        let hash = fingerprint(0, id.as_bytes());
-        self.segments().any(|(segment, end)| segment.calls.borrow().get(&hash).is_some_and(|&at| at < end))
+    pub fn has_mark(&self, mark: u64) -> bool {
+        self.segments().any(|(segment, end)| segment.marks.borrow().get(&mark).is_some_and(|&at| at < end))
     }
 
     /// Each segment with the position at which this log leaves it, newest first.

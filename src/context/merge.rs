@@ -3,11 +3,12 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use super::{Body, Branch, Child, Context, Entry, fresh_call_id};
+use super::pending::call_mark;
+use super::view::unfold_hint;
+use super::{Body, Branch, Child, Context, Entry, Phase, fresh_call_id};
 use crate::error::Result;
 use crate::host::Environment;
-use crate::json::fingerprint;
-use crate::message::{Message, Role, SharedMessage};
+use crate::message::{Content, Message, Part, Role, SharedMessage};
 
 /// Pairs of a call's id on the other branch and on ours.
 type Renames = Vec<(String, String)>;
@@ -22,19 +23,25 @@ impl Context {
         for entry in self.branch().all_entries() {
             known.insert(entry.identity(), entry.id.position);
             for call in entry.message().map(|message| message.calls()).unwrap_or_default() {
-                known.insert(fingerprint(0, call.id.as_bytes()), entry.id.position);
+                known.insert(call_mark(&call.id), entry.id.position);
             }
         }
         let is_reply = |entry: &&Entry| entry.message().is_some_and(|message| message.assistant().is_some());
         let unfinished = other.entries().find(is_reply).filter(|_| !other.open_calls().is_empty());
+        let at_work = other.unfinished_children().into_iter().map(|child| child.lane.clone());
+        let at_work: Vec<_> =
+            at_work.filter(|lane| other.in_lane(lane.clone()).progress().phase != Phase::Ended).collect();
         let end = unfinished.map_or(usize::MAX, |reply| reply.id.position);
-        let is_new = |entry: &&Entry| entry.id.position < end && !known.contains_key(&entry.identity());
+        let is_new = |entry: &&Entry| {
+            let is_at_work = at_work.iter().any(|lane| entry.lane.is_within(lane) || entry.opens(lane));
+            entry.id.position < end && !is_at_work && !known.contains_key(&entry.identity())
+        };
         let new: Vec<_> = other.all_entries().filter(is_new).collect();
 
         let mut renames = Renames::new();
         for entry in new.into_iter().rev() {
             for call in entry.message().map(|message| message.calls()).unwrap_or_default() {
-                if known.contains_key(&fingerprint(0, call.id.as_bytes())) {
+                if known.contains_key(&call_mark(&call.id)) {
                     renames.push((call.id.clone(), fresh_call_id(environment.random())));
                 }
             }
@@ -51,18 +58,14 @@ impl Context {
             Some(Some(result)) if !self.branch().in_lane(source.lane.clone()).is_open(&result.call_id) => {
                 return;
             }
-            Some(None) if source.lane.is_main() => self.close_calls(&source.lane, environment),
+            Some(None) if source.lane.is_main() => {
+                self.end_run(environment);
+                self.close_calls(&source.lane, environment);
+            }
             _ => {}
         }
         let (id, lane) = (self.next_id(environment), source.lane.clone());
-        self.advance(Entry {
-            id,
-            parent: None,
-            lane,
-            date: source.date,
-            origin: Some(source.identity()),
-            body,
-        });
+        self.advance(Entry::new(id, self.head.clone(), lane, source.date, Some(source.identity()), body));
     }
 }
 
@@ -70,15 +73,21 @@ impl Context {
 fn copy(body: &Body, renames: &Renames) -> Option<Body> {
     Some(match body {
         Body::Message(message, turn) => Body::Message(renamed(message, renames), turn.clone()),
-        Body::Shortened { shown, original } => {
-            Body::Shortened { shown: renamed(shown, renames), original: renamed(original, renames) }
-        }
+        Body::Shortened { shown, original } => Body::Shortened {
+            shown: with_new_hint(&renamed(shown, renames), shown),
+            original: renamed(original, renames),
+        },
         Body::Child(child) => {
             let id = new_id(&child.id, renames).unwrap_or(&child.id).clone();
-            Body::Child(Rc::new(Child { id, lane: child.lane.clone() }))
+            Body::Child(Rc::new(Child {
+                id,
+                key: child.key.clone(),
+                name: child.name.clone(),
+                lane: child.lane.clone(),
+            }))
         }
         Body::Spend(_) => body.clone(),
-        Body::Fold(_) | Body::RunStart(_) | Body::CallStart { .. } | Body::RunEnd => return None,
+        _ => return None,
     })
 }
 
@@ -93,6 +102,23 @@ fn renamed(message: &SharedMessage, renames: &Renames) -> SharedMessage {
         Role::Assistant(reply) => reply.calls.iter_mut().for_each(|call| rename(&mut call.id)),
         Role::Tool(result) => rename(&mut result.call_id),
         Role::System(_) | Role::User(_) => {}
+    }
+    SharedMessage::new(message)
+}
+
+/// A shortened result names its call's id, for the model to unfold it by.
+fn with_new_hint(renamed: &SharedMessage, before: &SharedMessage) -> SharedMessage {
+    let mut message = Message::clone(renamed);
+    if let (Role::Tool(result), Some(old)) = (&mut message.role, before.result()) {
+        let text = match &mut result.content {
+            Content::Text(text) => Some(text),
+            Content::Parts(parts) => {
+                parts.iter_mut().find_map(|part| if let Part::Text(text) = part { Some(text) } else { None })
+            }
+        };
+        if let Some(text) = text {
+            *text = text.replace(&unfold_hint(&old.call_id), &unfold_hint(&result.call_id));
+        }
     }
     SharedMessage::new(message)
 }

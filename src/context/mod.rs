@@ -11,17 +11,23 @@ mod lane;
 mod log;
 mod merge;
 mod nodes;
+mod pending;
 mod record;
+mod record_write;
+mod stored;
 mod view;
 
 use std::cell::RefCell;
 use std::rc::Rc;
 
 pub use append::fresh_call_id;
-pub use branch::{Branch, CallState, OpenCall, Progress};
-pub use entry::{Body, Child, Entry, EntryId, Fold, Terms, Turn};
+pub use branch::{Branch, CallState, OpenCall, Phase, Progress};
+pub use entry::{
+    Answer, Body, CallStart, Child, Decision, Entry, EntryId, Fold, StepOutput, Terms, Turn, Wait,
+};
 pub use lane::Lane;
-pub use view::in_call_order;
+pub use stored::Checkpoint;
+pub use view::{in_call_order, unfold_hint};
 
 use crate::error::{Code, Error, Result};
 use crate::host::Environment;
@@ -39,6 +45,8 @@ pub struct Context {
     head: Option<Rc<Entry>>,
     /// Whether a run holds the context.
     busy: bool,
+    /// How many entries the store has, if there is one.
+    stored: usize,
 }
 
 impl Context {
@@ -52,7 +60,7 @@ impl Context {
     }
 
     pub fn fork(&self) -> Self {
-        Self { log: self.log.fork(), head: self.head.clone(), busy: false }
+        Self { log: self.log.fork(), head: self.head.clone(), busy: false, stored: 0 }
     }
 
     /// Moves the head. The branch that it leaves stays in the tree.
@@ -63,7 +71,12 @@ impl Context {
     }
 
     pub fn has_call(&self, id: &str) -> bool {
-        self.log.has_call(id)
+        self.log.has_mark(pending::call_mark(id))
+    }
+
+    /// Whether the last run neither ended nor paused, and is not running here.
+    pub fn is_interrupted(&self) -> bool {
+        !self.busy && self.branch().progress().phase == Phase::Running
     }
 
     /// The originals behind an id, on the current branch or else on any other.
@@ -94,19 +107,22 @@ impl Context {
 
     /// As `push`, for an entry that names its own id, which must be from `next_id`.
     pub fn push_as(&mut self, id: EntryId, lane: &Lane, body: Body, environment: &dyn Environment) {
-        self.advance(Entry {
-            id,
-            parent: None,
-            lane: lane.clone(),
-            date: environment.date(),
-            origin: None,
-            body,
-        });
+        self.advance(Entry::new(id, self.head.clone(), lane.clone(), environment.date(), None, body));
     }
 
-    fn advance(&mut self, mut entry: Entry) {
-        entry.parent = self.head.take();
-        let entry = Rc::new(entry);
+    /// A write from outside ends a run that was paused or cut by a crash.
+    fn end_run(&mut self, environment: &dyn Environment) {
+        if self.head.as_ref().is_some_and(|head| head.is_in_run) {
+            let (lane, steering) = (Lane::default(), self.branch().steering());
+            self.close_calls(&lane, environment);
+            steering
+                .into_iter()
+                .for_each(|message| self.push(&lane, Body::Message(message, None), environment));
+            self.push(&lane, Body::RunEnd, environment);
+        }
+    }
+
+    fn advance(&mut self, entry: Rc<Entry>) {
         self.head = Some(entry.clone());
         self.log.push(entry);
     }
@@ -123,7 +139,7 @@ impl Context {
         Ok(entry)
     }
 
-    fn ensure_idle(&self) -> Result<()> {
+    pub fn ensure_idle(&self) -> Result<()> {
         if self.busy {
             let message = "a run is using this context: wait for its result, abort it, or use a fork";
             return Err(Error::new(Code::ContextBusy, message));

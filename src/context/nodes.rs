@@ -1,5 +1,7 @@
 //! The tree as callers see it: messages, steps and folds, without the bookkeeping between them.
 
+use std::rc::Rc;
+
 use super::view::in_call_order;
 use super::{Body, Context, Entry};
 use crate::json::Writer;
@@ -26,8 +28,9 @@ impl Context {
     /// The id of the tip of every branch, oldest first.
     pub fn tips(&self) -> Vec<String> {
         let entries = self.log.since(0);
-        let mut tips: Vec<_> = entries.iter().map(Some).collect();
-        for parent in entries.iter().filter_map(|entry| entry.parent.as_ref()) {
+        let is_on_branch = |entry: &&Rc<Entry>| !matches!(entry.body, Body::Head);
+        let mut tips: Vec<_> = entries.iter().map(|entry| Some(entry).filter(is_on_branch)).collect();
+        for parent in entries.iter().filter(is_on_branch).filter_map(|entry| entry.parent.as_ref()) {
             tips.get_mut(parent.id.position).into_iter().for_each(|tip| *tip = None);
         }
         tips.into_iter().flatten().map(|tip| tip.id.to_string()).collect()
@@ -66,9 +69,11 @@ fn place<'a>(entry: &'a Entry, before: Option<Place>, nodes: &mut Vec<Node<'a>>)
     } else {
         let before = before?;
         let node = nodes.get_mut(before.node)?;
-        let can_grow =
-            node.last.id.position == before.end && !node.has_children && node.first.lane == entry.lane;
-        if can_grow && (is_result || matches!(entry.body, Body::RunEnd)) {
+        let can_grow = node.last.id.position == before.end
+            && !node.has_children
+            && node.first.lane == entry.lane
+            && node.first.message().is_some();
+        if can_grow && (is_result || matches!(entry.body, Body::RunEnd | Body::RunPause)) {
             node.last = entry;
             return Some(Place { node: before.node, end: entry.id.position });
         }

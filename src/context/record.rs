@@ -1,16 +1,19 @@
-//! The tree as JSON: one record for each entry, in the order written.
+//! The tree as JSON, one record for each entry in the order written, and the reading of records.
 
 use std::rc::Rc;
 
-use super::{Body, Branch, Child, Context, Entry, EntryId, Fold, Lane, Terms, Turn};
+use super::{
+    Answer, Body, Branch, CallStart, Child, Context, Decision, Entry, EntryId, Fold, Lane, StepOutput, Terms,
+    Turn, Wait,
+};
 use crate::error::{Code, Result};
 use crate::field::{Field, parse};
-use crate::json::{self, Encode, Writer};
-use crate::message::{FinishReason, Form, Message, SharedMessage};
+use crate::json::{self, Document};
+use crate::message::{FinishReason, Message, SharedMessage};
 use crate::scope::Scopes;
 use crate::usage::{Budget, Spend, Usage};
 
-const VERSION: u64 = 1;
+pub const VERSION: u64 = 1;
 
 impl Context {
     pub fn to_json(&self) -> String {
@@ -26,14 +29,10 @@ impl Context {
         if !saved.is_object() {
             return Err(saved.expected("what toJSON gives"));
         }
-        let (version, records) = (saved.get("version"), saved.get("records"));
-        match version.count(1)? {
-            Some(VERSION) if records.is_set() => {}
-            Some(VERSION) => return Err(records.expected("an array")),
-            Some(newer) => {
-                return Err(version.error(&format!("is {newer}, which only a newer agentfold can read")));
-            }
-            None => return Err(version.expected("a number, as toJSON gives it")),
+        check_version(&saved.get("version"))?;
+        let records = saved.get("records");
+        if !records.is_set() {
+            return Err(records.expected("an array"));
         }
         let mut context = Self::default();
         records.each(&mut |record| context.read_record(record))?;
@@ -41,24 +40,32 @@ impl Context {
         Ok(context)
     }
 
-    fn read_record(&mut self, record: &Field) -> Result<()> {
+    pub(super) fn read_record(&mut self, record: &Field) -> Result<()> {
         let id = EntryId::parse(&record.get("id").text()?).filter(|id| id.position == self.log.len());
         let origin = record.get("origin").optional_text()?;
-        let entry = Entry {
-            id: id.ok_or_else(|| record.get("id").error("does not match the record's position"))?,
-            parent: self.read_reference(&record.get("parent"))?,
-            lane: Lane::parse(&record.get("lane").optional_text()?.unwrap_or_default()),
-            date: record.get("date").count(0)?.unwrap_or_default(),
-            origin: origin.and_then(|origin| u64::from_str_radix(&origin, 16).ok()),
-            body: read_body(record)?,
-        };
+        let entry = Entry::new(
+            id.ok_or_else(|| record.get("id").error("does not match the record's position"))?,
+            self.read_reference(&record.get("parent"))?,
+            Lane::parse(&record.get("lane").optional_text()?.unwrap_or_default()),
+            record.get("date").count(0)?.unwrap_or_default(),
+            origin.and_then(|origin| u64::from_str_radix(&origin, 16).ok()),
+            read_body(record)?,
+        );
         check_place(&entry).map_err(|problem| record.error(problem))?;
-        self.log.push(Rc::new(entry));
+        self.log.push(entry);
         Ok(())
     }
 
     fn read_reference(&self, field: &Field) -> Result<Option<Rc<Entry>>> {
         self.find(&field.text()?).map_err(|_| field.error("names no record before it"))
+    }
+}
+
+pub fn check_version(version: &Field) -> Result<()> {
+    match version.count(1)? {
+        Some(VERSION) => Ok(()),
+        Some(newer) => Err(version.error(&format!("is {newer}, which only a newer agentfold can read"))),
+        None => Err(version.expected("a number")),
     }
 }
 
@@ -93,7 +100,8 @@ fn read_body(record: &Field) -> Result<Body> {
     let message = |key| Message::read(&record.get(key)).map(SharedMessage::new);
     let count = |field: &Field| field.count(0)?.ok_or_else(|| field.expected("a whole number"));
     let kind = record.get("kind");
-    kind.choice(&["message", "shortened", "fold", "child", "spend", "run_start", "call_start", "run_end"])?;
+    let text = |key| record.get(key).text();
+    let scopes = || Scopes::read_list(&record.get("scopes"));
     Ok(match kind.json.escaped() {
         "message" => Body::Message(message("message")?, read_turn(&record.get("turn"))?),
         "shortened" => Body::Shortened { shown: message("message")?, original: message("original")? },
@@ -105,7 +113,7 @@ fn read_body(record: &Field) -> Result<Body> {
         })),
         "child" => {
             let lane = Lane::parse(&record.get("childLane").name()?);
-            Body::Child(Rc::new(Child { id: record.get("childId").text()?, lane }))
+            Body::Child(Rc::new(Child { id: text("childId")?, key: text("key")?, name: text("name")?, lane }))
         }
         "spend" => Body::Spend(Rc::new(read_spend(record)?)),
         "run_start" => Body::RunStart(Rc::new(Terms {
@@ -113,10 +121,43 @@ fn read_body(record: &Field) -> Result<Body> {
             max_steps: count(&record.get("maxSteps"))?,
             budget: Budget::read(&record.get("budget").get("tokens"), &record.get("budget").get("cost"))?,
             input_start: count(&record.get("inputStart"))? as usize,
+            input: record.get("input").is_set().then(|| read_json_text(&record.get("input"))).transpose()?,
         })),
-        "call_start" => Body::CallStart { call_id: record.get("callId").text()? },
-        _ => Body::RunEnd,
+        "call_start" => Body::CallStart(Rc::new(CallStart {
+            call_id: text("callId")?,
+            args: record.get("args").optional_text()?,
+            approval: record.get("approval").optional_text()?,
+        })),
+        "wait" => Body::Wait(Rc::new(Wait {
+            name: text("name")?,
+            call_id: text("callId")?,
+            args: text("args")?,
+            needs_approval: record.get("for").choice(&["approval", "result"])? == 0,
+        })),
+        "decision" => {
+            let answer = match record.get("answer").choice(&["approved", "denied", "result"])? {
+                0 => Answer::Approved,
+                1 => Answer::Denied(text("text")?),
+                _ => Answer::Result(text("text")?),
+            };
+            Body::Decision(Rc::new(Decision { id: text("pendingId")?, call_id: text("callId")?, answer }))
+        }
+        "step_output" => {
+            let json = read_json_text(&record.get("output"))?;
+            Body::StepOutput(Rc::new(StepOutput { key: text("key")?, json, scopes: scopes()? }))
+        }
+        "steering" => Body::Steering(message("message")?),
+        "run_resume" => Body::RunResume(scopes()?),
+        "run_pause" => Body::RunPause,
+        "run_end" => Body::RunEnd,
+        "head" => Body::Head,
+        _ => return Err(kind.error("must be one of the kinds of this version")),
     })
+}
+
+fn read_json_text(field: &Field) -> Result<String> {
+    let text = field.text()?;
+    if Document::parse(&text).is_ok() { Ok(text) } else { Err(field.error("must hold JSON")) }
 }
 
 fn read_turn(turn: &Field) -> Result<Option<Rc<Turn>>> {
@@ -139,61 +180,4 @@ fn read_spend(holder: &Field) -> Result<Spend> {
         usage: Usage::read(&holder.get("usage"))?,
         is_estimate: holder.get("estimated").flag()? == Some(true),
     })
-}
-
-fn write_spend<'a>(spend: &Spend, out: &'a mut Writer) -> &'a mut Writer {
-    out.field("usage", spend.usage).field("estimated", spend.is_estimate.then_some(true))
-}
-
-impl Encode for Entry {
-    fn encode(&self, out: &mut Writer) {
-        out.object(|out| {
-            let parent = self.parent.as_ref().map_or(super::ROOT_ID.to_owned(), |it| it.id.to_string());
-            out.field("id", self.id.to_string())
-                .field("parent", parent)
-                .field("date", self.date)
-                .field("lane", (!self.lane.is_main()).then_some(self.lane.as_str()))
-                .field("origin", self.origin.map(|origin| format!("{origin:x}")));
-            match &self.body {
-                Body::Message(message, turn) => {
-                    message.write(Form::Stored, out.field("kind", "message").key("message"));
-                    out.field("turn", turn.as_deref())
-                }
-                Body::RunStart(terms) => out
-                    .field("kind", "run_start")
-                    .field("scopes", &terms.scopes)
-                    .field("maxSteps", terms.max_steps)
-                    .field("budget", terms.budget)
-                    .field("inputStart", terms.input_start as u64),
-                Body::CallStart { call_id } => out.field("kind", "call_start").field("callId", call_id),
-                Body::Shortened { shown, original } => {
-                    shown.write(Form::Stored, out.field("kind", "shortened").key("message"));
-                    original.write(Form::Stored, out.key("original"));
-                    out
-                }
-                Body::Fold(fold) => {
-                    fold.message.write(Form::Stored, out.field("kind", "fold").key("message"));
-                    out.key("covers").array(|out| fold.covers.iter().for_each(|&at| out.value(at as u64)));
-                    out.field("summary", &fold.summary).field("started", fold.started)
-                }
-                Body::Child(child) => out
-                    .field("kind", "child")
-                    .field("childId", &child.id)
-                    .field("childLane", child.lane.as_str()),
-                Body::Spend(spend) => write_spend(spend, out.field("kind", "spend")),
-                Body::RunEnd => out.field("kind", "run_end"),
-            };
-        });
-    }
-}
-
-impl Encode for Turn {
-    fn encode(&self, out: &mut Writer) {
-        out.object(|out| {
-            write_spend(&self.spend, out.field("model", &self.model))
-                .field("unfinished", (self.finish == FinishReason::Unfinished).then_some(true))
-                .field("finishReason", self.finish.name())
-                .field("started", self.started);
-        });
-    }
 }

@@ -100,3 +100,8 @@ pub fn in_call_order<'a>(messages: impl DoubleEndedIterator<Item = &'a SharedMes
     ordered.reverse();
     ordered
 }
+
+/// Ends the note on a shortened result, where the model has the tool.
+pub fn unfold_hint(call_id: &str) -> String {
+    format!("; unfold \"{call_id}\" to read all")
+}

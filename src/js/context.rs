@@ -64,6 +64,20 @@ impl CoreContext {
         self.0.borrow_mut().merge(&other, &Platform)
     }
 
+    #[wasm_bindgen(js_name = loadRecord)]
+    pub fn load_record(&self, record: &str) -> Result<()> {
+        self.0.borrow_mut().load_record(record)
+    }
+
+    pub fn pending(&self) -> String {
+        let pending: Vec<_> = self.0.borrow().pending().into_iter().map(|(_, pending)| pending).collect();
+        json::encode(pending.as_slice())
+    }
+
+    pub fn interrupted(&self) -> bool {
+        self.0.borrow().is_interrupted()
+    }
+
     pub fn tips(&self) -> String {
         json::encode(self.0.borrow().tips().as_slice())
     }

@@ -13,7 +13,7 @@ use wasm_bindgen::prelude::*;
 use super::CoreContext;
 use super::define::read_registry;
 use super::host::{Driver, JsHost, read_thrown};
-use crate::agent::{self, Program, Session, Settings};
+use crate::agent::{self, Session, Settings};
 use crate::error::{Code, Result};
 use crate::field::{Field, parse};
 use crate::json;
@@ -29,12 +29,18 @@ pub struct CoreRun {
 
 #[wasm_bindgen]
 impl CoreRun {
-    pub fn start(context: &CoreContext, options: &str, input: &str) -> Result<Self> {
-        let program = Program::parse(options)?;
-        let document = parse(input, "input", Code::InvalidInput)?;
-        let input = Message::read_input(&Field::new(document.root(), "input", Code::InvalidInput))?;
+    /// `how` is `{ input }` or `{ resume }`, with `store` if the context has one.
+    pub fn start(context: &CoreContext, options: &str, how: &str) -> Result<Self> {
         let mut run = Self::idle(context);
-        run.future = Some(program.start(&run.session, input)?.map_ok(json::encode).boxed_local());
+        run.future = Some(agent::launch(&run.session, options, how)?.map_ok(json::encode).boxed_local());
+        Ok(run)
+    }
+
+    pub fn save(context: &CoreContext, store: &str) -> Result<Self> {
+        let mut run = Self::idle(context);
+        let session = run.session.clone();
+        session.claim(parse(store, "store", Code::Store)?.root())?;
+        run.future = Some(async move { session.save().await.map(|()| json::encode(true)) }.boxed_local());
         Ok(run)
     }
 

@@ -26,6 +26,7 @@ pub struct Tool {
     pub parameters: Schema,
     pub output: Option<Schema>,
     pub work: Work,
+    pub approval: Approval,
     pub idempotent: bool,
     pub serial: bool,
     pub timeout: Option<Millis>,
@@ -39,6 +40,14 @@ pub enum Work {
     /// An agent or a workflow, whose options this function gives.
     Child(Handle),
     Unfold,
+    /// The run pauses until the caller supplies the result.
+    Caller,
+}
+
+#[derive(Clone, Copy)]
+pub enum Approval {
+    Fixed(bool),
+    Ask(Handle),
 }
 
 impl Tool {
@@ -50,6 +59,7 @@ impl Tool {
             parameters,
             output: None,
             work,
+            approval: Approval::Fixed(false),
             idempotent: true,
             serial: false,
             timeout: None,
@@ -65,22 +75,26 @@ impl Tool {
             "parameters",
             "output",
             "execute",
+            "needsApproval",
             "idempotent",
             "serial",
             "timeoutMs",
             "scope",
         ])?;
-        let execute = field.get("execute");
-        let function = execute.function()?.ok_or_else(|| execute.expected("a function"))?;
+        let approval = field.get("needsApproval");
         Ok(Self {
             name: read_name(&field.get("name"))?,
             description: field.get("description").optional_text()?.unwrap_or_default(),
             parameters: Schema::read(&field.get("parameters"))?,
             output: Schema::read_optional(&field.get("output"))?,
-            work: if field.json.get("$isChild").is_true() {
-                Work::Child(function)
-            } else {
-                Work::Function(function)
+            work: match field.get("execute").function()? {
+                Some(function) if field.json.get("$isChild").is_true() => Work::Child(function),
+                Some(function) => Work::Function(function),
+                None => Work::Caller,
+            },
+            approval: match approval.as_function() {
+                Some(function) => Approval::Ask(function),
+                None => Approval::Fixed(approval.flag()?.unwrap_or_default()),
             },
             idempotent: field.get("idempotent").flag()?.unwrap_or_default(),
             serial: field.get("serial").flag()?.unwrap_or_default(),

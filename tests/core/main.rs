@@ -5,6 +5,7 @@
 mod agent_loop;
 mod children;
 mod context;
+mod durability;
 mod echoes;
 mod embeddings;
 mod folding;
@@ -15,6 +16,7 @@ mod limits;
 mod openai_chat;
 mod output;
 mod outside_data;
+mod pausing;
 mod protocols;
 mod recordings;
 mod router;

@@ -1,13 +1,15 @@
 //! Passes data through the four arrangements.
 
 use std::cell::{Cell, RefCell};
+use std::rc::Rc;
 
 use futures::FutureExt;
 use futures::future::LocalBoxFuture;
 
 use super::Data;
-use super::step::Step;
+use super::step::{Step, key_part};
 use crate::agent::Desk;
+use crate::context::{Body, StepOutput};
 use crate::error::{Code, Error, Handle};
 use crate::event::Status;
 use crate::json::{self, excerpt};
@@ -16,7 +18,7 @@ use crate::tool::run_together;
 /// Why there is no output.
 pub enum Halt {
     Failed(Error),
-    /// An agent met a limit.
+    /// An agent paused, or met a limit.
     Stopped(Status),
 }
 
@@ -28,6 +30,25 @@ impl From<Error> for Halt {
 
 pub type Flowed = Result<Data, Halt>;
 
+/// Where a step stands in its workflow.
+#[derive(Default)]
+pub struct Spot {
+    /// Distinct for each step and each round, and the same when a run is resumed.
+    pub key: String,
+    /// What the step is called if it has no name of its own: its key in an object, or its number.
+    pub label: String,
+}
+
+impl Spot {
+    fn numbered(&self, index: u64, label: String) -> Self {
+        Self { key: format!("{}/{index}", self.key), label }
+    }
+
+    fn named(&self, name: &str) -> Self {
+        Self { key: format!("{}/{}", self.key, key_part(name)), label: name.to_owned() }
+    }
+}
+
 pub struct Flow<'a> {
     pub desk: &'a Desk,
     /// How many agents and functions have given an output.
@@ -35,32 +56,45 @@ pub struct Flow<'a> {
 }
 
 impl Flow<'_> {
-    /// `place` is what the step is called if it has no name of its own: its key, or its number.
-    pub fn run<'s>(&'s self, step: &'s Step, place: &'s str, input: Data) -> LocalBoxFuture<'s, Flowed> {
+    /// What was given under `key` before the run was resumed.
+    pub fn recall(&self, key: &str) -> Option<Data> {
+        self.desk
+            .branch()
+            .step_output(key)
+            .map(|output| Data { json: output.json.clone(), scopes: output.scopes.clone() })
+    }
+
+    pub fn remember(&self, key: &str, data: &Data) {
+        let Data { json, scopes } = data.clone();
+        self.desk.record(Body::StepOutput(Rc::new(StepOutput { key: key.to_owned(), json, scopes })));
+    }
+
+    pub fn run<'s>(&'s self, step: &'s Step, spot: &'s Spot, input: Data) -> LocalBoxFuture<'s, Flowed> {
         let flow = async move {
             match step {
-                Step::Leaf { name, leaf } => self.run_leaf(leaf, name, place, input).await,
-                Step::Sequence(steps) => self.sequence(steps, place, input).await,
-                Step::Parallel(steps) => self.parallel(steps, input).await,
-                Step::Branch { choose, options } => self.branch(choose, options, input).await,
+                Step::Leaf { name, leaf } => self.run_leaf(leaf, name, spot, input).await,
+                Step::Sequence(steps) => self.sequence(steps, spot, input).await,
+                Step::Parallel(steps) => self.parallel(steps, spot, input).await,
+                Step::Branch { choose, options } => self.branch(choose, options, spot, input).await,
                 Step::Loop { body, until, max_rounds } => {
-                    self.repeat(body, *until, *max_rounds, place, input).await
+                    self.repeat(body, *until, *max_rounds, spot, input).await
                 }
             }
         };
         flow.boxed_local()
     }
 
-    async fn sequence(&self, steps: &[Step], place: &str, mut data: Data) -> Flowed {
-        let separator = if place.is_empty() { "" } else { "." };
+    async fn sequence(&self, steps: &[Step], spot: &Spot, mut data: Data) -> Flowed {
+        let separator = if spot.label.is_empty() { "" } else { "." };
         for (index, step) in steps.iter().enumerate() {
-            data = self.run(step, &format!("{place}{separator}{}", index + 1), data).await?;
+            let spot = spot.numbered(index as u64, format!("{}{separator}{}", spot.label, index + 1));
+            data = self.run(step, &spot, data).await?;
         }
         Ok(data)
     }
 
-    /// A failure aborts the other steps. One that only met a limit lets them end.
-    async fn parallel(&self, steps: &[(String, Step)], input: Data) -> Flowed {
+    /// A failure aborts the other steps. One that paused or met a limit lets them end.
+    async fn parallel(&self, steps: &[(String, Step)], spot: &Spot, input: Data) -> Flowed {
         let outcomes: Vec<_> = steps.iter().map(|_| RefCell::new(Err(Status::Aborted))).collect();
         let tasks = steps.iter().zip(&outcomes).map(|((key, step), outcome)| {
             let note = move |flowed| {
@@ -71,10 +105,15 @@ impl Flow<'_> {
                 };
                 Ok(())
             };
-            self.run(step, key, input.clone()).map(note).boxed_local()
+            let input = input.clone();
+            async move { note(self.run(step, &spot.named(key), input).await) }.boxed_local()
         });
         run_together(tasks.collect()).await?;
 
+        // A pause outranks a limit, since only a paused run keeps its calls waiting.
+        if outcomes.iter().any(|outcome| matches!(*outcome.borrow(), Err(Status::Paused))) {
+            return Err(Halt::Stopped(Status::Paused));
+        }
         let mut outputs = Vec::new();
         for outcome in outcomes {
             outputs.push(outcome.into_inner().map_err(Halt::Stopped)?);
@@ -89,8 +128,8 @@ impl Flow<'_> {
         Ok(Data { json, scopes })
     }
 
-    async fn branch(&self, choose: &Step, options: &[(String, Step)], input: Data) -> Flowed {
-        let choice = self.run(choose, "choose", input.clone()).await?;
+    async fn branch(&self, choose: &Step, options: &[(String, Step)], spot: &Spot, input: Data) -> Flowed {
+        let choice = self.run(choose, &spot.numbered(0, "choose".to_owned()), input.clone()).await?;
         let chosen = choice.text();
         let Some((key, step)) = options.iter().find(|(key, _)| key == chosen.trim()) else {
             let keys: Vec<_> = options.iter().map(|(key, _)| key.as_str()).collect();
@@ -99,7 +138,7 @@ impl Flow<'_> {
             return Err(Error::new(Code::InvalidOutput, message).into());
         };
         // Which way it went tells something of what the chooser saw.
-        self.run(step, key, Data { json: input.json, scopes: choice.scopes }).await
+        self.run(step, &spot.named(key), Data { json: input.json, scopes: choice.scopes }).await
     }
 
     /// After the last round, its output is the loop's whether or not `until` holds.
@@ -108,16 +147,27 @@ impl Flow<'_> {
         body: &Step,
         until: Handle,
         max_rounds: u64,
-        place: &str,
+        spot: &Spot,
         mut data: Data,
     ) -> Flowed {
-        for _ in 0..max_rounds {
-            data = self.run(body, place, data).await?;
-            let verdict = self.desk.host().call(until, &data.json).await;
-            if verdict.map_err(|thrown| thrown.into_error(Code::HookFailed, "until threw"))? == "true" {
+        for round in 0..max_rounds {
+            let spot = spot.numbered(round, spot.label.clone());
+            data = self.run(body, &spot, data).await?;
+            if self.holds(until, &format!("until {}", spot.key), &data).await? {
                 break;
             }
         }
         Ok(data)
+    }
+
+    async fn holds(&self, until: Handle, key: &str, data: &Data) -> Result<bool, Error> {
+        if let Some(verdict) = self.recall(key) {
+            return Ok(verdict.json == "true");
+        }
+        let verdict = self.desk.host().call(until, &data.json).await;
+        let json = verdict.map_err(|thrown| thrown.into_error(Code::HookFailed, "until threw"))?;
+        let verdict = Data { json, scopes: data.scopes.clone() };
+        self.remember(key, &verdict);
+        Ok(verdict.json == "true")
     }
 }

@@ -1,26 +1,40 @@
 //! Runs an agent or a function as a step, in a lane of its own, where it sees only its input.
 
 use super::Data;
-use super::flow::{Flow, Flowed, Halt};
+use super::flow::{Flow, Flowed, Halt, Spot};
 use super::step::Leaf;
 use crate::agent::{Desk, Program};
-use crate::context::{Body, fresh_call_id};
+use crate::context::Body;
 use crate::error::{Code, Error, Handle, Result};
 use crate::event::{RunResult, Status};
 use crate::field::parse;
 use crate::json::{self, Raw};
 
 impl Flow<'_> {
-    pub async fn run_leaf(&self, leaf: &Leaf, name: &str, place: &str, input: Data) -> Flowed {
+    pub async fn run_leaf(&self, leaf: &Leaf, name: &str, spot: &Spot, input: Data) -> Flowed {
+        let output = match self.recall(&spot.key) {
+            Some(output) => output,
+            None => {
+                let output = self.work(leaf, name, spot, input).await?;
+                self.remember(&spot.key, &output);
+                self.desk.flush().await?;
+                output
+            }
+        };
+        self.steps.set(self.steps.get() + 1);
+        Ok(output)
+    }
+
+    async fn work(&self, leaf: &Leaf, name: &str, spot: &Spot, input: Data) -> Flowed {
         // A key says more than a step's own name, and that more than a number.
-        let is_numbered = place.bytes().next().is_none_or(|first| first.is_ascii_digit());
-        let name = if is_numbered && !name.is_empty() { name } else { place };
-        let desk = self.desk.open_child(&fresh_call_id(self.desk.host().random()), name)?;
+        let is_numbered = spot.label.bytes().next().is_none_or(|first| first.is_ascii_digit());
+        let name = if is_numbered && !name.is_empty() { name } else { &spot.label };
+        let desk = self.desk.child(None, &spot.key, name)?;
         let outcome = match leaf {
             Leaf::Function(function) => call(&desk, *function, &input).await,
             Leaf::Agent(settings) => {
                 Program::Agent(settings.clone())
-                    .run(desk.clone(), None, vec![input.to_input()], input.scopes.clone())
+                    .run(desk.clone(), desk.start_on(input.to_input()), input.scopes.clone())
                     .await
             }
         };
@@ -39,13 +53,13 @@ impl Flow<'_> {
             }
             None => json::encode(&result.text),
         };
-        self.steps.set(self.steps.get() + 1);
         Ok(Data { json, scopes: desk.branch().all_scopes() })
     }
 }
 
 async fn call(desk: &Desk, function: Handle, input: &Data) -> Result<RunResult> {
     desk.add(vec![input.to_input()], &input.scopes)?;
+    desk.flush().await?;
     let argument =
         json::object(|out| out.field("input", Raw(&input.json)).key("scopes").value(&input.scopes));
     let reply = desk.host().call(function, &argument).await;

@@ -5,9 +5,10 @@ mod leaf;
 mod step;
 
 use std::cell::Cell;
+use std::rc::Rc;
 
-use super::Desk;
-use crate::context::{Body, Claim};
+use super::{Desk, Settings, Start};
+use crate::context::Terms;
 use crate::error::{Code, Error, Result};
 use crate::event::{RunResult, Status};
 use crate::field::Field;
@@ -16,8 +17,11 @@ use crate::json::{self, Document, Json, Kind};
 use crate::message::{Assistant, Content, Message, Role, Value};
 use crate::scope::Scopes;
 use crate::usage::Budget;
-use flow::{Flow, Halt};
-use step::Step;
+use flow::{Flow, Halt, Spot};
+use step::{Leaf, Step};
+
+/// The key under which the whole workflow's output is kept. Those of steps start with a slash.
+const OUTPUT_KEY: &str = "output";
 
 pub struct Workflow {
     root: Step,
@@ -43,9 +47,11 @@ impl Workflow {
         let (budget, timeouts, input) = (run.get("budget"), run.get("timeouts"), all.get("input"));
         budget.optional_object(&["tokens", "cost"])?;
         timeouts.optional_object(&["runMs"])?;
+        let mut scopes = Scopes::read_one(&run.get("scope"))?;
+        scopes.add(&Scopes::read_list(&run.get("$scopes"))?);
         Ok(Self {
             root: Step::read(&Field::new(all.get("workflow"), "workflow", Code::InvalidConfig))?,
-            scopes: Scopes::read_one(&run.get("scope"))?,
+            scopes,
             budget: Budget::read(&budget.get("tokens"), &budget.get("cost"))?,
             timeout: timeouts.get("runMs").duration()?.unwrap_or(Millis::MAX),
             input: (input.kind() != Kind::Absent).then(|| input.to_json()),
@@ -53,39 +59,83 @@ impl Workflow {
     }
 
     /// Its lane holds the input and the output, as a user's message and a reply.
-    pub async fn run(
-        self,
-        desk: Desk,
-        claim: Option<Claim>,
-        input: Vec<Message>,
-        mut scopes: Scopes,
-    ) -> Result<RunResult> {
+    pub async fn run(self, desk: Desk, start: Start, scopes: Scopes) -> Result<RunResult> {
         if desk.is_top() {
             // It has no next step that could take a message up.
             desk.session.end_steering();
         }
+        let flow = Flow { desk: &desk, steps: Cell::new(0) };
+        let mut has_begun = false;
+        let work = async {
+            let is_resumed = matches!(start, Start::Resume(_));
+            if let Some(output) = flow.recall(OUTPUT_KEY).filter(|_| is_resumed) {
+                return Ok(Ok(output));
+            }
+            let input = self.begin(&desk, start, scopes)?;
+            has_begun = true;
+            desk.flush().await?;
+            desk.check_crashes()?;
+            Ok(flow.run(&self.root, &Spot::default(), input).await)
+        };
+        let outcome = desk.unless_interrupted(self.timeout, work).await;
+        let outcome = outcome.and_then(|flowed| match flowed {
+            Some(Ok(output)) => Ok((Status::Completed, Some(output))),
+            Some(Err(Halt::Stopped(status))) => Ok((status, None)),
+            Some(Err(Halt::Failed(error))) => Err(error),
+            None => Ok((Status::Aborted, None)),
+        });
+        if has_begun {
+            if let Ok((_, Some(output))) = &outcome {
+                flow.remember(OUTPUT_KEY, output);
+                desk.add(vec![output.to_reply()], &output.scopes)?;
+            }
+            let status = outcome.as_ref().ok().map(|(status, _)| *status);
+            if status != Some(Status::Paused) {
+                desk.cut_children_short();
+            }
+            desk.end(status);
+        }
+        let (steps, usage, pending) = (flow.steps.get(), desk.branch().progress().usage, desk.pending());
+        desk.release().await?;
+        let (status, output) = outcome?;
+        Ok(RunResult {
+            status,
+            steps,
+            usage,
+            pending,
+            ..output.map_or_else(RunResult::default, Data::into_result)
+        })
+    }
+
+    /// The settings of the step at `key` if it is an agent. `None` if there is no such step.
+    pub fn agent_at(&self, key: &str) -> Option<Option<Rc<Settings>>> {
+        self.root
+            .leaf_at(key)
+            .map(|leaf| if let Leaf::Agent(settings) = leaf { Some(settings.clone()) } else { None })
+    }
+
+    /// Records the start, and gives the input.
+    fn begin(&self, desk: &Desk, start: Start, mut scopes: Scopes) -> Result<Data> {
         scopes.add(&self.scopes);
         scopes.add(&desk.branch().scopes());
-        let data = Data { json: self.input.clone().map_or_else(|| text_of(&input), Ok)?, scopes };
-        desk.begin(vec![data.to_input()], data.scopes.clone(), 0, self.budget)?;
-
-        let flow = Flow { desk: &desk, steps: Cell::new(0) };
-        let work = async { Ok(flow.run(&self.root, "", data).await) };
-        let outcome = desk.unless_interrupted(self.timeout, work).await;
-        if let Ok(Some(Ok(output))) = &outcome {
-            desk.add(vec![output.to_reply()], &output.scopes)?;
+        let terms = Terms { scopes, budget: self.budget, ..Terms::default() };
+        match start {
+            Start::Input(input) => {
+                let data = Data {
+                    json: self.input.clone().map_or_else(|| text_of(&input), Ok)?,
+                    scopes: Scopes::default(),
+                };
+                desk.begin(vec![data.to_input()], Terms { input: Some(data.json), ..terms })?;
+            }
+            Start::Resume(answers) if desk.branch().progress().terms.input.is_some() => {
+                desk.take_up(terms, answers)
+            }
+            Start::Resume(_) => {
+                return Err(Error::new(Code::InvalidInput, "this context's last run was no workflow's"));
+            }
         }
-        desk.record(Body::RunEnd);
-        drop(claim);
-
-        let (status, output) = match outcome? {
-            Some(Ok(output)) => (Status::Completed, Some(output)),
-            Some(Err(Halt::Stopped(status))) => (status, None),
-            Some(Err(Halt::Failed(error))) => return Err(error),
-            None => (Status::Aborted, None),
-        };
-        let (steps, usage) = (flow.steps.get(), desk.branch().progress().usage);
-        Ok(RunResult { status, steps, usage, ..output.map_or_else(RunResult::default, Data::into_result) })
+        let Terms { input, scopes, .. } = desk.branch().progress().terms;
+        Ok(Data { json: input.unwrap_or_default(), scopes })
     }
 }
 

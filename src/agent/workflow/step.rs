@@ -47,6 +47,23 @@ impl Step {
             _ => Err(not_a_step(field)),
         }
     }
+
+    /// Follows a key that `Spot` made.
+    pub fn leaf_at(&self, key: &str) -> Option<&Leaf> {
+        let mut step = self;
+        for part in key.split('/').skip(1) {
+            let index = part.parse::<usize>().ok();
+            step = match (step, index) {
+                (Self::Sequence(steps), _) => steps.get(index?)?,
+                (Self::Parallel(steps) | Self::Branch { options: steps, .. }, None) => {
+                    &steps.iter().find(|(name, _)| key_part(name) == part)?.1
+                }
+                (Self::Branch { choose: inner, .. } | Self::Loop { body: inner, .. }, Some(_)) => inner,
+                _ => return None,
+            };
+        }
+        if let Self::Leaf { leaf, .. } = step { Some(leaf) } else { None }
+    }
 }
 
 fn read_named(field: &Field) -> Result<Vec<(String, Step)>> {
@@ -57,4 +74,9 @@ fn read_named(field: &Field) -> Result<Vec<(String, Step)>> {
 
 fn not_a_step(field: &Field) -> Error {
     field.error("must be an agent, a workflow or a function")
+}
+
+/// A step's name within a key, where it can pass neither for a number nor for two parts.
+pub fn key_part(name: &str) -> String {
+    format!(":{}", name.replace('~', "~0").replace('/', "~1"))
 }

@@ -3,6 +3,7 @@
 mod host;
 mod provider;
 mod run;
+mod store;
 
 use std::cell::{Cell, RefCell};
 use std::future::poll_fn;
@@ -18,6 +19,7 @@ pub use host::{EPOCH, Regress};
 pub use provider::{Ending, Provider, Response, calls, chunk, say};
 pub use run::{Run, messages};
 use serde_json::{Value, json};
+pub use store::{Fault, Store};
 
 pub type Returned = Result<Value, Thrown>;
 type Function = Rc<dyn Fn(Value) -> LocalBoxFuture<'static, Returned>>;

@@ -3,12 +3,10 @@
 use std::rc::Rc;
 use std::task::{Context, Poll, Waker};
 
-use agentfold::agent::{self, Program, Session, Settings};
+use agentfold::agent::{self, Session, Settings};
 use agentfold::context::SharedContext;
-use agentfold::error::{Code, Error, Result};
-use agentfold::field::Field;
-use agentfold::json::{self, Document};
-use agentfold::message::Message;
+use agentfold::error::{Error, Result};
+use agentfold::json;
 use futures::future::LocalBoxFuture;
 use futures::{FutureExt, TryFutureExt};
 use serde_json::{Value, json};
@@ -31,11 +29,13 @@ impl World {
     }
 
     pub fn start(&self, agent: Value, input: impl Into<Value>, context: &SharedContext) -> Run {
-        let input = input.into().to_string();
+        self.begin(agent, json!({ "input": input.into() }), context)
+    }
+
+    /// `how` is `{ input }` or `{ resume }`, and may have a `store`.
+    pub fn begin(&self, agent: Value, how: Value, context: &SharedContext) -> Run {
         self.launch(agent, context, |session, options| {
-            let document = Document::trusted(&input);
-            let input = Message::read_input(&Field::new(document.root(), "input", Code::InvalidInput))?;
-            Ok(Program::parse(options)?.start(session, input)?.map_ok(json::encode).boxed_local())
+            Ok(agent::launch(session, options, &how.to_string())?.map_ok(json::encode).boxed_local())
         })
     }
 

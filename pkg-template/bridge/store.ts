@@ -1,0 +1,62 @@
+// Connects a context to its store.
+
+import { AgentError } from "../errors.js";
+import type { Store } from "../types/store.js";
+import type { Handler } from "./handler.js";
+
+export class StoreLink {
+  readonly #store: Store;
+  readonly #id: string;
+
+  constructor(store: Store, id: string) {
+    if (typeof store?.load !== "function" || typeof store.append !== "function") {
+      throw new AgentError("invalid_config", "store must be a Store, with load and append");
+    }
+    if (typeof id !== "string") throw new AgentError("invalid_input", "a conversation's id must be a string");
+    this.#store = store;
+    this.#id = id;
+  }
+
+  async load(): Promise<string[]> {
+    const records = await asStoreFailure("load", () => this.#store.load(this.#id));
+    if (Array.isArray(records) && records.every((record) => typeof record === "string")) return records;
+    throw new AgentError("store", "the store's load must give an array of strings");
+  }
+
+  /** Whether a run holds the lock. Without one, a live run cannot be told from a crashed one. */
+  async isRunning(): Promise<boolean> {
+    if (!this.#store.lock) return false;
+    const release = await asStoreFailure("lock", async () => this.#store.lock?.(this.#id));
+    await asStoreFailure("lock", async () => release?.());
+    return !release;
+  }
+
+  /** The functions that one run reaches the store by. `unlock` is for a run that the core could not end. */
+  connect(): { spec: object; unlock(): Promise<void> } {
+    let held: Promise<(() => void) | undefined> | undefined;
+    const unlock = async () => {
+      const taking = held;
+      held = undefined;
+      // A lock that cannot be released lapses with its holder, and the run's outcome is stored by now.
+      await taking?.then((release) => release?.()).catch(() => {});
+    };
+    const lock: Handler<boolean> = async (isWanted) => {
+      if (!isWanted) return unlock().then(() => "null");
+      held = Promise.resolve(this.#store.lock?.(this.#id));
+      return String(Boolean(await held));
+    };
+    const append: Handler<{ position: number; records: string[] }> = async ({ position, records }) => {
+      return String(await this.#store.append(this.#id, position, records));
+    };
+    return { spec: { append, lock: this.#store.lock && lock }, unlock };
+  }
+}
+
+async function asStoreFailure<T>(method: string, action: () => Promise<T>): Promise<T> {
+  try {
+    return await action();
+  } catch (cause) {
+    const reason = cause instanceof Error ? cause.message : String(cause);
+    throw new AgentError("store", `the store's ${method} failed: ${reason}`, { cause });
+  }
+}

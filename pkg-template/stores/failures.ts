@@ -1,0 +1,20 @@
+import { AgentError } from "../errors.js";
+
+/** Runs `work`, and reports whatever the platform throws as a `store` error that says what was tried. */
+export async function attempt<Result>(action: string, work: () => Result | Promise<Result>): Promise<Result> {
+  try {
+    return await work();
+  } catch (cause) {
+    if (cause instanceof AgentError) throw cause;
+    const reason = cause instanceof Error ? cause.message : String(cause);
+    throw new AgentError("store", `Could not ${action}: ${reason}`, { cause });
+  }
+}
+
+export function damaged(what: string, how: string): AgentError {
+  return new AgentError("store", `${what} is damaged: ${how}. It was left as it is.`);
+}
+
+export function newerLayout(what: string): AgentError {
+  return new AgentError("store", `${what} was written by a newer release of agentfold. Upgrade to open it.`);
+}

@@ -1,0 +1,31 @@
+import { createHash } from "node:crypto";
+import { join, resolve } from "node:path";
+import type { Store } from "../types/store.js";
+import { attempt } from "./failures.js";
+import { appendToLog } from "./file/append.js";
+import { deleteLog } from "./file/delete.js";
+import { takeLock } from "./file/lock.js";
+import { listLogs, loadLog } from "./file/read.js";
+
+export type { Store };
+
+/** Keeps logs under `directory`, which is made when first needed. Processes on one machine may share it. */
+export function fileStore(directory: string): Required<Store> {
+  const root = resolve(directory);
+  const logs = join(root, "logs");
+  const logOf = (id: string) => join(logs, fileName(id));
+  const lockOf = (id: string) => join(root, "locks", fileName(id));
+  return {
+    load: (id) => attempt("load a log", () => loadLog(logOf(id), id)),
+    append: (id, position, records) =>
+      attempt("append to a log", () => appendToLog(logOf(id), { id, position, records })),
+    delete: (id) => attempt("delete a log", () => deleteLog(logOf(id), join(root, "deleted"))),
+    list: () => attempt("list the logs", () => listLogs(logs)),
+    lock: (id) => attempt("take a lock", () => takeLock(lockOf(id))),
+  };
+}
+
+/** Hashes UTF-16, because UTF-8 would give every lone surrogate the same bytes. */
+function fileName(id: string): string {
+  return createHash("sha256").update(id, "utf16le").digest("hex");
+}

@@ -1,0 +1,54 @@
+import { access, mkdir, open, readdir } from "node:fs/promises";
+import { dirname } from "node:path";
+
+export function hasCode(error: unknown, ...codes: string[]): boolean {
+  return error instanceof Error && "code" in error && codes.includes(String(error.code));
+}
+
+/** Gives `undefined` if `operation` fails because a file or directory is not there. */
+export async function unlessMissing<Result>(operation: Promise<Result>): Promise<Result | undefined> {
+  try {
+    return await operation;
+  } catch (error) {
+    if (hasCode(error, "ENOENT")) return undefined;
+    throw error;
+  }
+}
+
+export async function exists(path: string): Promise<boolean> {
+  return (await unlessMissing(access(path).then(() => true))) ?? false;
+}
+
+export async function namesIn(directory: string): Promise<string[]> {
+  return (await unlessMissing(readdir(directory))) ?? [];
+}
+
+export async function writeSynced(path: string, text: string): Promise<void> {
+  const file = await open(path, "wx");
+  try {
+    await file.writeFile(text);
+    await file.sync();
+  } finally {
+    await file.close();
+  }
+}
+
+/** Makes the names in a directory survive a loss of power. */
+export async function syncDirectory(path: string): Promise<void> {
+  // Windows has no way to do so.
+  if (process.platform === "win32") return;
+  const directory = await open(path, "r");
+  try {
+    await directory.sync();
+  } finally {
+    await directory.close();
+  }
+}
+
+/** Syncs the parent even if `path` was there, as whoever made it may have died before doing so. */
+export async function makeSyncedDirectory(path: string): Promise<void> {
+  const parent = dirname(path);
+  if (parent !== path && !(await exists(parent))) await makeSyncedDirectory(parent);
+  await mkdir(path, { recursive: true });
+  await syncDirectory(parent);
+}

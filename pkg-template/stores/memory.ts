@@ -1,0 +1,30 @@
+import type { Store } from "../types/store.js";
+import { LocalLocks } from "./local-locks.js";
+
+/** Keeps logs for as long as the store itself is kept. */
+export function memoryStore(): Required<Store> {
+  const logs = new Map<string, string[]>();
+  const locks = new LocalLocks();
+  return {
+    async load(id) {
+      return [...(logs.get(id) ?? [])];
+    },
+    async append(id, position, records) {
+      const log = logs.get(id) ?? [];
+      if (log.length !== position) return false;
+      // Spreading a long list into `push` would overflow the stack.
+      for (const record of records) log.push(record);
+      if (log.length > 0) logs.set(id, log);
+      return true;
+    },
+    async delete(id) {
+      logs.delete(id);
+    },
+    async list() {
+      return [...logs.keys()];
+    },
+    async lock(id) {
+      return locks.take(id);
+    },
+  };
+}

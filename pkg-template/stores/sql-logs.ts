@@ -1,0 +1,106 @@
+// Logs as SQLite tables, laid out as docs/stores.md describes. Each function needs a transaction around it.
+// Ids and records are stored as JSON strings, since SQLite's UTF-8 cannot hold a lone surrogate.
+
+import { damaged, newerLayout } from "./failures.js";
+
+export interface Sql {
+  exec(query: string, ...bindings: (string | number)[]): { toArray(): unknown[] };
+}
+
+const LAYOUT_VERSION = 1;
+/** A UTF-16 code unit takes at most three bytes, which keeps a row below the limit of 2 MB. */
+const PART_LENGTH = 600_000;
+
+const TABLES = `
+  CREATE TABLE agentfold_logs (log INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, length INTEGER NOT NULL);
+  CREATE TABLE agentfold_records (
+    log INTEGER NOT NULL, position INTEGER NOT NULL, part INTEGER NOT NULL, text TEXT NOT NULL,
+    PRIMARY KEY (log, position, part)
+  )`;
+
+interface LogRow {
+  log: number;
+  length: number;
+}
+
+export function prepareTables(sql: Sql): void {
+  sql.exec("CREATE TABLE IF NOT EXISTS agentfold_layout (version INTEGER NOT NULL)");
+  const [layout] = rows<{ version: number }>(sql, "SELECT version FROM agentfold_layout");
+  if (!layout) {
+    sql.exec(TABLES);
+    sql.exec("INSERT INTO agentfold_layout VALUES (?)", LAYOUT_VERSION);
+  } else if (layout.version > LAYOUT_VERSION) {
+    throw newerLayout("The Durable Object's storage");
+  }
+}
+
+export function loadLog(sql: Sql, id: string): string[] {
+  const found = findLog(sql, id);
+  if (!found) return [];
+  const query = "SELECT position, text FROM agentfold_records WHERE log = ? ORDER BY position, part";
+  const texts: string[] = [];
+  for (const { position, text } of rows<{ position: number; text: string }>(sql, query, found.log)) {
+    texts[position] = (texts[position] ?? "") + text;
+  }
+  const what = `The log ${JSON.stringify(id)}`;
+  if (texts.length !== found.length) throw damaged(what, `it should have ${found.length} records`);
+  return Array.from(texts, (text, position) => {
+    try {
+      return JSON.parse(text) as string;
+    } catch {
+      throw damaged(what, `record ${position} is missing or incomplete`);
+    }
+  });
+}
+
+export function appendToLog(sql: Sql, id: string, position: number, records: string[]): boolean {
+  const found = findLog(sql, id);
+  if ((found?.length ?? 0) !== position) return false;
+  if (records.length === 0) return true;
+  const log = found?.log ?? createLog(sql, id);
+  for (const [offset, record] of records.entries()) {
+    for (const [part, text] of split(JSON.stringify(record)).entries()) {
+      sql.exec("INSERT INTO agentfold_records VALUES (?, ?, ?, ?)", log, position + offset, part, text);
+    }
+  }
+  sql.exec("UPDATE agentfold_logs SET length = ? WHERE log = ?", position + records.length, log);
+  return true;
+}
+
+export function deleteLog(sql: Sql, id: string): void {
+  const found = findLog(sql, id);
+  if (!found) return;
+  sql.exec("DELETE FROM agentfold_records WHERE log = ?", found.log);
+  sql.exec("DELETE FROM agentfold_logs WHERE log = ?", found.log);
+}
+
+export function listLogs(sql: Sql): string[] {
+  return rows<{ id: string }>(sql, "SELECT id FROM agentfold_logs").map(({ id }) => JSON.parse(id) as string);
+}
+
+function findLog(sql: Sql, id: string): LogRow | undefined {
+  return rows<LogRow>(sql, "SELECT log, length FROM agentfold_logs WHERE id = ?", JSON.stringify(id))[0];
+}
+
+function createLog(sql: Sql, id: string): number {
+  const query = "INSERT INTO agentfold_logs (id, length) VALUES (?, 0) RETURNING log, length";
+  const [created] = rows<LogRow>(sql, query, JSON.stringify(id)) as [LogRow];
+  return created.log;
+}
+
+function rows<Row>(sql: Sql, query: string, ...bindings: (string | number)[]): Row[] {
+  return sql.exec(query, ...bindings).toArray() as Row[];
+}
+
+function split(text: string): string[] {
+  const parts: string[] = [];
+  let start = 0;
+  while (start < text.length) {
+    let end = start + PART_LENGTH;
+    const cutsSurrogatePair = (text.codePointAt(end - 1) ?? 0) > 0xffff;
+    if (cutsSurrogatePair) end -= 1;
+    parts.push(text.slice(start, end));
+    start = end;
+  }
+  return parts;
+}

@@ -1,0 +1,78 @@
+//! Calls that wait for the caller. Each waits under an id that works once, in the whole tree.
+
+use std::rc::Rc;
+
+use super::{Body, Branch, CallState, Context, Entry, Lane, OpenCall, Phase, Wait};
+use crate::event::Pending;
+use crate::json::fingerprint;
+use crate::message::ToolCall;
+
+impl Context {
+    /// Every call that waits, at any depth, with the lane that it waits in.
+    pub fn pending(&self) -> Vec<(Lane, Pending)> {
+        let mut found = Vec::new();
+        let mut branches = vec![self.branch()];
+        let mut done = 0;
+        while let Some(branch) = branches.get(done).cloned() {
+            done += 1;
+            if branch.progress().phase == Phase::Ended {
+                continue;
+            }
+            let waiting = self.open_calls(&branch).into_iter().filter_map(|open| self.describe(&open));
+            found.extend(waiting.map(|pending| (branch.lane().clone(), pending)));
+            branches.extend(
+                branch.unfinished_children().into_iter().map(|child| branch.in_lane(child.lane.clone())),
+            );
+        }
+        found
+    }
+
+    /// As the branch has them, except that an approval which another branch has acted on no longer counts.
+    pub fn open_calls(&self, branch: &Branch) -> Vec<OpenCall> {
+        let mut calls = branch.open_calls();
+        for open in &mut calls {
+            if let CallState::Decided(wait, decision) = &open.state
+                && self.log.has_mark(spent_mark(&decision.id))
+            {
+                open.state = CallState::Pending(wait.clone());
+            }
+        }
+        calls
+    }
+
+    /// `None` unless the call waits.
+    pub fn describe(&self, open: &OpenCall) -> Option<Pending> {
+        let CallState::Pending(wait) = &open.state else { return None };
+        let call = ToolCall { args: wait.args.clone(), ..open.call.clone() };
+        Some(Pending { id: self.unused_id(wait), call, needs_approval: wait.needs_approval })
+    }
+
+    /// It follows from the tree, so every tab that opens a conversation shows the same one.
+    fn unused_id(&self, wait: &Rc<Wait>) -> String {
+        let mut ids = (1u64..).map(|round| format!("{}-{round}", wait.name));
+        ids.find(|id| !self.log.has_mark(used_mark(id))).unwrap_or_default()
+    }
+}
+
+/// What the tree must remember of an entry, whichever branch it is on.
+pub fn marks(entry: &Entry) -> impl Iterator<Item = u64> {
+    let calls = entry.message().map(|message| message.calls()).unwrap_or_default();
+    let decision = match &entry.body {
+        Body::Decision(decision) => Some(used_mark(&decision.id)),
+        Body::CallStart(start) => start.approval.as_deref().map(spent_mark),
+        _ => None,
+    };
+    calls.iter().map(|call| call_mark(&call.id)).chain(decision)
+}
+
+pub fn call_mark(id: &str) -> u64 {
+    fingerprint(0, id.as_bytes())
+}
+
+fn used_mark(pending_id: &str) -> u64 {
+    fingerprint(1, pending_id.as_bytes())
+}
+
+fn spent_mark(pending_id: &str) -> u64 {
+    fingerprint(2, pending_id.as_bytes())
+}

@@ -1,0 +1,104 @@
+//! Writes entries as records.
+
+use super::{Answer, Body, Entry, ROOT_ID, Turn};
+use crate::json::{Encode, Writer};
+use crate::message::{FinishReason, Form};
+use crate::usage::Spend;
+
+impl Encode for Entry {
+    fn encode(&self, out: &mut Writer) {
+        out.object(|out| self.write_fields(out));
+    }
+}
+
+impl Entry {
+    pub(super) fn write_fields(&self, out: &mut Writer) {
+        let parent = self.parent.as_ref().map_or(ROOT_ID.to_owned(), |it| it.id.to_string());
+        out.field("id", self.id.to_string())
+            .field("parent", parent)
+            .field("date", self.date)
+            .field("lane", (!self.lane.is_main()).then_some(self.lane.as_str()))
+            .field("origin", self.origin.map(|origin| format!("{origin:x}")));
+        match &self.body {
+            Body::Message(message, turn) => {
+                message.write(Form::Stored, out.field("kind", "message").key("message"));
+                out.field("turn", turn.as_deref())
+            }
+            Body::RunStart(terms) => out
+                .field("kind", "run_start")
+                .field("scopes", &terms.scopes)
+                .field("maxSteps", terms.max_steps)
+                .field("budget", terms.budget)
+                .field("inputStart", terms.input_start as u64)
+                .field("input", &terms.input),
+            Body::CallStart(start) => out
+                .field("kind", "call_start")
+                .field("callId", &start.call_id)
+                .field("args", &start.args)
+                .field("approval", &start.approval),
+            Body::Wait(wait) => out
+                .field("kind", "wait")
+                .field("name", &wait.name)
+                .field("callId", &wait.call_id)
+                .field("args", &wait.args)
+                .field("for", if wait.needs_approval { "approval" } else { "result" }),
+            Body::Decision(decision) => {
+                let (answer, text) = match &decision.answer {
+                    Answer::Approved => ("approved", None),
+                    Answer::Denied(reason) => ("denied", Some(reason)),
+                    Answer::Result(result) => ("result", Some(result)),
+                };
+                out.field("kind", "decision")
+                    .field("pendingId", &decision.id)
+                    .field("callId", &decision.call_id)
+                    .field("answer", answer)
+                    .field("text", text)
+            }
+            Body::StepOutput(output) => out
+                .field("kind", "step_output")
+                .field("key", &output.key)
+                .field("output", &output.json)
+                .field("scopes", &output.scopes),
+            Body::Steering(message) => {
+                message.write(Form::Stored, out.field("kind", "steering").key("message"));
+                out
+            }
+            Body::RunResume(scopes) => out.field("kind", "run_resume").field("scopes", scopes),
+            Body::RunPause => out.field("kind", "run_pause"),
+            Body::Head => out.field("kind", "head"),
+            Body::Shortened { shown, original } => {
+                shown.write(Form::Stored, out.field("kind", "shortened").key("message"));
+                original.write(Form::Stored, out.key("original"));
+                out
+            }
+            Body::Fold(fold) => {
+                fold.message.write(Form::Stored, out.field("kind", "fold").key("message"));
+                out.key("covers").array(|out| fold.covers.iter().for_each(|&at| out.value(at as u64)));
+                out.field("summary", &fold.summary).field("started", fold.started)
+            }
+            Body::Child(child) => out
+                .field("kind", "child")
+                .field("childId", &child.id)
+                .field("key", &child.key)
+                .field("name", &child.name)
+                .field("childLane", child.lane.as_str()),
+            Body::Spend(spend) => write_spend(spend, out.field("kind", "spend")),
+            Body::RunEnd => out.field("kind", "run_end"),
+        };
+    }
+}
+
+impl Encode for Turn {
+    fn encode(&self, out: &mut Writer) {
+        out.object(|out| {
+            write_spend(&self.spend, out.field("model", &self.model))
+                .field("unfinished", (self.finish == FinishReason::Unfinished).then_some(true))
+                .field("finishReason", self.finish.name())
+                .field("started", self.started);
+        });
+    }
+}
+
+fn write_spend<'a>(spend: &Spend, out: &'a mut Writer) -> &'a mut Writer {
+    out.field("usage", spend.usage).field("estimated", spend.is_estimate.then_some(true))
+}

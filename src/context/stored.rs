@@ -1,0 +1,73 @@
+//! How much of a context its store has. Storing is appending the entries after that.
+
+use std::rc::Rc;
+
+use super::record::{VERSION, check_version};
+use super::{Body, Context, Entry, Lane};
+use crate::error::{Code, Result};
+use crate::field::{Field, parse};
+use crate::host::Environment;
+use crate::json::{self, Path};
+
+/// A point that a context can be taken back to, with nothing after it kept.
+#[derive(Clone)]
+pub struct Checkpoint {
+    length: usize,
+    head: Option<Rc<Entry>>,
+}
+
+impl Context {
+    /// Adds the next of the store's records. Each has a version, since a newer release may have appended it.
+    pub fn load_record(&mut self, text: &str) -> Result<()> {
+        let name = Path::Index(&Path::Root("the stored record "), self.stored).to_string();
+        let document = parse(text, &name, Code::Store)?;
+        let record = Field::new(document.root(), &name, Code::Store);
+        check_version(&record.get("version"))?;
+        self.read_record(&record)?;
+        self.stored = self.log.len();
+        self.head = self.implied_head(self.stored);
+        Ok(())
+    }
+
+    pub fn stored_length(&self) -> usize {
+        self.stored
+    }
+
+    /// Notes the head, if a reader of the log would take another for it. Gives the log's length.
+    pub fn seal(&mut self, environment: &dyn Environment) -> usize {
+        let position = |head: &Option<Rc<Entry>>| head.as_ref().map(|entry| entry.id.position);
+        if position(&self.implied_head(self.log.len())) != position(&self.head) {
+            let head = self.head.clone();
+            self.push(&Lane::default(), Body::Head, environment);
+            self.head = head;
+        }
+        self.log.len()
+    }
+
+    pub fn unstored_records(&self) -> Vec<String> {
+        let write = |entry: &Rc<Entry>| json::object(|out| entry.write_fields(out.field("version", VERSION)));
+        self.log.since(self.stored).iter().map(write).collect()
+    }
+
+    pub fn mark_stored(&mut self, length: usize) {
+        self.stored = length;
+    }
+
+    pub fn checkpoint(&self) -> Checkpoint {
+        Checkpoint { length: self.log.len(), head: self.head.clone() }
+    }
+
+    /// Forgets what a run wrote since `start` and the store did not take, so that memory never tells of
+    /// more than a reload would.
+    pub fn roll_back(&mut self, start: Checkpoint) {
+        let has_stored_more = self.stored > start.length;
+        self.head = if has_stored_more { self.implied_head(self.stored) } else { start.head };
+        self.log = self.log.up_to(self.stored.max(start.length));
+    }
+
+    /// The head of a log of this length: its last entry, or the one which that names.
+    fn implied_head(&self, length: usize) -> Option<Rc<Entry>> {
+        let last = self.log.get(length.checked_sub(1)?)?;
+        if matches!(last.body, Body::Head) { last.parent.clone() } else { Some(last) }
+    }
+}

@@ -1,0 +1,125 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { openFixture } from "../support/chromium.mjs";
+import { CONFORMANCE } from "../support/store-conformance.mjs";
+
+const FIXTURE = new URL("fixtures/stores.mjs", import.meta.url);
+
+/** With `noopener`, the tab shares nothing with its opener but the origin. */
+async function openSecondTab(page) {
+  const opened = page.context().waitForEvent("page");
+  await page.evaluate(() => window.open("/", "_blank", "noopener"));
+  const tab = await opened;
+  await tab.waitForFunction(() => globalThis.indexedDBStore);
+  return tab;
+}
+
+function takeLock(tab) {
+  return tab.evaluate(async () => {
+    globalThis.release = await indexedDBStore("locks").lock("a");
+    return globalThis.release !== undefined;
+  });
+}
+
+test("indexedDBStore", async (t) => {
+  const page = await openFixture(t, FIXTURE);
+
+  for (const behaviour of Object.keys(CONFORMANCE)) {
+    await t.test(behaviour, () =>
+      page.evaluate((name) => CONFORMANCE[name](() => indexedDBStore(name)), behaviour),
+    );
+  }
+
+  await t.test("keeps its records through a reload, and frees the page's locks", async () => {
+    await page.evaluate(() => indexedDBStore("reload").append("a", 0, ["kept"]));
+    await page.evaluate(() => indexedDBStore("reload").lock("a"));
+    await page.reload();
+    assert.deepEqual(await page.evaluate(() => indexedDBStore("reload").load("a")), ["kept"]);
+    assert.equal(
+      await page.evaluate(async () => typeof (await indexedDBStore("reload").lock("a"))),
+      "function",
+    );
+  });
+
+  await t.test("loses no append of two tabs that race", async () => {
+    const tab = await openSecondTab(page);
+    const compete = async (name) => {
+      const store = indexedDBStore("race");
+      let appended = 0;
+      while (appended < 25) {
+        const { length } = await store.load("a");
+        if (await store.append("a", length, [name, name])) appended++;
+      }
+    };
+    await Promise.all([page.evaluate(compete, "p"), tab.evaluate(compete, "t")]);
+    await tab.close();
+    const records = await page.evaluate(() => indexedDBStore("race").load("a"));
+    assert.match(records.join(""), /^(pp|tt){50}$/);
+    assert.equal(records.filter((record) => record === "p").length, 50);
+  });
+
+  await t.test("passes a lock between tabs, and frees it when its tab closes", async () => {
+    const tab = await openSecondTab(page);
+    assert.equal(await takeLock(page), true);
+    assert.equal(await takeLock(tab), false);
+    await page.evaluate(() => release());
+    assert.equal(await takeLock(tab), true);
+    assert.equal(await takeLock(page), false);
+    await tab.close();
+    // The browser frees a closed tab's locks a moment later. This request waits for that.
+    await page.evaluate(() => navigator.locks.request('["agentfold","locks","a"]', () => {}));
+    assert.equal(await takeLock(page), true);
+  });
+
+  await t.test("stores nothing of an append that fails midway", async () => {
+    const [failure, records] = await page.evaluate(async () => {
+      const store = indexedDBStore("midway");
+      return [await failureOf(store.append("a", 0, ["x", Symbol()])), await store.load("a")];
+    });
+    assert.match(failure, /^store: Could not write/);
+    assert.deepEqual(records, []);
+  });
+
+  await t.test("opens a database in layout 1, and reports a log that lost a record", async () => {
+    const [records, failure] = await page.evaluate(async () => {
+      await writeDatabase("layout", 1, (database) => {
+        const lengths = database.createObjectStore("lengths");
+        const records = database.createObjectStore("records");
+        lengths.put(1, "whole");
+        records.put("x", ["whole", 0]);
+        lengths.put(2, "broken");
+        records.put("y", ["broken", 1]);
+      });
+      const store = indexedDBStore("layout");
+      return [await store.load("whole"), await failureOf(store.load("broken"))];
+    });
+    assert.deepEqual(records, ["x"]);
+    assert.match(failure, /^store: The log "broken" is damaged/);
+  });
+
+  await t.test("gives way to a newer release's upgrade, and then refuses the database", async () => {
+    const failure = await page.evaluate(async () => {
+      const store = indexedDBStore("upgraded");
+      await store.append("a", 0, ["x"]);
+      await writeDatabase("upgraded", 2, () => {});
+      return failureOf(store.append("a", 1, ["y"]));
+    });
+    assert.match(failure, /^store: .*newer release/);
+  });
+
+  await t.test("refuses a database that holds something else", async () => {
+    const failure = await page.evaluate(async () => {
+      await writeDatabase("app", 1, (database) => database.createObjectStore("settings"));
+      return failureOf(indexedDBStore("app").list());
+    });
+    assert.match(failure, /^store: .*holds something else/);
+  });
+
+  await t.test("has no lock where Web Locks are missing", async () => {
+    const hasLock = await page.evaluate(() => {
+      delete Navigator.prototype.locks;
+      return "lock" in indexedDBStore("plain");
+    });
+    assert.equal(hasLock, false);
+  });
+});

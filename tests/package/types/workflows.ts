@@ -1,0 +1,64 @@
+import { Agent } from "agentfold";
+import { branch, loop, parallel, type StepContext, sequence, type Workflow } from "agentfold/workflow";
+import { z } from "zod";
+import { expectType } from "./expect-type.js";
+
+const model = { protocol: "openai-compat", model: "large-1" } as const;
+const writer = new Agent({ model });
+const grader = new Agent({ model, output: z.object({ score: z.number() }) });
+const length = (text: string) => text.length;
+const double = async (count: number) => count * 2;
+
+// Each step's parameter is inferred from the step before it.
+const graded = sequence(
+  (topic: string) => ({ topic }),
+  writer,
+  (text) => {
+    expectType(text).toBe<string>();
+    return text.trim();
+  },
+  grader,
+  async ({ score }) => score > 5,
+);
+expectType(graded).toBe<Workflow<string, boolean>>();
+expectType((await graded.run("Tea").result).output).toBe<boolean | undefined>();
+
+expectType(sequence(sequence(length, double), double)).toBe<Workflow<string, number>>();
+expectType(parallel({ writer, grader, length })).toBe<
+  Workflow<string, { writer: string; grader: { score: number }; length: number }>
+>();
+expectType(branch(writer, { length, graded })).toBe<Workflow<string, number | boolean>>();
+expectType(loop(double, { until: (count) => count > 9, maxRounds: 3 })).toBe<Workflow<number, number>>();
+
+// An agent takes any input, and a step may name its deps.
+loop(grader, { until: ({ score }) => score > 5, maxRounds: 3 });
+sequence(length, (count, { deps }: StepContext<{ factor: number }>) => count * deps.factor);
+branch((text: string) => (text ? "length" : "graded"), { length, graded });
+branch(
+  sequence(grader, ({ score }) => score > 5),
+  { true: length, false: graded },
+);
+new Agent({ model, tools: [graded.asTool({ name: "grade", description: "Grades a topic" })] });
+
+// @ts-expect-error: the input is that of the first step
+graded.run(7);
+// @ts-expect-error: a number is no text
+sequence(length, length);
+// @ts-expect-error: an agent without an output gives text
+sequence(writer, double);
+// @ts-expect-error: the grader's output has no such field
+sequence(grader, ({ grade }) => grade);
+// @ts-expect-error: a nested workflow's input is checked too
+sequence(length, graded);
+// @ts-expect-error: no input suits both steps
+parallel({ length, double }).run("Tea");
+// @ts-expect-error: a number is no step
+parallel({ seven: 7 });
+// @ts-expect-error: a loop needs a bound
+loop(double, { until: () => true });
+// @ts-expect-error: a loop's step must accept its own output
+loop(length, { until: () => true, maxRounds: 3 });
+// @ts-expect-error: an object is no key
+branch(grader, { length });
+// @ts-expect-error: a workflow has no model of its own
+graded.run("Tea", { model });
