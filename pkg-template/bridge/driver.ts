@@ -196,6 +196,8 @@ export class Driver {
           task.ended = true;
           if (isAlive(this.#instance)) reject(encodeThrown(thrown, this.#environment.table));
         }
+        // The core hears of it one microtask later. A wake-up before that could be spent on a poll that misses it.
+        await undefined;
         this.#wake();
       });
       task.settle = resolve;

@@ -1,18 +1,9 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { openFixture } from "../support/chromium.mjs";
+import { openFixture, openSecondTab } from "../support/chromium.mjs";
 import { CONFORMANCE } from "../support/store-conformance.mjs";
 
 const FIXTURE = new URL("fixtures/stores.mjs", import.meta.url);
-
-/** With `noopener`, the tab shares nothing with its opener but the origin. */
-async function openSecondTab(page) {
-  const opened = page.context().waitForEvent("page");
-  await page.evaluate(() => window.open("/", "_blank", "noopener"));
-  const tab = await opened;
-  await tab.waitForFunction(() => globalThis.indexedDBStore);
-  return tab;
-}
 
 function takeLock(tab) {
   return tab.evaluate(async () => {

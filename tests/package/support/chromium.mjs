@@ -36,6 +36,15 @@ export async function openFixture(t, fixture, { headers, files } = {}) {
   return openPage(t, origin);
 }
 
+/** With `noopener`, the tab shares nothing with its opener but the origin. */
+export async function openSecondTab(page) {
+  const opened = page.context().waitForEvent("page");
+  await page.evaluate(() => window.open("/", "_blank", "noopener"));
+  const tab = await opened;
+  await tab.waitForURL(page.url());
+  return tab;
+}
+
 function contentType(name) {
   if (name === "") return "text/html";
   return name.endsWith(".js") ? "text/javascript" : "application/octet-stream";

@@ -1,0 +1,90 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { Agent, AgentContext, tool, toolContent } from "agentfold";
+import { testModel } from "agentfold/testing";
+import { parallel, sequence } from "agentfold/workflow";
+import { z } from "zod";
+import { collect, ofType } from "../support/events.mjs";
+import { calling, simpleTool } from "../support/tools.mjs";
+
+const DONE = { text: "Done." };
+
+test("needsApproval sees the validated arguments and deps, and execute gets the same", async () => {
+  const seen = [];
+  const pay = tool({
+    name: "pay",
+    description: "Pays",
+    parameters: z.object({ euros: z.number(), currency: z.string().default("EUR") }),
+    needsApproval: async (args, { deps }) => args.euros > deps.limit && args.currency === "EUR",
+    execute: (args) => seen.push(args),
+  });
+  const toolCalls = [5, 900].map((euros) => ({ id: `pay_${euros}`, name: "pay", args: { euros } }));
+  const agent = new Agent({ model: testModel([{ toolCalls }, DONE]), tools: [pay] });
+  const run = agent.run("Pay.", { deps: { limit: 100 } });
+  const [request] = ofType(await collect(run), "approval_request");
+  const { status, pending, context } = await run.result;
+
+  const { type, ...call } = request;
+  assert.equal(status, "paused");
+  assert.deepEqual(pending, [{ ...call, kind: "approval" }]);
+  assert.equal(call.callId, "pay_900");
+  assert.deepEqual(seen, [{ euros: 5, currency: "EUR" }]);
+
+  await agent.resume(context, { decisions: { [call.id]: true } }).result;
+  assert.deepEqual(seen[1], { euros: 900, currency: "EUR" });
+});
+
+test("an unknown or used id changes nothing", async () => {
+  let runs = 0;
+  const tools = [simpleTool("send", () => ++runs, { needsApproval: true })];
+  const agent = new Agent({ model: testModel([calling("send"), DONE]), tools });
+  const { pending, context } = await agent.run("Go.").result;
+  const approval = { [pending[0].id]: true };
+  const isRefused = async (decisions) => {
+    const before = context.toJSON();
+    await assert.rejects(agent.resume(context, { decisions }).result, { code: "invalid_input" });
+    assert.deepEqual(context.toJSON(), before);
+  };
+  await isRefused({ ...approval, other: true });
+  await isRefused({ [pending[0].id]: "yes" });
+  await agent.resume(context, { decisions: approval }).result;
+  await isRefused(approval);
+  assert.equal(runs, 1);
+});
+
+test("a tool without execute takes its result from the caller, images too", async () => {
+  const model = testModel([calling("photo"), DONE]);
+  const agent = new Agent({ model, tools: [simpleTool("photo")] });
+  const { pending, context } = await agent.run("Go.").result;
+  assert.equal(pending[0].kind, "result");
+  const parts = [{ type: "image", mediaType: "image/png", data: "AAAA" }];
+  await agent.resume(context, { results: { [pending[0].id]: toolContent(parts) } }).result;
+  assert.deepEqual(model.requests[1].messages.at(-1).content, parts);
+});
+
+test("a pending call whose tool is missing is invalid_config, and still waits", async () => {
+  const tools = [simpleTool("send", () => "sent", { needsApproval: true })];
+  const { pending, context } = await new Agent({ model: testModel([calling("send")]), tools }).run("Go.")
+    .result;
+  const run = new Agent({ model: testModel([]) }).resume(context, { decisions: { [pending[0].id]: true } });
+  await assert.rejects(run.result, { code: "invalid_config", message: /"send"/ });
+  assert.deepEqual(context.pending, pending);
+});
+
+test("a workflow resumes through JSON in the step that paused, and runs no other again", async () => {
+  const ran = [];
+  const note = (name) => (input) => {
+    ran.push(name);
+    return input;
+  };
+  const tools = [simpleTool("send", note("send"), { needsApproval: true })];
+  const sender = new Agent({ model: testModel([calling("send"), DONE]), tools });
+  const workflow = sequence(note("first"), parallel({ sent: sender, beside: note("beside") }));
+  const { status, pending, context } = await workflow.run("Go.").result;
+  assert.equal(status, "paused");
+
+  const copy = AgentContext.fromJSON(JSON.stringify(context));
+  const { output } = await workflow.resume(copy, { decisions: { [pending[0].id]: true } }).result;
+  assert.deepEqual(output, { sent: "Done.", beside: "Go." });
+  assert.deepEqual(ran, ["first", "beside", "send"]);
+});
