@@ -4,6 +4,10 @@ import { AgentError } from "../errors.js";
 import type { Store } from "../types/store.js";
 import type { Handler } from "./handler.js";
 
+/** The lock's holder may be another opener that is only asking too, so one refusal proves nothing. */
+const PROBES = 3;
+const PROBE_GAP_MS = 15;
+
 export class StoreLink {
   readonly #store: Store;
   readonly #id: string;
@@ -26,9 +30,12 @@ export class StoreLink {
   /** Whether a run holds the lock. Without one, a live run cannot be told from a crashed one. */
   async isRunning(): Promise<boolean> {
     if (!this.#store.lock) return false;
-    const release = await asStoreFailure("lock", async () => this.#store.lock?.(this.#id));
-    await asStoreFailure("lock", async () => release?.());
-    return !release;
+    for (let probes = 1; ; probes++) {
+      const release = await asStoreFailure("lock", async () => this.#store.lock?.(this.#id));
+      await asStoreFailure("lock", async () => release?.());
+      if (release || probes === PROBES) return !release;
+      await new Promise((resolve) => setTimeout(resolve, PROBE_GAP_MS * (1 + Math.random())));
+    }
   }
 
   /** The functions that one run reaches the store by. `unlock` is for a run that the core could not end. */

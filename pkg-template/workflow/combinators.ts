@@ -25,7 +25,10 @@ type OutputOf<S> =
         ? Awaited<Output>
         : never;
 
-type Next<Previous> = Step<OutputOf<Previous>>;
+/** While a function's parameter is still being inferred, its type is all of `Step`, and anything may follow. */
+type Next<Previous> = Agent<never> | Workflow<unknown, never> extends Previous
+  ? Step
+  : Step<OutputOf<Previous>>;
 
 /** Refuses a step whose output is known not to be `Wanted`. */
 type Giving<S, Wanted> =

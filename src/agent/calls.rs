@@ -87,10 +87,12 @@ impl Agent {
     fn result_scopes(&self, open: &OpenCall) -> Scopes {
         let mut scopes = open.scopes.clone();
         scopes.add(&self.desk.branch().progress().terms.scopes);
-        if let Some(tool) = self.tool(open) {
-            scopes.add(&tool.scopes);
-        }
+        scopes.add(&self.tool_scopes(&open.call.name));
         scopes
+    }
+
+    pub(super) fn tool_scopes(&self, name: &str) -> Scopes {
+        tool::find(&self.offered.borrow(), name).map(|tool| tool.scopes.clone()).unwrap_or_default()
     }
 
     fn tool(&self, open: &OpenCall) -> Option<Rc<Tool>> {

@@ -6,8 +6,10 @@ use futures::FutureExt;
 use futures::future::LocalBoxFuture;
 
 use super::child::describe_child;
-use super::{Desk, Program};
-use crate::context::{Answer, Body, Branch, CallState, Context, Decision, Lane, Phase, Terms};
+use super::{Agent, Desk, Program};
+use crate::context::{
+    Answer, Body, Branch, CallState, Context, Decision, Entry, Lane, OpenCall, Phase, Progress, Terms,
+};
 use crate::error::{Code, Error, Result};
 use crate::field::Field;
 use crate::host::Host;
@@ -62,13 +64,13 @@ fn read_decision(field: &Field) -> Result<Answer> {
 
 impl Desk {
     /// Goes on with a run that was paused or cut by a crash, under the terms that it had. After one that
-    /// ended, starts another on the same input, under `fresh` terms.
+    /// ended, starts another on the same input, under `fresh` terms. A child gets those only if the top did.
     pub fn take_up(&self, fresh: Terms, answers: Answers) {
-        let Terms { mut scopes, input_start, input, .. } = self.branch().progress().terms;
-        if self.branch().progress().phase == Phase::Ended {
+        let Progress { phase, terms: Terms { mut scopes, input_start, .. }, .. } = self.branch().progress();
+        if phase == Phase::Ended && !self.branch().has_ended_within_run() {
             scopes.add(&fresh.scopes);
             self.close_calls();
-            self.record(Body::RunStart(Rc::new(Terms { scopes, input_start, input, ..fresh })));
+            self.record(Body::RunStart(Rc::new(Terms { scopes, input_start, ..fresh })));
         } else {
             self.record(Body::RunResume(fresh.scopes));
         }
@@ -80,10 +82,12 @@ impl Desk {
     /// A run that takes its process down each time must not be resumed for ever.
     pub fn check_crashes(&self) -> Result<()> {
         let branch = self.branch();
-        let is_progress = |body: &Body| {
-            body.message().is_some() || matches!(body, Body::RunPause | Body::RunEnd | Body::StepOutput(_))
+        let is_progress = |entry: &Entry| match &entry.body {
+            Body::Decision(_) | Body::StepOutput(_) => true,
+            Body::RunPause | Body::RunEnd => entry.lane.is_main(),
+            body => body.message().is_some(),
         };
-        let since = branch.all_entries().take_while(|entry| !is_progress(&entry.body));
+        let since = branch.all_entries().take_while(|entry| !is_progress(entry));
         let resumes =
             since.filter(|entry| entry.lane.is_main() && matches!(entry.body, Body::RunResume(_))).count();
         if self.is_top() && resumes > MAX_FRUITLESS_RESUMES {
@@ -91,6 +95,33 @@ impl Desk {
                 format!("the run crashed again after each of {MAX_FRUITLESS_RESUMES} resumes, and was ended");
             return Err(Error::new(Code::LimitExceeded, message));
         }
+        Ok(())
+    }
+}
+
+impl Agent {
+    pub(super) async fn take_up(&self, fresh: Terms, answers: Answers) -> Result<()> {
+        let branch = self.desk.branch();
+        let (progress, calls) = (branch.progress(), branch.open_calls());
+        if progress.phase != Phase::Ended && progress.terms.input.is_some() {
+            return Err(Error::new(
+                Code::InvalidInput,
+                "this context's last run is a workflow's: resume that",
+            ));
+        }
+        if progress.phase != Phase::Ended && !calls.is_empty() {
+            // Tools are functions and cannot be stored, so the step's own are asked for again.
+            let offered = self.before_step(progress.steps, self.plan(progress.steps)).await?.offered();
+            let children = branch.unfinished_children();
+            let needs_tool =
+                |open: &&OpenCall| is_waiting(open) || children.iter().any(|it| it.id == open.call.id);
+            let mut needed = calls.iter().filter(needs_tool);
+            if let Some(open) = needed.find(|open| tool::find(&offered, &open.call.name).is_none()) {
+                return Err(missing_tool(open));
+            }
+            self.offered.replace(offered);
+        }
+        self.desk.take_up(fresh, answers);
         Ok(())
     }
 }
@@ -103,9 +134,6 @@ impl Program {
         branch: Branch,
     ) -> LocalBoxFuture<'a, Result<()>> {
         let check = async move {
-            let missing = |what: &str| {
-                Error::new(Code::InvalidConfig, format!("the run cannot go on without {what}: pass it again"))
-            };
             let children = branch.unfinished_children();
             let settings = match self {
                 Self::Agent(settings) => settings,
@@ -126,7 +154,7 @@ impl Program {
             for open in branch.open_calls() {
                 let child = children.iter().find(|child| child.id == open.call.id);
                 let work = tool::find(&settings.tools, &open.call.name).map(|tool| tool.work);
-                let is_waiting = matches!(open.state, CallState::Pending(_) | CallState::Decided(..));
+
                 match (child, work) {
                     (Some(child), Some(Work::Child(describe))) => {
                         describe_child(host, describe)
@@ -134,12 +162,26 @@ impl Program {
                             .check_tools(host, branch.in_lane(child.lane.clone()))
                             .await?;
                     }
-                    (None, work) if work.is_some() || !is_waiting => {}
-                    _ => return Err(missing(&format!("the tool \"{}\"", open.call.name))),
+                    // The hook may supply it, and is asked when its agent is taken up.
+                    _ if settings.hooks.before_step.is_some() => {}
+                    (None, work) if work.is_some() || !is_waiting(&open) => {}
+                    _ => return Err(missing_tool(&open)),
                 }
             }
             Ok(())
         };
         check.boxed_local()
     }
+}
+
+fn is_waiting(open: &OpenCall) -> bool {
+    matches!(open.state, CallState::Pending(_) | CallState::Decided(..))
+}
+
+fn missing_tool(open: &OpenCall) -> Error {
+    missing(&format!("the tool \"{}\"", open.call.name))
+}
+
+fn missing(what: &str) -> Error {
+    Error::new(Code::InvalidConfig, format!("the run cannot go on without {what}: pass it again"))
 }

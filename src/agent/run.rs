@@ -110,7 +110,7 @@ impl Agent {
             match start {
                 Start::Input(input) => self.begin(input, scopes).await?,
                 Start::Resume(_) if self.has_final_answer()? => return Ok(Status::Completed),
-                Start::Resume(answers) => self.desk.take_up(self.terms(scopes), answers),
+                Start::Resume(answers) => self.take_up(self.terms(scopes), answers).await?,
             }
             has_begun = true;
             // Of two that start from one position, this decides which goes on.

@@ -25,6 +25,12 @@ pub struct Plan {
     pub stop: bool,
 }
 
+impl Plan {
+    pub fn offered(&self) -> Vec<Rc<Tool>> {
+        if self.tool_choice == Some(ToolChoice::None) { Vec::new() } else { self.tools.clone() }
+    }
+}
+
 impl Agent {
     pub(super) async fn ask_model(&self) -> Result<()> {
         let progress = self.desk.branch().progress();
@@ -38,8 +44,7 @@ impl Agent {
             self.stopped.set(true);
             return Ok(());
         }
-        let offered =
-            if plan.tool_choice == Some(ToolChoice::None) { Vec::new() } else { plan.tools.clone() };
+        let offered = plan.offered();
         let chain = if plan.chain.is_empty() {
             self.settings.roles.for_step(!offered.is_empty())
         } else {
@@ -78,7 +83,8 @@ impl Agent {
             request = self.request(&plan, &progress)?;
         };
         if let Some(Answer { reply, model, spend }) = answer {
-            let turn = Turn { model: model.id.clone(), spend, finish: reply.finish, started };
+            let call_scopes = reply.message.calls.iter().map(|call| self.tool_scopes(&call.name)).collect();
+            let turn = Turn { model: model.id.clone(), spend, finish: reply.finish, started, call_scopes };
             self.record_reply(Message { role: Role::Assistant(reply.message), scopes }, turn);
         }
         Ok(())
@@ -149,7 +155,7 @@ impl Agent {
         Router { host: self.desk.host(), retry: self.settings.retry, timeouts: self.settings.timeouts }
     }
 
-    fn plan(&self, step: u64) -> Plan {
+    pub(super) fn plan(&self, step: u64) -> Plan {
         Plan {
             chain: Vec::new(),
             system: self.settings.system.clone(),

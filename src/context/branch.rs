@@ -20,7 +20,7 @@ pub struct Branch {
 pub struct OpenCall {
     pub call: ToolCall,
     pub state: CallState,
-    /// The labels of the reply that made the call.
+    /// The labels of the reply that made the call, and of its tool.
     pub scopes: Scopes,
 }
 
@@ -117,13 +117,16 @@ impl Branch {
         let is_after_reply =
             |entry: &&Entry| entry.message().is_none_or(|message| message.result().is_some());
         let later: Vec<_> = self.entries().take_while(is_after_reply).collect();
-        let Some(reply) = self.entries().nth(later.len()).and_then(Entry::message) else { return Vec::new() };
-        let open = reply.calls().iter().filter_map(|call| {
-            Some(OpenCall {
-                state: state_of(call, &later)?,
-                call: call.clone(),
-                scopes: reply.scopes.clone(),
-            })
+        let Some(Entry { body: Body::Message(reply, turn), .. }) = self.entries().nth(later.len()) else {
+            return Vec::new();
+        };
+        let open = reply.calls().iter().enumerate().filter_map(|(index, call)| {
+            let state = state_of(call, &later)?;
+            let mut scopes = reply.scopes.clone();
+            if let Some(of_tool) = turn.as_ref().and_then(|turn| turn.call_scopes.get(index)) {
+                scopes.add(of_tool);
+            }
+            Some(OpenCall { call: call.clone(), state, scopes })
         });
         open.collect()
     }
@@ -153,6 +156,14 @@ impl Branch {
         }
         children.reverse();
         children
+    }
+
+    /// Whether a child ended after the conversation's latest run began.
+    pub fn has_ended_within_run(&self) -> bool {
+        let is_start = |entry: &Entry| entry.lane.is_main() && matches!(entry.body, Body::RunStart(_));
+        let mut in_run = Entry::lineage(self.tip.as_deref()).take_while(|entry| !is_start(entry));
+        !self.lane.is_main()
+            && in_run.any(|entry| entry.lane == self.lane && matches!(entry.body, Body::RunEnd))
     }
 
     pub fn step_output(&self, key: &str) -> Option<Rc<StepOutput>> {

@@ -99,6 +99,8 @@ pub struct Turn {
     pub spend: Spend,
     pub finish: FinishReason,
     pub started: Millis,
+    /// For each call, its tool's labels, which its result gets whoever supplies it.
+    pub call_scopes: Vec<Scopes>,
 }
 
 pub struct Fold {

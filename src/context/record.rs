@@ -172,6 +172,7 @@ fn read_turn(turn: &Field) -> Result<Option<Rc<Turn>>> {
             _ => FinishReason::from_name(&turn.get("finishReason").text()?),
         },
         started: turn.get("started").count(0)?.unwrap_or_default(),
+        call_scopes: turn.get("callScopes").list(Scopes::read_list)?,
     })))
 }
 

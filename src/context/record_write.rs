@@ -95,6 +95,10 @@ impl Encode for Turn {
                 .field("unfinished", (self.finish == FinishReason::Unfinished).then_some(true))
                 .field("finishReason", self.finish.name())
                 .field("started", self.started);
+            if self.call_scopes.iter().any(|scopes| !scopes.labels().is_empty()) {
+                out.key("callScopes")
+                    .array(|out| self.call_scopes.iter().for_each(|it| out.value(it.labels())));
+            }
         });
     }
 }

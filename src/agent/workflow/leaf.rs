@@ -58,7 +58,9 @@ impl Flow<'_> {
 }
 
 async fn call(desk: &Desk, function: Handle, input: &Data) -> Result<RunResult> {
-    desk.add(vec![input.to_input()], &input.scopes)?;
+    if desk.branch().last_message().is_none() {
+        desk.add(vec![input.to_input()], &input.scopes)?;
+    }
     desk.flush().await?;
     let argument =
         json::object(|out| out.field("input", Raw(&input.json)).key("scopes").value(&input.scopes));

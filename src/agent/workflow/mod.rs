@@ -128,7 +128,7 @@ impl Workflow {
                 desk.begin(vec![data.to_input()], Terms { input: Some(data.json), ..terms })?;
             }
             Start::Resume(answers) if desk.branch().progress().terms.input.is_some() => {
-                desk.take_up(terms, answers)
+                desk.take_up(Terms { input: desk.branch().progress().terms.input, ..terms }, answers)
             }
             Start::Resume(_) => {
                 return Err(Error::new(Code::InvalidInput, "this context's last run was no workflow's"));

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { Agent, AgentContext, tool, toolContent } from "agentfold";
+import { Agent, AgentContext, tool, toolContent, toolMessage } from "agentfold";
 import { testModel } from "agentfold/testing";
 import { parallel, sequence } from "agentfold/workflow";
 import { z } from "zod";
@@ -87,4 +87,57 @@ test("a workflow resumes through JSON in the step that paused, and runs no other
   const { output } = await workflow.resume(copy, { decisions: { [pending[0].id]: true } }).result;
   assert.deepEqual(output, { sent: "Done.", beside: "Go." });
   assert.deepEqual(ran, ["first", "beside", "send"]);
+});
+
+test("a resumed step has the tools that beforeStep gave it, and no others", async () => {
+  const ran = [];
+  const read = simpleTool("read", () => "secret", { needsApproval: true, scope: "pii" });
+  const agent = new Agent({
+    model: testModel([calling("read", "wipe"), DONE]),
+    tools: [simpleTool("wipe", () => ran.push("wipe"))],
+    scheduling: "serial",
+    hooks: { beforeStep: () => ({ tools: [read] }) },
+  });
+  const { pending, context } = await agent.run("Go.").result;
+  const run = agent.resume(context, { decisions: { [pending[0].id]: true } });
+  await assert.rejects(run.result, { code: "scope_violation" });
+  assert.equal(context.messages[2].content, "secret");
+  assert.deepEqual(ran, []);
+});
+
+test("a result that is added by hand gets its own tool's label", async () => {
+  const tools = [simpleTool("open"), simpleTool("secret", undefined, { scope: "pii" })];
+  const paused = await new Agent({ model: testModel([calling("open", "secret")]), tools }).run("Go.").result;
+  const context = AgentContext.fromJSON(JSON.stringify(paused.context));
+  context.add(toolMessage("open", "1"));
+  assert.deepEqual(context.scopes, []);
+  context.add(toolMessage("secret", "2"));
+  assert.deepEqual(context.scopes, ["pii"]);
+});
+
+test("a step that met its limit beside a paused one starts again only with the whole run", async () => {
+  let runs = 0;
+  const busy = new Agent({
+    model: testModel([calling("work"), DONE]),
+    tools: [simpleTool("work", () => ++runs)],
+    maxSteps: 1,
+  });
+  const tools = [simpleTool("send", () => "sent", { needsApproval: true })];
+  const workflow = parallel({
+    busy,
+    asking: new Agent({ model: testModel([calling("send"), DONE]), tools }),
+  });
+  const { pending, context } = await workflow.run("Go.").result;
+  const resumed = await workflow.resume(context, { decisions: { [pending[0].id]: true } }).result;
+  assert.deepEqual([resumed.status, runs], ["max_steps", 1]);
+  assert.deepEqual((await workflow.resume(context).result).output, { busy: "Done.", asking: "Done." });
+});
+
+test("an agent cannot use up the approval of a workflow's pause", async () => {
+  const tools = [simpleTool("send", () => "sent", { needsApproval: true })];
+  const agent = new Agent({ model: testModel([calling("send")]), tools });
+  const { pending, context } = await sequence(agent).run("Go.").result;
+  const run = agent.resume(context, { decisions: { [pending[0].id]: true } });
+  await assert.rejects(run.result, { code: "invalid_input", message: /workflow/ });
+  assert.deepEqual(context.pending, pending);
 });

@@ -6,6 +6,7 @@ import { Agent, AgentContext, userMessage } from "agentfold";
 import { memoryStore } from "agentfold/stores";
 import { fileStore } from "agentfold/stores/file";
 import { testModel } from "agentfold/testing";
+import { parallel } from "agentfold/workflow";
 import { startBank } from "../support/bank.mjs";
 import { temporaryDirectory } from "../support/directory.mjs";
 import { approveAll, payingAgent } from "../support/payments.mjs";
@@ -110,4 +111,35 @@ test("a damaged or newer record is named, and left as it is", async () => {
     await assert.rejects(AgentContext.open(store, "a"), { code: "store", message });
     assert.deepEqual(await store.load("a"), [record]);
   }
+});
+
+/** Runs `start` until `crash` is called, and gives a store that holds what a crash there would leave. */
+async function crashed(store, start) {
+  const reached = deferred();
+  const run = start(await AgentContext.open(store, "a"), () => {
+    setImmediate(reached.resolve);
+    return never();
+  });
+  await Promise.race([reached.promise, run.result]);
+  const left = memoryStore();
+  await left.append("a", 0, await store.load("a"));
+  run.abort();
+  return left;
+}
+
+test("a workflow function that crashes each time ends in one error, even beside a paused step", async () => {
+  const tools = [simpleTool("send", () => "sent", { needsApproval: true })];
+  const asking = new Agent({ model: testModel([calling("send")]), tools });
+  let store = await crashed(memoryStore(), (context, crash) =>
+    parallel({ asking, crash }).run("Go.", { context }),
+  );
+  const resume = (context, crash) => parallel({ asking, crash }).resume(context);
+  for (let resumes = 0; resumes < 3; resumes++) store = await crashed(store, resume);
+  await assert.rejects(crashed(store, resume), { code: "limit_exceeded" });
+});
+
+test("two that open a crashed run at once both see it as interrupted", async () => {
+  const store = await crashed(memoryStore(), (context, crash) => parallel({ crash }).run("Go.", { context }));
+  const [first, second] = await Promise.all([AgentContext.open(store, "a"), AgentContext.open(store, "a")]);
+  assert.deepEqual([first.interrupted, second.interrupted], [true, true]);
 });

@@ -62,3 +62,8 @@ loop(length, { until: () => true, maxRounds: 3 });
 branch(grader, { length });
 // @ts-expect-error: a workflow has no model of its own
 graded.run("Tea", { model });
+
+// A type flows into a function in the middle, too.
+sequence(length, (count) => count + 1, double);
+// @ts-expect-error: the middle step gives a string
+sequence(length, (count) => count.toFixed(), double);
