@@ -1,0 +1,84 @@
+import { isObject } from "../bridge/encode.js";
+import { toolSpec } from "../bridge/tools.js";
+import { AgentError } from "../errors.js";
+import type { Tool } from "../tool.js";
+import type { JsonSchema, StandardSchema } from "../types/schemas.js";
+import { callTool, listTools, type McpClient, type McpTool } from "./client.js";
+import { legalNamer } from "./names.js";
+import { readResult } from "./result.js";
+
+type ServerTool = Tool<Record<string, unknown>>;
+
+export interface McpToolsOptions {
+  /** Put before each name, as in `"github_"`, to keep the tools of several servers apart. */
+  prefix?: string;
+  /** A function is asked once for each tool. It may give a function, which is then asked for each call. */
+  needsApproval?: boolean | ((tool: McpTool) => ServerTool["needsApproval"]);
+  /** A label for the results and errors. A function is asked once for each tool. */
+  scope?: string | ((tool: McpTool) => string | undefined);
+}
+
+const OPTION_TYPES = new Map([
+  ["prefix", ["string"]],
+  ["needsApproval", ["boolean", "function"]],
+  ["scope", ["string", "function"]],
+]);
+
+/** The tools that the client's server has now. The client stays the caller's to connect and to close. */
+export async function mcpTools(client: McpClient, options: McpToolsOptions = {}): Promise<ServerTool[]> {
+  checkArguments(client, options);
+  const { prefix = "", needsApproval, scope } = options;
+  const listed = await listTools(client);
+  const legalName = legalNamer(listed.map(({ name }) => prefix + name));
+  return listed.map((tool) =>
+    define(parametersOf(tool), {
+      name: legalName(prefix + tool.name),
+      description: tool.description ?? tool.title ?? "",
+      needsApproval: (typeof needsApproval === "function" ? needsApproval(tool) : needsApproval) ?? false,
+      scope: typeof scope === "function" ? scope(tool) : scope,
+      async execute(args, { signal }) {
+        return readResult(await callTool(client, { name: tool.name, arguments: args }, signal));
+      },
+    }),
+  );
+}
+
+function checkArguments(client: McpClient, options: McpToolsOptions): void {
+  const refusal = (problem: string) => new AgentError("invalid_config", `mcpTools: ${problem}`);
+  if (typeof client?.listTools !== "function" || typeof client.callTool !== "function") {
+    throw refusal("client must be a connected Client of the official MCP SDK");
+  }
+  if (!isObject(options)) throw refusal("options must be an object");
+  for (const [name, value] of Object.entries(options)) {
+    const types = OPTION_TYPES.get(name);
+    if (!types) throw refusal(`${name} is no option; there are: ${[...OPTION_TYPES.keys()].join(", ")}`);
+    if (value !== undefined && !types.includes(typeof value)) {
+      throw refusal(`${name} must be a ${types.join(" or a ")}`);
+    }
+  }
+}
+
+/** Some providers refuse `$schema`, and some an object without `properties`. */
+function parametersOf({ inputSchema }: McpTool): JsonSchema {
+  const { $schema, ...schema } = inputSchema;
+  return { ...schema, type: "object", properties: schema.properties ?? {} };
+}
+
+/** If the core cannot validate by `schema`, the model still sees it, and the server does the validating. */
+function define(schema: JsonSchema, definition: Omit<ServerTool, "parameters">): ServerTool {
+  try {
+    return checked({ ...definition, parameters: schema });
+  } catch {
+    // A fault in anything but the schema is thrown again here.
+    return checked({ ...definition, parameters: acceptingAll(schema) });
+  }
+}
+
+function checked(tool: ServerTool): ServerTool {
+  toolSpec(tool);
+  return Object.freeze(tool);
+}
+
+function acceptingAll(schema: JsonSchema): StandardSchema {
+  return { "~standard": { validate: (value) => ({ value }), jsonSchema: { input: () => schema } } };
+}
