@@ -145,8 +145,8 @@ fn read_finish(finish: &Field, draft: &mut Draft) -> Result<Option<String>> {
     Ok(native.is_set().then(|| native.to_json()))
 }
 
-/// An adapter tells what it met by an error's `code`, or its `status`. Anything else may be a bug, which
-/// trying again would not help.
+/// An adapter tells what it met by an error's `code`, or its `status`, which is 0 for a failure that the
+/// provider reported within a stream. Anything else may be a bug, which trying again would not help.
 fn adapter_error(thrown: Thrown) -> Error {
     let mut error = match (Code::of_model(&thrown.code), thrown.status) {
         (Some(code), _) => Error::new(code, thrown.message),
@@ -157,7 +157,7 @@ fn adapter_error(thrown: Thrown) -> Error {
         (None, None) => Error::new(Code::Provider, thrown.message),
     };
     error.retryable = thrown.retryable.unwrap_or(error.retryable);
-    error.status = thrown.status;
+    error.status = thrown.status.filter(|&status| status > 0);
     error.cause = thrown.value;
     error
 }

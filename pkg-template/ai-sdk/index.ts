@@ -1,0 +1,1 @@
+export { fromLanguageModel } from "./language-model.js";

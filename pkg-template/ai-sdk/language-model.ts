@@ -1,0 +1,75 @@
+import { isObject } from "../bridge/encode.js";
+import { AgentError } from "../errors.js";
+import type { ChatRequest, ModelAdapter, StreamChunk } from "../types/models.js";
+import { toCall } from "./model/call.js";
+import { toFailure } from "./model/failure.js";
+import { readReply } from "./model/reply.js";
+import { type StreamPart, VERSIONS, type Version } from "./model/specification.js";
+
+/** A model of an AI SDK provider. */
+interface LanguageModel {
+  readonly specificationVersion: Version;
+  readonly provider: string;
+  readonly modelId: string;
+  doStream(options: never): PromiseLike<{ stream: ReadableStream<{ type: string }> }>;
+}
+
+const SET_BY_THE_AGENT = ["prompt", "abortSignal", "responseFormat", "toolChoice"] as const;
+
+/** Taken from the model, so that they are those of its version. */
+type CallOptions<Model extends LanguageModel> = Omit<
+  Parameters<Model["doStream"]>[0],
+  (typeof SET_BY_THE_AGENT)[number]
+>;
+
+/**
+ * Makes an adapter of an AI SDK provider's model. `callOptions`, such as `providerOptions`, go with each
+ * request: the agent's own settings replace them, and its tools join theirs.
+ */
+export function fromLanguageModel<Model extends LanguageModel>(
+  model: Model,
+  callOptions?: CallOptions<Model>,
+): ModelAdapter & { readonly id: string } {
+  const options = callOptions ?? {};
+  checkModel(model);
+  checkOptions(options);
+
+  async function* chatStream(
+    request: ChatRequest,
+    { signal }: { signal: AbortSignal },
+  ): AsyncIterable<StreamChunk> {
+    try {
+      const call = { ...toCall(request, options, model.specificationVersion), abortSignal: signal };
+      const { stream } = await model.doStream(call as never);
+      yield* readReply(stream as ReadableStream<StreamPart>);
+    } catch (thrown) {
+      signal.throwIfAborted();
+      throw toFailure(thrown);
+    }
+  }
+
+  // With an id, the provider's metadata finds its way back from a stored conversation.
+  return { id: `${model.provider}:${model.modelId}`, chatStream };
+}
+
+function checkModel(model: LanguageModel): void {
+  if (typeof model?.doStream !== "function") {
+    throw refusal('model must be a provider\'s language model, such as openai("gpt-5") gives');
+  }
+  if (!VERSIONS.includes(model.specificationVersion)) {
+    throw refusal(
+      `the model has specification ${model.specificationVersion}, not one of ${VERSIONS.join(", ")}`,
+    );
+  }
+}
+
+function checkOptions(options: unknown): void {
+  if (!isObject(options)) throw refusal("callOptions must be an object");
+  const taken = SET_BY_THE_AGENT.find((name) => options[name] !== undefined);
+  if (taken) throw refusal(`callOptions.${taken} cannot be set: it comes from the agent`);
+  if (!Array.isArray(options.tools ?? [])) throw refusal("callOptions.tools must be a list");
+}
+
+function refusal(problem: string): AgentError {
+  return new AgentError("invalid_config", `fromLanguageModel: ${problem}`);
+}

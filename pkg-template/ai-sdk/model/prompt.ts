@@ -1,0 +1,100 @@
+// Turns messages into a prompt.
+
+import { AgentError } from "../../errors.js";
+import type { Message, Part, ToolMessage } from "../../types/messages.js";
+import { replay } from "./layout.js";
+import type { PromptMessage, PromptPart, Version } from "./specification.js";
+
+type Media = Exclude<Part, { type: "text" }>;
+
+export function toPrompt(messages: Message[], version: Version): PromptMessage[] {
+  const prompt: PromptMessage[] = [];
+  const toolNames = new Map<string, string>();
+  for (const message of messages) {
+    switch (message.role) {
+      case "system":
+        prompt.push({ role: "system", content: textOf(message.content) });
+        break;
+      case "user":
+        prompt.push({
+          role: "user",
+          content: partsOf(message.content).map((part) => userPart(part, version)),
+        });
+        break;
+      case "assistant": {
+        for (const { id, name } of message.toolCalls ?? []) toolNames.set(id, name);
+        const content = replay(message);
+        // Providers refuse an empty turn.
+        if (content.length > 0) prompt.push({ role: "assistant", content });
+        break;
+      }
+      case "tool": {
+        const { toolCallId } = message;
+        const toolName = toolNames.get(toolCallId);
+        addResult(prompt, { type: "tool-result", toolCallId, toolName, output: toOutput(message, version) });
+        break;
+      }
+    }
+  }
+  return prompt;
+}
+
+/** The results of a turn share one message, as they do in the AI SDK. */
+function addResult(prompt: PromptMessage[], result: PromptPart): void {
+  const last = prompt.at(-1);
+  if (last?.role === "tool" && Array.isArray(last.content)) last.content.push(result);
+  else prompt.push({ role: "tool", content: [result] });
+}
+
+function toOutput({ content, isError }: ToolMessage, version: Version): object {
+  if (isError) return { type: "error-text", value: textOf(content) };
+  const parts = partsOf(content);
+  if (parts.every((part) => part.type === "text")) return { type: "text", value: textOf(content) };
+  return { type: "content", value: parts.map((part) => resultPart(part, version)) };
+}
+
+function userPart(part: Part, version: Version): PromptPart {
+  return part.type === "text" ? part : filePart(part, version);
+}
+
+function resultPart(part: Part, version: Version): PromptPart {
+  if (part.type === "text") return part;
+  const { type, mediaType, data, url, name: filename } = part;
+  switch (version) {
+    case "v2":
+      // This version has no place for a URL but text.
+      return url ? { type: "text", text: url } : { type: "media", mediaType, data };
+    case "v3":
+      return url
+        ? { type: `${type}-url`, mediaType, url }
+        : { type: `${type}-data`, mediaType, data, filename };
+    case "v4":
+      return filePart(part, version);
+  }
+}
+
+function filePart({ mediaType, data, url, name: filename }: Media, version: Version): PromptPart {
+  const file = { type: "file", mediaType, filename };
+  if (version !== "v4") return { ...file, data: url ? parseUrl(url) : data };
+  return {
+    ...file,
+    data: url ? { type: "url", url: parseUrl(url), originalUrl: url } : { type: "data", data },
+  };
+}
+
+function parseUrl(url: string): URL {
+  try {
+    return new URL(url);
+  } catch {
+    throw new AgentError("bad_request", "the url of an image or a file must be absolute");
+  }
+}
+
+function partsOf(content: string | Part[]): Part[] {
+  return typeof content === "string" ? [{ type: "text", text: content }] : content;
+}
+
+function textOf(content: string | Part[]): string {
+  const texts = partsOf(content).filter((part) => part.type === "text");
+  return texts.map((part) => part.text).join("\n");
+}
