@@ -1,6 +1,7 @@
 import type { Driver } from "./bridge/driver.js";
 import { encode, isObject, type Table } from "./bridge/encode.js";
 import { EventReviver, reviveResult } from "./bridge/events.js";
+import { type Extensions, isTrace } from "./bridge/extensions.js";
 import type { HeldContext } from "./bridge/held-context.js";
 import { type CoreEvent, checkSignal, launch } from "./bridge/job.js";
 import { AgentContext } from "./context.js";
@@ -60,12 +61,13 @@ export class AgentRun implements Run {
   }
 
   #start(describe: Describe, options: RunOptions): void {
-    const { context = new AgentContext(), signal, deps, ...settings } = checked(options);
+    const { context = new AgentContext(), signal, deps, $tracer, $vet, ...settings } = checked(options);
     const described = describe(settings);
     const optionsJson = encode(described.options, "invalid_config", this.#table);
     const store = context.$store()?.connect();
     this.#unlock = store?.unlock;
-    const how = `{${described.how},"store":${encode(store?.spec, "internal", this.#table)}}`;
+    const trace = $tracer ? `,"trace":{"content":${$tracer.content}}` : "";
+    const how = `{${described.how},"store":${encode(store?.spec, "internal", this.#table)}${trace}}`;
     this.#reviver = new EventReviver(this.#table, context);
     const held = context.$held();
     this.#held = held;
@@ -74,9 +76,12 @@ export class AgentRun implements Run {
         instance,
         run: instance.CoreRun.start(handle, optionsJson, how),
       })),
-      environment: { deps, context, table: this.#table },
+      environment: { deps, context, table: this.#table, $tracer, $vet },
       signal,
-      onEvent: (event) => this.#events.push(event),
+      onEvent: (event) => {
+        $tracer?.onEvent(event);
+        if (!$tracer || !isTrace(event)) this.#events.push(event);
+      },
       onResult: (json) => {
         held.parkIfUnseen();
         const result = reviveResult(json, context, this.#table);
@@ -98,7 +103,7 @@ export class AgentRun implements Run {
 }
 
 /** The options that never reach the core are checked here. */
-function checked(options: RunOptions): RunOptions {
+function checked(options: RunOptions): RunOptions & Extensions {
   if (!isObject(options)) throw new AgentError("invalid_config", "a run's options must be an object");
   const { context, signal } = options as RunOptions;
   if (context != null && !(context instanceof AgentContext)) {

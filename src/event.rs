@@ -26,6 +26,7 @@ pub enum Event<'a> {
         call: &'a ToolCall,
         result: &'a str,
         is_error: bool,
+        is_parts: bool,
     },
     StepEnd {
         step: u64,
@@ -45,6 +46,11 @@ pub enum Event<'a> {
     },
     Done(&'a dyn Encode),
     Error(&'a Error),
+    /// Only a tracer gets this one.
+    Trace {
+        moment: &'a str,
+        write_fields: &'a dyn Fn(&mut Writer),
+    },
     /// A batch of embeddings. Only `embed` reads this one.
     Vectors {
         offset: u64,
@@ -89,12 +95,13 @@ impl Event<'_> {
                 .field("id", &call.id)
                 .field("name", &call.name)
                 .field("args", call.args_value()),
-            Self::ToolResult { call, result, is_error } => out
+            Self::ToolResult { call, result, is_error, is_parts } => out
                 .field("type", "tool_result")
                 .field("id", &call.id)
                 .field("name", &call.name)
                 .field("result", Raw(result))
-                .field("isError", is_error),
+                .field("isError", is_error)
+                .field("isParts", is_parts.then_some(true)),
             Self::StepEnd { step, model, usage, finish } => out
                 .field("type", "step_end")
                 .field("step", step)
@@ -109,6 +116,10 @@ impl Event<'_> {
             Self::Done(result) => out.field("type", "done").field("result", result),
             Self::Error(error) => {
                 out.field("type", "error").field("content", &error.message).field("error", error)
+            }
+            Self::Trace { moment, write_fields } => {
+                write_fields(out.field("type", "trace"));
+                out.field("moment", moment)
             }
             Self::Vectors { offset, vectors } => {
                 out.field("type", "vectors").field("offset", offset).field("vectors", vectors)

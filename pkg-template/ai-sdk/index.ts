@@ -1,1 +1,2 @@
+export { chatTransport } from "./chat-transport.js";
 export { fromLanguageModel } from "./language-model.js";

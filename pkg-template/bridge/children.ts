@@ -41,9 +41,16 @@ export function childTool(child: Runnable, options: AsToolOptions): Tool<{ input
   return Object.freeze({ ...options, parameters, execute });
 }
 
+/** Gives the core a child's options, as they are when it is called. */
+export type DescribeChild = Handler<null> & { child: Runnable };
+
 /** What replaces `execute` in the spec of a tool that `childTool` made. */
-export function childSpec(tool: Tool): { execute: Handler<null>; $isChild: true } | undefined {
+export function childSpec(tool: Tool): { execute: DescribeChild; $isChild: true } | undefined {
   const child = children.get(tool.execute as object);
-  if (child)
-    return { execute: (_, { table }) => encode(child.$spec(), "invalid_config", table), $isChild: true };
+  if (!child) return;
+  const describe: Handler<null> = (_, { table, $vet }) => {
+    $vet?.(child.$spec(), true);
+    return encode(child.$spec(), "invalid_config", table);
+  };
+  return { execute: Object.assign(describe, { child }), $isChild: true };
 }

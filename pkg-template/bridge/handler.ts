@@ -2,8 +2,9 @@
 
 import type { AgentContext } from "../context.js";
 import type { Table } from "./encode.js";
+import type { Extensions } from "./extensions.js";
 
-export interface CallEnvironment {
+export interface CallEnvironment extends Extensions {
   /** Aborted when the core no longer waits for this call. */
   signal: AbortSignal;
   deps?: unknown;

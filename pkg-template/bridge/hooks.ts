@@ -16,7 +16,7 @@ interface Translation {
   /** From what the core wrote to what the hook gets. */
   input?(fields: Fields, environment: CallEnvironment): Fields;
   /** From the hook's change to what the core reads. */
-  change?(change: Fields): Fields;
+  change?(change: Fields, environment: CallEnvironment): Fields;
 }
 
 const INPUT_ONLY = ["deps", "scopes", "context", "step", "call"];
@@ -25,7 +25,11 @@ const TRANSLATIONS: Record<string, Translation> = {
   beforeRun: {},
   beforeStep: {
     input: (fields, { context }) => ({ ...fields, context }),
-    change: (change) => ({ ...change, model: choiceSpec(change.model), tools: toolSpecs(change.tools) }),
+    change: (change, { $vet }) => {
+      const tools = toolSpecs(change.tools);
+      $vet?.({ agent: { tools } }, false);
+      return { ...change, model: choiceSpec(change.model), tools };
+    },
   },
   beforeTool: {},
   afterTool: {
@@ -57,7 +61,7 @@ export function hookSpecs(hooks: unknown): unknown {
       const change = Object.fromEntries(Object.entries(returned).filter((entry) => !isPassedOn(entry)));
       // Only a step's models and tools may hold functions.
       const table = name === "beforeStep" ? environment.table : undefined;
-      return encode(translation.change?.(change) ?? change, "invalid_config", table);
+      return encode(translation.change?.(change, environment) ?? change, "invalid_config", table);
     });
   }
   return specs;

@@ -10,8 +10,14 @@ export function splitAnswers(options: object): { settings: object; how: string }
   const { decisions, results = {}, ...settings } = options as Answers;
   if (!isObject(results)) throw new AgentError("invalid_input", "results must be an object, by pending id");
   const members = Object.entries(results).map(
-    ([id, result]) => `${JSON.stringify(id)}:${encodeResult(result)}`,
+    ([id, result]) => `${JSON.stringify(id)}:${encodeAnswer(result)}`,
   );
   const decided = encode(decisions, "invalid_input", undefined, "decisions");
   return { settings, how: `"resume":{"decisions":${decided},"results":{${members.join(",")}}}` };
+}
+
+/** An `Error` is to a supplied result what a throw is to `execute`. */
+function encodeAnswer(result: unknown): string {
+  if (!(result instanceof Error)) return encodeResult(result);
+  return JSON.stringify({ value: result.message || result.name, isError: true });
 }

@@ -45,8 +45,10 @@ function define(tool: Tool): ToolSpec {
       ...tool,
       parameters: schemaSpec(tool.parameters, "parameters", true),
       output,
-      execute: wrap<CallInput>(tool.execute, async ({ args, callId, scopes }, { signal, deps, table }) => {
-        const result = await tool.execute?.(open(args, table), { signal, callId, scopes, deps });
+      execute: wrap<CallInput>(tool.execute, async ({ args, callId, scopes }, environment) => {
+        const { signal, deps, table, $tracer } = environment;
+        const execute = () => tool.execute?.(open(args, table), { signal, callId, scopes, deps });
+        const result = await ($tracer ? $tracer.within(callId, execute) : execute());
         return encodeResult(result, output?.validate && table);
       }),
       needsApproval: wrap<Envelope>(needsApproval, async (args, { deps, table }) => {

@@ -15,7 +15,8 @@ export type AgentEvent<Output = unknown> =
   | { type: "tool_call"; id: string; name: string; args: unknown }
   /** The run will pause. `id` is the pending id. */
   | { type: "approval_request"; id: string; callId: string; name: string; args: unknown }
-  | { type: "tool_result"; id: string; name: string; result: unknown; isError: boolean }
+  /** With `isParts`, the tool returned `toolContent`, and `result` is its parts. */
+  | { type: "tool_result"; id: string; name: string; result: unknown; isError: boolean; isParts?: true }
   /** An event of a sub-agent or a workflow step. `context.unfold(id)` gives its messages. */
   | { type: "child"; id: string; name: string; event: AgentEvent }
   | { type: "fold"; id: string; summary: string }

@@ -77,6 +77,7 @@ export interface RunOptions<Deps = unknown, Output = Schema> extends Settings<De
 /** By pending id. An unknown or used id gives `invalid_input`, and changes nothing. */
 export interface Answers {
   decisions?: Record<string, boolean | { approved: boolean; reason?: string }>;
+  /** An `Error` gives an error result, as a throw from `execute` does. */
   results?: Record<string, unknown>;
 }
 

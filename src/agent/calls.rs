@@ -81,7 +81,12 @@ impl Agent {
         } else {
             self.desk.record(self.result_entry(message));
         }
-        self.desk.emit(&Event::ToolResult { call, result: &outcome.value.json, is_error });
+        self.desk.emit(&Event::ToolResult {
+            call,
+            result: &outcome.value.json,
+            is_error,
+            is_parts: outcome.is_parts,
+        });
     }
 
     fn result_scopes(&self, open: &OpenCall) -> Scopes {
@@ -165,6 +170,7 @@ impl Call<'_> {
             CallStart { call_id: call.id.clone(), args: changed, approval: approval.map(str::to_owned) };
         agent.desk.record(Body::CallStart(Rc::new(start)));
         agent.desk.flush().await?;
+        agent.desk.trace_call(call);
         let outcome = match self.tool.work {
             Work::Function(function) => {
                 Some(self.tool.execute(agent.checker(), function, call, args, &self.scopes).await)

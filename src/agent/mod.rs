@@ -13,6 +13,7 @@ mod run;
 mod session;
 mod settings;
 mod step;
+mod trace;
 mod unfold;
 mod workflow;
 

@@ -4,11 +4,12 @@ use std::rc::Rc;
 
 use super::Agent;
 use crate::context::{Body, fresh_call_id};
+use crate::error::Result;
 use crate::event::{Delta, Event};
 use crate::json::{Partial, Writer};
 use crate::model::{Model, Observer};
 use crate::usage::Spend;
-use crate::wire::{Listener, needs_wrapper};
+use crate::wire::{ChatRequest, Listener, Reply, needs_wrapper};
 
 pub struct StepObserver<'a> {
     agent: &'a Agent,
@@ -75,10 +76,15 @@ impl Listener for StepObserver<'_> {
 }
 
 impl Observer for StepObserver<'_> {
-    fn begin(&mut self, model: &Model) {
+    fn begin(&mut self, model: &Model, request: &ChatRequest) {
+        self.agent.desk.trace_request(model, request);
         self.release_calls();
         let schema = self.agent.settings.output.as_ref().filter(|_| self.agent.settings.partials);
         self.output = schema.map(|schema| Partial::new(model.wraps_output() && needs_wrapper(&schema.json)));
+    }
+
+    fn end(&mut self, outcome: &Result<Reply>, reported: Option<Spend>) {
+        self.agent.desk.trace_reply(outcome, reported);
     }
 
     fn waste(&mut self, spend: Spend) -> bool {

@@ -6,6 +6,7 @@ use futures::FutureExt;
 use futures::future::LocalBoxFuture;
 
 use super::resume::{Answers, read_answers};
+use super::trace::Tracing;
 use super::workflow::Workflow;
 use super::{Agent, Desk, Session, Settings};
 use crate::context::{Body, Phase, Progress, Terms};
@@ -60,6 +61,7 @@ impl Program {
         start: Start,
         inherited: Scopes,
     ) -> LocalBoxFuture<'static, Result<RunResult>> {
+        desk.trace_start(if matches!(self, Self::Agent(_)) { "agent" } else { "workflow" });
         match self {
             Self::Agent(settings) => Agent::new(desk, settings).run(start, inherited).boxed_local(),
             Self::Workflow(workflow) => workflow.run(desk, start, inherited).boxed_local(),
@@ -68,7 +70,7 @@ impl Program {
 }
 
 /// Checks all that was passed, and claims the context at once. The rest happens as the future is polled.
-/// `how` is `{ input }` or `{ resume }`, with `store` if the context has one.
+/// `how` is `{ input }` or `{ resume }`, with `store` if the context has one and `trace` for a tracer.
 pub fn launch(
     session: &Rc<Session>,
     options: &str,
@@ -84,6 +86,9 @@ pub fn launch(
         }
         _ => Start::Input(Message::read_input(&how.get("input"))?),
     };
+    if let Some(has_content) = how.get("trace").get("content").flag()? {
+        session.tracing.set(if has_content { Tracing::Content } else { Tracing::Work });
+    }
     session.claim(how.json.get("store"))?;
     Ok(program.start(session.clone(), start))
 }
@@ -160,7 +165,14 @@ impl Agent {
     }
 
     fn terms(&self, scopes: Scopes) -> Terms {
-        Terms { scopes, max_steps: self.settings.max_steps, budget: self.settings.budget, ..Terms::default() }
+        let Settings { max_steps, budget, input_id, .. } = &*self.settings;
+        Terms {
+            scopes,
+            max_steps: *max_steps,
+            budget: *budget,
+            input_id: input_id.clone(),
+            ..Terms::default()
+        }
     }
 
     async fn begin(&self, mut input: Vec<Message>, scopes: Scopes) -> Result<()> {

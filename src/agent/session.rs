@@ -4,6 +4,7 @@ use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 
 use super::journal::Journal;
+use super::trace::Tracing;
 use crate::context::{Claim, SharedContext};
 use crate::error::Result;
 use crate::host::Host;
@@ -15,6 +16,7 @@ pub struct Session {
     pub(super) context: SharedContext,
     /// The ids of calls that are streaming, in any lane. They are taken, but not in the tree yet.
     pub(super) streaming_calls: RefCell<Vec<String>>,
+    pub(super) tracing: Cell<Tracing>,
     claim: RefCell<Option<Claim>>,
     journal: OnceCell<Journal>,
     abort_requested: Cell<bool>,
@@ -28,6 +30,7 @@ impl Session {
             host,
             context,
             streaming_calls: RefCell::default(),
+            tracing: Cell::default(),
             claim: RefCell::default(),
             journal: OnceCell::new(),
             abort_requested: Cell::new(false),

@@ -77,6 +77,7 @@ pub struct Settings {
     pub(super) run_timeout: Millis,
     pub(super) retry: Retry,
     pub(super) hooks: Hooks,
+    pub(super) input_id: Option<String>,
 }
 
 pub struct Roles {
@@ -168,6 +169,7 @@ impl Settings {
             run_timeout: timeouts.get("runMs").duration()?.unwrap_or(Millis::MAX),
             retry: read_retry(&options.group("retry"))?,
             hooks,
+            input_id: options.run.get("$inputId").optional_text()?,
         })
     }
 }

@@ -129,6 +129,8 @@ pub struct Terms {
     pub budget: Budget,
     /// The position at which the run's input begins.
     pub input_start: usize,
+    /// The id by which a chat client knows the input, and asks to edit or regenerate it.
+    pub input_id: Option<String>,
     /// A workflow's input, as JSON.
     pub input: Option<String>,
 }

@@ -121,6 +121,7 @@ fn read_body(record: &Field) -> Result<Body> {
             max_steps: count(&record.get("maxSteps"))?,
             budget: Budget::read(&record.get("budget").get("tokens"), &record.get("budget").get("cost"))?,
             input_start: count(&record.get("inputStart"))? as usize,
+            input_id: record.get("inputId").optional_text()?,
             input: record.get("input").is_set().then(|| read_json_text(&record.get("input"))).transpose()?,
         })),
         "call_start" => Body::CallStart(Rc::new(CallStart {

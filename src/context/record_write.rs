@@ -30,6 +30,7 @@ impl Entry {
                 .field("maxSteps", terms.max_steps)
                 .field("budget", terms.budget)
                 .field("inputStart", terms.input_start as u64)
+                .field("inputId", &terms.input_id)
                 .field("input", &terms.input),
             Body::CallStart(start) => out
                 .field("kind", "call_start")

@@ -29,7 +29,7 @@ pub struct CoreRun {
 
 #[wasm_bindgen]
 impl CoreRun {
-    /// `how` is `{ input }` or `{ resume }`, with `store` if the context has one.
+    /// The arguments are those of [`agent::launch`].
     pub fn start(context: &CoreContext, options: &str, how: &str) -> Result<Self> {
         let mut run = Self::idle(context);
         run.future = Some(agent::launch(&run.session, options, how)?.map_ok(json::encode).boxed_local());

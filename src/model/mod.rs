@@ -16,6 +16,7 @@ use std::rc::Rc;
 
 use crate::error::{Code, Error, Result};
 use crate::field::Field;
+use crate::json::Writer;
 use crate::scope::Scopes;
 use crate::usage::{Spend, Usage};
 use crate::wire::Endpoint;
@@ -81,6 +82,16 @@ impl Model {
 
     pub fn wraps_output(&self) -> bool {
         matches!(&self.transport, Transport::Http(endpoint) if endpoint.protocol.wraps_output())
+    }
+
+    /// Writes what a trace says of the model.
+    pub fn identify(&self, out: &mut Writer) {
+        out.field("id", &self.id);
+        if let Transport::Http(endpoint) = &self.transport {
+            out.field("protocol", endpoint.protocol.name())
+                .field("model", &endpoint.model)
+                .field("baseURL", endpoint.address.public());
+        }
     }
 
     fn priced(&self, mut usage: Usage, is_estimate: bool) -> Spend {

@@ -36,7 +36,10 @@ pub struct Answer<'a> {
 
 pub trait Observer: Listener {
     /// A try is about to start.
-    fn begin(&mut self, model: &Model);
+    fn begin(&mut self, model: &Model, request: &ChatRequest);
+
+    /// A try has ended, with the usage that the provider reported for it.
+    fn end(&mut self, outcome: &Result<Reply>, reported: Option<Spend>);
 
     /// A try failed, but the provider had reported usage for it. Gives whether the budget allows another.
     fn waste(&mut self, spend: Spend) -> bool;
@@ -92,7 +95,7 @@ impl<'a> Router<'a> {
         let mut route = self.route(chain, &request.scopes())?;
         loop {
             let model = route.model()?;
-            observer.begin(model);
+            observer.begin(model, request);
             let mut draft = Draft::new(observer);
             let sending = async {
                 let (issuer, native) = match &model.transport {
@@ -108,6 +111,7 @@ impl<'a> Router<'a> {
             };
             let outcome = model.limits.admit(self.host, sending).await;
             let reported = draft.usage.map(|usage| model.priced(usage, false));
+            observer.end(&outcome, reported);
             match outcome {
                 Ok(reply) => {
                     let spend = reported.unwrap_or_else(|| model.priced(estimate(request, &reply), true));

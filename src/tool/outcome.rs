@@ -49,7 +49,7 @@ impl Outcome {
         if is_parts && let Err(error) = Content::read(&parts) {
             return Self::unusable(&error.message);
         }
-        Self { value: Value::read(envelope), is_parts, is_error: false }
+        Self { value: Value::read(envelope), is_parts, is_error: envelope.get("isError").is_true() }
     }
 
     /// A string goes to the model as it is, and anything else as JSON.

@@ -58,6 +58,7 @@ impl Flow<'_> {
 }
 
 async fn call(desk: &Desk, function: Handle, input: &Data) -> Result<RunResult> {
+    desk.trace_start("function");
     if desk.branch().last_message().is_none() {
         desk.add(vec![input.to_input()], &input.scopes)?;
     }

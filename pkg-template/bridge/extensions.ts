@@ -1,0 +1,22 @@
+// What the sub-paths add to a run, through options that are no part of the API.
+
+import type { CoreEvent } from "./job.js";
+
+export interface Extensions {
+  $tracer?: RunTracer;
+  /** Is shown each program or list of tools that the run meets on its way, and throws to refuse it. */
+  $vet?(spec: object, isChild: boolean): void;
+}
+
+export interface RunTracer {
+  /** Whether it wants the messages of each request. */
+  readonly content: boolean;
+  /** Gets each event but the last as it happens, and the core's `trace` events too. */
+  onEvent(event: CoreEvent): void;
+  /** Runs a call's `execute`. */
+  within<Result>(callId: string, execute: () => Result): Result;
+}
+
+export function isTrace(event: CoreEvent): boolean {
+  return event.type === "child" ? isTrace(event.event as CoreEvent) : event.type === "trace";
+}

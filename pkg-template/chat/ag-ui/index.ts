@@ -1,0 +1,14 @@
+// AG-UI 1.0.
+
+import type { ChatProtocol } from "../protocol.js";
+import { toInterrupts, toMessages } from "./history.js";
+import { readRequest } from "./read.js";
+
+export const agUi: ChatProtocol = {
+  headers: {},
+  read: readRequest,
+  show: (messages, pending) => ({
+    messages: messages.flatMap(toMessages),
+    interrupts: toInterrupts(pending),
+  }),
+};

@@ -1,0 +1,143 @@
+// Writes a reply as AG-UI's events.
+
+import type { RunResult } from "../../types/events.js";
+import type { ToolCall } from "../../types/messages.js";
+import { readArgs, toText } from "../content.js";
+import type { Failure, ModelTurn, ReplyWriter } from "../protocol.js";
+import type { ShownCall } from "../transcript.js";
+import { reasoningMessage, resultMessages, toInterrupts, turnMessages } from "./history.js";
+
+interface RunIds {
+  threadId: string;
+  runId: string;
+}
+
+export class EventWriter implements ReplyWriter {
+  readonly #send: (event: object) => void;
+  readonly #run: RunIds;
+  /** What the client has, less the turn that is streaming. */
+  readonly #messages: object[];
+  #stepId = crypto.randomUUID();
+  #isReasoning = false;
+  #hasReasoned = false;
+  #isWriting = false;
+  /** Whether each call that is streaming has had any arguments. */
+  readonly #openCalls = new Map<string, boolean>();
+
+  constructor(send: (event: object) => void, run: RunIds, messages: object[]) {
+    this.#send = send;
+    this.#run = run;
+    this.#messages = [...messages];
+    send({ type: "RUN_STARTED", ...run });
+  }
+
+  startStep(): void {
+    this.#stepId = crypto.randomUUID();
+    this.#hasReasoned = false;
+  }
+
+  prose(kind: "text" | "reasoning", delta: string): void {
+    if (kind === "reasoning") this.#reason(delta);
+    else this.#write(delta);
+  }
+
+  args({ id: toolCallId, name }: Omit<ToolCall, "args">, delta: string): void {
+    this.#endReasoning();
+    if (!this.#openCalls.has(toolCallId)) {
+      this.#send({ type: "TOOL_CALL_START", toolCallId, toolCallName: name, parentMessageId: this.#stepId });
+    }
+    this.#openCalls.set(toolCallId, this.#openCalls.get(toolCallId) || delta !== "");
+    if (delta) this.#send({ type: "TOOL_CALL_ARGS", toolCallId, delta });
+  }
+
+  /** No event takes text back, so the client is given its messages as they were. */
+  withdraw(): void {
+    if (!this.#hasReasoned && !this.#isWriting && this.#openCalls.size === 0) return;
+    this.#endAll();
+    // The client keeps reasoning that a snapshot lacks. An emptied message is filled again by the next try.
+    const emptied = this.#hasReasoned ? [reasoningMessage(this.#stepId, "")] : [];
+    this.#send({ type: "MESSAGES_SNAPSHOT", messages: [...this.#messages, ...emptied] });
+  }
+
+  endTurn(turn: ModelTurn): void {
+    this.#completeCalls(turn.calls);
+    this.#messages.push(...turnMessages({ ...turn, role: "assistant", id: this.#stepId }));
+  }
+
+  result(call: ShownCall): void {
+    for (const message of resultMessages(call)) {
+      const { id: messageId, toolCallId, content } = message;
+      this.#messages.push(message);
+      this.#send({ type: "TOOL_CALL_RESULT", messageId, toolCallId, content, role: "tool" });
+    }
+  }
+
+  finish(result: RunResult, waiting: ShownCall[]): void {
+    // The client lacks a sub-agent's call, and has a call's arguments from before any hook. Of a call that it
+    // has, it replaces the arguments.
+    this.#completeCalls(waiting.filter((call) => !this.#hasCall(call)));
+    this.#send({ type: "RUN_FINISHED", ...this.#run, result: result.output, outcome: outcomeOf(result) });
+  }
+
+  fail({ code, message }: Failure): void {
+    this.#endAll();
+    this.#send({ type: "RUN_ERROR", code, message });
+  }
+
+  #hasCall({ id, args }: ShownCall): boolean {
+    const calls = this.#messages.flatMap((message) => Object(message).toolCalls ?? []);
+    return calls.some(
+      (call) => call?.id === id && toText(readArgs(call.function?.arguments)) === toText(args),
+    );
+  }
+
+  #reason(delta: string): void {
+    const { id: messageId } = reasoningMessage(this.#stepId, delta);
+    if (!this.#isReasoning) {
+      this.#send({ type: "REASONING_START", messageId });
+      this.#send({ type: "REASONING_MESSAGE_START", messageId, role: "reasoning" });
+    }
+    this.#isReasoning = true;
+    this.#hasReasoned = true;
+    this.#send({ type: "REASONING_MESSAGE_CONTENT", messageId, delta });
+  }
+
+  #write(delta: string): void {
+    this.#endReasoning();
+    const messageId = this.#stepId;
+    if (!this.#isWriting) this.#send({ type: "TEXT_MESSAGE_START", messageId, role: "assistant" });
+    this.#isWriting = true;
+    this.#send({ type: "TEXT_MESSAGE_CONTENT", messageId, delta });
+  }
+
+  #completeCalls(calls: ShownCall[]): void {
+    for (const call of calls) {
+      if (!this.#openCalls.get(call.id)) this.args(call, toText(call.args));
+    }
+    this.#endAll();
+  }
+
+  #endReasoning(): void {
+    if (!this.#isReasoning) return;
+    const { id: messageId } = reasoningMessage(this.#stepId, "");
+    this.#isReasoning = false;
+    this.#send({ type: "REASONING_MESSAGE_END", messageId });
+    this.#send({ type: "REASONING_END", messageId });
+  }
+
+  #endAll(): void {
+    this.#endReasoning();
+    if (this.#isWriting) this.#send({ type: "TEXT_MESSAGE_END", messageId: this.#stepId });
+    this.#isWriting = false;
+    for (const toolCallId of this.#openCalls.keys()) this.#send({ type: "TOOL_CALL_END", toolCallId });
+    this.#openCalls.clear();
+  }
+}
+
+function outcomeOf({ status, pending }: RunResult): object {
+  if (status === "aborted") return { type: "cancelled" };
+  const interrupts = toInterrupts(pending);
+  if (interrupts.length > 0) return { type: "interrupt", interrupts };
+  const callIds = pending.map(({ callId }) => callId);
+  return { type: "success", pendingToolCallIds: callIds.length > 0 ? callIds : undefined };
+}

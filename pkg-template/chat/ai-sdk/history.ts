@@ -1,0 +1,85 @@
+// A transcript as `UIMessage`s: the same that the client builds from the streams.
+
+import { type FilePart, filesOf, textOf, toParts, toText } from "../content.js";
+import type { ShownCall, ShownMessage, ShownStep } from "../transcript.js";
+
+interface UiMessage {
+  id: string;
+  role: string;
+  parts: object[];
+}
+
+export function toUiMessages(messages: ShownMessage[]): UiMessage[] {
+  const shown: UiMessage[] = [];
+  for (const message of messages) {
+    const last = shown.at(-1);
+    if (message.role === "user") {
+      const parts = toParts(message.content).map((part) => (part.type === "text" ? part : uiFile(part)));
+      shown.push({ id: message.id, role: "user", parts });
+    } else if (last?.role === "assistant") {
+      last.parts.push(...stepParts(message));
+    } else {
+      shown.push({ id: last ? replyId(last.id) : message.id, role: "assistant", parts: stepParts(message) });
+    }
+  }
+  return shown;
+}
+
+export function replyId(questionId: string): string {
+  return `${questionId}-reply`;
+}
+
+/**
+ * `useChat` sends a user's decisions only once every call of the step is settled. So at a pause it is not shown
+ * the calls that cannot end before those decisions: a sub-agent's own, and those later in a serial order.
+ */
+export function withoutBlocked(calls: ShownCall[]): ShownCall[] {
+  const isPaused = calls.some((call) => call.pending && !call.result);
+  return isPaused ? calls.filter((call) => call.pending || call.result) : calls;
+}
+
+/** A result's text is its output. Its files follow as parts of their own, which UIs know how to show. */
+export function outputOf(result: NonNullable<ShownCall["result"]>): unknown {
+  return "parts" in result ? textOf(result.parts) : result.value;
+}
+
+export function resultFiles({ id, result }: ShownCall): object[] {
+  const files = result && "parts" in result ? filesOf(result.parts) : [];
+  const providerMetadata = { agentfold: { toolCallId: id } };
+  return files.map((file) => ({ ...uiFile({ ...file, name: undefined }), providerMetadata }));
+}
+
+function uiFile({ mediaType, url, data, name }: FilePart): object {
+  return { type: "file", mediaType, url: url ?? `data:${mediaType};base64,${data}`, filename: name };
+}
+
+function stepParts({ reasoning, text, calls }: ShownStep): object[] {
+  return [
+    { type: "step-start" },
+    ...(reasoning ? [{ type: "reasoning", text: reasoning, state: "done" }] : []),
+    ...(text ? [{ type: "text", text, state: "done" }] : []),
+    ...withoutBlocked(calls).map(toolPart),
+    ...calls.flatMap(resultFiles),
+  ];
+}
+
+function toolPart(call: ShownCall): object {
+  const { id, name, args, pending, decision } = call;
+  return {
+    type: `tool-${name}`,
+    toolCallId: id,
+    input: args,
+    providerExecuted: pending?.kind !== "result",
+    approval: pending?.kind === "approval" ? { id: pending.id } : decision,
+    ...stateOf(call),
+  };
+}
+
+function stateOf({ pending, decision, result }: ShownCall): object {
+  if (decision?.approved === false) return { state: "output-denied" };
+  if (result?.isError) return { state: "output-error", errorText: toText(outputOf(result)) };
+  if (result) return { state: "output-available", output: outputOf(result) };
+  if (pending?.kind === "approval") return { state: "approval-requested" };
+  // The client allows no approval on a part in this state.
+  return { state: "input-available", approval: undefined };
+}

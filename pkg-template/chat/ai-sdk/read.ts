@@ -1,0 +1,121 @@
+// Reads a request of `useChat`: `{ id, messages }`, each message being `{ id, role, parts }`.
+
+import type { Message, Part, ToolCall, ToolMessage } from "../../types/messages.js";
+import { type FilePart, filePart, fromParts, toText } from "../content.js";
+import type { ClientRequest } from "../protocol.js";
+import * as shape from "../shape.js";
+import { UiWriter } from "./write.js";
+
+type Fields = shape.Fields;
+
+export function readRequest(body: unknown): ClientRequest {
+  const fields = shape.object(body, "the body");
+  const conversationId = shape.identifier(fields.id, "id");
+  const messages = shape.objects(fields.messages, "messages");
+  const [asked, replied] = [
+    shape.lastIndexOfRole(messages, "user"),
+    shape.lastIndexOfRole(messages, "assistant"),
+  ];
+  const question = readQuestion(messages[asked], `messages[${asked}]`, asked > replied);
+  const path = `messages[${replied}].parts`;
+  const calls = replied > asked ? shape.objects(messages[replied]?.parts, path).filter(isToolPart) : [];
+  return {
+    conversationId,
+    question,
+    ...readAnswers(calls, `${path}[]`),
+    history: () => messages.flatMap((message, index) => readMessage(message, `messages[${index}]`)),
+    writer: (send, isNew) => new UiWriter(send, isNew ? question?.id : undefined),
+  };
+}
+
+function readQuestion(
+  message: Fields | undefined,
+  path: string,
+  isLatest: boolean,
+): ClientRequest["question"] {
+  if (!message) return;
+  const id = message.id == null ? undefined : shape.identifier(message.id, `${path}.id`);
+  return { id, content: readContent(message, path), isLatest };
+}
+
+function readAnswers(calls: Fields[], path: string): Pick<ClientRequest, "decisions" | "results"> {
+  const [decisions, results] = [new Map(), new Map()];
+  for (const { state, toolCallId, approval, output, errorText } of calls) {
+    if (state === "approval-responded") {
+      const decision = shape.decision(approval, `${path}.approval`);
+      decisions.set((approval as Fields).id, decision);
+    }
+    if (state === "output-available") results.set(toolCallId, output);
+    if (state === "output-error") results.set(toolCallId, new Error(toText(errorText)));
+  }
+  return { decisions, results };
+}
+
+function readMessage(message: Fields, path: string): Message[] {
+  if (message.role === "system") return [];
+  if (message.role === "user") return [{ role: "user", content: readContent(message, path) }];
+  if (message.role !== "assistant") throw shape.malformed(`${path}.role`, "user, assistant or system");
+  const steps: Fields[][] = [[]];
+  for (const part of shape.objects(message.parts, `${path}.parts`)) {
+    if (part.type === "step-start") steps.push([]);
+    else steps.at(-1)?.push(part);
+  }
+  return steps.flatMap((parts) => readStep(parts, `${path}.parts[]`));
+}
+
+/** Parts that only a UI has a use for are left out. */
+function readContent(message: Fields, path: string): string | Part[] {
+  const parts = shape.objects(message.parts, `${path}.parts`).flatMap((part, index): Part[] => {
+    const at = `${path}.parts[${index}]`;
+    if (part.type === "text") return [{ type: "text", text: shape.text(part.text, `${at}.text`) }];
+    return part.type === "file" ? [readFile(part, at)] : [];
+  });
+  // A file that is sent alone comes with an empty text.
+  const said = parts.filter((part) => part.type !== "text" || part.text !== "");
+  if (said.length === 0) throw shape.malformed(`${path}.parts`, "a list with some text or a file");
+  return fromParts(said);
+}
+
+function readFile({ mediaType, url, filename }: Fields, path: string): FilePart {
+  // A browser gives no type to a file whose extension it does not know.
+  return filePart(shape.text(mediaType, `${path}.mediaType`) || "application/octet-stream", {
+    url: shape.text(url, `${path}.url`),
+    name: shape.optionalText(filename, `${path}.filename`),
+  });
+}
+
+function readStep(parts: Fields[], path: string): Message[] {
+  const joined = (type: string) =>
+    parts.flatMap((part) => (part.type === type ? [shape.text(part.text, `${path}.text`)] : [])).join("");
+  const made = parts.filter((part) => isToolPart(part) && part.state !== "input-streaming");
+  const toolCalls = made.map((part) => readCall(part, path));
+  const content = joined("text");
+  if (!content && toolCalls.length === 0) return [];
+  const results = made.flatMap((part) => readResult(part, parts, path));
+  return [{ role: "assistant", content, reasoning: joined("reasoning"), toolCalls }, ...results];
+}
+
+function readCall({ type, toolCallId, toolName, input }: Fields, path: string): ToolCall {
+  const name = type === "dynamic-tool" ? toolName : String(type).slice("tool-".length);
+  const id = shape.text(toolCallId, `${path}.toolCallId`);
+  return { id, name: shape.text(name, `${path}.toolName`), args: input ?? {} };
+}
+
+function readResult(call: Fields, siblings: Fields[], path: string): ToolMessage[] {
+  const result = { role: "tool", toolCallId: call.toolCallId as string } as const;
+  if (call.state === "output-error") return [{ ...result, content: toText(call.errorText), isError: true }];
+  if (call.state !== "output-available") return [];
+  const files = siblings.filter((part) => part.type === "file" && sourceOf(part) === call.toolCallId);
+  const text = toText(call.output);
+  const said: Part[] = text || files.length === 0 ? [{ type: "text", text }] : [];
+  return [{ ...result, content: fromParts([...said, ...files.map((file) => readFile(file, path))]) }];
+}
+
+/** The call that gave a file. */
+function sourceOf(file: Fields): unknown {
+  return Object(file.providerMetadata).agentfold?.toolCallId;
+}
+
+function isToolPart({ type }: Fields): boolean {
+  return type === "dynamic-tool" || (typeof type === "string" && type.startsWith("tool-"));
+}

@@ -1,0 +1,134 @@
+// Writes a reply as `UIMessageChunk`s.
+
+import type { RunResult } from "../../types/events.js";
+import type { FinishReason, ToolCall } from "../../types/messages.js";
+import { toText } from "../content.js";
+import type { Failure, ModelTurn, ReplyWriter } from "../protocol.js";
+import { type ShownCall, withPending } from "../transcript.js";
+import { outputOf, replyId, resultFiles, withoutBlocked } from "./history.js";
+
+const FINISH_REASONS: Record<FinishReason, string> = {
+  stop: "stop",
+  tool_calls: "tool-calls",
+  length: "length",
+  refusal: "content-filter",
+  content_filter: "content-filter",
+  other: "other",
+};
+
+export class UiWriter implements ReplyWriter {
+  readonly #send: (chunk: object) => void;
+  #isInStep = false;
+  /** The turn of the current step, if it is whole and was streamed in this response. */
+  #turn: ModelTurn | undefined;
+  #prose: { kind: string; id: string } | undefined;
+  #proseCount = 0;
+  readonly #streamingCalls = new Set<string>();
+
+  /** Without `questionId` the client picks the message's id, or goes on with the message that it has. */
+  constructor(send: (chunk: object) => void, questionId: string | undefined) {
+    this.#send = send;
+    send({ type: "start", messageId: questionId && replyId(questionId) });
+  }
+
+  startStep(): void {
+    this.#endStep();
+    this.#isInStep = true;
+    this.#send({ type: "start-step" });
+  }
+
+  prose(kind: "text" | "reasoning", delta: string): void {
+    if (this.#prose?.kind !== kind) {
+      this.#endProse();
+      this.#prose = { kind, id: String(this.#proseCount++) };
+      this.#send({ type: `${kind}-start`, id: this.#prose.id });
+    }
+    this.#send({ type: `${kind}-delta`, id: this.#prose.id, delta });
+  }
+
+  args({ id: toolCallId, name: toolName }: Omit<ToolCall, "args">, inputTextDelta: string): void {
+    this.#endProse();
+    if (!this.#streamingCalls.has(toolCallId)) {
+      this.#streamingCalls.add(toolCallId);
+      this.#send({ type: "tool-input-start", toolCallId, toolName, providerExecuted: true });
+    }
+    this.#send({ type: "tool-input-delta", toolCallId, inputTextDelta });
+  }
+
+  withdraw(): void {
+    // A try that fails before its first word is the common case, and needs nothing that older clients lack.
+    if (!this.#prose && this.#streamingCalls.size === 0) return;
+    this.#prose = undefined;
+    this.#streamingCalls.clear();
+    this.#send({ type: "reset-step" });
+  }
+
+  endTurn(turn: ModelTurn): void {
+    this.#endProse();
+    this.#streamingCalls.clear();
+    this.#turn = turn;
+    for (const call of turn.calls) this.#announce(call);
+  }
+
+  result(call: ShownCall): void {
+    const { id: toolCallId, decision, result } = call;
+    // The call is of an earlier response, and may have been hidden at its pause.
+    if (!this.#turn) this.#announce(call);
+    if (decision?.approved === false) {
+      this.#send({ type: "tool-output-denied", toolCallId });
+    } else if (result?.isError) {
+      this.#send({ type: "tool-output-error", toolCallId, errorText: toText(outputOf(result)) });
+    } else if (result) {
+      this.#send({ type: "tool-output-available", toolCallId, output: outputOf(result) });
+    }
+    for (const file of resultFiles(call)) this.#send(file);
+  }
+
+  finish({ status, pending, finishReason = "other" }: RunResult, waiting: ShownCall[]): void {
+    if (this.#turn) this.#hideBlocked(this.#turn, withPending(this.#turn.calls, pending));
+    for (const call of waiting) this.#ask(call);
+    this.#endStep();
+    const finish = { type: "finish", finishReason: FINISH_REASONS[finishReason] };
+    this.#send(status === "aborted" ? { type: "abort" } : finish);
+  }
+
+  fail({ code, message }: Failure): void {
+    this.#endStep();
+    this.#send({ type: "error", errorText: `${code}: ${message}` });
+  }
+
+  /** `providerExecuted` keeps the client's `onToolCall` off a call until that is known to wait for it. */
+  #announce({ id: toolCallId, name: toolName, args: input }: ShownCall, providerExecuted = true): void {
+    this.#send({ type: "tool-input-available", toolCallId, toolName, input, providerExecuted });
+  }
+
+  /** Announces the call anew, since a hook may have changed the arguments that the user is to approve. */
+  #ask(call: ShownCall): void {
+    const approvalId = call.pending?.kind === "approval" ? call.pending.id : undefined;
+    this.#announce(call, approvalId !== undefined);
+    if (approvalId) this.#send({ type: "tool-approval-request", toolCallId: call.id, approvalId });
+  }
+
+  /** No chunk removes one part, so the step is taken back and written again. */
+  #hideBlocked({ reasoning, text }: ModelTurn, calls: ShownCall[]): void {
+    const shown = withoutBlocked(calls);
+    if (shown.length === calls.length) return;
+    this.#send({ type: "reset-step" });
+    if (reasoning) this.prose("reasoning", reasoning);
+    if (text) this.prose("text", text);
+    this.endTurn({ reasoning, text, calls: shown });
+    for (const call of shown) this.result(call);
+  }
+
+  #endProse(): void {
+    if (this.#prose) this.#send({ type: `${this.#prose.kind}-end`, id: this.#prose.id });
+    this.#prose = undefined;
+  }
+
+  #endStep(): void {
+    this.#endProse();
+    if (this.#isInStep) this.#send({ type: "finish-step" });
+    this.#isInStep = false;
+    this.#turn = undefined;
+  }
+}

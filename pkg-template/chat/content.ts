@@ -1,0 +1,51 @@
+// Between the content of messages and the forms that chat clients keep it in.
+
+import type { Part } from "../types/messages.js";
+
+export type FilePart = Exclude<Part, { type: "text" }>;
+
+export function filePart(mediaType: string, source: Pick<FilePart, "data" | "url" | "name">): FilePart {
+  return { type: mediaType.startsWith("image/") ? "image" : "file", mediaType, ...source };
+}
+
+export function toParts(content: string | Part[]): Part[] {
+  return typeof content === "string" ? [{ type: "text", text: content }] : content;
+}
+
+/** One text is a string, as hooks and adapters mostly meet it. */
+export function fromParts(parts: Part[]): string | Part[] {
+  const [first] = parts;
+  return parts.length === 1 && first?.type === "text" ? first.text : parts;
+}
+
+export function textOf(parts: Part[]): string {
+  return parts.flatMap((part) => (part.type === "text" ? [part.text] : [])).join("\n");
+}
+
+export function filesOf(parts: Part[]): FilePart[] {
+  return parts.filter((part) => part.type !== "text");
+}
+
+/** A string is itself, and anything else its JSON, as a model gets them. */
+export function toText(value: unknown): string {
+  return typeof value === "string" ? value : JSON.stringify(value ?? null);
+}
+
+/** The reverse of `toText`. Text that JavaScript would not give back as it is stays text. */
+export function fromText(text: string): unknown {
+  try {
+    const value = JSON.parse(text);
+    return toText(value) === text ? value : text;
+  } catch {
+    return text;
+  }
+}
+
+/** A model's arguments, which stay text unless they are JSON. */
+export function readArgs(text: string): unknown {
+  try {
+    return JSON.parse(text || "{}");
+  } catch {
+    return text;
+  }
+}

@@ -1,0 +1,58 @@
+// What a chat UI's protocol must do. All else about a chat is the same for each.
+
+import type { ErrorCode } from "../errors.js";
+import type { Pending, RunResult } from "../types/events.js";
+import type { Message, Part, ToolCall } from "../types/messages.js";
+import type { ShownCall, ShownMessage, ShownStep } from "./transcript.js";
+
+export interface ChatProtocol {
+  headers: Record<string, string>;
+  /** The data of a stream's last event, if the protocol has a fixed one. */
+  terminator?: string;
+  /** Throws `invalid_input`, naming the field. */
+  read(body: unknown): ClientRequest;
+  /** The members of a GET's body. */
+  show(messages: ShownMessage[], pending: Pending[]): object;
+}
+
+/** Nothing in it is trusted. */
+export interface ClientRequest {
+  conversationId: string;
+  /** The client's last user message. `isLatest` if no reply follows it. */
+  question?: { id?: string; content: string | Part[]; isLatest: boolean };
+  /** By pending id. */
+  decisions: Map<string, Decision>;
+  /** By call id. A failure is an `Error`. */
+  results: Map<string, unknown>;
+  /** The whole history as the client has it, less its system messages. */
+  history(): Message[];
+  /** `isNew` if the reply answers the question, and does not go on from a pause. */
+  writer(send: (chunk: object) => void, isNew: boolean): ReplyWriter;
+}
+
+export interface Decision {
+  approved: boolean;
+  reason?: string;
+}
+
+export type ModelTurn = Pick<ShownStep, "text" | "reasoning" | "calls">;
+
+/** Writes one response. It is made when the response begins, and `finish` or `fail` is its last call. */
+export interface ReplyWriter {
+  startStep(): void;
+  prose(kind: "text" | "reasoning", delta: string): void;
+  args(call: Omit<ToolCall, "args">, delta: string): void;
+  /** Takes back all that the step has streamed. */
+  withdraw(): void;
+  /** The model's turn is whole. The step's calls gain their results later. */
+  endTurn(turn: ModelTurn): void;
+  result(call: ShownCall): void;
+  /** `waiting` are the calls that this run left pending, and that were not so before it. */
+  finish(result: RunResult, waiting: ShownCall[]): void;
+  fail(failure: Failure): void;
+}
+
+export interface Failure {
+  code: ErrorCode;
+  message: string;
+}

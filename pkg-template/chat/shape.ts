@@ -1,0 +1,47 @@
+// Checks on what a client sent. Each gives the value, or throws `invalid_input` with its path.
+
+import { isObject } from "../bridge/encode.js";
+import { AgentError } from "../errors.js";
+
+export type Fields = Record<string, unknown>;
+
+const LONGEST_ID = 256;
+
+export function malformed(path: string, expected: string): AgentError {
+  return new AgentError("invalid_input", `${path} must be ${expected}`);
+}
+
+export function object(value: unknown, path: string): Fields {
+  if (isObject(value)) return value;
+  throw malformed(path, "an object");
+}
+
+export function objects(value: unknown, path: string): Fields[] {
+  if (Array.isArray(value)) return value.map((item, index) => object(item, `${path}[${index}]`));
+  throw malformed(path, "an array");
+}
+
+export function text(value: unknown, path: string): string {
+  if (typeof value === "string") return value;
+  throw malformed(path, "a string");
+}
+
+export function optionalText(value: unknown, path: string): string | undefined {
+  return value == null ? undefined : text(value, path);
+}
+
+export function identifier(value: unknown, path: string): string {
+  if (typeof value === "string" && value.length > 0 && value.length <= LONGEST_ID) return value;
+  throw malformed(path, `a string of 1 to ${LONGEST_ID} characters`);
+}
+
+/** Only a plain `true` approves. */
+export function decision(value: unknown, path: string): { approved: boolean; reason?: string } {
+  const { approved, reason } = object(value, path);
+  if (typeof approved !== "boolean") throw malformed(`${path}.approved`, "true or false");
+  return { approved, reason: optionalText(reason, `${path}.reason`) };
+}
+
+export function lastIndexOfRole(messages: Fields[], ...roles: string[]): number {
+  return messages.map(({ role }) => roles.includes(role as string)).lastIndexOf(true);
+}

@@ -1,0 +1,151 @@
+// One conversation as a Durable Object.
+//
+// An alarm is set before a run stores anything, and set again for as long as the run lives. So an alarm that finds
+// no run here finds one that has ended, or one that an eviction cut short.
+
+import type { Agent } from "../agent.js";
+import type { Failure } from "../chat/protocol.js";
+import { AgentError } from "../errors.js";
+import { Conversation } from "../http/conversation.js";
+import { guard, type OnError, publicFailure, report } from "../http/failures.js";
+import { type ChatProtocolName, chooseProtocol, type FromEnv, fromEnv } from "../http/gate.js";
+import { checkAgent } from "../http/handler.js";
+import { reply } from "../http/reply.js";
+import { durableObjectStore, type SqliteStorage } from "../stores/durable-object.js";
+import type { Schema } from "../types/schemas.js";
+import { unseal } from "./envelope.js";
+
+export interface ConversationObjectOptions<Env = unknown, Deps = unknown> {
+  agent: FromEnv<Agent<Deps, Schema | undefined>, Env>;
+  /** Called for each run, also for one that an alarm resumes with no request at hand. */
+  deps?(owner: string, env: Env): NoInfer<Deps> | Promise<NoInfer<Deps>>;
+  /** Default: the one that `routeToConversations` has. */
+  protocol?: ChatProtocolName;
+  /** How often a running object wakes itself, and so how long a cut run waits. Default 10,000. */
+  alarmMs?: number;
+  /** Gets each failure whole, where the client gets only its code. Default: `console.error`. */
+  onError?: OnError;
+}
+
+/** What is used of a `DurableObjectState`. */
+interface ObjectState {
+  readonly storage: SqliteStorage & {
+    get<Value>(key: string): Promise<Value | undefined>;
+    put(key: string, value: unknown): Promise<void>;
+    setAlarm(time: number): Promise<void>;
+  };
+  waitUntil(work: Promise<unknown>): void;
+}
+
+type ObjectClass<Env> = new (
+  state: ObjectState,
+  env: Env,
+) => { fetch(request: Request): Promise<Response>; alarm(): Promise<void> };
+
+const LOG_ID = "conversation";
+const OWNER_KEY = "agentfold:owner";
+/** What the last run failed with, or `null`. */
+const FAILURE_KEY = "agentfold:failure";
+
+/** A class to export from a Worker, and to bind as a SQLite-backed Durable Object. */
+export function conversationObject<Env = unknown, Deps = unknown>(
+  options: ConversationObjectOptions<Env, Deps>,
+): ObjectClass<Env> {
+  const { agent, deps, protocol: protocolName, alarmMs = 10_000, onError } = { ...options };
+  if (typeof agent !== "function") checkAgent(agent);
+  if (!(Number.isFinite(alarmMs) && alarmMs > 0)) {
+    throw new AgentError("invalid_config", "alarmMs must be a number above 0");
+  }
+
+  return class {
+    readonly #state: ObjectState;
+    readonly #env: Env;
+    readonly #conversation: Conversation;
+    /** Requests and runs that may be writing to the conversation. */
+    #active = 0;
+
+    constructor(state: ObjectState, env: Env) {
+      this.#state = state;
+      this.#env = env;
+      this.#conversation = new Conversation(durableObjectStore(state.storage), LOG_ID);
+    }
+
+    fetch(request: Request): Promise<Response> {
+      return guard(() => this.#respond(request), onError);
+    }
+
+    /** A throw has the platform call it again, a bounded number of times. */
+    async alarm(): Promise<void> {
+      if (this.#active > 0) return this.#setAlarm();
+      if (await this.#conversation.isInterrupted()) await this.#whileActive(this.#resume());
+    }
+
+    async #respond(request: Request): Promise<Response> {
+      const { owner, scope, protocol: routed = "ai-sdk" } = unseal(request);
+      if (protocolName !== undefined && protocolName !== routed) {
+        throw new AgentError(
+          "invalid_config",
+          `routeToConversations must have the protocol "${protocolName}" too`,
+        );
+      }
+      const protocol = chooseProtocol(routed);
+      const { storage } = this.#state;
+      if (request.method === "GET") {
+        return this.#conversation.show(protocol, (await storage.get<Failure>(FAILURE_KEY)) ?? undefined);
+      }
+      const answer = async () => {
+        const asked = protocol.read(await request.json());
+        await Promise.all([storage.put(OWNER_KEY, owner), this.#setAlarm()]);
+        const [chosen, settings] = await this.#prepare(owner);
+        const turn = await this.#conversation.answer(chosen, asked, { ...settings, scope });
+        return reply(turn, asked, { protocol, onError, follow: (ended) => this.#follow(ended) });
+      };
+      return this.#whileActive(answer());
+    }
+
+    async #resume(): Promise<void> {
+      try {
+        const owner = await this.#state.storage.get<string>(OWNER_KEY);
+        const { run, claimed } = await this.#conversation.resume(...(await this.#prepare(owner as string)));
+        await Promise.race([claimed, run.result]);
+        await this.#setAlarm();
+        const fail = (error: AgentError) => {
+          report(error, onError);
+          return error;
+        };
+        this.#follow(run.result.then(() => undefined, fail));
+      } catch (error) {
+        report(error, onError);
+        await this.#keepFailure(error instanceof AgentError ? error : new AgentError("internal", ""));
+        throw error;
+      }
+    }
+
+    async #prepare(owner: string): Promise<[Agent, { deps: unknown }]> {
+      return [checkAgent(await fromEnv(agent, this.#env)), { deps: await deps?.(owner, this.#env) }];
+    }
+
+    /** Nobody may be listening by the time that a run fails, so its failure is kept for a GET. */
+    #follow(ended: Promise<AgentError | undefined>): void {
+      const keep = async () => {
+        await this.#keepFailure(undefined);
+        const error = await ended;
+        if (error) await this.#keepFailure(error);
+      };
+      this.#state.waitUntil(this.#whileActive(keep()));
+    }
+
+    #keepFailure(error: AgentError | undefined): Promise<void> {
+      return this.#state.storage.put(FAILURE_KEY, error ? publicFailure(error) : null);
+    }
+
+    #whileActive<Result>(work: Promise<Result>): Promise<Result> {
+      this.#active++;
+      return work.finally(() => this.#active--);
+    }
+
+    #setAlarm(): Promise<void> {
+      return this.#state.storage.setAlarm(Date.now() + alarmMs);
+    }
+  };
+}

@@ -1,0 +1,51 @@
+import { AgentError } from "../errors.js";
+import { guard, type OnError } from "../http/failures.js";
+import {
+  type Authorize,
+  type ChatProtocolName,
+  chooseProtocol,
+  createGate,
+  type FromEnv,
+  fromEnv,
+  isResponse,
+} from "../http/gate.js";
+import type { Handler } from "../http/handler.js";
+import { seal } from "./envelope.js";
+
+/** What is used of a `DurableObjectNamespace`. */
+interface Namespace {
+  idFromName(name: string): unknown;
+  get(id: never): { fetch(request: never): Promise<unknown> };
+}
+
+export interface RouteOptions<Env = unknown> {
+  namespace: FromEnv<Namespace, Env>;
+  /** A caller's `deps` cannot reach the object, which makes its own from the owner. */
+  authorize: Authorize<Env>;
+  /** Default `"ai-sdk"`. */
+  protocol?: ChatProtocolName;
+  /** Gets each failure of the Worker's own. Default: `console.error`. */
+  onError?: OnError;
+}
+
+/** A Worker's handler, which takes each request to the object of its owner and conversation. */
+export function routeToConversations<Env = unknown>(options: RouteOptions<Env>): Handler<Env> {
+  const { namespace, authorize, protocol, onError } = { ...options };
+  const admit = createGate(authorize, chooseProtocol(protocol));
+
+  async function route(request: Request, env: Env): Promise<Response> {
+    const admitted = await admit(request, env);
+    if (isResponse(admitted)) return admitted;
+    const objects = await fromEnv(namespace, env);
+    if (typeof objects?.idFromName !== "function") {
+      throw new AgentError("invalid_config", "namespace must be a Durable Object binding: check its name");
+    }
+    const { caller, key, post } = admitted;
+    const sealed = seal({ owner: caller.owner, scope: caller.scope, protocol }, post?.text);
+    const response = (await objects.get(objects.idFromName(key) as never).fetch(sealed as never)) as Response;
+    // A fetched response's headers are frozen, and the caller may want to add those of CORS.
+    return new Response(response.body, response);
+  }
+
+  return (request, env) => guard(() => route(request, env as Env), onError);
+}

@@ -1,0 +1,91 @@
+// A conversation whose history the server keeps.
+
+import type { Agent } from "../agent.js";
+import type { ChatProtocol, ClientRequest, Failure } from "../chat/protocol.js";
+import { screenCall } from "../chat/relay.js";
+import { readTranscript } from "../chat/transcript.js";
+import { startTurn, type Turn } from "../chat/turn.js";
+import { AgentContext } from "../context.js";
+import type { RunOptions } from "../types/options.js";
+import type { Store } from "../types/store.js";
+import { REMOTE_CLIENT } from "./failures.js";
+import type { ServedTurn } from "./reply.js";
+
+/** Each method loads the history anew, and frees it when done: a busy server cannot wait for a finalizer. */
+export class Conversation {
+  readonly #store: Store;
+  readonly #key: string;
+
+  constructor(store: Store, key: string) {
+    this.#store = store;
+    this.#key = key;
+  }
+
+  /** The response to a GET. `error` is what the last run failed with, where that is kept. */
+  async show(protocol: ChatProtocol, error?: Failure): Promise<Response> {
+    const { messages, pending, isUnfinished, isInterrupted } = await this.#read(readTranscript);
+    for (const message of messages) {
+      if (message.role !== "assistant") continue;
+      for (const call of message.calls) screenCall(call, REMOTE_CLIENT);
+    }
+    const atWork = isInterrupted ? "interrupted" : "running";
+    const atRest = pending.length > 0 ? "paused" : "idle";
+    const body = { ...protocol.show(messages, pending), status: isUnfinished ? atWork : atRest, error };
+    return Response.json(body, { headers: { "cache-control": "no-store" } });
+  }
+
+  answer(agent: Agent, request: ClientRequest, options: RunOptions): Promise<ServedTurn> {
+    return this.#start((context) => startTurn(agent, context, request, options));
+  }
+
+  isInterrupted(): Promise<boolean> {
+    return this.#read((context) => context.interrupted);
+  }
+
+  resume(agent: Agent, options: RunOptions): Promise<ServedTurn> {
+    return this.#start((context) => ({ run: agent.resume(context, options) }));
+  }
+
+  async #read<Facts>(read: (context: AgentContext) => Facts): Promise<Facts> {
+    const context = await AgentContext.open(this.#store, this.#key);
+    try {
+      return read(context);
+    } finally {
+      context.$held().dispose();
+    }
+  }
+
+  async #start(begin: (context: AgentContext) => Turn): Promise<ServedTurn> {
+    const store = this.#store;
+    let onClaimed = () => {};
+    const claimed = new Promise<void>((resolve) => {
+      onClaimed = resolve;
+    });
+    const append: Store["append"] = async (...args) => {
+      const isStored = await store.append(...args);
+      if (isStored) onClaimed();
+      return isStored;
+    };
+    const context = await AgentContext.open({ ...methodsOf(store), append }, this.#key);
+    const dispose = () => context.$held().dispose();
+    try {
+      const turn = begin(context);
+      turn.run.result.then(dispose, dispose);
+      return { ...turn, claimed };
+    } catch (error) {
+      dispose();
+      throw error;
+    }
+  }
+}
+
+/** A copy that a method can be replaced in. A store may be an instance of a class with private fields. */
+export function methodsOf(store: Store): Store {
+  return {
+    load: (id) => store.load(id),
+    append: (id, position, records) => store.append(id, position, records),
+    delete: (id) => store.delete(id),
+    list: () => store.list(),
+    lock: store.lock?.bind(store),
+  };
+}

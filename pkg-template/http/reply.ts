@@ -1,0 +1,79 @@
+// A run as a streamed response.
+
+import type { ChatProtocol, ClientRequest } from "../chat/protocol.js";
+import { Relay } from "../chat/relay.js";
+import type { Turn } from "../chat/turn.js";
+import { AgentError } from "../errors.js";
+import type { AgentEvent } from "../types/events.js";
+import { EventStream } from "./event-stream.js";
+import { hasStatus, type OnError, REMOTE_CLIENT, report } from "./failures.js";
+
+/** Where a reply goes, and what becomes of its run. */
+export interface Exchange {
+  protocol: ChatProtocol;
+  onError?: OnError;
+  /** Aborts when the client has gone. Without it, the run outlives its client. */
+  signal?: AbortSignal;
+  /** Is given the run's end, and its failure if it had one, to keep the runtime alive until then. */
+  follow(ended: Promise<AgentError | undefined>): void;
+}
+
+export interface ServedTurn extends Turn {
+  /** Resolves once the run holds its conversation, if that can be before its first event. */
+  claimed?: Promise<void>;
+  /** Why the server itself aborted the run, if it did. */
+  refusal?(): AgentError | undefined;
+}
+
+/** Throws what the run failed with, if it did nothing before that. */
+export async function reply(turn: ServedTurn, request: ClientRequest, exchange: Exchange): Promise<Response> {
+  const { run } = turn;
+  const { protocol, signal, onError } = exchange;
+  const leave = () => signal && run.abort();
+  signal?.addEventListener("abort", leave);
+  if (signal?.aborted) leave();
+
+  const events = run[Symbol.asyncIterator]();
+  const next = async (): Promise<AgentEvent> => {
+    const { value: event } = await events.next();
+    const error = turn.refusal?.();
+    return error ? { type: "error", content: error.message, error } : event;
+  };
+  const first = next();
+  const early = await Promise.race([first, turn.claimed ?? first]);
+  if (early?.type === "error" && hasStatus(early.error)) {
+    signal?.removeEventListener("abort", leave);
+    throw early.error;
+  }
+
+  const stream = new EventStream(leave);
+  const writer = request.writer((chunk) => stream.send(JSON.stringify(chunk)), !turn.resumed);
+  const relay = new Relay(writer, REMOTE_CLIENT, turn.resumed);
+
+  async function relayAll(): Promise<AgentError | undefined> {
+    for (let event = await first; ; event = await next()) {
+      relay.take(event);
+      if (event.type === "done") return undefined;
+      if (event.type === "error") return event.error;
+    }
+  }
+
+  function giveUp(cause: unknown): AgentError {
+    const error = new AgentError("internal", "the reply could not be written", { cause });
+    run.abort(error);
+    writer.fail(REMOTE_CLIENT.failure(error));
+    return error;
+  }
+
+  async function finish(error: AgentError | undefined): Promise<AgentError | undefined> {
+    if (error) report(error, onError);
+    await run.result.catch(() => {});
+    signal?.removeEventListener("abort", leave);
+    if (protocol.terminator) stream.send(protocol.terminator);
+    stream.close();
+    return error;
+  }
+
+  exchange.follow(relayAll().catch(giveUp).then(finish));
+  return stream.toResponse(protocol.headers);
+}

@@ -1,0 +1,41 @@
+// A conversation whose history the client keeps.
+
+import type { Agent } from "../agent.js";
+import { findGuarded } from "../chat/guarded.js";
+import type { ClientRequest } from "../chat/protocol.js";
+import { AgentError } from "../errors.js";
+import type { RunOptions } from "../types/options.js";
+import type { ServedTurn } from "./reply.js";
+
+export function refuseGuarded(spec: object, isChild = false): void {
+  for (const { reason } of findGuarded(spec, isChild)) {
+    const message = `createHandler needs a store, since ${reason}: a client's history cannot be trusted with that`;
+    throw new AgentError("invalid_config", message);
+  }
+}
+
+/** The whole history is the run's input, so that `beforeRun` sees all that the client says. */
+export function answerStateless(agent: Agent, request: ClientRequest, options: RunOptions): ServedTurn {
+  refuseGuarded(agent.$spec());
+  const history = request.history();
+  const last = history.at(-1);
+  if (!last || (last.role === "assistant" && !last.toolCalls?.length)) {
+    throw new AgentError("invalid_input", "messages must end with a user's message or a call's result");
+  }
+  let refusal: AgentError | undefined;
+
+  // A throw alone would fail only the hook or the sub-agent, and the run would go on.
+  function $vet(spec: object, isChild: boolean): void {
+    try {
+      refuseGuarded(spec, isChild);
+    } catch (error) {
+      refusal = error as AgentError;
+      run.abort(error);
+      throw error;
+    }
+  }
+
+  const vetted = { ...options, $vet };
+  const run = agent.run(history, vetted);
+  return { run, resumed: request.question?.isLatest ? undefined : [], refusal: () => refusal };
+}

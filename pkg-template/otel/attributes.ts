@@ -1,0 +1,95 @@
+// Our vocabulary, under the names of the OpenTelemetry GenAI conventions.
+
+import { type Attributes, type Span, SpanStatusCode } from "@opentelemetry/api";
+import type { FinishReason, Message, Part, Usage } from "../types/messages.js";
+import type { Protocol } from "../types/models.js";
+
+/** As the core writes it. An adapter has only an id. */
+export interface RequestStart {
+  id: string;
+  protocol?: Protocol;
+  model?: string;
+  baseURL?: string;
+  messages?: Message[];
+}
+
+export interface RequestEnd {
+  usage?: Usage;
+  finishReason?: FinishReason;
+  message?: Message;
+  error?: Failure;
+}
+
+export interface Failure {
+  code: string;
+  message?: string;
+  status?: number;
+}
+
+/** The conventions name the API's flavour here, whoever serves it. */
+const PROVIDERS: Record<Protocol, string> = {
+  "openai-compat": "openai",
+  "openai-responses": "openai",
+  anthropic: "anthropic",
+  gemini: "gcp.gemini",
+};
+
+export function requestAttributes({ id, protocol, model, baseURL, messages }: RequestStart): Attributes {
+  return {
+    "gen_ai.operation.name": "chat",
+    "gen_ai.provider.name": protocol ? PROVIDERS[protocol] : id,
+    "gen_ai.request.model": model ?? id,
+    "gen_ai.input.messages": messages && JSON.stringify(messages.map(toConvention)),
+    // A page's base URL can be a path alone.
+    "server.address": baseURL?.match(/^\w+:\/\/(\[.*\]|[^:/]+)/)?.[1],
+  };
+}
+
+export function replyAttributes({ usage, finishReason, message }: RequestEnd): Attributes {
+  const output = message && [{ ...toConvention(message), finish_reason: finishReason }];
+  return {
+    ...(usage && usageAttributes(usage)),
+    "gen_ai.response.finish_reasons": finishReason && [finishReason],
+    "gen_ai.output.messages": output && JSON.stringify(output),
+  };
+}
+
+export function usageAttributes(usage: Usage): Attributes {
+  return {
+    "gen_ai.usage.input_tokens": usage.input,
+    "gen_ai.usage.output_tokens": usage.output,
+    "gen_ai.usage.cache_read.input_tokens": usage.cacheRead,
+    "gen_ai.usage.cache_creation.input_tokens": usage.cacheWrite,
+    "gen_ai.usage.reasoning.output_tokens": usage.reasoning,
+    "agentfold.cost": usage.cost,
+  };
+}
+
+/** An error's text counts as content, since providers and tools quote what they were sent. */
+export function markFailed(span: Span, { code, message, status }: Failure, withText: boolean): void {
+  span.setAttributes({ "error.type": code, "http.response.status_code": status });
+  span.setStatus({ code: SpanStatusCode.ERROR, message: withText ? message : undefined });
+}
+
+function toConvention(message: Message): { role: string; parts: object[] } {
+  const { role, content } = message;
+  if (role === "tool") {
+    const response = typeof content === "string" ? content : toParts(content);
+    return { role, parts: [{ type: "tool_call_response", id: message.toolCallId, response }] };
+  }
+  if (role !== "assistant") return { role, parts: toParts(content) };
+  const { reasoning, toolCalls = [] } = message;
+  const calls = toolCalls.map(({ id, name, args }) => ({ type: "tool_call", id, name, arguments: args }));
+  const thought = reasoning ? [{ type: "reasoning", content: reasoning }] : [];
+  return { role, parts: [...thought, ...toParts(content), ...calls] };
+}
+
+/** A file's bytes would burst a span, so it is only named. */
+function toParts(content: string | Part[]): object[] {
+  if (typeof content === "string") return content ? [{ type: "text", content }] : [];
+  return content.map((part) =>
+    part.type === "text"
+      ? { type: "text", content: part.text }
+      : { type: "attachment", mime_type: part.mediaType, name: part.name },
+  );
+}

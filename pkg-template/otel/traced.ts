@@ -1,0 +1,66 @@
+import { context, SpanKind, type Tracer, trace } from "@opentelemetry/api";
+import type { Agent } from "../agent.js";
+import { isObject } from "../bridge/encode.js";
+import type { AgentContext } from "../context.js";
+import type { EmbedOptions } from "../embed.js";
+import { AgentError } from "../errors.js";
+import type { Run } from "../types/events.js";
+import type { Schema } from "../types/schemas.js";
+import { Workflow } from "../workflow/workflow.js";
+import { markFailed } from "./attributes.js";
+import { RunSpans, type Tracing } from "./run-spans.js";
+
+export interface TraceOptions {
+  /** Default: the global provider's tracer named "agentfold". */
+  tracer?: Tracer;
+  /** Puts messages, arguments, results and errors' texts on the spans, whatever their scopes. */
+  recordContent?: boolean;
+}
+
+type Traceable = Agent<never, Schema | undefined> | Workflow<never, unknown>;
+
+/** The same agent or workflow, with spans for all that its runs do, at any depth. The original stays untraced. */
+export function traced<Program extends Traceable>(program: Program, options: TraceOptions = {}): Program {
+  if (typeof program?.$spec !== "function") {
+    throw new AgentError("invalid_config", "traced takes an Agent or a Workflow");
+  }
+  const original = program as Agent;
+  const tracer = options.tracer ?? trace.getTracer("agentfold");
+  const recordsContent = options.recordContent === true;
+  const kind = program instanceof Workflow ? "workflow" : "agent";
+
+  function follow(settings: unknown, start: (settings: object) => Run): Run {
+    // The run itself says what is wrong with these.
+    if (settings != null && !isObject(settings)) return start(settings);
+    const tracing: Tracing = { tracer, recordsContent, calls: new Map() };
+    const spans = new RunSpans(tracing, kind, original.name, context.active());
+    const run = context.with(spans.context, () => start({ ...settings, $tracer: spans }));
+    run.result.then(
+      (result) => spans.finish(result),
+      (error) => spans.fail(error),
+    );
+    return run;
+  }
+
+  function embed(texts: readonly string[], settings?: EmbedOptions) {
+    const attributes = { "gen_ai.operation.name": "embeddings" };
+    return tracer.startActiveSpan("embeddings", { kind: SpanKind.CLIENT, attributes }, async (span) => {
+      try {
+        return await original.embed(texts, settings);
+      } catch (error) {
+        markFailed(span, error instanceof AgentError ? error : { code: "aborted" }, recordsContent);
+        throw error;
+      } finally {
+        span.end();
+      }
+    });
+  }
+
+  // It inherits `name` and `asTool`, and passes for an instance of its class.
+  return Object.assign(Object.create(program), {
+    run: (input: string, settings?: object) => follow(settings, (all) => original.run(input, all)),
+    resume: (held: AgentContext, settings?: object) => follow(settings, (all) => original.resume(held, all)),
+    $spec: () => original.$spec(),
+    ...(kind === "agent" && { embed }),
+  });
+}
