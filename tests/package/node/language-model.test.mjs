@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { describe, test } from "node:test";
 import { Agent, AgentContext, ModelRegistry, tool, toolContent } from "agentfold";
 import { fromLanguageModel } from "agentfold/ai-sdk";
+import { MockLanguageModelV4 } from "ai/test";
 import { z } from "zod";
 import {
   callBlock,
@@ -229,6 +230,29 @@ test("each piece of a call's arguments gives a chunk, so that a long call does n
   const { signal } = new AbortController();
   const chunks = await collect(fromLanguageModel(claude(provider)).chatStream(request, { signal }));
   assert.ok(chunks.findIndex(({ type }) => type === "tool_call") >= pieces.length);
+});
+
+test("a file that the model made goes back to it, as bytes or as a URL", async () => {
+  const url = new URL("https://example.com/made.png");
+  const file = (data) => ({ type: "file", mediaType: "image/png", data });
+  const finish = {
+    type: "finish",
+    finishReason: { unified: "stop" },
+    usage: { inputTokens: {}, outputTokens: {} },
+  };
+  const parts = [
+    file({ type: "data", data: Buffer.from(BYTES, "base64") }),
+    file({ type: "url", url }),
+    finish,
+  ];
+  const model = new MockLanguageModelV4({ doStream: async () => ({ stream: ReadableStream.from(parts) }) });
+  const agent = new Agent({ model: fromLanguageModel(model) });
+  const { context } = await agent.run("Draw").result;
+  await agent.run("Again", { context }).result;
+  assert.deepEqual(model.doStreamCalls[1].prompt[1].content, [
+    file({ type: "data", data: BYTES }),
+    file({ type: "url", url }),
+  ]);
 });
 
 test("a wrong model or option gives invalid_config, and names it", () => {
