@@ -1,4 +1,7 @@
-import { Agent } from "agentfold";
+import { toStandardJsonSchema } from "@valibot/to-json-schema";
+import { Agent, AgentContext } from "agentfold";
+import { type } from "arktype";
+import * as v from "valibot";
 import { z } from "zod";
 import { expectType } from "./expect-type.js";
 
@@ -27,6 +30,30 @@ expectType(counted.output).toBe<number | undefined>();
 const plain = new Agent({ model });
 expectType((await plain.run("Hi").result).output).toBe<unknown>();
 expectType((await plain.run("When?", { output: Visit }).result).output).toBe<Visit | undefined>();
+
+// Every kind of schema gives its type.
+const fromJsonSchema = new Agent({
+  model,
+  output: {
+    type: "object",
+    properties: { mood: { enum: ["glad", "sad"] }, tags: { type: "array", items: { type: "string" } } },
+    required: ["mood"],
+  },
+});
+expectType((await fromJsonSchema.run("Hi").result).output).toBe<
+  { mood: "glad" | "sad"; tags?: string[] } | undefined
+>();
+
+const fromValibot = new Agent({ model, output: toStandardJsonSchema(v.object({ score: v.number() })) });
+expectType((await fromValibot.run("Hi").result).output).toBe<{ score: number } | undefined>();
+
+const fromArktype = new Agent({ model, output: type({ score: "number" }) });
+expectType((await fromArktype.run("Hi").result).output).toBe<{ score: number } | undefined>();
+
+// Resuming infers as running does.
+const paused = new AgentContext();
+expectType((await agent.resume(paused, { decisions: { id: true } }).result).output).toBe<Visit | undefined>();
+expectType((await agent.resume(paused, { output: z.number() }).result).output).toBe<number | undefined>();
 
 // Naming the type of `deps` does not stop a run's schema from being inferred.
 const withDeps = new Agent<{ user: string }>({ model });

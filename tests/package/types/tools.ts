@@ -17,6 +17,7 @@ const fromJsonSchema = tool({
       days: { type: "integer" },
       unit: { enum: ["C", "F"] },
       note: { type: ["string", "null"] },
+      when: { anyOf: [{ const: "now" }, { type: "number" }] },
       stops: {
         type: "array",
         items: { type: "object", properties: { id: { type: "number" } }, required: ["id"] },
@@ -29,6 +30,7 @@ const fromJsonSchema = tool({
     expectType(args.days).toBe<number | undefined>();
     expectType(args.unit).toBe<"C" | "F">();
     expectType(args.note).toBe<string | null>();
+    expectType(args.when).toBe<"now" | number | undefined>();
     expectType(args.stops).toBe<{ id: number }[]>();
     // @ts-expect-error: the schema has no such property
     args.country;
@@ -81,6 +83,23 @@ tool({
   ...named,
   parameters: fromServer,
   execute: (args) => expectType(args).toBe<Record<string, unknown>>(),
+});
+
+// A rule for approval gets the same arguments as `execute`, which a tool may lack.
+tool({
+  ...named,
+  parameters: z.object({ cents: z.number() }),
+  needsApproval(args) {
+    expectType(args).toBe<{ cents: number }>();
+    return args.cents > 100;
+  },
+});
+
+tool({
+  ...named,
+  parameters: z.object({ cents: z.number() }),
+  // @ts-expect-error: the rule gives a boolean
+  needsApproval: ({ cents }) => cents,
 });
 
 // Naming the type of deps does not cost the inference of the arguments.

@@ -1,4 +1,4 @@
-import { Agent } from "agentfold";
+import { Agent, AgentContext } from "agentfold";
 import { branch, loop, parallel, type StepContext, sequence, type Workflow } from "agentfold/workflow";
 import { z } from "zod";
 import { expectType } from "./expect-type.js";
@@ -22,6 +22,7 @@ const graded = sequence(
 );
 expectType(graded).toBe<Workflow<string, boolean>>();
 expectType((await graded.run("Tea").result).output).toBe<boolean | undefined>();
+expectType((await graded.resume(new AgentContext()).result).output).toBe<boolean | undefined>();
 
 expectType(sequence(sequence(length, double), double)).toBe<Workflow<string, number>>();
 expectType(parallel({ writer, grader, length })).toBe<
