@@ -27,6 +27,8 @@ async function build() {
   await mkdir(output);
   await compileCore(config, output, env);
   await run("tsc", ["--outDir", output], { env });
+  // tsc emits declarations that import these, and does not copy them.
+  for (const name of ["agentfold.d.ts", "glue.d.ts"]) await cp(join(bindings, name), join(output, name));
   await writeFile(stamp, fingerprint);
 }
 
