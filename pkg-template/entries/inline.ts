@@ -1,5 +1,5 @@
-// Browsers and bundlers get the binary inlined, which needs no setting and no second request. It is in hex,
-// which gzips a sixth smaller than base64.
+// Browsers, bundlers, Deno and Bun get the binary inlined, which needs no setting, permission or second
+// request. It is in hex, which gzips a sixth smaller than base64.
 
 import { hex } from "../binary.js";
 import { provideModule } from "../bridge/core.js";

@@ -1,4 +1,4 @@
-// Node, Deno and Bun read the file.
+// Node reads the file. Deno would need a permission for that, and Bun's bundler would leave the file behind.
 
 import { readFileSync } from "node:fs";
 import { provideModule } from "../bridge/core.js";
