@@ -1,18 +1,20 @@
-// Runs every check, or with `npm test -- NAME…` the named stages. A failed stage does not stop the others.
+// Runs the usual stages. `npm test -- all` adds the slow ones, and `npm test -- NAME…` runs those named.
+// A failed stage does not stop the others.
 
 import { mkdtemp, readdir, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
-import { join, resolve } from "node:path";
-import { ensureNodeModules, root, run, testEnvironment } from "./toolchain/index.mjs";
+import { join } from "node:path";
+import { installPackage } from "./test/tarball.mjs";
+import { root, run, testEnvironment, withFirefox, withNodeVersions } from "./toolchain/index.mjs";
 
 const PACKAGE_TESTS = "tests/package";
+const RUNTIME_TESTS = "tests/runtimes";
 const WASM_TARGET = "wasm32-unknown-unknown";
 /** Turns a hang into a failure. No test comes near it. */
 const TEST_TIMEOUT_MS = 300_000;
+const SLOW_TEST_TIMEOUT_MS = 1_800_000;
 
-const givenTarball = process.env.AGENTFOLD_TARBALL;
-
-const STAGES = {
+const USUAL_STAGES = {
   rustfmt: (env) => run("cargo", ["fmt", "--check"], { env }),
   clippy,
   biome: (env) => run("biome", ["ci", "--error-on-warnings", "--colors=off"], { env }),
@@ -20,11 +22,14 @@ const STAGES = {
   rust: (env) => run("cargo", ["test", "--locked"], { env }),
   wasm: testBinding,
   scripts: (env) => testFolder("tests/scripts", env),
-  types: withPackage((env) => run("tsc", ["--project", `${PACKAGE_TESTS}/types`], { env })),
-  node: withPackage((env) => testFolder(`${PACKAGE_TESTS}/node`, env)),
-  browser: withPackage((env) => testFolder(`${PACKAGE_TESTS}/browser`, env)),
-  workerd: withPackage((env) => testFolder(`${PACKAGE_TESTS}/workerd`, env)),
+  types: withPackage(PACKAGE_TESTS, (env) => run("tsc", ["--project", `${PACKAGE_TESTS}/types`], { env })),
+  node: withPackage(PACKAGE_TESTS, (env) => testFolder(`${PACKAGE_TESTS}/node`, env)),
+  browser: withPackage(PACKAGE_TESTS, (env) => testFolder(`${PACKAGE_TESTS}/browser`, env)),
+  workerd: withPackage(PACKAGE_TESTS, (env) => testFolder(`${PACKAGE_TESTS}/workerd`, env)),
+  runtimes: withPackage(RUNTIME_TESTS, testQuickRuntimes),
 };
+
+const STAGES = { ...USUAL_STAGES, "slow-runtimes": withPackage(RUNTIME_TESTS, testSlowRuntimes) };
 
 async function clippy(env) {
   const denyWarnings = ["--", "--deny", "warnings"];
@@ -34,7 +39,7 @@ async function clippy(env) {
 }
 
 async function build(env) {
-  if (givenTarball) console.log("Skipped, because AGENTFOLD_TARBALL is set.");
+  if (env.AGENTFOLD_TARBALL) console.log("Skipped, because AGENTFOLD_TARBALL is set.");
   else await run(process.execPath, ["scripts/build.mjs"], { env });
 }
 
@@ -59,42 +64,26 @@ function chromeOptions(env) {
   return { binary: env.CHROMIUM, args };
 }
 
+async function testQuickRuntimes(env) {
+  await testFolder(`${RUNTIME_TESTS}/quick`, await withNodeVersions(env));
+}
+
+async function testSlowRuntimes(env) {
+  const withRuntimes = await withFirefox(await withNodeVersions(env));
+  await testFolder(`${RUNTIME_TESTS}/slow`, withRuntimes, SLOW_TEST_TIMEOUT_MS);
+}
+
 /** Lists the files itself, since Node 20 takes no pattern and would run a folder's fixtures too. */
-async function testFolder(folder, env) {
+async function testFolder(folder, env, timeoutMs = TEST_TIMEOUT_MS) {
   const names = (await readdir(join(root, folder))).filter((name) => name.endsWith(".test.mjs"));
   if (names.length === 0) throw new Error(`${folder} holds no tests.`);
-  const options = ["--test", "--test-reporter=spec", `--test-timeout=${TEST_TIMEOUT_MS}`];
+  const options = ["--test", "--test-reporter=spec", `--test-timeout=${timeoutMs}`];
   await run(process.execPath, [...options, ...names.sort().map((name) => join(folder, name))], { env });
 }
 
-let installation;
-
-/** Makes a stage wait for the package, which is installed once for all such stages. */
-function withPackage(stage) {
-  return async (env) => {
-    installation ??= installPackage(env);
-    await installation;
-    await stage(env);
-  };
-}
-
-async function installPackage(env) {
-  await ensureNodeModules(PACKAGE_TESTS);
-  if (givenTarball) return installTarball(resolve(givenTarball), env);
-  await inTemporaryDirectory(async (directory) => {
-    // Packing builds too.
-    await run("npm", ["pack", "--loglevel=warn", "--pack-destination", directory], { env });
-    const [tarball] = await readdir(directory);
-    await installTarball(join(directory, tarball), env);
-  });
-}
-
-async function installTarball(tarball, env) {
-  const cwd = join(root, PACKAGE_TESTS);
-  // npm could take an earlier build for this one, as they have the same version.
-  await rm(join(cwd, "node_modules", "agentfold"), { recursive: true, force: true });
-  const options = ["--no-save", "--ignore-scripts", "--include=dev", "--no-audit", "--no-fund"];
-  await run("npm", ["install", ...options, tarball], { env, cwd });
+/** Makes a stage wait until the package is installed in `project`. */
+function withPackage(project, stage) {
+  return async (env) => stage({ ...env, AGENTFOLD_TARBALL: await installPackage(project, env) });
 }
 
 async function inTemporaryDirectory(work) {
@@ -108,9 +97,10 @@ async function inTemporaryDirectory(work) {
 
 function chooseStages(names) {
   const all = Object.keys(STAGES);
+  if (names.includes("all")) return all;
   const unknown = names.find((name) => !all.includes(name));
   if (unknown) throw new Error(`There is no stage named "${unknown}". The stages are: ${all.join(", ")}.`);
-  return names.length > 0 ? names : all;
+  return names.length > 0 ? names : Object.keys(USUAL_STAGES);
 }
 
 async function main() {

@@ -1,7 +1,7 @@
 // Provides a Chromium browser and its WebDriver server.
 
 import { cachePath } from "./cache.mjs";
-import { findProgram, runInstaller } from "./programs.mjs";
+import { findProgram, isCI, locateProgram, runInstaller } from "./programs.mjs";
 
 const BROWSERS = [
   "chromium",
@@ -35,23 +35,14 @@ export async function withBrowser(env) {
 }
 
 function findBrowserAndDriver(env) {
-  const browser = locate("CHROMIUM", BROWSERS, env);
-  const driver = locate("CHROMEDRIVER", DRIVERS, env);
+  const browser = locateProgram("CHROMIUM", BROWSERS, env);
+  const driver = locateProgram("CHROMEDRIVER", DRIVERS, env);
   return browser && driver ? { CHROMIUM: browser, CHROMEDRIVER: driver } : undefined;
-}
-
-function locate(setting, candidates, env) {
-  if (!env[setting]) return candidates.map((name) => findProgram(name, env)).find(Boolean);
-
-  const path = findProgram(env[setting], env);
-  if (!path) throw new Error(`${setting} is set to "${env[setting]}", which is not a program.`);
-  return path;
 }
 
 /** Only a CI machine is ours to change. */
 function mayInstallSystemPackages(env) {
-  const isCI = Boolean(env.CI) && env.CI !== "false" && env.CI !== "0";
-  return isCI && process.getuid?.() === 0 && findProgram("apt-get", env) !== undefined;
+  return isCI(env) && process.getuid?.() === 0 && findProgram("apt-get", env) !== undefined;
 }
 
 async function installDebianPackages(base) {

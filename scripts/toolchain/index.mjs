@@ -9,6 +9,8 @@ import { prependPath } from "./programs.mjs";
 import { withRust } from "./rust.mjs";
 import { withWasmBindgen, withWasmPack } from "./wasm-tools.mjs";
 
+export { withFirefox } from "./firefox.mjs";
+export { withNodeVersions } from "./node-versions.mjs";
 export { cacheDirectory } from "./paths.mjs";
 export { run } from "./programs.mjs";
 export { ensureNodeModules, root };

@@ -53,6 +53,19 @@ export function findProgram(name, env = process.env) {
     .find(isExecutable);
 }
 
+/** The program that the variable `setting` names, else the first of `candidates` that exists. */
+export function locateProgram(setting, candidates, env) {
+  if (!env[setting]) return candidates.map((name) => findProgram(name, env)).find(Boolean);
+
+  const path = findProgram(env[setting], env);
+  if (!path) throw new Error(`${setting} is set to "${env[setting]}", which is not a program.`);
+  return path;
+}
+
+export function isCI(env) {
+  return Boolean(env.CI) && env.CI !== "false" && env.CI !== "0";
+}
+
 /** A copy of `env` that looks for programs in `directory` first. */
 export function prependPath(env, directory) {
   return { ...env, PATH: [directory, ...searchPath(env)].join(delimiter) };

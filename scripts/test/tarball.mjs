@@ -1,0 +1,38 @@
+// Packs the package and installs it, so that tests see what a user gets.
+
+import { mkdir, readdir, rm } from "node:fs/promises";
+import { join, resolve } from "node:path";
+import { ensureNodeModules, root, run } from "../toolchain/index.mjs";
+
+const PACK_DIRECTORY = join(root, "target", "tarball");
+
+let tarball;
+const installations = new Map();
+
+/** Installs the package in `project`, beside that folder's own tools, once. Gives the tarball's path. */
+export function installPackage(project, env) {
+  if (!installations.has(project)) installations.set(project, install(project, env));
+  return installations.get(project);
+}
+
+async function install(project, env) {
+  await ensureNodeModules(project);
+  tarball ??= env.AGENTFOLD_TARBALL ? resolve(env.AGENTFOLD_TARBALL) : pack(env);
+  const path = await tarball;
+
+  const cwd = join(root, project);
+  // npm could take an earlier build for this one, as they have the same version.
+  await rm(join(cwd, "node_modules", "agentfold"), { recursive: true, force: true });
+  const options = ["--no-save", "--ignore-scripts", "--include=dev", "--no-audit", "--no-fund"];
+  await run("npm", ["install", ...options, "--loglevel=error", path], { env, cwd });
+  return path;
+}
+
+async function pack(env) {
+  await rm(PACK_DIRECTORY, { recursive: true, force: true });
+  await mkdir(PACK_DIRECTORY, { recursive: true });
+  // Packing builds too.
+  await run("npm", ["pack", "--loglevel=warn", "--pack-destination", PACK_DIRECTORY], { env });
+  const [name] = await readdir(PACK_DIRECTORY);
+  return join(PACK_DIRECTORY, name);
+}
