@@ -3,6 +3,7 @@ import { readFile, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { before, test } from "node:test";
 import { pageOutput } from "../support/browser.mjs";
+import { askEndpoint } from "../support/chat.mjs";
 import { assertForecast } from "../support/forecast.mjs";
 import { bin, fixture, run, startServer } from "../support/programs.mjs";
 
@@ -31,6 +32,10 @@ for (const runtime of ["node", "edge"]) {
     });
   });
 }
+
+test("createHandler serves a chat as a Next.js route", async (t) => {
+  await assertForecast(t, async (baseURL) => askEndpoint(`${await startNext(t, baseURL)}/chat`));
+});
 
 // `next start` lets an edge route compile bytes, which a real edge host forbids.
 test("the edge route is built with a Wasm module for its host to compile", async () => {

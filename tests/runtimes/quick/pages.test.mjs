@@ -1,43 +1,29 @@
-import { copyFile } from "node:fs/promises";
-import { join } from "node:path";
 import { test } from "node:test";
-import { temporaryDirectory } from "../../package/support/directory.mjs";
 import { pageOutput } from "../support/browser.mjs";
+import { BUNDLERS, serveBuild } from "../support/bundlers.mjs";
 import { assertForecast } from "../support/forecast.mjs";
-import { bin, fixture, project, run, startServer } from "../support/programs.mjs";
+import { bin, fixture, project, startServer } from "../support/programs.mjs";
 import { serveDirectory } from "../support/static-site.mjs";
 
-const PLACES = { "a page": fixture("page"), "a Web Worker": fixture("worker") };
+// esbuild does not follow `new URL` to the binary.
+const PAGES = [
+  { name: "page", place: "in a page", bundlers: BUNDLERS },
+  { name: "worker", place: "in a Web Worker", bundlers: BUNDLERS },
+  { name: "slim", place: "on the slim entry", bundlers: ["Vite", "webpack"] },
+];
 
-const BUILDS = {
-  async Vite(source, output) {
-    await run(bin("vite"), ["build", source, `--outDir=${output}`]);
-  },
-  async webpack(source, output) {
-    await run(bin("webpack"), [join(source, "main.js"), "--mode=production", `--output-path=${output}`]);
-    await copyFile(join(source, "index.html"), join(output, "index.html"));
-  },
-  async esbuild(source, output) {
-    // It does not follow `new Worker`, so each script is an entry point.
-    const scripts = join(source, "*.js");
-    await run(bin("esbuild"), [scripts, "--bundle", "--format=esm", "--minify", `--outdir=${output}`]);
-    await copyFile(join(source, "index.html"), join(output, "index.html"));
-  },
-};
-
-for (const [place, source] of Object.entries(PLACES)) {
-  for (const [bundler, build] of Object.entries(BUILDS)) {
-    test(`an agent runs in ${place} that ${bundler} built`, async (t) => {
-      const output = await temporaryDirectory(t);
-      await build(source, output);
-      const origin = await serveDirectory(t, output);
-      await assertForecast(t, (baseURL) => pageOutput(`${origin}/index.html`, baseURL));
+for (const { name, place, bundlers } of PAGES) {
+  for (const bundler of bundlers) {
+    test(`an agent runs ${place}, built by ${bundler}`, async (t) => {
+      const url = await serveBuild(t, bundler, name);
+      await assertForecast(t, (baseURL) => pageOutput(url, baseURL));
     });
   }
 
-  test(`an agent runs in ${place} on Vite's development server`, async (t) => {
+  test(`an agent runs ${place}, from Vite's development server`, async (t) => {
     // Without --force, Vite would serve its cached copy of an earlier tarball.
-    const origin = await startServer(t, bin("vite"), [source, "--force", "--host=127.0.0.1", "--port=0"]);
+    const args = [fixture(name), "--force", "--host=127.0.0.1", "--port=0"];
+    const origin = await startServer(t, bin("vite"), args);
     await assertForecast(t, (baseURL) => pageOutput(origin, baseURL));
   });
 }

@@ -1,0 +1,4 @@
+import { launchChromium } from "../support/browser.mjs";
+import { testPolicies } from "../support/policy.mjs";
+
+testPolicies("Chromium", launchChromium);
