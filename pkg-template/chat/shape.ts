@@ -35,6 +35,12 @@ export function identifier(value: unknown, path: string): string {
   throw malformed(path, `a string of 1 to ${LONGEST_ID} characters`);
 }
 
+/** With any other scheme, a provider could be made to read what only the server's account may. */
+export function fileUrl(value: unknown, path: string): string {
+  if (typeof value === "string" && /^(https?:\/\/|data:)/i.test(value)) return value;
+  throw malformed(path, "a data, http or https URL");
+}
+
 /** Only a plain `true` approves. */
 export function decision(value: unknown, path: string): { approved: boolean; reason?: string } {
   const { approved, reason } = object(value, path);

@@ -1,5 +1,5 @@
-/** Proxies close a connection that has been silent for a minute or so, and a tool can take longer. */
-const KEEP_ALIVE_MS = 15_000;
+/** Proxies close a connection that falls silent, and workerd learns that a client has gone only by writing. */
+const KEEP_ALIVE_MS = 1_000;
 
 const HEADERS = {
   "content-type": "text/event-stream",

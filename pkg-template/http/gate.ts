@@ -78,5 +78,5 @@ export function createGate<Env>(authorize: Authorize<Env>, protocol: ChatProtoco
 
 /** Not `instanceof`: some servers put a class of their own in the place of `Response`. */
 export function isResponse(value: object): value is Response {
-  return "headers" in value && typeof (value as Response).arrayBuffer === "function";
+  return typeof (value as Response).arrayBuffer === "function";
 }

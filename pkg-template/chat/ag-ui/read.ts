@@ -109,7 +109,7 @@ function readPart(part: Fields, path: string): Part {
   const given = mimeType ?? (part.type === "image" && type === "url" ? "image/jpeg" : undefined);
   const name = Object(part.metadata).filename;
   return filePart(shape.text(given, `${path}.source.mimeType`), {
-    [type]: shape.text(value, `${path}.source.value`),
+    [type]: (type === "url" ? shape.fileUrl : shape.text)(value, `${path}.source.value`),
     name: typeof name === "string" ? name : undefined,
   });
 }

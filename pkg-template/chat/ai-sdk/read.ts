@@ -79,7 +79,7 @@ function readContent(message: Fields, path: string): string | Part[] {
 function readFile({ mediaType, url, filename }: Fields, path: string): FilePart {
   // A browser gives no type to a file whose extension it does not know.
   return filePart(shape.text(mediaType, `${path}.mediaType`) || "application/octet-stream", {
-    url: shape.text(url, `${path}.url`),
+    url: shape.fileUrl(url, `${path}.url`),
     name: shape.optionalText(filename, `${path}.filename`),
   });
 }

@@ -141,3 +141,16 @@ test("an agent cannot use up the approval of a workflow's pause", async () => {
   await assert.rejects(run.result, { code: "invalid_input", message: /workflow/ });
   assert.deepEqual(context.pending, pending);
 });
+
+test("an Error that is supplied as a result is an error result, which no output schema checks", async () => {
+  const model = testModel([calling("locate"), { text: "Sorry." }]);
+  const agent = new Agent({
+    model,
+    tools: [simpleTool("locate", undefined, { output: { type: "number" } })],
+  });
+  const { context, pending } = await agent.run("Where?").result;
+  await agent.resume(context, { results: { [pending[0].id]: new Error("No signal.") } }).result;
+
+  const result = { role: "tool", toolCallId: "locate", content: "No signal.", isError: true };
+  assert.deepEqual(model.requests[1].messages.at(-1), result);
+});

@@ -1,6 +1,7 @@
 // Lets tests wait for things to happen, not for time to pass.
 
 import { once } from "node:events";
+import { setTimeout as delay } from "node:timers/promises";
 
 /** `Promise.withResolvers`, which Node 20 lacks. */
 export function deferred() {
@@ -26,4 +27,15 @@ export function within(promise, expectation) {
   const { promise: expiry, reject } = deferred();
   const timer = setTimeout(() => reject(new Error(`Gave up waiting for ${expectation}.`)), PATIENCE_MS);
   return Promise.race([promise, expiry]).finally(() => clearTimeout(timer));
+}
+
+/** Asks until `read` gives something, for what offers no event to wait for. */
+export async function eventually(read, expectation) {
+  const deadline = Date.now() + PATIENCE_MS;
+  while (Date.now() < deadline) {
+    const value = await read();
+    if (value) return value;
+    await delay(25);
+  }
+  throw new Error(`Gave up waiting for ${expectation}.`);
 }

@@ -20,8 +20,9 @@ const BUNDLING = {
 
 /**
  * Serves until the test `t` ends. Gives the Worker's `origin`, and `log()` for what workerd has printed.
+ * `restart()` kills the process and starts another on the same storage, and gives its origin.
  *
- * `vars` are text bindings. `durableObjects` are names of exported classes, each bound under its own name.
+ * `vars` are text bindings. `durableObjects` maps a binding's name to that of an exported class.
  */
 export async function startWorker(t, fixture, options = {}) {
   const modules = await bundle(fixture, BUNDLING);
@@ -31,33 +32,41 @@ export async function startWorker(t, fixture, options = {}) {
   for (const [name, bytes] of Object.entries(modules)) await writeFile(join(directory, name), bytes);
   await writeFile(join(directory, "config.capnp"), configuration(Object.keys(modules), storage, options));
 
-  const child = spawn(binary, ["serve", join(directory, "config.capnp"), "--verbose", "--control-fd=3"], {
-    stdio: ["ignore", "inherit", "pipe", "pipe"],
-  });
-  const closed = once(child, "close");
-  t.after(async () => {
+  let running;
+  let log = "";
+
+  async function stop() {
     // Asked politely, it would wait for the requests that a test leaves hanging.
-    child.kill("SIGKILL");
-    await closed;
+    running.child.kill("SIGKILL");
+    await running.closed;
+  }
+
+  async function start() {
+    const args = ["serve", join(directory, "config.capnp"), "--verbose", "--control-fd=3"];
+    const child = spawn(binary, args, { stdio: ["ignore", "inherit", "pipe", "pipe"] });
+    running = { child, closed: once(child, "close") };
+    child.stderr.setEncoding("utf8").on("data", (text) => {
+      log += text;
+    });
+    for await (const line of createInterface({ input: child.stdio[3] })) {
+      const { event, port } = JSON.parse(line);
+      if (event === "listen") return `http://127.0.0.1:${port}`;
+    }
+    await running.closed;
+    throw new Error(`workerd did not start:\n${log}`);
+  }
+
+  t.after(async () => {
+    await stop();
     await rm(directory, { recursive: true, force: true });
   });
-  let log = "";
-  child.stderr.setEncoding("utf8").on("data", (text) => {
-    log += text;
-  });
-
-  for await (const line of createInterface({ input: child.stdio[3] })) {
-    const { event, port } = JSON.parse(line);
-    if (event === "listen") return { origin: `http://127.0.0.1:${port}`, log: () => log };
-  }
-  await closed;
-  throw new Error(`workerd did not start:\n${log}`);
+  return { origin: await start(), log: () => log, restart: () => stop().then(start) };
 }
 
 function configuration(
   files,
   storage,
-  { vars = {}, durableObjects = [], flags = [], compatibilityDate = latestDate },
+  { vars = {}, durableObjects = {}, flags = [], compatibilityDate = latestDate },
 ) {
   // The first module is the Worker's entry.
   const modules = [
@@ -68,9 +77,11 @@ function configuration(
   ];
   const bindings = [
     ...Object.entries(vars).map(([name, text]) => `(name = "${name}", text = ${JSON.stringify(text)})`),
-    ...durableObjects.map((name) => `(name = "${name}", durableObjectNamespace = "${name}")`),
+    ...Object.entries(durableObjects).map(
+      ([name, type]) => `(name = "${name}", durableObjectNamespace = "${type}")`,
+    ),
   ];
-  const namespaces = durableObjects.map(
+  const namespaces = Object.values(durableObjects).map(
     (name) => `(className = "${name}", uniqueKey = "${name}", enableSql = true)`,
   );
   return `using Workerd = import "/workerd/workerd.capnp";

@@ -11,7 +11,9 @@ test("the slim entry takes an imported module, and every request may call init",
 });
 
 test("Durable Objects share the core, and each keeps its own context between requests", async (t) => {
-  const { origin } = await startWorker(t, fixture("conversation"), { durableObjects: ["Conversation"] });
+  const { origin } = await startWorker(t, fixture("conversation"), {
+    durableObjects: { Conversation: "Conversation" },
+  });
   const counts = [];
   for (const name of ["a", "a", "b", "a"]) counts.push(await textAt(`${origin}/${name}`));
   assert.deepEqual(counts, ["1", "3", "1", "5"]);

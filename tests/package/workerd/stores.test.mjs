@@ -29,7 +29,7 @@ function newObject(origin) {
 }
 
 test("durableObjectStore", async (t) => {
-  const { origin } = await startWorker(t, FIXTURE, { durableObjects: ["Logs"] });
+  const { origin } = await startWorker(t, FIXTURE, { durableObjects: { Logs: "Logs" } });
   const withObject = (behaviour, check) => t.test(behaviour, () => check(newObject(origin)));
 
   for (const behaviour of Object.keys(CONFORMANCE)) {

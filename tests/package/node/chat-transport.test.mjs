@@ -1,0 +1,112 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { Agent } from "agentfold";
+import { chatTransport } from "agentfold/ai-sdk";
+import { testModel } from "agentfold/testing";
+import { aiSdkClient, PROTOCOLS } from "../support/chat-clients.mjs";
+import { linesOf } from "../support/endpoint.mjs";
+import { calling, simpleTool } from "../support/tools.mjs";
+import { aborted, deferred, never } from "../support/waiting.mjs";
+
+const { message } = PROTOCOLS["ai-sdk"];
+const texts = (...all) => all.map((text) => ({ text }));
+
+function inPage(replies, agent, options) {
+  const model = testModel(replies);
+  const transport = chatTransport(new Agent({ model, ...agent }), options);
+  return { model, open: (chat) => aiSdkClient({ transport, ...chat }) };
+}
+
+test("a chat runs tools with deps, and asks for approval", async () => {
+  const tools = [simpleTool("pay", (_, { deps }) => `Sent by ${deps}.`, { needsApproval: true })];
+  const user = inPage([calling("pay"), ...texts("Paid.")], { tools }, { deps: "Ada" }).open();
+  await user.say("Pay.");
+  assert.deepEqual(user.lines(), ["user: Pay.", "pay {} ?"]);
+  await user.decide(true);
+  assert.deepEqual(user.lines(), ["user: Pay.", "pay {} = Sent by Ada.", "assistant: Paid."]);
+});
+
+test("the context keeps what the UI's messages lack: labels and a provider's own data", async () => {
+  const cleared = testModel([
+    calling("salary"),
+    { text: "High.", native: { signature: "s" } },
+    ...texts("Yes."),
+  ]);
+  const uncleared = testModel([]);
+  const model = [{ ...cleared, id: "cleared", allowScopes: ["hr"] }, uncleared];
+  const user = inPage([], { model, tools: [simpleTool("salary", () => 9, { scope: "hr" })] }).open();
+  await user.say("Salary?");
+  await user.say("Sure?");
+  await user.say("Really?");
+
+  const reply = { role: "assistant", content: "High.", native: { signature: "s" }, scopes: ["hr"] };
+  assert.deepEqual(cleared.requests[2].messages[3], reply);
+  assert.match(user.errors[0], /^provider: cleared: testModel got request/);
+  assert.deepEqual(uncleared.requests, []);
+});
+
+test("each chat has a context of its own", async () => {
+  const { open, model } = inPage(texts("One", "Two", "Three"));
+  const [first, second] = [open({ id: "1" }), open({ id: "2" })];
+  await first.say("a");
+  await second.say("b");
+  await first.say("c");
+  assert.deepEqual(model.requests.slice(1).map(linesOf), [
+    ["user: b"],
+    ["user: a", "assistant: One", "user: c"],
+  ]);
+});
+
+test("the model loses what the page regenerates, edits, drops or clears", async () => {
+  const { open, model } = inPage(texts("1", "2", "3", "4", "5", "6"));
+  const user = open();
+  await user.say("a");
+  await user.say("b");
+  await user.regenerate();
+  await user.edit(1, "c");
+  user.chat.messages = user.messages().slice(0, 2);
+  await user.say("d");
+  user.chat.messages = [];
+  await user.say("e");
+
+  const afterFirst = (text) => ["user: a", "assistant: 1", `user: ${text}`];
+  assert.deepEqual(model.requests.slice(2).map(linesOf), [...["b", "c", "d"].map(afterFirst), ["user: e"]]);
+});
+
+test("a chat that is made with messages goes on from them", async () => {
+  const { open, model } = inPage(texts("1", "2", "3"));
+  const user = open({ messages: [message("q", "user", "Earlier."), message("r", "assistant", "Yes.")] });
+  await user.say("a");
+  await user.regenerate();
+  await user.say("b");
+  assert.deepEqual(linesOf(model.requests[2]), [
+    "user: Earlier.",
+    "assistant: Yes.",
+    "user: a",
+    "assistant: 2",
+    "user: b",
+  ]);
+});
+
+test("earlier results are refused where they may have lost a label", async () => {
+  const { open, model } = inPage([], { tools: [simpleTool("salary", () => 9, { scope: "hr" })] });
+  const result = { type: "tool-salary", toolCallId: "a", state: "output-available", input: {}, output: 9 };
+  const user = open({
+    messages: [message("q", "user", "Salary?"), { id: "r", role: "assistant", parts: [result] }],
+  });
+  await user.say("Sure?");
+  assert.match(user.errors[0], /lost their labels: the tool "salary" has a scope/);
+  assert.deepEqual(model.requests, []);
+});
+
+test("stop aborts the tool, and the next message is answered", async () => {
+  const started = deferred();
+  const tools = [simpleTool("slow", (_, { signal }) => never(started.resolve(signal)))];
+  const user = inPage([calling("slow"), ...texts("Back.")], { tools }).open();
+  const saying = user.say("a");
+  const signal = await started.promise;
+  await user.chat.stop();
+  await Promise.all([saying, aborted(signal)]);
+  await user.say("b");
+  assert.deepEqual([user.errors, user.lines().at(-1)], [[], "assistant: Back."]);
+});

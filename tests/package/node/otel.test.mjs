@@ -1,0 +1,270 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { context, SpanKind, SpanStatusCode, trace } from "@opentelemetry/api";
+import { AsyncLocalStorageContextManager } from "@opentelemetry/context-async-hooks";
+import {
+  BasicTracerProvider,
+  InMemorySpanExporter,
+  SimpleSpanProcessor,
+} from "@opentelemetry/sdk-trace-base";
+import { Agent, AgentContext } from "agentfold";
+import { traced } from "agentfold/otel";
+import { testModel } from "agentfold/testing";
+import { parallel, sequence } from "agentfold/workflow";
+import { endpoint } from "../support/endpoint.mjs";
+import { collect, typesOf } from "../support/events.mjs";
+import { callReply, errorReply, modelFor, textReply } from "../support/openai.mjs";
+import { stubProvider } from "../support/provider.mjs";
+import { calling, simpleTool } from "../support/tools.mjs";
+import { deferred, never } from "../support/waiting.mjs";
+
+function recorder() {
+  const exporter = new InMemorySpanExporter();
+  const processor = new SimpleSpanProcessor(exporter);
+  let started = 0;
+  processor.onStart = () => started++;
+  const provider = new BasicTracerProvider({ spanProcessors: [processor] });
+
+  function spans() {
+    assert.equal(exporter.getFinishedSpans().length, started, "a span was left open");
+    return exporter.getFinishedSpans();
+  }
+
+  function pathOf({ name, parentSpanContext }) {
+    const parent = spans().find((span) => span.spanContext().spanId === parentSpanContext?.spanId);
+    return parent ? `${pathOf(parent)} > ${name}` : name;
+  }
+
+  const named = (name) => spans().filter((span) => span.name === name);
+  return {
+    provider,
+    tracer: provider.getTracer("test"),
+    spans,
+    named,
+    paths: () => spans().map(pathOf).sort(),
+  };
+}
+
+function useContextManager(t) {
+  context.setGlobalContextManager(new AsyncLocalStorageContextManager().enable());
+  t.after(() => context.disable());
+}
+
+const named = (id, replies) => ({ ...testModel(replies), id });
+
+function weatherAgent() {
+  const provider = stubProvider([
+    errorReply(429, "Slow down about Oslo, sk-secret."),
+    callReply({ id: "call_1", name: "weather", args: { city: "Oslo" } }, { id: "call_2", name: "broken" }),
+    textReply("Oslo is cold."),
+  ]);
+  const model = modelFor(provider, {
+    id: "main",
+    baseURL: "https://llm.example:8443/v1",
+    apiKey: "sk-secret",
+  });
+  const tools = [
+    simpleTool("weather", () => "Oslo: 4"),
+    simpleTool("broken", () => Promise.reject(new Error("No Oslo"))),
+  ];
+  return new Agent({ name: "guide", model, tools, system: "Know Oslo.", retry: { initialMs: 0 } });
+}
+
+test("a run, each try of a model and each tool get a span under the GenAI conventions", async () => {
+  const { tracer, named, paths } = recorder();
+  await traced(weatherAgent(), { tracer }).run("Oslo?").result;
+
+  assert.deepEqual(paths(), [
+    "invoke_agent guide",
+    ...Array(3).fill("invoke_agent guide > chat mock"),
+    "invoke_agent guide > execute_tool broken",
+    "invoke_agent guide > execute_tool weather",
+  ]);
+  const [limited, answered] = named("chat mock");
+  assert.equal(limited.status.code, SpanStatusCode.ERROR);
+  assert.equal(limited.attributes["error.type"], "rate_limited");
+  assert.equal(answered.kind, SpanKind.CLIENT);
+  assert.deepEqual(answered.attributes, {
+    "gen_ai.operation.name": "chat",
+    "gen_ai.provider.name": "openai",
+    "gen_ai.request.model": "mock",
+    "gen_ai.response.finish_reasons": ["tool_calls"],
+    "gen_ai.usage.input_tokens": 10,
+    "gen_ai.usage.output_tokens": 5,
+    "gen_ai.usage.cache_read.input_tokens": 0,
+    "gen_ai.usage.cache_creation.input_tokens": 0,
+    "gen_ai.usage.reasoning.output_tokens": 0,
+    "server.address": "llm.example",
+  });
+  assert.deepEqual(named("execute_tool weather")[0].attributes, {
+    "gen_ai.operation.name": "execute_tool",
+    "gen_ai.tool.name": "weather",
+    "gen_ai.tool.type": "function",
+    "gen_ai.tool.call.id": "call_1",
+  });
+  assert.equal(named("execute_tool broken")[0].status.code, SpanStatusCode.ERROR);
+  const run = named("invoke_agent guide")[0].attributes;
+  assert.deepEqual([run["gen_ai.agent.name"], run["gen_ai.usage.input_tokens"]], ["guide", 20]);
+});
+
+test("content is on the spans only when asked for, and a key never", async () => {
+  const textOf = (spans) =>
+    JSON.stringify(spans.map(({ name, attributes, status, events }) => [name, attributes, status, events]));
+  const [plain, full] = [recorder(), recorder()];
+  await traced(weatherAgent(), { tracer: plain.tracer }).run("Oslo?").result;
+  await traced(weatherAgent(), { tracer: full.tracer, recordContent: true }).run("Oslo?").result;
+
+  assert.doesNotMatch(textOf(plain.spans()), /Oslo/);
+  assert.doesNotMatch(textOf(full.spans()), /sk-secret/);
+  const { attributes } = full.named("chat mock")[2];
+  const input = JSON.parse(attributes["gen_ai.input.messages"]);
+  assert.deepEqual(input.map(({ parts }) => parts[0]).slice(0, 4), [
+    { type: "text", content: "Know Oslo." },
+    { type: "text", content: "Oslo?" },
+    { type: "tool_call", id: "call_1", name: "weather", arguments: { city: "Oslo" } },
+    { type: "tool_call_response", id: "call_1", response: "Oslo: 4" },
+  ]);
+  assert.deepEqual(JSON.parse(attributes["gen_ai.output.messages"]), [
+    { role: "assistant", parts: [{ type: "text", content: "Oslo is cold." }], finish_reason: "stop" },
+  ]);
+  const call = full.named("execute_tool weather")[0].attributes;
+  assert.deepEqual(
+    [call["gen_ai.tool.call.arguments"], call["gen_ai.tool.call.result"]],
+    ['{"city":"Oslo"}', '"Oslo: 4"'],
+  );
+  assert.equal(full.named("execute_tool broken")[0].status.message, "No Oslo");
+});
+
+/** Both of a run's sub-agents are in their tools before either goes on. */
+function team(name, onWork = () => {}) {
+  const [arrived, together] = [[], deferred()];
+  const tools = ["left", "right"].map((side) => {
+    const work = simpleTool("work", async () => {
+      if (arrived.push(side) === 2) together.resolve();
+      await together.promise;
+      onWork(`${name} ${side}`);
+    });
+    const model = named(`${name} ${side}`, [calling("work"), { text: "Done." }]);
+    return new Agent({ model, tools: [work] }).asTool({ name: side, description: side });
+  });
+  const toolCalls = tools.map((tool) => ({ name: tool.name, args: { input: "Go" } }));
+  return new Agent({ name, model: named(name, [{ toolCalls }, { text: "Done." }]), tools });
+}
+
+function teamPaths(name, extra = () => []) {
+  const run = `invoke_agent ${name}`;
+  const sides = ["left", "right"].flatMap((side) => {
+    const child = `${run} > execute_tool ${side} > invoke_agent ${side}`;
+    const below = [
+      `chat ${name} ${side}`,
+      `chat ${name} ${side}`,
+      "execute_tool work",
+      ...extra(`${name} ${side}`),
+    ];
+    return [`${run} > execute_tool ${side}`, child, ...below.map((span) => `${child} > ${span}`)];
+  });
+  return [run, `${run} > chat ${name}`, `${run} > chat ${name}`, ...sides];
+}
+
+test("concurrent runs with concurrent sub-agents nest rightly with no context manager", async () => {
+  const { tracer, paths } = recorder();
+  await Promise.all(["a", "b"].map((name) => traced(team(name), { tracer }).run("Go.").result));
+  assert.deepEqual(paths(), [...teamPaths("a"), ...teamPaths("b")].sort());
+});
+
+test("with a context manager, a run hangs from the caller's span and a tool's own spans from its call", async (t) => {
+  useContextManager(t);
+  const { tracer, paths } = recorder();
+  const query = (worker) => tracer.startSpan(`query ${worker}`).end();
+  const serve = (name) =>
+    tracer.startActiveSpan(`request ${name}`, async (span) => {
+      await traced(team(name, query), { tracer }).run("Go.").result;
+      span.end();
+    });
+  await Promise.all(["a", "b"].map(serve));
+
+  const expected = ["a", "b"].flatMap((name) => {
+    const below = teamPaths(name, (worker) => [`execute_tool work > query ${worker}`]);
+    return [`request ${name}`, ...below.map((path) => `request ${name} > ${path}`)];
+  });
+  assert.deepEqual(paths(), expected.sort());
+});
+
+test("a workflow's steps, a fold's summary and embeddings get spans", async () => {
+  const { tracer, paths } = recorder();
+  const replies = [calling("read"), { toolCalls: [{ name: "read", args: {} }] }, { text: "Done." }];
+  const writer = new Agent({
+    model: named("main", replies),
+    roles: { summary: named("small", [{ text: "Read." }]), embed: { embed: async () => [[1]] } },
+    tools: [simpleTool("read", () => "word ".repeat(400))],
+    fold: { atTokens: 800, keepSteps: 1 },
+  });
+  const trim = (text) => text.trim();
+  await traced(sequence(trim, parallel({ writer })), { tracer }).run("Go.").result;
+  assert.deepEqual(await traced(writer, { tracer }).embed(["a"]), [Float32Array.of(1)]);
+
+  assert.deepEqual(
+    [...new Set(paths())],
+    [
+      "embeddings",
+      "invoke_workflow",
+      "invoke_workflow > invoke_agent writer",
+      "invoke_workflow > invoke_agent writer > chat main",
+      "invoke_workflow > invoke_agent writer > chat small",
+      "invoke_workflow > invoke_agent writer > execute_tool read",
+      "invoke_workflow > step trim",
+    ],
+  );
+});
+
+test("an abort in a sub-agent's request, a failure and bad options each end every span", async () => {
+  const { tracer, named: find } = recorder();
+  const asked = deferred();
+  const child = new Agent({ model: { chat: () => never(asked.resolve()) } });
+  const model = testModel([{ toolCalls: [{ name: "child", args: { input: "Go" } }] }]);
+  const agent = traced(new Agent({ model, tools: [child.asTool({ name: "child", description: "Helps" })] }), {
+    tracer,
+  });
+  const run = agent.run("Go.");
+  await asked.promise;
+  run.abort();
+  await run.result;
+  await assert.rejects(agent.run("Go.").result, { code: "provider" });
+  await assert.rejects(agent.run("Go.", { maxSteps: 0 }).result, { code: "invalid_config" });
+
+  const outcomes = find("invoke_agent").map(
+    ({ attributes }) => attributes["agentfold.status"] ?? attributes["error.type"],
+  );
+  assert.deepEqual(outcomes, ["aborted", "provider", "invalid_config"]);
+  assert.equal(find("chat adapter")[1].attributes["agentfold.unfinished"], true);
+});
+
+test("a call that waits for approval gets its span in the run that resumes it", async () => {
+  const { tracer, paths } = recorder();
+  const tools = [simpleTool("pay", () => "Sent.", { needsApproval: true })];
+  const agent = traced(new Agent({ model: testModel([calling("pay"), { text: "Paid." }]), tools }), {
+    tracer,
+  });
+  const held = new AgentContext();
+  await agent.run("Pay.", { context: held }).result;
+  assert.deepEqual(paths(), ["invoke_agent", "invoke_agent > chat adapter"]);
+  await agent.resume(held, { decisions: { [held.pending[0].id]: true } }).result;
+  assert.equal(paths().at(-1), "invoke_agent > execute_tool pay");
+});
+
+test("a traced agent is an Agent with the same events, and uses the global provider by default", async (t) => {
+  const { provider, paths } = recorder();
+  trace.setGlobalTracerProvider(provider);
+  t.after(() => trace.disable());
+  const flatten = (events) => typesOf(events.map((event) => event.event ?? event));
+  const plain = flatten(await collect(team("a").run("Go.")));
+  assert.deepEqual(paths(), []);
+
+  const agent = traced(team("a"));
+  assert.ok(agent instanceof Agent);
+  assert.deepEqual(flatten(await collect(agent.run("Go."))), plain);
+  await endpoint("ai-sdk", [], {}, { agent: traced(team("b")) })
+    .client()
+    .say("Go.");
+  assert.deepEqual(paths(), [...teamPaths("a"), ...teamPaths("b")].sort());
+});
