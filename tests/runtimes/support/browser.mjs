@@ -39,11 +39,8 @@ export async function pageOutput(url, baseURL, launch = launchChromium) {
   try {
     const page = await browser.newPage();
     page.setDefaultTimeout(PATIENCE_MS);
-    const uncaughtError = new Promise((_, reject) => page.on("pageerror", reject));
-    return await Promise.race([
-      readOutput(page, `${url}?${new URLSearchParams({ baseURL })}`),
-      uncaughtError,
-    ]);
+    const query = new URLSearchParams({ baseURL });
+    return await Promise.race([uncaughtError(page), readOutput(page, `${url}?${query}`)]);
   } finally {
     await browser.close();
   }
@@ -53,4 +50,13 @@ async function readOutput(page, url) {
   await page.goto(url);
   const output = await page.waitForSelector("output:not(:empty)");
   return output.evaluate((element) => element.textContent);
+}
+
+function uncaughtError(page) {
+  return new Promise((_, reject) => {
+    page.on("pageerror", (error) => {
+      // Firefox reports what a policy blocked in the same way, although the page's code goes on.
+      if (!error.message.startsWith("Content-Security-Policy:")) reject(error);
+    });
+  });
 }
