@@ -1,6 +1,10 @@
+import assert from "node:assert/strict";
+import { cp, readdir, symlink } from "node:fs/promises";
+import { extname, join } from "node:path";
 import { test } from "node:test";
+import { temporaryDirectory } from "../../package/support/directory.mjs";
 import { assertForecast } from "../support/forecast.mjs";
-import { bin, fixture, nodeVersion, startServer } from "../support/programs.mjs";
+import { bin, fixture, nodeVersion, project, run, startServer } from "../support/programs.mjs";
 
 // wrangler does not run in Node 20.
 const { path: node, skip } = nodeVersion(24);
@@ -12,4 +16,17 @@ test("an agent runs in workerd, through wrangler", { skip }, async (t) => {
     const origin = await startServer(t, node, args, { cwd: fixture("wrangler") });
     return (await fetch(origin)).text();
   });
+});
+
+test("the Cloudflare example passes a dry run of its deployment", { skip }, async (t) => {
+  // In a copy, the example imports the package that is installed here.
+  const cwd = await temporaryDirectory(t);
+  await cp(new URL("../../../examples/cloudflare", import.meta.url), cwd, { recursive: true });
+  await symlink(join(project, "node_modules"), join(cwd, "node_modules"));
+
+  const printed = await run(node, [bin("wrangler"), "deploy", "--dry-run", "--outdir=upload"], { cwd });
+
+  assert.match(printed, /env\.CONVERSATIONS \(Conversation\)\s+Durable Object/);
+  const uploaded = await readdir(join(cwd, "upload"));
+  assert.equal(uploaded.filter((name) => extname(name) === ".wasm").length, 1);
 });
