@@ -145,13 +145,11 @@ export class AgentContext {
   static async open(store: Store, id: string): Promise<AgentContext> {
     const opened = new AgentContext();
     opened.#store = new StoreLink(store, id);
-    const records = await opened.#store.load();
-    opened.#held.use((context) => {
-      for (const record of records) context.loadRecord(record);
-    });
-    if (opened.interrupted && (await opened.#store.isRunning())) {
-      opened.#runningAt = opened.#held.use((context) => context.head());
-    }
+    const loaded = await opened.#load(opened.#store, 0);
+    if (!opened.interrupted) return opened;
+    if (await opened.#store.isRunning()) opened.#runningAt = opened.#held.use((context) => context.head());
+    // The run may have ended, and freed its lock, since the log was read.
+    else await opened.#load(opened.#store, loaded);
     return opened;
   }
 
@@ -160,6 +158,15 @@ export class AgentContext {
     const saved = this.#saving.then(() => this.#save());
     this.#saving = saved.catch(() => {});
     return saved;
+  }
+
+  /** Takes the records from position `from` on, and gives the log's length. */
+  async #load(store: StoreLink, from: number): Promise<number> {
+    const records = await store.load();
+    this.#held.use((context) => {
+      for (const record of records.slice(from)) context.loadRecord(record);
+    });
+    return records.length;
   }
 
   #save(): Promise<void> {

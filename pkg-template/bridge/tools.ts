@@ -48,8 +48,14 @@ function define(tool: Tool): ToolSpec {
       execute: wrap<CallInput>(tool.execute, async ({ args, callId, scopes }, environment) => {
         const { signal, deps, table, $tracer } = environment;
         const execute = () => tool.execute?.(open(args, table), { signal, callId, scopes, deps });
-        const result = await ($tracer ? $tracer.within(callId, execute) : execute());
-        return encodeResult(result, output?.validate && table);
+        try {
+          const result = await ($tracer ? $tracer.within(callId, execute) : execute());
+          return encodeResult(result, output?.validate && table);
+        } catch (thrown) {
+          if (!(thrown instanceof AgentError) || thrown.model === undefined) throw thrown;
+          // In the words of a sub-agent's failure, by which an endpoint knows to keep the rest from its client.
+          throw new Error(`${tool.name} failed with ${thrown.code}: ${thrown.message}`);
+        }
       }),
       needsApproval: wrap<Envelope>(needsApproval, async (args, { deps, table }) => {
         const isNeeded =

@@ -58,6 +58,7 @@ export class Relay {
         this.#finish(event.result);
         break;
       case "error":
+        if (this.#isStreaming) writer.withdraw();
         writer.fail(this.#disclosure.failure(event.error));
         break;
     }

@@ -37,8 +37,8 @@ export function identifier(value: unknown, path: string): string {
 
 /** With any other scheme, a provider could be made to read what only the server's account may. */
 export function fileUrl(value: unknown, path: string): string {
-  if (typeof value === "string" && /^(https?:\/\/|data:)/i.test(value)) return value;
-  throw malformed(path, "a data, http or https URL");
+  if (typeof value === "string" && /^(https?:\/\/|data:[^,]*;base64,)/.test(value)) return value;
+  throw malformed(path, "an http, https or base64 data URL");
 }
 
 /** Only a plain `true` approves. */

@@ -61,8 +61,10 @@ export class Conversation {
     const claimed = new Promise<void>((resolve) => {
       onClaimed = resolve;
     });
-    const append: Store["append"] = async (...args) => {
-      const isStored = await store.append(...args);
+    const append: Store["append"] = async (id, position, records) => {
+      // An edit whose run ended before it took its input. Stored, the move alone would hide the later turns.
+      if (records.length === 1 && JSON.parse(records[0] as string).kind === "head") return true;
+      const isStored = await store.append(id, position, records);
       if (isStored) onClaimed();
       return isStored;
     };

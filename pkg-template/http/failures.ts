@@ -3,6 +3,7 @@
 import type { Failure } from "../chat/protocol.js";
 import type { Disclosure } from "../chat/relay.js";
 import { AgentError, type ErrorCode } from "../errors.js";
+import { redact } from "../redact.js";
 
 export type OnError = (error: unknown) => void;
 
@@ -25,7 +26,7 @@ const TEXTS: Record<ErrorCode, string> = {
   hook_failed: "the server's own code failed",
   context_busy: "another request is running on this conversation",
   store: "the conversation could not be loaded or stored",
-  limit_exceeded: "the run went past one of the server's limits",
+  limit_exceeded: "one of the server's limits was passed",
   internal: "the server failed",
 };
 
@@ -33,6 +34,7 @@ const TEXTS: Record<ErrorCode, string> = {
 const STATUSES: Partial<Record<ErrorCode, number>> = {
   invalid_input: 400,
   context_busy: 409,
+  limit_exceeded: 413,
   invalid_config: 500,
   unknown_model: 500,
   store: 500,
@@ -70,10 +72,12 @@ export function publicFailure({ code }: AgentError): Failure {
 
 export const REMOTE_CLIENT: Disclosure = {
   failure: publicFailure,
-  toolError: (text) =>
-    text
+  toolError(text) {
+    const screened = text
       // The rest of a sub-agent's failure is its provider's words.
       .replace(/^([\w-]+ failed with [a-z_]+): .*/s, "$1")
       .replace(/^[ \t]+at .*\n?/gm, "")
-      .replace(/\b[a-z]{2,16}:\/\/[^\s"']+/gi, "[URL]"),
+      .replace(/\b[a-z][a-z\d+]{1,15}:\/\/[^\s"']+/gi, "[URL]");
+    return redact(screened);
+  },
 };

@@ -25,7 +25,10 @@ export function readResult({ content = [], structuredContent, isError }: McpResu
   let parts = content.map(toPart);
   if (structuredContent !== undefined) {
     const json = JSON.stringify(structuredContent);
-    parts = parts.filter((part) => part.type !== "text" || !repeats(part.text, json));
+    const copies = [structuredContent, ...Object.values(Object(structuredContent))].map((value) =>
+      JSON.stringify(value),
+    );
+    parts = parts.filter((part) => part.type !== "text" || !repeats(part.text, copies));
     if (parts.length === 0 && !isError) return structuredContent;
     parts.push({ type: "text", text: json });
   }
@@ -59,10 +62,10 @@ function mediaPart(data: string, mediaType = "application/octet-stream", uri?: s
 }
 
 /** Servers send a structured result as text too, or wrap their text in one. The model needs it once. */
-function repeats(text: string, json: string): boolean {
-  if (json.includes(JSON.stringify(text))) return true;
+function repeats(text: string, copies: string[]): boolean {
+  if (copies.includes(JSON.stringify(text))) return true;
   try {
-    return json.includes(JSON.stringify(JSON.parse(text)));
+    return copies.includes(JSON.stringify(JSON.parse(text)));
   } catch {
     return false;
   }

@@ -4,7 +4,7 @@
 
 import { isObject } from "../../bridge/encode.js";
 import { AgentError, type ErrorCode } from "../../errors.js";
-import { redact } from "./redact.js";
+import { redact } from "../../redact.js";
 
 const CODES_BY_NAME: Record<string, ErrorCode> = {
   AI_LoadAPIKeyError: "auth",

@@ -3,6 +3,7 @@
 import type { Pending } from "../../types/events.js";
 import type { Part } from "../../types/messages.js";
 import { textOf, toText } from "../content.js";
+import type { Fields } from "../shape.js";
 import type { ShownCall, ShownMessage, ShownStep } from "../transcript.js";
 
 const DECISION_SCHEMA = {
@@ -16,7 +17,7 @@ export function toMessages(message: ShownMessage): object[] {
   return [...turnMessages(message), ...message.calls.flatMap(resultMessages)];
 }
 
-export function turnMessages({ id, text, reasoning, calls }: ShownStep): object[] {
+export function turnMessages({ id, text, reasoning, calls }: ShownStep): Fields[] {
   const toolCalls = calls.map(({ id, name, args }) => ({
     id,
     type: "function",

@@ -59,10 +59,15 @@ function readResults(messages: Fields[], from: number): ClientRequest["results"]
     if (index < from || message.role !== "tool") continue;
     const error = shape.optionalText(message.error, `messages[${index}].error`);
     const content = readContent(message.content ?? "", `messages[${index}].content`);
-    const value = typeof content === "string" ? readValue(content) : toolContent(content);
+    const value = typeof content === "string" ? readValue(content) : toolContent(content.map(withoutUrl));
     results.set(message.toolCallId, error ? new Error(error) : value);
   }
   return results;
+}
+
+/** A result passes no `beforeRun`, where a server can refuse the URLs that its provider would fetch. */
+function withoutUrl(part: Part): Part {
+  return part.type !== "text" && part.url?.startsWith("http") ? { type: "text", text: part.url } : part;
 }
 
 /** A result can only come as text, but a tool's `output` schema wants the value. */

@@ -4,6 +4,7 @@ import type { RunResult } from "../../types/events.js";
 import type { ToolCall } from "../../types/messages.js";
 import { readArgs, toText } from "../content.js";
 import type { Failure, ModelTurn, ReplyWriter } from "../protocol.js";
+import type { Fields } from "../shape.js";
 import type { ShownCall } from "../transcript.js";
 import { reasoningMessage, resultMessages, toInterrupts, turnMessages } from "./history.js";
 
@@ -16,7 +17,7 @@ export class EventWriter implements ReplyWriter {
   readonly #send: (event: object) => void;
   readonly #run: RunIds;
   /** What the client has, less the turn that is streaming. */
-  readonly #messages: object[];
+  readonly #messages: Fields[];
   #stepId = crypto.randomUUID();
   #isReasoning = false;
   #hasReasoned = false;
@@ -24,7 +25,7 @@ export class EventWriter implements ReplyWriter {
   /** Whether each call that is streaming has had any arguments. */
   readonly #openCalls = new Map<string, boolean>();
 
-  constructor(send: (event: object) => void, run: RunIds, messages: object[]) {
+  constructor(send: (event: object) => void, run: RunIds, messages: Fields[]) {
     this.#send = send;
     this.#run = run;
     this.#messages = [...messages];
@@ -66,15 +67,20 @@ export class EventWriter implements ReplyWriter {
 
   result(call: ShownCall): void {
     for (const message of resultMessages(call)) {
-      const { id: messageId, toolCallId, content } = message;
-      this.#messages.push(message);
+      const { toolCallId, content } = message;
+      // Under the id of the result that the client supplied, this one replaces it.
+      const supplied = this.#messages.find(
+        (other) => other.role === "tool" && other.toolCallId === toolCallId,
+      );
+      const messageId = supplied?.id ?? message.id;
+      if (supplied) supplied.content = content;
+      else this.#messages.push(message);
       this.#send({ type: "TOOL_CALL_RESULT", messageId, toolCallId, content, role: "tool" });
     }
   }
 
   finish(result: RunResult, waiting: ShownCall[]): void {
-    // The client lacks a sub-agent's call, and has a call's arguments from before any hook. Of a call that it
-    // has, it replaces the arguments.
+    // The client lacks a sub-agent's call, and has the arguments from before any hook. Sent again, they replace those.
     this.#completeCalls(waiting.filter((call) => !this.#hasCall(call)));
     this.#send({ type: "RUN_FINISHED", ...this.#run, result: result.output, outcome: outcomeOf(result) });
   }

@@ -87,6 +87,11 @@ export class UiWriter implements ReplyWriter {
   finish({ status, pending, finishReason = "other" }: RunResult, waiting: ShownCall[]): void {
     if (this.#turn) this.#hideBlocked(this.#turn, withPending(this.#turn.calls, pending));
     for (const call of waiting) this.#ask(call);
+    // Were its answered calls still the last step, a client that sends by itself would send them again.
+    if (!this.#isInStep && pending.length === 0) {
+      this.startStep();
+      this.prose("text", "");
+    }
     this.#endStep();
     const finish = { type: "finish", finishReason: FINISH_REASONS[finishReason] };
     this.#send(status === "aborted" ? { type: "abort" } : finish);

@@ -88,6 +88,44 @@ test("a chat that is made with messages goes on from them", async () => {
   ]);
 });
 
+test("what the page drops from the middle is lost too, and the rest keeps its labels", async () => {
+  const model = { ...testModel([...texts("1"), calling("salary"), ...texts("2", "3")]), allowScopes: ["hr"] };
+  const user = inPage([], { model, tools: [simpleTool("salary", () => 9, { scope: "hr" })] }).open();
+  await user.say("My secret.");
+  await user.say("Salary?");
+  user.chat.messages = user.messages().slice(2);
+  await user.say("Sure?");
+
+  const last = model.requests[3];
+  assert.deepEqual(linesOf(last), [
+    "user: Salary?",
+    "assistant: salary",
+    "tool: 9",
+    "assistant: 2",
+    "user: Sure?",
+  ]);
+  assert.deepEqual(last.messages[2].scopes, ["hr"]);
+});
+
+test("a chat that is made with a call that waits takes its result, and runs nothing again", async () => {
+  const tools = [simpleTool("send", () => assert.fail("it ran again")), simpleTool("locate")];
+  const parts = [
+    { type: "tool-send", toolCallId: "a", state: "output-available", input: {}, output: "Sent." },
+    { type: "tool-locate", toolCallId: "b", state: "input-available", input: {} },
+  ];
+  const { open, model } = inPage(texts("Done."), { tools });
+  const user = open({ messages: [message("q", "user", "Go."), { id: "r", role: "assistant", parts }] });
+  await user.supply("b", "Oslo");
+
+  assert.deepEqual(linesOf(model.requests[0]), [
+    "user: Go.",
+    "assistant: send,locate",
+    "tool: Sent.",
+    "tool: Oslo",
+  ]);
+  assert.deepEqual([user.messages().length, user.lines().at(-1)], [2, "assistant: Done."]);
+});
+
 test("earlier results are refused where they may have lost a label", async () => {
   const { open, model } = inPage([], { tools: [simpleTool("salary", () => 9, { scope: "hr" })] });
   const result = { type: "tool-salary", toolCallId: "a", state: "output-available", input: {}, output: 9 };

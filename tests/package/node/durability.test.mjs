@@ -143,3 +143,19 @@ test("two that open a crashed run at once both see it as interrupted", async () 
   const [first, second] = await Promise.all([AgentContext.open(store, "a"), AgentContext.open(store, "a")]);
   assert.deepEqual([first.interrupted, second.interrupted], [true, true]);
 });
+
+test("a run that ends while its conversation is being opened is not taken for a crashed one", async () => {
+  const [store, started, finished] = [memoryStore(), deferred(), deferred()];
+  const tools = [simpleTool("slow", () => started.resolve() ?? finished.promise)];
+  const agent = new Agent({ model: testModel([calling("slow"), { text: "Done." }]), tools });
+  const run = agent.run("Go.", { context: await AgentContext.open(store, "a") });
+  await started.promise;
+
+  async function lock(id) {
+    finished.resolve("Slow.");
+    await run.result;
+    return store.lock(id);
+  }
+  const opened = await AgentContext.open({ ...store, lock }, "a");
+  assert.deepEqual([opened.interrupted, opened.messages.at(-1).content], [false, "Done."]);
+});

@@ -86,6 +86,30 @@ function defineTests(serve) {
     assert.deepEqual([...said("assistant"), ...said("weather")], ["assistant: Cold."]);
   });
 
+  test("the text of a try that fails for good is withdrawn too", async () => {
+    const user = serve([{ text: "Hello wor", error: "broken" }]).client();
+    await user.say("Hello.");
+    assert.match(user.errors[0], /^provider/);
+    assert.deepEqual(user.lines(), ["user: Hello."]);
+  });
+
+  test("a provider's words are kept from the client where a tool ran an agent itself", async () => {
+    const inner = new Agent({ model: testModel([{ error: { status: 403, message: "org-17 is barred" } }]) });
+    const tools = [
+      simpleTool("asking", () => inner.run("Go.").result),
+      simpleTool("leaking", () => Promise.reject(new Error("Bearer abc was refused by s3://bucket/key"))),
+    ];
+    const { client, model } = serve([calling("asking", "leaking"), { text: "Sorry." }], { tools });
+    const user = client();
+    await user.say("Go.");
+
+    assert.deepEqual(user.lines().slice(1, 3), [
+      "asking {} = asking failed with auth",
+      "leaking {} = Bearer [redacted] was refused by [URL]",
+    ]);
+    assert.match(model.requests[1].messages[2].content, /org-17/);
+  });
+
   test("a reply that was not streamed is shown whole", async () => {
     const toolCall = { id: "a", type: "function", function: { name: "weather", arguments: "" } };
     const whole = (message) => Response.json({ choices: [{ message, finish_reason: "stop" }] });

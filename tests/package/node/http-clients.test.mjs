@@ -126,6 +126,15 @@ describe("useChat", () => {
     });
   }
 
+  test("a reply with no step does not make the client send its results again", async () => {
+    const hooks = { beforeStep: ({ context }) => ({ stop: context.messages.length > 1 }) };
+    const agent = { tools: [simpleTool("locate")], hooks };
+    const user = endpoint("ai-sdk", [calling("locate")], agent, { store: undefined }).client();
+    await user.say("Where?");
+    await user.supply("locate", "Oslo");
+    assert.equal(lastAssistantMessageIsCompleteWithToolCalls({ messages: user.messages() }), false);
+  });
+
   test("a page that tries to rejoin a stream finds none, and no error", async () => {
     const user = endpoint("ai-sdk", []).client();
     await user.chat.resumeStream();
@@ -166,6 +175,17 @@ describe("AG-UI", () => {
     await user.supply("locate", '{ "city": "Oslo" }');
     assert.equal(user.lines()[1], 'locate {} = {"city":"Oslo"}');
     assert.deepEqual(user.events.at(-1).result, { city: "Oslo" });
+  });
+
+  test("a URL in a supplied result reaches the model as text, and bytes as they are", async () => {
+    const { client, model } = endpoint("ag-ui", [calling("shoot"), { text: "Seen." }], {
+      tools: [simpleTool("shoot")],
+    });
+    const user = client();
+    await user.say("Look.");
+    user.agent.addMessage({ id: "r", role: "tool", toolCallId: "shoot", content: files });
+    await user.agent.runAgent();
+    assert.deepEqual(model.requests[1].messages.at(-1).content, [IMAGE, { type: "text", text: PDF.url }]);
   });
 
   test("the client's own tools and context do not reach the model", async () => {

@@ -185,6 +185,17 @@ for (const protocol of Object.keys(PROTOCOLS)) {
       assert.deepEqual((await reload()).lines().slice(2), ["user: c", "assistant: Three"]);
     });
 
+    test("an edit that beforeRun refuses leaves the history as it was", async () => {
+      const beforeRun = ({ messages }) => assert.notEqual(messages[0].content, "Rude.");
+      const { client, reload } = endpoint(protocol, texts("One"), { hooks: { beforeRun } });
+      const user = client();
+      await user.say("a");
+      await user.edit(0, "Rude.");
+
+      assert.match(user.errors[0], /^hook_failed/);
+      assert.deepEqual((await reload()).lines(), ["user: a", "assistant: One"]);
+    });
+
     test("a regenerated turn does not repeat what beforeRun added to it", async () => {
       const beforeRun = ({ messages }) => ({
         messages: [{ role: "system", content: "Notes." }, ...messages],

@@ -216,6 +216,11 @@ test("text that adds to a structured result is kept beside it", async (t) => {
   assert.equal((await delivered(t, connectNew, result)).content, 'The first of 90 rows\n{"id":1}');
 });
 
+test("text that only occurs within a structured result is kept too", async (t) => {
+  const result = { ...textResult("3"), structuredContent: { id: "a-1234" } };
+  assert.equal((await delivered(t, connectNew, result)).content, '3\n{"id":"a-1234"}');
+});
+
 test("a file that no model reads is described, and not sent", async (t) => {
   const described = { uri: "file:///a.zip", mimeType: "application/zip" };
   const result = { content: [{ type: "resource", resource: { ...described, blob: BYTES } }] };

@@ -3,6 +3,7 @@
 // Each takes { url, fetch, id, headers, messages } and gives: `say`, `edit`, `regenerate`, `decide` and `supply`,
 // which resolve once the reply has ended; `lines()`, which is what a UI would show; and `errors`.
 
+import assert from "node:assert/strict";
 import { randomUUID } from "node:crypto";
 import { HttpAgent } from "@ag-ui/client";
 import { EventSchemas, MessageSchema } from "@ag-ui/core/schemas";
@@ -125,7 +126,8 @@ export function agUiClient({ url, fetch, headers, id, messages, interrupts = [] 
 function agUiLines({ role, content, toolCalls = [] }, { messages, pendingInterrupts }) {
   if (role === "tool") return [];
   const calls = toolCalls.map(({ id, function: called }) => {
-    const result = messages.findLast((message) => message.toolCallId === id);
+    const [result, ...repeats] = messages.filter((message) => message.toolCallId === id);
+    assert.deepEqual(repeats, [], "a call has several results");
     const text = result?.content.startsWith?.("This call was denied") ? "denied" : result?.content;
     const question = pendingInterrupts.some(({ toolCallId }) => toolCallId === id) ? " ?" : "";
     return `${called.name} ${called.arguments}${result ? ` = ${result.error ?? asText(text)}` : question}`;

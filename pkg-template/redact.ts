@@ -1,4 +1,4 @@
-// A provider package does not tell its key, so secrets in its messages are known by their shape.
+// For messages from code that does not tell its keys, such as a provider package or a tool. It goes by their shape.
 
 const LONGEST_MESSAGE = 1000;
 

@@ -1,0 +1,75 @@
+// One chat of a page. The page's messages are the truth, and the context holds what they lack.
+
+import type { Agent } from "../agent.js";
+import { replyId } from "../chat/ai-sdk/history.js";
+import { findGuarded } from "../chat/guarded.js";
+import type { ClientRequest } from "../chat/protocol.js";
+import { readTranscript } from "../chat/transcript.js";
+import { findQuestion, startTurn, type Turn } from "../chat/turn.js";
+import { AgentContext } from "../context.js";
+import { AgentError } from "../errors.js";
+import type { Message } from "../types/messages.js";
+import type { RunOptions } from "../types/options.js";
+
+export class PageChat {
+  readonly #agent: Agent;
+  #context = new AgentContext();
+  /** Those of the page's messages that the context's branch stands for. */
+  #ids: string[] = [];
+
+  constructor(agent: Agent) {
+    this.#agent = agent;
+  }
+
+  /** `ids` are those of the request's messages. */
+  answer(request: ClientRequest, ids: string[], options: RunOptions): Turn {
+    const { id, isLatest } = request.question ?? {};
+    if (id === undefined) throw new AgentError("invalid_input", "the chat has no user message");
+    const earlier = ids.slice(0, ids.lastIndexOf(id));
+    const isKnown = isLatest || this.#ids[earlier.length] === id;
+    const turn =
+      isKnown && this.#rewind(earlier, id)
+        ? startTurn(this.#agent, this.#context, request, options)
+        : this.#startAnew(request, id, options);
+    this.#ids = isLatest ? [...earlier, id, replyId(id)] : ids;
+    return turn;
+  }
+
+  /** Drops the turns that the page has dropped after `earlier`. False if the context never was as they are. */
+  #rewind(earlier: string[], questionId: string): boolean {
+    if (earlier.some((id, index) => id !== this.#ids[index])) return false;
+    const next = this.#ids[earlier.length];
+    if (next === undefined) return true;
+    const dropped = findQuestion(readTranscript(this.#context), next);
+    // The same question again is for `startTurn` to regenerate or resume.
+    if (dropped && next !== questionId) this.#context.restore(dropped.before);
+    return dropped !== undefined;
+  }
+
+  /** The last question and what follows it are the run's input, so no call of theirs runs again. */
+  #startAnew(request: ClientRequest, questionId: string, options: RunOptions): Turn {
+    const history = this.#relabel(request.history());
+    const asked = history.map(({ role }) => role).lastIndexOf("user");
+    this.#context = new AgentContext(history.slice(0, asked));
+    const named = { ...options, context: this.#context, $inputId: questionId };
+    const run = this.#agent.run(history.slice(asked), named);
+    return { run, resumed: request.question?.isLatest ? undefined : [] };
+  }
+
+  /** Which reply had which label is lost, so each gets all that the context has. */
+  #relabel(history: Message[]): Message[] {
+    const scoped = [...findGuarded(this.#agent.$spec(), false)].find(({ isScope }) => isScope);
+    const held = this.#context.nodes().flatMap((node) => node.messages);
+    const known = new Set(held.flatMap(callIds));
+    if (scoped && history.flatMap(callIds).some((id) => !known.has(id))) {
+      const message = `the chat cannot start from earlier results, which have lost their labels: ${scoped.reason}`;
+      throw new AgentError("invalid_config", message);
+    }
+    const scopes = [...new Set(held.flatMap((message) => message.scopes ?? []))];
+    return history.map((message) => (message.role === "user" ? message : { ...message, scopes }));
+  }
+}
+
+function callIds(message: Message): string[] {
+  return message.role === "tool" ? [message.toolCallId] : [];
+}
