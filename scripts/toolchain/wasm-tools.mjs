@@ -36,9 +36,17 @@ export async function withWasmBindgen(env) {
 /** Gives the `bin` directory of the cache entry `name`, which holds the programs of `crate`. */
 async function fromCargo(name, crate, version, env) {
   const description = `${crate} ${version} (compiled once, which takes some minutes)`;
-  const directory = await ensureCached(name, description, (destination) =>
-    runInstaller("cargo", ["install", crate, "--version", version, "--root", destination], { env }),
-  );
+  const directory = await ensureCached(name, description, async (destination) => {
+    const args = ["install", crate, "--version", version, "--root", destination];
+    try {
+      // The newest dependencies may need a newer Rust than the user's.
+      await runInstaller("cargo", [...args, "--locked"], { env });
+    } catch (error) {
+      // A registry's mirror may lack a version that the crate's lock file names.
+      console.error(`${error.message} Trying again with the newest dependencies.`);
+      await runInstaller("cargo", args, { env });
+    }
+  });
   return join(directory, "bin");
 }
 
