@@ -24,6 +24,12 @@ export interface ContextNode {
   kind: "message" | "step" | "fold";
   messages: Message[];
   summary?: string;
+  /** The id of the model that wrote a step. */
+  model?: string;
+  /** The name of the sub-agent or the workflow step that the node belongs to. */
+  child?: string;
+  /** Whether it is on the current branch. */
+  onBranch: boolean;
   usage: Usage;
   /** In milliseconds since 1970. */
   startedAt: number;

@@ -4,6 +4,7 @@
 import { mkdtemp, readdir, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { startPlayground } from "./test/playground.mjs";
 import { installPackage } from "./test/tarball.mjs";
 import { root, run, testEnvironment, withFirefox, withNodeVersions } from "./toolchain/index.mjs";
 
@@ -25,6 +26,7 @@ const USUAL_STAGES = {
   types: withPackage(PACKAGE_TESTS, (env) => run("tsc", ["--project", `${PACKAGE_TESTS}/types`], { env })),
   node: withPackage(PACKAGE_TESTS, (env) => testFolder(`${PACKAGE_TESTS}/node`, env)),
   browser: withPackage(PACKAGE_TESTS, (env) => testFolder(`${PACKAGE_TESTS}/browser`, env)),
+  playground: withPackage(PACKAGE_TESTS, testPlayground),
   workerd: withPackage(PACKAGE_TESTS, (env) => testFolder(`${PACKAGE_TESTS}/workerd`, env)),
   runtimes: withPackage(RUNTIME_TESTS, testQuickRuntimes),
 };
@@ -62,6 +64,17 @@ function chromeOptions(env) {
   // Chromium refuses to start as root with its sandbox on.
   if (process.getuid?.() === 0) args.push("--no-sandbox");
   return { binary: env.CHROMIUM, args };
+}
+
+/** Tests the site as `npm run playground` serves it. */
+async function testPlayground(env) {
+  const { url, stop } = await startPlayground(env);
+  try {
+    await run("tsc", ["--project", "www"], { env });
+    await testFolder(`${PACKAGE_TESTS}/playground`, { ...env, PLAYGROUND_URL: url });
+  } finally {
+    stop();
+  }
 }
 
 async function testQuickRuntimes(env) {

@@ -1,51 +1,30 @@
-// Serves the playground on loopback: `npm run build && node www/serve.mjs [--port 8080] [--build pkg]`.
+// Builds the site into dist/, and serves it on localhost.
 
-import { readFile } from "node:fs/promises";
-import { createServer } from "node:http";
-import { extname, join } from "node:path";
-import { fileURLToPath } from "node:url";
-import { parseArgs } from "node:util";
+import { build, preview } from "vite";
 
-const CONTENT_TYPES = {
-  ".css": "text/css",
-  ".html": "text/html",
-  ".js": "text/javascript",
-  ".mjs": "text/javascript",
+/** Where the page's "Local model" preset points. The model's own port differs at each start. */
+const LOCAL_PATH = "/local/v1";
+
+const noLocalModel = {
+  name: "no-local-model",
+  configurePreviewServer(server) {
+    server.middlewares.use(LOCAL_PATH, (_, response) => {
+      const message = "The local model is not running. Start it with: npm run playground -- --local";
+      response.writeHead(404, { "content-type": "application/json" });
+      response.end(JSON.stringify({ error: { message } }));
+    });
+  },
 };
 
-const beside = (path) => fileURLToPath(new URL(path, import.meta.url));
-
-const { values: options } = parseArgs({
-  options: {
-    port: { type: "string", default: "8080" },
-    build: { type: "string", default: beside("../pkg") },
-  },
-});
-
-const FOLDERS = [
-  ["/pkg/", options.build],
-  ["/calculator/", beside("../examples/calculator")],
-  ["/", beside(".")],
-];
-
-/** Parsing resolves every `..`, and the path is not decoded afterwards, so it cannot leave its folder. */
-function fileFor(url) {
-  const { pathname } = new URL(url, "http://localhost");
-  const [prefix, folder] = FOLDERS.find(([candidate]) => pathname.startsWith(candidate));
-  return join(folder, pathname.slice(prefix.length) || "index.html");
+/** Gives the URL. `localModel` is the base URL of the local model, if it runs. */
+export async function serve({ port, localModel }) {
+  const shared = { root: import.meta.dirname, logLevel: "warn" };
+  await build(shared);
+  const toLocalModel = { target: localModel, rewrite: (path) => path.slice(LOCAL_PATH.length) };
+  const server = await preview({
+    ...shared,
+    plugins: localModel ? [] : [noLocalModel],
+    preview: { port, proxy: localModel ? { [LOCAL_PATH]: toLocalModel } : {} },
+  });
+  return server.resolvedUrls.local[0];
 }
-
-const server = createServer(async (request, response) => {
-  try {
-    const file = fileFor(request.url);
-    const content = await readFile(file);
-    response.writeHead(200, { "content-type": CONTENT_TYPES[extname(file)] ?? "application/octet-stream" });
-    response.end(content);
-  } catch {
-    response.writeHead(404).end("Not found");
-  }
-});
-
-server.listen(Number(options.port), "127.0.0.1", () => {
-  console.log(`The playground is at http://127.0.0.1:${server.address().port}/`);
-});

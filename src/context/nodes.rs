@@ -15,6 +15,9 @@ struct Node<'a> {
     last: &'a Entry,
     parent: Option<usize>,
     has_children: bool,
+    /// The name of the sub-agent or the workflow step whose node it is.
+    child: Option<&'a str>,
+    is_on_branch: bool,
 }
 
 /// The node that an entry belongs to or follows, and where that node ended as of this entry.
@@ -41,10 +44,18 @@ impl Context {
         let entries = self.log.since(0);
         let mut nodes: Vec<Node> = Vec::new();
         let mut places: Vec<Option<Place>> = Vec::with_capacity(entries.len());
+        let mut children: Vec<Option<&str>> = Vec::with_capacity(entries.len());
         for entry in &entries {
-            let before = previous(entry).and_then(|previous| *places.get(previous.id.position)?);
-            places.push(place(entry, before, &mut nodes));
+            let previous = previous(entry);
+            let child = previous.and_then(|previous| match &previous.body {
+                Body::Child(child) if child.lane == entry.lane => Some(child.name.as_str()),
+                _ => *children.get(previous.id.position)?,
+            });
+            let before = previous.and_then(|previous| *places.get(previous.id.position)?);
+            places.push(place(entry, child, before, &mut nodes));
+            children.push(child);
         }
+        mark_branch(self.head.as_deref(), &places, &mut nodes);
         out.array(|out| {
             for node in &nodes {
                 out.object(|out| node.write(node.parent.and_then(|parent| nodes.get(parent)), out));
@@ -58,14 +69,31 @@ fn previous(entry: &Entry) -> Option<&Entry> {
     Entry::lineage(entry.parent.as_deref()).find(|other| other.lane == entry.lane || other.opens(&entry.lane))
 }
 
-fn place<'a>(entry: &'a Entry, before: Option<Place>, nodes: &mut Vec<Node<'a>>) -> Option<Place> {
+/// Of the nodes that a step has for its outcomes, marks the one that the head's own entries belong to.
+fn mark_branch(head: Option<&Entry>, places: &[Option<Place>], nodes: &mut [Node]) {
+    let mut is_marked = vec![false; places.len()];
+    for place in Entry::lineage(head).filter_map(|entry| *places.get(entry.id.position)?) {
+        if let Some(node) = nodes.get_mut(place.node)
+            && let Some(is_marked) = is_marked.get_mut(node.first.id.position)
+        {
+            node.is_on_branch |= !std::mem::replace(is_marked, true);
+        }
+    }
+}
+
+fn place<'a>(
+    entry: &'a Entry,
+    child: Option<&'a str>,
+    before: Option<Place>,
+    nodes: &mut Vec<Node<'a>>,
+) -> Option<Place> {
     let is_result = entry.message().is_some_and(|message| message.result().is_some());
     let new_node = if entry.shown().is_some() && !is_result {
         let parent = before.map(|place| place.node);
         if let Some(node) = parent.and_then(|index| nodes.get_mut(index)) {
             node.has_children |= node.first.lane == entry.lane;
         }
-        Node { first: entry, last: entry, parent, has_children: false }
+        Node { first: entry, last: entry, parent, has_children: false, child, is_on_branch: false }
     } else {
         let before = before?;
         let node = nodes.get_mut(before.node)?;
@@ -100,11 +128,15 @@ impl Node<'_> {
             Body::Message(message, None) if !message.calls().is_empty() => ("step", first.date, None),
             _ => ("message", first.date, None),
         };
+        let model = if let Body::Message(_, Some(turn)) = &first.body { Some(&turn.model) } else { None };
         out.field("id", self.last.id.to_string())
             .field("parentId", parent.map(|parent| parent.last.id.to_string()))
             .field("kind", kind)
             .field("messages", in_call_order(shown.into_iter().rev()).as_slice())
             .field("summary", summary)
+            .field("model", model)
+            .field("child", self.child)
+            .field("onBranch", self.is_on_branch)
             .field("usage", self.usage())
             .field("startedAt", started)
             .field("durationMs", if kind == "message" { 0 } else { self.last.date.saturating_sub(started) });

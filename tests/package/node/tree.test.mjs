@@ -146,3 +146,30 @@ test("a merge into a context that a run holds fails with context_busy", async ()
   assert.throws(() => context.merge(context.fork()), { code: "context_busy" });
   await run.result;
 });
+
+test("a node names its model and its sub-agent, and says whether it is on the current branch", async () => {
+  const pay = simpleTool("pay", () => "Sent.", { needsApproval: true });
+  const clerk = new Agent({ model: { id: "small", chat: async () => ({ content: "Fine." }) } });
+  const toolCalls = [{ name: "clerk", args: { input: "Check" } }, ...calling("pay").toolCalls];
+  const model = { ...testModel([{ toolCalls }, { text: "Paid." }, { text: "Unpaid." }]), id: "large" };
+  const agent = new Agent({ model, tools: [clerk.asTool({ name: "clerk", description: "Checks" }), pay] });
+  const { context } = await agent.run("Pay.").result;
+  const paused = context.snapshot();
+  for (const isApproved of [true, false]) {
+    context.restore(paused);
+    await agent.resume(context, { decisions: { [context.pending[0].id]: isApproved } }).result;
+  }
+
+  const rows = context
+    .nodes()
+    .map((node) => [node.messages.at(-1).content, node.model, node.child, node.onBranch]);
+  assert.deepEqual(rows, [
+    ["Pay.", undefined, undefined, true],
+    ["Sent.", "large", undefined, false],
+    ["Check", undefined, "clerk", true],
+    ["Fine.", "small", "clerk", true],
+    ["Paid.", "large", undefined, false],
+    ["This call was denied.", "large", undefined, true],
+    ["Unpaid.", "large", undefined, true],
+  ]);
+});

@@ -1,0 +1,30 @@
+// `npm run playground -- [--local] [--port 4747]`: builds what is missing, and serves the playground.
+
+import { parseArgs } from "node:util";
+import { startLocalModel } from "./local-model/index.mjs";
+import { installPackage } from "./test/tarball.mjs";
+
+/** Fixed, since a browser keeps conversations by origin. */
+const DEFAULT_PORT = "4747";
+
+async function main() {
+  const options = { local: { type: "boolean" }, port: { type: "string", default: DEFAULT_PORT } };
+  const { local, port } = parseArgs({ options }).values;
+  if (!/^\d{1,5}$/.test(port)) throw new Error(`--port takes a number, and got "${port}".`);
+  await installPackage("www", process.env);
+  // The site imports Vite, which is not there until now.
+  const { serve } = await import("../www/serve.mjs");
+
+  const model = local ? await startLocalModel() : undefined;
+  const url = await serve({ port: Number(port), localModel: model?.baseURL });
+  if (model) console.log(`${model.model} is running: choose "Local model" under Routing.`);
+  console.log(`The playground is at ${url}`);
+}
+
+try {
+  await main();
+} catch (error) {
+  console.error(`Error: ${error.message}`);
+  // The local model would keep the process alive.
+  process.exit(1);
+}

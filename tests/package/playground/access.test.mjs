@@ -1,0 +1,132 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import axe from "axe-core";
+import { openPlayground } from "../support/playground.mjs";
+
+async function assertAccessible(page, state) {
+  for (const colorScheme of ["light", "dark"]) {
+    await page.emulateMedia({ colorScheme });
+    const { violations } = await page.evaluate(() => window.axe.run());
+    const found = violations.flatMap(({ id, nodes }) =>
+      nodes.map(({ html }) => `${id}: ${html.slice(0, 150)}`),
+    );
+    assert.deepEqual(found, [], `${state}, in the ${colorScheme} theme`);
+  }
+
+  const overflow = await page.evaluate(() => {
+    const panes = [document.documentElement, ...document.querySelectorAll(".log, .scroller, .dialog-body")];
+    return panes.filter((pane) => pane.scrollWidth > pane.clientWidth).map((pane) => pane.className);
+  });
+  assert.deepEqual(overflow, [], `${state} scrolls sideways`);
+}
+
+for (const [screen, width] of Object.entries({ desktop: 1280, phone: 360 })) {
+  test(`every view passes axe and fits a ${screen}, in both themes`, async (t) => {
+    const { page, startTour, click, sees, idle, node, importFile } = await openPlayground(t);
+    const check = (state) => assertAccessible(page, state);
+    await page.evaluate(axe.source);
+    await page.setViewportSize({ width, height: 740 });
+
+    async function checkDialog(state) {
+      await page.getByRole("dialog").waitFor();
+      await check(state);
+      await click("Close");
+    }
+
+    await check("the welcome");
+    await startTour();
+    await check("an approval");
+    await click("Approve");
+    await sees("to go another way");
+    await idle();
+    await check("the chat");
+
+    await click("Tree");
+    await node("customer()").click();
+    await check("the tree");
+    await click("Rewind here");
+    await click("Continue");
+    await click("Deny");
+    await sees("I did not send it.");
+    await idle();
+    await click("Tree");
+    await click("Compare branches");
+    await checkDialog("a comparison");
+
+    await click("Timeline");
+    await check("the timeline");
+    await page.getByTitle("Show the request").first().click();
+    await checkDialog("a request");
+    await click("Routing");
+    await click("Gemini");
+    await check("the routing");
+    await click("Tools");
+    await check("the tools");
+    for (const opener of ["Add a tool", "Copy as code", "Conversations"]) {
+      await click(opener);
+      await checkDialog(opener);
+    }
+    await importFile("wrong.json", "[]");
+    await check("a problem");
+  });
+}
+
+test("the theme follows the system until it is chosen, and then stays", async (t) => {
+  const { page, click } = await openPlayground(t);
+  const background = () => page.evaluate(() => getComputedStyle(document.body).backgroundColor);
+  const light = await background();
+  await click("Use the dark theme");
+  await page.reload();
+  const dark = await background();
+  assert.notEqual(dark, light);
+
+  await page.evaluate(() => localStorage.clear());
+  await page.emulateMedia({ colorScheme: "dark" });
+  await page.reload();
+  assert.equal(await background(), dark);
+});
+
+test("the tour, an approval, the tree, a rewind and a dialog work by keyboard alone", async (t) => {
+  const { page, button, sees, idle } = await openPlayground(t);
+  const { keyboard } = page;
+  const focused = () =>
+    page.evaluate(() => document.activeElement.ariaLabel ?? document.activeElement.textContent);
+
+  async function tabTo(name, key = "Tab") {
+    for (let presses = 0; !name.test(await focused()); presses++) {
+      assert.ok(presses < 40, `${name} cannot be reached`);
+      await keyboard.press(key);
+    }
+  }
+
+  await tabTo(/^Take the tour/);
+  await keyboard.press("Enter");
+  await button("Approve").waitFor();
+  assert.equal(await focused(), "Messages");
+  await tabTo(/^Approve$/);
+  await keyboard.press("Enter");
+  await sees("to go another way");
+  await idle();
+
+  await tabTo(/^scripted-private.*head/s);
+  for (const name of [/^fold/, /send_email/, /customer/]) {
+    await keyboard.press("ArrowUp");
+    await page.locator(".node:focus", { hasText: name }).waitFor();
+  }
+  await keyboard.press("ArrowRight");
+  await page.locator(".node:focus", { hasText: "to analyst" }).waitFor();
+  await keyboard.press("ArrowLeft");
+  await tabTo(/^Rewind here$/);
+  await keyboard.press("Enter");
+  await page.locator("textarea:focus").waitFor();
+  await keyboard.type("6 times 7");
+  await keyboard.press("Enter");
+  await sees("gave: 42");
+
+  await tabTo(/^Copy as code$/, "Shift+Tab");
+  await keyboard.press("Enter");
+  await page.getByRole("dialog").waitFor();
+  await keyboard.press("Escape");
+  await page.getByRole("dialog").waitFor({ state: "detached" });
+  assert.equal(await focused(), "Copy as code");
+});

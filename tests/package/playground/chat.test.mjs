@@ -1,0 +1,139 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { callEvent, callReply, DONE, deltaEvent, finishEvent, textReply } from "../support/openai.mjs";
+import { openPlayground } from "../support/playground.mjs";
+import { sseResponse } from "../support/sse.mjs";
+import { aborted, deferred, never } from "../support/waiting.mjs";
+
+const PIXEL =
+  "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==";
+const moreArgs = (text) => deltaEvent({ tool_calls: [{ index: 0, function: { arguments: text } }] });
+
+test("reasoning, Markdown and a call's arguments grow as they stream", async (t) => {
+  const { log, useProvider, say, sees } = await openPlayground(t);
+  const rest = deferred();
+  const first = [
+    deltaEvent({ reasoning_content: "Thinking." }),
+    deltaEvent({ content: "It is **bold**" }),
+    callEvent({ id: "a", name: "clock", args: '{"timeZone":"Asia/To' }),
+  ];
+  const last = [moreArgs('kyo"}'), finishEvent("tool_calls"), DONE];
+  await useProvider(t, [sseResponse([...first, rest.promise, ...last]), textReply("Done.")]);
+  await say("Go.");
+
+  await sees('"timeZone": "Asia/To"');
+  await sees("Thinking.");
+  assert.equal(await log.locator(".markdown strong").innerText(), "bold");
+  rest.resolve();
+  await sees("Done.");
+  assert.equal(await log.locator(".markdown strong").count(), 1);
+});
+
+test("a message during a run steers it, and Stop closes the connection", async (t) => {
+  const { useProvider, say, sees, click } = await openPlayground(t);
+  const rest = deferred();
+  const { requests } = await useProvider(t, [
+    sseResponse([deltaEvent({ content: "First" }), rest.promise, finishEvent("stop"), DONE]),
+    sseResponse([deltaEvent({ content: "Second" }), never()]),
+  ]);
+  await say("Go.");
+  await sees("First");
+  await say("Shorter.");
+  await sees("Steers the next step");
+  rest.resolve();
+  await sees("Second");
+  assert.equal(requests[1].body.messages.at(-1).content, "Shorter.");
+
+  await click("Stop");
+  await aborted(requests[1].signal);
+  await sees("You stopped the run.");
+});
+
+test("an image reaches the model, and another kind of file is refused with the text kept", async (t) => {
+  const { page, log, composer, useProvider, chooseFile, ask, alert } = await openPlayground(t);
+  const { requests } = await useProvider(t, [textReply("A pixel.")]);
+  await composer.fill("What is it?");
+  await chooseFile("Attach an image", "notes.txt", "text", "text/plain");
+  assert.match(await alert(), /notes\.txt could not be attached.*PNG/);
+  assert.equal(await composer.inputValue(), "What is it?");
+
+  await chooseFile("Attach an image", "dot.png", Buffer.from(PIXEL, "base64"), "image/png");
+  await page.getByAltText("dot.png").waitFor();
+  await ask("What is it?", "A pixel.");
+  assert.equal(requests[0].body.messages.at(-1).content[0].image_url.url, `data:image/png;base64,${PIXEL}`);
+  assert.equal(await log.getByAltText("dot.png").evaluate((image) => image.naturalWidth), 1);
+});
+
+test("what a user, a model or a tool wrote stays text, and no image of theirs loads", async (t) => {
+  const { page, log, useProvider, ask, node, click, requested } = await openPlayground(t);
+  const html = '<img src="/loaded" onerror="window.ran=1"><script>window.ran=1</script>';
+  const markdown = `${html}\n\n![chart](/loaded?secret) [run](javascript:window.ran=1) [a"b](/x"onclick="y) End.`;
+  await useProvider(t, [callReply({ id: "a", name: "customer", args: { id: html } }), textReply(markdown)]);
+  await page.getByRole("group", { name: "custom" }).getByLabel("Cleared for labels").fill("pii");
+  await ask(html, "End.");
+  await log.locator(".tool-card summary").click();
+  await click("Tree");
+  await node("customer()").click();
+
+  assert.match(
+    await log.locator(".markdown").innerText(),
+    /^<img src=.*<\/script>\s+Image: chart \[run\]\(javascript/,
+  );
+  assert.equal(await page.locator("main :is(img, script, [onclick], [href^=javascript])").count(), 0);
+  assert.equal(await page.evaluate(() => window.ran), undefined);
+  assert.deepEqual(
+    requested.filter((url) => url.includes("loaded")),
+    [],
+  );
+});
+
+test("a user's own tool runs, after its mistakes are named", async (t) => {
+  const { page, click, set, ask, alert } = await openPlayground(t);
+  const [CODE, PARAMETERS] = [
+    "Code: a function of the arguments",
+    "Parameters: a JSON Schema, or this shorthand",
+  ];
+  await click("Tools");
+  await click("Add a tool");
+  for (const [label, wrong, right, message] of [
+    [PARAMETERS, "{ text }", '{ "text": { "type": "string" } }', "The parameters must be JSON"],
+    ["Name", "clock", "shout now", "A tool is named clock already"],
+    ["Name", "shout now", " shout ", 'tool "shout now"'],
+    [
+      CODE,
+      "return 1",
+      "function ({ text }) {\r\n  return text.toUpperCase();\r\n};\r\n",
+      "The code cannot be used",
+    ],
+  ]) {
+    await set(label, wrong);
+    await click("Save");
+    await page.getByRole("alert").getByText(message).waitFor();
+    await set(label, right);
+  }
+  assert.match(await alert(), /cannot be used/);
+  await page.keyboard.press("Escape");
+  await click("Add a tool");
+  await click("Save");
+  await page.getByRole("dialog").waitFor({ state: "detached" });
+
+  await page.reload();
+  await ask('call shout {"text": "hi"}', "gave: HI");
+});
+
+test("a tool that loops for ever leaves the page working, and Stop ends its worker", async (t) => {
+  const { page, composer, click, set, say, sees } = await openPlayground(t);
+  await click("Tools");
+  await click("Edit clock");
+  await set("Code: a function of the arguments", "() => { console.log('looping'); for (;;); }");
+  await click("Save");
+  await page.getByRole("dialog").waitFor({ state: "detached" });
+  const looping = page.waitForEvent("console", (message) => message.text() === "looping");
+  await say('call clock {"timeZone": "UTC"}');
+  await looping;
+
+  await composer.pressSequentially("Still here");
+  assert.equal(await composer.inputValue(), "Still here");
+  await Promise.all([page.workers().at(-1).waitForEvent("close"), click("Stop")]);
+  await sees("You stopped the run.");
+});

@@ -1,0 +1,69 @@
+// Says what to do about a run's failure.
+
+import type { AgentError, ErrorCode } from "agentfold";
+import type { Problem } from "../state/problem";
+import type { Settings } from "../state/settings";
+
+type Advice = [title: string, advice: string];
+
+const PROBE_TIMEOUT_MS = 3000;
+
+const CHECK_MODEL = "Check the model's name, protocol and base URL under Routing.";
+
+const ADVICE: Partial<Record<ErrorCode, Advice>> = {
+  auth: [
+    "The key was refused",
+    "Enter this model's key under Routing. A reload forgets a key unless you keep it.",
+  ],
+  quota: [
+    "The account is out of credit",
+    "Add credit at the provider, or choose another model under Routing.",
+  ],
+  rate_limited: [
+    "The provider is limiting requests",
+    "Wait a moment and continue, or add a fallback under Routing.",
+  ],
+  context_overflow: [
+    "The conversation is too long for the model",
+    "Fold at fewer tokens under Routing, or rewind.",
+  ],
+  bad_request: ["The provider refused the request", CHECK_MODEL],
+  invalid_response: ["The server's reply could not be read", CHECK_MODEL],
+  invalid_config: ["The settings cannot be used", "Correct what is named here, under Routing or Tools."],
+  scope_violation: [
+    "No model is cleared for this data",
+    "Nothing was sent. Clear a model for the label under Routing, or rewind to before the labelled result.",
+  ],
+  context_busy: [
+    "Another tab is using this conversation",
+    "Its latest state is shown now. Try again once that tab is done.",
+  ],
+  store: ["The conversation could not be stored", "Free some space, or allow this site to store data."],
+};
+
+export async function explain(error: AgentError, { models }: Settings): Promise<Problem> {
+  const baseURL = models.find(({ id }) => id === error.model)?.baseURL;
+  const general: Advice = ADVICE[error.code] ?? ["The run failed", "Continue to try again."];
+  const [title, advice] = error.code === "network" && baseURL ? await explainNetwork(baseURL) : general;
+  return { title, advice, detail: error.message };
+}
+
+/** A page cannot tell a refused preflight from a dead server, except by asking again without CORS. */
+async function explainNetwork(baseURL: string): Promise<Advice> {
+  const { origin } = new URL(baseURL, location.href);
+  const answers = (mode: RequestMode) =>
+    fetch(`${baseURL.replace(/\/+$/, "")}/models`, {
+      mode,
+      signal: AbortSignal.timeout(PROBE_TIMEOUT_MS),
+    }).then(
+      () => true,
+      () => false,
+    );
+  if (!(await answers("no-cors"))) {
+    return [`No server answers at ${origin}`, "Start the server, or correct the base URL under Routing."];
+  }
+  const cors = `let it accept ${location.origin}. For Ollama, put that in OLLAMA_ORIGINS.`;
+  if (await answers("cors"))
+    return ["The connection broke", `Continue to try again. If the server restricts CORS, ${cors}`];
+  return [`${origin} does not allow this page (CORS)`, `The server is running: ${cors}`];
+}

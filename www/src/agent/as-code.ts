@@ -1,0 +1,85 @@
+// Writes the agent that the settings describe as a program for Node.
+
+import { type ModelSetting, modelsOf, type Settings, type ToolSetting } from "../state/settings";
+import { routingOptions, runOptions } from "./build";
+import { asExpression } from "./run-code";
+import { SUB_AGENT } from "./sample-tools";
+
+const MAIN = `let run = agent.run(process.argv[2] ?? question);
+for (;;) {
+  for await (const event of run) {
+    if (event.type === "text_delta") process.stdout.write(event.content);
+    if (event.type === "tool_result") console.log(\`\\n[\${event.name}]\`, event.result);
+  }
+  const { status, pending, context } = await run.result;
+  if (status !== "paused") break;
+
+  const decisions = {};
+  const terminal = createInterface({ input: process.stdin, output: process.stdout });
+  for (const { id, name, args } of pending) {
+    const answer = await terminal.question(\`\\nRun \${name} \${JSON.stringify(args)}? (y/n) \`);
+    decisions[id] = answer.trim().toLowerCase().startsWith("y");
+  }
+  terminal.close();
+  run = agent.resume(context, { decisions });
+}
+console.log();
+`;
+
+const STAND_IN = `// The playground's script does not come along: register a real model in the place of this one.
+const standIn = { chat: async () => ({ content: "This is a scripted stand-in. Register a real model." }) };`;
+
+export function asCode(settings: Settings, question: string): string {
+  const models = modelsOf([...new Set(Object.values(settings.chains).flat())], settings);
+  const tools = settings.tools.filter(({ isOn }) => isOn);
+  const agentOptions = fields(runOptions(settings));
+  const sections = [
+    `// Save as agent.mjs, install agentfold, and run: node agent.mjs
+import { createInterface } from "node:readline/promises";
+import { Agent, ModelRegistry, tool } from "agentfold";`,
+    models.some((model) => model.isScripted) && STAND_IN,
+    ["const models = new ModelRegistry();", ...models.map(registration)].join("\n"),
+    `const routing = {\n  models,\n${fields(routingOptions(settings))}};`,
+    "const tools = [];",
+    ...tools.map(definition),
+    settings.hasSubAgent && subAgent(),
+    `const agent = new Agent({\n  ...routing,\n  tools,\n${agentOptions}});\nconst question = ${literal(question)};`,
+    MAIN,
+  ];
+  return sections.filter(Boolean).join("\n\n");
+}
+
+function registration({ isScripted, ...config }: ModelSetting): string {
+  const { id, allowScopes, baseURL } = config;
+  if (isScripted)
+    return `models.registerAdapter(${literal(id)}, standIn, { allowScopes: ${literal(allowScopes)} });`;
+  const variable = `${id.toUpperCase().replaceAll("-", "_")}_API_KEY`;
+  const absolute = baseURL.startsWith("/") ? location.origin + baseURL : baseURL;
+  return `models.register({\n${fields({ ...config, baseURL: absolute })}  apiKey: process.env.${variable},\n});`;
+}
+
+function definition({ code, isOn: _, ...rest }: ToolSetting): string {
+  const expression = asExpression(code);
+  // A comment on the code's last line would swallow the comma.
+  const comma = /\/\/.*$/.test(expression) ? "" : ",";
+  return `tools.push(tool({\n${fields(rest)}  execute: ${expression}${comma}\n}));`;
+}
+
+function subAgent(): string {
+  const { name, description, system, tools } = SUB_AGENT;
+  return `const ${name} = new Agent({
+  ...routing,
+  system: ${literal(system)},
+  tools: tools.filter(({ name }) => ${literal(tools)}.includes(name)),
+});
+tools.push(${name}.asTool({ name: ${literal(name)}, description: ${literal(description)} }));`;
+}
+
+function fields(object: object): string {
+  const given = Object.entries(object).filter(([, value]) => value !== undefined);
+  return given.map(([key, value]) => `  ${key}: ${literal(value)},\n`).join("");
+}
+
+function literal(value: unknown): string {
+  return JSON.stringify(value);
+}

@@ -1,0 +1,18 @@
+export const TOOL_TIMEOUT_MS = 10_000;
+
+/** As an expression: people end a function with a semicolon. */
+export function asExpression(code: string): string {
+  return code.trim().replace(/;$/, "");
+}
+
+/** Each call gets a worker of its own, which an abort ends even within a loop. Without `args`, only compiles. */
+export function runCode(code: string, args: unknown, signal: AbortSignal): Promise<unknown> {
+  const worker = new Worker(new URL("./tool-worker.ts", import.meta.url), { type: "module" });
+  const result = new Promise((resolve, reject) => {
+    worker.onmessage = ({ data }) => ("error" in data ? reject(new Error(data.error)) : resolve(data.result));
+    worker.onerror = ({ message }) => reject(new Error(message ?? "the tool's worker could not be loaded"));
+    signal.addEventListener("abort", () => reject(signal.reason));
+    worker.postMessage({ code: asExpression(code), args });
+  });
+  return result.finally(() => worker.terminate());
+}

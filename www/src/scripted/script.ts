@@ -1,0 +1,178 @@
+// What the scripted model says. It goes by the request alone, so it also plays after a reload or a rewind.
+
+import { SUB_AGENT } from "../agent/sample-tools";
+
+interface WireMessage {
+  role: string;
+  content?: string | { type: string; text?: string }[] | null;
+  tool_calls?: { function: { name: string } }[];
+}
+
+export interface ChatBody {
+  messages: WireMessage[];
+  tools?: unknown[];
+}
+
+export interface Reply {
+  reasoning?: string;
+  text?: string;
+  calls?: { name: string; args: unknown }[];
+  /** Its first try gets a 503, to show a retry. */
+  failsOnce?: boolean;
+}
+
+/** Where a scene stands: the last call of the last step since the question, and that call's result. */
+interface Cue {
+  lastCall?: string;
+  result: string;
+}
+
+export const PROMPTS = {
+  tour: "Prepare the renewal for customer C-1042 and email it.",
+  sum: "What is 6 times 7?",
+  essay: "Explain the history tree at length.",
+};
+
+const FOLD_START = "Summary of earlier messages";
+
+export function replyTo({ messages }: ChatBody): Reply {
+  const system = messages[0]?.role === "system" ? textOf(messages[0]) : "";
+  const asked = messages.findLastIndex(
+    (message) => message.role === "user" && !textOf(message).startsWith(FOLD_START),
+  );
+  const question = textOf(messages[asked]);
+  const cue = {
+    lastCall: messages
+      .slice(asked)
+      .findLast((message) => message.tool_calls)
+      ?.tool_calls?.at(-1)?.function.name,
+    result: textOf(messages.at(-1)),
+  };
+  if (system === SUB_AGENT.system) return analyst(cue);
+  if (/^summari[sz]e/i.test(system)) return summary(question);
+  if (question === PROMPTS.tour) return tour(cue);
+  if (question === PROMPTS.essay) return { text: ESSAY };
+  return cue.lastCall ? { text: `\`${cue.lastCall}\` gave: ${cue.result}` } : improvise(question);
+}
+
+function tour({ lastCall, result }: Cue): Reply {
+  switch (lastCall) {
+    case undefined:
+      return {
+        reasoning:
+          "A renewal needs today's date and the yearly price. Neither depends on the other, so both calls can run at once.",
+        text: "I'll start with the date and the yearly price of one seat.",
+        calls: [
+          { name: "clock", args: { timeZone: "Europe/Oslo" } },
+          { name: "calculate", args: { a: 24, operator: "*", b: 12 } },
+        ],
+      };
+    case "calculate":
+      return {
+        failsOnce: true,
+        text: "The discount is a job for a **sub-agent**. It works in a branch of its own, and I see only its answer.",
+        calls: [
+          {
+            name: SUB_AGENT.name,
+            args: { input: `A seat costs €${result} a year. Take 15% off for a renewal.` },
+          },
+        ],
+      };
+    case SUB_AGENT.name:
+      return {
+        text: "Now the customer. This tool labels its result `pii`, so from here on only a model that is cleared for that label gets the conversation.",
+        calls: [{ name: "customer", args: { id: "C-1042" } }],
+      };
+    case "customer":
+      return {
+        text: "The private model has taken over. Sending is a side effect, so it waits for your **approval**. Reload the page if you like: it will still be waiting.",
+        calls: [{ name: "send_email", args: RENEWAL }],
+      };
+    default:
+      return {
+        text: `${result.includes("denied") ? "I did not send it." : "The renewal is on its way."}\n\n${RECAP}`,
+      };
+  }
+}
+
+function analyst({ lastCall, result }: Cue): Reply {
+  if (lastCall) return { text: `With 15% off, a seat costs €${Number(result).toFixed(2)} a year.` };
+  return { calls: [{ name: "calculate", args: { a: 288, operator: "*", b: 0.85 } }] };
+}
+
+function summary(transcript: string): Reply {
+  const used = ["clock", "calculate", SUB_AGENT.name, "customer", "send_email"].filter((name) =>
+    transcript.includes(name),
+  );
+  const tools = used.length > 0 ? ` It mentions ${used.join(", ")}.` : "";
+  return {
+    text: `A scripted summary stands for ${transcript.length} characters of earlier conversation.${tools}`,
+  };
+}
+
+function improvise(question: string): Reply {
+  const [, name, json] = question.match(/^call (\S+)\s*(.*)$/is) ?? [];
+  if (name) return { calls: [{ name, args: parseArgs(json || "{}") }] };
+  const [, a, word = "", b] = question.match(/(-?[\d.]+) ?(times|plus|minus|[-+*/]) ?(-?[\d.]+)/) ?? [];
+  const operator = { times: "*", plus: "+", minus: "-" }[word] ?? word;
+  return a
+    ? { calls: [{ name: "calculate", args: { a: Number(a), operator, b: Number(b) } }] }
+    : { text: HELP };
+}
+
+function parseArgs(json: string): unknown {
+  try {
+    return JSON.parse(json);
+  } catch {
+    return json;
+  }
+}
+
+function textOf(message: WireMessage | undefined): string {
+  const content = message?.content ?? "";
+  return typeof content === "string" ? content : content.map((part) => part.text ?? "").join("");
+}
+
+const RENEWAL = {
+  to: "c-1042@example.com",
+  subject: "Your renewal",
+  body: "Your Team plan renews at €244.80 a seat, 15% below the list price. For 12 seats that is €2,937.60 a year.",
+};
+
+const RECAP = `| You just saw | Look again under |
+| --- | --- |
+| Parallel tools, a retry and a sub-agent | Timeline |
+| A label keep data from a model | Routing |
+| Old steps folded into a summary | Tree |
+
+In the tree, pick any node and **rewind** to go another way.`;
+
+const HELP = `I am a **scripted model**, so I know only a few things:
+
+- sums, such as \`12 times 12\`
+- \`call clock {"timeZone": "Asia/Tokyo"}\`, which calls any tool, your own included
+
+Connect a real model under **Routing**.`;
+
+const ESSAY = `## The history is a tree
+
+While this streams, try **Stop**, or send a message to **steer** the run.
+
+Each message, step and fold is a node that never changes. A conversation is a pointer to one of them, the *head*, and the model sees the path from the root to there.
+
+### What follows from that
+
+1. **Rewinding** moves the pointer. The branch that you leave is kept, so you can compare the two and go back.
+2. **Storing** is appending. A crash can lose only what was not yet written, and never leaves a call without its result.
+3. **Folding** adds a node with a summary. The model sees less, and the originals stay in the tree.
+
+\`\`\`js
+const start = context.snapshot();
+await agent.run("Plan it by train.", { context }).result;
+context.restore(start);
+await agent.run("Plan it by air.", { context }).result;
+\`\`\`
+
+> A sub-agent writes a branch of its own in the same tree, so its work is stored, resumed and billed with the rest.
+
+That is all there is to it: one structure, read in several ways.`;

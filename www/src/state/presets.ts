@@ -1,0 +1,71 @@
+import { setKey } from "./keys";
+import { change, changeChain, DEFAULTS, type ModelSetting, modelsOf, settings } from "./settings";
+
+interface Preset extends Pick<ModelSetting, "protocol" | "model" | "baseURL"> {
+  label: string;
+  /** Well within the model's window. */
+  foldAtTokens: number;
+}
+
+const vendor = { foldAtTokens: 60_000 };
+const onThisMachine = { protocol: "openai-compat", foldAtTokens: 3000 } as const;
+
+export const PRESETS: Record<string, Preset> = {
+  local: { ...onThisMachine, label: "Local model", model: "local", baseURL: "/local/v1" },
+  ollama: { ...onThisMachine, label: "Ollama", model: "qwen3", baseURL: "http://localhost:11434/v1" },
+  openai: {
+    ...vendor,
+    label: "OpenAI",
+    protocol: "openai-responses",
+    model: "gpt-5-mini",
+    baseURL: "https://api.openai.com/v1",
+  },
+  anthropic: {
+    ...vendor,
+    label: "Anthropic",
+    protocol: "anthropic",
+    model: "claude-sonnet-4-5",
+    baseURL: "https://api.anthropic.com/v1",
+  },
+  gemini: {
+    ...vendor,
+    label: "Gemini",
+    protocol: "gemini",
+    model: "gemini-2.5-flash",
+    baseURL: "https://generativelanguage.googleapis.com/v1beta",
+  },
+  custom: {
+    ...vendor,
+    label: "Other",
+    protocol: "openai-compat",
+    model: "default",
+    baseURL: "http://localhost:8080/v1",
+  },
+};
+
+/** Adds the preset's model at the top of the chain, and gives its id. */
+export function connect(name: string, { label: _, foldAtTokens, ...preset }: Preset): string {
+  const { models, chains } = settings.value;
+  let id = name;
+  for (let count = 2; models.some((model) => model.id === id); count++) id = `${name}-${count}`;
+  setKey(id, "", false);
+  change({ models: [{ ...preset, id, allowScopes: [] }, ...models] });
+  // As a fallback, a scripted model would hide the real one's failures.
+  const real = modelsOf(chains.model, settings.value).filter((model) => !model.isScripted);
+  changeChain("model", [id, ...real.map((model) => model.id)]);
+  if (settings.value.fold.atTokens === DEFAULTS.fold.atTokens)
+    change({ fold: { atTokens: foldAtTokens, keepSteps: 2 } });
+  return id;
+}
+
+/** A key that is pasted as part of a URL is a key all the same, and must not be saved with the settings. */
+export function splitKey(text: string): { baseURL: string; key?: string } {
+  const url = URL.parse(text);
+  if (!url) return { baseURL: text };
+  const names = [...url.searchParams.keys()].filter((name) => /key|token|secret/i.test(name));
+  const key = names.map((name) => url.searchParams.get(name)).find(Boolean) ?? (url.password || url.username);
+  if (!key) return { baseURL: text };
+  for (const name of names) url.searchParams.delete(name);
+  Object.assign(url, { username: "", password: "" });
+  return { baseURL: url.href, key };
+}

@@ -1,0 +1,112 @@
+// What the agent is made from. Keys are apart from it, so nothing that is saved or copied from here has one.
+
+import { computed } from "@preact/signals";
+import type { ModelConfig } from "agentfold";
+import { SAMPLE_TOOLS } from "../agent/sample-tools";
+import { persisted } from "./persisted";
+
+export interface ModelSetting extends Pick<ModelConfig, "protocol" | "model" | "price"> {
+  id: string;
+  baseURL: string;
+  allowScopes: string[];
+  isScripted?: boolean;
+}
+
+export interface ToolSetting {
+  name: string;
+  description: string;
+  parameters: Record<string, unknown>;
+  /** A function expression. */
+  code: string;
+  isOn: boolean;
+  needsApproval?: boolean;
+  scope?: string;
+}
+
+export type ChainName = "model" | "text" | "tools" | "summary";
+
+export interface Settings {
+  models: ModelSetting[];
+  /** Model ids. A role with none uses `model`. */
+  chains: Record<ChainName, string[]>;
+  system: string;
+  maxSteps: number;
+  /** An `atTokens` of 0 folds nothing. */
+  fold: { atTokens: number; keepSteps: number };
+  tools: ToolSetting[];
+  hasSubAgent: boolean;
+}
+
+const scripted = {
+  protocol: "openai-compat",
+  baseURL: "https://scripted.invalid/v1",
+  isScripted: true,
+} as const;
+
+export const DEFAULTS: Settings = {
+  models: [
+    {
+      ...scripted,
+      id: "scripted-cloud",
+      model: "scripted-cloud",
+      allowScopes: [],
+      price: { input: 3, output: 15 },
+    },
+    {
+      ...scripted,
+      id: "scripted-private",
+      model: "scripted-private",
+      allowScopes: ["pii"],
+      price: { input: 1, output: 2 },
+    },
+  ],
+  chains: { model: ["scripted-cloud", "scripted-private"], text: [], tools: [], summary: [] },
+  system: "You are a helpful assistant. Use your tools where they help.",
+  maxSteps: 10,
+  // Far below a real model's window, so that the tour folds.
+  fold: { atTokens: 900, keepSteps: 1 },
+  tools: SAMPLE_TOOLS,
+  hasSubAgent: true,
+};
+
+export const settings = persisted("settings", DEFAULTS);
+
+export function change(changes: Partial<Settings>): void {
+  settings.value = { ...settings.value, ...changes };
+}
+
+export function changeChain(name: ChainName, ids: string[]): void {
+  change({ chains: { ...settings.value.chains, [name]: ids } });
+}
+
+export function changeModel(id: string, changes: Partial<ModelSetting>): void {
+  change({
+    models: settings.value.models.map((model) => (model.id === id ? { ...model, ...changes } : model)),
+  });
+}
+
+export function removeModel(id: string): void {
+  const { models, chains } = settings.value;
+  for (const [name, ids] of Object.entries(chains)) {
+    changeChain(
+      name as ChainName,
+      ids.filter((other) => other !== id),
+    );
+  }
+  change({ models: models.filter((model) => model.id !== id) });
+}
+
+export function modelsOf(ids: string[], { models }: Settings): ModelSetting[] {
+  return ids.flatMap((id) => models.filter((model) => model.id === id));
+}
+
+/** The models that a step is offered to, in order. */
+export const stepChain = computed(() => {
+  const { chains, tools, hasSubAgent } = settings.value;
+  const role = hasSubAgent || tools.some((tool) => tool.isOn) ? chains.tools : chains.text;
+  return modelsOf(role.length > 0 ? role : chains.model, settings.value);
+});
+
+export function missingScopes(model: ModelSetting, scopes: string[]): string[] {
+  return scopes.filter((scope) => !model.allowScopes.includes(scope));
+}

@@ -1,0 +1,31 @@
+import type { Part } from "agentfold";
+import { Paperclip } from "lucide-preact";
+import type { Attachment } from "../../state/draft";
+
+/** A user's or a tool's content, as plain text. */
+export function Content({ content }: { content: string | Part[] }) {
+  const parts: Part[] = typeof content === "string" ? [{ type: "text", text: content }] : content;
+  return parts.map((part, index) =>
+    part.type === "text" ? (
+      <p key={index} class="plain">
+        {part.text}
+      </p>
+    ) : (
+      <Media key={index} part={part} />
+    ),
+  );
+}
+
+/** Shows an image whose bytes are at hand. Anything at a URL is only named. */
+export function Media({ part: { type, mediaType, data, url, name } }: { part: Attachment }) {
+  const source = data === undefined ? url : `data:${mediaType};base64,${data}`;
+  if (type === "image" && source?.startsWith("data:image/")) {
+    return <img class="media" src={source} alt={name ?? "An attached image"} />;
+  }
+  return (
+    <span class="chip">
+      <Paperclip size={11} />
+      {name ?? (data === undefined ? url : mediaType)}
+    </span>
+  );
+}

@@ -1,0 +1,127 @@
+// Shows messages: in the chat, for a node of the tree, and in a comparison.
+
+import type { ContextNode, Message } from "agentfold";
+import { Brain, FoldVertical } from "lucide-preact";
+import type { ComponentChildren } from "preact";
+import { useState } from "preact/hooks";
+import { conversation } from "../../state/conversation";
+import { Labels } from "../controls";
+import { formatUsage } from "../format";
+import { Content } from "./content";
+import { Markdown } from "./markdown";
+import { ToolCard } from "./tool-card";
+
+/** With `isCurrent`, calls that have no result yet show what they wait for. */
+export function NodeView({ node, isCurrent }: { node: ContextNode; isCurrent?: boolean }) {
+  if (node.kind !== "fold") return <Messages messages={node.messages} step={node} isCurrent={isCurrent} />;
+  return (
+    <div class="fold-card">
+      <p class="fold-title">
+        <FoldVertical size={14} /> Folded: the model now sees this summary of older steps
+      </p>
+      <p class="plain">{node.summary}</p>
+      <Unfold id={node.id} label="Unfold the originals" />
+    </div>
+  );
+}
+
+export function Messages({
+  messages,
+  step,
+  isCurrent,
+}: {
+  messages: Message[];
+  step?: ContextNode;
+  isCurrent?: boolean;
+}) {
+  const results = new Map(
+    messages.flatMap((message) => (message.role === "tool" ? [[message.toolCallId, message]] : [])),
+  );
+  return messages.map((message, index) => {
+    if (message.role === "tool") return null;
+    if (message.role !== "assistant") return <Said key={index} message={message} />;
+    const usage = step && formatUsage(step.usage);
+    return (
+      <Reply
+        key={index}
+        text={message.content}
+        reasoning={message.reasoning}
+        model={step?.model}
+        scopes={message.scopes}
+        note={usage}
+      >
+        {message.toolCalls?.map((call) => (
+          <ToolCard key={call.id} call={call} result={results.get(call.id)} isCurrent={isCurrent}>
+            <Unfold id={call.id} label="Unfold" />
+          </ToolCard>
+        ))}
+      </Reply>
+    );
+  });
+}
+
+export function Said({ message: { role, content, scopes }, note }: { message: Message; note?: string }) {
+  return (
+    <div class={`said ${role}`}>
+      {role === "system" ? <small>System</small> : <span class="visually-hidden">You:</span>}
+      <Content content={content} />
+      <Labels scopes={scopes} />
+      {note && <small>{note}</small>}
+    </div>
+  );
+}
+
+interface ReplyProps {
+  text: string;
+  reasoning?: string;
+  model?: string;
+  scopes?: string[];
+  note?: string;
+  isStreaming?: boolean;
+  children: ComponentChildren;
+}
+
+export function Reply({ text, reasoning, model, scopes, note, isStreaming, children }: ReplyProps) {
+  return (
+    <div class="reply" aria-busy={isStreaming}>
+      <p class="byline">
+        <strong>{model || "assistant"}</strong>
+        <Labels scopes={scopes} />
+        <span>{note}</span>
+      </p>
+      {reasoning && (
+        <details class="reasoning" open={isStreaming}>
+          <summary>
+            <Brain size={14} /> Reasoning
+          </summary>
+          <p class="plain">{reasoning}</p>
+        </details>
+      )}
+      {text && <Markdown text={text} />}
+      {children}
+    </div>
+  );
+}
+
+/** Shows nothing unless something is behind `id`: a fold's originals, a whole result or a sub-agent's run. */
+function Unfold({ id, label }: { id: string; label: string }) {
+  const [isOpen, setIsOpen] = useState(false);
+  const originals = readOriginals(id);
+  if (originals.length === 0) return null;
+  const [first] = originals;
+  return (
+    <details class="unfold" onToggle={(event) => setIsOpen(event.currentTarget.open)}>
+      <summary>{label}</summary>
+      {isOpen &&
+        (first?.role === "tool" ? <Content content={first.content} /> : <Messages messages={originals} />)}
+    </details>
+  );
+}
+
+function readOriginals(id: string): Message[] {
+  try {
+    return conversation.peek()?.context.unfold(id) ?? [];
+  } catch {
+    return [];
+  }
+}

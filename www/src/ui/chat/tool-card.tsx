@@ -1,0 +1,90 @@
+import type { Message, Pending, ToolCall } from "agentfold";
+import { Check, ChevronRight, CircleX, Hand, LoaderCircle, Minus, X } from "lucide-preact";
+import type { ComponentChildren } from "preact";
+import { useState } from "preact/hooks";
+import { conversation, textOf } from "../../state/conversation";
+import { live } from "../../state/live";
+import { decide, run } from "../../state/running";
+import { Button, Code, Labels } from "../controls";
+import { formatValue } from "../format";
+import { Content } from "./content";
+
+interface ToolCardProps {
+  call: ToolCall;
+  result?: Extract<Message, { role: "tool" }>;
+  isCurrent?: boolean;
+  isStreaming?: boolean;
+  /** Rendered only once the card is open. */
+  children?: ComponentChildren;
+}
+
+const STATES = {
+  done: { Icon: Check, name: "Done" },
+  failed: { Icon: CircleX, name: "Failed" },
+  running: { Icon: LoaderCircle, name: "Running" },
+  waiting: { Icon: Hand, name: "Waiting" },
+  open: { Icon: Minus, name: "No result" },
+};
+
+export function ToolCard({ call, result, isCurrent, isStreaming, children }: ToolCardProps) {
+  const [isOpen, setIsOpen] = useState(false);
+  const state = result ? (result.isError ? "failed" : "done") : openState(isCurrent || isStreaming);
+  const { Icon, name } = STATES[state];
+  const activity = state === "running" ? live.value.children.get(call.id) : undefined;
+  return (
+    <details
+      class={`tool-card ${state}`}
+      open={isStreaming}
+      onToggle={(event) => setIsOpen(event.currentTarget.open)}
+    >
+      <summary>
+        <Icon size={15} class="state" role="img" aria-label={name} />
+        <code>{call.name}</code>
+        <span class="ellipsis">{result ? textOf(result).slice(0, 200) : activity}</span>
+        <Labels scopes={result?.scopes} />
+        <ChevronRight size={15} class="chevron" />
+      </summary>
+      {(isOpen || isStreaming) && (
+        <div class="tool-body">
+          <Code>{formatValue(call.args)}</Code>
+          {result && <Content content={result.content} />}
+          {children}
+        </div>
+      )}
+    </details>
+  );
+}
+
+function openState(isCurrent: boolean | undefined): keyof typeof STATES {
+  if (isCurrent && run.value) return "running";
+  return isCurrent && conversation.value?.pending.length ? "waiting" : "open";
+}
+
+export function Approval({ pending: { id, name, args, kind } }: { pending: Pending }) {
+  const [reason, setReason] = useState("");
+  return (
+    <fieldset class="approval" disabled={!!run.value}>
+      <legend>
+        <Hand size={15} /> <code>{name}</code>{" "}
+        {kind === "approval" ? "needs your approval" : "waits for a result from its program"}
+      </legend>
+      <Code>{formatValue(args)}</Code>
+      {kind === "approval" && (
+        <div class="row">
+          <Button class="primary" icon={Check} onClick={() => decide(id, true)}>
+            Approve
+          </Button>
+          <Button icon={X} onClick={() => decide(id, false, reason)}>
+            Deny
+          </Button>
+          <input
+            aria-label="Reason for denying"
+            placeholder="Reason for denying"
+            value={reason}
+            onInput={(event) => setReason(event.currentTarget.value)}
+          />
+        </div>
+      )}
+    </fieldset>
+  );
+}

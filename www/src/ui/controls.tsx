@@ -1,0 +1,165 @@
+// The small pieces that every view is made of.
+
+import { Check, Copy, Lock, type LucideIcon, X } from "lucide-preact";
+import type { ButtonHTMLAttributes, ComponentChildren } from "preact";
+import { useId, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { attempt } from "../state/problem";
+
+interface ButtonProps extends ButtonHTMLAttributes<HTMLButtonElement> {
+  icon?: LucideIcon;
+  /** The name of a button that shows only its icon. */
+  label?: string;
+}
+
+export function Button({ icon: Icon, label, children, class: extra = "", ...rest }: ButtonProps) {
+  return (
+    <button
+      type="button"
+      class={`button ${children ? "" : "icon"} ${extra}`}
+      aria-label={label}
+      title={label}
+      {...rest}
+    >
+      {Icon && <Icon size={16} />}
+      {children}
+    </button>
+  );
+}
+
+export function CopyButton({ text }: { text: string }) {
+  const [copied, setCopied] = useState<string>();
+  const about = { title: "The text could not be copied", advice: "Select it, and copy it by hand." };
+  const copy = () => attempt(about, () => navigator.clipboard.writeText(text).then(() => setCopied(text)));
+  return (
+    <Button icon={copied === text ? Check : Copy} onClick={copy}>
+      {copied === text ? "Copied" : "Copy"}
+    </Button>
+  );
+}
+
+export function FileButton({
+  accept,
+  onFile,
+  ...rest
+}: ButtonProps & { accept: string; onFile(file: File): void }) {
+  const input = useRef<HTMLInputElement>(null);
+
+  function take({ currentTarget }: { currentTarget: HTMLInputElement }) {
+    for (const file of currentTarget.files ?? []) onFile(file);
+    // So that choosing the same file again is a change too.
+    currentTarget.value = "";
+  }
+
+  return (
+    <>
+      <Button {...rest} onClick={() => input.current?.click()} />
+      <input ref={input} type="file" accept={accept} hidden onChange={take} />
+    </>
+  );
+}
+
+export function Field({ label, children }: { label: string; children: ComponentChildren }) {
+  return (
+    // biome-ignore lint/a11y/noLabelWithoutControl: the control is among the children
+    <label class="field">
+      <span>{label}</span>
+      {children}
+    </label>
+  );
+}
+
+interface SettingProps {
+  placeholder?: string;
+  label: string;
+  value: string | number | undefined;
+  isNumber?: boolean;
+  onChange(text: string): void;
+}
+
+/** A field that takes effect when it is left. Until then, no render touches what is typed. */
+export function Setting({ label, value = "", isNumber, onChange, placeholder }: SettingProps) {
+  const [typed, setTyped] = useState<string>();
+
+  function commit({ currentTarget }: { currentTarget: HTMLInputElement }) {
+    onChange(currentTarget.value.trim());
+    setTyped(undefined);
+  }
+
+  const kind = isNumber ? ({ type: "number", min: 0, step: "any" } as const) : {};
+  return (
+    <Field label={label}>
+      <input
+        {...kind}
+        value={typed ?? value}
+        placeholder={placeholder}
+        spellcheck={false}
+        onInput={(event) => setTyped(event.currentTarget.value)}
+        onChange={commit}
+      />
+    </Field>
+  );
+}
+
+export function Checkbox(props: {
+  checked?: boolean;
+  onChange(checked: boolean): void;
+  children: ComponentChildren;
+}) {
+  return (
+    <label class="checkbox">
+      <input
+        type="checkbox"
+        checked={Boolean(props.checked)}
+        onChange={(event) => props.onChange(event.currentTarget.checked)}
+      />
+      {props.children}
+    </label>
+  );
+}
+
+export function Labels({ scopes = [] }: { scopes?: string[] }) {
+  return scopes.map((scope) => (
+    <span key={scope} class="chip label" title="A label on data">
+      <Lock size={11} />
+      {scope}
+    </span>
+  ));
+}
+
+/** Long lines wrap, and a long text scrolls, by keyboard too. */
+export function Code({ children }: { children: string }) {
+  return (
+    <pre class="code" tabIndex={children.length > 200 ? 0 : undefined}>
+      {children}
+    </pre>
+  );
+}
+
+interface DialogProps {
+  title: string;
+  actions?: ComponentChildren;
+  isNarrow?: boolean;
+  onClose(): void;
+  children: ComponentChildren;
+}
+
+export function Dialog({ title, actions, isNarrow, onClose, children }: DialogProps) {
+  const dialog = useRef<HTMLDialogElement>(null);
+  const titleId = useId();
+  useLayoutEffect(() => {
+    const opener = document.activeElement as HTMLElement | null;
+    dialog.current?.showModal();
+    // The browser gives the focus back on `close`, but not when the dialog is removed.
+    return () => queueMicrotask(() => opener?.focus());
+  }, []);
+  return (
+    <dialog ref={dialog} class={isNarrow ? "narrow" : ""} aria-labelledby={titleId} onClose={onClose}>
+      <div class="dialog-head">
+        <h2 id={titleId}>{title}</h2>
+        {actions}
+        <Button icon={X} label="Close" onClick={onClose} />
+      </div>
+      <div class="dialog-body">{children}</div>
+    </dialog>
+  );
+}

@@ -1,0 +1,75 @@
+import { CodeXml, History, Moon, Plus, Sun } from "lucide-preact";
+import { useState } from "preact/hooks";
+import { asCode } from "../agent/as-code";
+import { branch, textOf } from "../state/conversation";
+import { openConversation } from "../state/library";
+import { persisted } from "../state/persisted";
+import { run } from "../state/running";
+import { settings, stepChain } from "../state/settings";
+import { view } from "../state/view";
+import { Button, Code, CopyButton, Dialog } from "./controls";
+import { LibraryDialog } from "./library-dialog";
+
+/** Empty to follow the system. */
+const theme = persisted("theme", "");
+theme.subscribe((chosen) => {
+  document.documentElement.style.colorScheme = chosen;
+});
+
+export function Header() {
+  const [dialog, setDialog] = useState<"library" | "code">();
+  const close = () => setDialog(undefined);
+  const [model] = stepChain.value;
+  const isDark = theme.value ? theme.value === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
+  return (
+    <header>
+      <img src="./icon.svg" alt="" width={22} height={22} />
+      <h1>
+        agentfold <span>playground</span>
+      </h1>
+      <button
+        type="button"
+        class={`model-badge ${model?.isScripted ? "scripted" : ""}`}
+        onClick={() => (view.value = "Routing")}
+      >
+        {model?.isScripted ? "Scripted model" : (model?.id ?? "No model")}
+      </button>
+      <div class="actions">
+        <Button
+          icon={Plus}
+          label="New conversation"
+          disabled={!!run.value}
+          onClick={() => openConversation()}
+        >
+          <span class="wide-only">New</span>
+        </Button>
+        <Button icon={History} label="Conversations" onClick={() => setDialog("library")}>
+          <span class="wide-only">Conversations</span>
+        </Button>
+        <Button icon={CodeXml} label="Copy as code" onClick={() => setDialog("code")}>
+          <span class="wide-only">Copy as code</span>
+        </Button>
+        <Button
+          icon={isDark ? Sun : Moon}
+          label={isDark ? "Use the light theme" : "Use the dark theme"}
+          onClick={() => (theme.value = isDark ? "light" : "dark")}
+        />
+      </div>
+      {dialog === "library" && <LibraryDialog onClose={close} />}
+      {dialog === "code" && <CodeDialog onClose={close} />}
+    </header>
+  );
+}
+
+function CodeDialog({ onClose }: { onClose(): void }) {
+  const asked = branch.value.findLast(
+    ({ kind, messages }) => kind === "message" && messages[0]?.role === "user",
+  );
+  const code = asCode(settings.value, asked?.messages.map(textOf).join() ?? "Hello!");
+  return (
+    <Dialog title="This agent as a program" actions={<CopyButton text={code} />} onClose={onClose}>
+      <p class="hint">It has your models, routing and tools. Keys are read from the environment.</p>
+      <Code>{code}</Code>
+    </Dialog>
+  );
+}

@@ -1,0 +1,68 @@
+import { Download, Trash2, Upload } from "lucide-preact";
+import { useState } from "preact/hooks";
+import { conversation, nodes } from "../state/conversation";
+import {
+  deleteConversation,
+  exportConversation,
+  importConversation,
+  type Listing,
+  listings,
+  openConversation,
+} from "../state/library";
+import { run } from "../state/running";
+import { Button, Dialog, FileButton } from "./controls";
+
+const dates = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
+
+export function LibraryDialog({ onClose }: { onClose(): void }) {
+  const onFile = (file: File) => importConversation(file).then(onClose);
+  return (
+    <Dialog title="Conversations" isNarrow onClose={onClose}>
+      <div class="row">
+        <Button icon={Download} disabled={nodes.value.length === 0} onClick={exportConversation}>
+          Export this one
+        </Button>
+        <FileButton icon={Upload} accept=".json,application/json" disabled={!!run.value} onFile={onFile}>
+          Import
+        </FileButton>
+      </div>
+      <p class="hint">
+        {run.value ? "Stop the run to open another." : "They are kept in this browser."} Import takes any
+        context's <code>toJSON()</code>, so you can inspect a run from production.
+      </p>
+      <ul class="listings">
+        {listings.value.map((listing) => (
+          <Entry key={listing.id} {...listing} onOpened={onClose} />
+        ))}
+      </ul>
+    </Dialog>
+  );
+}
+
+function Entry({ id, title, usedAt, onOpened }: Listing & { onOpened(): void }) {
+  const [isAsking, setIsAsking] = useState(false);
+  const isBusy = !!run.value;
+  return (
+    <li>
+      <button
+        type="button"
+        aria-current={conversation.value?.id === id}
+        disabled={isBusy}
+        onClick={() => openConversation(id).then(onOpened)}
+      >
+        <span class="ellipsis">{title}</span>
+        <small>{dates.format(usedAt)}</small>
+      </button>
+      <Button
+        icon={Trash2}
+        class={isAsking ? "danger" : ""}
+        label={isAsking ? undefined : `Delete ${title}`}
+        disabled={isBusy}
+        onClick={() => (isAsking ? deleteConversation(id) : setIsAsking(true))}
+        onBlur={() => setIsAsking(false)}
+      >
+        {isAsking && "Delete for good"}
+      </Button>
+    </li>
+  );
+}

@@ -1,0 +1,131 @@
+import { Bot, Clock, Cpu, ShieldBan, Wrench } from "lucide-preact";
+import { useEffect, useState } from "preact/hooks";
+import { conversation, nodes } from "../../state/conversation";
+import { run } from "../../state/running";
+import { type Bar, recordedRuns, type SentRequest } from "../../state/timeline";
+import { Button, Code, CopyButton, Dialog } from "../controls";
+import { formatDuration, formatUsage, formatValue } from "../format";
+import { type ShownRun, storedRuns } from "./stored-runs";
+
+const ICONS = { agent: Bot, model: Cpu, tool: Wrench, passed: ShieldBan };
+const PAGE_SIZE = 10;
+const TICK_MS = 100;
+
+export function Timeline() {
+  const [shownCount, setShownCount] = useState(PAGE_SIZE);
+  const [opened, setOpened] = useState<Bar>();
+  const recorded = recordedRuns.value.filter(
+    ({ conversationId, bars }) => conversationId === conversation.value?.id && bars.length > 0,
+  );
+  const watchedFrom = recorded[0]?.bars[0]?.start ?? Number.POSITIVE_INFINITY;
+  const earlier = nodes.value.filter(({ onBranch, startedAt }) => onBranch && startedAt < watchedFrom);
+  const runs: ShownRun[] = [...storedRuns(earlier), ...recorded];
+  if (runs.length === 0) {
+    return (
+      <div class="empty">
+        <Clock size={28} />
+        <h2>Where the time and the tokens go</h2>
+        <p>
+          Each run's model calls, tools, retries and fallbacks appear here, with the exact request of each
+          call.
+        </p>
+      </div>
+    );
+  }
+  const numbered = [...runs.entries()].reverse().slice(0, shownCount);
+  return (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: a region that scrolls must take the focus
+    <div class="scroller" tabIndex={0}>
+      {numbered.map(([index, shown]) => (
+        <Waterfall key={index} {...shown} number={index + 1} onOpen={setOpened} />
+      ))}
+      {runs.length > shownCount && (
+        <Button onClick={() => setShownCount(shownCount + PAGE_SIZE)}>Show earlier runs</Button>
+      )}
+      {opened?.request && (
+        <RequestDialog bar={opened} request={opened.request} onClose={() => setOpened(undefined)} />
+      )}
+    </div>
+  );
+}
+
+function Waterfall({
+  title,
+  bars,
+  isStored,
+  number,
+  onOpen,
+}: ShownRun & { number: number; onOpen(bar: Bar): void }) {
+  const now = useNow(!!run.value && bars.some(({ end }) => end === undefined));
+  const start = Math.min(...bars.map((bar) => bar.start));
+  const length = Math.max(1, ...bars.map(({ end = now }) => end - start));
+  const percent = (ms: number) => `${(100 * Math.max(0, ms)) / length}%`;
+  return (
+    <div class="waterfall">
+      <h2 class="ellipsis">
+        <span>Run {number}</span> {title}
+      </h2>
+      {isStored && (
+        <p class="hint">From the stored history, which keeps each step with its tools, but no requests.</p>
+      )}
+      <ol>
+        {bars.map((bar, index) => {
+          const { kind, name, depth, note, failure, end = now } = bar;
+          const Icon = ICONS[kind];
+          const Row = bar.request ? "button" : "div";
+          return (
+            <li key={index} class={`${kind} ${failure ? "failed" : ""}`}>
+              <Row
+                class="bar-row"
+                onClick={bar.request && (() => onOpen(bar))}
+                title={bar.request && "Show the request"}
+              >
+                <span class="bar-name" style={{ paddingLeft: `${depth * 12}px` }}>
+                  <Icon size={14} />
+                  <span class="ellipsis">{name}</span>
+                </span>
+                <span class="track">
+                  <span
+                    class="bar"
+                    style={{ left: percent(bar.start - start), width: percent(end - bar.start) }}
+                  />
+                </span>
+                <span class="bar-time">
+                  {kind === "passed" ? "skipped" : formatDuration(end - bar.start)}
+                </span>
+                <small class="bar-facts ellipsis" style={{ paddingLeft: `${depth * 12 + 20}px` }}>
+                  {[note, failure && `failed with ${failure.code}`, formatUsage(bar)]
+                    .filter(Boolean)
+                    .join(" · ")}
+                </small>
+              </Row>
+            </li>
+          );
+        })}
+      </ol>
+    </div>
+  );
+}
+
+function RequestDialog({ bar, request, onClose }: { bar: Bar; request: SentRequest; onClose(): void }) {
+  const head = [`POST ${request.url}`, ...request.headers.map(([name, value]) => `${name}: ${value}`)].join(
+    "\n",
+  );
+  return (
+    <Dialog title={`Request to ${bar.name}`} actions={<CopyButton text={request.body} />} onClose={onClose}>
+      {bar.failure && <p class="error">{bar.failure.message}</p>}
+      <Code>{head}</Code>
+      <p class="hint">The body is indented here. Copy gives its exact bytes.</p>
+      <Code>{formatValue(JSON.parse(request.body))}</Code>
+    </Dialog>
+  );
+}
+
+function useNow(isTicking: boolean): number {
+  const [, setTicks] = useState(0);
+  useEffect(() => {
+    const timer = isTicking ? setInterval(() => setTicks((ticks) => ticks + 1), TICK_MS) : undefined;
+    return () => clearInterval(timer);
+  }, [isTicking]);
+  return Date.now();
+}

@@ -1,0 +1,46 @@
+import { Pencil, Plus } from "lucide-preact";
+import { TOOL_TIMEOUT_MS } from "../../agent/run-code";
+import { SUB_AGENT } from "../../agent/sample-tools";
+import { change, settings, type ToolSetting } from "../../state/settings";
+import { Button, Checkbox, Labels } from "../controls";
+import { edit, isEditing, ToolEditor } from "./tool-editor";
+
+export function Tools() {
+  const { tools, hasSubAgent } = settings.value;
+  const turn = (tool: ToolSetting, isOn: boolean) =>
+    change({ tools: tools.with(tools.indexOf(tool), { ...tool, isOn }) });
+  return (
+    <div class="scroller form">
+      <div class="row">
+        <h2>Tools</h2>
+        <Button class="primary" icon={Plus} onClick={() => edit()}>
+          Add a tool
+        </Button>
+      </div>
+      <p class="hint">
+        Each call runs in a worker, which Stop or {TOOL_TIMEOUT_MS / 1000} seconds end, even within a loop.
+      </p>
+      <ul class="tool-list">
+        {tools.map((tool) => (
+          <li key={tool.name} class="card">
+            <Checkbox checked={tool.isOn} onChange={(isOn) => turn(tool, isOn)}>
+              <code>{tool.name}</code>
+            </Checkbox>
+            {tool.needsApproval && <span class="chip">needs approval</span>}
+            <Labels scopes={tool.scope ? [tool.scope] : []} />
+            <Button icon={Pencil} label={`Edit ${tool.name}`} onClick={() => edit(tool)} />
+            <p class="hint">{tool.description}</p>
+          </li>
+        ))}
+        <li class="card">
+          <Checkbox checked={hasSubAgent} onChange={(isOn) => change({ hasSubAgent: isOn })}>
+            <code>{SUB_AGENT.name}</code>
+          </Checkbox>
+          <span class="chip">sub-agent</span>
+          <p class="hint">An agent of its own, with {SUB_AGENT.tools.join(" and ")}.</p>
+        </li>
+      </ul>
+      {isEditing.value && <ToolEditor />}
+    </div>
+  );
+}
