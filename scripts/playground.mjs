@@ -2,7 +2,7 @@
 
 import { parseArgs } from "node:util";
 import { startLocalModel } from "./local-model/index.mjs";
-import { installPackage } from "./test/tarball.mjs";
+import { installPackage } from "./tarball.mjs";
 
 /** Fixed, since a browser keeps conversations by origin. */
 const DEFAULT_PORT = "4747";

@@ -4,8 +4,8 @@
 import { mkdtemp, readdir, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { installPackage } from "./tarball.mjs";
 import { startPlayground } from "./test/playground.mjs";
-import { installPackage } from "./test/tarball.mjs";
 import { root, run, testEnvironment, withFirefox, withNodeVersions } from "./toolchain/index.mjs";
 
 const PACKAGE_TESTS = "tests/package";

@@ -1,7 +1,7 @@
 // The one place where a model's text becomes HTML. markdown-it escapes the HTML in it, and refuses script URLs.
 
 import MarkdownIt from "markdown-it";
-import { useMemo } from "preact/hooks";
+import { useRef } from "preact/hooks";
 
 const markdown = new MarkdownIt({ html: false, breaks: true });
 const { escapeHtml } = markdown.utils;
@@ -21,24 +21,48 @@ markdown.renderer.rules.link_open = (tokens, index) =>
 markdown.renderer.rules.th_open = () => "<th>";
 markdown.renderer.rules.td_open = () => "<td>";
 
-/** The HTML of each top-level block, so that a stream changes only the last one in the page. */
-function toBlocks(text: string): string[] {
-  const tokens = markdown.parse(text, {});
-  const blocks: string[] = [];
+interface Block {
+  html: string;
+  /** The line of the text at which it starts. */
+  line: number;
+}
+
+/** The top-level blocks from line `from` on. */
+function toBlocks(text: string, from: number): Block[] {
+  const tokens = markdown.parse(
+    text
+      .split(/\r\n?|\n/)
+      .slice(from)
+      .join("\n"),
+    {},
+  );
+  const blocks: Block[] = [];
   let start = 0;
   for (const [index, { level, nesting }] of tokens.entries()) {
     if (level > 0 || nesting > 0) continue;
-    blocks.push(markdown.renderer.render(tokens.slice(start, index + 1), markdown.options, {}));
+    const html = markdown.renderer.render(tokens.slice(start, index + 1), markdown.options, {});
+    blocks.push({ html, line: from + (tokens[start]?.map?.[0] ?? 0) });
     start = index + 1;
   }
   return blocks;
 }
 
+/** While a text grows, only its last two blocks can change, so only those are parsed again. */
+function useBlocks(text: string): Block[] {
+  const last = useRef({ text: "", blocks: [] as Block[] });
+  if (text !== last.current.text) {
+    const earlier = text.startsWith(last.current.text) ? last.current.blocks : [];
+    const settled = earlier.slice(0, -2);
+    const from = settled.length > 0 ? (earlier[settled.length]?.line ?? 0) : 0;
+    last.current = { text, blocks: [...settled, ...toBlocks(text, from)] };
+  }
+  return last.current.blocks;
+}
+
 export function Markdown({ text }: { text: string }) {
-  const blocks = useMemo(() => toBlocks(text), [text]);
   return (
     <div class="markdown">
-      {blocks.map((html, index) => (
+      {useBlocks(text).map(({ html }, index) => (
         <div key={index} dangerouslySetInnerHTML={{ __html: html }} />
       ))}
     </div>

@@ -1,8 +1,8 @@
-// Packs the package and installs it, so that tests see what a user gets.
+// Packs the package and installs it, so that tests and the playground see what a user gets.
 
 import { mkdir, readdir, rm } from "node:fs/promises";
 import { join, resolve } from "node:path";
-import { ensureNodeModules, root, run } from "../toolchain/index.mjs";
+import { ensureNodeModules, root, run } from "./toolchain/index.mjs";
 
 const PACK_DIRECTORY = join(root, "target", "tarball");
 
