@@ -4,6 +4,8 @@
 import { mkdtemp, readdir, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { readConfig } from "./build/config.mjs";
+import { checkSizes, measureSizes } from "./size.mjs";
 import { installPackage } from "./tarball.mjs";
 import { startPlayground } from "./test/playground.mjs";
 import { root, run, testEnvironment, withFirefox, withNodeVersions } from "./toolchain/index.mjs";
@@ -31,7 +33,11 @@ const USUAL_STAGES = {
   runtimes: withPackage(RUNTIME_TESTS, testQuickRuntimes),
 };
 
-const STAGES = { ...USUAL_STAGES, "slow-runtimes": withPackage(RUNTIME_TESTS, testSlowRuntimes) };
+const STAGES = {
+  ...USUAL_STAGES,
+  size: withPackage(PACKAGE_TESTS, testSize),
+  "slow-runtimes": withPackage(RUNTIME_TESTS, testSlowRuntimes),
+};
 
 async function clippy(env) {
   const denyWarnings = ["--", "--deny", "warnings"];
@@ -64,6 +70,10 @@ function chromeOptions(env) {
   // Chromium refuses to start as root with its sandbox on.
   if (process.getuid?.() === 0) args.push("--no-sandbox");
   return { binary: env.CHROMIUM, args };
+}
+
+async function testSize() {
+  checkSizes(await measureSizes(PACKAGE_TESTS), (await readConfig())["size-budget"]);
 }
 
 /** Tests the site as `npm run playground` serves it. */
