@@ -109,3 +109,29 @@ test("of 2,000 messages only those in view are in the page, and the rest can be 
   await page.locator(".graph").evaluate((graph) => graph.scrollTo(0, 0));
   await node("Message 0.").waitFor();
 });
+
+test("damaged, stale or full storage leaves the page working, with what could be read", async (t) => {
+  const { page, click, ask, button, alert } = await openPlayground(t);
+  const own = { name: "mine", description: "", parameters: {}, code: "() => 'Kept.'", isOn: true };
+  const damaged = {
+    "agentfold.theme": "{",
+    "agentfold.keys": "[1]",
+    "agentfold.conversations": '[null, {"id": "a"}]',
+    "agentfold.settings": JSON.stringify({ chains: { text: 1 }, fold: null, tools: [null, own] }),
+  };
+  await page.evaluate((items) => Object.assign(localStorage, items), damaged);
+  await page.reload();
+  await ask("call mine", "gave: Kept.");
+  await click("Routing");
+  await click("Conversations");
+  await click("Close");
+
+  await page.evaluate(() => {
+    Storage.prototype.setItem = () => {
+      throw new DOMException("Full.", "QuotaExceededError");
+    };
+  });
+  await click("Use the dark theme");
+  await button("Use the light theme").waitFor();
+  assert.match(await alert(), /could not be stored.*Free some space/);
+});

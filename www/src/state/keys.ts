@@ -3,7 +3,7 @@
 import { signal } from "@preact/signals";
 import { persisted } from "./persisted";
 
-const kept = persisted<[string, string][]>("keys", []);
+const kept = persisted<[string, string][]>("keys", [], { example: [["id", "key"]] });
 const typed = signal(new Map<string, string>());
 
 export function keyOf(id: string): string {

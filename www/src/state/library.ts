@@ -16,7 +16,9 @@ export interface Listing {
 }
 
 /** Newest first. Titles are kept here, since listing them must not load every history. */
-export const listings = persisted<Listing[]>("conversations", []);
+export const listings = persisted<Listing[]>("conversations", [], {
+  example: [{ id: "", title: "", usedAt: 0 }],
+});
 
 const STORAGE_ADVICE = "Allow this site to store data, or start a new conversation.";
 

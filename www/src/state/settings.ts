@@ -69,7 +69,15 @@ export const DEFAULTS: Settings = {
   hasSubAgent: true,
 };
 
-export const settings = persisted("settings", DEFAULTS);
+/** The fields that stored settings must have, and an item of each list. */
+const EXAMPLE: Settings = {
+  ...DEFAULTS,
+  models: [{ id: "", protocol: "openai-compat", model: "", baseURL: "", allowScopes: [""] }],
+  chains: { model: [""], text: [""], tools: [""], summary: [""] },
+  tools: [{ name: "", description: "", parameters: {}, code: "", isOn: true }],
+};
+
+export const settings = persisted("settings", DEFAULTS, { example: EXAMPLE });
 
 export function change(changes: Partial<Settings>): void {
   settings.value = { ...settings.value, ...changes };
