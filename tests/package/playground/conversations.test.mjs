@@ -87,11 +87,14 @@ test("a second tab that has fallen behind catches up, and keeps its text", async
   await second.sees("gave: 42");
   await first.ask("6 times 8", "gave: 48");
 
+  await first.composer.fill("Typed in the first.");
   await second.say("6 times 9");
   assert.match(await second.alert(), /Another tab/);
   assert.equal(await second.composer.inputValue(), "6 times 9");
   await second.sees("gave: 48");
   await second.ask("6 times 9", "gave: 54");
+  await first.page.reload();
+  assert.equal(await first.composer.inputValue(), "Typed in the first.");
 });
 
 test("of 2,000 messages only those in view are in the page, and the rest can be reached", async (t) => {

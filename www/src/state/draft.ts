@@ -11,7 +11,8 @@ export type Attachment = Exclude<Part, { type: "text" }>;
 export const IMAGE_TYPES = ["image/png", "image/jpeg", "image/gif", "image/webp"];
 const MAX_IMAGE_MB = 5;
 
-export const draftText = persisted("draft", "");
+/** Each tab has its own, or typing in one would replace what was typed in another. */
+export const draftText = persisted("draft", "", { area: "sessionStorage" });
 export const attachments = signal<Attachment[]>([]);
 
 /** Empties the draft, and gives what it held. */
