@@ -137,3 +137,26 @@ test("a tool that loops for ever leaves the page working, and Stop ends its work
   await Promise.all([page.workers().at(-1).waitForEvent("close"), click("Stop")]);
   await sees("You stopped the run.");
 });
+
+test("a steering message stays in view through an approval, and a reload returns one to the composer", async (t) => {
+  const { page, log, composer, useProvider, say, sees, click, button } = await openPlayground(t);
+  const rest = deferred();
+  const call = callEvent({ id: "a", name: "send_email", args: '{"to":"a","subject":"b","body":"c"}' });
+  await useProvider(t, [
+    sseResponse([deltaEvent({ content: "First" }), rest.promise, call, finishEvent("tool_calls"), DONE]),
+    sseResponse([deltaEvent({ content: "Second" }), never()]),
+  ]);
+  await say("Go.");
+  await sees("First");
+  await say("Shorter.");
+  rest.resolve();
+  await button("Approve").click({ trial: true });
+  assert.equal(await log.getByText("Shorter.").count(), 1);
+  await click("Approve");
+  await sees("Second");
+  assert.equal(await log.getByText("Shorter.").count(), 1);
+
+  await say("Kinder.");
+  await page.reload();
+  assert.equal(await composer.inputValue(), "Kinder.");
+});

@@ -20,6 +20,14 @@ export const run = signal<Run | undefined>(undefined);
 export const outcome = signal<{ id: string; status: RunResult["status"] } | undefined>(undefined);
 /** What was steered, and waits for the next step. */
 export const steered = signal<(string | Part[])[]>([]);
+/** What was steered before a pause. The context has stored it, but shows it only once the run goes on. */
+export const held = signal<{ id: string; contents: (string | Part[])[] } | undefined>(undefined);
+
+// A steering message is not stored until the next step, so a reload would lose it.
+addEventListener("pagehide", ({ persisted: mayComeBack }) => {
+  if (mayComeBack) return;
+  for (const content of steered.value.toReversed()) returnToDraft(content);
+});
 
 /** During a run, this steers it. */
 export async function send(content: string | Part[]): Promise<void> {
@@ -53,6 +61,7 @@ async function start(title: string, begin: (agent: Agent, context: AgentContext)
     noteUse(id, title);
     await follow(run.value);
     outcome.value = { id, status: (await run.value.result).status };
+    if (outcome.value.status === "paused") hold(id);
     end();
     return false;
   } catch (thrown) {
@@ -69,16 +78,25 @@ async function follow(started: Run): Promise<void> {
   for await (const event of started) {
     batch(() => {
       followEvent(event);
-      if (event.type === "step_start") steered.value = [];
+      if (event.type === "step_start") {
+        steered.value = [];
+        held.value = undefined;
+      }
       if (event.type === "fold") noteFold();
       if (RECORDED.includes(event.type === "child" ? event.event.type : event.type)) refresh();
     });
   }
 }
 
+function hold(id: string): void {
+  const earlier = held.value?.id === id ? held.value.contents : [];
+  held.value = { id, contents: [...earlier, ...steered.value] };
+}
+
 function end(): void {
   batch(() => {
     run.value = undefined;
+    if (outcome.value?.status !== "paused") held.value = undefined;
     steered.value = [];
     resetLive();
     refresh();

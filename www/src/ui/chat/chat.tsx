@@ -2,7 +2,7 @@ import { Play } from "lucide-preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { branch, conversation } from "../../state/conversation";
 import { live } from "../../state/live";
-import { outcome, resume, run, steered } from "../../state/running";
+import { held, outcome, resume, run, steered } from "../../state/running";
 import { Button } from "../controls";
 import { Composer } from "./composer";
 import { NodeView, Reply, Said } from "./messages";
@@ -49,9 +49,7 @@ function Log() {
         {conversation.value?.pending.map((pending) => (
           <Approval key={pending.id} pending={pending} />
         ))}
-        {steered.value.map((content, index) => (
-          <Said key={index} message={{ role: "user", content }} note="Steers the next step" />
-        ))}
+        <Steering />
         <Unfinished />
       </div>
     </div>
@@ -70,6 +68,15 @@ function LiveReply() {
       ))}
     </Reply>
   );
+}
+
+function Steering() {
+  const open = conversation.value;
+  const isHeld = held.value?.id === open?.id && open?.pending.length;
+  const earlier = isHeld ? (held.value?.contents ?? []) : [];
+  return [...earlier, ...steered.value].map((content, index) => (
+    <Said key={index} message={{ role: "user", content }} note="Steers the next step" />
+  ));
 }
 
 /** Offers to go on wherever the branch does not end in an answer. */
