@@ -27,6 +27,9 @@ test("a first visit shows tools, a sub-agent, an approval and a fold, and asks n
   );
   assert.match(rows, /customer[^|]*\|scripted-cloud skipped not cleared for pii\|scripted-private/);
   assert.match(rows, /summary for a fold/);
+  const resumed = await page.locator(".waterfall").first().innerText();
+  const [total, summary, answer] = [...resumed.matchAll(/(\d+) out/g)].map(([, tokens]) => Number(tokens));
+  assert.equal(total, summary + answer);
   assert.deepEqual([...new Set(requested.map((url) => new URL(url).origin))], [new URL(page.url()).origin]);
 });
 
