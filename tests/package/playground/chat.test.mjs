@@ -160,3 +160,16 @@ test("a steering message stays in view through an approval, and a reload returns
   await page.reload();
   assert.equal(await composer.inputValue(), "Kinder.");
 });
+
+test("a link by reference is a link while its reply still streams", async (t) => {
+  const { log, useProvider, say, sees } = await openPlayground(t);
+  const rest = deferred();
+  const start = deltaEvent({ content: "See [the guide][1].\n\nTwo.\n\nThree." });
+  const end = deltaEvent({ content: "\n\n[1]: /guide\n\nFour." });
+  await useProvider(t, [sseResponse([start, rest.promise, end, never()])]);
+  await say("Go.");
+  await sees("Three.");
+  rest.resolve();
+  await sees("Four.");
+  assert.equal(await log.getByRole("link", { name: "the guide" }).count(), 1);
+});

@@ -51,7 +51,9 @@ function toBlocks(text: string, from: number): Block[] {
 function useBlocks(text: string): Block[] {
   const last = useRef({ text: "", blocks: [] as Block[] });
   if (text !== last.current.text) {
-    const earlier = text.startsWith(last.current.text) ? last.current.blocks : [];
+    // A link's definition, as in `[1]: URL`, bears on every block.
+    const canReuse = text.startsWith(last.current.text) && !text.includes("]:");
+    const earlier = canReuse ? last.current.blocks : [];
     const settled = earlier.slice(0, -2);
     const from = settled.length > 0 ? (earlier[settled.length]?.line ?? 0) : 0;
     last.current = { text, blocks: [...settled, ...toBlocks(text, from)] };
