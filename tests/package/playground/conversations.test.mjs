@@ -45,6 +45,15 @@ test("a program's toJSON is imported whole, shown, and exported the same", async
   assert.deepEqual([exported.nodes(), exported.pending], [original.nodes(), original.pending]);
 });
 
+test("a labelled message cannot be edited into one without its label", async (t) => {
+  const { importFile, node, button } = await openPlayground(t);
+  const labelled = { ...userMessage("My address."), scopes: ["pii"] };
+  await importFile("run.json", JSON.stringify(new AgentContext([labelled])));
+  await node("My address.").click();
+  await button("Close the node").waitFor();
+  assert.equal(await button("Edit").count(), 0);
+});
+
 test("a file that is no conversation is named, and what is open and typed stays", async (t) => {
   const { page, composer, ask, importFile, alert, sees } = await openPlayground(t);
   await ask("6 times 7", "gave: 42");

@@ -51,6 +51,8 @@ export function Tree() {
 function Inspector({ node, onClose }: { node: ContextNode; onClose(): void }) {
   const [first] = node.messages;
   const isOwn = node.child === undefined;
+  // The composer sends no labels, so an edit would hand labelled text to any model.
+  const isEditable = isOwn && node.kind === "message" && first?.role === "user" && !first.scopes?.length;
 
   async function goBack(to: string | undefined) {
     await rewindTo(to);
@@ -68,7 +70,7 @@ function Inspector({ node, onClose }: { node: ContextNode; onClose(): void }) {
     <section class="inspector" aria-label="The selected node">
       <div class="toolbar">
         <h2 class="ellipsis">{describe(node).who}</h2>
-        {isOwn && node.kind === "message" && first?.role === "user" && (
+        {isEditable && (
           <Button icon={Pencil} disabled={!!run.value} onClick={edit}>
             Edit
           </Button>
