@@ -84,6 +84,8 @@ test("the theme follows the system until it is chosen, and then stays", async (t
   await page.emulateMedia({ colorScheme: "dark" });
   await page.reload();
   assert.equal(await background(), dark);
+  await page.emulateMedia({ colorScheme: "light" });
+  await click("Use the dark theme");
 });
 
 test("the tour, an approval, the tree, a rewind and a dialog work by keyboard alone", async (t) => {

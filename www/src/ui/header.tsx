@@ -8,6 +8,7 @@ import { run } from "../state/running";
 import { settings, stepChain } from "../state/settings";
 import { view } from "../state/view";
 import { Button, Code, CopyButton, Dialog } from "./controls";
+import { usePrefersDark } from "./hooks";
 import { LibraryDialog } from "./library-dialog";
 
 /** Empty to follow the system. */
@@ -20,7 +21,8 @@ export function Header() {
   const [dialog, setDialog] = useState<"library" | "code">();
   const close = () => setDialog(undefined);
   const [model] = stepChain.value;
-  const isDark = theme.value ? theme.value === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
+  const prefersDark = usePrefersDark();
+  const isDark = theme.value ? theme.value === "dark" : prefersDark;
   return (
     <header>
       <img src="./icon.svg" alt="" width={22} height={22} />
