@@ -173,3 +173,9 @@ test("a link by reference is a link while its reply still streams", async (t) =>
   await sees("Four.");
   assert.equal(await log.getByRole("link", { name: "the guide" }).count(), 1);
 });
+
+test("the calculator takes the local model's kind of call, and nothing but arithmetic", async (t) => {
+  const { ask } = await openPlayground(t);
+  await ask('call calculator {"expression": "35 - 8 + (0.1 + 0.2)"}', "gave: 27.3");
+  await ask('call calculator {"expression": "self.name.length"}', "Use only numbers");
+});

@@ -13,7 +13,7 @@ const PRODUCTION = JSON.parse(JSON.parse(await readFile(FIXTURE)).json);
 test("a reload in the middle of a run keeps its steps and the draft, and the run continues", async (t) => {
   const { page, composer, useProvider, say, sees, click } = await openPlayground(t);
   const { requests } = await useProvider(t, [
-    callReply({ id: "a", name: "calculate", args: { a: 6, operator: "*", b: 7 } }),
+    callReply({ id: "a", name: "calculator", args: { expression: "6 * 7" } }),
     sseResponse([deltaEvent({ content: "It is" }), never()]),
     textReply("It is 42."),
   ]);

@@ -110,7 +110,7 @@ test("copied code runs with the model, the tools and an approval", async (t) => 
   const { requests } = await playground.useProvider(t, [
     textReply("Hello."),
     callReply(
-      { id: "a", name: "calculate", args: { a: 6, operator: "*", b: 7 } },
+      { id: "a", name: "calculator", args: { expression: "6 * 7" } },
       { id: "b", name: "send_email", args: email },
     ),
     textReply("All done."),
@@ -118,7 +118,7 @@ test("copied code runs with the model, the tools and an approval", async (t) => 
   await playground.ask('Mail `6 * 7` to "Ada".\n*/ \\', "Hello.");
   const { stdout } = await runCopiedCode(t, playground, { CUSTOM_API_KEY: KEY }, "y\n");
 
-  assert.match(stdout, /\[calculate\] 42\n.*\[send_email\] Accepted for ada@example.com.*All done\.\n$/s);
+  assert.match(stdout, /\[calculator\] 42\n.*\[send_email\] Accepted for ada@example.com.*All done\.\n$/s);
   assert.deepEqual(requests[1].body, requests[0].body);
   assert.equal(requests[1].headers.authorization, `Bearer ${KEY}`);
 });

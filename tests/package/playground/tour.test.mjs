@@ -9,7 +9,7 @@ test("a first visit shows tools, a sub-agent, an approval and a fold, and asks n
 
   const cards = await log.locator(".tool-card.done > summary").allInnerTexts();
   const names = cards.map((card) => card.split("\n")[0]);
-  assert.deepEqual(names, ["clock", "calculate", "analyst", "customer", "send_email"]);
+  assert.deepEqual(names, ["clock", "calculator", "analyst", "customer", "send_email"]);
   assert.match(cards[2], /€244\.80/);
   assert.equal(await log.getByRole("table").count(), 1);
   assert.equal(await page.locator(".node.child").count(), 3);

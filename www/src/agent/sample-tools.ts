@@ -6,21 +6,23 @@ export const SUB_AGENT = {
   name: "analyst",
   description: "A sub-agent that works out figures. Give it the whole task.",
   system: "You work out figures with your tools, and answer in a sentence or two.",
-  tools: ["calculate", "clock"],
+  tools: ["calculator", "clock"],
 };
 
 const text = (description: string) => ({ type: "string", description, required: true });
-const number = { type: "number", required: true };
 
 export const SAMPLE_TOOLS: ToolSetting[] = [
   {
-    name: "calculate",
-    description: "Adds, subtracts, multiplies or divides two numbers.",
-    parameters: { a: number, operator: text("One of + - * /"), b: number },
+    // The local model knows this name and parameter from the examples in its chat template.
+    name: "calculator",
+    description: "Evaluates an arithmetic expression with + - * / % and parentheses.",
+    parameters: { expression: { type: "string", required: true } },
     isOn: true,
-    code: `({ a, operator, b }) => {
-  const result = { "+": a + b, "-": a - b, "*": a * b, "/": a / b }[operator];
-  if (!Number.isFinite(result)) throw new Error(\`\${a} \${operator} \${b} has no value\`);
+    code: `({ expression }) => {
+  // With no letters or quotes, a model's text can be nothing but arithmetic.
+  if (/[^0-9 .+*/%()-]/.test(expression)) throw new Error("Use only numbers, + - * / % and parentheses");
+  const result = new Function(\`"use strict"; return (\${expression});\`)();
+  if (!Number.isFinite(result)) throw new Error(\`\${expression} has no value\`);
   return Number(result.toPrecision(15));
 }`,
   },

@@ -64,10 +64,10 @@ function tour({ lastCall, result }: Cue): Reply {
         text: "I'll start with the date and the yearly price of one seat.",
         calls: [
           { name: "clock", args: { timeZone: "Europe/Oslo" } },
-          { name: "calculate", args: { a: 24, operator: "*", b: 12 } },
+          { name: "calculator", args: { expression: "24 * 12" } },
         ],
       };
-    case "calculate":
+    case "calculator":
       return {
         failsOnce: true,
         text: "The discount is a job for a **sub-agent**. It works in a branch of its own, and I see only its answer.",
@@ -97,11 +97,11 @@ function tour({ lastCall, result }: Cue): Reply {
 
 function analyst({ lastCall, result }: Cue): Reply {
   if (lastCall) return { text: `With 15% off, a seat costs €${Number(result).toFixed(2)} a year.` };
-  return { calls: [{ name: "calculate", args: { a: 288, operator: "*", b: 0.85 } }] };
+  return { calls: [{ name: "calculator", args: { expression: "288 * 0.85" } }] };
 }
 
 function summary(transcript: string): Reply {
-  const used = ["clock", "calculate", SUB_AGENT.name, "customer", "send_email"].filter((name) =>
+  const used = ["clock", "calculator", SUB_AGENT.name, "customer", "send_email"].filter((name) =>
     transcript.includes(name),
   );
   const tools = used.length > 0 ? ` It mentions ${used.join(", ")}.` : "";
@@ -116,7 +116,7 @@ function improvise(question: string): Reply {
   const [, a, word = "", b] = question.match(/(-?[\d.]+) ?(times|plus|minus|[-+*/]) ?(-?[\d.]+)/) ?? [];
   const operator = { times: "*", plus: "+", minus: "-" }[word] ?? word;
   return a
-    ? { calls: [{ name: "calculate", args: { a: Number(a), operator, b: Number(b) } }] }
+    ? { calls: [{ name: "calculator", args: { expression: `${a} ${operator} ${b}` } }] }
     : { text: HELP };
 }
 
