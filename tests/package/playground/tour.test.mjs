@@ -80,7 +80,7 @@ test("with no model cleared for a label, nothing is sent until one is", async (t
   await click("Routing");
   await click("Take scripted-private out");
   await say('call customer {"id": "C-7"}');
-  assert.match(await alert(), /No model is cleared.*Nothing was sent/s);
+  assert.match(await alert(), /No model is cleared.*Nothing was sent.*start a new conversation/s);
   await page.getByRole("group", { name: "Default" }).getByText("not cleared for pii").waitFor();
 
   const card = page.getByRole("group", { name: "scripted-cloud" });

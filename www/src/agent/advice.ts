@@ -32,7 +32,7 @@ const ADVICE: Partial<Record<ErrorCode, Advice>> = {
   invalid_config: ["The settings cannot be used", "Correct what is named here, under Routing or Tools."],
   scope_violation: [
     "No model is cleared for this data",
-    "Nothing was sent. Clear a model for the label under Routing, or rewind to before the labelled result.",
+    "Nothing was sent. Clear a model for the label under Routing, rewind to before the labelled result, or start a new conversation.",
   ],
   context_busy: [
     "Another tab is using this conversation",
