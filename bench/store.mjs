@@ -1,7 +1,7 @@
 // What durability costs: a step with a store against one without, and opening a long conversation.
 
-import { Agent, AgentContext, assistantMessage, tool, userMessage } from "agentfold";
-import { memoryStore } from "agentfold/stores";
+import { Agent, AgentContext, assistantMessage, tool, userMessage } from "../pkg/entries/node.js";
+import { memoryStore } from "../pkg/stores/index.js";
 
 const STEPS = 50;
 const SAMPLES = 41;

@@ -3,7 +3,7 @@
 // Needs `npm run playground` running, and the packages that `npm test -- playground` installs.
 
 import { setTimeout as delay } from "node:timers/promises";
-import { AgentContext, assistantMessage, userMessage } from "agentfold";
+import { AgentContext, assistantMessage, userMessage } from "../pkg/entries/node.js";
 import { deltaEvent } from "../tests/package/support/openai.mjs";
 import { openPlayground } from "../tests/package/support/playground.mjs";
 import { sseResponse } from "../tests/package/support/sse.mjs";

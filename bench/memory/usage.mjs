@@ -1,0 +1,29 @@
+// The memory that this Node process has in use. Import it before the first agent is made.
+
+const memories = [];
+
+// The package does not expose its Wasm memory, so it is noted as each instance is made.
+WebAssembly.Instance = class extends WebAssembly.Instance {
+  constructor(...args) {
+    super(...args);
+    memories.push(...Object.values(this.exports).filter((value) => value instanceof WebAssembly.Memory));
+  }
+};
+
+/** Bytes of JavaScript heap, of buffers and strings outside it, and of Wasm memory. */
+export function bytesInUse() {
+  if (memories.length === 0) throw new Error("No Wasm memory was seen, so the figure would be too low.");
+  const wasm = memories.reduce((sum, memory) => sum + memory.buffer.byteLength, 0);
+  const { heapUsed, external, arrayBuffers } = process.memoryUsage();
+  // `external` includes both of the others, but V8 may be late to count Wasm memory that has grown.
+  return heapUsed + Math.max(external, arrayBuffers + wasm);
+}
+
+/** Needs --expose-gc. Waits between collections, since buffers are freed and finalizers run after one. */
+export async function bytesHeld() {
+  for (let count = 0; count < 3; count++) {
+    globalThis.gc();
+    await new Promise((wake) => setTimeout(wake, 10));
+  }
+  return bytesInUse();
+}

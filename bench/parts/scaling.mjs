@@ -1,0 +1,34 @@
+// How agentfold's cost grows with ten times the work.
+
+import { node } from "../hosts/node.mjs";
+import { measure } from "../measure.mjs";
+import { mediansOf, rounded, section, table, verdict } from "../report/markdown.mjs";
+
+const MOST_GROWTH = 10;
+
+const PAIRS = [
+  { what: "History", workloads: ["loop-1k", "loop-10k"] },
+  { what: "Arguments", workloads: ["args-string-20k", "args-string-200k"] },
+  { what: "Arguments, read as they grow", workloads: ["partial-rows-20k", "partial-rows-200k"] },
+  { what: "Runs", workloads: ["concurrent-50", "concurrent"] },
+];
+
+export async function scalingPart(options) {
+  const pairs = PAIRS.filter(({ workloads }) => workloads.every((name) => options.workloads.includes(name)));
+  const plan = { contenders: ["agentfold"], workloads: pairs.flatMap((pair) => pair.workloads), runs: 5 };
+  const { rows, runs } = await measure(node, plan, options);
+  if (rows.length === 0) return undefined;
+
+  const msOf = (name) => rows.find(({ workload }) => workload === name).figures.agentfold.ms;
+  const lines = pairs.map(({ what, workloads }) => {
+    const [small, large] = workloads.map(msOf);
+    const names = workloads.map((name) => `\`${name}\``).join(" to ");
+    return [what, names, ...[small, large, large / small].map(rounded), verdict(large / small, MOST_GROWTH)];
+  });
+  const header = ["Ten times the", "Workloads", "From (ms)", "To (ms)", "Growth", `At most ${MOST_GROWTH}`];
+  return section(
+    "Scaling",
+    `agentfold's CPU time for a pass in Node. ${mediansOf(runs)}`,
+    table(header, lines),
+  );
+}

@@ -1,0 +1,67 @@
+// In each run of a workload, the model calls a tool `steps` times and then answers in `deltas` pieces.
+
+const KB = 1000;
+
+const DEFAULTS = {
+  protocol: "openai-compat",
+  steps: 0,
+  deltas: 10,
+  /** Messages of 1 KB that come before the run. */
+  history: 0,
+  argumentBytes: 60,
+  /** One long "string", or many "rows". */
+  argumentShape: "string",
+  /** Whether the caller reads the arguments as they grow. */
+  partials: false,
+  /** Runs at once. */
+  runs: 1,
+  latencyMs: 0,
+  /** Whether the import is timed too. Such a workload has one pass and no warm-up. */
+  cold: false,
+  /** The fields that differ in the one pass that comes before the timed ones. */
+  warmUp: {},
+  /** A figure is the milliseconds of a pass, times `factor`. */
+  unit: { name: "ms", factor: 1 },
+};
+
+function stream(protocol) {
+  const deltas = 20_000;
+  const unit = { name: "µs a delta", factor: 1000 / deltas };
+  return { ...DEFAULTS, protocol, deltas, unit, warmUp: { deltas: 2000 } };
+}
+
+function loop(history) {
+  const steps = 50;
+  const unit = { name: "ms a step", factor: 1 / steps };
+  return { ...DEFAULTS, steps, history, unit, warmUp: { history: 0 } };
+}
+
+function longArguments(argumentBytes, fields) {
+  return { ...DEFAULTS, steps: 1, argumentBytes, warmUp: { argumentBytes: 20 * KB }, ...fields };
+}
+
+/** The latency keeps all the runs in flight together. */
+function concurrent(runs) {
+  const warmUp = { steps: 1, deltas: 10, runs: 1, latencyMs: 0 };
+  return { ...DEFAULTS, steps: 2, deltas: 20, runs, latencyMs: 100, warmUp };
+}
+
+const PARTIAL_ROWS = { argumentShape: "rows", partials: true };
+
+export const WORKLOADS = {
+  stream: stream("openai-compat"),
+  "stream-responses": stream("openai-responses"),
+  "stream-anthropic": stream("anthropic"),
+  "stream-gemini": stream("gemini"),
+  loop: loop(0),
+  "loop-1k": loop(1000),
+  "loop-10k": loop(10_000),
+  "args-string-20k": longArguments(20 * KB),
+  "args-string-200k": longArguments(200 * KB),
+  "partial-rows-20k": longArguments(20 * KB, PARTIAL_ROWS),
+  "partial-rows-200k": longArguments(200 * KB, PARTIAL_ROWS),
+  "concurrent-50": concurrent(50),
+  concurrent: concurrent(500),
+  import: { ...DEFAULTS, cold: true, runs: 0 },
+  cold: { ...DEFAULTS, cold: true, steps: 1 },
+};

@@ -1,0 +1,70 @@
+// The benchmark's own checks. Nothing is timed.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import * as bare from "../../bench/contenders/bare.mjs";
+import * as bareBytes from "../../bench/contenders/bare-bytes.mjs";
+import { readOptions } from "../../bench/options.mjs";
+import { targetTable } from "../../bench/report/targets.mjs";
+import { preparePass } from "../../bench/sample/pass.mjs";
+import { WORKLOADS } from "../../bench/sample/workloads.mjs";
+
+const WORKLOAD = { ...WORKLOADS.loop, steps: 3, history: 10 };
+
+function pass(contender, fields) {
+  return preparePass(contender, { ...WORKLOAD, ...fields }, () => Promise.resolve())();
+}
+
+/** The bare loop, with some of its settings or of its run's input replaced. */
+function cheat({ settings, input }) {
+  return {
+    create(given) {
+      const run = bare.create({ ...given, ...settings?.(given) });
+      return (request) => run({ ...request, ...input?.(request) });
+    },
+  };
+}
+
+test("both bare loops pass", async () => {
+  await pass(bare);
+  await pass(bareBytes);
+});
+
+test("a contender that loses text fails", async () => {
+  await assert.rejects(pass(cheat({ input: () => ({ onText() {} }) })), /the text differs/);
+});
+
+test("a contender that drops the history fails", async () => {
+  const input = ({ messages }) => ({ messages: messages.slice(-1) });
+  await assert.rejects(pass(cheat({ input })), /too short to hold the history/);
+});
+
+test("a contender that does not run the tool fails", async () => {
+  const settings = () => ({ execute: () => "x".repeat(3000) });
+  await assert.rejects(pass(cheat({ settings })), /the tool ran 0 times/);
+});
+
+test("a contender that changes the arguments fails", async () => {
+  const settings = ({ execute }) => ({ execute: (args) => execute({ ...args, text: "" }) });
+  await assert.rejects(pass(cheat({ settings })), /other arguments/);
+});
+
+test("a contender that gives no partial arguments fails where they are read", async () => {
+  await assert.rejects(pass(bare, { partials: true }), /grew 0 times/);
+});
+
+test("a target is judged against the best peer, and only if every peer was measured", () => {
+  const figures = { agentfold: { ms: 10 }, pi: { ms: 30 }, xsai: { ms: 20 } };
+  const withoutOne = targetTable([{ workload: "stream", figures }]);
+  assert.match(withoutOne, /Must .* pi .* met/);
+  assert.doesNotMatch(withoutOne, /Goal/);
+
+  const withAll = targetTable([{ workload: "stream", figures: { ...figures, "ai-sdk": { ms: 90 } } }]);
+  assert.match(withAll, /Goal .* xsai, the best peer .* \*\*missed\*\* by 100%/);
+});
+
+test("wrong options are refused", () => {
+  assert.throws(() => readOptions(["--parts", "deno"]), /no "deno".*workerd/);
+  assert.throws(() => readOptions(["--runs", "0"]), /--runs takes a number/);
+  assert.throws(() => readOptions(["--write", "--contenders", "pi"]), /takes no --contenders/);
+});
