@@ -15,7 +15,7 @@ export const USAGE = `npm run bench -- [options]
 --parts a,b       ${CHOICES.parts.join(", ")}
 --contenders a,b  ${CHOICES.contenders.join(", ")}
 --workloads a,b   ${CHOICES.workloads.join(", ")}
---runs N          Samples for each timing. Default: 5 for node and scaling, and 3 for the others
+--runs N          Samples for each timing. Default: 3 for node and scaling, and 2 for the others
 --write           Put the tables in docs/performance.md and the chart in docs/performance.svg`;
 
 export function readOptions(args) {

@@ -7,7 +7,7 @@ import { mediansOf, section, timingTable } from "../report/markdown.mjs";
 const PLAN = {
   contenders: ["agentfold", "pi", "ai-sdk"],
   workloads: ["stream-responses", "stream-anthropic", "stream-gemini"],
-  runs: 3,
+  runs: 2,
 };
 
 export async function protocolsPart(options) {

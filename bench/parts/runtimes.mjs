@@ -5,7 +5,7 @@ import { workerd } from "../hosts/workerd.mjs";
 import { measure } from "../measure.mjs";
 import { mediansOf, section, timingTable } from "../report/markdown.mjs";
 
-const PLAN = { contenders: ["agentfold", "pi", "ai-sdk"], workloads: ["stream", "loop", "cold"], runs: 3 };
+const PLAN = { contenders: ["agentfold", "pi", "ai-sdk"], workloads: ["stream", "loop", "cold"], runs: 2 };
 
 export const chromiumPart = (options) => runtimePart("Chromium", chromium, options);
 export const workerdPart = (options) => runtimePart("workerd", workerd, options);

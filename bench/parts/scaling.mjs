@@ -15,7 +15,7 @@ const PAIRS = [
 
 export async function scalingPart(options) {
   const pairs = PAIRS.filter(({ workloads }) => workloads.every((name) => options.workloads.includes(name)));
-  const plan = { contenders: ["agentfold"], workloads: pairs.flatMap((pair) => pair.workloads), runs: 5 };
+  const plan = { contenders: ["agentfold"], workloads: pairs.flatMap((pair) => pair.workloads), runs: 3 };
   const { rows, runs } = await measure(node, plan, options);
   if (rows.length === 0) return undefined;
 
