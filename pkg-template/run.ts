@@ -1,9 +1,10 @@
+import type { CoreEvent } from "./bridge/batch.js";
 import type { Driver } from "./bridge/driver.js";
 import { encode, isObject, type Table } from "./bridge/encode.js";
 import { EventReviver, reviveResult } from "./bridge/events.js";
 import { type Extensions, isTrace } from "./bridge/extensions.js";
 import type { HeldContext } from "./bridge/held-context.js";
-import { type CoreEvent, checkSignal, launch } from "./bridge/job.js";
+import { checkSignal, launch } from "./bridge/job.js";
 import { AgentContext } from "./context.js";
 import { AgentError } from "./errors.js";
 import { EventQueue } from "./event-queue.js";

@@ -6,6 +6,7 @@ import { join } from "node:path";
 import { readConfig } from "./build/config.mjs";
 import { fingerprintSources } from "./build/fingerprint.mjs";
 import { toFactory } from "./build/glue.mjs";
+import { toInlineModule } from "./build/inline.mjs";
 import { buildEnvironment, root, run } from "./toolchain/index.mjs";
 
 const bindings = join(root, "target", "bindings");
@@ -33,6 +34,10 @@ async function build() {
 }
 
 async function compileCore(config, output, env) {
+  // Imported late, since a fresh clone must first install what they import.
+  const { stageCrate } = await import("./build/crate.mjs");
+  const { trapOnPanic } = await import("./build/panics.mjs");
+
   const options = [
     "--mode",
     "no-install",
@@ -42,13 +47,14 @@ async function compileCore(config, output, env) {
     "--out-dir",
     bindings,
   ];
-  await run("wasm-pack", ["build", "--release", ...options], { env });
+  await run("wasm-pack", ["build", await stageCrate(), "--release", ...options], {
+    env: { ...env, RUSTFLAGS: config.build.rustflags.join(" ") },
+  });
 
   const binary = join(output, "agentfold.wasm");
-  await run("wasm-opt", [...config["wasm-opt"].flags, join(bindings, "agentfold_bg.wasm"), "-o", binary], {
-    env,
-  });
-  await writeFile(join(output, "binary.js"), `export const hex = "${await readFile(binary, "hex")}";\n`);
+  await writeFile(binary, trapOnPanic(await readFile(join(bindings, "agentfold_bg.wasm"))));
+  await run("wasm-opt", [...config["wasm-opt"].flags, binary, "-o", binary], { env });
+  await writeFile(join(output, "binary.js"), toInlineModule(await readFile(binary)));
   await writeFile(
     join(output, "glue.js"),
     toFactory(await readFile(join(bindings, "agentfold_bg.js"), "utf8")),

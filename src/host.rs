@@ -9,7 +9,7 @@ use futures::future::LocalBoxFuture;
 use futures::stream::LocalBoxStream;
 
 use crate::error::{Code, Error, Handle};
-use crate::json::Encode;
+use crate::event::Event;
 use crate::json::schema::Patterns;
 
 pub type Millis = u64;
@@ -40,8 +40,8 @@ pub trait Host: Environment + Patterns {
     /// Calls a function that gives a series of JSON values, one to a chunk.
     fn stream(&self, function: Handle, input: &str) -> Chunks;
 
-    /// Queues an event, as JSON, for the run's reader.
-    fn emit(&self, event: &dyn Encode);
+    /// Queues an event for the run's reader.
+    fn emit(&self, event: &Event);
 }
 
 pub struct HttpRequest {

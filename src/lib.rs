@@ -15,10 +15,7 @@ pub mod json;
 
 pub mod error;
 
-pub mod host;
-
 pub mod field;
-pub mod time;
 
 pub mod scope;
 pub mod usage;
@@ -26,6 +23,10 @@ pub mod usage;
 pub mod message;
 
 pub mod event;
+
+pub mod host;
+
+pub mod time;
 
 pub mod context;
 

@@ -186,7 +186,7 @@ async fn a_run_has_its_driver_fetch_and_gives_each_chunks_events_at_once() {
     assert_eq!(run.feed(within_a_letter), None);
     assert_eq!(
         run.feed(rest).unwrap(),
-        r#"[{"type":"text_delta","content":"世"},{"type":"text_delta","content":"界"}]"#
+        concat!(r#"[{"type":"text_delta","content":"界"}]"#, "\0t\0\0\0\0世")
     );
 
     run.feed(b"data: {\"choices\":[{\"delta\":{},\"finish_reason\":\"stop\"}]}\n\n");

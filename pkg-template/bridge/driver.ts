@@ -29,7 +29,7 @@ interface Task {
 }
 
 export interface Listener {
-  /** Takes a JSON array of events, and tells whether the run has ended. */
+  /** Takes a batch of events, and tells whether the run has ended. */
   receive(events: string): boolean;
   fail(error: AgentError): void;
 }
@@ -122,7 +122,7 @@ export class Driver {
       const reader = response.body?.getReader();
       task.stop = async (reason) => reader?.cancel(reason);
       if (task.released) stop(task);
-      else this.#pump(id, task, async () => (await reader?.read())?.value);
+      else this.#pump(id, task, () => reader?.read());
       return response;
     });
   }
@@ -133,7 +133,7 @@ export class Driver {
       task.stop = async () => chunks.return?.();
       this.#pump(id, task, async () => {
         const { done, value } = await chunks.next();
-        return done ? undefined : encoder.encode(value);
+        return { value: done ? undefined : encoder.encode(value) };
       });
     });
   }
@@ -205,13 +205,18 @@ export class Driver {
   }
 
   /** Polls for each chunk itself, which spares a turn of the loop. */
-  async #pump(id: number, task: Task, next: () => Promise<Uint8Array | undefined>): Promise<void> {
+  async #pump(
+    id: number,
+    task: Task,
+    read: () => Promise<{ value?: Uint8Array }> | undefined,
+  ): Promise<void> {
     let failure: string | undefined;
     try {
-      for (let chunk = await next(); chunk && !task.released; chunk = await next()) {
+      for (;;) {
+        const chunk = (await read())?.value;
+        if (!chunk || task.released) break;
         if (!ArrayBuffer.isView(chunk)) throw new TypeError("the response's body must be a stream of bytes");
-        const bytes = chunk;
-        this.#advance((run) => run.feed(this, this.#clock(), id, bytes));
+        this.#advance((run) => run.feed(this, this.#clock(), id, chunk));
         if (task.released) return;
       }
     } catch (thrown) {

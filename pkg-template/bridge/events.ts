@@ -2,10 +2,10 @@
 
 import type { AgentContext } from "../context.js";
 import type { AgentEvent, RunResult } from "../types/events.js";
+import type { CoreEvent } from "./batch.js";
 import { type ErrorJson, toError } from "./core.js";
 import type { Table } from "./encode.js";
 import { type Envelope, open } from "./handler.js";
-import type { CoreEvent } from "./job.js";
 import { PartialValue } from "./partial.js";
 
 export class EventReviver {
@@ -40,8 +40,11 @@ export class EventReviver {
   }
 
   #withPartial({ type, id, name, content, edits }: CoreEvent): AgentEvent {
-    const value = this.#partials.get(id) ?? new PartialValue();
-    this.#partials.set(id, value);
+    let value = this.#partials.get(id);
+    if (!value) {
+      value = new PartialValue();
+      this.#partials.set(id, value);
+    }
     const partial = value.apply(edits as unknown[]);
     return (
       id === undefined ? { type, content, partial } : { type, id, name, content, partial }

@@ -1,6 +1,6 @@
 // What the sub-paths add to a run, through options that are no part of the API.
 
-import type { CoreEvent } from "./job.js";
+import type { CoreEvent } from "./batch.js";
 
 export interface Extensions {
   $tracer?: RunTracer;

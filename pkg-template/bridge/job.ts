@@ -1,15 +1,10 @@
 // Starts work in the core, and sees it to its one end: a run, an embedding or a warm-up.
 
 import { AgentError } from "../errors.js";
+import { type CoreEvent, readBatch } from "./batch.js";
 import { type Core, type ErrorJson, toError } from "./core.js";
 import { type CoreRun, Driver } from "./driver.js";
 import type { CallEnvironment } from "./handler.js";
-
-/** An event as the core writes it. */
-export interface CoreEvent {
-  type: string;
-  [field: string]: unknown;
-}
 
 export interface Job {
   instance: Core;
@@ -25,8 +20,8 @@ export interface Job {
 export function launch({ instance, run, environment, signal, onEvent, onResult, onError }: Job): Driver {
   const onAbort = () => driver.abort(signal?.reason);
 
-  function receive(json: string): boolean {
-    for (const event of JSON.parse(json) as CoreEvent[]) {
+  function receive(batch: string): boolean {
+    for (const event of readBatch(batch)) {
       if (event.type === "done" || event.type === "error") {
         signal?.removeEventListener("abort", onAbort);
         if (event.type === "done") onResult(event.result);

@@ -1,20 +1,23 @@
 // Browsers, bundlers, Deno and Bun get the binary inlined, which needs no setting, permission or second
-// request. It is in hex, which gzips a sixth smaller than base64.
+// request. scripts/build/inline.mjs explains its form.
 
-import { hex } from "../binary.js";
+import { alphabet, ranking, size, text } from "../binary.js";
 import { provideModule } from "../bridge/core.js";
 
-provideModule(() => {
-  const digits = new TextEncoder().encode(hex);
-  const bytes = new Uint8Array(digits.length / 2);
-  for (let index = 0; index < bytes.length; index++) {
-    bytes[index] = (nibble(digits[2 * index] as number) << 4) | nibble(digits[2 * index + 1] as number);
-  }
-  return new WebAssembly.Module(bytes);
-});
+provideModule(() => new WebAssembly.Module(decode()));
 
-function nibble(digit: number): number {
-  return digit < 0x61 ? digit - 0x30 : digit - 0x61 + 10;
+function decode(): Uint8Array<ArrayBuffer> {
+  const values = new Uint8Array(128);
+  for (let index = 0; index < alphabet.length; index++) values[alphabet.charCodeAt(index)] = index;
+  const singles = alphabet.length - 2;
+  const letters = new TextEncoder().encode(text);
+  const bytes = new Uint8Array(size);
+  for (let index = 0, at = 0; index < size; index++) {
+    let rank = values[letters[at++] as number] as number;
+    if (rank >= singles) rank += 2 * (values[letters[at++] as number] as number);
+    bytes[index] = ranking[rank] as number;
+  }
+  return bytes;
 }
 
 export * from "../index.js";

@@ -4,8 +4,8 @@
 // concurrency, and with no context manager.
 
 import { type Context, context, type Span, SpanKind, type Tracer, trace } from "@opentelemetry/api";
+import type { CoreEvent } from "../bridge/batch.js";
 import type { RunTracer } from "../bridge/extensions.js";
-import type { CoreEvent } from "../bridge/job.js";
 import type { RunResult } from "../types/events.js";
 import type { ToolCall } from "../types/messages.js";
 import {

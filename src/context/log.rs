@@ -1,11 +1,11 @@
 //! Every entry of a tree, in the order written. A fork shares what came before it, and copies nothing.
 
 use std::cell::RefCell;
-use std::collections::HashMap;
 use std::rc::Rc;
 
 use super::entry::Entry;
 use super::pending::marks;
+use crate::json::Positions;
 
 #[derive(Default)]
 pub struct Log(Rc<Segment>);
@@ -17,7 +17,7 @@ struct Segment {
     start: usize,
     entries: RefCell<Vec<Rc<Entry>>>,
     /// Where each id was first taken, by its hash. A false match only costs a fresh id.
-    marks: RefCell<HashMap<u64, usize>>,
+    marks: RefCell<Positions>,
 }
 
 impl Log {

@@ -1,6 +1,5 @@
 //! Appends what another branch has and ours lacks.
 
-use std::collections::HashMap;
 use std::rc::Rc;
 
 use super::pending::call_mark;
@@ -8,6 +7,7 @@ use super::view::unfold_hint;
 use super::{Body, Branch, Child, Context, Entry, Phase, fresh_call_id};
 use crate::error::Result;
 use crate::host::Environment;
+use crate::json::Positions;
 use crate::message::{Content, Message, Part, Role, SharedMessage};
 
 /// Pairs of a call's id on the other branch and on ours.
@@ -19,7 +19,7 @@ impl Context {
     pub fn merge(&mut self, other: &Branch, environment: &dyn Environment) -> Result<()> {
         self.ensure_idle()?;
         // The identities of our entries, and the hashes of our calls' ids.
-        let mut known = HashMap::new();
+        let mut known = Positions::default();
         for entry in self.branch().all_entries() {
             known.insert(entry.identity(), entry.id.position);
             for call in entry.message().map(|message| message.calls()).unwrap_or_default() {

@@ -1,7 +1,6 @@
 //! Checks for agents, tools and models. They keep nothing here, so none of them needs freeing.
 
-use base64::Engine;
-use base64::prelude::BASE64_STANDARD;
+use base64ct::{Base64, Encoding};
 use serde::Serialize;
 use wasm_bindgen::prelude::*;
 
@@ -51,7 +50,7 @@ pub(super) fn read_registry(configs: &str) -> Result<Registry> {
 
 #[wasm_bindgen(js_name = toBase64)]
 pub fn to_base64(bytes: &[u8]) -> String {
-    BASE64_STANDARD.encode(bytes)
+    Base64::encode_string(bytes)
 }
 
 /// For plain structs, which cannot fail to convert.

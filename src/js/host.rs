@@ -12,13 +12,14 @@ use serde::Serialize;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 
+use super::batch::Batch;
 use super::define::to_js;
 use super::platform::Platform;
 use crate::error::{Handle, Result};
 use crate::event::Event;
 use crate::host::{Chunks, Environment, Headers, Host, HttpRequest, HttpResponse, Millis, Task, Thrown};
 use crate::json::schema::Patterns;
-use crate::json::{Document, Encode, Raw, Writer};
+use crate::json::{Document, Raw};
 
 /// A body goes out in blocks of this size, since a crossing costs more than copying a short message.
 const BLOCK: usize = 64 << 10;
@@ -63,7 +64,7 @@ pub struct JsHost {
     now: Cell<Millis>,
     /// When the driver's one timer is due.
     alarm: Cell<Option<Millis>>,
-    events: RefCell<Writer>,
+    events: RefCell<Batch>,
 }
 
 /// The part of the host that its tasks share.
@@ -90,10 +91,10 @@ impl JsHost {
         self.link.driver.replace(Some(driver));
     }
 
-    /// Gives the poll's events as a JSON array.
+    /// Gives the poll's events, as a [`Batch`] writes them.
     pub fn leave(&self) -> Option<String> {
         self.link.driver.take();
-        self.events.borrow_mut().take_list()
+        self.events.borrow_mut().take()
     }
 
     pub fn deliver(&self, task: u32, delivery: Delivery) {
@@ -175,8 +176,8 @@ impl Host for JsHost {
         self.start(|driver, id| driver.stream(id, function.0, input)).0.into_chunks()
     }
 
-    fn emit(&self, event: &dyn Encode) {
-        self.events.borrow_mut().value(event);
+    fn emit(&self, event: &Event) {
+        self.events.borrow_mut().push(event);
     }
 }
 

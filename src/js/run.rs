@@ -73,7 +73,7 @@ impl CoreRun {
         Self { session: Session::new(host.clone(), context.0.clone()), host, future: None }
     }
 
-    /// Advances the run, and gives the events of that as a JSON array, if there were any.
+    /// Advances the run, and gives the events of that, if there were any.
     pub fn poll(&mut self, driver: Driver, now: f64) -> Option<String> {
         let future = self.future.as_mut()?;
         self.host.enter(driver, now);

@@ -15,7 +15,7 @@ mod string;
 mod value;
 mod write;
 
-pub use hash::fingerprint;
+pub use hash::{Positions, fingerprint};
 pub use merge::merged;
 pub use number::Decimal;
 pub use parse::{Document, MAX_DEPTH, SyntaxError};

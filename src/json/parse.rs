@@ -48,21 +48,18 @@ struct Parser<'a> {
     tokens: Vec<Token>,
 }
 
+/// The crate is compiled for size, so the steps that every token takes are inlined by hand.
 impl Parser<'_> {
     fn value(&mut self, depth: usize) -> Result<(), SyntaxError> {
-        let first = self.peek().ok_or(SyntaxError::CutOff)?;
-        let start = self.at;
-        let kind = match first {
-            b'"' => return self.string(),
-            b'{' => return self.container(Kind::Object, b'}', depth),
-            b'[' => return self.container(Kind::Array, b']', depth),
-            b't' => self.word("true", Kind::Boolean)?,
-            b'f' => self.word("false", Kind::Boolean)?,
-            b'n' => self.word("null", Kind::Null)?,
-            _ => self.number()?,
-        };
-        self.tokens.push(Token { kind, escaped: false, start, end: self.at, size: 1 });
-        Ok(())
+        match self.peek() {
+            Some(b'"') => self.string(),
+            Some(b'{') => self.container(Kind::Object, b'}', depth),
+            Some(b'[') => self.container(Kind::Array, b']', depth),
+            Some(b't') => self.word(b"true", Kind::Boolean),
+            Some(b'f') => self.word(b"false", Kind::Boolean),
+            Some(b'n') => self.word(b"null", Kind::Null),
+            _ => self.number(),
+        }
     }
 
     fn container(&mut self, kind: Kind, close: u8, depth: usize) -> Result<(), SyntaxError> {
@@ -70,11 +67,14 @@ impl Parser<'_> {
             return Err(SyntaxError::TooDeep);
         }
         let index = self.tokens.len();
-        self.tokens.push(Token { kind, escaped: false, start: self.at, end: 0, size: 0 });
+        self.note(kind, false, self.at);
         self.at += 1;
         let mut more = self.peek() != Some(close);
         while more {
             if kind == Kind::Object {
+                if self.peek() != Some(b'"') {
+                    return Err(self.unexpected());
+                }
                 self.string()?;
                 self.expect(b':')?;
             }
@@ -91,9 +91,11 @@ impl Parser<'_> {
         Ok(())
     }
 
+    /// Starts at the opening quote.
+    #[inline(always)]
     fn string(&mut self) -> Result<(), SyntaxError> {
-        self.expect(b'"')?;
-        let start = self.at - 1;
+        let start = self.at;
+        self.at += 1;
         let mut escaped = false;
         loop {
             self.at += plain_length(self.bytes.get(self.at..).unwrap_or_default());
@@ -105,8 +107,14 @@ impl Parser<'_> {
             escaped = true;
         }
         self.at += 1;
-        self.tokens.push(Token { kind: Kind::String, escaped, start, end: self.at, size: 1 });
+        self.note(Kind::String, escaped, start);
         Ok(())
+    }
+
+    /// Notes a token that ends here.
+    #[inline(always)]
+    fn note(&mut self, kind: Kind, escaped: bool, start: usize) {
+        self.tokens.push(Token { kind, escaped, start, end: self.at, size: 1 });
     }
 
     fn escape(&mut self) -> Result<(), SyntaxError> {
@@ -120,7 +128,8 @@ impl Parser<'_> {
         Err(self.unexpected())
     }
 
-    fn number(&mut self) -> Result<Kind, SyntaxError> {
+    fn number(&mut self) -> Result<(), SyntaxError> {
+        let start = self.at;
         self.skip(b"-");
         if !self.skip(b"0") {
             self.digits()?;
@@ -132,7 +141,8 @@ impl Parser<'_> {
             self.skip(b"+-");
             self.digits()?;
         }
-        Ok(Kind::Number)
+        self.note(Kind::Number, false, start);
+        Ok(())
     }
 
     fn digits(&mut self) -> Result<(), SyntaxError> {
@@ -143,8 +153,16 @@ impl Parser<'_> {
         if self.at == start { Err(self.unexpected()) } else { Ok(()) }
     }
 
-    fn word(&mut self, word: &str, kind: Kind) -> Result<Kind, SyntaxError> {
-        if word.bytes().all(|letter| self.skip(&[letter])) { Ok(kind) } else { Err(self.unexpected()) }
+    fn word(&mut self, word: &[u8], kind: Kind) -> Result<(), SyntaxError> {
+        let start = self.at;
+        for &letter in word {
+            if self.current() != Some(letter) {
+                return Err(self.unexpected());
+            }
+            self.at += 1;
+        }
+        self.note(kind, false, start);
+        Ok(())
     }
 
     #[inline(always)]
@@ -168,10 +186,13 @@ impl Parser<'_> {
     /// The next byte that is not white space.
     #[inline(always)]
     fn peek(&mut self) -> Option<u8> {
-        while let Some(b' ' | b'\n' | b'\r' | b'\t') = self.current() {
-            self.at += 1;
+        loop {
+            match self.current() {
+                next @ Some(b'!'..) => return next,
+                Some(b' ' | b'\n' | b'\r' | b'\t') => self.at += 1,
+                other => return other,
+            }
         }
-        self.current()
     }
 
     #[inline(always)]

@@ -162,7 +162,8 @@ impl Partial {
 
     fn put(&mut self, value: &str, edits: &mut Writer) {
         edits.value(Edit::Put as u64);
-        edits.escaped(&std::mem::take(&mut self.key));
+        edits.escaped(&self.key);
+        self.key.clear();
         edits.raw(value);
     }
 }

@@ -40,11 +40,12 @@ impl Writer {
         self.text
     }
 
-    /// Empties the writer, and gives its values as an array if it had any.
-    pub fn take_list(&mut self) -> Option<String> {
-        let list = (!self.text.is_empty()).then(|| ["[", &self.text, "]"].concat());
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    pub fn clear(&mut self) {
         self.text.clear();
-        list
     }
 
     pub fn field(&mut self, key: &str, value: impl Encode) -> &mut Self {

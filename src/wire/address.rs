@@ -1,7 +1,6 @@
 //! A base URL, as people paste it.
 
-use base64::Engine;
-use base64::prelude::BASE64_STANDARD;
+use base64ct::{Base64, Encoding};
 use percent_encoding::percent_decode_str;
 
 /// Endpoints that get pasted along with the base.
@@ -69,7 +68,7 @@ impl Address {
         if !self.credentials.contains(':') {
             credentials.push(b':');
         }
-        (!self.credentials.is_empty()).then(|| format!("Basic {}", BASE64_STANDARD.encode(credentials)))
+        (!self.credentials.is_empty()).then(|| format!("Basic {}", Base64::encode_string(&credentials)))
     }
 
     /// Each value in the query and the credentials, as written and as a server reads it.

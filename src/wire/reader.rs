@@ -1,5 +1,7 @@
 //! Reads a successful response's body, be it a stream of events or one JSON value.
 
+use std::borrow::Cow;
+
 use super::failure::reported_failure;
 use super::sse::EventSource;
 use super::{Decoder, Draft};
@@ -95,7 +97,8 @@ fn read_event(data: &[u8], decoder: &mut dyn Decoder, draft: &mut Draft, is_last
 
 /// Hands a payload to `read`, unless it reports a failure. If `is_last`, one that does not parse was cut off.
 pub fn read_json(bytes: &[u8], is_last: bool, read: &mut dyn FnMut(Json) -> Result<()>) -> Result<()> {
-    let text = String::from_utf8_lossy(bytes);
+    // The strict check reads ASCII a word at a time, and the lossy one a byte at a time.
+    let text = str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed);
     match Document::parse(&text) {
         Ok(document) => reported_failure(document.root()).map_or_else(|| read(document.root()), Err),
         Err(SyntaxError::TooDeep) => Err(Error::new(

@@ -1,3 +1,7 @@
-// The types of what ../../build.mjs generates.
+// The Wasm binary, as scripts/build/inline.mjs writes it.
 
-export const hex: string;
+export declare const alphabet: string;
+/** Each byte, from the most frequent down. */
+export declare const ranking: number[];
+export declare const size: number;
+export declare const text: string;

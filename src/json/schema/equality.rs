@@ -1,8 +1,6 @@
 //! Equality by value: `1.0` is `1`, and the order of keys does not count.
 
-use std::collections::HashSet;
-
-use crate::json::{Json, Kind, fingerprint};
+use crate::json::{Json, Kind, Positions, fingerprint};
 
 pub fn equal(left: Json, right: Json) -> bool {
     if left.kind() != right.kind() {
@@ -25,10 +23,12 @@ pub fn equal(left: Json, right: Json) -> bool {
 
 /// The first value that equals an earlier one, in linear time.
 pub fn find_repeat<'a>(values: &mut dyn Iterator<Item = Json<'a>>) -> Option<Json<'a>> {
-    let mut hashes = HashSet::new();
+    let mut hashes = Positions::default();
     let mut earlier = Vec::new();
     for value in values {
-        if !hashes.insert(hash(value)) && earlier.iter().any(|&other| equal(other, value)) {
+        if hashes.insert(hash(value), earlier.len()).is_some()
+            && earlier.iter().any(|&other| equal(other, value))
+        {
             return Some(value);
         }
         earlier.push(value);

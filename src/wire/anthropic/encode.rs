@@ -6,8 +6,7 @@
 
 use std::rc::Rc;
 
-use base64::Engine;
-use base64::prelude::BASE64_STANDARD;
+use base64ct::{Base64, Encoding};
 
 use super::settings;
 use crate::json::{self, Document, Json, Writer, fingerprint};
@@ -108,7 +107,7 @@ fn write_media(media: &Media, out: &mut Writer) {
             Source::Url(url) => out.field("type", "url").key("url").value(url),
             // Only a PDF is taken as base64. Any text goes as itself.
             Source::Base64(data) if media.is_text() => {
-                let bytes = BASE64_STANDARD.decode(data).unwrap_or_default();
+                let bytes = Base64::decode_vec(data).unwrap_or_default();
                 out.field("type", "text").field("media_type", "text/plain");
                 out.key("data").value(String::from_utf8_lossy(&bytes));
             }

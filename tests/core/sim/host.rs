@@ -3,9 +3,10 @@
 use std::cell::RefCell;
 
 use agentfold::error::Handle;
+use agentfold::event::Event;
 use agentfold::host::{Chunks, Environment, Host, HttpRequest, HttpResponse, Millis, Task};
+use agentfold::json;
 use agentfold::json::schema::Patterns;
-use agentfold::json::{self, Encode};
 use futures::{FutureExt, StreamExt, stream};
 use serde_json::Value;
 
@@ -98,7 +99,7 @@ impl Host for SimHost {
         chunks.map(stream::iter).flatten_stream().boxed_local()
     }
 
-    fn emit(&self, event: &dyn Encode) {
+    fn emit(&self, event: &Event) {
         self.events.borrow_mut().push(serde_json::from_str(&json::encode(event)).unwrap());
     }
 }

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { Agent, AgentContext, userMessage } from "agentfold";
 import { collect } from "../support/events.mjs";
-import { DONE, deltaEvent, finishEvent, modelFor, textReply } from "../support/openai.mjs";
+import { callEvent, DONE, deltaEvent, finishEvent, modelFor, textReply } from "../support/openai.mjs";
 import { stubProvider } from "../support/provider.mjs";
 import { sseResponse } from "../support/sse.mjs";
 import { callOnce, simpleTool } from "../support/tools.mjs";
@@ -44,4 +44,18 @@ test("a stream split at any byte gives the same events", async () => {
   for (let at = 0; at <= bytes.length; at++) {
     assert.deepEqual(await eventsOf([bytes.subarray(0, at), bytes.subarray(at)]), whole, `split at ${at}`);
   }
+});
+
+test("a NUL or a byte order mark in a delta, or in a call's id or name, arrives as it is", async () => {
+  const call = (id, name) => callEvent({ id, name, args: '{"a":"\\u0000"}' }, id.length);
+  const texts = ["\uFEFFa\0", "\0\0\0\0\0", "[1]"];
+  const deltas = [...texts.map((content) => deltaEvent({ content })), call("a\0", "b"), call("c", "\0d")];
+  const provider = stubProvider([sseResponse([...deltas, finishEvent("tool_calls"), DONE])]);
+  const events = await collect(new Agent({ model: modelFor(provider), maxSteps: 1 }).run("Go."));
+
+  assert.deepEqual(events.slice(1, 6), [
+    ...texts.map((content) => ({ type: "text_delta", content })),
+    { type: "tool_args_delta", id: "a\0", name: "b", content: '{"a":"\\u0000"}' },
+    { type: "tool_args_delta", id: "c", name: "\0d", content: '{"a":"\\u0000"}' },
+  ]);
 });
