@@ -2,7 +2,7 @@ import type { CoreEvent } from "./bridge/batch.js";
 import type { Driver } from "./bridge/driver.js";
 import { encode, isObject, type Table } from "./bridge/encode.js";
 import { EventReviver, reviveResult } from "./bridge/events.js";
-import { type Extensions, isTrace } from "./bridge/extensions.js";
+import { type Extensions, innermost } from "./bridge/extensions.js";
 import type { HeldContext } from "./bridge/held-context.js";
 import { checkSignal, launch } from "./bridge/job.js";
 import { AgentContext } from "./context.js";
@@ -81,7 +81,7 @@ export class AgentRun implements Run {
       signal,
       onEvent: (event) => {
         $tracer?.onEvent(event);
-        if (!$tracer || !isTrace(event)) this.#events.push(event);
+        if (!$tracer || innermost(event).type !== "trace") this.#events.push(event);
       },
       onResult: (json) => {
         held.parkIfUnseen();

@@ -25,6 +25,7 @@ const USUAL_STAGES = {
   rust: (env) => run("cargo", ["test", "--locked"], { env }),
   wasm: testBinding,
   scripts: (env) => testFolder("tests/scripts", env),
+  size: withPackage(PACKAGE_TESTS, testSize),
   types: withPackage(PACKAGE_TESTS, (env) => run("tsc", ["--project", `${PACKAGE_TESTS}/types`], { env })),
   node: withPackage(PACKAGE_TESTS, (env) => testFolder(`${PACKAGE_TESTS}/node`, env)),
   browser: withPackage(PACKAGE_TESTS, (env) => testFolder(`${PACKAGE_TESTS}/browser`, env)),
@@ -35,7 +36,6 @@ const USUAL_STAGES = {
 
 const STAGES = {
   ...USUAL_STAGES,
-  size: withPackage(PACKAGE_TESTS, testSize),
   "slow-runtimes": withPackage(RUNTIME_TESTS, testSlowRuntimes),
 };
 

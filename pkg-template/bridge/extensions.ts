@@ -17,6 +17,7 @@ export interface RunTracer {
   within<Result>(callId: string, execute: () => Result): Result;
 }
 
-export function isTrace(event: CoreEvent): boolean {
-  return event.type === "child" ? isTrace(event.event as CoreEvent) : event.type === "trace";
+/** The event itself, however deep the child that it is from. */
+export function innermost(event: CoreEvent): CoreEvent {
+  return event.type === "child" ? innermost(event.event as CoreEvent) : event;
 }

@@ -5,9 +5,9 @@
 
 import { type Context, context, type Span, SpanKind, type Tracer, trace } from "@opentelemetry/api";
 import type { CoreEvent } from "../bridge/batch.js";
-import type { RunTracer } from "../bridge/extensions.js";
+import { innermost, type RunTracer } from "../bridge/extensions.js";
 import type { RunResult } from "../types/events.js";
-import type { ToolCall } from "../types/messages.js";
+import type { ToolCall, Usage } from "../types/messages.js";
 import {
   type Failure,
   markFailed,
@@ -34,6 +34,8 @@ export class RunSpans implements RunTracer {
   readonly #span: Span;
   readonly #calls = new Map<string, Span>();
   readonly #children = new Map<string, RunSpans>();
+  /** Counted here, since a resumed run's result includes what an earlier span has reported. */
+  readonly #usage: Usage = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0, reasoning: 0 };
   #request: Span | undefined;
 
   constructor(tracing: Tracing, kind: Kind, name: string | undefined, parent: Context) {
@@ -54,6 +56,8 @@ export class RunSpans implements RunTracer {
   }
 
   onEvent(event: CoreEvent): void {
+    const { moment, usage } = innermost(event);
+    if (moment === "request_end" && usage) this.#count(usage as Usage);
     switch (event.type === "trace" ? event.moment : event.type) {
       case "request_start":
         this.#startRequest(event as CoreEvent & RequestStart);
@@ -73,8 +77,8 @@ export class RunSpans implements RunTracer {
     }
   }
 
-  finish({ status, usage }: Pick<RunResult, "status" | "usage">): void {
-    this.#span.setAttributes({ "agentfold.status": status, ...usageAttributes(usage) });
+  finish({ status }: Pick<RunResult, "status">): void {
+    this.#span.setAttribute("agentfold.status", status);
     this.#end();
   }
 
@@ -89,7 +93,13 @@ export class RunSpans implements RunTracer {
     for (const span of [...this.#calls.values(), this.#request]) {
       span?.setAttribute("agentfold.unfinished", true).end();
     }
-    this.#span.end();
+    this.#span.setAttributes(usageAttributes(this.#usage)).end();
+  }
+
+  #count(spent: Usage): void {
+    for (const [key, amount] of Object.entries(spent) as [keyof Usage, number][]) {
+      this.#usage[key] = (this.#usage[key] ?? 0) + amount;
+    }
   }
 
   #startRequest(request: RequestStart): void {

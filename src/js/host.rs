@@ -244,7 +244,12 @@ fn join(pieces: &[Rc<str>]) -> Uint8Array {
             write(&block);
             block.clear();
         }
-        if piece.len() > BLOCK { write(piece) } else { block.extend_from_slice(piece) }
+        match piece {
+            // Every other piece is a comma, and a copy of any length is a call into the runtime.
+            [byte] => block.push(*byte),
+            _ if piece.len() > BLOCK => write(piece),
+            _ => block.extend_from_slice(piece),
+        }
     }
     write(&block);
     body

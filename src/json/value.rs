@@ -104,16 +104,24 @@ impl<'a> Json<'a> {
     /// The first member named `key`.
     pub fn get(&self, key: &str) -> Self {
         let mut rest = self.inside(Kind::Object);
-        while let [name, value, ..] = rest {
-            let (member, after) = rest.split_at_checked(value.size + 1).unwrap_or_default();
+        while let [name, after_name @ ..] = rest
+            && let [value, ..] = after_name
+        {
             // Nearly every other name is ruled out by its length alone.
             let is_candidate = name.escaped || name.end - name.start == key.len() + 2;
-            if is_candidate && Self::new(self.source, member).text() == key {
-                return Self::new(self.source, member.get(1..).unwrap_or_default());
+            if is_candidate && self.is_named(name, key) {
+                return Self::new(self.source, after_name.get(..value.size).unwrap_or_default());
             }
-            rest = after;
+            rest = after_name.get(value.size..).unwrap_or_default();
         }
         Self::default()
+    }
+
+    fn is_named(&self, name: &Token, key: &str) -> bool {
+        if name.escaped {
+            return Json::new(self.source, std::slice::from_ref(name)).text() == key;
+        }
+        self.source.as_bytes().get(name.start + 1..name.end - 1) == Some(key.as_bytes())
     }
 
     pub fn first(&self) -> Self {

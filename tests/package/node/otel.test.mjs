@@ -240,9 +240,13 @@ test("an abort in a sub-agent's request, a failure and bad options each end ever
 });
 
 test("a call that waits for approval gets its span in the run that resumes it", async () => {
-  const { tracer, paths } = recorder();
+  const { tracer, paths, named } = recorder();
+  const replies = [
+    { ...calling("pay"), usage: { input: 10 } },
+    { text: "Paid.", usage: { input: 20 } },
+  ];
   const tools = [simpleTool("pay", () => "Sent.", { needsApproval: true })];
-  const agent = traced(new Agent({ model: testModel([calling("pay"), { text: "Paid." }]), tools }), {
+  const agent = traced(new Agent({ model: testModel(replies), tools }), {
     tracer,
   });
   const held = new AgentContext();
@@ -250,6 +254,10 @@ test("a call that waits for approval gets its span in the run that resumes it", 
   assert.deepEqual(paths(), ["invoke_agent", "invoke_agent > chat adapter"]);
   await agent.resume(held, { decisions: { [held.pending[0].id]: true } }).result;
   assert.equal(paths().at(-1), "invoke_agent > execute_tool pay");
+  assert.deepEqual(
+    named("invoke_agent").map(({ attributes }) => attributes["gen_ai.usage.input_tokens"]),
+    [10, 20],
+  );
 });
 
 test("a traced agent is an Agent with the same events, and uses the global provider by default", async (t) => {

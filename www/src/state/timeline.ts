@@ -67,11 +67,7 @@ export function record(conversationId: string, title: string): Recorder {
   }
 
   function onEnd(span: ReadableSpan): void {
-    const bar = bySpan.get(span.spanContext().spanId);
-    if (!bar) return;
-    Object.assign(bar, outcomeOf(span));
-    // A resumed run's span also counts what was spent before the pause, which an earlier waterfall shows.
-    if (bar.kind === "agent") Object.assign(bar, usageUnder(bar, bars));
+    Object.assign(bySpan.get(span.spanContext().spanId) ?? {}, outcomeOf(span));
     publish();
   }
 
@@ -94,18 +90,6 @@ export function noteFold(): void {
   const bars = recordedRuns.value.at(-1)?.bars ?? [];
   const summary = bars.findLast(({ kind, end }) => kind === "model" && end !== undefined);
   if (summary) summary.note = "summary for a fold";
-}
-
-function usageUnder(parent: Bar, bars: Bar[]): Partial<Bar> {
-  const total = { input: 0, output: 0, cost: undefined as number | undefined };
-  for (const { kind, depth, input = 0, output = 0, cost } of bars.slice(bars.indexOf(parent) + 1)) {
-    if (depth <= parent.depth) break;
-    if (kind !== "model") continue;
-    total.input += input;
-    total.output += output;
-    if (cost !== undefined) total.cost = (total.cost ?? 0) + cost;
-  }
-  return total;
 }
 
 function outcomeOf({ attributes, status }: ReadableSpan): Partial<Bar> {
