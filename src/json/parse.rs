@@ -23,13 +23,7 @@ pub struct Document<'a> {
 
 impl<'a> Document<'a> {
     pub fn parse(text: &'a str) -> Result<Self, SyntaxError> {
-        // Room for a typical streamed event, so that parsing one allocates once.
-        let mut parser = Parser { bytes: text.as_bytes(), at: 0, tokens: Vec::with_capacity(48) };
-        parser.value(0)?;
-        match parser.peek() {
-            None => Ok(Self { text, tokens: parser.tokens }),
-            Some(_) => Err(parser.unexpected()),
-        }
+        Ok(Self { text, tokens: tokenize(Cursor { bytes: text.as_bytes(), at: 0 })? })
     }
 
     /// For text that was checked when it came in. Should it not parse, its root is absent.
@@ -42,165 +36,206 @@ impl<'a> Document<'a> {
     }
 }
 
-struct Parser<'a> {
-    bytes: &'a [u8],
-    at: usize,
-    tokens: Vec<Token>,
-}
-
-/// The crate is compiled for size, so the steps that every token takes are inlined by hand.
-impl Parser<'_> {
-    fn value(&mut self, depth: usize) -> Result<(), SyntaxError> {
-        match self.peek() {
-            Some(b'"') => self.string(),
-            Some(b'{') => self.container(Kind::Object, b'}', depth),
-            Some(b'[') => self.container(Kind::Array, b']', depth),
-            Some(b't') => self.word(b"true", Kind::Boolean),
-            Some(b'f') => self.word(b"false", Kind::Boolean),
-            Some(b'n') => self.word(b"null", Kind::Null),
-            _ => self.number(),
+/// One loop with no calls on its usual path, since every streamed event goes through it.
+fn tokenize(mut cursor: Cursor) -> Result<Vec<Token>, SyntaxError> {
+    // Room for a typical streamed event, so that parsing one allocates once.
+    let mut tokens: Vec<Token> = Vec::with_capacity(48);
+    // The index of the innermost open container. Until it closes, its `size` is the index of its own container.
+    let (mut open, mut depth) = (usize::MAX, 0);
+    let mut is_key = false;
+    loop {
+        let first = cursor.peek();
+        if is_key && first != b'"' {
+            return Err(cursor.unexpected());
         }
-    }
-
-    fn container(&mut self, kind: Kind, close: u8, depth: usize) -> Result<(), SyntaxError> {
-        if depth == MAX_DEPTH {
+        let mut token = cursor.token(first)?;
+        let (kind, opens) = (token.kind, matches!(first, b'{' | b'['));
+        if opens {
+            token.size = std::mem::replace(&mut open, tokens.len());
+            depth += 1;
+        }
+        if depth > MAX_DEPTH {
             return Err(SyntaxError::TooDeep);
         }
-        let index = self.tokens.len();
-        self.note(kind, false, self.at);
-        self.at += 1;
-        let mut more = self.peek() != Some(close);
-        while more {
-            if kind == Kind::Object {
-                if self.peek() != Some(b'"') {
-                    return Err(self.unexpected());
-                }
-                self.string()?;
-                self.expect(b':')?;
+        tokens.push(token);
+        if is_key {
+            cursor.expect(b':')?;
+            is_key = false;
+            continue;
+        }
+        if opens && cursor.peek() != closing(kind) {
+            is_key = kind == Kind::Object;
+            continue;
+        }
+
+        // A value has ended, and with it perhaps some containers.
+        let count = tokens.len();
+        loop {
+            let next = cursor.peek();
+            let Some(container) = tokens.get_mut(open) else {
+                return if cursor.at == cursor.bytes.len() { Ok(tokens) } else { Err(cursor.unexpected()) };
+            };
+            if next == b',' {
+                cursor.at += 1;
+                is_key = container.kind == Kind::Object;
+                break;
             }
-            self.value(depth + 1)?;
-            more = self.peek() == Some(b',');
-            self.at += usize::from(more);
+            cursor.expect(closing(container.kind))?;
+            container.end = cursor.at;
+            open = std::mem::replace(&mut container.size, count - open);
+            depth -= 1;
         }
-        self.expect(close)?;
-        let size = self.tokens.len() - index;
-        if let Some(token) = self.tokens.get_mut(index) {
-            token.end = self.at;
-            token.size = size;
-        }
-        Ok(())
+    }
+}
+
+#[inline(always)]
+fn closing(kind: Kind) -> u8 {
+    if matches!(kind, Kind::Object) { b'}' } else { b']' }
+}
+
+/// The crate is compiled for size, so what must stay in registers is inlined by hand, and passed by value.
+#[derive(Clone, Copy)]
+struct Cursor<'a> {
+    bytes: &'a [u8],
+    at: usize,
+}
+
+impl Cursor<'_> {
+    /// Reads a value that has none inside it, or the bracket that opens one that has.
+    #[inline(always)]
+    fn token(&mut self, first: u8) -> Result<Token, SyntaxError> {
+        let start = self.at;
+        let mut escaped = false;
+        let kind = match first {
+            b'"' => {
+                escaped = self.string()?;
+                Kind::String
+            }
+            b'{' | b'[' => {
+                self.at += 1;
+                if first == b'{' { Kind::Object } else { Kind::Array }
+            }
+            b'n' => {
+                self.word(b"null")?;
+                Kind::Null
+            }
+            b't' | b'f' => {
+                self.word(if first == b't' { b"true" } else { b"false" })?;
+                Kind::Boolean
+            }
+            _ => {
+                self.number()?;
+                Kind::Number
+            }
+        };
+        Ok(Token { kind, escaped, start, end: self.at, size: 1 })
     }
 
-    /// Starts at the opening quote.
+    /// Starts at the opening quote. Gives whether the string has an escape.
     #[inline(always)]
-    fn string(&mut self) -> Result<(), SyntaxError> {
-        let start = self.at;
+    fn string(&mut self) -> Result<bool, SyntaxError> {
         self.at += 1;
         let mut escaped = false;
         loop {
-            self.at += plain_length(self.bytes.get(self.at..).unwrap_or_default());
-            match self.current() {
-                Some(b'"') => break,
-                Some(b'\\') => self.escape()?,
-                _ => return Err(self.unexpected()),
+            self.at += plain_length(self.bytes.get(self.at..).unwrap_or(&[]));
+            if self.skip(b'"') {
+                return Ok(escaped);
             }
+            self.escape()?;
             escaped = true;
         }
-        self.at += 1;
-        self.note(Kind::String, escaped, start);
-        Ok(())
     }
 
-    /// Notes a token that ends here.
     #[inline(always)]
-    fn note(&mut self, kind: Kind, escaped: bool, start: usize) {
-        self.tokens.push(Token { kind, escaped, start, end: self.at, size: 1 });
-    }
-
     fn escape(&mut self) -> Result<(), SyntaxError> {
+        if !self.skip(b'\\') {
+            return Err(self.unexpected());
+        }
+        let hex_digits = match self.current() {
+            b'"' | b'n' | b'\\' | b'/' | b'b' | b'f' | b'r' | b't' => 0,
+            b'u' => 4,
+            _ => return Err(self.unexpected()),
+        };
         self.at += 1;
-        if self.skip(b"\"n\\/bfrt") {
-            return Ok(());
+        for _ in 0..hex_digits {
+            if !self.current().is_ascii_hexdigit() {
+                return Err(self.unexpected());
+            }
+            self.at += 1;
         }
-        if self.skip(b"u") && (0..4).all(|_| self.skip(b"0123456789abcdefABCDEF")) {
-            return Ok(());
-        }
-        Err(self.unexpected())
-    }
-
-    fn number(&mut self) -> Result<(), SyntaxError> {
-        let start = self.at;
-        self.skip(b"-");
-        if !self.skip(b"0") {
-            self.digits()?;
-        }
-        if self.skip(b".") {
-            self.digits()?;
-        }
-        if self.skip(b"eE") {
-            self.skip(b"+-");
-            self.digits()?;
-        }
-        self.note(Kind::Number, false, start);
         Ok(())
     }
 
+    #[inline(always)]
+    fn number(&mut self) -> Result<(), SyntaxError> {
+        self.skip(b'-');
+        if !self.skip(b'0') {
+            self.digits()?;
+        }
+        if self.skip(b'.') {
+            self.digits()?;
+        }
+        if self.skip(b'e') || self.skip(b'E') {
+            self.at += usize::from(matches!(self.current(), b'+' | b'-'));
+            self.digits()?;
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
     fn digits(&mut self) -> Result<(), SyntaxError> {
         let start = self.at;
-        while let Some(b'0'..=b'9') = self.current() {
+        while let b'0'..=b'9' = self.current() {
             self.at += 1;
         }
         if self.at == start { Err(self.unexpected()) } else { Ok(()) }
     }
 
-    fn word(&mut self, word: &[u8], kind: Kind) -> Result<(), SyntaxError> {
-        let start = self.at;
-        for &letter in word {
-            if self.current() != Some(letter) {
+    #[inline(always)]
+    fn word(&mut self, mut word: &[u8]) -> Result<(), SyntaxError> {
+        while let [letter, rest @ ..] = word {
+            if !self.skip(*letter) {
                 return Err(self.unexpected());
             }
-            self.at += 1;
+            word = rest;
         }
-        self.note(kind, false, start);
         Ok(())
     }
 
     #[inline(always)]
     fn expect(&mut self, byte: u8) -> Result<(), SyntaxError> {
-        if self.peek() != Some(byte) {
-            return Err(self.unexpected());
-        }
-        self.at += 1;
-        Ok(())
+        self.peek();
+        if self.skip(byte) { Ok(()) } else { Err(self.unexpected()) }
     }
 
-    /// Steps over the current byte if it is one of `options`.
+    /// Steps over the current byte if it is this one.
     #[inline(always)]
-    fn skip(&mut self, options: &[u8]) -> bool {
-        let current = self.current();
-        let found = options.iter().any(|&option| Some(option) == current);
-        self.at += usize::from(found);
-        found
+    fn skip(&mut self, byte: u8) -> bool {
+        let is_found = self.current() == byte;
+        self.at += usize::from(is_found);
+        is_found
     }
 
-    /// The next byte that is not white space.
+    /// Steps over white space, and gives the byte after it.
     #[inline(always)]
-    fn peek(&mut self) -> Option<u8> {
+    fn peek(&mut self) -> u8 {
         loop {
             match self.current() {
-                next @ Some(b'!'..) => return next,
-                Some(b' ' | b'\n' | b'\r' | b'\t') => self.at += 1,
+                next @ b'!'.. => return next,
+                b' ' | b'\n' | b'\r' | b'\t' => self.at += 1,
                 other => return other,
             }
         }
     }
 
+    /// At the end a NUL, which is legal nowhere.
     #[inline(always)]
-    fn current(&self) -> Option<u8> {
-        self.bytes.get(self.at).copied()
+    fn current(self) -> u8 {
+        if let Some(&byte) = self.bytes.get(self.at) { byte } else { 0 }
     }
 
-    fn unexpected(&self) -> SyntaxError {
+    #[inline(always)]
+    fn unexpected(self) -> SyntaxError {
         if self.at < self.bytes.len() { SyntaxError::Unexpected(self.at) } else { SyntaxError::CutOff }
     }
 }
