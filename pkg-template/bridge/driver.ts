@@ -36,6 +36,8 @@ export interface Listener {
 
 /** `setTimeout` takes a longer delay for none at all. */
 const LONGEST_DELAY = 2 ** 31 - 1;
+/** Stands for an exception, which is costly to make. Most timers find that what they guarded has ended. */
+const TIMED_OUT = Symbol();
 const encoder = new TextEncoder();
 
 export class Driver {
@@ -144,7 +146,8 @@ export class Driver {
     this.#tasks.delete(id);
     task.released = true;
     if (task.ended) return;
-    const reason = this.#reason;
+    const reason =
+      this.#reason === TIMED_OUT ? new DOMException("A time-out passed.", "TimeoutError") : this.#reason;
     this.#later(() => {
       task.controller.abort(reason);
       stop(task);
@@ -160,7 +163,7 @@ export class Driver {
         if (delay === LONGEST_DELAY) return this.wakeAt(time);
         // A timer can fire a little early, and a faked one without the clock.
         this.#now = Math.max(this.#now, time);
-        this.#poll(new DOMException("A time-out passed.", "TimeoutError"));
+        this.#poll(TIMED_OUT);
       }, delay);
     });
   }
