@@ -1,6 +1,6 @@
 //! A message that no longer changes, and so needs encoding only once.
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::{Cell, RefCell};
 use std::ops::Deref;
 use std::rc::Rc;
 
@@ -14,18 +14,24 @@ struct Inner {
     message: Message,
     /// The latest encoding only, since Wasm memory never shrinks.
     encoded: RefCell<Option<Encoded>>,
-    tokens: OnceCell<u32>,
+    /// Both are 0 until first asked for. An option would cost each message 16 bytes more.
+    tokens: Cell<u32>,
+    hash: Cell<u64>,
 }
 
 struct Encoded {
     dialect: Rc<str>,
     text: Rc<str>,
-    hash: OnceCell<u64>,
 }
 
 impl SharedMessage {
     pub fn new(message: Message) -> Self {
-        Self(Rc::new(Inner { message, encoded: RefCell::new(None), tokens: OnceCell::new() }))
+        Self(Rc::new(Inner {
+            message,
+            encoded: RefCell::new(None),
+            tokens: Cell::new(0),
+            hash: Cell::new(0),
+        }))
     }
 
     /// What `encode` writes for this message. `dialect` must name all else that its output depends on.
@@ -39,18 +45,24 @@ impl SharedMessage {
         let mut out = Writer::default();
         encode(self, &mut out);
         let text: Rc<str> = out.finish().into();
-        *cache = Some(Encoded { dialect: dialect.clone(), text: text.clone(), hash: OnceCell::new() });
+        *cache = Some(Encoded { dialect: dialect.clone(), text: text.clone() });
+        self.0.hash.set(0);
         text
     }
 
     /// The hash of what [`SharedMessage::encoded`] last gave.
     pub fn encoded_hash(&self) -> u64 {
-        let hash = |encoded: &Encoded| *encoded.hash.get_or_init(|| fingerprint(0, encoded.text.as_bytes()));
-        self.0.encoded.borrow().as_ref().map_or(0, hash)
+        if let (0, Some(encoded)) = (self.0.hash.get(), &*self.0.encoded.borrow()) {
+            self.0.hash.set(fingerprint(0, encoded.text.as_bytes()));
+        }
+        self.0.hash.get()
     }
 
     pub fn estimate_tokens(&self) -> u64 {
-        (*self.0.tokens.get_or_init(|| self.0.message.estimate_tokens() as u32)).into()
+        if self.0.tokens.get() == 0 {
+            self.0.tokens.set(self.0.message.estimate_tokens() as u32);
+        }
+        self.0.tokens.get().into()
     }
 }
 
