@@ -52,7 +52,7 @@ function define(tool: Tool): ToolSpec {
           const result = await ($tracer ? $tracer.within(callId, execute) : execute());
           return encodeResult(result, output?.validate && table);
         } catch (thrown) {
-          if (!(thrown instanceof AgentError) || thrown.model === undefined) throw thrown;
+          if (!isModelFailure(thrown)) throw thrown;
           // In the words of a sub-agent's failure, by which an endpoint knows to keep the rest from its client.
           throw new Error(`${tool.name} failed with ${thrown.code}: ${thrown.message}`);
         }
@@ -71,5 +71,14 @@ function define(tool: Tool): ToolSpec {
     if (!(error instanceof AgentError)) throw error;
     const name = typeof tool.name === "string" ? ` "${tool.name}"` : "";
     throw new AgentError(error.code, `tool${name}: ${error.message}`, error);
+  }
+}
+
+/** Even `instanceof` throws on some things that can be thrown, such as a revoked proxy. */
+function isModelFailure(thrown: unknown): thrown is AgentError {
+  try {
+    return thrown instanceof AgentError && thrown.model !== undefined;
+  } catch {
+    return false;
   }
 }
