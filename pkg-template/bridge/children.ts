@@ -49,8 +49,9 @@ export function childSpec(tool: Tool): { execute: DescribeChild; $isChild: true 
   const child = children.get(tool.execute as object);
   if (!child) return;
   const describe: Handler<null> = (_, { table, $vet }) => {
-    $vet?.(child.$spec(), true);
-    return encode(child.$spec(), "invalid_config", table);
+    const spec = child.$spec();
+    $vet?.(spec, true);
+    return encode(spec, "invalid_config", table);
   };
   return { execute: Object.assign(describe, { child }), $isChild: true };
 }

@@ -8,12 +8,16 @@ import type { Handler } from "./handler.js";
 const PROBES = 3;
 const PROBE_GAP_MS = 15;
 
+export function isStore(store: Store | undefined): store is Store {
+  return typeof store?.load === "function" && typeof store.append === "function";
+}
+
 export class StoreLink {
   readonly #store: Store;
   readonly #id: string;
 
   constructor(store: Store, id: string) {
-    if (typeof store?.load !== "function" || typeof store.append !== "function") {
+    if (!isStore(store)) {
       throw new AgentError("invalid_config", "store must be a Store, with load and append");
     }
     if (typeof id !== "string") throw new AgentError("invalid_input", "a conversation's id must be a string");

@@ -1,4 +1,5 @@
 import type { Agent } from "../agent.js";
+import { isStore } from "../bridge/store.js";
 import { AgentError } from "../errors.js";
 import { LocalLocks } from "../stores/local-locks.js";
 import type { Schema } from "../types/schemas.js";
@@ -82,6 +83,6 @@ export function checkAgent(agent: unknown): Agent {
 }
 
 function checkStore(store: Store | undefined): Store {
-  if (typeof store?.load === "function" && typeof store.append === "function") return store;
+  if (isStore(store)) return store;
   throw new AgentError("invalid_config", "store must be a Store, or a function that gives one");
 }
