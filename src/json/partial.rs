@@ -1,22 +1,19 @@
 //! Follows JSON while it streams, in time linear in its size.
 //!
 //! It builds no value. For each piece of text it writes the edits that bring the reader's value up to date,
-//! as a flat list. Each edit is an [`Edit`] followed by its operands.
+//! as a flat list. Each edit is one of the four below, followed by its operands.
 
 use super::parse::{Document, MAX_DEPTH};
 use super::string::plain_length;
 use super::write::Writer;
 
-#[derive(Clone, Copy)]
-enum Edit {
-    /// Start from nothing.
-    Reset,
-    /// A key, which an array ignores, and a value. An object or an array is entered.
-    Put,
-    /// Text, for the string that was put last.
-    Append,
-    Leave,
-}
+/// Start from nothing.
+const RESET: &str = "0";
+/// A key, which an array ignores, and a value. An object or an array is entered.
+const PUT: &str = "1";
+/// Text, for the string that was put last.
+const APPEND: &str = "2";
+const LEAVE: &str = "3";
 
 #[derive(Clone, Copy, Default, PartialEq)]
 enum State {
@@ -52,7 +49,7 @@ impl Partial {
     pub fn push(&mut self, mut text: &str, edits: &mut Writer) {
         if self.state == State::New {
             self.state = State::Between;
-            edits.value(Edit::Reset as u64);
+            edits.raw(RESET);
         }
         while let Some(next) = text.chars().next() {
             let rest = text.get(next.len_utf8()..).unwrap_or_default();
@@ -108,7 +105,7 @@ impl Partial {
             _ if self.containers.is_empty() => {}
             '}' | ']' => {
                 self.containers.pop();
-                edits.value(Edit::Leave as u64);
+                edits.raw(LEAVE);
                 self.end_value();
             }
             ',' => self.expects_key = in_object,
@@ -139,7 +136,7 @@ impl Partial {
             _ if escaped.is_empty() => self.state = State::Ended,
             State::Key => self.key.push_str(escaped),
             _ => {
-                edits.value(Edit::Append as u64);
+                edits.raw(APPEND);
                 edits.escaped(escaped);
             }
         }
@@ -161,7 +158,7 @@ impl Partial {
     }
 
     fn put(&mut self, value: &str, edits: &mut Writer) {
-        edits.value(Edit::Put as u64);
+        edits.raw(PUT);
         edits.escaped(&self.key);
         self.key.clear();
         edits.raw(value);

@@ -25,6 +25,7 @@ pub(super) fn plain_length(bytes: &[u8]) -> usize {
     bytes.len() - rest.len()
 }
 
+#[inline(always)]
 fn split_plain(text: &str) -> (&str, &str) {
     text.split_at_checked(plain_length(text.as_bytes())).unwrap_or((text, ""))
 }
@@ -34,17 +35,16 @@ pub(super) fn escape(mut text: &str, out: &mut String) {
     loop {
         let (plain, rest) = split_plain(text);
         out.push_str(plain);
-        let mut rest = rest.chars();
-        match rest.next() {
-            None => return,
-            Some('"') => out.push_str("\\\""),
-            Some('\\') => out.push_str("\\\\"),
-            Some('\n') => out.push_str("\\n"),
-            Some('\r') => out.push_str("\\r"),
-            Some('\t') => out.push_str("\\t"),
-            Some(control) => out.push_str(&format!("\\u{:04x}", u32::from(control))),
+        let Some(&byte) = rest.as_bytes().first() else { return };
+        match byte {
+            b'"' => out.push_str("\\\""),
+            b'\\' => out.push_str("\\\\"),
+            b'\n' => out.push_str("\\n"),
+            b'\r' => out.push_str("\\r"),
+            b'\t' => out.push_str("\\t"),
+            control => out.push_str(&format!("\\u{control:04x}")),
         }
-        text = rest.as_str();
+        text = rest.split_at_checked(1).map_or("", |(_, after)| after);
     }
 }
 
@@ -57,16 +57,24 @@ pub struct Unescaper {
 impl Unescaper {
     /// Appends `escaped`, which is what stood between a string's quotes.
     pub fn push(&mut self, mut escaped: &str, out: &mut String) {
-        while !escaped.is_empty() {
-            if let Some((unit, rest)) = code_unit(escaped) {
-                self.push_unit(unit, out);
-                escaped = rest;
-                continue;
-            }
-            self.finish(out);
+        loop {
             let (plain, rest) = split_plain(escaped);
-            out.push_str(plain);
-            escaped = if plain.is_empty() { push_short_escape(rest, out) } else { rest };
+            if !plain.is_empty() {
+                self.finish(out);
+                out.push_str(plain);
+            }
+            let [_backslash, letter, ..] = *rest.as_bytes() else { return };
+            let (unit, length) = match letter {
+                b'u' => (code_unit(rest).map_or(REPLACEMENT_CHARACTER.into(), |(unit, _)| unit), 6),
+                b'n' => (0xa, 2),
+                b'r' => (0xd, 2),
+                b't' => (0x9, 2),
+                b'b' => (0x8, 2),
+                b'f' => (0xc, 2),
+                _ => (letter.into(), 2),
+            };
+            self.push_unit(unit, out);
+            escaped = rest.split_at_checked(length).map_or("", |(_, after)| after);
         }
     }
 
@@ -93,20 +101,6 @@ impl Unescaper {
     }
 }
 
-fn push_short_escape<'a>(escaped: &'a str, out: &mut String) -> &'a str {
-    let mut rest = escaped.chars();
-    rest.next();
-    out.push(match rest.next() {
-        Some('n') => '\n',
-        Some('r') => '\r',
-        Some('t') => '\t',
-        Some('b') => '\u{8}',
-        Some('f') => '\u{c}',
-        other => other.unwrap_or(REPLACEMENT_CHARACTER),
-    });
-    rest.as_str()
-}
-
 /// Reads a leading `\uXXXX`.
 fn code_unit(escaped: &str) -> Option<(u32, &str)> {
     let (digits, rest) = escaped.strip_prefix("\\u")?.split_at_checked(4)?;
@@ -114,7 +108,7 @@ fn code_unit(escaped: &str) -> Option<(u32, &str)> {
 }
 
 /// Copies JSON text, changing nothing but the escapes of unpaired surrogates, which providers refuse.
-pub(super) fn well_formed(mut json: &str) -> String {
+pub fn well_formed(mut json: &str) -> String {
     let mut out = String::with_capacity(json.len());
     while let Some((plain, escape)) =
         memchr::memchr(b'\\', json.as_bytes()).and_then(|at| json.split_at_checked(at))

@@ -137,11 +137,7 @@ impl Encode for bool {
 
 impl Encode for u64 {
     fn encode(&self, out: &mut Writer) {
-        // Most are a single digit, which needs no allocation.
-        match usize::try_from(*self).ok().and_then(|value| "0123456789".get(value..=value)) {
-            Some(digit) => out.raw(digit),
-            None => out.raw(&self.to_string()),
-        }
+        out.raw(&self.to_string());
     }
 }
 
