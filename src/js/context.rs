@@ -49,9 +49,12 @@ impl CoreContext {
     }
 
     #[wasm_bindgen(js_name = addAll)]
-    pub fn add_all(&self, messages: &str) -> Result<()> {
-        let document = parse(messages, "messages", Code::InvalidInput)?;
+    pub fn add_all(&self, json: String) -> Result<()> {
+        let document = parse(&json, "messages", Code::InvalidInput)?;
         let messages = Field::new(document.root(), "messages", Code::InvalidInput).list(Message::read)?;
+        // Wasm memory never shrinks, so the entries should take the room that these had.
+        drop(document);
+        drop(json);
         self.0.borrow_mut().add(messages, &Platform)
     }
 
