@@ -79,7 +79,7 @@ impl Event<'_> {
             Self::StepStart { step, model } => {
                 out.field("type", "step_start").field("step", step).field("model", model)
             }
-            Self::Delta(delta, edits) => delta.write_fields(out).field("edits", edits.map(Raw)),
+            Self::Delta(delta, edits) => delta.write_fields(out).field("partial", edits.map(Raw)),
             Self::Retry { error, attempt, model, delay } => out
                 .field("type", "retry")
                 .field("error", error)
@@ -94,7 +94,7 @@ impl Event<'_> {
                 .field("type", "tool_call")
                 .field("id", &call.id)
                 .field("name", &call.name)
-                .field("args", call.args_value()),
+                .field("args", &call.args),
             Self::ToolResult { call, result, is_error, is_parts } => out
                 .field("type", "tool_result")
                 .field("id", &call.id)
@@ -203,7 +203,7 @@ impl Pending {
         out.field("id", &self.id)
             .field("callId", &self.call.id)
             .field("name", &self.call.name)
-            .field("args", self.call.args_value())
+            .field("args", &self.call.args)
     }
 }
 

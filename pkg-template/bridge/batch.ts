@@ -6,11 +6,10 @@ export interface CoreEvent {
   [field: string]: unknown;
 }
 
-export function readBatch(batch: string): CoreEvent[] {
+export function readBatch(batch: string, take: (event: CoreEvent) => void): void {
   const end = batch.indexOf("\0");
-  if (end < 0) return JSON.parse(batch);
-  const first = readDelta(batch, end + 1);
-  return end === 0 ? [first] : [first, ...JSON.parse(batch.slice(0, end))];
+  if (end >= 0) take(readDelta(batch, end + 1));
+  if (end !== 0) JSON.parse(end < 0 ? batch : batch.slice(0, end)).forEach(take);
 }
 
 function readDelta(batch: string, kindAt: number): CoreEvent {
@@ -18,7 +17,8 @@ function readDelta(batch: string, kindAt: number): CoreEvent {
   const nameAt = batch.indexOf("\0", idAt) + 1;
   const editsAt = batch.indexOf("\0", nameAt) + 1;
   const contentAt = batch.indexOf("\0", editsAt) + 1;
-  const [kind, content] = [batch[kindAt], batch.slice(contentAt)];
+  const kind = batch[kindAt];
+  const content = batch.slice(contentAt);
   const event: CoreEvent =
     kind === "a"
       ? {
@@ -28,6 +28,6 @@ function readDelta(batch: string, kindAt: number): CoreEvent {
           content,
         }
       : { type: kind === "t" ? "text_delta" : "reasoning_delta", content };
-  if (contentAt > editsAt + 1) event.edits = JSON.parse(batch.slice(editsAt, contentAt - 1));
+  if (contentAt > editsAt + 1) event.partial = JSON.parse(batch.slice(editsAt, contentAt - 1));
   return event;
 }

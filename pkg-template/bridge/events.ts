@@ -23,7 +23,7 @@ export class EventReviver {
   }
 
   revive(event: CoreEvent): AgentEvent {
-    if (event.edits) return this.#withPartial(event);
+    if (event.partial) this.#applyEdits(event);
     if (event.type === "child") this.#reviveChild(event);
     if (event.type === "retry") event.error = toError(event.error as ErrorJson, this.#table);
     if (event.type === "message") this.#partials.clear();
@@ -39,16 +39,14 @@ export class EventReviver {
     holder.event = child.revive(event);
   }
 
-  #withPartial({ type, id, name, content, edits }: CoreEvent): AgentEvent {
-    let value = this.#partials.get(id);
+  /** The core writes edits where the reader finds the value. */
+  #applyEdits(event: CoreEvent): void {
+    let value = this.#partials.get(event.id);
     if (!value) {
       value = new PartialValue();
-      this.#partials.set(id, value);
+      this.#partials.set(event.id, value);
     }
-    const partial = value.apply(edits as unknown[]);
-    return (
-      id === undefined ? { type, content, partial } : { type, id, name, content, partial }
-    ) as AgentEvent;
+    event.partial = value.apply(event.partial as unknown[]);
   }
 }
 

@@ -20,17 +20,23 @@ export interface Job {
 export function launch({ instance, run, environment, signal, onEvent, onResult, onError }: Job): Driver {
   const onAbort = () => driver.abort(signal?.reason);
 
+  let hasEnded = false;
+
   function receive(batch: string): boolean {
-    for (const event of readBatch(batch)) {
-      if (event.type === "done" || event.type === "error") {
-        signal?.removeEventListener("abort", onAbort);
-        if (event.type === "done") onResult(event.result);
-        else onError(toError(event.error as ErrorJson, environment.table));
-        return true;
-      }
-      onEvent?.(event);
-    }
-    return false;
+    readBatch(batch, take);
+    return hasEnded;
+  }
+
+  function take(event: CoreEvent): void {
+    if (event.type === "done" || event.type === "error") end(event);
+    else onEvent?.(event);
+  }
+
+  function end(event: CoreEvent): void {
+    hasEnded = true;
+    signal?.removeEventListener("abort", onAbort);
+    if (event.type === "done") onResult(event.result);
+    else onError(toError(event.error as ErrorJson, environment.table));
   }
 
   function fail(error: AgentError): void {

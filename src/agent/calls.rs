@@ -11,7 +11,7 @@ use crate::context::{Answer, Body, CallStart, CallState, OpenCall, Wait, fresh_c
 use crate::error::{Code, Result};
 use crate::event::Event;
 use crate::json;
-use crate::message::{Message, Role, SharedMessage, ToolCall, ToolResult, Value};
+use crate::message::{Args, Message, Role, SharedMessage, ToolCall, ToolResult, Value};
 use crate::scope::Scopes;
 use crate::tool::{self, Approval, Outcome, Tool, Work, batches, run_together};
 
@@ -133,7 +133,7 @@ impl Call<'_> {
             match self.agent.before_tool(&call, &self.scopes).await? {
                 Verdict::Allow => {}
                 Verdict::Change(changed) => {
-                    call.args = changed;
+                    call.args = changed.into();
                     args = self.check(&call).await;
                 }
                 Verdict::Deny(reason) => args = Err(denial(&reason)),
@@ -147,7 +147,7 @@ impl Call<'_> {
     }
 
     /// Stored arguments pass no hook again. They are validated only to get the schema's value of them.
-    async fn run_stored(&mut self, args: &str, approval: Option<&str>) -> Result<Option<Outcome>> {
+    async fn run_stored(&mut self, args: &Args, approval: Option<&str>) -> Result<Option<Outcome>> {
         let call = self.with_args(args);
         match self.check(&call).await {
             Ok(args) => self.run(&call, &args, approval).await,
@@ -196,7 +196,7 @@ impl Call<'_> {
         Ok(reply.map_err(|thrown| thrown.into_error(Code::HookFailed, "needsApproval threw"))? != "false")
     }
 
-    async fn wait(&self, args: String, needs_approval: bool) -> Result<Option<Outcome>> {
+    async fn wait(&self, args: Args, needs_approval: bool) -> Result<Option<Outcome>> {
         let desk = &self.agent.desk;
         let (call_id, name) = (self.open.call.id.clone(), fresh_call_id(desk.host().random()));
         let wait = Rc::new(Wait { name, call_id, args, needs_approval });
@@ -218,8 +218,8 @@ impl Call<'_> {
             .map_err(|problem| Outcome::error(&problem))
     }
 
-    fn with_args(&self, args: &str) -> ToolCall {
-        ToolCall { args: args.to_owned(), ..self.open.call.clone() }
+    fn with_args(&self, args: &Args) -> ToolCall {
+        ToolCall { args: args.clone(), ..self.open.call.clone() }
     }
 }
 

@@ -17,17 +17,19 @@ pub struct StepObserver<'a> {
     calls: Vec<(String, Partial)>,
     /// Follows the text, if that is the output and the reader wants it as it grows.
     output: Option<Partial>,
+    /// Those of the latest delta.
+    edits: Writer,
     /// A summary is no step, so the reader is not shown its tries.
     is_silent: bool,
 }
 
 impl<'a> StepObserver<'a> {
     pub fn new(agent: &'a Agent) -> Self {
-        Self { agent, calls: Vec::new(), output: None, is_silent: false }
+        Self { agent, calls: Vec::new(), output: None, edits: Writer::default(), is_silent: false }
     }
 
     pub fn silent(agent: &'a Agent) -> Self {
-        Self { agent, calls: Vec::new(), output: None, is_silent: true }
+        Self { agent, calls: Vec::new(), output: None, edits: Writer::default(), is_silent: true }
     }
 
     fn release_calls(&mut self) {
@@ -40,7 +42,7 @@ impl<'a> StepObserver<'a> {
             .retain(|id| calls.iter().all(|(own, _)| own != id));
     }
 
-    fn edits(&mut self, delta: Delta) -> Option<String> {
+    fn edits(&mut self, delta: Delta) -> Option<&str> {
         let (partial, text) = match delta {
             Delta::Text(text) => (self.output.as_mut()?, text),
             Delta::Args { id, text, .. } => {
@@ -48,9 +50,9 @@ impl<'a> StepObserver<'a> {
             }
             Delta::Reasoning(_) => return None,
         };
-        let mut edits = Writer::default();
-        edits.array(|edits| partial.push(text, edits));
-        Some(edits.finish())
+        self.edits.clear();
+        self.edits.array(|edits| partial.push(text, edits));
+        Some(self.edits.text())
     }
 }
 
@@ -59,8 +61,9 @@ impl Listener for StepObserver<'_> {
         if self.is_silent {
             return;
         }
-        let edits = if self.agent.settings.partials { self.edits(delta) } else { None };
-        self.agent.desk.emit(&Event::Delta(delta, edits.as_deref()));
+        let agent = self.agent;
+        let edits = if agent.settings.partials { self.edits(delta) } else { None };
+        agent.desk.emit(&Event::Delta(delta, edits));
     }
 
     fn call_id(&mut self, given: &str) -> String {

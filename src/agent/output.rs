@@ -1,7 +1,8 @@
 //! Structured output. Whatever the provider promised, our own validation has the last word.
 
 use super::Agent;
-use crate::json::{Document, Json};
+use crate::json::schema::find_inexact;
+use crate::json::{Document, Json, Path};
 use crate::message::{FinishReason, Value};
 use crate::tool::Schema;
 use crate::wire::{Reply, WRAPPER_KEY, needs_wrapper};
@@ -17,8 +18,11 @@ impl Agent {
     pub(super) async fn read_output(&self, schema: &Schema, text: &str) -> Result<Value, String> {
         let document = Document::parse(unfenced(text))
             .map_err(|error| format!("output is not valid JSON, as {error}"))?;
-        let check = |value: Json| schema.check_written(self.checker(), Value::new(value.to_json()), "output");
         let root = document.root();
+        if let Some(problem) = find_inexact(root, &Path::Root("output")) {
+            return Err(problem);
+        }
+        let check = |value: Json| schema.check(self.checker(), Value::new(value.to_json()), "output");
         let outcome = check(root).await;
         let is_wrapped =
             root.members().map(|(key, _)| key.is(WRAPPER_KEY)).eq([true]) && needs_wrapper(&schema.json);

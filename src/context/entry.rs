@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::Lane;
 use crate::host::Millis;
-use crate::message::{FinishReason, SharedMessage};
+use crate::message::{Args, FinishReason, SharedMessage};
 use crate::scope::Scopes;
 use crate::usage::{Budget, Spend};
 
@@ -56,7 +56,7 @@ pub enum Body {
 pub struct CallStart {
     pub call_id: String,
     /// If a hook changed them.
-    pub args: Option<String>,
+    pub args: Option<Args>,
     /// The pending id under which it was approved.
     pub approval: Option<String>,
 }
@@ -67,7 +67,7 @@ pub struct Wait {
     pub name: String,
     pub call_id: String,
     /// What will run, after any hook.
-    pub args: String,
+    pub args: Args,
     /// If not, it waits for a result.
     pub needs_approval: bool,
 }

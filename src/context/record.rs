@@ -9,7 +9,7 @@ use super::{
 use crate::error::{Code, Result};
 use crate::field::{Field, parse};
 use crate::json::{self, Document};
-use crate::message::{FinishReason, Message, SharedMessage};
+use crate::message::{Args, FinishReason, Message, SharedMessage};
 use crate::scope::Scopes;
 use crate::usage::{Budget, Spend, Usage};
 
@@ -126,13 +126,13 @@ fn read_body(record: &Field) -> Result<Body> {
         })),
         "call_start" => Body::CallStart(Rc::new(CallStart {
             call_id: text("callId")?,
-            args: record.get("args").optional_text()?,
+            args: record.get("args").optional_text()?.map(Args::from),
             approval: record.get("approval").optional_text()?,
         })),
         "wait" => Body::Wait(Rc::new(Wait {
             name: text("name")?,
             call_id: text("callId")?,
-            args: text("args")?,
+            args: text("args")?.into(),
             needs_approval: record.get("for").choice(&["approval", "result"])? == 0,
         })),
         "decision" => {

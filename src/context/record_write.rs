@@ -35,13 +35,13 @@ impl Entry {
             Body::CallStart(start) => out
                 .field("kind", "call_start")
                 .field("callId", &start.call_id)
-                .field("args", &start.args)
+                .field("args", start.args.as_deref())
                 .field("approval", &start.approval),
             Body::Wait(wait) => out
                 .field("kind", "wait")
                 .field("name", &wait.name)
                 .field("callId", &wait.call_id)
-                .field("args", &wait.args)
+                .field("args", &*wait.args)
                 .field("for", if wait.needs_approval { "approval" } else { "result" }),
             Body::Decision(decision) => {
                 let (answer, text) = match &decision.answer {

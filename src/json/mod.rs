@@ -21,6 +21,6 @@ pub use number::Decimal;
 pub use parse::{Document, MAX_DEPTH, SyntaxError};
 pub use partial::Partial;
 pub use path::Path;
-pub use string::{Unescaper, excerpt};
+pub use string::{Unescaper, excerpt, well_formed};
 pub use value::{Json, Kind};
 pub use write::{Encode, Raw, Writer, encode, object};

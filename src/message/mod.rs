@@ -1,5 +1,6 @@
 //! What is said in a conversation, in a form that belongs to no provider.
 
+mod args;
 mod content;
 mod estimate;
 mod read;
@@ -9,6 +10,7 @@ mod transcript;
 mod value;
 mod write;
 
+pub use args::Args;
 pub use content::{Content, Media, Part, Source};
 pub use estimate::estimate_text;
 pub use shared::SharedMessage;

@@ -18,7 +18,7 @@ pub fn transcript(messages: &[SharedMessage]) -> String {
                     text.push_str(&format!("Assistant: {}\n", reply.text));
                 }
                 for call in &reply.calls {
-                    text.push_str(&format!("Call {}: {}({})\n", call.id, call.name, call.args));
+                    text.push_str(&format!("Call {}: {}({})\n", call.id, call.name, &*call.args));
                 }
             }
         }

@@ -55,7 +55,7 @@ fn write_assistant<'a>(assistant: &Assistant, form: Form, out: &'a mut Writer) -
 fn write_call(call: &ToolCall, form: Form, out: &mut Writer) {
     match form {
         Form::Stored => out.object(|out| {
-            out.field("id", &call.id).field("name", &call.name).field("args", &call.args);
+            out.field("id", &call.id).field("name", &call.name).field("args", &*call.args);
             out.field("givenId", &call.given_id);
         }),
         _ => out.value(call),

@@ -15,8 +15,8 @@ use std::rc::Rc;
 use crate::error::{Handle, Result};
 use crate::field::Field;
 use crate::host::Millis;
-use crate::json::{self, Document, Kind, Raw, Writer, excerpt};
-use crate::message::{ToolCall, Value};
+use crate::json::{self, Raw, Writer};
+use crate::message::{Args, ToolCall, Value};
 use crate::scope::Scopes;
 use crate::time::{before, deadline};
 
@@ -131,19 +131,13 @@ impl Tool {
     }
 
     /// The value that `execute` may be given, or what the model must correct.
-    pub async fn check_args(&self, checker: Checker<'_>, args: &str) -> std::result::Result<Value, String> {
-        let problem = match Document::parse(args) {
-            Ok(document) if document.root().kind() == Kind::Object => {
-                let value = Value::new(document.root().to_json());
-                match self.parameters.check_written(self.own(checker), value, "args").await {
-                    Ok(value) => return Ok(value),
-                    Err(problems) => problems,
-                }
-            }
-            Ok(_) => format!("args must be a JSON object, but is: {}", excerpt(args, 200)),
-            Err(error) => format!("args is not valid JSON, as {error}: {}", excerpt(args, 200)),
+    pub async fn check_args(&self, checker: Checker<'_>, args: &Args) -> std::result::Result<Value, String> {
+        let outcome = match args.problem() {
+            Some(problem) => Err(problem.to_owned()),
+            None => self.parameters.check(self.own(checker), Value::new(args.to_object()), "args").await,
         };
-        Err(format!("Invalid arguments for {}, which was not run.\n{problem}", self.name))
+        outcome
+            .map_err(|problem| format!("Invalid arguments for {}, which was not run.\n{problem}", self.name))
     }
 
     pub async fn execute(

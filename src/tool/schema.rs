@@ -3,8 +3,8 @@
 use crate::error::{Handle, Result};
 use crate::field::Field;
 use crate::host::{Host, Millis};
-use crate::json::schema::{find_inexact, validate};
-use crate::json::{self, Document, Json, Path};
+use crate::json::schema::validate;
+use crate::json::{self, Document, Json};
 use crate::message::Value;
 use crate::time::{before, deadline};
 
@@ -38,19 +38,6 @@ impl Schema {
 
     pub fn is_standard(&self) -> bool {
         self.validate.is_some()
-    }
-
-    /// As [`Schema::check`], for what a model wrote, which JavaScript might misread.
-    pub async fn check_written(
-        &self,
-        checker: Checker<'_>,
-        value: Value,
-        name: &str,
-    ) -> std::result::Result<Value, String> {
-        if let Some(problem) = find_inexact(Document::trusted(&value.json).root(), &Path::Root(name)) {
-            return Err(problem);
-        }
-        self.check(checker, value, name).await
     }
 
     /// The value as the schema gives it back, or its problems, one to a line.

@@ -174,7 +174,7 @@ impl<'a> Draft<'a> {
                 args = "{}".to_owned();
             }
             let id = call.id.unwrap_or_else(|| self.listener.call_id(&call.given_id));
-            calls.push(ToolCall { id, name: call.name, args, given_id: None });
+            calls.push(ToolCall { id, name: call.name, args: args.into(), given_id: None });
         }
         let native = native.map(|data| Box::new(Native { issuer: issuer.to_owned(), data }));
         let message =

@@ -99,7 +99,7 @@ fn an_output_that_is_no_object_is_wrapped_for_openai_alone_and_unwrapped_again()
     assert_eq!(schema["$defs"], list["$defs"]);
     assert_eq!(run.result()["output"]["value"], json!([1, [2]]));
     let edits: Vec<_> =
-        run.events_of("text_delta").iter().flat_map(|it| it["edits"].as_array().unwrap().clone()).collect();
+        run.events_of("text_delta").iter().flat_map(|it| it["partial"].as_array().unwrap().clone()).collect();
     assert_eq!(apply(&edits), json!([1, [2]]));
     assert_eq!(sent("gemini", &list)["generationConfig"]["responseJsonSchema"], list);
 }

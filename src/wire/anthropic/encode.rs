@@ -64,7 +64,7 @@ fn write_blocks(message: &Message, issuer: &str, thinks: bool, out: &mut Writer)
                 out.field("type", "tool_use")
                     .field("id", plain_id(&call.id))
                     .field("name", legal_name(&call.name));
-                out.key("input").raw(&call.args_object());
+                out.key("input").raw(&call.args.to_object());
                 out.members_of(with.raw());
             }),
             Piece::Block(block) if thinks || !block.get("type").escaped().ends_with("thinking") => {

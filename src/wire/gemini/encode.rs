@@ -121,7 +121,7 @@ impl Dialect<'_> {
             Piece::Call(call, with) => out.object(|out| {
                 out.key("functionCall").object(|out| {
                     out.field("id", self.id(&call.id)).field("name", legal_name(&call.name));
-                    out.key("args").raw(&call.args_object());
+                    out.key("args").raw(&call.args.to_object());
                 });
                 out.members_of(with.raw());
                 // A step's first call must be signed. This stands in where another model made it.

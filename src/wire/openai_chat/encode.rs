@@ -165,7 +165,7 @@ impl Dialect<'_> {
     fn write_call(&self, call: &ToolCall, extra: Option<&str>, out: &mut Writer) {
         out.object(|out| {
             out.field("id", self.id(&call.id)).field("type", "function").key("function").object(|out| {
-                out.field("name", legal_name(&call.name)).field("arguments", call.args_object());
+                out.field("name", legal_name(&call.name)).field("arguments", call.args.to_object());
             });
             out.field("extra_content", extra.map(Raw));
         });

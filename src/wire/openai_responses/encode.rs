@@ -90,7 +90,7 @@ fn write_reply(assistant: &Assistant, issuer: &str, out: &mut Writer) {
         Piece::Call(call, with) => out.object(|out| {
             out.field("type", "function_call").field("call_id", plain_id(&call.id));
             out.field("name", legal_name(&call.name))
-                .field("arguments", call.args_object())
+                .field("arguments", call.args.to_object())
                 .members_of(with.raw());
         }),
         Piece::Block(item) => out.value(item),
