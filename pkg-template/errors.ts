@@ -22,6 +22,7 @@ export type ErrorCode =
 export interface AgentErrorDetails {
   retryable?: boolean;
   status?: number;
+  retryAfterMs?: number;
   model?: string;
   cause?: unknown;
 }
@@ -34,14 +35,18 @@ export class AgentError extends Error {
   readonly retryable: boolean;
   /** The provider's HTTP status. */
   declare readonly status?: number;
+  /** How long the provider asked to be left alone. */
+  declare readonly retryAfterMs?: number;
   /** The id of the model that failed. */
   declare readonly model?: string;
 
-  constructor(code: ErrorCode, message: string, { retryable, status, model, cause }: AgentErrorDetails = {}) {
+  constructor(code: ErrorCode, message: string, details: AgentErrorDetails = {}) {
+    const { retryable, status, retryAfterMs, model, cause } = details;
     super(message, cause === undefined ? undefined : { cause });
     this.code = code;
     this.retryable = retryable ?? false;
     if (status !== undefined) this.status = status;
+    if (retryAfterMs !== undefined) this.retryAfterMs = retryAfterMs;
     if (model !== undefined) this.model = model;
   }
 

@@ -153,6 +153,7 @@ impl Encode for Error {
                 .field("message", &self.message)
                 .field("retryable", self.retryable)
                 .field("status", self.status)
+                .field("retryAfterMs", self.retry_after)
                 .field("model", &self.model)
                 .field("cause", self.cause);
         });

@@ -72,10 +72,11 @@ pub trait Headers {
 pub struct Thrown {
     pub message: String,
     pub value: Option<Handle>,
-    /// These three are how an adapter says what kind of failure it met.
+    /// These four are how an adapter says what kind of failure it met.
     pub code: String,
     pub status: Option<u64>,
     pub retryable: Option<bool>,
+    pub retry_after: Option<Millis>,
 }
 
 impl Thrown {

@@ -17,7 +17,7 @@ export function encodeResult(result: unknown, table?: Table): string {
 export function encodeThrown(thrown: unknown, table: Table): string {
   const value = table.push(thrown) - 1;
   try {
-    const { code, status, statusCode, retryable, isRetryable } = Object(thrown);
+    const { code, status, statusCode, retryable, isRetryable, retryAfterMs } = Object(thrown);
     const message = describe(thrown);
     return stringify({
       message,
@@ -25,6 +25,7 @@ export function encodeThrown(thrown: unknown, table: Table): string {
       code,
       status: status ?? statusCode,
       retryable: retryable ?? isRetryable,
+      retryAfterMs,
     });
   } catch {
     return stringify({ message: "something that cannot be read was thrown", value });

@@ -226,6 +226,7 @@ pub fn read_thrown(json: &str) -> Thrown {
         code: thrown.get("code").text().into_owned(),
         status: thrown.get("status").count(),
         retryable: thrown.get("retryable").is_set().then(|| thrown.get("retryable").is_true()),
+        retry_after: thrown.get("retryAfterMs").decimal().and_then(|delay| delay.scaled(0)),
     }
 }
 

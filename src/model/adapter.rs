@@ -158,6 +158,7 @@ fn adapter_error(thrown: Thrown) -> Error {
     };
     error.retryable = thrown.retryable.unwrap_or(error.retryable);
     error.status = thrown.status.filter(|&status| status > 0);
+    error.retry_after = thrown.retry_after;
     error.cause = thrown.value;
     error
 }

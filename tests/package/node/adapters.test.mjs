@@ -46,3 +46,11 @@ test("testModel fails a run that asks for more replies than it has", async () =>
   await assert.rejects(new Agent({ model }).run("Go").result, /testModel/);
   assert.equal(model.requests.length, 1);
 });
+
+test("an adapter's retryAfterMs replaces the wait, and the last error carries it", async () => {
+  const chat = () => Promise.reject({ message: "Slow down", status: 429, retryAfterMs: 7 });
+  const agent = new Agent({ model: { chat }, retry: { attempts: 2 } });
+  const { events, error } = await collectFailure(agent.run("Go"));
+  assert.equal(ofType(events, "retry")[0].delayMs, 7);
+  assert.equal(error.retryAfterMs, 7);
+});
