@@ -31,6 +31,7 @@ const USUAL_STAGES = {
   browser: withPackage(PACKAGE_TESTS, (env) => testFolder(`${PACKAGE_TESTS}/browser`, env)),
   playground: withPackage(PACKAGE_TESTS, testPlayground),
   workerd: withPackage(PACKAGE_TESTS, (env) => testFolder(`${PACKAGE_TESTS}/workerd`, env)),
+  docs: withPackage(PACKAGE_TESTS, (env) => testFolder(`${PACKAGE_TESTS}/docs`, env)),
   runtimes: withPackage(RUNTIME_TESTS, testQuickRuntimes),
 };
 

@@ -55,6 +55,11 @@ function pairing(makeClient, makeServer) {
   };
 }
 
+/** Serves `handlers` until the test `t` ends, for a client that the test makes itself. Gives the URL. */
+export function startServer(t, handlers) {
+  return serve(t, serverV2(handlers));
+}
+
 export const PAIRINGS = {
   "client 1 with server 1": pairing(clientV1, serverV1),
   "client 1 with server 2": pairing(clientV1, serverV2),
