@@ -2,9 +2,12 @@
 
 use std::rc::Rc;
 
+use base64ct::{Base64, Encoding};
+
 use super::Endpoint;
 use crate::context::fresh_call_id;
 use crate::json::{self, fingerprint};
+use crate::message::Content;
 use crate::tool::is_legal_name;
 
 pub type Pieces = Vec<Rc<str>>;
@@ -77,4 +80,13 @@ pub fn plain_id(id: &str) -> String {
 /// A model can call a tool by any name, or none. The history keeps it, but a provider would refuse it.
 pub fn legal_name(name: &str) -> &str {
     if is_legal_name(name) { name } else { "invalid_tool_name" }
+}
+
+pub fn is_blank(content: &Content) -> bool {
+    content.media().next().is_none() && content.text().trim_ascii().is_empty()
+}
+
+/// What a text file says, for the protocols that take no such file.
+pub fn text_of(base64: &str) -> String {
+    String::from_utf8_lossy(&Base64::decode_vec(base64).unwrap_or_default()).into_owned()
 }

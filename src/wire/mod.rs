@@ -15,6 +15,8 @@ mod output_schema;
 mod reader;
 mod request;
 mod sse;
+mod strict;
+mod version;
 
 pub use body::Pieces;
 pub use draft::{Draft, Listener, Reply};

@@ -1,7 +1,7 @@
-//! What OpenAI's two protocols share: the key, usage and embeddings.
+//! What OpenAI's two protocols share: the key, sampling, usage and embeddings.
 
-use super::{Embedder, Endpoint};
-use crate::json::{self, Json};
+use super::{Effort, Embedder, Endpoint, Generation};
+use crate::json::{self, Json, Raw};
 use crate::usage::Usage;
 
 pub const BASE_URL: &str = "https://api.openai.com/v1";
@@ -21,6 +21,12 @@ pub fn is_original(endpoint: &Endpoint) -> bool {
 
 fn is_azure(endpoint: &Endpoint) -> bool {
     ["azure.com", "azure.us", "azure.cn"].iter().any(|domain| endpoint.address.is_at(domain))
+}
+
+/// OpenAI's own models refuse one while they reason.
+pub fn temperature<'a>(endpoint: &Endpoint, generation: &'a Generation) -> Option<Raw<'a>> {
+    let reasons = generation.reasoning.is_some_and(|effort| effort != Effort::None);
+    generation.temperature.as_deref().filter(|_| !(reasons && is_original(endpoint))).map(Raw)
 }
 
 /// The protocols count alike, under other names: `prompt` or `input`, `completion` or `output`.
@@ -46,9 +52,9 @@ pub fn read_usage(usage: Json, input_name: &str, output_name: &str) -> Usage {
 pub struct Embeddings;
 
 impl Embedder for Embeddings {
-    /// The limit is 2,048, but the reply to that many would be larger than we read.
+    /// Gemini's limit, also behind a gateway. OpenAI's is 2,048, but that reply would be larger than we read.
     fn batch_size(&self) -> usize {
-        128
+        100
     }
 
     fn encode(&self, endpoint: &Endpoint, texts: &[String]) -> (String, String) {

@@ -2,96 +2,53 @@
 //!
 //! A change here only steers the model. The reply is checked against the schema as the caller wrote it.
 
-use crate::json::{self, Document, Json, Kind, Writer};
+use super::strict::{DEFINITIONS, STRUCTURE, Vendor, is_enforceable};
+use crate::json::{self, Document, Json, Kind, Raw, Writer};
 
 /// The property under which a schema that is no object is sent to OpenAI, which takes only objects.
 pub const WRAPPER_KEY: &str = "value";
-
-const DEFINITIONS: [&str; 2] = ["$defs", "definitions"];
-
-/// What every provider's mechanism understands.
-const STRUCTURE: [&str; 13] = [
-    "type",
-    "properties",
-    "required",
-    "additionalProperties",
-    "items",
-    "enum",
-    "const",
-    "anyOf",
-    "oneOf",
-    "$ref",
-    "$defs",
-    "description",
-    "title",
-];
-/// What OpenAI's strict mode takes beyond that.
-const BOUNDS: [&str; 9] = [
-    "minimum",
-    "maximum",
-    "exclusiveMinimum",
-    "exclusiveMaximum",
-    "multipleOf",
-    "minItems",
-    "maxItems",
-    "pattern",
-    "definitions",
-];
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Vendor {
-    OpenAi,
-    Anthropic,
-    Gemini,
-}
-
-struct Rewriter {
-    vendor: Vendor,
-    is_wrapped: bool,
-    /// Whether OpenAI's strict mode takes all that was written so far.
-    is_strict: bool,
-    /// Whether Anthropic does: each value has a type, each object is closed, and nothing recurs.
-    is_closed: bool,
-}
 
 pub fn needs_wrapper(schema: &str) -> bool {
     !Document::trusted(schema).root().get("type").is("object")
 }
 
-/// `None` if the vendor would refuse the request. The schema then reaches the model through a repair.
-pub fn rewritten(schema: &str, vendor: Vendor) -> Option<String> {
-    let mut rewriter = Rewriter { vendor, is_wrapped: false, is_strict: true, is_closed: true };
-    let document = Document::trusted(schema);
-    let mut out = Writer::default();
-    rewriter.schema(document.root(), &mut out);
-    let mut definitions = DEFINITIONS.iter().flat_map(|key| document.root().get(key).members());
-    let recurs = schema.contains("\"#\"")
-        || definitions.any(|(name, it)| it.raw().contains(&format!("/{}\"", name.escaped())));
-    (vendor != Vendor::Anthropic || (rewriter.is_closed && !recurs)).then(|| out.finish())
+/// The schema in the form that the vendor can enforce, if there is one. If not, it reaches the model through a
+/// repair.
+pub fn enforceable(schema: &str, vendor: Vendor) -> Option<String> {
+    Some(rewrite(schema, vendor, vendor != Vendor::Gemini)).filter(|schema| is_enforceable(schema, vendor))
 }
 
 /// Writes `name`, `schema` and `strict`. Strict mode is asked for only where the schema is within it, since
 /// forcing it would turn optional properties into required ones.
 pub fn write_openai_format(schema: &str, out: &mut Writer) {
-    let mut rewriter = Rewriter {
-        vendor: Vendor::OpenAi,
-        is_wrapped: needs_wrapper(schema),
-        is_strict: true,
-        is_closed: true,
-    };
+    let strict = enforceable(schema, Vendor::OpenAi);
+    let is_strict = strict.is_some();
+    let schema = strict.unwrap_or_else(|| rewrite(schema, Vendor::OpenAi, false));
+    out.field("name", "output").field("schema", Raw(&schema)).field("strict", is_strict);
+}
+
+fn rewrite(schema: &str, vendor: Vendor, closes_objects: bool) -> String {
+    let is_wrapped = vendor == Vendor::OpenAi && needs_wrapper(schema);
+    let rewriter = Rewriter { vendor, is_wrapped, closes_objects };
     let document = Document::trusted(schema);
-    rewriter.is_strict = rewriter.is_wrapped || !document.root().get("anyOf").is_set();
-    out.field("name", "output").key("schema");
-    if rewriter.is_wrapped {
+    let mut out = Writer::default();
+    if is_wrapped {
         out.object(|out| rewriter.wrapper(document.root(), out));
     } else {
-        rewriter.schema(document.root(), out);
+        rewriter.schema(document.root(), &mut out);
     }
-    out.field("strict", rewriter.is_strict);
+    out.finish()
+}
+
+struct Rewriter {
+    vendor: Vendor,
+    is_wrapped: bool,
+    /// Both strict modes want every object closed, and a reply that is closed still fits one that is open.
+    closes_objects: bool,
 }
 
 impl Rewriter {
-    fn wrapper(&mut self, root: Json, out: &mut Writer) {
+    fn wrapper(&self, root: Json, out: &mut Writer) {
         out.field("type", "object")
             .field("required", &[WRAPPER_KEY][..])
             .field("additionalProperties", false);
@@ -104,10 +61,7 @@ impl Rewriter {
         }
     }
 
-    fn schema(&mut self, schema: Json, out: &mut Writer) {
-        let is_typed = ["type", "anyOf", "oneOf", "$ref", "enum"].iter().any(|key| schema.get(key).is_set());
-        self.is_strict &= is_typed;
-        self.is_closed &= is_typed || schema.get("const").is_set();
+    fn schema(&self, schema: Json, out: &mut Writer) {
         if schema.kind() != Kind::Object {
             return out.value(schema);
         }
@@ -116,7 +70,7 @@ impl Rewriter {
             let mut description = schema.get("description").text().into_owned();
             for (key, value) in schema.members() {
                 let name = key.escaped();
-                let is_known = STRUCTURE.contains(&name) || matches!(name, "allOf" | "definitions");
+                let is_known = STRUCTURE.contains(&name) || matches!(name, "allOf" | "patternProperties");
                 match name {
                     "$schema" | "$id" | "description" => {}
                     // No vendor takes a reference with siblings.
@@ -130,19 +84,19 @@ impl Rewriter {
             }
             if !is_reference {
                 out.field("description", Some(description.trim_ascii()).filter(|text| !text.is_empty()));
-                self.close_object(schema, out);
+                let is_open =
+                    schema.get("properties").is_set() && !schema.get("additionalProperties").is_set();
+                out.field("additionalProperties", (self.closes_objects && is_open).then_some(false));
             }
         });
     }
 
-    fn keyword(&mut self, name: &str, value: Json, out: &mut Writer) {
-        self.is_strict &= STRUCTURE.contains(&name) || BOUNDS.contains(&name);
+    fn keyword(&self, name: &str, value: Json, out: &mut Writer) {
         match name {
             "properties" | "$defs" | "definitions" => out.key(name).object(|out| {
                 value.members().for_each(|(key, schema)| self.schema(schema, out.key(&key.text())));
             }),
             "anyOf" | "oneOf" | "allOf" | "prefixItems" | "items" if value.kind() == Kind::Array => {
-                self.is_strict &= name != "items";
                 out.key(if name == "oneOf" { "anyOf" } else { name });
                 out.array(|out| value.items().for_each(|schema| self.schema(schema, out)));
             }
@@ -158,22 +112,6 @@ impl Rewriter {
                     .value(format!("#/properties/{WRAPPER_KEY}{}", value.text().trim_start_matches('#')));
             }
             _ => out.key(name).value(value),
-        }
-    }
-
-    /// Both strict modes want every object closed, and a reply that is closed still fits one that is open.
-    fn close_object(&mut self, schema: Json, out: &mut Writer) {
-        let (properties, extra) = (schema.get("properties"), schema.get("additionalProperties"));
-        let can_close = properties.is_set() && !extra.is_set() && !schema.get("patternProperties").is_set();
-        if can_close && self.vendor != Vendor::Gemini {
-            out.field("additionalProperties", false);
-        }
-        if schema.get("type").raw().contains("\"object\"") {
-            let is_required =
-                |name: Json| schema.get("required").items().any(|item| item.raw() == name.raw());
-            let is_closed = can_close || extra.raw() == "false";
-            self.is_closed &= is_closed;
-            self.is_strict &= is_closed && properties.members().all(|(name, _)| is_required(name));
         }
     }
 }

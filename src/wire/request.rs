@@ -51,7 +51,7 @@ impl ChatRequest {
     }
 }
 
-/// Each is sent only if the caller set it: some models refuse what they do not use.
+/// Each is sent only if the caller set it, and not to a model that is known to refuse it.
 #[derive(Clone, Default)]
 pub struct Generation {
     /// A JSON number.

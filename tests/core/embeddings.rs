@@ -41,9 +41,9 @@ fn sizes(provider: &Provider, key: &str) -> Vec<usize> {
 fn vectors_come_in_input_order_and_a_failed_batch_alone_is_tried_again() {
     let world = World::new();
     let provider = embedder(&world, 1, &[1]);
-    let run = world.embed(json!({ "model": provider.model() }), &numbers(300));
-    assert_eq!(sizes(&provider, "input"), [128, 128, 128, 44]);
-    assert_eq!(vectors(&run), (0..300).map(|number| json!([1, number])).collect::<Vec<_>>());
+    let run = world.embed(json!({ "model": provider.model() }), &numbers(250));
+    assert_eq!(sizes(&provider, "input"), [100, 100, 100, 50]);
+    assert_eq!(vectors(&run), (0..250).map(|number| json!([1, number])).collect::<Vec<_>>());
 }
 
 #[test]

@@ -15,6 +15,7 @@ mod validate;
 
 pub use check::{check, has_keyword};
 pub use exact::find_inexact;
+pub use reference::resolve;
 pub use validate::validate;
 
 /// The host's regular expressions, which spare the binary an engine of its own.

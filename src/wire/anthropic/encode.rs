@@ -6,12 +6,10 @@
 
 use std::rc::Rc;
 
-use base64ct::{Base64, Encoding};
-
 use super::settings;
 use crate::json::{self, Document, Json, Writer, fingerprint};
 use crate::message::{Assistant, Content, Media, Message, Part, Role, Source};
-use crate::wire::body::{Body, legal_name, plain_id};
+use crate::wire::body::{Body, is_blank, legal_name, plain_id, text_of};
 use crate::wire::layout::{Piece, replay};
 use crate::wire::{ChatRequest, Endpoint, Pieces};
 
@@ -58,7 +56,32 @@ fn write_blocks(message: &Message, issuer: &str, thinks: bool, out: &mut Writer)
     match &message.role {
         Role::System(_) => {}
         Role::User(content) => write_content(content, out),
-        Role::Assistant(assistant) => replay(assistant, issuer, &mut |piece| match piece {
+        Role::Assistant(assistant) => write_reply(assistant, issuer, thinks, out),
+        Role::Tool(result) => out.object(|out| {
+            out.field("type", "tool_result").field("tool_use_id", plain_id(&result.call_id));
+            out.field("is_error", result.is_error.then_some(true)).key("content");
+            match &result.content {
+                // An error without any content is refused.
+                content if result.is_error && is_blank(content) => out.value("Error"),
+                Content::Text(text) => out.value(text),
+                parts => out.array(|out| write_content(parts, out)),
+            }
+        }),
+    }
+}
+
+fn write_reply(assistant: &Assistant, issuer: &str, thinks: bool, out: &mut Writer) {
+    // A reply that was cut can end in thinking, and no turn may. So thinking waits for a block to follow it.
+    let mut waiting = Vec::new();
+    replay(assistant, issuer, &mut |piece| {
+        match piece {
+            Piece::Block(block) if block.get("type").escaped().ends_with("thinking") => {
+                return waiting.extend(thinks.then(|| block.to_json()));
+            }
+            Piece::Text(text, _) if text.trim_ascii().is_empty() => return,
+            _ => waiting.drain(..).for_each(|thinking| out.raw(&thinking)),
+        }
+        match piece {
             Piece::Text(text, with) => write_text(text, with, out),
             Piece::Call(call, with) => out.object(|out| {
                 out.field("type", "tool_use")
@@ -67,22 +90,9 @@ fn write_blocks(message: &Message, issuer: &str, thinks: bool, out: &mut Writer)
                 out.key("input").raw(&call.args.to_object());
                 out.members_of(with.raw());
             }),
-            Piece::Block(block) if thinks || !block.get("type").escaped().ends_with("thinking") => {
-                out.value(block)
-            }
-            Piece::Block(_) => {}
-        }),
-        Role::Tool(result) => out.object(|out| {
-            out.field("type", "tool_result").field("tool_use_id", plain_id(&result.call_id));
-            out.field("is_error", result.is_error.then_some(true)).key("content");
-            match &result.content {
-                // An error without any content is refused.
-                Content::Text(text) if text.is_empty() && result.is_error => out.value("Error"),
-                Content::Text(text) => out.value(text),
-                parts => out.array(|out| write_content(parts, out)),
-            }
-        }),
-    }
+            Piece::Block(block) => out.value(block),
+        }
+    });
 }
 
 fn write_content(content: &Content, out: &mut Writer) {
@@ -107,9 +117,7 @@ fn write_media(media: &Media, out: &mut Writer) {
             Source::Url(url) => out.field("type", "url").key("url").value(url),
             // Only a PDF is taken as base64. Any text goes as itself.
             Source::Base64(data) if media.is_text() => {
-                let bytes = Base64::decode_vec(data).unwrap_or_default();
-                out.field("type", "text").field("media_type", "text/plain");
-                out.key("data").value(String::from_utf8_lossy(&bytes));
+                out.field("type", "text").field("media_type", "text/plain").key("data").value(text_of(data));
             }
             Source::Base64(data) => {
                 out.field("type", "base64").field("media_type", &media.media_type).key("data").value(data);

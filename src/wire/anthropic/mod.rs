@@ -2,6 +2,7 @@
 
 mod decode;
 mod encode;
+mod model;
 mod settings;
 
 use super::{ChatRequest, Decoder, Endpoint, Pieces, Protocol};

@@ -6,10 +6,16 @@ use crate::json::{self, Raw, Writer};
 use crate::message::{Assistant, Media, Message, Part, Role, Source, ToolCall, ToolResult};
 use crate::wire::body::{Body, legal_name, plain_id};
 use crate::wire::layout::{Piece, replay};
-use crate::wire::output_schema::{Vendor, rewritten};
+use crate::wire::output_schema::enforceable;
+use crate::wire::strict::Vendor;
+use crate::wire::version::version;
 use crate::wire::{ChatRequest, Effort, Endpoint, Pieces, ToolChoice};
 
+/// Gemini 2.5 Pro takes no less.
+const SMALLEST_PRO_BUDGET: u64 = 128;
+
 struct Dialect<'a> {
+    model: &'a str,
     issuer: &'a str,
     /// Gemini 1 and 2 take no files in a result, no thinking level, and no schema beside tools.
     is_early: bool,
@@ -19,6 +25,7 @@ struct Dialect<'a> {
 
 pub fn body(endpoint: &Endpoint, request: &ChatRequest) -> Pieces {
     let dialect = Dialect {
+        model: &endpoint.model,
         issuer: &endpoint.issuer,
         is_early: endpoint.model.contains("gemini-1") || endpoint.model.contains("gemini-2"),
         has_ids: !endpoint.address.origin.ends_with("aiplatform.googleapis.com"),
@@ -80,7 +87,7 @@ impl Dialect<'_> {
             let is_forced = request.tool_choice.as_ref().is_some_and(ToolChoice::is_forced);
             let schema =
                 request.output_schema.as_ref().filter(|_| !(has_tools && (is_exclusive || is_forced)));
-            if let Some(schema) = schema.and_then(|schema| rewritten(schema, Vendor::Gemini)) {
+            if let Some(schema) = schema.and_then(|schema| enforceable(schema, Vendor::Gemini)) {
                 out.field("responseMimeType", "application/json").field("responseJsonSchema", Raw(&schema));
             }
         });
@@ -88,9 +95,13 @@ impl Dialect<'_> {
 
     fn write_thinking(&self, effort: Effort, out: &mut Writer) {
         out.field("includeThoughts", effort != Effort::None);
+        // A model that cannot stop thinking is asked for the least that it takes.
+        let is_pro = self.model.contains("-pro");
+        let takes_minimal = self.model.contains("-lite") || (!is_pro && version(self.model) < (3, 7));
         match effort {
+            Effort::None if self.is_early && is_pro => out.field("thinkingBudget", SMALLEST_PRO_BUDGET),
             _ if self.is_early => out.field("thinkingBudget", effort.budget()),
-            Effort::None => out.field("thinkingLevel", "minimal"),
+            Effort::None => out.field("thinkingLevel", if takes_minimal { "minimal" } else { "low" }),
             _ => out.field("thinkingLevel", effort.name()),
         };
     }

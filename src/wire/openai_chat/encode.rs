@@ -3,9 +3,9 @@
 use std::rc::Rc;
 
 use crate::json::{self, Document, Raw, Writer};
-use crate::message::{Assistant, Content, Media, Message, Part, Role, ToolCall};
+use crate::message::{Assistant, Content, Media, Message, Part, Role, Source, ToolCall};
 use crate::tool::Tool;
-use crate::wire::body::{Body, legal_id, legal_name};
+use crate::wire::body::{Body, is_blank, legal_id, legal_name, text_of};
 use crate::wire::output_schema::write_openai_format;
 use crate::wire::{ChatRequest, Effort, Endpoint, Pieces, ToolChoice, openai};
 
@@ -42,7 +42,8 @@ pub fn body(endpoint: &Endpoint, request: &ChatRequest) -> Pieces {
     // A tool message holds only text, so its images and files follow the step's last result.
     let mut attachments = Vec::new();
     let mut follows_result = false;
-    for message in request.messages.iter().map(Some).chain([None]) {
+    let messages = request.messages.iter().filter(|message| !message.assistant().is_some_and(is_empty));
+    for message in messages.map(Some).chain([None]) {
         let role = message.map(|message| &message.role);
         if let Some(Role::Tool(result)) = role {
             attachments.extend(result.content.media());
@@ -62,6 +63,11 @@ pub fn body(endpoint: &Endpoint, request: &ChatRequest) -> Pieces {
     body.finish(endpoint, &json::object(|out| write_settings(endpoint, request, out)), "messages")
 }
 
+/// Mistral, Moonshot and xAI refuse such a reply, and so would every later request of its conversation.
+fn is_empty(reply: &Assistant) -> bool {
+    reply.calls.is_empty() && reply.text.trim_ascii().is_empty()
+}
+
 fn write_settings(endpoint: &Endpoint, request: &ChatRequest, out: &mut Writer) {
     let generation = &request.generation;
     // OpenAI's reasoning models refuse the old name, and Mistral the new one.
@@ -69,7 +75,7 @@ fn write_settings(endpoint: &Endpoint, request: &ChatRequest, out: &mut Writer) 
     out.field("model", &endpoint.model)
         .field("stream", endpoint.stream)
         .field("stream_options", endpoint.stream.then_some(Raw(r#"{"include_usage":true}"#)))
-        .field("temperature", generation.temperature.as_deref().map(Raw))
+        .field("temperature", openai::temperature(endpoint, generation))
         .field(if is_openai { "max_completion_tokens" } else { "max_tokens" }, generation.max_tokens)
         .field("reasoning_effort", generation.reasoning.map(Effort::name));
     if let Some(schema) = &request.output_schema {
@@ -140,7 +146,7 @@ impl Dialect<'_> {
         let document = Document::trusted(assistant.native_for(self.issuer));
         let native = document.root();
         let has_calls = !assistant.calls.is_empty();
-        let content = Some(&assistant.text).filter(|text| !(text.is_empty() && has_calls));
+        let content = Some(&assistant.text).filter(|text| !text.is_empty());
         out.field("role", "assistant").key("content").value(content);
         if native.get("reasoning_content").is_true() {
             out.field("reasoning_content", &assistant.reasoning);
@@ -178,8 +184,9 @@ impl Dialect<'_> {
 }
 
 fn write_content(content: &Content, out: &mut Writer) {
-    if let Content::Text(text) = content {
-        return out.value(text);
+    // An empty list of parts is refused.
+    if matches!(content, Content::Text(_)) || is_blank(content) {
+        return out.value(content.text());
     }
     out.array(|out| {
         content.each_part(&mut |part| match part {
@@ -190,15 +197,20 @@ fn write_content(content: &Content, out: &mut Writer) {
 }
 
 fn write_media(media: &Media, out: &mut Writer) {
-    let kind = if media.is_image { "image_url" } else { "file" };
-    out.object(|out| {
-        out.field("type", kind).key(kind).object(|out| {
-            if media.is_image {
-                out.field("url", media.url());
-            } else {
-                // OpenAI takes only a `data:` URL here. OpenRouter fetches any other.
-                out.field("filename", media.file_name()).field("file_data", media.url());
-            }
-        });
-    });
+    let audio_format =
+        media.media_type.strip_prefix("audio/").map(|it| if it == "mpeg" { "mp3" } else { it });
+    let (kind, value) = match (&media.source, audio_format) {
+        _ if media.is_image => ("image_url", json::object(|out| out.key("url").value(media.url()))),
+        // A `file` must be a PDF.
+        (Source::Base64(data), _) if media.is_text() => ("text", json::encode(text_of(data))),
+        (Source::Base64(data), Some(format)) => {
+            ("input_audio", json::object(|out| out.field("data", data).key("format").value(format)))
+        }
+        // OpenAI takes only a `data:` URL here. OpenRouter fetches any other.
+        _ => (
+            "file",
+            json::object(|out| out.field("filename", media.file_name()).key("file_data").value(media.url())),
+        ),
+    };
+    out.object(|out| out.field("type", kind).key(kind).raw(&value));
 }

@@ -5,7 +5,10 @@ use crate::message::{Assistant, Content, Media, Message, Part, Role, Source};
 use crate::wire::body::{Body, legal_name, plain_id};
 use crate::wire::layout::{Piece, replay};
 use crate::wire::output_schema::write_openai_format;
-use crate::wire::{ChatRequest, Effort, Endpoint, Pieces, ToolChoice};
+use crate::wire::{ChatRequest, Effort, Endpoint, Pieces, ToolChoice, openai};
+
+/// A lower limit is refused.
+const SMALLEST_LIMIT: u64 = 16;
 
 pub fn body(endpoint: &Endpoint, request: &ChatRequest) -> Pieces {
     let leading =
@@ -18,17 +21,19 @@ pub fn body(endpoint: &Endpoint, request: &ChatRequest) -> Pieces {
     }
     let settings = json::object(|out| {
         out.field("model", &endpoint.model).field("stream", endpoint.stream);
-        write_settings(request, out.field("instructions", request.system_text(leading)));
+        write_settings(endpoint, request, out.field("instructions", request.system_text(leading)));
     });
     body.finish(endpoint, &settings, "input")
 }
 
-fn write_settings(request: &ChatRequest, out: &mut Writer) {
+fn write_settings(endpoint: &Endpoint, request: &ChatRequest, out: &mut Writer) {
     let generation = &request.generation;
+    // GPT-4 has no reasoning, and refuses to be asked for it.
+    let may_reason = !endpoint.model.contains("gpt-4");
     out.field("store", false)
-        .field("include", Raw(r#"["reasoning.encrypted_content"]"#))
-        .field("temperature", generation.temperature.as_deref().map(Raw))
-        .field("max_output_tokens", generation.max_tokens);
+        .field("include", may_reason.then_some(Raw(r#"["reasoning.encrypted_content"]"#)))
+        .field("temperature", openai::temperature(endpoint, generation))
+        .field("max_output_tokens", generation.max_tokens.map(|limit| limit.max(SMALLEST_LIMIT)));
     if let Some(effort) = generation.reasoning {
         out.key("reasoning").object(|out| {
             out.field("effort", effort.name()).field("summary", (effort != Effort::None).then_some("auto"));

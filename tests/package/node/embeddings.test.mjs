@@ -22,7 +22,7 @@ test("many texts go in batches, and their vectors come in input order", async (t
   assert.deepEqual(vectors, vectorsOf(numerals(300)));
   assert.deepEqual(
     provider.requests.map(({ body }) => body.input.length),
-    [128, 128, 44],
+    [100, 100, 100],
   );
 });
 
