@@ -6,7 +6,17 @@ export { ModelRegistry } from "./models.js";
 export { type Tool, type ToolContext, type ToolDefinition, ToolRegistry, tool } from "./tool.js";
 export { type ToolContent, toolContent } from "./tool-content.js";
 export type { AgentEvent, Pending, Run, RunResult } from "./types/events.js";
-export type { FinishReason, Message, Part, ToolCall, Usage } from "./types/messages.js";
+export type {
+  AssistantMessage,
+  FinishReason,
+  Message,
+  Part,
+  SystemMessage,
+  ToolCall,
+  ToolMessage,
+  Usage,
+  UserMessage,
+} from "./types/messages.js";
 export type {
   ChatRequest,
   ChatResponse,
@@ -16,9 +26,11 @@ export type {
   ModelInfo,
   ModelRef,
   ModelTraits,
+  Protocol,
+  ReasoningEffort,
   StreamChunk,
   ToolChoice,
 } from "./types/models.js";
-export type { AgentOptions, Hooks, RunOptions, StepChange } from "./types/options.js";
+export type { AgentOptions, Answers, Hooks, RunOptions, StepChange } from "./types/options.js";
 export type { JsonSchema, Schema } from "./types/schemas.js";
 export type { Store } from "./types/store.js";

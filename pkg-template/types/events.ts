@@ -2,8 +2,9 @@ import type { AgentContext } from "../context.js";
 import type { AgentError } from "../errors.js";
 import type { AssistantMessage, FinishReason, Part, Usage } from "./messages.js";
 
-/** In the order in which a step gives them. Steps count from 1. */
+/** What a run reports, in the order in which a step gives it. Steps count from 1. */
 export type AgentEvent<Output = unknown> =
+  /** `model` is the first to be tried. */
   | { type: "step_start"; step: number; model: string }
   /** `partial` is one live object, updated in place as the reader advances. It is not validated. */
   | { type: "text_delta"; content: string; partial?: unknown }
@@ -11,6 +12,7 @@ export type AgentEvent<Output = unknown> =
   | { type: "tool_args_delta"; id: string; name: string; content: string; partial?: unknown }
   /** Try number `attempt` of `model` failed, and another follows: discard this step's deltas so far. */
   | { type: "retry"; error: AgentError; attempt: number; model: string; delayMs: number }
+  /** The turn is whole, and in the context. */
   | { type: "message"; content: string; message: AssistantMessage }
   | { type: "tool_call"; id: string; name: string; args: unknown }
   /** The run will pause. `id` is the pending id. */
@@ -19,31 +21,41 @@ export type AgentEvent<Output = unknown> =
   | { type: "tool_result"; id: string; name: string; result: unknown; isError: boolean; isParts?: true }
   /** An event of a sub-agent or a workflow step. `context.unfold(id)` gives its messages. */
   | { type: "child"; id: string; name: string; event: AgentEvent }
+  /** Old steps were replaced by `summary`. `context.unfold(id)` gives them. */
   | { type: "fold"; id: string; summary: string }
+  /** After the step's tools. `model` is the one that answered. */
   | { type: "step_end"; step: number; model: string; usage: Usage; finishReason: FinishReason }
+  /** Last, unless the run failed. */
   | { type: "done"; result: RunResult<Output> }
   /** Last: then the iterator throws `error`, and `result` rejects with it. */
   | { type: "error"; content: string; error: AgentError };
 
 /** A call that waits for a decision or a result. */
 export interface Pending {
+  /** The key for `resume`'s `decisions` or `results`. It is opaque, and works once. */
   id: string;
   callId: string;
   kind: "approval" | "result";
+  /** The tool's name. */
   name: string;
   args: unknown;
 }
 
+/** How a run ended. A limit, a pause and an abort are statuses, where a failure is an `AgentError`. */
 export interface RunResult<Output = unknown> {
   status: "completed" | "paused" | "max_steps" | "budget_exceeded" | "aborted";
   /** The text of the run's last whole reply. */
   text: string;
   /** With `output`, the validated answer. Absent unless the run completed with one: a refusal has none. */
   output?: Output;
+  /** Model turns, or a workflow's agents and functions that gave an output. */
   steps: number;
+  /** Includes sub-agents and summaries. */
   usage: Usage;
+  /** What a paused run waits for. */
   pending: Pending[];
   context: AgentContext;
+  /** That of the last reply. */
   finishReason?: FinishReason;
 }
 

@@ -2,8 +2,10 @@ import type { ToolDefinition } from "../tool.js";
 import type { FinishReason, Message, ToolCall, Usage } from "./messages.js";
 import type { JsonSchema } from "./schemas.js";
 
+/** The API that a server speaks. `openai-compat` is Chat Completions. */
 export type Protocol = "openai-compat" | "openai-responses" | "anthropic" | "gemini";
 
+/** What routing knows of a model, however it is reached. */
 export interface ModelTraits {
   /** The logical name. Default: `model`. */
   id?: string;
@@ -15,13 +17,16 @@ export interface ModelTraits {
   price?: { input: number; output: number; cacheRead?: number; cacheWrite?: number };
 }
 
+/** A model that is reached over one of the built-in protocols. */
 export interface ModelConfig extends ModelTraits {
   protocol: Protocol;
+  /** The provider's name for it. */
   model: string;
   /** Up to the version, as in `https://api.openai.com/v1`. Default: the vendor's. */
   baseURL?: string;
   /** A function is asked again for each request. */
   apiKey?: string | (() => string | Promise<string>);
+  /** Added to each request. They replace the protocol's own of the same name. */
   headers?: Record<string, string>;
   /** Merged into each request: objects key by key, arrays joined, and `null` removes a field. */
   body?: Record<string, unknown>;
@@ -31,10 +36,13 @@ export interface ModelConfig extends ModelTraits {
   fetch?: typeof fetch;
 }
 
+/** Whether the model may call a tool, must not, must call some, or must call the one named. */
 export type ToolChoice = "auto" | "none" | "required" | { name: string };
 
+/** Each protocol turns this into its own setting. */
 export type ReasoningEffort = "none" | "low" | "medium" | "high";
 
+/** What an adapter is asked for one model turn. */
 export interface ChatRequest {
   /** The agent's system prompt, if it has one, is the first. */
   messages: Message[];
@@ -43,11 +51,14 @@ export interface ChatRequest {
   temperature?: number;
   maxTokens?: number;
   reasoning?: ReasoningEffort;
+  /** The run's `output`. The reply's `content` must then be JSON that fits it. */
   outputSchema?: JsonSchema;
 }
 
+/** One whole turn, from an adapter's `chat`. */
 export interface ChatResponse {
   content?: string;
+  /** A call without an id is given one. */
   toolCalls?: (Omit<ToolCall, "id"> & { id?: string })[];
   reasoning?: string;
   /** Comes back on this message in later requests to the same adapter, and goes to no other. */
@@ -56,26 +67,33 @@ export interface ChatResponse {
   usage?: Partial<Usage>;
 }
 
+/** A piece of a turn, from an adapter's `chatStream`. A call comes whole. */
 export type StreamChunk =
   | { type: "text_delta" | "reasoning_delta"; content: string }
   | { type: "tool_call"; id?: string; name: string; args: unknown }
   | ({ type: "finish" } & Pick<ChatResponse, "native" | "finishReason" | "usage">);
 
-/** Any other transport or framework. One method is enough. */
+/**
+ * Any other transport or framework. One method is enough. An adapter that is not registered may hold its
+ * `ModelTraits` beside its methods.
+ */
 export interface ModelAdapter {
   chat?(request: ChatRequest, options: { signal: AbortSignal }): Promise<ChatResponse>;
+  /** Preferred to `chat`. */
   chatStream?(request: ChatRequest, options: { signal: AbortSignal }): AsyncIterable<StreamChunk>;
+  /** One vector for each text, in order. */
   embed?(texts: string[], options: { signal: AbortSignal }): Promise<ArrayLike<number>[]>;
 }
 
-/** Never holds a key, a header's value, or a URL's credentials or query. */
+/** A registered model. It never holds a key, a header's value, or a URL's credentials or query. */
 export interface ModelInfo extends Required<Omit<ModelTraits, "price">>, Pick<ModelTraits, "price"> {
   protocol: Protocol | "adapter";
   model?: string;
   baseURL?: string;
 }
 
+/** A registered id, a configuration or an adapter. */
 export type ModelRef = string | ModelConfig | ModelAdapter;
 
-/** A list is a fallback chain. */
+/** A model, or a fallback chain: a request goes to the first that is cleared for it and answers. */
 export type ModelChoice = ModelRef | readonly ModelRef[];

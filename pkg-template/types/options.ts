@@ -22,7 +22,9 @@ export interface Settings<Deps = unknown, Output = Schema> {
   maxSteps?: number;
   /** Checked before each request, so a run can pass it by one. A cost needs a `price` on each model. */
   budget?: { tokens?: number; cost?: number };
+  /** Sent only if set, as are the next two. */
   temperature?: number;
+  /** The most output tokens in one reply. */
   maxTokens?: number;
   reasoning?: ReasoningEffort;
   /** The schema of the answer, whose value is then the result's `output`. */
@@ -59,33 +61,41 @@ export interface Settings<Deps = unknown, Output = Schema> {
   hooks?: Hooks<Deps>;
 }
 
+/** The options of `new Agent`. Most are in `Settings`. */
 export interface AgentOptions<Deps = unknown, Output = Schema> extends Settings<Deps, Output> {
   model: ModelChoice;
   /** Where the ids in `model` and `roles` are looked up. */
   models?: ModelRegistry;
+  /** Names the agent in spans, and as a workflow's step. */
   name?: string;
 }
 
+/** The options of one run. Its `Settings` replace the agent's, key by key within a group such as `hooks`. */
 export interface RunOptions<Deps = unknown, Output = Schema> extends Settings<Deps, Output> {
   /** Default: a new one, which the result gives back. */
   context?: AgentContext;
+  /** Aborts the run, whose status is then `aborted`. */
   signal?: AbortSignal;
   /** Passed as it is to tools and hooks. */
   deps?: Deps;
 }
 
-/** By pending id. An unknown or used id gives `invalid_input`, and changes nothing. */
+/** What `resume` is told, by pending id. An unknown or used id gives `invalid_input`, and changes nothing. */
 export interface Answers {
+  /** For calls that wait for an approval. The model is told a denial's `reason`. */
   decisions?: Record<string, boolean | { approved: boolean; reason?: string }>;
   /** An `Error` gives an error result, as a throw from `execute` does. */
   results?: Record<string, unknown>;
 }
 
+/** Every hook also gets the run's `deps`, and the labels on what it is shown. */
 type HookInput<Fields, Deps> = Fields & { deps: Deps; scopes: string[] };
 
+/** A hook gives a change or nothing, at once or as a promise. */
 // biome-ignore lint/suspicious/noConfusingVoidType: a hook that only observes returns nothing
 type Change<Fields> = Fields | void | Promise<Fields | void>;
 
+/** What `beforeStep` may return. */
 export interface StepChange extends Pick<Settings, "model" | "tools" | "toolChoice" | "system"> {
   /** Ends the run as `completed`, without this step. */
   stop?: boolean;
