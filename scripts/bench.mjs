@@ -1,6 +1,7 @@
 // `npm run bench -- [options]`: installs the packed package beside its peers, and measures them in Node 24.
 
 import { readOptions, USAGE } from "../bench/options.mjs";
+import { runCommand } from "./command.mjs";
 import { installPackage } from "./tarball.mjs";
 import { withBrowser } from "./toolchain/browser.mjs";
 import { run, withNodeVersions } from "./toolchain/index.mjs";
@@ -18,9 +19,4 @@ async function main() {
   await run(env.NODE_24, ["bench/main.mjs", ...args], { env });
 }
 
-try {
-  await main();
-} catch (error) {
-  console.error(error.message);
-  process.exitCode = 1;
-}
+await runCommand(main);

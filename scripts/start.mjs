@@ -1,6 +1,7 @@
 // `npm start [-- "question"]`: builds the package and runs the calculator example on a real model.
 
 import { readSettings } from "../examples/calculator/settings.mjs";
+import { runCommand } from "./command.mjs";
 import { startLocalModel } from "./local-model/index.mjs";
 import { run } from "./toolchain/index.mjs";
 
@@ -32,9 +33,4 @@ async function answer(question, model) {
   console.log(`Answer: ${reply.trim().replace(/\s+/g, " ")}`);
 }
 
-try {
-  await main();
-} catch (error) {
-  console.error(`Error: ${error.message}`);
-  process.exitCode = 1;
-}
+await runCommand(main);

@@ -5,6 +5,7 @@ import { mkdtemp, readdir, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { readConfig } from "./build/config.mjs";
+import { runCommand } from "./command.mjs";
 import { checkSizes, measureSizes } from "./size.mjs";
 import { installPackage } from "./tarball.mjs";
 import { startPlayground } from "./test/playground.mjs";
@@ -140,13 +141,8 @@ async function main() {
       failed.push(name);
     }
   }
-  if (failed.length > 0) throw new Error(`\nFailed stages: ${failed.join(", ")}`);
+  if (failed.length > 0) throw new Error(`these stages failed: ${failed.join(", ")}`);
   console.log(`\nPassed stages: ${names.join(", ")}`);
 }
 
-try {
-  await main();
-} catch (error) {
-  console.error(error.message);
-  process.exitCode = 1;
-}
+await runCommand(main);

@@ -1,14 +1,13 @@
 import assert from "node:assert/strict";
 import { readdir } from "node:fs/promises";
 import { fileURLToPath } from "node:url";
-import { readInstalled } from "../support/example.mjs";
+import { INSTALLED, readInstalled } from "../support/installed.mjs";
 
 const ASK = new URL("../fixtures/ask.mjs", import.meta.url);
 
 /** The package's scripts, by the paths at which a server of the project's folder has them. */
 async function installedScripts() {
-  const folder = new URL("../../node_modules/agentfold/", import.meta.url);
-  const paths = await readdir(folder, { recursive: true });
+  const paths = await readdir(INSTALLED, { recursive: true });
   const files = {};
   for (const path of paths.filter((name) => name.endsWith(".js"))) {
     files[`node_modules/agentfold/${path}`] = await readInstalled(path);

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
-import { readFile, symlink, writeFile } from "node:fs/promises";
+import { symlink, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { transform } from "esbuild";
@@ -24,11 +24,6 @@ function loopbackFetch(input, init) {
   const { hostname } = new URL(input.url ?? input);
   assert.equal(hostname, "127.0.0.1", "Give the example a stub `fetch`.");
   return realFetch(input, init);
-}
-
-/** A file of the installed package. */
-export function readInstalled(path) {
-  return readFile(new URL(`agentfold/${path}`, NODE_MODULES));
 }
 
 export class Example {

@@ -1,0 +1,117 @@
+// Writes the API reference, from what declarations.mjs read.
+
+import { formatDeclarations, formatMarkdown } from "./format.mjs";
+
+const INTRODUCTION = `# API reference
+
+\`npm run docs\` makes this page from the package's declarations. To change it, edit the comments in \`pkg-template/\`.
+The [guides](../README.md#manual) explain how the parts are used together.`;
+
+const UNEXPORTED_TITLE = "Types that are not exported";
+const UNEXPORTED_NOTE =
+  "The signatures above name these. They cannot be imported, and their names may change in any release.";
+
+/** Values come first, since they are what a reader looks for. */
+const KIND_ORDER = ["class", "function", "const"];
+
+export function toMarkdown({ entries, unexported }) {
+  const sections = toSections(entries.filter(({ items }) => items));
+  sections.push({ title: UNEXPORTED_TITLE, note: UNEXPORTED_NOTE, items: sorted(unexported) });
+  const items = sections.flatMap((section) => section.items);
+  const page = { links: linksTo(items), code: codeOf(items) };
+
+  const paragraphs = [
+    INTRODUCTION,
+    entryTable(entries, sections, page),
+    ...sections.flatMap((section) => sectionParagraphs(section, page)),
+  ];
+  return formatMarkdown(paragraphs.filter(Boolean).join("\n\n"));
+}
+
+/** An item is described under the first entry that exports it. */
+function toSections(entries) {
+  const homeOf = (item) => entries.find(({ items }) => items.includes(item));
+  return entries.map((entry) => {
+    const elsewhere = entry.items.filter((item) => homeOf(item) !== entry);
+    const items = sorted(entry.items.filter((item) => homeOf(item) === entry));
+    return { title: entry.specifier, note: repeatNote(elsewhere, homeOf(elsewhere[0])), items };
+  });
+}
+
+function repeatNote(repeated, home) {
+  if (!home) return undefined;
+  const isWhole = home.items.every((item) => repeated.includes(item));
+  const names = isWhole ? "everything" : repeated.map(({ name }) => `\`${name}\``).join(", ");
+  return `Also exports ${names} from ${sectionLink(home.specifier)}.`;
+}
+
+function sorted(items) {
+  const rank = (item) => (isValue(item) ? KIND_ORDER.indexOf(item.kind) : KIND_ORDER.length);
+  return items.toSorted((a, b) => rank(a) - rank(b) || a.name.localeCompare(b.name, "en"));
+}
+
+function isValue({ kind }) {
+  return KIND_ORDER.includes(kind);
+}
+
+/** The kind tells `tool` from `Tool`, as anchors have no capitals. */
+function headingOf({ kind, name }) {
+  return `${kind} ${name}`;
+}
+
+/** The anchors that GitHub gives to `headings`, in a page's order. It numbers one that repeats. */
+export function anchorsOf(headings) {
+  const slugs = headings.map((heading) => {
+    const letters = heading.toLowerCase().replace(/[^\p{L}\p{N} _-]/gu, "");
+    return letters.replaceAll(" ", "-");
+  });
+  return slugs.map((slug, index) => {
+    const repeats = slugs.slice(0, index).filter((earlier) => earlier === slug).length;
+    return repeats === 0 ? slug : `${slug}-${repeats}`;
+  });
+}
+
+function linksTo(items) {
+  const anchors = anchorsOf(items.map(headingOf));
+  return new Map(items.map((item, index) => [item, `[\`${item.name}\`](#${anchors[index]})`]));
+}
+
+function sectionLink(title) {
+  const [anchor] = anchorsOf([title]);
+  return `[\`${title}\`](#${anchor})`;
+}
+
+function codeOf(items) {
+  const withCode = items.filter(({ code }) => code);
+  const formatted = formatDeclarations(withCode.map(({ code }) => code));
+  return new Map(withCode.map((item, index) => [item, formatted[index]]));
+}
+
+function linkList(items, { links }) {
+  return items.map((item) => links.get(item)).join(", ");
+}
+
+function entryTable(entries, sections, page) {
+  const rows = entries.map(({ specifier }) => {
+    const section = sections.find(({ title }) => title === specifier);
+    if (!section) return `| \`${specifier}\` | The file itself | |`;
+    const values = section.items.filter(isValue);
+    const types = section.items.filter((item) => !isValue(item));
+    return `| ${sectionLink(specifier)} | ${linkList(values, page)} | ${linkList(types, page)} |`;
+  });
+  return ["| Import | Values | Types |", "| --- | --- | --- |", ...rows].join("\n");
+}
+
+function sectionParagraphs({ title, note, items }, page) {
+  return [`## ${title}`, note, ...items.flatMap((item) => itemParagraphs(item, page))];
+}
+
+function itemParagraphs(item, page) {
+  const code = page.code.get(item);
+  return [
+    `### ${headingOf(item)}`,
+    item.comment,
+    code && ["```ts", code, "```"].join("\n"),
+    item.uses.length > 0 && `See ${linkList(item.uses, page)}.`,
+  ];
+}
