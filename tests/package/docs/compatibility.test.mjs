@@ -1,0 +1,112 @@
+// What releases have promised to keep: see docs/compatibility.md. A name may join these lists, and none may leave.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { INSTALLED, installedReference } from "./support/installed.mjs";
+import { readPage } from "./support/manual.mjs";
+
+const words = (text) => text.trim().split(/\s+/);
+
+const MAIN_VALUES = words(`
+  Agent AgentContext AgentError ModelRegistry ToolRegistry
+  assistantMessage systemMessage tool toolContent toolMessage userMessage
+`);
+
+const MAIN_TYPES = words(`
+  AgentEvent AgentOptions Answers AssistantMessage ChatRequest ChatResponse ContextNode ContextSnapshot ErrorCode
+  FinishReason Hooks JsonSchema Message ModelAdapter ModelChoice ModelConfig ModelInfo ModelRef ModelTraits Part
+  Pending Protocol ReasoningEffort Run RunOptions RunResult Schema StepChange Store StreamChunk SystemMessage
+  Tool ToolCall ToolChoice ToolContent ToolContext ToolDefinition ToolMessage Usage UserMessage
+`);
+
+const MODULES = {
+  agentfold: { values: MAIN_VALUES, types: MAIN_TYPES },
+  "agentfold/slim": { values: [...MAIN_VALUES, "init"], types: [...MAIN_TYPES, "WasmSource"] },
+  "agentfold/stores": {
+    values: ["durableObjectStore", "indexedDBStore", "memoryStore"],
+    types: ["SqliteStorage", "Store"],
+  },
+  "agentfold/stores/file": { values: ["fileStore"], types: ["Store"] },
+  "agentfold/testing": {
+    values: ["recordFetch", "replayFetch", "testModel"],
+    types: ["Recording", "RecordingFetch", "TestModel", "TestReply"],
+  },
+  "agentfold/workflow": {
+    values: ["branch", "loop", "parallel", "sequence"],
+    types: ["Step", "StepContext", "Workflow", "WorkflowOptions"],
+  },
+  "agentfold/http": {
+    values: ["createHandler"],
+    types: ["Authorize", "Caller", "ChatProtocolName", "FromEnv", "Handler", "HandlerOptions"],
+  },
+  "agentfold/cloudflare": {
+    values: ["conversationObject", "routeToConversations"],
+    types: ["ConversationObjectOptions", "RouteOptions"],
+  },
+  "agentfold/mcp": { values: ["mcpTools"], types: ["McpClient", "McpTool", "McpToolsOptions"] },
+  "agentfold/ai-sdk": { values: ["chatTransport", "fromLanguageModel"], types: [] },
+  "agentfold/otel": { values: ["traced"], types: ["TraceOptions"] },
+};
+
+const FILES = ["agentfold/agentfold.wasm", "agentfold/package.json"];
+
+const ERROR_CODES = words(`
+  invalid_config invalid_input unknown_model auth quota rate_limited context_overflow bad_request provider network
+  timeout invalid_response invalid_output scope_violation hook_failed context_busy store limit_exceeded internal
+`);
+
+const EVENT_TYPES = words(`
+  step_start text_delta reasoning_delta tool_args_delta retry message tool_call approval_request tool_result
+  child fold step_end done error
+`);
+
+/** The face takes these in, and passes neither to a run's reader. */
+const INTERNAL_EVENT_TYPES = ["trace", "vectors"];
+
+const { entries } = installedReference();
+
+function assertSameNames(actual, expected) {
+  assert.deepEqual(actual.toSorted(), expected.toSorted());
+}
+
+function declared(specifier) {
+  return entries.find((entry) => entry.specifier === specifier).items;
+}
+
+function declarationOf(name) {
+  return declared("agentfold").find((item) => item.name === name).code;
+}
+
+function captures(text, pattern) {
+  return Array.from(text.matchAll(pattern), ([, captured]) => captured);
+}
+
+test("the package has its entries", () => {
+  const specifiers = entries.map(({ specifier }) => specifier);
+  assertSameNames(specifiers, [...Object.keys(MODULES), ...FILES]);
+});
+
+for (const [specifier, { values, types }] of Object.entries(MODULES)) {
+  test(`${specifier} has its exports`, async () => {
+    assertSameNames(Object.keys(await import(specifier)), values);
+    const names = declared(specifier).map(({ name }) => name);
+    assertSameNames(names, [...values, ...types]);
+  });
+}
+
+test("the inline entry, which an import map names by its path, has the main entry's exports", async () => {
+  assertSameNames(Object.keys(await import(new URL("pkg/entries/inline.js", INSTALLED))), MAIN_VALUES);
+});
+
+test("the types, the core and the manual have the error codes", () => {
+  assertSameNames(captures(declarationOf("ErrorCode"), /"(\w+)"/g), ERROR_CODES);
+  assertSameNames(captures(readPage("src/error.rs"), /#\[error\("(\w+)"\)\]/g), ERROR_CODES);
+  const [, codesSection] = readPage("docs/errors.md").split(/^## /m);
+  assertSameNames(captures(codesSection, /^\| `(\w+)`/gm), ERROR_CODES);
+});
+
+test("the types and the core have the event types", () => {
+  assertSameNames(captures(declarationOf("AgentEvent"), /type: "(\w+)"/g), EVENT_TYPES);
+  const written = captures(readPage("src/event.rs"), /field\("type", "(\w+)"\)/g);
+  assertSameNames(written, [...EVENT_TYPES, ...INTERNAL_EVENT_TYPES]);
+});
