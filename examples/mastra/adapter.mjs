@@ -23,5 +23,7 @@ function toMastraMessage({ role, content }) {
 
 /** Mastra has retried the request by now. A retry of ours would run its tools again. */
 function toFailure({ message, statusCode }) {
-  return Object.assign(new Error(message), { status: statusCode, retryable: false });
+  // A provider that refuses a key may quote it.
+  const shown = statusCode === 401 || statusCode === 403 ? "the provider refused the key" : message;
+  return Object.assign(new Error(shown), { status: statusCode, retryable: false });
 }

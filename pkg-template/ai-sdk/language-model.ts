@@ -1,8 +1,9 @@
 import { isObject } from "../bridge/encode.js";
 import { AgentError } from "../errors.js";
 import type { ChatRequest, ModelAdapter, StreamChunk } from "../types/models.js";
-import { toCall } from "./model/call.js";
+import { type Defaults, toCall } from "./model/call.js";
 import { toFailure } from "./model/failure.js";
+import { keyRemover } from "./model/keys.js";
 import { readReply } from "./model/reply.js";
 import { type StreamPart, VERSIONS, type Version } from "./model/specification.js";
 
@@ -30,7 +31,7 @@ export function fromLanguageModel<Model extends LanguageModel>(
   model: Model,
   callOptions?: CallOptions<Model>,
 ): ModelAdapter & { readonly id: string } {
-  const options = callOptions ?? {};
+  const options: Defaults = callOptions ?? {};
   checkModel(model);
   checkOptions(options);
 
@@ -39,12 +40,12 @@ export function fromLanguageModel<Model extends LanguageModel>(
     { signal }: { signal: AbortSignal },
   ): AsyncIterable<StreamChunk> {
     try {
-      const call = { ...toCall(request, options, model.specificationVersion), abortSignal: signal };
-      const { stream } = await model.doStream(call as never);
-      yield* readReply(stream as ReadableStream<StreamPart>);
+      const { call, prefix } = toCall(request, options, model.specificationVersion);
+      const { stream } = await model.doStream({ ...call, abortSignal: signal } as never);
+      yield* readReply(stream as ReadableStream<StreamPart>, prefix);
     } catch (thrown) {
       signal.throwIfAborted();
-      throw toFailure(thrown);
+      throw toFailure(thrown, await keyRemover(model, Object(thrown).url, options.headers));
     }
   }
 

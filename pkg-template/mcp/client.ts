@@ -2,6 +2,7 @@
 
 import { AgentError } from "../errors.js";
 import type { JsonSchema } from "../types/schemas.js";
+import { toFailure } from "./failure.js";
 
 /** A tool as its server lists it. */
 export interface McpTool {
@@ -30,12 +31,12 @@ interface ClientV1 {
 
 interface ClientV2 {
   getProtocolEra(): unknown;
-  listTools(params?: { cursor: string }): Promise<Page>;
+  listTools(params?: { cursor: string }, options?: { cacheMode: "refresh" }): Promise<Page>;
   callTool(params: Call, options: CallOptions): Promise<object>;
 }
 
 interface Page {
-  tools: McpTool[];
+  tools: (McpTool & { execution?: { taskSupport?: string | undefined } | undefined })[];
   nextCursor?: string | undefined;
 }
 
@@ -50,17 +51,20 @@ interface CallOptions {
 }
 
 const MAX_PAGES = 1000;
+const METHOD_NOT_FOUND = -32601;
 /** The longest that a timer can wait. The clients' default of a minute would overrule the tool's time-out. */
 const NO_TIMEOUT = 2 ** 31 - 1;
 
-/** Every tool of the server, each name once. */
+/** Every tool of the server that a plain call can run, each name once. */
 export async function listTools(client: McpClient): Promise<McpTool[]> {
   const tools = new Map<string, McpTool>();
   const cursors = new Set<string>();
   let cursor: string | undefined;
   while (cursors.size < MAX_PAGES) {
     const page = await readPage(client, cursor);
-    for (const tool of page.tools) tools.set(tool.name, tool);
+    for (const tool of page.tools) {
+      if (tool.execution?.taskSupport !== "required") tools.set(tool.name, tool);
+    }
     cursor = page.nextCursor;
     if (!cursor) return [...tools.values()];
     if (cursors.has(cursor)) {
@@ -75,18 +79,28 @@ export async function listTools(client: McpClient): Promise<McpTool[]> {
 }
 
 async function readPage(client: McpClient, cursor: string | undefined): Promise<Page> {
+  const params = cursor === undefined ? undefined : { cursor };
   try {
-    return await client.listTools(cursor === undefined ? undefined : { cursor });
-  } catch (cause) {
-    const reason = cause instanceof Error ? cause.message : String(cause);
-    throw new AgentError("provider", `the MCP server's tools could not be listed: ${reason}`, { cause });
+    return await (isV2(client)
+      ? client.listTools(params, { cacheMode: "refresh" })
+      : client.listTools(params));
+  } catch (thrown) {
+    // Client 1 asks even a server that says it has no tools.
+    if (!params && Object(thrown).code === METHOD_NOT_FOUND) return { tools: [] };
+    throw toFailure(client, "the MCP server's tools could not be listed", thrown);
   }
 }
 
 /** The client tells the server when `signal` aborts. */
-export function callTool(client: McpClient, call: Call, signal: AbortSignal): Promise<object> {
+export async function callTool(client: McpClient, call: Call, signal: AbortSignal): Promise<object> {
   const options = { signal, timeout: NO_TIMEOUT };
-  return "getProtocolEra" in client
-    ? client.callTool(call, options)
-    : client.callTool(call, undefined, options);
+  try {
+    return await (isV2(client) ? client.callTool(call, options) : client.callTool(call, undefined, options));
+  } catch (thrown) {
+    throw toFailure(client, "the call to the MCP server failed", thrown);
+  }
+}
+
+function isV2(client: McpClient): client is ClientV2 {
+  return "getProtocolEra" in client;
 }

@@ -1,5 +1,7 @@
 // MCP allows names that model providers refuse: they may hold dots, and be twice as long.
 
+import { fnv1a } from "../hash.js";
+
 const MAX_LENGTH = 64;
 
 /**
@@ -32,10 +34,4 @@ function sanitize(name: string): string {
 function withHash(plain: string, source: string): string {
   const suffix = `_${fnv1a(source).toString(16).padStart(8, "0")}`;
   return plain.slice(0, MAX_LENGTH - suffix.length) + suffix;
-}
-
-function fnv1a(text: string): number {
-  let hash = 0x811c9dc5;
-  for (const byte of new TextEncoder().encode(text)) hash = Math.imul(hash ^ byte, 0x01000193);
-  return hash >>> 0;
 }

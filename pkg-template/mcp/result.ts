@@ -2,8 +2,9 @@
 
 import { toolContent } from "../tool-content.js";
 import type { Part } from "../types/messages.js";
+import { withoutKeys } from "./failure.js";
 
-export interface McpResult {
+interface McpResult {
   content?: Block[];
   structuredContent?: unknown;
   isError?: boolean;
@@ -21,7 +22,7 @@ type Resource = { uri: string; mimeType?: string } & ({ text: string } | { blob:
 const READABLE_TYPES = /^(image\/(png|jpeg|gif|webp)$|audio\/|text\/|application\/(pdf|json)$)/;
 
 /** Throws an error result, since that is how a tool reports one. */
-export function readResult({ content = [], structuredContent, isError }: McpResult): unknown {
+export function readResult({ content = [], structuredContent, isError }: McpResult, client: object): unknown {
   let parts = content.map(toPart);
   if (structuredContent !== undefined) {
     const json = JSON.stringify(structuredContent);
@@ -33,8 +34,10 @@ export function readResult({ content = [], structuredContent, isError }: McpResu
     parts.push({ type: "text", text: json });
   }
   const texts = parts.filter((part) => part.type === "text").map((part) => part.text);
-  if (isError) throw new Error(texts.join("\n") || "The tool failed, and its server gave no reason.");
-  return texts.length === parts.length ? texts.join("\n") : toolContent(parts);
+  const text = texts.join("\n");
+  if (isError)
+    throw new Error(withoutKeys(text, client) || "The tool failed, and its server gave no reason.");
+  return texts.length === parts.length ? text : toolContent(parts);
 }
 
 function toPart(block: Block): Part {

@@ -5,6 +5,7 @@ import type { Tool } from "../tool.js";
 import type { JsonSchema, StandardSchema } from "../types/schemas.js";
 import { callTool, listTools, type McpClient, type McpTool } from "./client.js";
 import { legalNamer } from "./names.js";
+import { toParameters } from "./parameters.js";
 import { readResult } from "./result.js";
 
 type ServerTool = Tool<Record<string, unknown>>;
@@ -31,13 +32,14 @@ export async function mcpTools(client: McpClient, options: McpToolsOptions = {})
   const listed = await listTools(client);
   const legalName = legalNamer(listed.map(({ name }) => prefix + name));
   return listed.map((tool) =>
-    define(parametersOf(tool), {
+    define(toParameters(tool.inputSchema), {
       name: legalName(prefix + tool.name),
       description: tool.description ?? tool.title ?? "",
       needsApproval: (typeof needsApproval === "function" ? needsApproval(tool) : needsApproval) ?? false,
       scope: typeof scope === "function" ? scope(tool) : scope,
       async execute(args, { signal }) {
-        return readResult(await callTool(client, { name: tool.name, arguments: args }, signal));
+        const result = await callTool(client, { name: tool.name, arguments: args }, signal);
+        return readResult(result, client);
       },
     }),
   );
@@ -56,12 +58,6 @@ function checkArguments(client: McpClient, options: McpToolsOptions): void {
       throw refusal(`${name} must be a ${types.join(" or a ")}`);
     }
   }
-}
-
-/** Some providers refuse `$schema`, and some an object without `properties`. */
-function parametersOf({ inputSchema }: McpTool): JsonSchema {
-  const { $schema, ...schema } = inputSchema;
-  return { ...schema, type: "object", properties: schema.properties ?? {} };
 }
 
 /** If the core cannot validate by `schema`, the model still sees it, and the server does the validating. */

@@ -34,22 +34,32 @@ const PROVIDERS: Record<Protocol, string> = {
   gemini: "gcp.gemini",
 };
 
+const ORIGIN = /^(https?):\/\/(\[[^\]]*\]|[^:/]+)(?::(\d+))?/;
+
 export function requestAttributes({ id, protocol, model, baseURL, messages }: RequestStart): Attributes {
   return {
     "gen_ai.operation.name": "chat",
     "gen_ai.provider.name": protocol ? PROVIDERS[protocol] : id,
     "gen_ai.request.model": model ?? id,
     "gen_ai.input.messages": messages && JSON.stringify(messages.map(toConvention)),
-    // A page's base URL can be a path alone.
-    "server.address": baseURL?.match(/^\w+:\/\/(\[.*\]|[^:/]+)/)?.[1],
+    ...serverAttributes(baseURL),
   };
 }
 
+/** A page's base URL can be a path alone. */
+function serverAttributes(baseURL = ""): Attributes {
+  const [, scheme, host, port] = ORIGIN.exec(baseURL) ?? [];
+  if (!host) return {};
+  const defaultPort = scheme === "https" ? 443 : 80;
+  return { "server.address": host.replace(/[[\]]/g, ""), "server.port": Number(port ?? defaultPort) };
+}
+
 export function replyAttributes({ usage, finishReason, message }: RequestEnd): Attributes {
-  const output = message && [{ ...toConvention(message), finish_reason: finishReason }];
+  const reason = finishReason === "tool_calls" ? "tool_call" : finishReason;
+  const output = message && [{ ...toConvention(message), finish_reason: reason }];
   return {
     ...(usage && usageAttributes(usage)),
-    "gen_ai.response.finish_reasons": finishReason && [finishReason],
+    "gen_ai.response.finish_reasons": reason && [reason],
     "gen_ai.output.messages": output && JSON.stringify(output),
   };
 }
@@ -59,7 +69,7 @@ export function usageAttributes(usage: Usage): Attributes {
     "gen_ai.usage.input_tokens": usage.input,
     "gen_ai.usage.output_tokens": usage.output,
     "gen_ai.usage.cache_read.input_tokens": usage.cacheRead,
-    "gen_ai.usage.cache_creation.input_tokens": usage.cacheWrite,
+    "gen_ai.usage.cache_write.input_tokens": usage.cacheWrite,
     "gen_ai.usage.reasoning.output_tokens": usage.reasoning,
     "agentfold.cost": usage.cost,
   };

@@ -1,4 +1,4 @@
-import { type Exchange, type Recording, readRequest, redactStrings } from "./recording.js";
+import { type Exchange, type Recording, readRequest } from "./recording.js";
 
 export type RecordingFetch = typeof fetch & {
   /** Every exchange so far. */
@@ -13,10 +13,10 @@ export function recordFetch(send?: typeof fetch): RecordingFetch {
   const exchanges: (() => Exchange)[] = [];
 
   async function record(input: RequestInfo | URL, init?: RequestInit): Promise<Response> {
-    const { recorded, redact } = await readRequest(input, init);
+    const { request, removeSecrets } = await readRequest(input, init);
     const kept: Exchange["response"] = { status: 0, headers: {}, body: "", failed: true };
     // Redacted when read, because a key can lie across two chunks.
-    exchanges.push(() => redactStrings({ request: recorded, response: kept }, redact));
+    exchanges.push(() => ({ request, response: withoutSecrets(kept, removeSecrets) }));
 
     const response = await (send ?? fetch)(input, init);
     kept.status = response.status;
@@ -28,6 +28,14 @@ export function recordFetch(send?: typeof fetch): RecordingFetch {
 
   const get = (): Recording => ({ version: 1, exchanges: exchanges.map((read) => read()) });
   return Object.defineProperty(record, "recording", { get }) as RecordingFetch;
+}
+
+function withoutSecrets(
+  response: Exchange["response"],
+  remove: (text: string) => string,
+): Exchange["response"] {
+  const headers = Object.entries(response.headers).map(([name, value]) => [name, remove(value)]);
+  return { ...response, headers: Object.fromEntries(headers), body: remove(response.body) };
 }
 
 function copyInto(kept: Exchange["response"]): TransformStream<Uint8Array, Uint8Array> {

@@ -1,5 +1,5 @@
 import { AgentError } from "../errors.js";
-import { type Exchange, type Recording, readRequest, redactStrings } from "./recording.js";
+import { type Exchange, type Recording, readRequest } from "./recording.js";
 
 /** The ids that agentfold makes for calls that came without one. They differ from run to run. */
 const FRESH_ID = /^[A-Za-z0-9]{9}$/;
@@ -15,8 +15,7 @@ export function replayFetch(recording: Recording): typeof fetch {
   }
   const unused = [...recording.exchanges];
   return async (input, init) => {
-    const { recorded, redact } = await readRequest(input, init);
-    const request = redactStrings(recorded, redact);
+    const { request } = await readRequest(input, init);
     const differences = unused.map((exchange) => findDifference(exchange.request, request, "request"));
     const index = differences.indexOf(undefined);
     if (index < 0) {
@@ -50,10 +49,8 @@ function findDifference(recorded: unknown, sent: unknown, path: string): string 
   const areFreshIds = ID_PATH.test(path) && FRESH_ID.test(String(recorded)) && FRESH_ID.test(String(sent));
   if (recorded === sent || areFreshIds) return undefined;
 
-  const [before, now] = [recorded, sent].map((value) => JSON.stringify(value) ?? "absent") as [
-    string,
-    string,
-  ];
+  const before = JSON.stringify(recorded) ?? "absent";
+  const now = JSON.stringify(sent) ?? "absent";
   let same = 0;
   while (same < now.length && before[same] === now[same]) same++;
   return `${path} was ${around(before, same)}, and is now ${around(now, same)}`;

@@ -5,14 +5,21 @@ import { toResponseFormat } from "./output.js";
 import { toPrompt } from "./prompt.js";
 import type { Version } from "./specification.js";
 
-export function toCall(request: ChatRequest, defaults: { tools?: unknown[] }, version: Version): object {
+/** What is read of the caller's own call options. */
+export interface Defaults {
+  tools?: unknown[];
+  headers?: Record<string, string | undefined>;
+}
+
+export function toCall(request: ChatRequest, defaults: Defaults, version: Version) {
   const ownTools = request.tools.map(({ name, description, parameters }) => {
     return { type: "function", name, description, inputSchema: parameters };
   });
   const tools = [...ownTools, ...(defaults.tools ?? [])];
   const hasTools = tools.length > 0;
+  const { prompt, prefix } = toPrompt(request.messages, tools, version);
   const settings = {
-    prompt: toPrompt(request.messages, version),
+    prompt,
     tools: hasTools ? tools : undefined,
     toolChoice: hasTools ? toToolChoice(request.toolChoice) : undefined,
     temperature: request.temperature,
@@ -21,7 +28,7 @@ export function toCall(request: ChatRequest, defaults: { tools?: unknown[] }, ve
     responseFormat: request.outputSchema && toResponseFormat(request.outputSchema),
   };
   const given = Object.entries(settings).filter(([, value]) => value !== undefined);
-  return { ...defaults, ...Object.fromEntries(given) };
+  return { call: { ...defaults, ...Object.fromEntries(given) }, prefix };
 }
 
 function toToolChoice(choice: ToolChoice = "auto"): object {

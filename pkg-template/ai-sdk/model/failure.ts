@@ -4,7 +4,7 @@
 
 import { isObject } from "../../bridge/encode.js";
 import { AgentError, type ErrorCode } from "../../errors.js";
-import { redact } from "../../redact.js";
+import { readRetryAfter } from "./retry-after.js";
 
 const CODES_BY_NAME: Record<string, ErrorCode> = {
   AI_LoadAPIKeyError: "auth",
@@ -38,44 +38,75 @@ class ProviderError extends Error {
     readonly status: number,
     /** The provider's own names for the failure. */
     readonly code: string,
+    readonly retryAfterMs: number | undefined,
+    /** Set only where the provider said so itself. */
+    readonly retryable: boolean | undefined,
   ) {
     super(message);
   }
 }
+
+/** Carries a stream's `error` part, which holds an error of the AI SDK's or what the provider sent. */
+export class FailureInStream extends Error {
+  constructor(cause: unknown) {
+    super("the stream reported a failure", { cause });
+  }
+}
+
+interface Report {
+  message: string;
+  status: number;
+  fields: Record<string, unknown>;
+  headers?: Record<string, string>;
+}
+
+type RemoveKeys = (text: string) => string;
 
 export function cutOff(): AgentError {
   return new AgentError("network", "the reply was cut off before its end", { retryable: true });
 }
 
 /** For anything that a call threw. */
-export function toFailure(thrown: unknown): Error {
-  if (thrown instanceof AgentError || thrown instanceof ProviderError) return thrown;
-  const { name, message = String(thrown), statusCode, responseBody } = Object(thrown);
-  if (statusCode >= 300) {
-    const report = findReport(parseBody(responseBody));
-    return providerError(
-      `HTTP ${statusCode}: ${report.message ?? (responseBody || message)}`,
-      statusCode,
-      report,
+export function toFailure(thrown: unknown, removeKeys: RemoveKeys): Error {
+  if (thrown instanceof AgentError) return thrown;
+  if (thrown instanceof FailureInStream) return fromStream(thrown.cause, removeKeys);
+  const { name, message = thrown, statusCode: status, responseBody, responseHeaders, cause } = Object(thrown);
+  if (status >= 300) {
+    const fields = findReport(parseBody(responseBody));
+    const said = fields.message ?? (responseBody || message);
+    // The AI Gateway's errors wrap the one that has the response.
+    const headers = responseHeaders ?? cause?.responseHeaders;
+    return toProviderError(
+      { message: `HTTP ${status}: ${toText(said)}`, status, fields, headers },
+      removeKeys,
     );
   }
   const code = CODES_BY_NAME[name] ?? (NETWORK_MESSAGES.test(message) ? "network" : "provider");
-  return new AgentError(code, redact(message), { retryable: code === "network" || code === "timeout" });
+  const retryable = code === "network" || code === "timeout";
+  return new AgentError(code, removeKeys(toText(message)), { retryable });
 }
 
-/** For a stream's `error` part, which holds an error of the AI SDK's or what the provider sent. */
-export function reportedFailure(error: unknown): Error {
-  if (error instanceof Error && error.name in CODES_BY_NAME) return toFailure(error);
-  const report = findReport(error);
-  const status = [report.statusCode, report.code].map(Number).find((code) => code >= 400 && code < 600);
-  return providerError(String(report.message ?? JSON.stringify(error)), status ?? NO_STATUS, report);
+function fromStream(error: unknown, removeKeys: RemoveKeys): Error {
+  if (error instanceof Error && error.name in CODES_BY_NAME) return toFailure(error, removeKeys);
+  const fields = findReport(error);
+  const status = [fields.statusCode, fields.code].map(Number).find((code) => code >= 400 && code < 600);
+  const message = toText(fields.message ?? error);
+  return toProviderError({ message, status: status ?? NO_STATUS, fields }, removeKeys);
 }
 
-function providerError(message: string, status: number, report: Record<string, unknown>): ProviderError {
-  const code = redact(JSON.stringify([report.type, report.code, report.details]));
-  // This is where providers quote the key, which may have any shape.
-  const shown = status === 401 ? "HTTP 401: the provider refused the key" : redact(message);
-  return new ProviderError(shown, status, code);
+function toProviderError(report: Report, removeKeys: RemoveKeys): ProviderError {
+  const { message, status, fields, headers = {} } = report;
+  // This is where providers quote the key, whole or in part.
+  const shown = status === 401 ? "HTTP 401: the provider refused the key" : removeKeys(message);
+  const code = removeKeys(JSON.stringify([fields.type, fields.code, fields.details]));
+  const advice = headers["x-should-retry"];
+  const retryable = advice === "true" || advice === "false" ? advice === "true" : undefined;
+  return new ProviderError(shown, status, code, readRetryAfter(headers, fields.details), retryable);
+}
+
+/** Mistral's message can be an object. */
+function toText(said: unknown): string {
+  return isObject(said) ? JSON.stringify(said) : String(said);
 }
 
 function findReport(body: unknown): Record<string, unknown> {

@@ -5,6 +5,7 @@
 
 import { isObject } from "../../bridge/encode.js";
 import type { AssistantMessage, ToolCall } from "../../types/messages.js";
+import { isSignedThinking, type Prefix } from "./binding.js";
 import type { Metadata, PromptPart } from "./specification.js";
 
 export type Slot =
@@ -12,40 +13,64 @@ export type Slot =
   | { type: "call"; providerOptions?: Metadata }
   | { type: "part"; part: PromptPart };
 
+interface Native {
+  slots: Slot[];
+  /** The hash of the request that the reply answered, if it has thinking that is bound to that. */
+  prefix?: number;
+}
+
 /** `undefined` if the message says it all. */
-export function toNative(slots: Slot[]): { slots: Slot[] } | undefined {
+export function toNative(slots: Slot[], prefix: Prefix): Native | undefined {
+  const isBound = slots.some((slot) => slot.type === "part" && isSignedThinking(slot.part));
+  if (isBound) return { slots, prefix: prefix.hash() };
   return slots.some((slot) => slot.type === "part" || slot.providerOptions) ? { slots } : undefined;
 }
 
-/** The parts of a reply as it came. All of its text and calls are there, whatever the layout says. */
-export function replay({ content, toolCalls = [], native }: AssistantMessage): PromptPart[] {
+/** The parts of a reply that can go back after `prefix`. */
+export function replay(message: AssistantMessage, prefix: Prefix): PromptPart[] {
+  const native = readNative(message.native);
+  const isStale = native.prefix !== undefined && native.prefix !== prefix.hash();
+  const parts = partsOf(message, native.slots).filter((part) => !(isStale && isSignedThinking(part)));
+  // Anthropic refuses a turn that ends in thinking, as one that was cut can.
+  while (parts.slice(-1).some(isSignedThinking)) parts.pop();
+  return parts;
+}
+
+/** A model can call a tool by any name, or none. The history keeps it, but a provider would refuse it. */
+export function legalName(name: string): string {
+  return /^[a-z_][\w-]{0,63}$/i.test(name) ? name : "invalid_tool_name";
+}
+
+/** All of a reply's text and calls are there, whatever the layout says. */
+function partsOf({ content, toolCalls = [] }: AssistantMessage, slots: Slot[]): PromptPart[] {
   const parts: PromptPart[] = [];
   const calls = [...toolCalls];
   let rest = content;
-  for (const slot of slotsOf(native)) {
+  for (const slot of slots) {
     if (slot.type === "part") {
       parts.push(withUrlRevived(slot.part));
     } else if (slot.type === "text") {
       const text = rest.slice(0, slot.length);
       rest = rest.slice(slot.length);
-      if (text || slot.providerOptions)
-        parts.push({ type: "text", text, providerOptions: slot.providerOptions });
+      const { providerOptions } = slot;
+      // Anthropic refuses text that is only white space.
+      if (text.trim() || providerOptions) parts.push({ type: "text", text, providerOptions });
     } else {
       const call = calls.shift();
       if (call) parts.push({ ...callPart(call), providerOptions: slot.providerOptions });
     }
   }
-  if (rest) parts.push({ type: "text", text: rest });
+  if (rest.trim()) parts.push({ type: "text", text: rest });
   return [...parts, ...calls.map(callPart)];
 }
 
-function slotsOf(native: unknown): Slot[] {
-  return isObject(native) && Array.isArray(native.slots) ? native.slots : [];
+function readNative(native: unknown): Native {
+  return isObject(native) && Array.isArray(native.slots) ? { ...native, slots: native.slots } : { slots: [] };
 }
 
 function callPart({ id, name, args }: ToolCall): PromptPart {
   // Providers take only an object. The call's result quotes what the model wrote instead.
-  return { type: "tool-call", toolCallId: id, toolName: name, input: isObject(args) ? args : {} };
+  return { type: "tool-call", toolCallId: id, toolName: legalName(name), input: isObject(args) ? args : {} };
 }
 
 /** JSON has made a string of a generated file's `URL`. */

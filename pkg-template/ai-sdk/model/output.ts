@@ -13,8 +13,15 @@ export function toResponseFormat(schema: JsonSchema): object {
 }
 
 /** Most providers take only an object. The core knows to look for the answer under `value`. */
-function wrapped({ $defs, definitions, ...value }: JsonSchema): JsonSchema {
+function wrapped(schema: JsonSchema): JsonSchema {
+  const { $defs, definitions, ...value } = JSON.parse(JSON.stringify(schema), withReferenceMoved);
   return { type: "object", properties: { value }, required: ["value"], $defs, definitions };
+}
+
+/** The definitions stay at the root, and all else moves down. */
+function withReferenceMoved(key: string, member: unknown): unknown {
+  if (key !== "$ref" || typeof member !== "string") return member;
+  return member.replace(/^#(?!\/(\$defs|definitions)\/)/, "#/properties/value");
 }
 
 /** Providers count on the AI SDK to forbid other properties, as strict modes demand. */

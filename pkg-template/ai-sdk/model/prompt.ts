@@ -2,30 +2,33 @@
 
 import { AgentError } from "../../errors.js";
 import type { Message, Part, ToolMessage } from "../../types/messages.js";
-import { replay } from "./layout.js";
+import { Prefix } from "./binding.js";
+import { legalName, replay } from "./layout.js";
 import type { PromptMessage, PromptPart, Version } from "./specification.js";
 
 type Media = Exclude<Part, { type: "text" }>;
 
-export function toPrompt(messages: Message[], version: Version): PromptMessage[] {
+export function toPrompt(messages: Message[], tools: unknown[], version: Version) {
   const prompt: PromptMessage[] = [];
+  const prefix = new Prefix(tools, prompt);
   const toolNames = new Map<string, string>();
   for (const message of messages) {
     switch (message.role) {
       case "system":
         prompt.push({ role: "system", content: textOf(message.content) });
         break;
-      case "user":
-        prompt.push({
-          role: "user",
-          content: partsOf(message.content).map((part) => userPart(part, version)),
-        });
+      case "user": {
+        const parts = partsOf(message.content).filter((part) => part.type !== "text" || part.text.trim());
+        addTurn(
+          prompt,
+          "user",
+          parts.map((part) => userPart(part, version)),
+        );
         break;
+      }
       case "assistant": {
-        for (const { id, name } of message.toolCalls ?? []) toolNames.set(id, name);
-        const content = replay(message);
-        // Providers refuse an empty turn.
-        if (content.length > 0) prompt.push({ role: "assistant", content });
+        for (const { id, name } of message.toolCalls ?? []) toolNames.set(id, legalName(name));
+        addTurn(prompt, "assistant", replay(message, prefix));
         break;
       }
       case "tool": {
@@ -36,7 +39,12 @@ export function toPrompt(messages: Message[], version: Version): PromptMessage[]
       }
     }
   }
-  return prompt;
+  return { prompt, prefix };
+}
+
+/** Providers refuse an empty turn. */
+function addTurn(prompt: PromptMessage[], role: PromptMessage["role"], content: PromptPart[]): void {
+  if (content.length > 0) prompt.push({ role, content });
 }
 
 /** The results of a turn share one message, as they do in the AI SDK. */

@@ -1,7 +1,8 @@
 // Turns a model's stream into an adapter's chunks.
 
 import type { StreamChunk } from "../../types/models.js";
-import { cutOff, reportedFailure } from "./failure.js";
+import type { Prefix } from "./binding.js";
+import { cutOff, FailureInStream } from "./failure.js";
 import { readFinish } from "./finish.js";
 import { type Slot, toNative } from "./layout.js";
 import type { FinishPart, Metadata, PromptPart, StreamPart } from "./specification.js";
@@ -9,14 +10,17 @@ import type { FinishPart, Metadata, PromptPart, StreamPart } from "./specificati
 /** Shows nothing, but tells the core's time-outs that the reply goes on, as while a call's arguments stream. */
 const SIGN_OF_LIFE: StreamChunk = { type: "text_delta", content: "" };
 
-export async function* readReply(stream: ReadableStream<StreamPart>): AsyncIterable<StreamChunk> {
+export async function* readReply(
+  stream: ReadableStream<StreamPart>,
+  prefix: Prefix,
+): AsyncIterable<StreamChunk> {
   const reply = new Reply();
   const reader = stream.getReader();
   let finish: FinishPart | undefined;
   try {
     for (let next = await reader.read(); !next.done; next = await reader.read()) {
       const part = next.value;
-      if (part.type === "error") throw reportedFailure(part.error);
+      if (part.type === "error") throw new FailureInStream(part.error);
       if (part.type === "finish") finish = part;
       // The provider package writes `stream-start` itself, before any byte of the reply.
       else if (part.type !== "stream-start") yield reply.add(part) ?? SIGN_OF_LIFE;
@@ -26,7 +30,7 @@ export async function* readReply(stream: ReadableStream<StreamPart>): AsyncItera
     reader.cancel().catch(() => {});
   }
   if (!finish) throw cutOff();
-  yield { type: "finish", native: toNative(reply.slots), ...readFinish(finish) };
+  yield { type: "finish", native: toNative(reply.slots, prefix), ...readFinish(finish) };
 }
 
 type TextSlot = Extract<Slot, { type: "text" }>;

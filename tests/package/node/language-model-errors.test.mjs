@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
 import { inspect } from "node:util";
-import { Agent } from "agentfold";
+import { Agent, AgentContext } from "agentfold";
 import { fromLanguageModel } from "agentfold/ai-sdk";
 import {
   API_KEY,
@@ -20,8 +20,8 @@ import { deferred } from "../support/waiting.mjs";
 
 const OPENING = claudeEvents([textBlock("Hel")]).slice(0, 3);
 
-function claudeError(status, type, message) {
-  return Response.json({ type: "error", error: { type, message } }, { status });
+function claudeError(status, type, message, headers) {
+  return Response.json({ type: "error", error: { type, message } }, { status, headers });
 }
 
 async function failureOf(model, input = "Go") {
@@ -57,6 +57,31 @@ for (const version of VERSIONS) {
       const error = await failureFor(claudeError(401, "authentication_error", "hunter2 is no key"));
       assert.deepEqual(kindOf(error), ["auth", false]);
       assert.doesNotMatch(printed(error), /hunter2/);
+    });
+
+    test("a key of any shape is nowhere, however the provider echoes it", async () => {
+      const report = { type: "error", error: { type: "hunter2", message: "Refused: hunter2" } };
+      for (const reply of [
+        claudeError(403, "hunter2", "Refused: hunter2", { "x-echo": "hunter2" }),
+        new Response("<p>Refused: hunter2", { status: 502 }),
+        sseResponse([...OPENING, sseEvent(report, "error")]),
+        sseResponse([...OPENING, sseEvent("Refused: hunter2")]),
+        () => Promise.reject(new TypeError("Refused: hunter2", { cause: new Error("hunter2") })),
+      ]) {
+        const model = fromLanguageModel(claude({ ...stubProvider([reply]), apiKey: "hunter2" }, version));
+        const agent = new Agent({ model, retry: { attempts: 1 } });
+        const context = new AgentContext();
+        const { events, error } = await collectFailure(agent.run("Go", { context }));
+        assert.match(error.message, /Refused: \[redacted\]/);
+        assert.doesNotMatch(printed([error, events, model, agent, context.toJSON()]), /hunter2/);
+      }
+    });
+
+    test("a retry waits for as long as the provider asks", async () => {
+      const limited = claudeError(429, "rate_limit_error", "Slow down", { "retry-after-ms": "3" });
+      const model = fromLanguageModel(claude(stubProvider([limited, claudeSays("Hi")]), version));
+      const [retry] = ofType(await collect(new Agent({ model }).run("Go")), "retry");
+      assert.equal(retry.delayMs, 3);
     });
 
     test("a prompt that is too long gives context_overflow", async () => {
@@ -130,4 +155,54 @@ test("a relative URL of an image gives bad_request", async () => {
   const error = await failureOf(claude(stubProvider([])), [image]);
   assert.equal(error.code, "bad_request");
   assert.match(error.message, /must be absolute/);
+});
+
+/** What the adapter itself throws when the provider answers with `reply`. */
+async function thrownFor(reply, callOptions) {
+  const adapter = fromLanguageModel(openai(stubProvider([reply])).chat("gpt-4o"), callOptions);
+  const request = { messages: [{ role: "user", content: "Go" }], tools: [] };
+  return collect(adapter.chatStream(request, new AbortController())).then(assert.fail, (thrown) => thrown);
+}
+
+test("the provider's delay is read in each of its forms", async (t) => {
+  t.mock.timers.enable({ apis: ["Date"], now: Date.UTC(2030, 0, 1) });
+  for (const [headers, details, delay] of [
+    [{ "retry-after": "1.5" }, [], 1500],
+    [{ "retry-after-ms": "0", "retry-after": "1" }, [], 1000],
+    [{ "retry-after": "Tue, 01 Jan 2030 00:00:07 GMT" }, [], 7000],
+    [{}, [{ violations: [] }, { retryDelay: "48s" }], 48_000],
+    [{ "retry-after": "soon" }, [], undefined],
+    [{ "retry-after": "Mon, 01 Jan 2029 00:00:00 GMT" }, [], undefined],
+  ]) {
+    const reply = Response.json({ error: { message: "Slow down", details } }, { status: 429, headers });
+    assert.equal((await thrownFor(reply)).retryAfterMs, delay);
+  }
+});
+
+test("a provider that says whether to try again is obeyed", async () => {
+  const advising = (status, advice) => claudeError(status, "api_error", "No", { "x-should-retry": advice });
+  assert.equal((await failureOf(claude(stubProvider([advising(500, "false")])))).retryable, false);
+  assert.equal((await failureOf(claude(stubProvider([advising(400, "true")])))).retryable, true);
+});
+
+test("a daily quota's name is not taken for a key, and gives quota", async () => {
+  const details = [{ violations: [{ quotaId: "GenerateRequestsPerDayPerProjectPerModel-FreeTier" }] }];
+  const reply = Response.json({ error: { message: "Exhausted", details } }, { status: 429 });
+  assert.deepEqual(kindOf(await failureOf(openai(stubProvider([reply])).chat("gpt-4o"))), ["quota", false]);
+});
+
+test("a message that is an object is shown as JSON", async () => {
+  const reply = Response.json({ message: { detail: "Extra inputs" } }, { status: 422 });
+  assert.equal((await thrownFor(reply)).message, 'HTTP 422: {"detail":"Extra inputs"}');
+});
+
+test("a key in the call options' headers is not in an error", async () => {
+  const thrown = await thrownFor(errorReply(403, "Refused: hunter2"), { headers: { "X-Key": "hunter2" } });
+  assert.equal(thrown.message, "HTTP 403: Refused: [redacted]");
+});
+
+test("a key of a usual shape is not in an error, though the model does not tell it", async () => {
+  const doStream = () => Promise.reject(new Error(`Refused: ${API_KEY} gsk_4eC39HqLyjWDarjtT1zdp7dc`));
+  const error = await failureOf({ specificationVersion: "v4", provider: "own", modelId: "one", doStream });
+  assert.match(error.message, /Refused: \[redacted\] \[redacted\]$/);
 });

@@ -174,6 +174,49 @@ test("a call that the core gave a fresh id goes back under that id, as its resul
   assert.equal(result.tool_use_id, call.id);
 });
 
+function signaturesIn({ body }) {
+  return body.messages.flatMap(({ content }) => content.flatMap((block) => block.signature ?? []));
+}
+
+test("thinking goes back only while all before it is unchanged", async () => {
+  const provider = stubProvider(() => claudeReply([thinkingBlock("Hm.", "sig"), textBlock("Hello")]));
+  const agent = new Agent({ model: fromLanguageModel(claude(provider)), system: "Be brief." });
+  const { context } = await agent.run("Hi").result;
+  for (const change of [{}, { system: "Be long." }, { tools: [weather()] }]) {
+    await agent.run("More", { context: context.fork(), ...change }).result;
+  }
+  assert.deepEqual(provider.requests.slice(1).map(signaturesIn), [["sig"], [], []]);
+});
+
+test("after a fold, earlier thinking is left out and later thinking goes back", async () => {
+  const step = (id, usage) => claudeReply([thinkingBlock("Hm.", id), weatherCall(id)], { usage });
+  const provider = stubProvider([step("a"), step("b", { input_tokens: 2500 }), step("c"), claudeSays("Wet")]);
+  const results = ["word ".repeat(2000), "Rain", "Rain"];
+  const run = new Agent({
+    model: fromLanguageModel(claude(provider)),
+    tools: [weather(() => results.shift())],
+    fold: { atTokens: 1000, keepSteps: 1, summarize: () => "It rains." },
+  }).run("Go");
+  assert.equal(ofType(await collect(run), "fold").length, 1);
+  assert.deepEqual(provider.requests.map(signaturesIn), [[], ["a"], [], ["c"]]);
+});
+
+test("what Anthropic refuses in a history is left out: blank text, and thinking that ends a turn", async () => {
+  const cut = claudeReply([textBlock("\n"), thinkingBlock("Hm.", "sig")], { reason: "max_tokens" });
+  const provider = stubProvider([cut, claudeSays("Hello")]);
+  const agent = new Agent({ model: fromLanguageModel(claude(provider)) });
+  const [blank, hi] = [" ", "Hi"].map((text) => ({ type: "text", text }));
+  const { context } = await agent.run([blank, hi]).result;
+  await agent.run([hi], { context }).result;
+  assert.deepEqual(provider.requests[1].body.messages, Array(2).fill({ role: "user", content: [hi] }));
+});
+
+test("a call by a name that providers refuse goes back under a legal one", async () => {
+  const provider = stubProvider([claudeReply([callBlock("a", "get weather", "{}")]), claudeSays("Oh")]);
+  await new Agent({ model: fromLanguageModel(claude(provider)), tools: [weather()] }).run("Go").result;
+  assert.equal(provider.requests[1].body.messages[1].content[0].name, "invalid_tool_name");
+});
+
 test("another model gets a reply's text, and none of its reasoning", async () => {
   const first = stubProvider([claudeReply([thinkingBlock("Hm.", "sig"), textBlock("Hello")])]);
   const { context } = await new Agent({ model: fromLanguageModel(claude(first)) }).run("Hi").result;
@@ -221,6 +264,15 @@ test("an output that is no object is asked for inside one", async () => {
   assert.deepEqual(provider.requests[0].body.response_format.json_schema.schema.properties, {
     value: output,
   });
+});
+
+test("an output that is asked for inside an object still refers to itself", async () => {
+  const provider = stubProvider([textReply('{"value":[[]]}')]);
+  const items = { anyOf: [{ $ref: "#" }, { $ref: "#/$defs/city" }] };
+  const output = { type: "array", items, $defs: { city: CITY } };
+  await new Agent({ model: fromLanguageModel(openai(provider).chat("gpt-4o")), output }).run("Go").result;
+  const { value } = provider.requests[0].body.response_format.json_schema.schema.properties;
+  assert.deepEqual(value.items.anyOf, [{ $ref: "#/properties/value" }, { $ref: "#/$defs/city" }]);
 });
 
 test("each piece of a call's arguments gives a chunk, so that a long call does not look stalled", async () => {

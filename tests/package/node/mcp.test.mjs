@@ -180,6 +180,46 @@ test("a cursor that loops gives invalid_response", async (t) => {
   await assert.rejects(mcpTools(await connectOld(t, { list })), { code: "invalid_response" });
 });
 
+test("a cursor that loops gives limit_exceeded where the client reads the pages itself", async (t) => {
+  const list = (cursor) => ({ tools: [], nextCursor: cursor === "a" ? "b" : "a" });
+  await assert.rejects(mcpTools(await connectNew(t, { list })), { code: "limit_exceeded" });
+});
+
+test("a list is read anew, though the server lets the client keep it", async (t) => {
+  const names = ["old", "new"];
+  const list = () => ({ ...sayingTheirNames([names.shift()]).list(), ttlMs: 60_000, cacheScope: "private" });
+  const client = await connectNew(t, { list });
+  assert.deepEqual(namesOf([...(await mcpTools(client)), ...(await mcpTools(client))]), ["old", "new"]);
+});
+
+test("a server that does not know the list's method has no tools", async (t) => {
+  const list = () => Promise.reject(Object.assign(new Error("Method not found"), { code: -32601 }));
+  assert.deepEqual(await mcpTools(await connectOld(t, { list })), []);
+});
+
+test("a tool that runs only as a task is left out", async (t) => {
+  const listed = ["required", "optional"].map((name) => ({ name, execution: { taskSupport: name } }));
+  assert.deepEqual(namesOf(await mcpTools(await connectOld(t, offering(listed)))), ["optional"]);
+});
+
+test("a combinator at a schema's root moves into its description, and its properties to the root", async (t) => {
+  const [by, zip] = [(kind) => ({ const: kind }), { type: "integer" }];
+  const oneOf = [
+    { properties: { by: by("city"), ...CITY.properties } },
+    { properties: { by: by("zip"), zip } },
+  ];
+  const run = (args) => textResult(JSON.stringify(args));
+  const listed = [{ name: "find", inputSchema: { type: "object", oneOf }, run }];
+  const tools = await mcpTools(await connectNew(t, offering(listed)));
+  assert.deepEqual(tools[0].parameters, {
+    type: "object",
+    properties: { by: { anyOf: [by("city"), by("zip")] }, ...CITY.properties, zip },
+    description: JSON.stringify({ oneOf }),
+  });
+  const [result] = await resultsOf(tools, [{ name: "find", args: { by: "zip", zip: 150 } }]);
+  assert.equal(result.content, '{"by":"zip","zip":150}');
+});
+
 test("a list that goes on for ever gives limit_exceeded", async () => {
   const listTools = async (params) => ({ tools: [], nextCursor: `${params?.cursor}+` });
   await assert.rejects(mcpTools({ listTools, callTool: never }), { code: "limit_exceeded" });

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { inspect } from "node:util";
 import { context, SpanKind, SpanStatusCode, trace } from "@opentelemetry/api";
 import { AsyncLocalStorageContextManager } from "@opentelemetry/context-async-hooks";
 import {
@@ -88,13 +89,14 @@ test("a run, each try of a model and each tool get a span under the GenAI conven
     "gen_ai.operation.name": "chat",
     "gen_ai.provider.name": "openai",
     "gen_ai.request.model": "mock",
-    "gen_ai.response.finish_reasons": ["tool_calls"],
+    "gen_ai.response.finish_reasons": ["tool_call"],
     "gen_ai.usage.input_tokens": 10,
     "gen_ai.usage.output_tokens": 5,
     "gen_ai.usage.cache_read.input_tokens": 0,
-    "gen_ai.usage.cache_creation.input_tokens": 0,
+    "gen_ai.usage.cache_write.input_tokens": 0,
     "gen_ai.usage.reasoning.output_tokens": 0,
     "server.address": "llm.example",
+    "server.port": 8443,
   });
   assert.deepEqual(named("execute_tool weather")[0].attributes, {
     "gen_ai.operation.name": "execute_tool",
@@ -134,6 +136,41 @@ test("content is on the spans only when asked for, and a key never", async () =>
   );
   assert.equal(full.named("execute_tool broken")[0].status.message, "No Oslo");
 });
+
+const KEY = "hunter2-hunter2";
+
+for (const [place, options] of Object.entries({
+  "a header": { apiKey: KEY },
+  "a header of the caller's": { headers: { "x-gateway-key": KEY } },
+  "the URL's query": { baseURL: `https://llm.example/v1?key=${KEY}` },
+  "the URL's password": { baseURL: `https://ada:${KEY}@llm.example/v1` },
+})) {
+  test(`a key in ${place} is in no span, even when echoed`, async () => {
+    const { tracer, spans } = recorder();
+    const provider = stubProvider(() => errorReply(400, `Refused: ${KEY}`));
+    const agent = new Agent({ model: modelFor(provider, options) });
+    const tracedAgent = traced(agent, { tracer, recordContent: true });
+    await assert.rejects(tracedAgent.run("Go").result);
+    await assert.rejects(tracedAgent.embed(["a"]));
+    await assert.rejects(traced(sequence(agent), { tracer, recordContent: true }).run("Go").result);
+
+    for (const { status } of spans()) assert.match(status.message, /Refused: \[redacted\]/);
+    assert.doesNotMatch(inspect([spans(), tracedAgent], { depth: null, showHidden: true }), /hunter2/);
+  });
+}
+
+for (const [baseURL, address, port] of [
+  ["https://llm.example/v1", "llm.example", 443],
+  ["http://[2001:db8::1]/v1", "2001:db8::1", 80],
+]) {
+  test(`the server of ${baseURL} is named by its address and port`, async () => {
+    const { tracer, named } = recorder();
+    const model = modelFor(stubProvider([textReply("Hi")]), { baseURL });
+    await traced(new Agent({ model }), { tracer }).run("Go").result;
+    const [{ attributes }] = named("chat mock");
+    assert.deepEqual([attributes["server.address"], attributes["server.port"]], [address, port]);
+  });
+}
 
 /** Both of a run's sub-agents are in their tools before either goes on. */
 function team(name, onWork = () => {}) {

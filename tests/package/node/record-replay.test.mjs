@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { inspect } from "node:util";
 import { Agent } from "agentfold";
 import { recordFetch, replayFetch } from "agentfold/testing";
 import { collect, ofType } from "../support/events.mjs";
@@ -73,6 +74,62 @@ test("a key that is echoed across two chunks is not in the recording", async () 
   const { exchanges } = await record([reply], "Hi", { apiKey: KEY });
 
   assert.equal(exchanges[0].response.body, deltaEvent({ content: "[redacted]" }));
+});
+
+/** What is recorded when `recordFetch` is called as another library would call it. */
+async function recordCall(url, init, reply) {
+  const fetch = recordFetch(async () => reply);
+  await (await fetch(url, init)).text();
+  return fetch.recording;
+}
+
+test("credentials in a URL are not in the recording, and a replay needs none", async () => {
+  const recording = await recordCall(
+    `https://ada:${KEY}@llm.example/v1#${KEY}`,
+    {},
+    new Response(`No ${KEY}`),
+  );
+  const replayed = await replayFetch(recording)("https://llm.example/v1");
+
+  assert.equal(recording.exchanges[0].request.url, "https://llm.example/v1");
+  assert.equal(await replayed.text(), "No [redacted]");
+});
+
+test("a key that is echoed with escapes is not in the recording", async () => {
+  const spellings = ["ab/cd+ef=", "ab\\/cd\\u002Bef\\u003d", "ab\\\\\\/cd+ef=", "ab%2Fcd%2bef%3D"];
+  const init = { headers: { "x-api-key": spellings[0] } };
+  const { exchanges } = await recordCall("/v1", init, new Response(spellings.join(" ")));
+
+  assert.deepEqual(exchanges[0].response.body.split(" "), Array(4).fill("[redacted]"));
+});
+
+test("a key that is echoed in a response's headers is not in the recording", async () => {
+  const headers = { "content-type": `text/plain; key=${KEY}`, "x-echo": KEY };
+  const { exchanges } = await recordCall(`/v1?key=${KEY}`, {}, new Response("No", { headers }));
+
+  assert.deepEqual(exchanges[0].response.headers, { "content-type": "text/plain; key=[redacted]" });
+});
+
+test("a cookie, and a key that starts with another, are taken out whole", async () => {
+  const headers = { cookie: "theme=dark; session=crumbs", "a-key": KEY, "b-key": `${KEY}-longer` };
+  const { exchanges } = await recordCall("/v1", { headers }, new Response(`crumbs ${KEY}-longer`));
+
+  assert.equal(exchanges[0].response.body, "[redacted] [redacted]");
+});
+
+test("a replay's error holds no key, wherever the request has it", async () => {
+  const fetch = replayFetch(await recordCall("/v1?key=other", { body: '"Hi"' }, new Response("Hello")));
+  for (const [url, body] of [
+    [`/v2?key=${KEY}`, '"Hi"'],
+    [`/v1?key=${KEY}`, `"${KEY}"`],
+    ["/v1", `secret=${KEY}`],
+  ]) {
+    await assert.rejects(fetch(url, { body }), (error) => {
+      assert.equal(error.code, "bad_request");
+      assert.doesNotMatch(inspect(error), /synthetic/);
+      return true;
+    });
+  }
 });
 
 test("a header that is no secret does not change the replayed answer", async () => {

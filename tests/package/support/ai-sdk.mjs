@@ -14,13 +14,13 @@ const OPENAI = { v2: createOpenAIV2, v4: createOpenAI };
 
 export const VERSIONS = Object.keys(ANTHROPIC);
 
-/** These take a provider from provider.mjs. */
-export function claude({ baseURL, fetch }, version = "v4") {
-  return ANTHROPIC[version]({ apiKey: API_KEY, baseURL, fetch })("claude-sonnet-4-5");
+/** These take a provider from provider.mjs, which may bring its own `apiKey`. */
+export function claude({ baseURL, fetch, apiKey = API_KEY }, version = "v4") {
+  return ANTHROPIC[version]({ apiKey, baseURL, fetch })("claude-sonnet-4-5");
 }
 
-export function openai({ baseURL, fetch }, version = "v4") {
-  return OPENAI[version]({ apiKey: API_KEY, baseURL, fetch });
+export function openai({ baseURL, fetch, apiKey = API_KEY }, version = "v4") {
+  return OPENAI[version]({ apiKey, baseURL, fetch });
 }
 
 export function textBlock(text) {

@@ -36,19 +36,22 @@ function serverV2({ list, call }) {
   return (request) => handler.fetch(request);
 }
 
-function clientV1(url) {
-  return [new ClientV1(INFO), new TransportV1(url)];
+function clientV1(url, options) {
+  return [new ClientV1(INFO), new TransportV1(url, options)];
 }
 
-function clientV2(url) {
-  return [new ClientV2(INFO, { versionNegotiation: { mode: "auto" } }), new TransportV2(url)];
+function clientV2(url, options) {
+  return [new ClientV2(INFO, { versionNegotiation: { mode: "auto" } }), new TransportV2(url, options)];
 }
 
-/** Gives a function that connects a client to a server with `handlers`, until the test `t` ends. */
+/**
+ * Gives a function that connects a client to a server with `handlers`, until the test `t` ends. Its last argument
+ * holds the transport's options, and a `query` for the URL.
+ */
 function pairing(makeClient, makeServer) {
-  return async (t, handlers) => {
+  return async (t, handlers, { query = "", ...options } = {}) => {
     const origin = await serve(t, await makeServer(handlers));
-    const [client, transport] = makeClient(new URL(origin));
+    const [client, transport] = makeClient(new URL(origin + query), options);
     await client.connect(transport);
     t.after(() => client.close());
     return client;

@@ -33,6 +33,11 @@ test("a Mastra agent answers as a model, with its own instructions and tool", { 
   assert.deepEqual(JSON.parse(second.at(-1).content), { count: 3 });
 });
 
+test("a key that the provider refuses and quotes is not in the error", { skip }, async (t) => {
+  const provider = await startProvider(t, () => errorReply(401, "hunter2 is no key"));
+  await assert.rejects(runExample(t, provider, "Hi"), /Error: storekeeper: the provider refused the key$/m);
+});
+
 test("a Mastra run that fails after its tool has run is not started again", { skip }, async (t) => {
   const isOpening = ({ body }) => body.messages.at(-1).role === "user";
   const provider = await startProvider(t, (request) => {
