@@ -9,6 +9,7 @@ const SECRET_HEADERS = /auth|cookie|key|pass|secret|token/i;
 const PUBLIC_PARAMETERS = /^(alt|api-version)=/;
 const CREDENTIALS = /(?<=^\w+:\/\/)[^/]*@/;
 const BASIC = /^Basic ([A-Za-z0-9+/]{4})*([A-Za-z0-9+/]{3}=|[A-Za-z0-9+/]{2}==)?$/;
+const BACKSLASH = /\\/.source;
 
 /** Gives a function that replaces each of the request's secrets in a text. */
 export function secretRemover(url: string, headers: Iterable<[string, string]>): (text: string) => string {
@@ -68,7 +69,13 @@ function headerSecrets([name, value]: [string, string]): string[] {
 function spellings(secret: string): string {
   return secret.replace(/[^a-z\d]/gi, (sign) => {
     const hex = sign.charCodeAt(0).toString(16).padStart(4, "0");
-    const lastByte = hex.slice(2).replace(/[a-f]/g, (digit) => `[${digit}${digit.toUpperCase()}]`);
-    return `(?:\\\\{0,3}\\u${hex}|(?:\\\\{1,2}u${hex.slice(0, 2)}|%)${lastByte})`;
+    const itself = `\\u${hex}`;
+    const jsonEscape = `${BACKSLASH}{1,2}u${inEitherCase(hex)}`;
+    const urlEscape = `%${inEitherCase(hex.slice(2))}`;
+    return `(?:${BACKSLASH}{0,3}${itself}|${jsonEscape}|${urlEscape})`;
   });
+}
+
+function inEitherCase(hex: string): string {
+  return hex.replace(/[a-f]/g, (digit) => `[${digit}${digit.toUpperCase()}]`);
 }
