@@ -1,19 +1,25 @@
 // Runs the usual stages. `npm test -- all` adds the slow ones, and `npm test -- NAME…` runs those named.
 // A failed stage does not stop the others.
 
-import { mkdtemp, readdir, rm, writeFile } from "node:fs/promises";
-import { tmpdir } from "node:os";
+import { readdir } from "node:fs/promises";
 import { join } from "node:path";
 import { readConfig } from "./build/config.mjs";
 import { runCommand } from "./command.mjs";
 import { checkSizes, measureSizes } from "./size.mjs";
 import { installPackage } from "./tarball.mjs";
+import { testBinding } from "./test/binding.mjs";
 import { startPlayground } from "./test/playground.mjs";
-import { root, run, testEnvironment, withFirefox, withNodeVersions } from "./toolchain/index.mjs";
+import {
+  root,
+  run,
+  testEnvironment,
+  WASM_TARGET,
+  withFirefox,
+  withNodeVersions,
+} from "./toolchain/index.mjs";
 
 const PACKAGE_TESTS = "tests/package";
 const RUNTIME_TESTS = "tests/runtimes";
-const WASM_TARGET = "wasm32-unknown-unknown";
 /** Turns a hang into a failure. No test comes near it. */
 const TEST_TIMEOUT_MS = 300_000;
 const SLOW_TEST_TIMEOUT_MS = 1_800_000;
@@ -24,7 +30,7 @@ const USUAL_STAGES = {
   biome: (env) => run("biome", ["ci", "--error-on-warnings", "--colors=off"], { env }),
   build,
   rust: (env) => run("cargo", ["test", "--locked"], { env }),
-  wasm: testBinding,
+  wasm: (env) => testBinding(env, TEST_TIMEOUT_MS),
   scripts: (env) => testFolder("tests/scripts", env),
   size: withPackage(PACKAGE_TESTS, testSize),
   types: withPackage(PACKAGE_TESTS, (env) => run("tsc", ["--project", `${PACKAGE_TESTS}/types`], { env })),
@@ -51,27 +57,6 @@ async function clippy(env) {
 async function build(env) {
   if (env.AGENTFOLD_TARBALL) console.log("Skipped, because AGENTFOLD_TARBALL is set.");
   else await run(process.execPath, ["scripts/build.mjs"], { env });
-}
-
-function testBinding(env) {
-  return inTemporaryDirectory(async (directory) => {
-    const capabilities = join(directory, "webdriver.json");
-    await writeFile(capabilities, JSON.stringify({ "goog:chromeOptions": chromeOptions(env) }));
-    const runner = {
-      CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUNNER: "wasm-bindgen-test-runner",
-      WASM_BINDGEN_TEST_WEBDRIVER_JSON: capabilities,
-      WASM_BINDGEN_TEST_TIMEOUT: String(TEST_TIMEOUT_MS / 1000),
-    };
-    const args = ["test", "--locked", "--target", WASM_TARGET, "--test", "wasm"];
-    await run("cargo", args, { env: { ...env, ...runner } });
-  });
-}
-
-function chromeOptions(env) {
-  const args = ["--disable-background-networking", "--disable-component-update", "--disable-sync"];
-  // Chromium refuses to start as root with its sandbox on.
-  if (process.getuid?.() === 0) args.push("--no-sandbox");
-  return { binary: env.CHROMIUM, args };
 }
 
 async function testSize() {
@@ -109,15 +94,6 @@ async function testFolder(folder, env, timeoutMs = TEST_TIMEOUT_MS) {
 /** Makes a stage wait until the package is installed in `project`. */
 function withPackage(project, stage) {
   return async (env) => stage({ ...env, AGENTFOLD_TARBALL: await installPackage(project, env) });
-}
-
-async function inTemporaryDirectory(work) {
-  const directory = await mkdtemp(join(tmpdir(), "agentfold-"));
-  try {
-    await work(directory);
-  } finally {
-    await rm(directory, { recursive: true, force: true });
-  }
 }
 
 function chooseStages(names) {

@@ -48,6 +48,7 @@ async function unpackRelease(directory) {
   const name = `llama-b${BUILD}-bin-${platform}.tar.gz`;
   const archive = join(directory, name);
   await mkdir(directory);
+  // No checksum is pinned, which docs/development.md tells users.
   await download(`${RELEASE_URL}/${name}`, archive);
   await runInstaller("tar", ["-xzf", archive, "--strip-components=1"], { cwd: directory });
   await rm(archive);

@@ -13,6 +13,7 @@ export { withFirefox } from "./firefox.mjs";
 export { withNodeVersions } from "./node-versions.mjs";
 export { cacheDirectory } from "./paths.mjs";
 export { run } from "./programs.mjs";
+export { WASM_TARGET } from "./rust.mjs";
 export { ensureNodeModules, root };
 
 /** An environment with cargo and its Wasm target, wasm-pack, wasm-bindgen and the root's npm tools. */

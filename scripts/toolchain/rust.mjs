@@ -16,10 +16,10 @@ import {
   versionOf,
 } from "./programs.mjs";
 
-const TARGET = "wasm32-unknown-unknown";
+export const WASM_TARGET = "wasm32-unknown-unknown";
 const CONDA_VERSION = "1.96.0";
 const CONDA_ENTRY = `rust-${CONDA_VERSION}`;
-const CONDA_PACKAGES = [`rust=${CONDA_VERSION}`, `rust-std-${TARGET}=${CONDA_VERSION}`];
+const CONDA_PACKAGES = [`rust=${CONDA_VERSION}`, `rust-std-${WASM_TARGET}=${CONDA_VERSION}`];
 const CARGO_SUBCOMMANDS = { rustfmt: "fmt", clippy: "clippy" };
 
 /** Extends `base` with cargo, the Wasm target and `components` ("rustfmt", "clippy"). */
@@ -47,7 +47,7 @@ function neededRustupCommands(env, components) {
   if (!isAtLeast(versionOf("rustc", env), minimumVersion())) {
     commands.push(["update", "stable"], ["override", "set", "stable"]);
   }
-  if (!hasTarget(env)) commands.push(["target", "add", TARGET]);
+  if (!hasTarget(env)) commands.push(["target", "add", WASM_TARGET]);
   for (const component of components) {
     if (!hasComponent(component, env)) commands.push(["component", "add", component]);
   }
@@ -76,7 +76,7 @@ function minimumVersion() {
 }
 
 function hasTarget(env) {
-  const directory = outputOf("rustc", ["--print", "target-libdir", "--target", TARGET], env);
+  const directory = outputOf("rustc", ["--print", "target-libdir", "--target", WASM_TARGET], env);
   return directory !== undefined && existsSync(directory);
 }
 

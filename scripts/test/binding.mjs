@@ -1,0 +1,30 @@
+// Runs tests/wasm.rs in headless Chromium.
+
+import { mkdtemp, rm, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { run, WASM_TARGET } from "../toolchain/index.mjs";
+
+export async function testBinding(env, timeoutMs) {
+  const directory = await mkdtemp(join(tmpdir(), "agentfold-"));
+  try {
+    const capabilities = join(directory, "webdriver.json");
+    await writeFile(capabilities, JSON.stringify({ "goog:chromeOptions": chromeOptions(env) }));
+    const runner = {
+      CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUNNER: "wasm-bindgen-test-runner",
+      WASM_BINDGEN_TEST_WEBDRIVER_JSON: capabilities,
+      WASM_BINDGEN_TEST_TIMEOUT: String(timeoutMs / 1000),
+    };
+    const args = ["test", "--locked", "--target", WASM_TARGET, "--test", "wasm"];
+    await run("cargo", args, { env: { ...env, ...runner } });
+  } finally {
+    await rm(directory, { recursive: true, force: true });
+  }
+}
+
+function chromeOptions(env) {
+  const args = ["--disable-background-networking", "--disable-component-update", "--disable-sync"];
+  // Chromium refuses to start as root with its sandbox on.
+  if (process.getuid?.() === 0) args.push("--no-sandbox");
+  return { binary: env.CHROMIUM, args };
+}
