@@ -51,19 +51,21 @@ export async function explain(error: AgentError, { models }: Settings): Promise<
 /** A page cannot tell a refused preflight from a dead server, except by asking again without CORS. */
 async function explainNetwork(baseURL: string): Promise<Advice> {
   const { origin } = new URL(baseURL, location.href);
-  const answers = (mode: RequestMode) =>
-    fetch(`${baseURL.replace(/\/+$/, "")}/models`, {
-      mode,
-      signal: AbortSignal.timeout(PROBE_TIMEOUT_MS),
-    }).then(
-      () => true,
-      () => false,
-    );
-  if (!(await answers("no-cors"))) {
+  if (!(await answers(baseURL, "no-cors"))) {
     return [`No server answers at ${origin}`, "Start the server, or correct the base URL under Routing."];
   }
   const cors = `let it accept ${location.origin}. For Ollama, put that in OLLAMA_ORIGINS.`;
-  if (await answers("cors"))
+  if (await answers(baseURL, "cors"))
     return ["The connection broke", `Continue to try again. If the server restricts CORS, ${cors}`];
   return [`${origin} does not allow this page (CORS)`, `The server is running: ${cors}`];
+}
+
+async function answers(baseURL: string, mode: RequestMode): Promise<boolean> {
+  const url = `${baseURL.replace(/\/+$/, "")}/models`;
+  try {
+    await fetch(url, { mode, signal: AbortSignal.timeout(PROBE_TIMEOUT_MS) });
+    return true;
+  } catch {
+    return false;
+  }
 }

@@ -41,13 +41,8 @@ export function replyTo({ messages }: ChatBody): Reply {
     (message) => message.role === "user" && !textOf(message).startsWith(FOLD_START),
   );
   const question = textOf(messages[asked]);
-  const cue = {
-    lastCall: messages
-      .slice(asked)
-      .findLast((message) => message.tool_calls)
-      ?.tool_calls?.at(-1)?.function.name,
-    result: textOf(messages.at(-1)),
-  };
+  const lastStep = messages.slice(asked).findLast((message) => message.tool_calls);
+  const cue = { lastCall: lastStep?.tool_calls?.at(-1)?.function.name, result: textOf(messages.at(-1)) };
   if (system === SUB_AGENT.system) return analyst(cue);
   if (/^summari[sz]e/i.test(system)) return summary(question);
   if (question === PROMPTS.tour) return tour(cue);

@@ -1,7 +1,7 @@
 // The conversation that is open, as signals. The context is the truth, and `refresh` reads it again.
 
 import { computed, signal } from "@preact/signals";
-import type { AgentContext, ContextNode, Message, Pending } from "agentfold";
+import type { AgentContext, ContextNode, Message, Part, Pending } from "agentfold";
 
 export interface Conversation {
   id: string;
@@ -27,6 +27,10 @@ export function show(id: string, context: AgentContext): void {
 export function refresh(): void {
   const open = conversation.value;
   if (open) show(open.id, open.context);
+}
+
+export function partsOf(content: string | Part[]): Part[] {
+  return typeof content === "string" ? [{ type: "text", text: content }] : content;
 }
 
 export function textOf({ content }: Pick<Message, "content">): string {

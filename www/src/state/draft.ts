@@ -2,6 +2,7 @@
 
 import { signal } from "@preact/signals";
 import type { Part } from "agentfold";
+import { partsOf } from "./conversation";
 import { persisted } from "./persisted";
 import { attempt } from "./problem";
 
@@ -27,7 +28,7 @@ export function takeDraft(): string | Part[] | undefined {
 
 /** Puts `content` before whatever has been typed since. */
 export function returnToDraft(content: string | Part[]): void {
-  const parts: Part[] = typeof content === "string" ? [{ type: "text", text: content }] : content;
+  const parts = partsOf(content);
   const texts = parts.flatMap((part) => (part.type === "text" ? [part.text] : []));
   draftText.value = [...texts, draftText.value].filter(Boolean).join("\n");
   attachments.value = [...parts.filter((part) => part.type !== "text"), ...attachments.value];
@@ -38,14 +39,16 @@ export function attach(file: File): Promise<void> {
   return attempt({ title: `${file.name} could not be attached`, advice }, async () => {
     if (!IMAGE_TYPES.includes(file.type)) throw new Error(`Its type is ${file.type || "unknown"}.`);
     if (file.size > MAX_IMAGE_MB * 2 ** 20) throw new Error("It is too large.");
+    const url = await toDataURL(file);
+    attachments.value = [...attachments.value, { type: "image", mediaType: file.type, url, name: file.name }];
+  });
+}
+
+function toDataURL(file: File): Promise<string> {
+  return new Promise((resolve, reject) => {
     const reader = new FileReader();
-    await new Promise((onload, onerror) => Object.assign(reader, { onload, onerror }).readAsDataURL(file));
-    const image = {
-      type: "image",
-      mediaType: file.type,
-      url: String(reader.result),
-      name: file.name,
-    } as const;
-    attachments.value = [...attachments.value, image];
+    reader.onload = () => resolve(String(reader.result));
+    reader.onerror = () => reject(reader.error);
+    reader.readAsDataURL(file);
   });
 }

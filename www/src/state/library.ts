@@ -64,9 +64,11 @@ export function rewindTo(nodeId = new AgentContext().snapshot().id): Promise<voi
 
 export function exportConversation(): void {
   const file = new Blob([JSON.stringify(conversation.value?.context)], { type: "application/json" });
-  const href = URL.createObjectURL(file);
-  Object.assign(document.createElement("a"), { href, download: "conversation.json" }).click();
-  URL.revokeObjectURL(href);
+  const link = document.createElement("a");
+  link.href = URL.createObjectURL(file);
+  link.download = "conversation.json";
+  link.click();
+  URL.revokeObjectURL(link.href);
 }
 
 export function importConversation(file: File): Promise<void> {
@@ -78,11 +80,8 @@ export function importConversation(file: File): Promise<void> {
     const { version, head, records } = checked as { version: number; head: string; records: object[] };
     const id = crypto.randomUUID();
     // A store holds the same records, each with the version: see docs/format.md.
-    await store.append(
-      id,
-      0,
-      records.map((record) => JSON.stringify({ version, ...record })),
-    );
+    const stored = records.map((record) => JSON.stringify({ version, ...record }));
+    await store.append(id, 0, stored);
     const context = await AgentContext.open(store, id);
     context.restore(head);
     await context.save();

@@ -105,9 +105,9 @@ function followEnd(log: HTMLElement): () => void {
     if (isAtEnd || log.scrollTop < lastTop) isFollowing = isAtEnd;
     lastTop = log.scrollTop;
   };
-  const observer = new ResizeObserver(
-    () => isFollowing && branch.peek().length > 0 && log.scrollTo(0, log.scrollHeight),
-  );
+  const observer = new ResizeObserver(() => {
+    if (isFollowing && branch.peek().length > 0) log.scrollTo(0, log.scrollHeight);
+  });
   observer.observe(log.firstElementChild as Element);
   const stopWatchingRuns = run.subscribe((started) => {
     if (!started) return;

@@ -1,11 +1,11 @@
 import type { Part } from "agentfold";
 import { Paperclip } from "lucide-preact";
+import { partsOf } from "../../state/conversation";
 import type { Attachment } from "../../state/draft";
 
 /** A user's or a tool's content, as plain text. */
 export function Content({ content }: { content: string | Part[] }) {
-  const parts: Part[] = typeof content === "string" ? [{ type: "text", text: content }] : content;
-  return parts.map((part, index) =>
+  return partsOf(content).map((part, index) =>
     part.type === "text" ? (
       <p key={index} class="plain">
         {part.text}

@@ -29,13 +29,8 @@ interface Block {
 
 /** The top-level blocks from line `from` on. */
 function toBlocks(text: string, from: number): Block[] {
-  const tokens = markdown.parse(
-    text
-      .split(/\r\n?|\n/)
-      .slice(from)
-      .join("\n"),
-    {},
-  );
+  const lines = text.split(/\r\n?|\n/).slice(from);
+  const tokens = markdown.parse(lines.join("\n"), {});
   const blocks: Block[] = [];
   let start = 0;
   for (const [index, { level, nesting }] of tokens.entries()) {

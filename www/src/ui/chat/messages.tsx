@@ -34,9 +34,8 @@ export function Messages({
   step?: ContextNode;
   isCurrent?: boolean;
 }) {
-  const results = new Map(
-    messages.flatMap((message) => (message.role === "tool" ? [[message.toolCallId, message]] : [])),
-  );
+  const toolMessages = messages.filter((message) => message.role === "tool");
+  const results = new Map(toolMessages.map((message) => [message.toolCallId, message]));
   return messages.map((message, index) => {
     if (message.role === "tool") return null;
     if (message.role !== "assistant") return <Said key={index} message={message} />;

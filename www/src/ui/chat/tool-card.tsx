@@ -1,4 +1,4 @@
-import type { Message, Pending, ToolCall } from "agentfold";
+import type { Pending, ToolCall, ToolMessage } from "agentfold";
 import { Check, ChevronRight, CircleX, Hand, LoaderCircle, Minus, X } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
@@ -11,7 +11,7 @@ import { Content } from "./content";
 
 interface ToolCardProps {
   call: ToolCall;
-  result?: Extract<Message, { role: "tool" }>;
+  result?: ToolMessage;
   isCurrent?: boolean;
   isStreaming?: boolean;
   /** Rendered only once the card is open. */
@@ -28,7 +28,7 @@ const STATES = {
 
 export function ToolCard({ call, result, isCurrent, isStreaming, children }: ToolCardProps) {
   const [isOpen, setIsOpen] = useState(false);
-  const state = result ? (result.isError ? "failed" : "done") : openState(isCurrent || isStreaming);
+  const state = stateOf(result, isCurrent || isStreaming);
   const { Icon, name } = STATES[state];
   const activity = state === "running" ? live.value.children.get(call.id) : undefined;
   return (
@@ -55,7 +55,8 @@ export function ToolCard({ call, result, isCurrent, isStreaming, children }: Too
   );
 }
 
-function openState(isCurrent: boolean | undefined): keyof typeof STATES {
+function stateOf(result: ToolMessage | undefined, isCurrent: boolean | undefined): keyof typeof STATES {
+  if (result) return result.isError ? "failed" : "done";
   if (isCurrent && run.value) return "running";
   return isCurrent && conversation.value?.pending.length ? "waiting" : "open";
 }

@@ -1,11 +1,11 @@
+import type { Protocol } from "agentfold";
 import { ChevronRight, Trash2 } from "lucide-preact";
-import { isKept, keyOf, setKey } from "../../state/keys";
-import { splitKey } from "../../state/presets";
+import { isKept, keyOf, setKey, splitKey } from "../../state/keys";
 import { changeModel, type ModelSetting, removeModel } from "../../state/settings";
 import { Button, Checkbox, Field, Labels, Setting } from "../controls";
 import { splitList } from "../format";
 
-const PROTOCOLS = ["openai-compat", "openai-responses", "anthropic", "gemini"];
+const PROTOCOLS: Protocol[] = ["openai-compat", "openai-responses", "anthropic", "gemini"];
 
 export function ModelCard({ model, isNew }: { model: ModelSetting; isNew: boolean }) {
   const { id, isScripted, allowScopes, price } = model;
@@ -82,7 +82,7 @@ function Connection({ model: { id, model, protocol, baseURL } }: { model: ModelS
         <Field label="Protocol">
           <select
             value={protocol}
-            onChange={(event) => changeModel(id, { protocol: event.currentTarget.value as typeof protocol })}
+            onChange={(event) => changeModel(id, { protocol: event.currentTarget.value as Protocol })}
           >
             {PROTOCOLS.map((name) => (
               <option key={name}>{name}</option>

@@ -15,13 +15,20 @@ export function storedRuns(nodes: ContextNode[]): ShownRun[] {
   for (const node of nodes) {
     const { kind, child, startedAt: start, durationMs, usage } = node;
     const { who, what } = describe(node);
-    if (runs.length === 0 || (kind === "message" && child === undefined))
-      runs.push({ title: what, bars: [], isStored: true });
+    const startsRun = runs.length === 0 || (kind === "message" && child === undefined);
+    if (startsRun) runs.push({ title: what, bars: [], isStored: true });
     if (kind === "message") continue;
     const depth = child === undefined ? 0 : 1;
-    runs
-      .at(-1)
-      ?.bars.push({ ...usage, kind: "model", name: who, note: what, depth, start, end: start + durationMs });
+    const bar: Bar = {
+      ...usage,
+      kind: "model",
+      name: who,
+      note: what,
+      depth,
+      start,
+      end: start + durationMs,
+    };
+    runs.at(-1)?.bars.push(bar);
   }
   return runs.filter(({ bars }) => bars.length > 0);
 }

@@ -70,7 +70,7 @@ function Waterfall({
       )}
       <ol>
         {bars.map((bar, index) => {
-          const { kind, name, depth, note, failure, end = now } = bar;
+          const { kind, name, depth, failure, end = now } = bar;
           const Icon = ICONS[kind];
           const Row = bar.request ? "button" : "div";
           return (
@@ -94,9 +94,7 @@ function Waterfall({
                   {kind === "passed" ? "skipped" : formatDuration(end - bar.start)}
                 </span>
                 <small class="bar-facts ellipsis" style={{ paddingLeft: `${depth * 12 + 20}px` }}>
-                  {[note, failure && `failed with ${failure.code}`, formatUsage(bar)]
-                    .filter(Boolean)
-                    .join(" · ")}
+                  {factsOf(bar)}
                 </small>
               </Row>
             </li>
@@ -107,10 +105,14 @@ function Waterfall({
   );
 }
 
+function factsOf(bar: Bar): string {
+  const failure = bar.failure && `failed with ${bar.failure.code}`;
+  return [bar.note, failure, formatUsage(bar)].filter(Boolean).join(" · ");
+}
+
 function RequestDialog({ bar, request, onClose }: { bar: Bar; request: SentRequest; onClose(): void }) {
-  const head = [`POST ${request.url}`, ...request.headers.map(([name, value]) => `${name}: ${value}`)].join(
-    "\n",
-  );
+  const headerLines = request.headers.map(([name, value]) => `${name}: ${value}`);
+  const head = [`POST ${request.url}`, ...headerLines].join("\n");
   return (
     <Dialog title={`Request to ${bar.name}`} actions={<CopyButton text={request.body} />} onClose={onClose}>
       {bar.failure && <p class="error">{bar.failure.message}</p>}

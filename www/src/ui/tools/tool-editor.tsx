@@ -45,7 +45,9 @@ function finish(tool?: ToolSetting): void {
   const { replaces } = draft.value;
   const { tools } = settings.value;
   const index = tools.findIndex(({ name }) => name === replaces);
-  change({ tools: tools.toSpliced(index < 0 ? tools.length : index, 1, ...(tool ? [tool] : [])) });
+  const position = index < 0 ? tools.length : index;
+  const replacement = tool ? [tool] : [];
+  change({ tools: tools.toSpliced(position, 1, ...replacement) });
   drafts.delete(replaces);
   isEditing.value = false;
 }
