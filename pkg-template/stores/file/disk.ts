@@ -1,4 +1,4 @@
-import { access, mkdir, open, readdir } from "node:fs/promises";
+import { mkdir, open, readdir, stat } from "node:fs/promises";
 import { dirname } from "node:path";
 
 export function hasCode(error: unknown, ...codes: string[]): boolean {
@@ -15,8 +15,9 @@ export async function unlessMissing<Result>(operation: Promise<Result>): Promise
   }
 }
 
+/** Not `access`, for which Deno wants a further permission. */
 export async function exists(path: string): Promise<boolean> {
-  return (await unlessMissing(access(path).then(() => true))) ?? false;
+  return (await unlessMissing(stat(path))) !== undefined;
 }
 
 export async function namesIn(directory: string): Promise<string[]> {

@@ -23,13 +23,16 @@ export async function isAlive(holder: string): Promise<boolean> {
   return !found.isZombie && (birth === UNKNOWN_BIRTH || birth === found.birth);
 }
 
+/** Throws if it may not ask, as in Deno without `--allow-run`: a guess could free a live holder's lock. */
 function processExists(pid: number): boolean {
   try {
     // Signal 0 only asks.
     process.kill(pid, 0);
     return true;
   } catch (error) {
-    return hasCode(error, "EPERM");
+    if (hasCode(error, "ESRCH")) return false;
+    if (hasCode(error, "EPERM")) return true;
+    throw error;
   }
 }
 
