@@ -1,7 +1,7 @@
 import type { Store } from "../types/store.js";
 import { attempt } from "./failures.js";
 import { LocalLocks } from "./local-locks.js";
-import { appendToLog, deleteLog, listLogs, loadLog, prepareTables, type Sql } from "./sql-logs.js";
+import { appendToLog, deleteLog, listLogs, loadLog, type Sql } from "./sql-logs.js";
 
 /** What the store uses of a SQLite-backed Durable Object's `ctx.storage`. */
 export interface SqliteStorage {
@@ -20,11 +20,7 @@ export function durableObjectStore(storage: SqliteStorage): Required<Store> {
 
   function transact<Result>(work: (sql: Sql) => Result): Promise<Result> {
     return attempt("use the Durable Object's SQLite storage", async () => {
-      const result = storage.transactionSync(() => {
-        // Each time, since `storage.deleteAll()` drops the tables.
-        prepareTables(storage.sql);
-        return work(storage.sql);
-      });
+      const result = storage.transactionSync(() => work(storage.sql));
       await storage.sync();
       return result;
     });

@@ -12,6 +12,7 @@ const LAYOUT_VERSION = 1;
 const PART_LENGTH = 600_000;
 
 const TABLES = `
+  CREATE TABLE agentfold_layout (version INTEGER NOT NULL);
   CREATE TABLE agentfold_logs (log INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, length INTEGER NOT NULL);
   CREATE TABLE agentfold_records (
     log INTEGER NOT NULL, position INTEGER NOT NULL, part INTEGER NOT NULL, text TEXT NOT NULL,
@@ -21,17 +22,6 @@ const TABLES = `
 interface LogRow {
   log: number;
   length: number;
-}
-
-export function prepareTables(sql: Sql): void {
-  sql.exec("CREATE TABLE IF NOT EXISTS agentfold_layout (version INTEGER NOT NULL)");
-  const [layout] = rows<{ version: number }>(sql, "SELECT version FROM agentfold_layout");
-  if (!layout) {
-    sql.exec(TABLES);
-    sql.exec("INSERT INTO agentfold_layout VALUES (?)", LAYOUT_VERSION);
-  } else if (layout.version > LAYOUT_VERSION) {
-    throw newerLayout("The Durable Object's storage");
-  }
 }
 
 export function loadLog(sql: Sql, id: string): string[] {
@@ -75,14 +65,29 @@ export function deleteLog(sql: Sql, id: string): void {
 }
 
 export function listLogs(sql: Sql): string[] {
+  if (!hasTables(sql)) return [];
   return rows<{ id: string }>(sql, "SELECT id FROM agentfold_logs").map(({ id }) => JSON.parse(id) as string);
 }
 
+/** Asked each time, since `storage.deleteAll()` drops them. Throws if they are of a newer layout. */
+function hasTables(sql: Sql): boolean {
+  if (rows(sql, "SELECT 1 FROM sqlite_master WHERE name = 'agentfold_layout'").length === 0) return false;
+  const newer = rows(sql, "SELECT 1 FROM agentfold_layout WHERE version > ?", LAYOUT_VERSION);
+  if (newer.length > 0) throw newerLayout("The Durable Object's storage");
+  return true;
+}
+
 function findLog(sql: Sql, id: string): LogRow | undefined {
+  if (!hasTables(sql)) return undefined;
   return rows<LogRow>(sql, "SELECT log, length FROM agentfold_logs WHERE id = ?", JSON.stringify(id))[0];
 }
 
+/** The tables come with the first log: an object that has stored anything is kept, and billed, for good. */
 function createLog(sql: Sql, id: string): number {
+  if (!hasTables(sql)) {
+    sql.exec(TABLES);
+    sql.exec("INSERT INTO agentfold_layout VALUES (?)", LAYOUT_VERSION);
+  }
   const query = "INSERT INTO agentfold_logs (id, length) VALUES (?, 0) RETURNING log, length";
   const [created] = rows<LogRow>(sql, query, JSON.stringify(id)) as [LogRow];
   return created.log;

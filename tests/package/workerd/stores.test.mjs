@@ -77,6 +77,13 @@ test("durableObjectStore", async (t) => {
     await assert.rejects(call("append", "a", 2, ["x"]), /newer release/);
   });
 
+  await withObject("leaves an object empty until there is a record to keep", async (call) => {
+    assert.deepEqual(await call("load", "a"), []);
+    assert.equal(await call("append", "a", 0, []), true);
+    assert.equal(await call("append", "a", 1, ["x"]), false);
+    assert.deepEqual(await call("sql", "SELECT name FROM sqlite_master"), []);
+  });
+
   await withObject("starts anew after deleteAll", async (call) => {
     await call("append", "a", 0, ["old"]);
     await call("deleteAll");
