@@ -6,7 +6,8 @@ export async function attempt<Result>(action: string, work: () => Result | Promi
     return await work();
   } catch (cause) {
     if (cause instanceof AgentError) throw cause;
-    const reason = cause instanceof Error ? cause.message : String(cause);
+    // Chromium's `QuotaExceededError` has only its name.
+    const reason = cause instanceof Error ? cause.message || cause.name : String(cause);
     throw new AgentError("store", `Could not ${action}: ${reason}`, { cause });
   }
 }

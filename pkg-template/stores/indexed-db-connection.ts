@@ -24,9 +24,7 @@ export class Connection {
 
   /** Settles once the transaction has ended. `work` may await only its requests, or it commits early. */
   async transact<Result>(mode: IDBTransactionMode, work: (tables: Tables) => Promise<Result>) {
-    this.#database ??= this.#open();
-    const database = await this.#database;
-    const transaction = database.transaction([LENGTHS, RECORDS], mode, { durability: "strict" });
+    const transaction = await this.#begin(mode);
     const tables = { lengths: transaction.objectStore(LENGTHS), records: transaction.objectStore(RECORDS) };
     const outcome = work(tables).catch((error: unknown) => {
       rollBack(transaction);
@@ -36,21 +34,17 @@ export class Connection {
     return result;
   }
 
-  async #open(): Promise<IDBDatabase> {
-    const forget = () => {
-      this.#database = undefined;
-    };
-    const database = await openDatabase(this.#name).catch((error: unknown) => {
-      forget();
+  /** Safari can close a connection without a `close` event, so only the refusal of a transaction tells. */
+  async #begin(mode: IDBTransactionMode, mayReopen = true): Promise<IDBTransaction> {
+    this.#database ??= openDatabase(this.#name);
+    const opening = this.#database;
+    try {
+      return (await opening).transaction([LENGTHS, RECORDS], mode, { durability: "strict" });
+    } catch (error) {
+      if (this.#database === opening) this.#database = undefined;
+      if (mayReopen && isNamed(error, "InvalidStateError")) return this.#begin(mode, false);
       throw error;
-    });
-    database.onclose = forget;
-    // An open connection would block another tab that upgrades or deletes the database.
-    database.onversionchange = () => {
-      database.close();
-      forget();
-    };
-    return database;
+    }
   }
 }
 
@@ -69,11 +63,17 @@ async function openDatabase(name: string): Promise<IDBDatabase> {
   };
   const what = `The database ${JSON.stringify(name)}`;
   const database = await resultOf(request).catch((error: unknown) => {
-    throw error instanceof DOMException && error.name === "VersionError" ? newerLayout(what) : error;
+    throw isNamed(error, "VersionError") ? newerLayout(what) : error;
   });
+  // An open connection would block another tab that upgrades or deletes the database.
+  database.onversionchange = () => database.close();
   if ([LENGTHS, RECORDS].every((table) => database.objectStoreNames.contains(table))) return database;
   database.close();
   throw new AgentError("store", `${what} holds something else. Give indexedDBStore a name of its own.`);
+}
+
+function isNamed(error: unknown, name: string): boolean {
+  return error instanceof DOMException && error.name === name;
 }
 
 function committed(transaction: IDBTransaction): Promise<void> {

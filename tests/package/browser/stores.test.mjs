@@ -106,6 +106,24 @@ test("indexedDBStore", async (t) => {
     assert.match(failure, /^store: .*holds something else/);
   });
 
+  await t.test("opens its database again after a close that came with no event", async () => {
+    const records = await page.evaluate(async () => {
+      const store = indexedDBStore("closed");
+      const { transaction } = IDBDatabase.prototype;
+      let connection;
+      IDBDatabase.prototype.transaction = function (...args) {
+        connection = this;
+        return transaction.apply(this, args);
+      };
+      await store.append("a", 0, ["x"]);
+      IDBDatabase.prototype.transaction = transaction;
+      connection.close();
+      await store.append("a", 1, ["y"]);
+      return store.load("a");
+    });
+    assert.deepEqual(records, ["x", "y"]);
+  });
+
   await t.test("has no lock where Web Locks are missing", async () => {
     const hasLock = await page.evaluate(() => {
       delete Navigator.prototype.locks;
@@ -113,4 +131,18 @@ test("indexedDBStore", async (t) => {
     });
     assert.equal(hasLock, false);
   });
+});
+
+test("indexedDBStore says that the site's quota is used up, and keeps what it had", async (t) => {
+  const page = await openFixture(t, FIXTURE);
+  const devTools = await page.context().newCDPSession(page);
+  await devTools.send("Storage.overrideQuotaForOrigin", { origin: page.url(), quotaSize: 200_000 });
+  const [failure, records] = await page.evaluate(async () => {
+    const store = indexedDBStore("full");
+    const incompressible = Array.from({ length: 50_000 }, () => crypto.randomUUID()).join("");
+    await store.append("a", 0, ["kept"]);
+    return [await failureOf(store.append("a", 1, [incompressible])), await store.load("a")];
+  });
+  assert.match(failure, /^store: Could not write to IndexedDB: .*quota/i);
+  assert.deepEqual(records, ["kept"]);
 });
