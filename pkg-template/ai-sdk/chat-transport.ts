@@ -1,9 +1,9 @@
 import type { Agent } from "../agent.js";
 import { readRequest } from "../chat/ai-sdk/read.js";
+import { checkAgent } from "../chat/check-agent.js";
 import type { ClientRequest } from "../chat/protocol.js";
 import { type Disclosure, Relay } from "../chat/relay.js";
 import type { Turn } from "../chat/turn.js";
-import { AgentError } from "../errors.js";
 import type { RunOptions } from "../types/options.js";
 import type { Schema } from "../types/schemas.js";
 import { PageChat } from "./page-chat.js";
@@ -26,13 +26,12 @@ export function chatTransport<Deps = unknown>(
   agent: Agent<Deps, Schema | undefined>,
   options: Omit<RunOptions<NoInfer<Deps>>, "context" | "signal"> = {},
 ): AgentTransport {
-  if (typeof agent?.embed !== "function")
-    throw new AgentError("invalid_config", "chatTransport takes an Agent");
+  const checked = checkAgent(agent);
   const chats = new Map<string, PageChat>();
   return {
     async sendMessages({ chatId, messages, abortSignal: signal }) {
-      const request = readRequest({ id: chatId, messages });
-      const chat = chats.get(chatId) ?? new PageChat(agent as Agent);
+      const request = readRequest({ messages });
+      const chat = chats.get(chatId) ?? new PageChat(checked);
       chats.set(chatId, chat);
       const ids = messages.map(({ id }) => id);
       return toChunks(chat.answer(request, ids, { ...options, signal } as RunOptions), request);

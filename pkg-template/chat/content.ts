@@ -1,6 +1,7 @@
 // Between the content of messages and the forms that chat clients keep it in.
 
 import type { Part } from "../types/messages.js";
+import { JsonAllowance } from "./json-allowance.js";
 
 export type FilePart = Exclude<Part, { type: "text" }>;
 
@@ -32,19 +33,19 @@ export function toText(value: unknown): string {
 }
 
 /** The reverse of `toText`. Text that JavaScript would not give back as it is stays text. */
-export function fromText(text: string): unknown {
+export function fromText(text: string, allowance = new JsonAllowance()): unknown {
   try {
-    const value = JSON.parse(text);
+    const value = allowance.parse(text);
     return toText(value) === text ? value : text;
   } catch {
     return text;
   }
 }
 
-/** A model's arguments, which stay text unless they are JSON. */
-export function readArgs(text: string): unknown {
+/** A model's arguments, which stay text unless they are JSON within the allowance. */
+export function readArgs(text: string, allowance = new JsonAllowance()): unknown {
   try {
-    return JSON.parse(text || "{}");
+    return allowance.parse(text || "{}");
   } catch {
     return text;
   }

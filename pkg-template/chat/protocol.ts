@@ -6,6 +6,8 @@ import type { Message, Part, ToolCall } from "../types/messages.js";
 import type { ShownCall, ShownMessage, ShownStep } from "./transcript.js";
 
 export interface ChatProtocol {
+  /** The member of a request's body that names its conversation. */
+  idField: string;
   headers: Record<string, string>;
   /** The data of a stream's last event, if the protocol has a fixed one. */
   terminator?: string;
@@ -17,7 +19,6 @@ export interface ChatProtocol {
 
 /** Nothing in it is trusted. */
 export interface ClientRequest {
-  conversationId: string;
   /** The client's last user message. `isLatest` if no reply follows it. */
   question?: { id?: string; content: string | Part[]; isLatest: boolean };
   /** By pending id. */

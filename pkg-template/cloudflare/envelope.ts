@@ -1,9 +1,12 @@
 // How the Worker tells an object who is asking. The request is made anew, so no client can set the header.
+// During a deploy the two may be of different releases, so an envelope's fields keep their meaning.
 
 import { AgentError } from "../errors.js";
-import type { ChatProtocolName } from "../http/gate.js";
+import type { Intent } from "../http/gate.js";
+import type { ChatProtocolName } from "../http/options.js";
 
 export interface Envelope {
+  action: Intent["action"];
   owner: string;
   scope?: string;
   protocol?: ChatProtocolName;
@@ -11,10 +14,10 @@ export interface Envelope {
 
 const HEADER = "agentfold-envelope";
 
-/** A POST if it has a body. An object is reached by its stub, so the URL names nothing. */
+/** An object is reached by its stub, so the URL names nothing. */
 export function seal(envelope: Envelope, body: string | undefined): Request {
   const headers = { [HEADER]: encodeURIComponent(JSON.stringify(envelope)) };
-  return new Request("https://conversation.invalid/", { method: body ? "POST" : "GET", headers, body });
+  return new Request("https://conversation.invalid/", { method: "POST", headers, body });
 }
 
 export function unseal(request: Request): Envelope {

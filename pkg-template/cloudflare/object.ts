@@ -4,16 +4,17 @@
 // no run here finds one that has ended, or one that an eviction cut short.
 
 import type { Agent } from "../agent.js";
-import type { Failure } from "../chat/protocol.js";
+import { checkAgent } from "../chat/check-agent.js";
+import type { ChatProtocol, Failure } from "../chat/protocol.js";
 import { AgentError } from "../errors.js";
 import { Conversation } from "../http/conversation.js";
 import { guard, type OnError, publicFailure, report } from "../http/failures.js";
-import { type ChatProtocolName, chooseProtocol, type FromEnv, fromEnv } from "../http/gate.js";
-import { checkAgent } from "../http/handler.js";
+import { type ChatProtocolName, chooseProtocol, type FromEnv, fromEnv } from "../http/options.js";
 import { reply } from "../http/reply.js";
 import { durableObjectStore, type SqliteStorage } from "../stores/durable-object.js";
+import type { RunOptions } from "../types/options.js";
 import type { Schema } from "../types/schemas.js";
-import { unseal } from "./envelope.js";
+import { type Envelope, unseal } from "./envelope.js";
 
 export interface ConversationObjectOptions<Env = unknown, Deps = unknown> {
   agent: FromEnv<Agent<Deps, Schema | undefined>, Env>;
@@ -42,6 +43,7 @@ type ObjectClass<Env> = new (
   env: Env,
 ) => { fetch(request: Request): Promise<Response>; alarm(): Promise<void> };
 
+// The object's part of the layout that docs/stores.md describes.
 const LOG_ID = "conversation";
 const OWNER_KEY = "agentfold:owner";
 /** What the last run failed with, or `null`. */
@@ -62,7 +64,10 @@ export function conversationObject<Env = unknown, Deps = unknown>(
     readonly #env: Env;
     readonly #conversation: Conversation;
     /** Requests and runs that may be writing to the conversation. */
-    #active = 0;
+    readonly #active = new Set<Promise<unknown>>();
+    /** Aborts every run that has begun since the last stop. */
+    #stopper = new AbortController();
+    #stopping: Promise<void> | undefined;
 
     constructor(state: ObjectState, env: Env) {
       this.#state = state;
@@ -76,12 +81,13 @@ export function conversationObject<Env = unknown, Deps = unknown>(
 
     /** A throw has the platform call it again, a bounded number of times. */
     async alarm(): Promise<void> {
-      if (this.#active > 0) return this.#setAlarm();
-      if (await this.#conversation.isInterrupted()) await this.#whileActive(this.#resume());
+      if (this.#active.size > 0) return this.#setAlarm();
+      await this.#whileActive(this.#resumeIfCut());
     }
 
     async #respond(request: Request): Promise<Response> {
-      const { owner, scope, protocol: routed = "ai-sdk" } = unseal(request);
+      const envelope = unseal(request);
+      const { action, protocol: routed = "ai-sdk" } = envelope;
       if (protocolName !== undefined && protocolName !== routed) {
         throw new AgentError(
           "invalid_config",
@@ -89,21 +95,44 @@ export function conversationObject<Env = unknown, Deps = unknown>(
         );
       }
       const protocol = chooseProtocol(routed);
-      const { storage } = this.#state;
-      if (request.method === "GET") {
-        return this.#conversation.show(protocol, (await storage.get<Failure>(FAILURE_KEY)) ?? undefined);
+      if (action === "show") {
+        const failure = await this.#state.storage.get<Failure | null>(FAILURE_KEY);
+        return this.#conversation.show(protocol, failure ?? undefined);
       }
-      const answer = async () => {
-        const asked = protocol.read(await request.json());
-        await Promise.all([storage.put(OWNER_KEY, owner), this.#setAlarm()]);
-        const [chosen, settings] = await this.#prepare(owner);
-        const turn = await this.#conversation.answer(chosen, asked, { ...settings, scope });
-        return reply(turn, asked, { protocol, onError, follow: (ended) => this.#follow(ended) });
-      };
-      return this.#whileActive(answer());
+      if (action === "stop") {
+        this.#stopping ??= this.#stop().finally(() => this.#endStop());
+        await this.#stopping;
+        return new Response(null, { status: 204 });
+      }
+      // A message that follows a stop closely is neither stopped with it nor refused as busy.
+      await Promise.allSettled([this.#stopping]);
+      return this.#whileActive(this.#answer(request, envelope, protocol));
     }
 
-    async #resume(): Promise<void> {
+    async #answer(request: Request, { owner, scope }: Envelope, protocol: ChatProtocol): Promise<Response> {
+      const asked = protocol.read(await request.json());
+      await Promise.all([this.#state.storage.put(OWNER_KEY, owner), this.#setAlarm()]);
+      const [chosen, settings] = await this.#prepare(owner);
+      const turn = await this.#conversation.answer(chosen, asked, { ...settings, scope });
+      return reply(turn, asked, { protocol, onError, follow: (ended) => this.#follow(ended) });
+    }
+
+    /** Resolves once the run's end is stored. */
+    async #stop(): Promise<void> {
+      this.#stopper.abort();
+      await this.#untilIdle();
+      // A run that an eviction cut has to end too, or its alarm would resume it.
+      await this.#whileActive(this.#resumeIfCut());
+      await this.#untilIdle();
+    }
+
+    #endStop(): void {
+      this.#stopper = new AbortController();
+      this.#stopping = undefined;
+    }
+
+    async #resumeIfCut(): Promise<void> {
+      if (!(await this.#conversation.isInterrupted())) return;
       try {
         const owner = await this.#state.storage.get<string>(OWNER_KEY);
         const { run, claimed } = await this.#conversation.resume(...(await this.#prepare(owner as string)));
@@ -121,8 +150,9 @@ export function conversationObject<Env = unknown, Deps = unknown>(
       }
     }
 
-    async #prepare(owner: string): Promise<[Agent, { deps: unknown }]> {
-      return [checkAgent(await fromEnv(agent, this.#env)), { deps: await deps?.(owner, this.#env) }];
+    async #prepare(owner: string): Promise<[Agent, RunOptions]> {
+      const chosen = checkAgent(await fromEnv(agent, this.#env));
+      return [chosen, { deps: await deps?.(owner, this.#env), signal: this.#stopper.signal }];
     }
 
     /** Nobody may be listening by the time that a run fails, so its failure is kept for a GET. */
@@ -140,8 +170,14 @@ export function conversationObject<Env = unknown, Deps = unknown>(
     }
 
     #whileActive<Result>(work: Promise<Result>): Promise<Result> {
-      this.#active++;
-      return work.finally(() => this.#active--);
+      const tracked = work.finally(() => this.#active.delete(tracked));
+      this.#active.add(tracked);
+      return tracked;
+    }
+
+    async #untilIdle(): Promise<void> {
+      // A request's work adds that of its run.
+      while (this.#active.size > 0) await Promise.allSettled(this.#active);
     }
 
     #setAlarm(): Promise<void> {

@@ -1,15 +1,8 @@
 import { AgentError } from "../errors.js";
 import { guard, type OnError } from "../http/failures.js";
-import {
-  type Authorize,
-  type ChatProtocolName,
-  chooseProtocol,
-  createGate,
-  type FromEnv,
-  fromEnv,
-  isResponse,
-} from "../http/gate.js";
+import { type Authorize, createGate, isResponse } from "../http/gate.js";
 import type { Handler } from "../http/handler.js";
+import { type ChatProtocolName, chooseProtocol, type FromEnv, fromEnv } from "../http/options.js";
 import { seal } from "./envelope.js";
 
 /** What is used of a `DurableObjectNamespace`. */
@@ -40,8 +33,9 @@ export function routeToConversations<Env = unknown>(options: RouteOptions<Env>):
     if (typeof objects?.idFromName !== "function") {
       throw new AgentError("invalid_config", "namespace must be a Durable Object binding: check its name");
     }
-    const { caller, key, post } = admitted;
-    const sealed = seal({ owner: caller.owner, scope: caller.scope, protocol }, post?.text);
+    const { caller, key, intent } = admitted;
+    const envelope = { action: intent.action, owner: caller.owner, scope: caller.scope, protocol };
+    const sealed = seal(envelope, intent.action === "run" ? intent.body.text : undefined);
     const response = (await objects.get(objects.idFromName(key) as never).fetch(sealed as never)) as Response;
     // A fetched response's headers are frozen, and the caller may want to add those of CORS.
     return new Response(response.body, response);

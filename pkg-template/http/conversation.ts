@@ -6,6 +6,7 @@ import { screenCall } from "../chat/relay.js";
 import { readTranscript } from "../chat/transcript.js";
 import { startTurn, type Turn } from "../chat/turn.js";
 import { AgentContext } from "../context.js";
+import type { LocalLocks } from "../stores/local-locks.js";
 import type { RunOptions } from "../types/options.js";
 import type { Store } from "../types/store.js";
 import { REMOTE_CLIENT } from "./failures.js";
@@ -15,10 +16,13 @@ import type { ServedTurn } from "./reply.js";
 export class Conversation {
   readonly #store: Store;
   readonly #key: string;
+  readonly #lock: Store["lock"];
 
-  constructor(store: Store, key: string) {
+  /** With `locks`, requests that meet in this process are told apart from a crash though the store has no lock. */
+  constructor(store: Store, key: string, locks?: LocalLocks) {
     this.#store = store;
     this.#key = key;
+    this.#lock = store.lock?.bind(store) ?? (locks && (async (id) => locks.take(id)));
   }
 
   /** The response to a GET. `error` is what the last run failed with, where that is kept. */
@@ -47,7 +51,7 @@ export class Conversation {
   }
 
   async #read<Facts>(read: (context: AgentContext) => Facts): Promise<Facts> {
-    const context = await AgentContext.open(this.#store, this.#key);
+    const context = await this.#open();
     try {
       return read(context);
     } finally {
@@ -56,19 +60,11 @@ export class Conversation {
   }
 
   async #start(begin: (context: AgentContext) => Turn): Promise<ServedTurn> {
-    const store = this.#store;
     let onClaimed = () => {};
     const claimed = new Promise<void>((resolve) => {
       onClaimed = resolve;
     });
-    const append: Store["append"] = async (id, position, records) => {
-      // An edit whose run ended before it took its input. Stored, the move alone would hide the later turns.
-      if (records.length === 1 && JSON.parse(records[0] as string).kind === "head") return true;
-      const isStored = await store.append(id, position, records);
-      if (isStored) onClaimed();
-      return isStored;
-    };
-    const context = await AgentContext.open({ ...methodsOf(store), append }, this.#key);
+    const context = await this.#open(onClaimed);
     const dispose = () => context.$held().dispose();
     try {
       const turn = begin(context);
@@ -79,15 +75,23 @@ export class Conversation {
       throw error;
     }
   }
-}
 
-/** A copy that a method can be replaced in. A store may be an instance of a class with private fields. */
-export function methodsOf(store: Store): Store {
-  return {
-    load: (id) => store.load(id),
-    append: (id, position, records) => store.append(id, position, records),
-    delete: (id) => store.delete(id),
-    list: () => store.list(),
-    lock: store.lock?.bind(store),
-  };
+  /** Calls the store's methods one by one, as it may be an instance of a class with private fields. */
+  #open(onStored?: () => void): Promise<AgentContext> {
+    const store = this.#store;
+    const watched: Store = {
+      load: (id) => store.load(id),
+      async append(id, position, records) {
+        // An edit whose run ended before it took its input. Stored, the move alone would hide the later turns.
+        if (records.length === 1 && JSON.parse(records[0] as string).kind === "head") return true;
+        const isStored = await store.append(id, position, records);
+        if (isStored) onStored?.();
+        return isStored;
+      },
+      delete: (id) => store.delete(id),
+      list: () => store.list(),
+      lock: this.#lock,
+    };
+    return AgentContext.open(watched, this.#key);
+  }
 }

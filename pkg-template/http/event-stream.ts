@@ -8,24 +8,40 @@ const HEADERS = {
   "x-accel-buffering": "no",
 };
 
+/** As much as a request may have: a client could not send back a longer reply. */
+const MAX_UNREAD = 16 * 2 ** 20;
+
 const encoder = new TextEncoder();
 
-/** Server-sent events. What is sent after the client has left goes nowhere. */
+/** Server-sent events. What is sent after `close`, or after the client has left, goes nowhere. */
 export class EventStream {
   readonly #body: ReadableStream<Uint8Array>;
-  readonly #keepAlive = setInterval(() => this.#write(":\n\n"), KEEP_ALIVE_MS);
+  readonly #keepAlive = setInterval(() => this.#unread === "" && this.#write(":\n\n"), KEEP_ALIVE_MS);
   #controller: ReadableStreamDefaultController<Uint8Array> | undefined;
+  /** One text, since a queue of small chunks would take several times their size. */
+  #unread = "";
+  #isClientWaiting = false;
 
   constructor(onLeave: () => void) {
-    this.#body = new ReadableStream({
+    const source: UnderlyingDefaultSource<Uint8Array> = {
       start: (controller) => {
         this.#controller = controller;
+      },
+      pull: () => {
+        this.#isClientWaiting = true;
+        this.#flush();
       },
       cancel: () => {
         this.#release();
         onLeave();
       },
-    });
+    };
+    this.#body = new ReadableStream(source, { highWaterMark: 0 });
+  }
+
+  /** Whether the client has left more unread than is kept for it. */
+  get isOverfull(): boolean {
+    return this.#unread.length > MAX_UNREAD;
   }
 
   /** `data` must be one line. */
@@ -34,6 +50,7 @@ export class EventStream {
   }
 
   close(): void {
+    this.#flush();
     this.#controller?.close();
     this.#release();
   }
@@ -43,11 +60,22 @@ export class EventStream {
   }
 
   #write(text: string): void {
-    this.#controller?.enqueue(encoder.encode(text));
+    if (!this.#controller) return;
+    this.#unread += text;
+    if (this.#isClientWaiting) this.#flush();
+  }
+
+  #flush(): void {
+    if (this.#unread === "") return;
+    const chunk = encoder.encode(this.#unread);
+    this.#unread = "";
+    this.#isClientWaiting = false;
+    this.#controller?.enqueue(chunk);
   }
 
   #release(): void {
     this.#controller = undefined;
+    this.#unread = "";
     clearInterval(this.#keepAlive);
   }
 }

@@ -1,15 +1,10 @@
-// Lets a request in: who is asking, about which conversation, and whether it is well formed.
+// Lets a request in: who is asking, for what, and about which conversation.
 
-import { agUi } from "../chat/ag-ui/index.js";
-import { aiSdk } from "../chat/ai-sdk/index.js";
-import type { ChatProtocol, ClientRequest } from "../chat/protocol.js";
-import { identifier } from "../chat/shape.js";
+import type { ChatProtocol } from "../chat/protocol.js";
+import { identifier, malformed, object } from "../chat/shape.js";
 import { AgentError } from "../errors.js";
-import { readBody } from "./body.js";
+import { type Body, readBody } from "./body.js";
 import { refusal } from "./failures.js";
-
-/** A function is called for each request, with what the handler got as `env`. */
-export type FromEnv<Value, Env = unknown> = Value | ((env: Env) => Value | Promise<Value>);
 
 export interface Caller<Deps = unknown> {
   /** Whose conversations these are. */
@@ -27,25 +22,14 @@ export type Authorize<Env = unknown, Deps = unknown> = (
 
 type Verdict<Deps> = Caller<Deps> | Response | undefined | null;
 
-export type ChatProtocolName = "ai-sdk" | "ag-ui";
-
 export interface Admitted {
   caller: Caller;
   /** Differs for any two pairs of owner and id. */
   key: string;
-  /** Absent for a GET. */
-  post?: { request: ClientRequest; text: string };
+  intent: Intent;
 }
 
-export function chooseProtocol(name: ChatProtocolName = "ai-sdk"): ChatProtocol {
-  if (name === "ai-sdk") return aiSdk;
-  if (name === "ag-ui") return agUi;
-  throw new AgentError("invalid_config", 'protocol must be "ai-sdk" or "ag-ui"');
-}
-
-export async function fromEnv<Value, Env>(source: FromEnv<Value, Env>, env: Env): Promise<Value> {
-  return typeof source === "function" ? (source as (env: Env) => Value)(env) : source;
-}
+export type Intent = { action: "show" } | { action: "stop" } | { action: "run"; body: Body };
 
 /** Throws `invalid_config` at once if `authorize` is missing, so that no endpoint is open by oversight. */
 export function createGate<Env>(authorize: Authorize<Env>, protocol: ChatProtocol) {
@@ -59,21 +43,45 @@ export function createGate<Env>(authorize: Authorize<Env>, protocol: ChatProtoco
     if (typeof caller.owner !== "string" || caller.owner === "") {
       throw new AgentError("invalid_config", "authorize must give an owner that is a string, and not empty");
     }
-    const keyOf = (id: string) => JSON.stringify([caller.owner, id]);
-    if (request.method === "GET") {
-      const { pathname, searchParams } = new URL(request.url);
-      // `useChat` asks here for a stream to rejoin. There never is one.
-      if (!searchParams.has("id") && pathname.endsWith("/stream")) return new Response(null, { status: 204 });
-      return { caller, key: keyOf(identifier(searchParams.get("id"), "the query's id")) };
-    }
-    if (request.method !== "POST") {
-      return refusal(405, "invalid_input", "the method must be GET or POST", { allow: "GET, POST" });
-    }
-    const body = await readBody(request);
-    if (isResponse(body)) return body;
-    const read = protocol.read(body.value);
-    return { caller, key: keyOf(read.conversationId), post: { request: read, text: body.text } };
+    const asked = await readIntent(request, protocol);
+    if (isResponse(asked)) return asked;
+    return { caller, key: JSON.stringify([caller.owner, asked.id]), intent: asked.intent };
   };
+}
+
+async function readIntent(
+  request: Request,
+  { idField }: ChatProtocol,
+): Promise<{ id: string; intent: Intent } | Response> {
+  const { pathname, searchParams } = new URL(request.url);
+  if (request.method === "GET") {
+    // `useChat` asks here for a stream to rejoin. There never is one.
+    if (!searchParams.has("id") && pathname.endsWith("/stream")) return new Response(null, { status: 204 });
+    return { id: identifier(searchParams.get("id"), "the query's id"), intent: { action: "show" } };
+  }
+  if (request.method !== "POST") {
+    return refusal(405, "invalid_input", "the method must be GET or POST", { allow: "GET, POST" });
+  }
+  // A page of another origin can send any other type, cookies included, without asking first.
+  if (!/^application\/json\s*(;|$)/i.test(request.headers.get("content-type") ?? "")) {
+    return refusal(415, "invalid_input", "the content-type must be application/json");
+  }
+  const [, stoppedId] = /\/([^/]+)\/stop$/.exec(pathname) ?? [];
+  if (stoppedId) return { id: decodeId(stoppedId), intent: { action: "stop" } };
+  const body = await readBody(request);
+  if (isResponse(body)) return body;
+  return {
+    id: identifier(object(body.value, "the body")[idField], idField),
+    intent: { action: "run", body },
+  };
+}
+
+function decodeId(segment: string): string {
+  try {
+    return identifier(decodeURIComponent(segment), "the path's id");
+  } catch (error) {
+    throw error instanceof URIError ? malformed("the path's id", "percent-encoded UTF-8") : error;
+  }
 }
 
 /** Not `instanceof`: some servers put a class of their own in the place of `Response`. */

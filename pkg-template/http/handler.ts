@@ -1,20 +1,14 @@
 import type { Agent } from "../agent.js";
 import { isStore } from "../bridge/store.js";
+import { checkAgent } from "../chat/check-agent.js";
 import { AgentError } from "../errors.js";
 import { LocalLocks } from "../stores/local-locks.js";
 import type { Schema } from "../types/schemas.js";
 import type { Store } from "../types/store.js";
-import { Conversation, methodsOf } from "./conversation.js";
+import { Conversation } from "./conversation.js";
 import { guard, type OnError, refusal } from "./failures.js";
-import {
-  type Authorize,
-  type ChatProtocolName,
-  chooseProtocol,
-  createGate,
-  type FromEnv,
-  fromEnv,
-  isResponse,
-} from "./gate.js";
+import { type Authorize, createGate, isResponse } from "./gate.js";
+import { type ChatProtocolName, chooseProtocol, type FromEnv, fromEnv } from "./options.js";
 import { reply } from "./reply.js";
 import { answerStateless, refuseGuarded } from "./stateless.js";
 
@@ -50,36 +44,29 @@ export function createHandler<Env = unknown, Deps = unknown>(
   if (store && typeof store !== "function") checkStore(store);
   const locks = new LocalLocks();
 
-  /** For a store with no lock, requests that meet in this process are still told apart from a crash. */
-  async function open(source: FromEnv<Store, Env>, env: Env, key: string): Promise<Conversation> {
-    const methods = methodsOf(checkStore(await fromEnv(source, env)));
-    return new Conversation({ ...methods, lock: methods.lock ?? (async (id) => locks.take(id)) }, key);
-  }
-
   async function respond(request: Request, env: Env, ctx: Parameters<Handler>[2]): Promise<Response> {
     const admitted = await admit(request, env);
     if (isResponse(admitted)) return admitted;
-    const { caller, key, post } = admitted;
-    const conversation = store && (await open(store, env, key));
-    if (!post) {
+    const { caller, key, intent } = admitted;
+    if (intent.action === "stop") {
+      return refusal(404, "invalid_input", "this endpoint stops a run when its client disconnects");
+    }
+    const conversation = store && new Conversation(checkStore(await fromEnv(store, env)), key, locks);
+    if (intent.action === "show") {
       const problem = "this endpoint has no store, and so no history";
       return conversation?.show(protocol) ?? refusal(405, "invalid_input", problem, { allow: "POST" });
     }
+    const asked = protocol.read(intent.body.value);
     const chosen = checkAgent(await fromEnv(agent, env));
     const settings = { deps: caller.deps, scope: caller.scope };
     const turn = conversation
-      ? await conversation.answer(chosen, post.request, settings)
-      : answerStateless(chosen, post.request, settings);
+      ? await conversation.answer(chosen, asked, settings)
+      : answerStateless(chosen, asked, settings);
     const follow = (ended: Promise<unknown>) => ctx?.waitUntil?.(ended);
-    return reply(turn, post.request, { protocol, onError, signal: request.signal, follow });
+    return reply(turn, asked, { protocol, onError, signal: request.signal, follow });
   }
 
   return (request, env, ctx) => guard(() => respond(request, env as Env, ctx), onError);
-}
-
-export function checkAgent(agent: unknown): Agent {
-  if (typeof (agent as Agent | undefined)?.embed === "function") return agent as Agent;
-  throw new AgentError("invalid_config", "agent must be an Agent, or a function that gives one");
 }
 
 function checkStore(store: Store | undefined): Store {

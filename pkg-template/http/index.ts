@@ -1,2 +1,3 @@
-export type { Authorize, Caller, ChatProtocolName, FromEnv } from "./gate.js";
+export type { Authorize, Caller } from "./gate.js";
 export { createHandler, type Handler, type HandlerOptions } from "./handler.js";
+export type { ChatProtocolName, FromEnv } from "./options.js";

@@ -52,10 +52,22 @@ export async function reply(turn: ServedTurn, request: ClientRequest, exchange: 
 
   async function relayAll(): Promise<AgentError | undefined> {
     for (let event = await first; ; event = await next()) {
+      if (stream.isOverfull) dropClient();
       relay.take(event);
       if (event.type === "done") return undefined;
       if (event.type === "error") return event.error;
     }
+  }
+
+  function dropClient(): void {
+    writer.fail({ code: "limit_exceeded", message: "the client reads too slowly" });
+    close();
+    leave();
+  }
+
+  function close(): void {
+    if (protocol.terminator) stream.send(protocol.terminator);
+    stream.close();
   }
 
   function giveUp(cause: unknown): AgentError {
@@ -69,8 +81,7 @@ export async function reply(turn: ServedTurn, request: ClientRequest, exchange: 
     if (error) report(error, onError);
     await run.result.catch(() => {});
     signal?.removeEventListener("abort", leave);
-    if (protocol.terminator) stream.send(protocol.terminator);
-    stream.close();
+    close();
     return error;
   }
 

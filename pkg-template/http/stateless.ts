@@ -2,10 +2,17 @@
 
 import type { Agent } from "../agent.js";
 import { findGuarded } from "../chat/guarded.js";
+import { JsonAllowance } from "../chat/json-allowance.js";
 import type { ClientRequest } from "../chat/protocol.js";
+import { AgentContext } from "../context.js";
 import { AgentError } from "../errors.js";
+import type { Message } from "../types/messages.js";
 import type { RunOptions } from "../types/options.js";
 import type { ServedTurn } from "./reply.js";
+
+const MAX_MESSAGES = 20_000;
+/** As many as a model may make. */
+const MAX_CALLS_IN_STEP = 1_000;
 
 export function refuseGuarded(spec: object, isChild = false): void {
   for (const { reason } of findGuarded(spec, isChild)) {
@@ -18,6 +25,7 @@ export function refuseGuarded(spec: object, isChild = false): void {
 export function answerStateless(agent: Agent, request: ClientRequest, options: RunOptions): ServedTurn {
   refuseGuarded(agent.$spec());
   const history = request.history();
+  checkSize(history);
   const last = history.at(-1);
   if (!last || (last.role === "assistant" && !last.toolCalls?.length)) {
     throw new AgentError("invalid_input", "messages must end with a user's message or a call's result");
@@ -35,7 +43,28 @@ export function answerStateless(agent: Agent, request: ClientRequest, options: R
     }
   }
 
-  const vetted = { ...options, $vet };
+  const context = new AgentContext();
+  const vetted = { ...options, context, $vet };
   const run = agent.run(history, vetted);
+  // Once a hook has read the context, only a finalizer would free it, which a busy server cannot wait for.
+  const dispose = () => context.$held().dispose();
+  run.result.then(dispose, dispose);
   return { run, resumed: request.question?.isLatest ? undefined : [], refusal: () => refusal };
+}
+
+/** A small body can make a history that is costly, and arguments that come as text hide their values from it. */
+function checkSize(history: Message[]): void {
+  if (history.length > MAX_MESSAGES) {
+    throw new AgentError("limit_exceeded", `the history has over ${MAX_MESSAGES} messages`);
+  }
+  const allowance = new JsonAllowance();
+  for (const message of history) {
+    const calls = (message.role === "assistant" && message.toolCalls) || [];
+    if (calls.length > MAX_CALLS_IN_STEP) {
+      throw new AgentError("limit_exceeded", `a step has over ${MAX_CALLS_IN_STEP} calls`);
+    }
+    for (const { args } of calls) {
+      if (typeof args === "string") allowance.spend(args);
+    }
+  }
 }

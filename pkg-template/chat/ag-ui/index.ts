@@ -5,6 +5,7 @@ import { toInterrupts, toMessages } from "./history.js";
 import { readRequest } from "./read.js";
 
 export const agUi: ChatProtocol = {
+  idField: "threadId",
   headers: {},
   read: readRequest,
   show: (messages, pending) => ({

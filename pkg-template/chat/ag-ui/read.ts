@@ -1,15 +1,17 @@
 // Reads a `RunAgentInput`. Its `tools`, `context` and `state` are the client's word, and so are not read.
+// The protocol has a producer skip the parts that it cannot use and the roles that it does not know.
 
 import { toolContent } from "../../tool-content.js";
 import type { Message, Part, ToolCall } from "../../types/messages.js";
 import { filePart, fromParts, fromText, readArgs } from "../content.js";
+import { JsonAllowance } from "../json-allowance.js";
 import type { ClientRequest } from "../protocol.js";
 import * as shape from "../shape.js";
 import { EventWriter } from "./write.js";
 
 type Fields = shape.Fields;
 
-const UNSENT_ROLES: unknown[] = ["system", "developer", "activity", "reasoning"];
+const MEDIA_TYPES: unknown[] = ["image", "audio", "video", "document"];
 
 export function readRequest(body: unknown): ClientRequest {
   const fields = shape.object(body, "the body");
@@ -19,7 +21,6 @@ export function readRequest(body: unknown): ClientRequest {
   const asked = shape.lastIndexOfRole(messages, "user");
   const isLatest = asked > shape.lastIndexOfRole(messages, "assistant", "tool");
   return {
-    conversationId: threadId,
     question: readQuestion(messages[asked], `messages[${asked}]`, isLatest),
     decisions: readDecisions(fields.resume ?? []),
     results: readResults(messages, asked + 1),
@@ -55,11 +56,13 @@ function readDecisions(resume: unknown): ClientRequest["decisions"] {
 
 function readResults(messages: Fields[], from: number): ClientRequest["results"] {
   const results = new Map();
+  const allowance = new JsonAllowance();
   for (const [index, message] of messages.entries()) {
     if (index < from || message.role !== "tool") continue;
     const error = shape.optionalText(message.error, `messages[${index}].error`);
     const content = readContent(message.content ?? "", `messages[${index}].content`);
-    const value = typeof content === "string" ? readValue(content) : toolContent(content.map(withoutUrl));
+    const value =
+      typeof content === "string" ? readValue(content, allowance) : toolContent(content.map(withoutUrl));
     results.set(message.toolCallId, error ? new Error(error) : value);
   }
   return results;
@@ -71,21 +74,23 @@ function withoutUrl(part: Part): Part {
 }
 
 /** A result can only come as text, but a tool's `output` schema wants the value. */
-function readValue(content: string): unknown {
-  return /^\s*[[{]/.test(content) ? readArgs(content) : fromText(content);
+function readValue(content: string, allowance: JsonAllowance): unknown {
+  return /^\s*[[{]/.test(content) ? readArgs(content, allowance) : fromText(content, allowance);
 }
 
 function readMessage(message: Fields, path: string): Message[] {
-  const { role } = message;
-  if (UNSENT_ROLES.includes(role)) return [];
-  if (role === "user") return [{ role, content: readContent(message.content, `${path}.content`) }];
+  const role = shape.text(message.role, `${path}.role`);
+  if (role === "user") {
+    const content = readContent(message.content, `${path}.content`);
+    return content === "" ? [] : [{ role, content }];
+  }
   if (role === "tool") {
     const error = shape.optionalText(message.error, `${path}.error`);
     const content = error || readContent(message.content ?? "", `${path}.content`);
     const toolCallId = shape.text(message.toolCallId, `${path}.toolCallId`);
     return [{ role, toolCallId, content, isError: Boolean(error) }];
   }
-  if (role !== "assistant") throw shape.malformed(`${path}.role`, "one of AG-UI's roles");
+  if (role !== "assistant") return [];
   const content = shape.optionalText(message.content, `${path}.content`) ?? "";
   const calls = shape.objects(message.toolCalls ?? [], `${path}.toolCalls`);
   const toolCalls = calls.map((call, index) => readCall(call, `${path}.toolCalls[${index}]`));
@@ -97,24 +102,32 @@ function readCall(call: Fields, path: string): ToolCall {
   return {
     id: shape.text(call.id, `${path}.id`),
     name: shape.text(called.name, `${path}.function.name`),
-    args: readArgs(shape.text(called.arguments, `${path}.function.arguments`)),
+    args: shape.text(called.arguments, `${path}.function.arguments`) || {},
   };
 }
 
 function readContent(content: unknown, path: string): string | Part[] {
   if (typeof content === "string") return content;
-  return fromParts(shape.objects(content, path).map((part, index) => readPart(part, `${path}[${index}]`)));
+  const parts = shape.objects(content, path).flatMap((part, index) => readPart(part, `${path}[${index}]`));
+  return parts.length === 0 ? "" : fromParts(parts);
 }
 
-function readPart(part: Fields, path: string): Part {
-  if (part.type === "text") return { type: "text", text: shape.text(part.text, `${path}.text`) };
+function readPart(part: Fields, path: string): Part[] {
+  const kind = shape.text(part.type, `${path}.type`);
+  if (kind === "text") return [{ type: "text", text: shape.text(part.text, `${path}.text`) }];
+  return MEDIA_TYPES.includes(kind) ? readMedia(part, path) : [];
+}
+
+function readMedia(part: Fields, path: string): Part[] {
   const { type, value, mimeType } = shape.object(part.source, `${path}.source`);
-  if (type !== "data" && type !== "url") throw shape.malformed(`${path}.source.type`, "data or url");
-  // The protocol lets a URL come without a type, and providers fetch an image by its URL alone.
-  const given = mimeType ?? (part.type === "image" && type === "url" ? "image/jpeg" : undefined);
-  const name = Object(part.metadata).filename;
-  return filePart(shape.text(given, `${path}.source.mimeType`), {
-    [type]: (type === "url" ? shape.fileUrl : shape.text)(value, `${path}.source.value`),
-    name: typeof name === "string" ? name : undefined,
-  });
+  // A provider's handle would be read under the server's account.
+  if (type === "file") return [];
+  if (type !== "data" && type !== "url") throw shape.malformed(`${path}.source.type`, "data, url or file");
+  const source = (type === "url" ? shape.fileUrl : shape.text)(value, `${path}.source.value`);
+  // A URL may come without a type, and only an image can be fetched by its URL alone.
+  const isUntyped = type === "url" && mimeType == null;
+  if (isUntyped && part.type !== "image") return [];
+  const mediaType = isUntyped ? "image/jpeg" : shape.text(mimeType, `${path}.source.mimeType`);
+  const { filename } = Object(part.metadata);
+  return [filePart(mediaType, { [type]: source, name: typeof filename === "string" ? filename : undefined })];
 }

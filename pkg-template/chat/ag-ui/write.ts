@@ -1,5 +1,6 @@
 // Writes a reply as AG-UI's events.
 
+import { isObject } from "../../bridge/encode.js";
 import type { RunResult } from "../../types/events.js";
 import type { ToolCall } from "../../types/messages.js";
 import { readArgs, toText } from "../content.js";
@@ -29,7 +30,7 @@ export class EventWriter implements ReplyWriter {
     this.#send = send;
     this.#run = run;
     this.#messages = [...messages];
-    send({ type: "RUN_STARTED", ...run });
+    send({ type: "RUN_STARTED", ...run, protocolVersion: "1.0" });
   }
 
   startStep(): void {
@@ -80,9 +81,11 @@ export class EventWriter implements ReplyWriter {
   }
 
   finish(result: RunResult, waiting: ShownCall[]): void {
-    // The client lacks a sub-agent's call, and has the arguments from before any hook. Sent again, they replace those.
-    this.#completeCalls(waiting.filter((call) => !this.#hasCall(call)));
-    this.#send({ type: "RUN_FINISHED", ...this.#run, result: result.output, outcome: outcomeOf(result) });
+    this.#endAll();
+    this.#showWaiting(waiting);
+    // An optional field is left out, and never `null`.
+    const output = result.output ?? undefined;
+    this.#send({ type: "RUN_FINISHED", ...this.#run, result: output, outcome: outcomeOf(result) });
   }
 
   fail({ code, message }: Failure): void {
@@ -90,11 +93,20 @@ export class EventWriter implements ReplyWriter {
     this.#send({ type: "RUN_ERROR", code, message });
   }
 
-  #hasCall({ id, args }: ShownCall): boolean {
-    const calls = this.#messages.flatMap((message) => Object(message).toolCalls ?? []);
-    return calls.some(
-      (call) => call?.id === id && toText(readArgs(call.function?.arguments)) === toText(args),
-    );
+  /** The client lacks a sub-agent's call, and has the arguments from before any hook. */
+  #showWaiting(waiting: ShownCall[]): void {
+    const calls = this.#messages.flatMap((message) => message.toolCalls ?? []);
+    const known = new Map(calls.map((call) => [Object(call).id, Object(call).function]));
+    let hasChanged = false;
+    for (const { id, args } of waiting) {
+      const called = known.get(id);
+      if (!isObject(called) || toText(readArgs(toText(called.arguments))) === toText(args)) continue;
+      called.arguments = toText(args);
+      hasChanged = true;
+    }
+    // To stream the call again would append to its arguments.
+    if (hasChanged) this.#send({ type: "MESSAGES_SNAPSHOT", messages: this.#messages });
+    this.#completeCalls(waiting.filter(({ id }) => !known.has(id)));
   }
 
   #reason(delta: string): void {
@@ -141,7 +153,8 @@ export class EventWriter implements ReplyWriter {
 }
 
 function outcomeOf({ status, pending }: RunResult): object {
-  if (status === "aborted") return { type: "cancelled" };
+  // A run that a limit stopped must not pass for a whole one either.
+  if (status !== "completed" && status !== "paused") return { type: "cancelled" };
   const interrupts = toInterrupts(pending);
   if (interrupts.length > 0) return { type: "interrupt", interrupts };
   const callIds = pending.map(({ callId }) => callId);

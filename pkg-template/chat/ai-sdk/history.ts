@@ -17,7 +17,7 @@ export function toUiMessages(messages: ShownMessage[]): UiMessage[] {
       const parts = toParts(message.content).map((part) => (part.type === "text" ? part : uiFile(part)));
       shown.push({ id: message.id, role: "user", parts });
     } else if (last?.role === "assistant") {
-      last.parts.push(...stepParts(message));
+      for (const part of stepParts(message)) last.parts.push(part);
     } else {
       shown.push({ id: last ? replyId(last.id) : message.id, role: "assistant", parts: stepParts(message) });
     }
@@ -40,7 +40,20 @@ export function withoutBlocked(calls: ShownCall[]): ShownCall[] {
 
 /** A result's text is its output. Its files follow as parts of their own, which UIs know how to show. */
 export function outputOf(result: NonNullable<ShownCall["result"]>): unknown {
-  return "parts" in result ? textOf(result.parts) : result.value;
+  return "parts" in result ? textOf(result.parts) : parseable(result.value);
+}
+
+/** The client fails the whole stream at a key that could pollute a prototype, so such a value goes as its text. */
+export function parseable(value: unknown): unknown {
+  return hasPrototypeKey(value) ? toText(value) : value;
+}
+
+function hasPrototypeKey(value: unknown, name?: string): boolean {
+  if (typeof value !== "object" || value === null) return false;
+  return Object.entries(value).some(([key, member]) => {
+    const isForbidden = key === "__proto__" || (key === "prototype" && name === "constructor");
+    return isForbidden || hasPrototypeKey(member, key);
+  });
 }
 
 export function resultFiles({ id, result }: ShownCall): object[] {
@@ -68,7 +81,7 @@ function toolPart(call: ShownCall): object {
   return {
     type: `tool-${name}`,
     toolCallId: id,
-    input: args,
+    input: parseable(args),
     providerExecuted: pending?.kind !== "result",
     approval: pending?.kind === "approval" ? { id: pending.id } : decision,
     ...stateOf(call),

@@ -5,6 +5,7 @@ import { toUiMessages } from "./history.js";
 import { readRequest } from "./read.js";
 
 export const aiSdk: ChatProtocol = {
+  idField: "id",
   headers: { "x-vercel-ai-ui-message-stream": "v1" },
   terminator: "[DONE]",
   read: readRequest,

@@ -10,17 +10,13 @@ type Fields = shape.Fields;
 
 export function readRequest(body: unknown): ClientRequest {
   const fields = shape.object(body, "the body");
-  const conversationId = shape.identifier(fields.id, "id");
   const messages = shape.objects(fields.messages, "messages");
-  const [asked, replied] = [
-    shape.lastIndexOfRole(messages, "user"),
-    shape.lastIndexOfRole(messages, "assistant"),
-  ];
+  const asked = shape.lastIndexOfRole(messages, "user");
+  const replied = shape.lastIndexOfRole(messages, "assistant");
   const question = readQuestion(messages[asked], `messages[${asked}]`, asked > replied);
   const path = `messages[${replied}].parts`;
   const calls = replied > asked ? shape.objects(messages[replied]?.parts, path).filter(isToolPart) : [];
   return {
-    conversationId,
     question,
     ...readAnswers(calls, `${path}[]`),
     history: () => messages.flatMap((message, index) => readMessage(message, `messages[${index}]`)),
@@ -89,9 +85,14 @@ function readStep(parts: Fields[], path: string): Message[] {
     parts.flatMap((part) => (part.type === type ? [shape.text(part.text, `${path}.text`)] : [])).join("");
   const made = parts.filter((part) => isToolPart(part) && part.state !== "input-streaming");
   const toolCalls = made.map((part) => readCall(part, path));
+  // Each repeat would get its own copy of the call's files.
+  if (new Set(toolCalls.map(({ id }) => id)).size < toolCalls.length) {
+    throw shape.malformed(`${path}.toolCallId`, "unique within its step");
+  }
   const content = joined("text");
   if (!content && toolCalls.length === 0) return [];
-  const results = made.flatMap((part) => readResult(part, parts, path));
+  const files = filesByCall(parts);
+  const results = made.flatMap((part) => readResult(part, files.get(part.toolCallId) ?? [], path));
   return [{ role: "assistant", content, reasoning: joined("reasoning"), toolCalls }, ...results];
 }
 
@@ -101,19 +102,25 @@ function readCall({ type, toolCallId, toolName, input }: Fields, path: string): 
   return { id, name: shape.text(name, `${path}.toolName`), args: input ?? {} };
 }
 
-function readResult(call: Fields, siblings: Fields[], path: string): ToolMessage[] {
+function readResult(call: Fields, files: Fields[], path: string): ToolMessage[] {
   const result = { role: "tool", toolCallId: call.toolCallId as string } as const;
   if (call.state === "output-error") return [{ ...result, content: toText(call.errorText), isError: true }];
   if (call.state !== "output-available") return [];
-  const files = siblings.filter((part) => part.type === "file" && sourceOf(part) === call.toolCallId);
   const text = toText(call.output);
   const said: Part[] = text || files.length === 0 ? [{ type: "text", text }] : [];
   return [{ ...result, content: fromParts([...said, ...files.map((file) => readFile(file, path))]) }];
 }
 
-/** The call that gave a file. */
-function sourceOf(file: Fields): unknown {
-  return Object(file.providerMetadata).agentfold?.toolCallId;
+/** A step's files, by the id of the call that gave them. */
+function filesByCall(parts: Fields[]): Map<unknown, Fields[]> {
+  const files = new Map<unknown, Fields[]>();
+  for (const file of parts.filter(({ type }) => type === "file")) {
+    const callId = Object(file.providerMetadata).agentfold?.toolCallId;
+    const ofCall = files.get(callId) ?? [];
+    ofCall.push(file);
+    files.set(callId, ofCall);
+  }
+  return files;
 }
 
 function isToolPart({ type }: Fields): boolean {

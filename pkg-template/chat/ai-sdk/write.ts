@@ -5,7 +5,7 @@ import type { FinishReason, ToolCall } from "../../types/messages.js";
 import { toText } from "../content.js";
 import type { Failure, ModelTurn, ReplyWriter } from "../protocol.js";
 import { type ShownCall, withPending } from "../transcript.js";
-import { outputOf, replyId, resultFiles, withoutBlocked } from "./history.js";
+import { outputOf, parseable, replyId, resultFiles, withoutBlocked } from "./history.js";
 
 const FINISH_REASONS: Record<FinishReason, string> = {
   stop: "stop",
@@ -103,8 +103,14 @@ export class UiWriter implements ReplyWriter {
   }
 
   /** `providerExecuted` keeps the client's `onToolCall` off a call until that is known to wait for it. */
-  #announce({ id: toolCallId, name: toolName, args: input }: ShownCall, providerExecuted = true): void {
-    this.#send({ type: "tool-input-available", toolCallId, toolName, input, providerExecuted });
+  #announce({ id: toolCallId, name: toolName, args }: ShownCall, providerExecuted = true): void {
+    this.#send({
+      type: "tool-input-available",
+      toolCallId,
+      toolName,
+      input: parseable(args),
+      providerExecuted,
+    });
   }
 
   /** Announces the call anew, since a hook may have changed the arguments that the user is to approve. */

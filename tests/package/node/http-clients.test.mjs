@@ -2,6 +2,7 @@
 
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
+import { PROTOCOL_VERSION } from "@ag-ui/core";
 import { Agent, toolContent } from "agentfold";
 import { testModel } from "agentfold/testing";
 import {
@@ -51,6 +52,21 @@ describe("useChat", () => {
     assert.deepEqual(chat.messages[1].parts[1].output, CHART);
     assert.ok(chat.messages[1].parts.every((part) => part.type !== "file"));
   });
+
+  for (const [mode, options] of Object.entries(MODES)) {
+    test(`${mode}, arguments and results with keys that the client refuses come as their text`, async () => {
+      const [args, found] = ['{"a":[{"__proto__":1}]}', '{"constructor":{"prototype":1}}'];
+      const replies = [{ toolCalls: [{ id: "find", name: "find", args }] }, ...REPLIES.slice(1)];
+      const tools = [simpleTool("find", () => JSON.parse(found))];
+      const { client, model } = endpoint("ai-sdk", replies, { tools }, options);
+      const user = client();
+      await user.say("Find.");
+      await user.say("Thanks.");
+
+      assert.deepEqual([user.errors, user.lines()[1]], [[], `find ${args} = ${found}`]);
+      assert.deepEqual(model.requests[2].messages.slice(0, 3), model.requests[1].messages);
+    });
+  }
 
   /** A chat that sends its answers by itself. `answered` resolves when the model has said its last word. */
   function automaticChat(replies, agent, onToolCall) {
@@ -175,6 +191,47 @@ describe("AG-UI", () => {
     await user.supply("locate", '{ "city": "Oslo" }');
     assert.equal(user.lines()[1], 'locate {} = {"city":"Oslo"}');
     assert.deepEqual(user.events.at(-1).result, { city: "Oslo" });
+  });
+
+  test("a run declares the protocol's version, and leaves out an output of null", async () => {
+    const user = endpoint("ag-ui", [{ text: "null" }], { output: { type: "null" } }).client();
+    await user.say("Hello.");
+    assert.deepEqual(user.errors, []);
+    assert.equal(user.events[0].protocolVersion, PROTOCOL_VERSION);
+    assert.equal("result" in user.events.at(-1), false);
+  });
+
+  for (const limit of [{ maxSteps: 1 }, { budget: { tokens: 1 } }]) {
+    test(`a run that its ${Object.keys(limit)} stopped is cancelled, not a success`, async () => {
+      const user = endpoint("ag-ui", REPLIES, { tools: [chart], ...limit }).client();
+      await user.say("Draw.");
+      assert.deepEqual(user.events.at(-1).outcome, { type: "cancelled" });
+    });
+  }
+
+  test("parts that cannot be used and roles that are not known are skipped", async () => {
+    const { post, body, model } = endpoint("ag-ui", [{ text: "Hi." }], {}, { store: undefined });
+    const unusable = [
+      { type: "image", source: { type: "file", value: "file-123" } },
+      { type: "document", source: { type: "url", value: PDF.url } },
+      { type: "hologram" },
+    ];
+    const messages = [
+      { id: "0", role: "narrator", content: "Once." },
+      { id: "1", role: "user", content: unusable },
+      { id: "2", role: "user", content: [...unusable, { type: "text", text: "Hello." }] },
+    ];
+    await (await post(body("chat", messages))).text();
+    assert.deepEqual(model.requests[0].messages, [{ role: "user", content: "Hello." }]);
+  });
+
+  test("arguments that a hook changed replace the call's, where streaming it again would append", async () => {
+    const tools = [simpleTool("pay", () => "Sent.", { needsApproval: true })];
+    const hooks = { beforeTool: () => ({ args: { euros: 5 } }) };
+    const user = endpoint("ag-ui", [{ reasoning: "Hm.", ...calling("pay") }], { tools, hooks }).client();
+    await user.say("Pay.");
+    assert.deepEqual(user.lines(), ["user: Pay.", "reasoning: Hm.", 'pay {"euros":5} ?']);
+    assert.equal(user.events.filter(({ type }) => type === "TOOL_CALL_START").length, 1);
   });
 
   test("a URL in a supplied result reaches the model as text, and bytes as they are", async () => {

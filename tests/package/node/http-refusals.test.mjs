@@ -99,6 +99,24 @@ test("the method, the type and a GET's id are checked", async () => {
   assert.equal((await get("/chat/stream")).status, 204);
 });
 
+test("a stop is checked like any POST, and is not for createHandler", async () => {
+  const { handler } = endpoint("ai-sdk", []);
+  function stop(id, type = "application/json") {
+    const headers = { owner: "a", "content-type": type };
+    return handler(new Request(`${CHAT_URL}/${id}/stop`, { method: "POST", headers }));
+  }
+  await assertRefused(stop("chat", "text/plain"), 415, "invalid_input");
+  await assertRefused(stop("%ff"), 400, "invalid_input", /percent-encoded/);
+  await assertRefused(stop("chat"), 404, "invalid_input", /disconnects/);
+});
+
+test("a step that has a call's id twice is a 400", async () => {
+  const { post, body, message } = endpoint("ai-sdk", [], {}, { store: undefined });
+  const call = { type: "tool-look", toolCallId: "a", state: "output-available", output: 1 };
+  const messages = [message("1", "user", "Go."), { role: "assistant", parts: [call, call] }];
+  await assertRefused(post(body("c", messages)), 400, "invalid_input", /unique/);
+});
+
 test("a body that never ends is refused once it passes the limit, and is read no further", async () => {
   let megabytes = 0;
   const body = new ReadableStream({

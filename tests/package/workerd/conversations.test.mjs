@@ -96,6 +96,55 @@ for (const [tool, runs, ending] of [
   });
 }
 
+function stop(origin, id, owner = "alice") {
+  const headers = { owner, "content-type": "application/json" };
+  return fetch(`${origin}/ai-sdk/${encodeURIComponent(id)}/stop`, { method: "POST", headers });
+}
+
+test("its owner can stop a run, and the next message finds the conversation free", async (t) => {
+  const started = deferred();
+  const answer = ({ text }, request) => (text === "slow" ? never(started.resolve(request.signal)) : text);
+  const { origin, chat } = await start(t, answer);
+  const id = "a/b ü";
+  const user = chat.client({ id });
+  const saying = user.say("send slow");
+  const signal = await within(started.promise, "the tool to start");
+  assert.equal((await stop(origin, id, "mallory")).status, 204);
+  assert.equal((await chat.history(id)).status, "running");
+
+  assert.equal((await stop(origin, id)).status, 204);
+  assert.equal((await chat.history(id)).status, "idle");
+  await Promise.all([saying, aborted(signal)]);
+  await user.say("send quick");
+  assert.deepEqual([user.errors, user.lines().at(-1)], [[], "assistant: quick"]);
+});
+
+test("a stop ends a run that waits for its alarm, and runs nothing of it", async (t) => {
+  const started = deferred();
+  const { chat, calls, requests, restart } = await start(t, () => never(started.resolve()), "Patient");
+  const response = await chat.ask("read x");
+  await started.promise;
+  await response.body.cancel();
+  const origin = await restart();
+  const { history } = talkTo("ai-sdk", `${origin}/ai-sdk`);
+  assert.equal((await history()).status, "interrupted");
+
+  assert.equal((await stop(origin, "chat")).status, 204);
+  assert.equal((await history()).status, "idle");
+  assert.deepEqual([calls.length, requests.length], [1, 1]);
+});
+
+test("an object in layout 1 is found by its name, shown, and resumed for its owner", async (t) => {
+  const { origin, chat, calls } = await start(t, undefined, "Sample");
+  await fetch(`${origin}/sample?do=fill`);
+  const { status, error } = await chat.history("rent");
+  assert.deepEqual([status, error.code], ["interrupted", "store"]);
+
+  await fetch(`${origin}/sample?do=wake`);
+  await whenIdle({ history: () => chat.history("rent") });
+  assert.deepEqual(calls, [{ tool: "read", text: "lease", owner: "alice", callId: "call_1" }]);
+});
+
 test("a failure that nobody heard is in the GET, until the next run", async (t) => {
   const { chat, log } = await start(t, ({ text }) => text);
   await (await chat.ask("send Fail.")).body.cancel();
@@ -152,6 +201,9 @@ test("the route checks the caller, passes on its scope, and ignores a header tha
     calls.map(({ owner }) => owner),
     ["mallory"],
   );
+
+  const deep = await chat.ask("send x", { body: "[".repeat(100_000) });
+  assert.deepEqual([deep.status, (await refusalOf(deep)).code], [413, "limit_exceeded"]);
 
   const unbound = await talkTo("ai-sdk", `${origin}/unbound`).ask("send x");
   assert.equal((await refusalOf(unbound)).code, "invalid_config");
