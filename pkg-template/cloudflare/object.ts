@@ -34,6 +34,7 @@ interface ObjectState {
     get<Value>(key: string): Promise<Value | undefined>;
     put(key: string, value: unknown): Promise<void>;
     setAlarm(time: number): Promise<void>;
+    deleteAlarm(): Promise<void>;
   };
   waitUntil(work: Promise<unknown>): void;
 }
@@ -120,10 +121,10 @@ export function conversationObject<Env = unknown, Deps = unknown>(
     /** Resolves once the run's end is stored. */
     async #stop(): Promise<void> {
       this.#stopper.abort();
-      await this.#untilIdle();
-      // A run that an eviction cut has to end too, or its alarm would resume it.
-      await this.#whileActive(this.#resumeIfCut());
-      await this.#untilIdle();
+      // A request's work adds that of its run.
+      while (this.#active.size > 0) await Promise.allSettled(this.#active);
+      // The alarm would resume a run that an eviction cut.
+      await this.#state.storage.deleteAlarm();
     }
 
     #endStop(): void {
@@ -173,11 +174,6 @@ export function conversationObject<Env = unknown, Deps = unknown>(
       const tracked = work.finally(() => this.#active.delete(tracked));
       this.#active.add(tracked);
       return tracked;
-    }
-
-    async #untilIdle(): Promise<void> {
-      // A request's work adds that of its run.
-      while (this.#active.size > 0) await Promise.allSettled(this.#active);
     }
 
     #setAlarm(): Promise<void> {

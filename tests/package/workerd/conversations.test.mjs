@@ -119,19 +119,12 @@ test("its owner can stop a run, and the next message finds the conversation free
   assert.deepEqual([user.errors, user.lines().at(-1)], [[], "assistant: quick"]);
 });
 
-test("a stop ends a run that waits for its alarm, and runs nothing of it", async (t) => {
-  const started = deferred();
-  const { chat, calls, requests, restart } = await start(t, () => never(started.resolve()), "Patient");
-  const response = await chat.ask("read x");
-  await started.promise;
-  await response.body.cancel();
-  const origin = await restart();
-  const { history } = talkTo("ai-sdk", `${origin}/ai-sdk`);
-  assert.equal((await history()).status, "interrupted");
-
-  assert.equal((await stop(origin, "chat")).status, 204);
-  assert.equal((await history()).status, "idle");
-  assert.deepEqual([calls.length, requests.length], [1, 1]);
+test("a stop keeps the alarm from resuming a run that was cut", async (t) => {
+  const { origin } = await start(t, undefined, "Sample");
+  const alarmAfter = async (action) => (await fetch(`${origin}/sample?do=${action}`)).json();
+  assert.notEqual(await alarmAfter("fill"), null);
+  assert.equal((await stop(origin, "rent")).status, 204);
+  assert.equal(await alarmAfter("nothing"), null);
 });
 
 test("an object in layout 1 is found by its name, shown, and resumed for its owner", async (t) => {
