@@ -22,7 +22,8 @@ const BUNDLING = {
  * Serves until the test `t` ends. Gives the Worker's `origin`, and `log()` for what workerd has printed.
  * `restart()` kills the process and starts another on the same storage, and gives its origin.
  *
- * `vars` are text bindings. `durableObjects` maps a binding's name to that of an exported class.
+ * `vars` are text bindings. `durableObjects` maps a binding's name to that of an exported class. `inspector` is an
+ * address for the DevTools protocol, and `pid()` gives the process's id.
  */
 export async function startWorker(t, fixture, options = {}) {
   const modules = await bundle(fixture, BUNDLING);
@@ -43,6 +44,7 @@ export async function startWorker(t, fixture, options = {}) {
 
   async function start() {
     const args = ["serve", join(directory, "config.capnp"), "--verbose", "--control-fd=3"];
+    if (options.inspector) args.push(`--inspector-addr=${options.inspector}`);
     const child = spawn(binary, args, { stdio: ["ignore", "inherit", "pipe", "pipe"] });
     running = { child, closed: once(child, "close") };
     child.stderr.setEncoding("utf8").on("data", (text) => {
@@ -60,7 +62,8 @@ export async function startWorker(t, fixture, options = {}) {
     await stop();
     await rm(directory, { recursive: true, force: true });
   });
-  return { origin: await start(), log: () => log, restart: () => stop().then(start) };
+  const origin = await start();
+  return { origin, log: () => log, pid: () => running.child.pid, restart: () => stop().then(start) };
 }
 
 function configuration(
