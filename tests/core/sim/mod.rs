@@ -43,14 +43,18 @@ struct State {
 
 impl World {
     pub fn new() -> Self {
+        Self::seeded(1)
+    }
+
+    pub fn seeded(seed: u64) -> Self {
         let (now, alarm, callables, trace) = Default::default();
-        Self(Rc::new(State {
-            now,
-            alarm,
-            random: RefCell::new(fastrand::Rng::with_seed(1)),
-            callables,
-            trace,
-        }))
+        let random = RefCell::new(fastrand::Rng::with_seed(seed));
+        Self(Rc::new(State { now, alarm, random, callables, trace }))
+    }
+
+    /// The functions hold the world that holds them, so it is freed only after this.
+    pub fn end(&self) {
+        self.0.callables.take();
     }
 
     pub fn now(&self) -> Millis {
@@ -120,14 +124,14 @@ impl World {
         json!({ "$function": callables.len() - 1 })
     }
 
-    fn wake_at(&self, time: Millis) {
+    pub fn wake_at(&self, time: Millis) {
         if time < self.0.alarm.get().unwrap_or(Millis::MAX) {
             self.0.alarm.set(Some(time));
         }
     }
 
     /// Moves the clock to the next thing that anyone waits for.
-    fn advance(&self) {
+    pub fn advance(&self) {
         self.0.now.set(self.0.alarm.take().expect("deadlock: nothing is due"));
     }
 }

@@ -96,6 +96,13 @@ impl Provider {
         self.0.most_open.get()
     }
 
+    /// Counts as open until it is dropped.
+    pub fn connect(&self) -> Connection {
+        self.0.open.set(self.0.open.get() + 1);
+        self.0.most_open.set(self.0.most_open.get().max(self.0.open.get()));
+        Connection(self.clone())
+    }
+
     pub(super) async fn respond(self, request: HttpRequest) -> Result<HttpResponse, Thrown> {
         let world = self.0.world.clone();
         let text = request.body.concat();
@@ -105,7 +112,7 @@ impl Provider {
         let response = (self.0.script)(self.0.requests.borrow().len(), &request);
         self.0.requests.borrow_mut().push(request);
 
-        let connection = Connection::open(self);
+        let connection = self.connect();
         let Response { status, headers, chunks, pace, ending } = response;
         world.sleep(pace).await;
         let chunks = stream::iter(chunks).then(move |chunk| {
@@ -125,15 +132,7 @@ impl Provider {
     }
 }
 
-struct Connection(Provider);
-
-impl Connection {
-    fn open(provider: Provider) -> Self {
-        provider.0.open.set(provider.0.open.get() + 1);
-        provider.0.most_open.set(provider.0.most_open.get().max(provider.0.open.get()));
-        Self(provider)
-    }
-}
+pub struct Connection(Provider);
 
 impl Drop for Connection {
     fn drop(&mut self) {

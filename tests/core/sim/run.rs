@@ -34,14 +34,28 @@ impl World {
 
     /// `how` is `{ input }` or `{ resume }`, and may have a `store`.
     pub fn begin(&self, agent: Value, how: Value, context: &SharedContext) -> Run {
-        self.launch(agent, context, |session, options| {
+        self.begin_with(&options_of(agent), &how, context)
+    }
+
+    /// As `begin`, with the options as the core reads them.
+    pub fn begin_with(&self, options: &str, how: &Value, context: &SharedContext) -> Run {
+        self.launch(context, |session| {
             Ok(agent::launch(session, options, &how.to_string())?.map_ok(json::encode).boxed_local())
         })
     }
 
+    /// Stores what was written outside a run, as `AgentContext.save` does.
+    pub fn save(&self, store: &Value, context: &SharedContext) -> Run {
+        self.launch(context, |session| {
+            session.claim(json::Document::trusted(&store.to_string()).root())?;
+            let session = session.clone();
+            Ok(async move { session.save().await.map(|()| json::encode(true)) }.boxed_local())
+        })
+    }
+
     pub fn embed(&self, agent: Value, texts: &[String]) -> Run {
-        let run = self.launch(agent, &self.context(), |session, options| {
-            Ok(agent::embed(session.clone(), Settings::parse(options)?, texts.to_vec())
+        let run = self.launch(&self.context(), |session| {
+            Ok(agent::embed(session.clone(), Settings::parse(&options_of(agent))?, texts.to_vec())
                 .map_ok(json::encode)
                 .boxed_local())
         });
@@ -50,15 +64,12 @@ impl World {
 
     fn launch(
         &self,
-        agent: Value,
         context: &SharedContext,
-        begin: impl FnOnce(&Rc<Session>, &str) -> Result<LocalBoxFuture<'static, Result<String>>>,
+        begin: impl FnOnce(&Rc<Session>) -> Result<LocalBoxFuture<'static, Result<String>>>,
     ) -> Run {
         let host = Rc::new(SimHost { world: self.clone(), events: Default::default() });
         let session = Session::new(host.clone(), context.clone());
-        let options = if agent.get("workflow").is_some() { agent } else { json!({ "agent": agent }) };
-        let future = begin(&session, &options.to_string());
-        let future = future.unwrap_or_else(|error| async { Err(error) }.boxed_local());
+        let future = begin(&session).unwrap_or_else(|error| async { Err(error) }.boxed_local());
         Run { session, context: context.clone(), host, future, outcome: None }
     }
 
@@ -116,6 +127,11 @@ impl Run {
         self.host.events.borrow().clone()
     }
 
+    /// The events since this was last called.
+    pub fn take_events(&self) -> Vec<Value> {
+        self.host.events.take()
+    }
+
     pub fn event_types(&self) -> Vec<String> {
         self.events().iter().map(|event| event["type"].as_str().unwrap().to_owned()).collect()
     }
@@ -138,6 +154,10 @@ impl Run {
         let results = self.messages().into_iter().filter(|message| message["role"] == "tool");
         results.map(|message| message["content"].as_str().unwrap().to_owned()).collect()
     }
+}
+
+fn options_of(agent: Value) -> String {
+    if agent.get("workflow").is_some() { agent } else { json!({ "agent": agent }) }.to_string()
 }
 
 pub fn messages(context: &SharedContext) -> Vec<Value> {

@@ -1,0 +1,82 @@
+//! Concurrency, requests a minute, `maxSteps` and the budget, by the providers' own figures.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde_json::json;
+
+use crate::checks::{Verdict, ensure};
+use crate::faulty::Server;
+use crate::generate::Program;
+use crate::history::History;
+use crate::schedule::Episode;
+use crate::sim::{EPOCH, say};
+use crate::stage::Stage;
+use crate::tally::Seen;
+
+const MINUTE: u64 = 60_000;
+
+pub fn check_server(stage: &Stage, server: &Server) -> Verdict {
+    let (model, provider) = (server.model, &server.provider);
+    let exchanges = stage.exchanges.borrow();
+    let own: Vec<_> = exchanges.iter().filter(|exchange| exchange.model == model.number).collect();
+    ensure!(provider.open_connections() == 0, "a connection to model{} is still open", model.number);
+    if let Some(limit) = model.concurrency {
+        let most = provider.most_connections();
+        ensure!(most <= limit, "model{} had {most} requests at once, over its {limit}", model.number);
+        let is_shared = own.iter().any(|exchange| exchange.actor.conversation != own[0].actor.conversation);
+        stage.count_if(most == limit, Seen::SlotsFull);
+        stage.count_if(most == limit && is_shared, Seen::SharedSlots);
+    }
+    if let Some(limit) = model.per_minute {
+        for window in own.windows(limit + 1) {
+            let span = window[limit].time - window[0].time;
+            ensure!(span >= MINUTE, "model{} had over {limit} requests in {span} ms", model.number);
+            stage.count_if(span == MINUTE, Seen::MinuteFull);
+        }
+    }
+    let is_limited = model.concurrency.or(model.per_minute).is_some();
+    ensure!(!is_limited || is_queue_empty(stage, server), "a slot of model{} never came back", model.number);
+    Ok(())
+}
+
+/// A request that joins the model's queue with a concurrency of one starts at once only if nobody is in it.
+fn is_queue_empty(stage: &Stage, server: &Server) -> bool {
+    let probe = stage.world.provider_with(|_, _| say(""));
+    let model =
+        probe.model_with(json!({ "$identity": server.config["$identity"], "limits": { "concurrency": 1 } }));
+    stage.world.start(json!({ "model": model }), "probe", &stage.world.context()).poll()
+}
+
+/// The count goes on across pauses and crashes, since neither writes a `run_start`.
+pub fn check_steps(stage: &Stage, history: &History) -> Verdict {
+    let mut steps = BTreeMap::new();
+    for record in history.last_run() {
+        if record.kind == "run_start" {
+            steps.remove(record.lane);
+        }
+        let Some(request) = record.request() else { continue };
+        let agent = stage.exchanges.borrow()[request].agent.ok_or("a summary passed for a step")?;
+        let taken = steps.entry(record.lane).or_insert(0);
+        *taken += 1;
+        let limit = stage.step_limits.borrow()[agent];
+        ensure!(*taken <= limit, "agent {agent} took {taken} steps, over its {limit}");
+    }
+    Ok(())
+}
+
+/// No request starts once the replies so far have spent the budget, but for one from each child that was
+/// already past its check when another child spent it.
+pub fn check_budget(stage: &Stage, program: &Program, episode: &Episode, history: &History) -> Verdict {
+    let Some(budget) = program.budget.filter(|_| episode.is_all_kept()) else { return Ok(()) };
+    let (exchanges, records) = (stage.exchanges.borrow(), history.last_run());
+    let spent_by = |time: u64| -> u64 {
+        let replies = records.iter().filter(|record| record.date <= EPOCH + time);
+        replies.filter_map(|record| record.request()).map(|request| exchanges[request].tokens).sum()
+    };
+    let own = exchanges.iter().filter(|exchange| exchange.actor == episode.actor);
+    let late = own.filter(|exchange| spent_by(exchange.time) >= budget).count();
+    let children: BTreeSet<_> =
+        records.iter().map(|record| record.lane).filter(|it| !it.is_empty()).collect();
+    ensure!(late < children.len().max(1), "{late} requests began after the budget of {budget} was spent");
+    Ok(())
+}

@@ -1,0 +1,96 @@
+//! 4. Nothing that the store confirmed is lost, and a reload equals the live context.
+
+use agentfold::context::Context;
+use agentfold::error::Code;
+use agentfold::json;
+
+use super::{Check, Verdict, ensure};
+use crate::faulty::Store;
+use crate::schedule::Episode;
+use crate::stage::Stage;
+use crate::tally::Seen;
+
+/// Loads the whole log, as a new process would. `None` if that fails.
+pub fn open(stage: &Stage, store: &Store) -> Option<Context> {
+    let loaded = load(&store.log.borrow()).and_then(|mut context| {
+        if let Some(torn) = store.torn_record.take() {
+            let code = context.load_record(&torn).err().map(|error| error.code);
+            ensure!(code == Some(Code::Store), "the torn record {torn} gave {code:?}");
+        }
+        Ok(context)
+    });
+    loaded.map_err(|problem| stage.fail(Check::Durability, problem)).ok()
+}
+
+/// Carries a context that has no store over to a new process. `None` if that fails.
+pub fn round_trip(stage: &Stage, live: &Context) -> Option<Context> {
+    let saved = live.to_json();
+    let loaded = Context::from_json(&saved).map_err(|error| format!("toJSON cannot be read back: {error}"));
+    let checked = loaded.and_then(|copy| compare(live, &saved, &copy).map(|()| copy));
+    checked.map_err(|problem| stage.fail(Check::Durability, problem)).ok()
+}
+
+/// After a run or a save that was not cut off by a crash.
+pub fn check(stage: &Stage, episode: &Episode) {
+    Check::Durability.judge(stage, check_stored(stage, episode));
+}
+
+fn check_stored(stage: &Stage, episode: &Episode) -> Verdict {
+    let Some(link) = &episode.link else { return Ok(()) };
+    let (log, failure) = (link.store.log.borrow(), episode.failure());
+    let is_reported = matches!(failure, Some(Code::Store | Code::ContextBusy));
+    ensure!(
+        is_reported || !link.is_in_doubt.get(),
+        "a write was not confirmed, but the run gave {failure:?}"
+    );
+
+    let confirmed = link.confirmed.get().unwrap_or(episode.stored_before);
+    let has_written = confirmed > episode.stored_before;
+    if episode.had_unsaved && !has_written && !(episode.is_save && failure.is_none()) {
+        stage.count_if(!link.is_in_doubt.get(), Seen::UnsavedRefusal);
+        ensure!(episode.after == episode.before, "the context changed, though nothing was stored");
+        return Ok(());
+    }
+    if has_written && !episode.is_save {
+        let is_start =
+            |record: &String| record.contains(r#""run_start""#) || record.contains(r#""run_resume""#);
+        ensure!(log[episode.stored_before..confirmed].iter().any(is_start), "a run that never began wrote");
+    }
+    let stored: Vec<_> =
+        log[..confirmed].iter().map(|text| text.replacen(r#""version":1,"#, "", 1)).collect();
+    let records = format!(r#""records":[{}]}}"#, stored.join(","));
+    ensure!(
+        episode.after.ends_with(&records),
+        "the store confirmed {records}, but memory has {}",
+        episode.after
+    );
+    compare(&episode.run.context.borrow(), &episode.after, &load(&log[..confirmed])?)
+}
+
+fn load(records: &[String]) -> Result<Context, String> {
+    let mut context = Context::default();
+    for record in records {
+        context.load_record(record).map_err(|error| format!("the log does not open: {error}"))?;
+    }
+    Ok(context)
+}
+
+fn compare(live: &Context, live_json: &str, reloaded: &Context) -> Verdict {
+    let reloaded_json = reloaded.to_json();
+    ensure!(reloaded_json == live_json, "a reload has {reloaded_json}, but memory has {live_json}");
+    let (live, reloaded) = (view(live), view(reloaded));
+    ensure!(live == reloaded, "a reload shows {reloaded:?}, but memory shows {live:?}");
+    Ok(())
+}
+
+/// What a caller can read, which would differ if both sides left the same thing out of their records.
+fn view(context: &Context) -> (String, String, String, bool) {
+    let branch = context.branch();
+    let pending: Vec<_> = context.pending().into_iter().map(|(_, pending)| pending).collect();
+    (
+        json::encode(branch.messages().as_slice()),
+        json::encode(pending.as_slice()),
+        json::encode(branch.usage()),
+        context.is_interrupted(),
+    )
+}

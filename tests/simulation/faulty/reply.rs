@@ -1,0 +1,74 @@
+//! What a model says to a prompt. Its text and its calls repeat every mark that it was sent.
+
+use super::{Item, Prompt};
+use crate::marks::{Marks, call_number};
+use crate::stage::Stage;
+use crate::tally::Seen;
+
+pub const ANSWER_IN_JSON: &str = "Answer in JSON.";
+pub const ANSWER_WITH_KEY: &str = "Answer with a key.";
+pub const BRANCH_KEYS: [&str; 2] = ["left", "right"];
+
+pub struct Reply {
+    pub text: String,
+    pub calls: Vec<Call>,
+    /// Input and output tokens.
+    pub usage: Option<(u64, u64)>,
+}
+
+pub struct Call {
+    pub id: String,
+    pub name: String,
+    /// A JSON object.
+    pub args: String,
+}
+
+impl Reply {
+    pub fn compose(stage: &Stage, prompt: &Prompt, request: usize) -> Self {
+        let marks = Marks::found_in(prompt.text);
+        let has_results = matches!(prompt.items.last(), Some(Item::Result { .. }));
+        let is_calling = !prompt.tools.is_empty() && stage.chance(if has_results { 35 } else { 85 });
+        let call_count = if is_calling { stage.roll(1..=3) as usize } else { 0 };
+        let calls = (0..call_count).map(|index| call(stage, prompt, call_number(request, index), marks));
+
+        let plain = format!("reply {request}{marks}");
+        let text = if is_calling || stage.chance(20) {
+            plain
+        } else if prompt.text.contains(ANSWER_IN_JSON) {
+            format!(r#"{{"note":"{plain}"}}"#)
+        } else if prompt.text.contains(ANSWER_WITH_KEY) {
+            stage.pick(&BRANCH_KEYS).to_string()
+        } else {
+            plain
+        };
+        let usage = (prompt.text.len() as u64 / 8, stage.roll(1..=9));
+        Self { text, calls: calls.collect(), usage: (!stage.happens(8, Seen::NoUsage)).then_some(usage) }
+    }
+}
+
+fn call(stage: &Stage, prompt: &Prompt, number: usize, marks: Marks) -> Call {
+    let mut call = Call {
+        id: format!("c{number}"),
+        name: stage.pick(&prompt.tools).to_string(),
+        args: format!(r#"{{"input":"call {number}{marks}"}}"#),
+    };
+    if let Some(id) = hidden_id(prompt).filter(|_| prompt.tools.contains(&"unfold") && stage.chance(50)) {
+        call.name = "unfold".into();
+        call.args = format!(r#"{{"id":"{id}"}}"#);
+    }
+    let slips = [Seen::RepeatedCallId, Seen::EmptyCallId, Seen::UnknownTool, Seen::InvalidArgs];
+    match stage.fault(stage.weather.provider, &slips) {
+        Some(Seen::RepeatedCallId) => call.id = "again".into(),
+        Some(Seen::EmptyCallId) => call.id.clear(),
+        Some(Seen::UnknownTool) => call.name = "missing".into(),
+        Some(_) => call.args = r#"{"input":7}"#.into(),
+        None => {}
+    }
+    call
+}
+
+/// The id that the last summary or shortened result offers to unfold.
+fn hidden_id<'a>(prompt: &Prompt<'a>) -> Option<&'a str> {
+    let (_, rest) = prompt.text.rsplit_once(r#"unfold \""#)?;
+    rest.split('\\').next()
+}

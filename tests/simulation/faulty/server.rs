@@ -1,0 +1,183 @@
+//! A model's server, over HTTP or behind an adapter. It has each request checked, and fails some.
+
+use std::future::pending;
+use std::rc::Rc;
+
+use agentfold::host::Thrown;
+use serde_json::{Value, json};
+
+use super::reply::Reply;
+use super::{Prompt, thrown};
+use crate::checks::{clearance, pairing};
+use crate::marks::{Marks, number_after};
+use crate::sim::{Ending, Provider, Response, Returned};
+use crate::stage::{Exchange, Stage};
+use crate::tally::Seen;
+
+const FAULTS: [Seen; 8] = [
+    Seen::CutStream,
+    Seen::BrokenStream,
+    Seen::StalledStream,
+    Seen::MalformedStream,
+    Seen::RateLimit,
+    Seen::ServerError,
+    Seen::BadRequest,
+    Seen::Overflow,
+];
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Protocol {
+    Chat,
+    Responses,
+    Anthropic,
+    Gemini,
+    Adapter,
+}
+
+#[derive(Clone, Copy)]
+pub struct Model {
+    pub number: usize,
+    pub protocol: Protocol,
+    pub clearance: Marks,
+    pub concurrency: Option<usize>,
+    pub per_minute: Option<usize>,
+}
+
+pub struct Server {
+    pub model: Model,
+    /// Counts the connections, an adapter's too.
+    pub provider: Provider,
+    pub config: Value,
+}
+
+/// A reply's events, and what will go wrong with them.
+struct Answer {
+    events: Vec<String>,
+    fault: Option<Seen>,
+    /// Those of the request, which an error echoes.
+    marks: Marks,
+}
+
+impl Protocol {
+    pub const ALL: [Self; 5] = [Self::Chat, Self::Responses, Self::Anthropic, Self::Gemini, Self::Adapter];
+
+    fn name_and_counter(self) -> (&'static str, Seen) {
+        match self {
+            Self::Chat => ("openai-compat", Seen::ChatRequest),
+            Self::Responses => ("openai-responses", Seen::ResponsesRequest),
+            Self::Anthropic => ("anthropic", Seen::AnthropicRequest),
+            Self::Gemini => ("gemini", Seen::GeminiRequest),
+            Self::Adapter => ("adapter", Seen::AdapterRequest),
+        }
+    }
+}
+
+impl Server {
+    pub fn start(stage: &Rc<Stage>, model: Model) -> Self {
+        let own_stage = stage.clone();
+        let provider = stage.world.provider_with(move |_, request| {
+            let answer = model.answer(&own_stage, &request.text, &request.body);
+            answer.over_http(&own_stage).paced(own_stage.roll(1..=2))
+        });
+        let mut config = provider.model();
+        if model.protocol == Protocol::Adapter {
+            let methods = json!({ "chatStream": adapter(stage, model, provider.clone()) });
+            config = json!({ "$adapter": methods, "$identity": config["$identity"] });
+        } else {
+            config["protocol"] = model.protocol.name_and_counter().0.into();
+        }
+        config["id"] = format!("model{}", model.number).into();
+        config["allowScopes"] = model.clearance.labels().into();
+        config["limits"] = json!({ "concurrency": model.concurrency, "requestsPerMinute": model.per_minute });
+        Self { model, provider, config }
+    }
+}
+
+fn adapter(stage: &Rc<Stage>, model: Model, provider: Provider) -> Value {
+    let own_stage = stage.clone();
+    stage.world.function(move |request| {
+        let (stage, connection) = (own_stage.clone(), provider.connect());
+        let answer = model.answer(&stage, &request.to_string(), &request);
+        async move {
+            let _open = connection;
+            stage.world.sleep(stage.roll(1..=6)).await;
+            answer.through_adapter().await
+        }
+    })
+}
+
+impl Model {
+    fn answer(self, stage: &Stage, text: &str, body: &Value) -> Answer {
+        let request = stage.exchanges.borrow().len();
+        stage.note(|| format!("request {request} to model{}: {text}", self.number));
+        stage.count(self.protocol.name_and_counter().1);
+        let prompt = Prompt::read(self.protocol, text, body);
+        pairing::check(stage, &prompt);
+        clearance::check(stage, &self, text);
+
+        let reply = Reply::compose(stage, &prompt, request);
+        let fault = stage.fault(stage.weather.provider, &FAULTS);
+        let agent = number_after("You are agent ", text);
+        stage.count_if(agent.is_none(), Seen::ModelSummary);
+        stage.exchanges.borrow_mut().push(Exchange {
+            actor: stage.actor.get(),
+            model: self.number,
+            time: stage.world.now(),
+            agent,
+            tokens: reply.usage.map_or(0, |(input, output)| input + output),
+            is_whole: fault.is_none(),
+        });
+        Answer { events: reply.events(self.protocol), fault, marks: Marks::found_in(text) }
+    }
+}
+
+impl Answer {
+    fn over_http(self, stage: &Stage) -> Response {
+        if let Some((status, message)) = self.refusal() {
+            return Response::error(status, &message).header("retry-after-ms", "3");
+        }
+        let mut events: Vec<_> = self.events.iter().map(|data| format!("data: {data}\n\n")).collect();
+        let damaged = stage.index(events.len() - 1);
+        let mut ending = Ending::Close;
+        match self.fault {
+            None => {}
+            Some(Seen::MalformedStream) => events[damaged] = "data: {\"cut\n\n".into(),
+            Some(fault) => {
+                events.truncate(damaged + 1);
+                let kept = stage.index(events[damaged].trim_end().len());
+                events[damaged].truncate(kept);
+                ending = match fault {
+                    Seen::BrokenStream => Ending::Break,
+                    Seen::StalledStream => Ending::Hang,
+                    _ => Ending::Close,
+                };
+            }
+        }
+        let whole = Response { ending, ..Response::text(200, &events.concat()) };
+        whole.split(|| stage.roll(20..=500) as usize)
+    }
+
+    async fn through_adapter(mut self) -> Returned {
+        if let Some((status, message)) = self.refusal() {
+            return Err(Thrown { status: Some(status.into()), ..thrown(message) });
+        }
+        match self.fault {
+            None => {}
+            Some(Seen::StalledStream) => pending().await,
+            Some(Seen::MalformedStream) => self.events.push(r#"{"type":"unheard of"}"#.into()),
+            Some(_) => return Err(Thrown { code: "network".into(), ..thrown("connection reset") }),
+        }
+        Ok(self.events.iter().map(|chunk| serde_json::from_str::<Value>(chunk).unwrap()).collect())
+    }
+
+    fn refusal(&self) -> Option<(u16, String)> {
+        let (status, message) = match self.fault? {
+            Seen::RateLimit => (429, "slow down"),
+            Seen::ServerError => (500, "server error"),
+            Seen::BadRequest => (400, "cannot read"),
+            Seen::Overflow => (400, "prompt is too long"),
+            _ => return None,
+        };
+        Some((status, format!("{message}{}", self.marks)))
+    }
+}

@@ -1,0 +1,82 @@
+//! Makes models, and an agent or a workflow over them, from the stage's dice.
+
+mod agents;
+mod hooks;
+mod workflows;
+
+use std::rc::Rc;
+
+use serde_json::{Value, json};
+
+use crate::faulty::{Model, Protocol, Server};
+use crate::marks::Marks;
+use crate::stage::Stage;
+use agents::Manner;
+
+/// Levels of sub-agents and workflows below the top.
+const DEEPEST: u64 = 2;
+
+pub struct Program {
+    pub servers: Vec<Server>,
+    pub is_workflow: bool,
+    /// The top run's, in tokens.
+    pub budget: Option<u64>,
+    /// The agent's options or the workflow's steps, as JSON.
+    definition: String,
+    run_timeout: Option<u64>,
+}
+
+struct Generator<'a> {
+    stage: &'a Rc<Stage>,
+    servers: &'a [Server],
+}
+
+impl Program {
+    pub fn generate(stage: &Rc<Stage>) -> Self {
+        let count = stage.roll(2..=3) as usize;
+        let servers: Vec<_> = (0..count).map(|number| Server::start(stage, model(stage, number))).collect();
+        let generator = Generator { stage, servers: &servers };
+        let is_workflow = stage.chance(20);
+        let definition =
+            if is_workflow { generator.workflow(0) } else { generator.agent(0, Manner::any(stage)) };
+        Self {
+            is_workflow,
+            budget: stage.chance(25).then(|| stage.roll(50..=600)),
+            definition: definition.to_string(),
+            run_timeout: stage.chance(8).then(|| stage.roll(5..=60)),
+            servers,
+        }
+    }
+
+    /// The options of one run. `input` is for a workflow.
+    pub fn options(&self, scope: Marks, input: &str) -> String {
+        let run = json!({
+            "scope": scope.label(),
+            "budget": { "tokens": self.budget },
+            "timeouts": { "runMs": self.run_timeout },
+        });
+        let kind = if self.is_workflow { "workflow" } else { "agent" };
+        format!(r#"{{"{kind}":{},"run":{run},"input":"{input}"}}"#, self.definition)
+    }
+}
+
+/// The first is cleared for everything, so that a chain can end in a model that takes labelled data.
+fn model(stage: &Stage, number: usize) -> Model {
+    Model {
+        number,
+        protocol: *stage.pick(&Protocol::ALL),
+        clearance: if number == 0 { Marks::ALL } else { Marks::any(stage) },
+        concurrency: stage.chance(35).then(|| stage.roll(1..=2) as usize),
+        per_minute: stage.chance(15).then(|| stage.roll(1..=4) as usize),
+    }
+}
+
+impl Generator<'_> {
+    fn chain(&self) -> Value {
+        let mut chain = vec![self.stage.pick(&self.servers[1..]).config.clone()];
+        if self.stage.chance(85) {
+            chain.push(self.servers[0].config.clone());
+        }
+        chain.into()
+    }
+}

@@ -1,0 +1,47 @@
+//! Plays one seed: some tabs take turns on their conversations, polled in an order that the dice choose.
+
+mod episode;
+mod intent;
+mod tab;
+
+pub use episode::Episode;
+
+use std::rc::Rc;
+
+use crate::checks::{Check, conduct, durability};
+use crate::faulty::Store;
+use crate::generate::Program;
+use crate::stage::Stage;
+use tab::Tab;
+
+/// Far more than any seed needs, unless a run never ends.
+const MOST_TICKS: usize = 50_000;
+
+pub fn play(stage: &Rc<Stage>) {
+    stage.note(|| format!("{:?}", stage.weather));
+    let program = Program::generate(stage);
+    let store = stage.chance(75).then(|| Store::new(stage.chance(50)));
+    let mut tabs = vec![Tab::new(stage, 0, store.clone(), stage.roll(1..=4))];
+    if store.is_some() && stage.chance(25) {
+        tabs.push(Tab::new(stage, 0, store.clone(), stage.roll(1..=2)));
+    }
+    // Another conversation, which shares only the models and their limits.
+    if stage.chance(20) {
+        tabs.push(Tab::new(stage, 1, None, 1));
+    }
+
+    for _ in 0..MOST_TICKS {
+        let first = stage.index(tabs.len());
+        tabs.rotate_left(first);
+        tabs.retain_mut(|tab| tab.advance(&program));
+        if tabs.is_empty() {
+            program.servers.iter().for_each(|server| conduct::check_server(stage, server));
+            if let Some(store) = &store {
+                durability::open(stage, store);
+            }
+            return;
+        }
+        stage.world.advance();
+    }
+    stage.fail(Check::Conduct, "a run never ended".into());
+}
