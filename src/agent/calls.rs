@@ -7,7 +7,7 @@ use futures::FutureExt;
 
 use super::Agent;
 use super::hooks::Verdict;
-use crate::context::{Answer, Body, CallStart, CallState, OpenCall, Wait, fresh_call_id};
+use crate::context::{Answer, Body, CallStart, CallState, Child, OpenCall, Wait, fresh_call_id};
 use crate::error::{Code, Result};
 use crate::event::Event;
 use crate::json;
@@ -19,6 +19,8 @@ use crate::tool::{self, Approval, Outcome, Tool, Work, batches, run_together};
 struct Call<'a> {
     agent: &'a Agent,
     open: &'a OpenCall,
+    /// The step's sub-agents that began before the run was resumed.
+    children: &'a [Rc<Child>],
     tool: Rc<Tool>,
     /// Gains the labels of what the core itself reads for the call.
     scopes: Scopes,
@@ -28,8 +30,11 @@ impl Agent {
     pub(super) async fn run_tools(&self, calls: Vec<OpenCall>) -> Result<()> {
         let is_serial =
             |open: &OpenCall| self.settings.serial || self.tool(open).is_some_and(|tool| tool.serial);
+        let is_resumed = calls.iter().any(|open| matches!(open.state, CallState::Started(_)));
+        let children = if is_resumed { self.desk.branch().unfinished_children() } else { Vec::new() };
         for batch in batches(&calls, is_serial) {
-            run_together(batch.iter().map(|open| self.run_call(open).boxed_local()).collect()).await?;
+            let tasks = batch.iter().map(|open| self.run_call(open, &children).boxed_local());
+            run_together(tasks.collect()).await?;
             if self.settings.serial && self.is_waiting.get() {
                 break;
             }
@@ -38,22 +43,11 @@ impl Agent {
         Ok(())
     }
 
-    /// Gives the calls that an abort or a failure cut short the result that is true of them.
-    pub(super) fn close_calls(&self) {
-        let calls = self.desk.branch().open_calls();
-        for open in &calls {
-            self.record_result(open, &Outcome::error(open.closing_text()), self.result_scopes(open));
-        }
-        if !calls.is_empty() {
-            self.end_step();
-        }
-    }
-
-    async fn run_call(&self, open: &OpenCall) -> Result<()> {
+    async fn run_call(&self, open: &OpenCall, children: &[Rc<Child>]) -> Result<()> {
         let scopes = self.result_scopes(open);
         match self.tool(open) {
             Some(tool) => {
-                let mut call = Call { agent: self, open, tool, scopes };
+                let mut call = Call { agent: self, open, children, tool, scopes };
                 match call.advance().await? {
                     Some(outcome) => self.record_result(open, &outcome, call.scopes),
                     None => self.is_waiting.set(true),
@@ -91,7 +85,7 @@ impl Agent {
 
     fn result_scopes(&self, open: &OpenCall) -> Scopes {
         let mut scopes = open.scopes.clone();
-        scopes.add(&self.desk.branch().progress().terms.scopes);
+        scopes.add(&self.desk.progress().terms.scopes);
         scopes.add(&self.tool_scopes(&open.call.name));
         scopes
     }
@@ -108,7 +102,7 @@ impl Agent {
 impl Call<'_> {
     async fn advance(&mut self) -> Result<Option<Outcome>> {
         match &self.open.state {
-            CallState::Waiting => self.admit().await,
+            CallState::Queued => self.admit().await,
             CallState::Pending(_) => Ok(None),
             CallState::Decided(wait, decision) => match &decision.answer {
                 Answer::Approved => self.run_stored(&wait.args, Some(&decision.id)).await,
@@ -175,7 +169,12 @@ impl Call<'_> {
             Work::Function(function) => {
                 Some(self.tool.execute(agent.checker(), function, call, args, &self.scopes).await)
             }
-            Work::Child(describe) => agent.run_child(&self.tool, describe, call, &mut self.scopes).await?,
+            Work::Child(describe) => {
+                match agent.desk.start_child(self.children, Some(&call.id), "", &call.name) {
+                    Ok(desk) => agent.run_child(&desk, &self.tool, describe, call, &mut self.scopes).await?,
+                    Err(error) => Some(Outcome::error(&error.message)),
+                }
+            }
             Work::Unfold => Some(agent.unfold(call, &mut self.scopes)),
             Work::Caller => None,
         };

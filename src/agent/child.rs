@@ -1,6 +1,6 @@
 //! An agent or a workflow as a tool. The parent's model sees only its answer.
 
-use super::{Agent, Program};
+use super::{Agent, Desk, Program};
 use crate::error::{Code, Handle, Result};
 use crate::event::{RunResult, Status};
 use crate::host::Host;
@@ -15,31 +15,26 @@ impl Agent {
     /// tell of that.
     pub(super) async fn run_child(
         &self,
+        desk: &Desk,
         tool: &Tool,
         describe: Handle,
         call: &ToolCall,
         scopes: &mut Scopes,
     ) -> Result<Option<Outcome>> {
-        let desk = match self.desk.child(Some(&call.id), "", &tool.name) {
-            Ok(desk) => desk,
-            Err(error) => return Ok(Some(Outcome::error(&error.message))),
-        };
         let input = Message::user(Document::trusted(&call.args).root().get("input").text().into_owned());
         let run = async {
-            describe_child(desk.host(), describe)
-                .await?
-                .run(desk.clone(), desk.start_on(input), scopes.clone())
-                .await
+            let program = describe_child(desk.host(), describe).await?;
+            program.run(desk.clone(), desk.start_on(input), scopes.clone()).await
         };
         // A child's requests and tools have time-outs of their own, so it gets none unless one was asked for.
         let timeout = tool.timeout.or(self.settings.chosen_tool_timeout).unwrap_or(u64::MAX);
         let outcome = before(desk.host(), deadline(desk.host(), timeout), run).await;
         scopes.add(&desk.branch().all_scopes());
         let Some(outcome) = outcome else {
-            desk.cut_short();
+            desk.abort_child();
             return Ok(Some(tool.timed_out(timeout)));
         };
-        desk.emit_end(&outcome);
+        desk.end_child(&outcome);
         Ok(Some(match outcome {
             Ok(RunResult { status: Status::Paused, .. }) => return Ok(None),
             Ok(RunResult { status: Status::Completed, output, text, .. }) => {

@@ -75,7 +75,7 @@ impl Agent {
             return Ok(false);
         }
         let messages = in_call_order(covered.iter().filter_map(|entry| entry.shown()));
-        let mut scopes = branch.progress().terms.scopes;
+        let mut scopes = self.desk.progress().terms.scopes;
         messages.iter().for_each(|message| scopes.add(&message.scopes));
         let summary = match folding.summarize {
             Some(function) => self.ask_function(function, &messages).await?,
@@ -94,8 +94,8 @@ impl Agent {
         let covers = covered.iter().map(|entry| entry.id.position).collect();
         let fold = Rc::new(Fold { covers, summary, message: SharedMessage::new(message), started });
         context.borrow_mut().push_as(id, branch.lane(), Body::Fold(fold.clone()), self.desk.host());
-        self.desk.flush().await?;
         self.desk.emit(&Event::Fold { id: &id.to_string(), summary: &fold.summary });
+        self.desk.flush().await?;
         Ok(true)
     }
 

@@ -1,8 +1,8 @@
 //! Calls the five hooks, and reads the changes that they ask for.
 
 use super::Agent;
+use super::plan::Plan;
 use super::settings::{read_system, read_tools};
-use super::step::Plan;
 use crate::error::{Code, Error, Handle, Result};
 use crate::event::RunResult;
 use crate::field::{Field, parse};
@@ -51,7 +51,8 @@ impl Agent {
         })
     }
 
-    pub(super) async fn before_step(&self, step: u64, mut plan: Plan) -> Result<Plan> {
+    pub(super) async fn before_step(&self, step: u64) -> Result<Plan> {
+        let mut plan = Plan::new(&self.settings, step);
         let Some(hook) = self.settings.hooks.before_step else { return Ok(plan) };
         let reply = self.call_hook(hook, &self.scopes(), &|out| out.key("step").value(step)).await?;
         hook.read(&reply, &["model", "tools", "toolChoice", "system", "stop"], |change| {
@@ -125,7 +126,7 @@ impl Agent {
     /// The labels on all that the run has seen.
     fn scopes(&self) -> Scopes {
         let mut scopes = self.desk.branch().scopes();
-        scopes.add(&self.desk.branch().progress().terms.scopes);
+        scopes.add(&self.desk.progress().terms.scopes);
         scopes.add(&self.settings.scopes);
         scopes
     }

@@ -2,7 +2,7 @@
 
 use std::cell::{Cell, RefCell};
 use std::future::poll_fn;
-use std::task::{Context as Waker, Poll};
+use std::task::{self, Poll};
 
 use futures::FutureExt;
 
@@ -20,7 +20,8 @@ pub struct Journal {
     /// Takes the lock if given `true`, and releases it if given `false`.
     lock: Option<Handle>,
     start: Checkpoint,
-    is_locked: Cell<bool>,
+    /// Whether a run has begun, or a save. One that is refused before that stores nothing.
+    has_begun: Cell<bool>,
     /// Kept here, and not by whoever waits for it, so that an abort cannot lose track of a write.
     writing: RefCell<Option<Write>>,
     /// After one failure the position is unknown, so nothing more is written.
@@ -37,9 +38,9 @@ impl Journal {
     /// Reads `{ append, lock }`. `None` for a context that has no store.
     pub fn read(store: Json, context: &SharedContext) -> Option<Self> {
         let function = |key| Field::new(store.get(key), "", Code::Store).as_function();
-        let (is_locked, writing, failure) = Default::default();
+        let (has_begun, writing, failure) = Default::default();
         let start = context.borrow().checkpoint();
-        Some(Self { append: function("append")?, lock: function("lock"), start, is_locked, writing, failure })
+        Some(Self { append: function("append")?, lock: function("lock"), start, has_begun, writing, failure })
     }
 
     pub async fn lock(&self, host: &dyn Host) -> Result<()> {
@@ -52,14 +53,14 @@ impl Journal {
                 return Err(Error::new(Code::ContextBusy, "this conversation is running elsewhere"));
             }
         }
-        self.is_locked.set(true);
         Ok(())
     }
 
     /// Waits until all that the context holds now is stored.
     pub async fn flush(&self, host: &dyn Host, context: &SharedContext) -> Result<()> {
+        self.has_begun.set(true);
         let target = context.borrow_mut().seal(host);
-        poll_fn(|waker| {
+        poll_fn(|task| {
             loop {
                 if let Some(error) = &*self.failure.borrow() {
                     return Poll::Ready(Err(error.clone()));
@@ -67,7 +68,7 @@ impl Journal {
                 if context.borrow().stored_length() >= target {
                     return Poll::Ready(Ok(()));
                 }
-                let outcome = std::task::ready!(self.poll_write(host, context, waker));
+                let outcome = task::ready!(self.poll_write(host, context, task));
                 self.writing.take();
                 match outcome {
                     Ok(end) => context.borrow_mut().mark_stored(end),
@@ -80,7 +81,7 @@ impl Journal {
 
     /// Stores the rest, or takes the context back to what is stored, and then releases the lock.
     pub async fn close(&self, host: &dyn Host, context: &SharedContext) -> Result<()> {
-        let outcome = if self.is_locked.get() { self.flush(host, context).await } else { Ok(()) };
+        let outcome = if self.has_begun.get() { self.flush(host, context).await } else { Ok(()) };
         if outcome.is_err() {
             context.borrow_mut().roll_back(self.start.clone());
         }
@@ -92,7 +93,12 @@ impl Journal {
     }
 
     /// Starts a write if none is under way. Gives the log's length after it.
-    fn poll_write(&self, host: &dyn Host, context: &SharedContext, waker: &mut Waker) -> Poll<Result<usize>> {
+    fn poll_write(
+        &self,
+        host: &dyn Host,
+        context: &SharedContext,
+        task: &mut task::Context,
+    ) -> Poll<Result<usize>> {
         let mut writing = self.writing.borrow_mut();
         let write = writing.get_or_insert_with(|| {
             let context = context.borrow();
@@ -106,7 +112,7 @@ impl Journal {
                 deadline: deadline(host, STORE_TIMEOUT),
             }
         });
-        Poll::Ready(match write.task.poll_unpin(waker) {
+        Poll::Ready(match write.task.poll_unpin(task) {
             Poll::Ready(Ok(reply)) if reply == "true" => Ok(write.end),
             Poll::Ready(Ok(reply)) if reply == "false" => {
                 Err(Error::new(Code::ContextBusy, "this conversation has gone on elsewhere: open it again"))

@@ -3,15 +3,18 @@
 mod calls;
 mod child;
 mod desk;
+mod family;
 mod fold;
 mod hooks;
 mod journal;
 mod observer;
 mod output;
+mod plan;
 mod resume;
 mod run;
 mod session;
 mod settings;
+mod start;
 mod step;
 mod trace;
 mod unfold;
@@ -30,7 +33,6 @@ use crate::event::Status;
 use crate::message::{FinishReason, Value};
 use crate::tool::{Checker, Tool};
 use desk::Desk;
-use run::Start;
 
 /// An agent at work on a context.
 struct Agent {
@@ -72,19 +74,20 @@ impl Agent {
     }
 
     fn next_action(&self) -> Action {
-        let branch = self.desk.branch();
-        let calls = self.desk.session.context.borrow().open_calls(&branch);
         if self.is_waiting.get() {
             return Action::Stop(Status::Paused);
         }
+        let branch = self.desk.branch();
+        let calls = self.desk.session.context.borrow().open_calls(&branch);
         if !calls.is_empty() {
             return Action::RunTools(calls);
         }
-        let progress = branch.progress();
+        let progress = self.desk.progress();
         let is_finished =
             progress.last_reply.is_some_and(|(_, turn)| turn.finish != FinishReason::Unfinished);
         let has_answer = is_finished && branch.last_message().is_some_and(|it| it.assistant().is_some());
-        if self.stopped.get() || (has_answer && !(self.desk.is_top() && self.desk.session.is_steered())) {
+        let is_steered = self.desk.is_top() && self.desk.session.is_steered();
+        if self.stopped.get() || (has_answer && !is_steered) {
             Action::Stop(Status::Completed)
         } else if progress.steps >= progress.terms.max_steps {
             Action::Stop(Status::MaxSteps)

@@ -29,17 +29,15 @@ impl<'a> StepObserver<'a> {
     }
 
     pub fn silent(agent: &'a Agent) -> Self {
-        Self { agent, calls: Vec::new(), output: None, edits: Writer::default(), is_silent: true }
+        let mut observer = Self::new(agent);
+        observer.is_silent = true;
+        observer
     }
 
     fn release_calls(&mut self) {
         let calls = std::mem::take(&mut self.calls);
-        self.agent
-            .desk
-            .session
-            .streaming_calls
-            .borrow_mut()
-            .retain(|id| calls.iter().all(|(own, _)| own != id));
+        let mut streaming = self.agent.desk.session.streaming_calls.borrow_mut();
+        streaming.retain(|id| calls.iter().all(|(own, _)| own != id));
     }
 
     fn edits(&mut self, delta: Delta) -> Option<&str> {

@@ -6,67 +6,22 @@ use futures::FutureExt;
 use futures::future::LocalBoxFuture;
 
 use super::child::describe_child;
-use super::{Agent, Desk, Program};
-use crate::context::{
-    Answer, Body, Branch, CallState, Context, Decision, Entry, Lane, OpenCall, Phase, Progress, Terms,
-};
+use super::start::Answers;
+use super::workflow::{Leaf, Workflow};
+use super::{Agent, Desk, Program, Settings};
+use crate::context::{Body, Branch, CallState, Entry, OpenCall, Phase, Progress, Terms};
 use crate::error::{Code, Error, Result};
-use crate::field::Field;
 use crate::host::Host;
-use crate::json::Kind;
 use crate::tool::{self, Work};
 
 /// How often a run is taken up after crashes with no progress between them.
 const MAX_FRUITLESS_RESUMES: usize = 3;
 
-/// The caller's answers, each with the lane of its call.
-pub type Answers = Vec<(Lane, Rc<Decision>)>;
-
-/// Reads `{ decisions, results }`. Every id must be pending, or none is used.
-pub fn read_answers(field: &Field, context: &Context) -> Result<Answers> {
-    let pending = context.pending();
-    let mut answers = Answers::new();
-    for (key, is_decision) in [("decisions", true), ("results", false)] {
-        field.get(key).each_member(&mut |id, given| {
-            let Some((lane, waiting)) = pending.iter().find(|(_, waiting)| waiting.id == id) else {
-                return Err(given.error("names no pending call: the id is unknown, or was used"));
-            };
-            if waiting.needs_approval != is_decision {
-                return Err(given.error(if is_decision {
-                    "waits for a result"
-                } else {
-                    "waits for a decision"
-                }));
-            }
-            let answer =
-                if is_decision { read_decision(given)? } else { Answer::Result(given.json.to_json()) };
-            answers.push((
-                lane.clone(),
-                Rc::new(Decision { id: id.to_owned(), call_id: waiting.call.id.clone(), answer }),
-            ));
-            Ok(())
-        })?;
-    }
-    Ok(answers)
-}
-
-fn read_decision(field: &Field) -> Result<Answer> {
-    let is_long = field.json.kind() == Kind::Object;
-    if is_long {
-        field.object(&["approved", "reason"])?;
-    }
-    let approved = if is_long { field.get("approved") } else { *field };
-    match approved.flag()?.ok_or_else(|| approved.expected("true or false"))? {
-        true => Ok(Answer::Approved),
-        false => Ok(Answer::Denied(field.get("reason").optional_text()?.unwrap_or_default())),
-    }
-}
-
 impl Desk {
     /// Goes on with a run that was paused or cut by a crash, under the terms that it had. After one that
     /// ended, starts another on the same input, under `fresh` terms. A child gets those only if the top did.
     pub fn take_up(&self, fresh: Terms, answers: Answers) {
-        let Progress { phase, terms: Terms { mut scopes, input_start, .. }, .. } = self.branch().progress();
+        let Progress { phase, terms: Terms { mut scopes, input_start, .. }, .. } = self.progress();
         if phase == Phase::Ended && !self.branch().has_ended_within_run() {
             scopes.add(&fresh.scopes);
             self.close_calls();
@@ -81,6 +36,9 @@ impl Desk {
 
     /// A run that takes its process down each time must not be resumed for ever.
     pub fn check_crashes(&self) -> Result<()> {
+        if !self.is_top() {
+            return Ok(());
+        }
         let branch = self.branch();
         let is_progress = |entry: &Entry| match &entry.body {
             Body::Decision(_) | Body::StepOutput(_) => true,
@@ -90,7 +48,7 @@ impl Desk {
         let since = branch.all_entries().take_while(|entry| !is_progress(entry));
         let resumes =
             since.filter(|entry| entry.lane.is_main() && matches!(entry.body, Body::RunResume(_))).count();
-        if self.is_top() && resumes > MAX_FRUITLESS_RESUMES {
+        if resumes > MAX_FRUITLESS_RESUMES {
             let message =
                 format!("the run crashed again after each of {MAX_FRUITLESS_RESUMES} resumes, and was ended");
             return Err(Error::new(Code::LimitExceeded, message));
@@ -102,7 +60,7 @@ impl Desk {
 impl Agent {
     pub(super) async fn take_up(&self, fresh: Terms, answers: Answers) -> Result<()> {
         let branch = self.desk.branch();
-        let (progress, calls) = (branch.progress(), branch.open_calls());
+        let (progress, calls) = (self.desk.progress(), branch.open_calls());
         if progress.phase != Phase::Ended && progress.terms.input.is_some() {
             return Err(Error::new(
                 Code::InvalidInput,
@@ -111,7 +69,7 @@ impl Agent {
         }
         if progress.phase != Phase::Ended && !calls.is_empty() {
             // Tools are functions and cannot be stored, so the step's own are asked for again.
-            let offered = self.before_step(progress.steps, self.plan(progress.steps)).await?.offered();
+            let offered = self.before_step(progress.steps).await?.offered();
             let children = branch.unfinished_children();
             let needs_tool =
                 |open: &&OpenCall| is_waiting(open) || children.iter().any(|it| it.id == open.call.id);
@@ -133,45 +91,44 @@ impl Program {
         host: &'a dyn Host,
         branch: Branch,
     ) -> LocalBoxFuture<'a, Result<()>> {
-        let check = async move {
-            let children = branch.unfinished_children();
-            let settings = match self {
-                Self::Agent(settings) => settings,
-                Self::Workflow(workflow) => {
-                    for child in children {
-                        let step = workflow
-                            .agent_at(&child.key)
-                            .ok_or_else(|| missing(&format!("the step at {}", child.key)))?;
-                        if let Some(settings) = step {
-                            Self::Agent(settings)
-                                .check_tools(host, branch.in_lane(child.lane.clone()))
-                                .await?;
-                        }
-                    }
-                    return Ok(());
-                }
-            };
-            for open in branch.open_calls() {
-                let child = children.iter().find(|child| child.id == open.call.id);
-                let work = tool::find(&settings.tools, &open.call.name).map(|tool| tool.work);
-
-                match (child, work) {
-                    (Some(child), Some(Work::Child(describe))) => {
-                        describe_child(host, describe)
-                            .await?
-                            .check_tools(host, branch.in_lane(child.lane.clone()))
-                            .await?;
-                    }
-                    // The hook may supply it, and is asked when its agent is taken up.
-                    _ if settings.hooks.before_step.is_some() => {}
-                    (None, work) if work.is_some() || !is_waiting(&open) => {}
-                    _ => return Err(missing_tool(&open)),
-                }
-            }
-            Ok(())
-        };
-        check.boxed_local()
+        match self {
+            Self::Agent(settings) => check_agent(settings, host, branch).boxed_local(),
+            Self::Workflow(workflow) => check_workflow(workflow, host, branch).boxed_local(),
+        }
     }
+}
+
+async fn check_agent(settings: &Settings, host: &dyn Host, branch: Branch) -> Result<()> {
+    let children = branch.unfinished_children();
+    for open in branch.open_calls() {
+        let child = children.iter().find(|child| child.id == open.call.id);
+        let work = tool::find(&settings.tools, &open.call.name).map(|tool| tool.work);
+        match (child, work) {
+            (Some(child), Some(Work::Child(describe))) => {
+                let program = describe_child(host, describe).await?;
+                program.check_tools(host, branch.in_lane(child.lane.clone())).await?;
+            }
+            // The hook may supply it, and is asked when its agent is taken up.
+            _ if settings.hooks.before_step.is_some() => {}
+            (None, work) if work.is_some() || !is_waiting(&open) => {}
+            _ => return Err(missing_tool(&open)),
+        }
+    }
+    Ok(())
+}
+
+async fn check_workflow(workflow: &Workflow, host: &dyn Host, branch: Branch) -> Result<()> {
+    for child in branch.unfinished_children() {
+        match workflow.leaf_at(&child.key) {
+            Some(Leaf::Agent(settings)) => {
+                let program = Program::Agent(settings.clone());
+                program.check_tools(host, branch.in_lane(child.lane.clone())).await?;
+            }
+            Some(Leaf::Function(_)) => {}
+            None => return Err(missing(&format!("the step at {}", child.key))),
+        }
+    }
+    Ok(())
 }
 
 fn is_waiting(open: &OpenCall) -> bool {

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use futures::FutureExt;
 use futures::future::LocalBoxFuture;
 
-use super::resume::{Answers, read_answers};
+use super::start::Start;
 use super::trace::Tracing;
 use super::workflow::Workflow;
 use super::{Agent, Desk, Session, Settings};
@@ -16,11 +16,6 @@ use crate::field::{Field, parse};
 use crate::message::{FinishReason, Message, SharedMessage};
 use crate::scope::Scopes;
 use crate::tool;
-
-pub enum Start {
-    Input(Vec<Message>),
-    Resume(Answers),
-}
 
 /// What can be run, at the top or as a tool.
 pub enum Program {
@@ -42,7 +37,7 @@ impl Program {
     async fn start(self, session: Rc<Session>, start: Start) -> Result<RunResult> {
         let desk = Desk::new(session);
         let prepare = async {
-            if matches!(start, Start::Resume(_)) && desk.branch().progress().phase != Phase::Ended {
+            if matches!(start, Start::Resume(_)) && desk.progress().phase != Phase::Ended {
                 self.check_tools(desk.host(), desk.branch()).await?;
             }
             desk.session.lock().await
@@ -80,16 +75,15 @@ pub fn launch(
     let document = parse(how, "input", Code::InvalidInput)?;
     let how = Field::new(document.root(), "", Code::InvalidInput);
     session.context.borrow().ensure_idle()?;
-    let start = match how.json.get("resume") {
-        resume if resume.is_set() => {
-            Start::Resume(read_answers(&how.with(resume), &session.context.borrow())?)
-        }
-        _ => Start::Input(Message::read_input(&how.get("input"))?),
-    };
+    let start = Start::read(&how, &session.context.borrow())?;
     if let Some(has_content) = how.get("trace").get("content").flag()? {
         session.tracing.set(if has_content { Tracing::Content } else { Tracing::Work });
     }
     session.claim(how.json.get("store"))?;
+    if matches!(program, Program::Workflow(_)) {
+        // It has no next step that could take a message up.
+        session.end_steering();
+    }
     Ok(program.start(session.clone(), start))
 }
 
@@ -128,7 +122,7 @@ impl Agent {
         let steering = if self.desk.is_top() { self.desk.session.end_steering() } else { Vec::new() };
         let ended = if has_begun { self.end(status.as_ref().ok().copied(), steering) } else { Ok(()) };
         let is_known = has_begun || matches!(status, Ok(Status::Completed));
-        let progress = if is_known { self.desk.branch().progress() } else { Progress::default() };
+        let progress = if is_known { self.desk.progress() } else { Progress::default() };
         let (answer, pending) = (self.desk.branch().last_message().cloned(), self.desk.pending());
         self.desk.release().await.and(ended)?;
 
@@ -155,7 +149,7 @@ impl Agent {
         let last = branch
             .last_message()
             .ok_or_else(|| Error::new(Code::InvalidInput, "an empty context cannot be resumed"))?;
-        let progress = branch.progress();
+        let progress = self.desk.progress();
         let is_unfinished =
             progress.last_reply.is_some_and(|(_, turn)| turn.finish == FinishReason::Unfinished);
         Ok(progress.phase == Phase::Ended
@@ -201,25 +195,27 @@ impl Agent {
                 continue;
             };
             let answered = calls.iter().filter(|call| call.answers_to(&result.call_id));
-            let tools: Vec<_> =
-                answered.filter_map(|call| tool::find(&self.settings.tools, &call.name)).collect();
-            tools.iter().for_each(|tool| message.scopes.add(&tool.scopes));
+            let mut scopes = Scopes::default();
+            for tool in answered.filter_map(|call| tool::find(&self.settings.tools, &call.name)) {
+                scopes.add(&tool.scopes);
+            }
+            message.scopes.add(&scopes);
         }
     }
 
     /// Closes what was cut short, and keeps what `steer` accepted too late for a step.
     fn end(&self, status: Option<Status>, steering: Vec<Message>) -> Result<()> {
         if status == Some(Status::Paused) {
-            let scopes = self.desk.branch().progress().terms.scopes;
+            let scopes = self.desk.progress().terms.scopes;
             for message in steering {
-                self.desk.record(Body::Steering(SharedMessage::new(Message {
-                    scopes: scopes.clone(),
-                    ..message
-                })));
+                let message = Message { scopes: scopes.clone(), ..message };
+                self.desk.record(Body::Steering(SharedMessage::new(message)));
             }
         } else {
-            self.desk.cut_children_short();
-            self.close_calls();
+            let was_in_calls = self.desk.cut_work_short();
+            if was_in_calls {
+                self.end_step();
+            }
             self.add_steering(steering)?;
         }
         self.desk.end(status);
@@ -228,9 +224,8 @@ impl Agent {
 
     /// Adds what was steered before a pause, and then `steering`.
     pub(super) fn add_steering(&self, steering: Vec<Message>) -> Result<()> {
-        let branch = self.desk.branch();
-        let earlier = branch.steering().into_iter().map(|message| Message::clone(&message));
-        self.desk.add(earlier.chain(steering).collect(), &branch.progress().terms.scopes)
+        let earlier = self.desk.branch().steering().into_iter().map(|message| Message::clone(&message));
+        self.desk.add(earlier.chain(steering).collect(), &self.desk.progress().terms.scopes)
     }
 
     fn result(&self, status: Status, progress: Progress) -> RunResult {

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::journal::Journal;
 use super::trace::Tracing;
-use crate::context::{Claim, SharedContext};
+use crate::context::{Claim, Lane, SharedContext};
 use crate::error::Result;
 use crate::host::Host;
 use crate::json::Json;
@@ -16,6 +16,8 @@ pub struct Session {
     pub(super) context: SharedContext,
     /// The ids of calls that are streaming, in any lane. They are taken, but not in the tree yet.
     pub(super) streaming_calls: RefCell<Vec<String>>,
+    /// The children that were started and have not told of their end.
+    pub(super) running_children: RefCell<Vec<Lane>>,
     pub(super) tracing: Cell<Tracing>,
     claim: RefCell<Option<Claim>>,
     journal: OnceCell<Journal>,
@@ -30,6 +32,7 @@ impl Session {
             host,
             context,
             streaming_calls: RefCell::default(),
+            running_children: RefCell::default(),
             tracing: Cell::default(),
             claim: RefCell::default(),
             journal: OnceCell::new(),
@@ -49,8 +52,11 @@ impl Session {
 
     /// Stores what was written outside a run. The context must be claimed.
     pub async fn save(&self) -> Result<()> {
-        let locked = self.lock().await;
-        locked.and(self.release().await)
+        let mut stored = self.lock().await;
+        if stored.is_ok() {
+            stored = self.flush().await;
+        }
+        stored.and(self.release().await)
     }
 
     pub(super) async fn lock(&self) -> Result<()> {

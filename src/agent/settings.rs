@@ -4,7 +4,6 @@ use std::rc::Rc;
 
 use super::fold::Folding;
 use super::hooks::{HOOK_NAMES, Hook, Hooks};
-use super::step::check_tool_choice;
 use super::unfold::unfold_tool;
 use crate::error::{Code, Error, Result};
 use crate::field::{Field, parse};
@@ -208,6 +207,19 @@ pub fn check_prices(chain: &Chain, has_cost_budget: bool) -> Result<()> {
         }
         None => Ok(()),
     }
+}
+
+pub fn check_tool_choice(choice: Option<&ToolChoice>, tools: &[Rc<Tool>]) -> Result<()> {
+    let problem = match choice {
+        Some(ToolChoice::Named(name)) if tool::find(tools, name).is_none() => {
+            format!("toolChoice names \"{name}\", but the tools are: {}", tool::names(tools))
+        }
+        Some(ToolChoice::Required) if tools.is_empty() => {
+            "toolChoice is required, but there are no tools".into()
+        }
+        _ => return Ok(()),
+    };
+    Err(Error::new(Code::InvalidConfig, problem))
 }
 
 pub fn read_tools(field: &Field, folding: Option<Folding>) -> Result<Vec<Rc<Tool>>> {

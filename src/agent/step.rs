@@ -6,40 +6,23 @@ use super::Agent;
 use super::observer::StepObserver;
 use super::output::repair_prompt;
 use super::settings::check_prices;
-use crate::context::{Body, Progress, Turn};
+use crate::context::{Body, Turn};
 use crate::error::{Code, Error, Result};
 use crate::event::Event;
 use crate::message::{Message, Role, SharedMessage};
 use crate::model::{Answer, Chain, Router};
 use crate::scope::Scopes;
-use crate::tool::{self, Tool};
 use crate::wire::{ChatRequest, ToolChoice};
-
-/// What a step will ask with, which `beforeStep` may change.
-pub struct Plan {
-    /// Empty to go by the agent's roles.
-    pub chain: Chain,
-    pub system: Option<SharedMessage>,
-    pub tools: Vec<Rc<Tool>>,
-    pub tool_choice: Option<ToolChoice>,
-    pub stop: bool,
-}
-
-impl Plan {
-    pub fn offered(&self) -> Vec<Rc<Tool>> {
-        if self.tool_choice == Some(ToolChoice::None) { Vec::new() } else { self.tools.clone() }
-    }
-}
 
 impl Agent {
     pub(super) async fn ask_model(&self) -> Result<()> {
-        let progress = self.desk.branch().progress();
+        let progress = self.desk.progress();
         if self.desk.is_top() {
             self.add_steering(self.desk.session.take_steering())?;
         }
         self.desk.flush().await?;
         let step = progress.steps + 1;
-        let plan = self.before_step(step, self.plan(step)).await?;
+        let plan = self.before_step(step).await?;
         if plan.stop {
             self.stopped.set(true);
             return Ok(());
@@ -53,13 +36,14 @@ impl Agent {
         self.offered.replace(offered);
         check_prices(chain, self.desk.has_cost_budget())?;
 
-        let mut request = self.request(&plan, &progress)?;
+        let make_request = || plan.request(&self.settings, &self.desk.branch(), &progress.terms.scopes);
+        let mut request = make_request()?;
         if self.is_due_to_fold(&request) {
             self.fold().await?;
             if self.desk.is_over_budget() {
                 return Ok(());
             }
-            request = self.request(&plan, &progress)?;
+            request = make_request()?;
         }
         let scopes = request.scopes();
         if let Some(first) = Router::cleared(chain, &scopes)?.first() {
@@ -80,7 +64,7 @@ impl Agent {
                 break None;
             }
             may_fold = false;
-            request = self.request(&plan, &progress)?;
+            request = make_request()?;
         };
         if let Some(Answer { reply, model, spend }) = answer {
             let call_scopes = reply.message.calls.iter().map(|call| self.tool_scopes(&call.name)).collect();
@@ -134,9 +118,8 @@ impl Agent {
                 break;
             }
             let invalid = Message { role: Role::Assistant(answer.reply.message), scopes: Scopes::default() };
-            request
-                .messages
-                .extend([invalid, Message::user(repair_prompt(&problems, schema))].map(SharedMessage::new));
+            request.messages.push(SharedMessage::new(invalid));
+            request.messages.push(SharedMessage::new(Message::user(repair_prompt(&problems, schema))));
             request.tool_choice = Some(ToolChoice::None);
         }
         Ok(None)
@@ -144,7 +127,7 @@ impl Agent {
 
     /// Tells the reader that the last reply's calls, if it had any, are dealt with.
     pub(super) fn end_step(&self) {
-        let progress = self.desk.branch().progress();
+        let progress = self.desk.progress();
         if let Some((_, turn)) = progress.last_reply.filter(|_| self.is_in_step.take()) {
             let (Turn { model, finish, .. }, usage) = (&*turn, progress.last_step_usage);
             self.desk.emit(&Event::StepEnd { step: progress.steps, model, usage, finish: *finish });
@@ -153,33 +136,6 @@ impl Agent {
 
     pub(super) fn router(&self) -> Router<'_> {
         Router { host: self.desk.host(), retry: self.settings.retry, timeouts: self.settings.timeouts }
-    }
-
-    pub(super) fn plan(&self, step: u64) -> Plan {
-        Plan {
-            chain: Vec::new(),
-            system: self.settings.system.clone(),
-            tools: self.settings.tools.clone(),
-            // Forced at every step, a choice would never let the model answer.
-            tool_choice: self.settings.tool_choice.clone().filter(|choice| step == 1 || !choice.is_forced()),
-            stop: false,
-        }
-    }
-
-    fn request(&self, plan: &Plan, progress: &Progress) -> Result<ChatRequest> {
-        check_tool_choice(plan.tool_choice.as_ref(), &plan.tools)?;
-        let mut messages = self.desk.branch().messages();
-        if let Some(system) = &plan.system {
-            messages.insert(0, system.clone());
-        }
-        Ok(ChatRequest {
-            messages,
-            tools: plan.tools.clone(),
-            tool_choice: plan.tool_choice.clone(),
-            generation: self.settings.generation.clone(),
-            output_schema: self.settings.output.as_ref().map(|schema| schema.json.clone()),
-            run_scopes: progress.terms.scopes.clone(),
-        })
     }
 
     fn record_reply(&self, reply: Message, turn: Turn) {
@@ -191,17 +147,4 @@ impl Agent {
             self.end_step();
         }
     }
-}
-
-pub fn check_tool_choice(choice: Option<&ToolChoice>, tools: &[Rc<Tool>]) -> Result<()> {
-    let problem = match choice {
-        Some(ToolChoice::Named(name)) if tool::find(tools, name).is_none() => {
-            format!("toolChoice names \"{name}\", but the tools are: {}", tool::names(tools))
-        }
-        Some(ToolChoice::Required) if tools.is_empty() => {
-            "toolChoice is required, but there are no tools".into()
-        }
-        _ => return Ok(()),
-    };
-    Err(Error::new(Code::InvalidConfig, problem))
 }

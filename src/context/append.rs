@@ -1,13 +1,9 @@
 //! Adds messages in a way that keeps every call with exactly one result, and every call id distinct.
 
-use super::{Body, CallState, Context, Lane, OpenCall};
+use super::{Body, Context, Lane, OpenCall, fresh_call_id};
 use crate::error::{Code, Error, Result};
 use crate::host::Environment;
 use crate::message::{Content, Message, Role, SharedMessage, ToolCall, ToolResult};
-
-const NOT_RUN: &str = "This call was not run.";
-const OUTCOME_UNKNOWN: &str =
-    "This call was interrupted, and its outcome is unknown: it may or may not have taken effect.";
 
 impl Context {
     /// Adds all of the messages or none.
@@ -24,7 +20,9 @@ impl Context {
         is_new_input: bool,
         environment: &dyn Environment,
     ) -> Result<()> {
-        self.check_results(lane, &messages)?;
+        let open_calls = |context: &Self| context.branch().in_lane(lane.clone()).open_calls();
+        let mut open = open_calls(self);
+        check_results(&open, &messages)?;
         let make_way = |context: &mut Self| {
             if is_new_input && lane.is_main() {
                 context.end_run(environment);
@@ -35,9 +33,9 @@ impl Context {
             match &mut message.role {
                 Role::Tool(result) => {
                     // A result knows what its call knew, and the call may have been given a fresh id.
-                    let open = self.branch().in_lane(lane.clone()).open_calls();
-                    if let Some(open) = open.iter().find(|open| open.call.answers_to(&result.call_id)) {
-                        result.call_id.clone_from(&open.call.id);
+                    if let Some(index) = open.iter().position(|it| it.call.answers_to(&result.call_id)) {
+                        let open = open.remove(index);
+                        result.call_id = open.call.id;
                         message.scopes.add(&open.scopes);
                     }
                 }
@@ -47,7 +45,11 @@ impl Context {
                 }
                 Role::System(_) | Role::User(_) => make_way(self),
             }
+            let has_calls = !message.calls().is_empty();
             self.push(lane, Body::Message(SharedMessage::new(message), None), environment);
+            if has_calls {
+                open = open_calls(self);
+            }
         }
         Ok(())
     }
@@ -62,28 +64,6 @@ impl Context {
         }
     }
 
-    fn check_results(&self, lane: &Lane, messages: &[Message]) -> Result<()> {
-        let already_open = self.branch().in_lane(lane.clone()).open_calls();
-        let mut open: Vec<_> = already_open.iter().map(|open| &open.call).collect();
-        for message in messages {
-            let Some(ToolResult { call_id, .. }) = message.result() else {
-                open = message.calls().iter().collect();
-                continue;
-            };
-            let Some(index) = open.iter().position(|call| call.answers_to(call_id)) else {
-                return Err(Error::new(
-                    Code::InvalidInput,
-                    format!(
-                        "toolCallId \"{call_id}\" matches no call that waits for a result: a tool message \
-                         must follow the assistant message with its call, and each call takes one"
-                    ),
-                ));
-            };
-            open.remove(index);
-        }
-        Ok(())
-    }
-
     fn make_ids_distinct(&self, calls: &mut Vec<ToolCall>, environment: &dyn Environment) {
         for mut call in std::mem::take(calls) {
             if call.id.is_empty() || self.has_call(&call.id) || calls.iter().any(|other| other.id == call.id)
@@ -95,26 +75,23 @@ impl Context {
     }
 }
 
-impl OpenCall {
-    pub fn closing_text(&self) -> &'static str {
-        match self.state {
-            CallState::Started(_) => OUTCOME_UNKNOWN,
-            CallState::Decided(ref wait, _) if !wait.needs_approval => OUTCOME_UNKNOWN,
-            _ => NOT_RUN,
-        }
+fn check_results(already_open: &[OpenCall], messages: &[Message]) -> Result<()> {
+    let mut open: Vec<_> = already_open.iter().map(|open| &open.call).collect();
+    for message in messages {
+        let Some(ToolResult { call_id, .. }) = message.result() else {
+            open = message.calls().iter().collect();
+            continue;
+        };
+        let Some(index) = open.iter().position(|call| call.answers_to(call_id)) else {
+            return Err(Error::new(
+                Code::InvalidInput,
+                format!(
+                    "toolCallId \"{call_id}\" matches no call that waits for a result: a tool message \
+                     must follow the assistant message with its call, and each call takes one"
+                ),
+            ));
+        };
+        open.remove(index);
     }
-}
-
-/// Nine letters or digits: the one form that every provider accepts.
-pub fn fresh_call_id(mut seed: u64) -> String {
-    let mut id = String::new();
-    for _ in 0..9 {
-        id.push(char::from(match (seed % 62) as u8 {
-            digit @ 0..10 => b'0' + digit,
-            upper @ 10..36 => b'A' + upper - 10,
-            lower => b'a' + lower - 36,
-        }));
-        seed /= 62;
-    }
-    id
+    Ok(())
 }

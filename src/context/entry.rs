@@ -142,6 +142,16 @@ impl Body {
             _ => None,
         }
     }
+
+    /// The call that this starts, holds up, decides or answers.
+    pub fn call_id(&self) -> Option<&str> {
+        Some(match self {
+            Self::CallStart(start) => &start.call_id,
+            Self::Wait(wait) => &wait.call_id,
+            Self::Decision(decision) => &decision.call_id,
+            _ => &self.message()?.result()?.call_id,
+        })
+    }
 }
 
 impl Entry {
@@ -169,6 +179,10 @@ impl Entry {
     /// What tells an entry from all others, in any tree and through any number of merges.
     pub fn identity(&self) -> u64 {
         self.origin.unwrap_or(self.id.tag)
+    }
+
+    pub fn starts_run_in(&self, lane: &Lane) -> bool {
+        matches!(self.body, Body::RunStart(_)) && self.lane == *lane
     }
 
     pub fn opens(&self, lane: &Lane) -> bool {

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::pending::call_mark;
+use super::calls::call_mark;
 use super::view::unfold_hint;
 use super::{Body, Branch, Child, Context, Entry, Phase, fresh_call_id};
 use crate::error::Result;

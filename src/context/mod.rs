@@ -5,6 +5,7 @@
 
 mod append;
 mod branch;
+mod calls;
 mod entry;
 mod foldable;
 mod lane;
@@ -12,6 +13,7 @@ mod log;
 mod merge;
 mod nodes;
 mod pending;
+mod progress;
 mod record;
 mod record_write;
 mod stored;
@@ -20,12 +22,13 @@ mod view;
 use std::cell::RefCell;
 use std::rc::Rc;
 
-pub use append::fresh_call_id;
-pub use branch::{Branch, CallState, OpenCall, Phase, Progress};
+pub use branch::Branch;
+pub use calls::{CallState, OpenCall, fresh_call_id};
 pub use entry::{
     Answer, Body, CallStart, Child, Decision, Entry, EntryId, Fold, StepOutput, Terms, Turn, Wait,
 };
 pub use lane::Lane;
+pub use progress::{Phase, Progress};
 pub use stored::Checkpoint;
 pub use view::{in_call_order, unfold_hint};
 
@@ -71,7 +74,7 @@ impl Context {
     }
 
     pub fn has_call(&self, id: &str) -> bool {
-        self.log.has_mark(pending::call_mark(id))
+        self.log.has_mark(calls::call_mark(id))
     }
 
     /// Whether the last run neither ended nor paused, and is not running here.
@@ -115,9 +118,9 @@ impl Context {
         if self.head.as_ref().is_some_and(|head| head.is_in_run) {
             let (lane, steering) = (Lane::default(), self.branch().steering());
             self.close_calls(&lane, environment);
-            steering
-                .into_iter()
-                .for_each(|message| self.push(&lane, Body::Message(message, None), environment));
+            for message in steering {
+                self.push(&lane, Body::Message(message, None), environment);
+            }
             self.push(&lane, Body::RunEnd, environment);
         }
     }

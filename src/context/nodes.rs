@@ -34,7 +34,9 @@ impl Context {
         let is_on_branch = |entry: &&Rc<Entry>| !matches!(entry.body, Body::Head);
         let mut tips: Vec<_> = entries.iter().map(|entry| Some(entry).filter(is_on_branch)).collect();
         for parent in entries.iter().filter(is_on_branch).filter_map(|entry| entry.parent.as_ref()) {
-            tips.get_mut(parent.id.position).into_iter().for_each(|tip| *tip = None);
+            if let Some(tip) = tips.get_mut(parent.id.position) {
+                *tip = None;
+            }
         }
         tips.into_iter().flatten().map(|tip| tip.id.to_string()).collect()
     }

@@ -1,7 +1,6 @@
 //! Calls that wait for the caller. Each waits under an id that works once, in the whole tree.
 
-use std::rc::Rc;
-
+use super::calls::call_mark;
 use super::{Body, Branch, CallState, Context, Entry, Lane, OpenCall, Phase, Wait};
 use crate::event::Pending;
 use crate::json::fingerprint;
@@ -10,8 +9,13 @@ use crate::message::ToolCall;
 impl Context {
     /// Every call that waits, at any depth, with the lane that it waits in.
     pub fn pending(&self) -> Vec<(Lane, Pending)> {
+        self.pending_under(self.branch())
+    }
+
+    /// As `pending`, for one lane and its children.
+    pub fn pending_under(&self, top: Branch) -> Vec<(Lane, Pending)> {
         let mut found = Vec::new();
-        let mut branches = vec![self.branch()];
+        let mut branches = vec![top];
         let mut done = 0;
         while let Some(branch) = branches.get(done).cloned() {
             done += 1;
@@ -20,9 +24,9 @@ impl Context {
             }
             let waiting = self.open_calls(&branch).into_iter().filter_map(|open| self.describe(&open));
             found.extend(waiting.map(|pending| (branch.lane().clone(), pending)));
-            branches.extend(
-                branch.unfinished_children().into_iter().map(|child| branch.in_lane(child.lane.clone())),
-            );
+            for child in branch.unfinished_children() {
+                branches.push(branch.in_lane(child.lane.clone()));
+            }
         }
         found
     }
@@ -48,7 +52,7 @@ impl Context {
     }
 
     /// It follows from the tree, so every tab that opens a conversation shows the same one.
-    fn unused_id(&self, wait: &Rc<Wait>) -> String {
+    fn unused_id(&self, wait: &Wait) -> String {
         let mut ids = (1u64..).map(|round| format!("{}-{round}", wait.name));
         ids.find(|id| !self.log.has_mark(used_mark(id))).unwrap_or_default()
     }
@@ -63,10 +67,6 @@ pub fn marks(entry: &Entry) -> impl Iterator<Item = u64> {
         _ => None,
     };
     calls.iter().map(|call| call_mark(&call.id)).chain(decision)
-}
-
-pub fn call_mark(id: &str) -> u64 {
-    fingerprint(0, id.as_bytes())
 }
 
 fn used_mark(pending_id: &str) -> u64 {

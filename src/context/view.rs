@@ -67,7 +67,9 @@ impl Branch {
                 && is_covered.get(entry.id.position) != Some(&false)
             {
                 for &position in &inner.covers {
-                    is_covered.get_mut(position).into_iter().for_each(|mark| *mark = true);
+                    if let Some(mark) = is_covered.get_mut(position) {
+                        *mark = true;
+                    }
                 }
             }
         }
@@ -91,8 +93,11 @@ pub fn in_call_order<'a>(messages: impl DoubleEndedIterator<Item = &'a SharedMes
             continue;
         }
         for call in message.calls().iter().rev() {
-            let answers = |result: &&&SharedMessage| result.result().is_some_and(|it| it.call_id == call.id);
-            ordered.extend(results.iter().find(answers).copied().cloned());
+            let answers = |result: &&SharedMessage| result.result().is_some_and(|it| it.call_id == call.id);
+            // Taken out, so that results which are in order already are each found at once.
+            if let Some(index) = results.iter().position(answers) {
+                ordered.push(results.remove(index).clone());
+            }
         }
         results.clear();
         ordered.push(message.clone());

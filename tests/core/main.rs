@@ -8,6 +8,7 @@ mod context;
 mod durability;
 mod echoes;
 mod embeddings;
+mod endings;
 mod folding;
 mod hand_off;
 mod interruptions;
@@ -21,8 +22,10 @@ mod protocols;
 mod recordings;
 mod refusals;
 mod router;
+mod scale;
 mod schema;
 mod scopes;
+#[allow(dead_code, reason = "tests/simulation uses the rest")]
 mod sim;
 mod strict_schemas;
 mod tree;

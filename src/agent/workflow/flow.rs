@@ -9,7 +9,7 @@ use futures::future::LocalBoxFuture;
 use super::Data;
 use super::step::{Step, key_part};
 use crate::agent::Desk;
-use crate::context::{Body, StepOutput};
+use crate::context::{Body, Child, StepOutput};
 use crate::error::{Code, Error, Handle};
 use crate::event::Status;
 use crate::json::{self, excerpt};
@@ -53,15 +53,30 @@ pub struct Flow<'a> {
     pub desk: &'a Desk,
     /// How many agents and functions have given an output.
     pub steps: Cell<u64>,
+    /// The steps that were at work before the run was resumed.
+    pub begun: Vec<Rc<Child>>,
+    /// What was given before then, and is not recalled yet. Newest first.
+    outputs: RefCell<Vec<Rc<StepOutput>>>,
 }
 
-impl Flow<'_> {
-    /// What was given under `key` before the run was resumed.
+impl<'a> Flow<'a> {
+    pub fn new(desk: &'a Desk) -> Self {
+        Self { desk, steps: Cell::new(0), begun: Vec::new(), outputs: RefCell::default() }
+    }
+
+    /// Goes on from where the desk's latest run stands.
+    pub fn resumed(desk: &'a Desk) -> Self {
+        let branch = desk.branch();
+        let (begun, outputs) = (branch.unfinished_children(), RefCell::new(branch.step_outputs()));
+        Self { begun, outputs, ..Self::new(desk) }
+    }
+
+    /// What was given under `key` before the run was resumed. A run asks for each key once.
     pub fn recall(&self, key: &str) -> Option<Data> {
-        self.desk
-            .branch()
-            .step_output(key)
-            .map(|output| Data { json: output.json.clone(), scopes: output.scopes.clone() })
+        let mut outputs = self.outputs.borrow_mut();
+        let index = outputs.iter().rposition(|output| output.key == key)?;
+        let output = outputs.remove(index);
+        Some(Data { json: output.json.clone(), scopes: output.scopes.clone() })
     }
 
     pub fn remember(&self, key: &str, data: &Data) {

@@ -29,16 +29,15 @@ impl Flow<'_> {
         // A key says more than a step's own name, and that more than a number.
         let is_numbered = spot.label.bytes().next().is_none_or(|first| first.is_ascii_digit());
         let name = if is_numbered && !name.is_empty() { name } else { &spot.label };
-        let desk = self.desk.child(None, &spot.key, name)?;
+        let desk = self.desk.start_child(&self.begun, None, &spot.key, name)?;
         let outcome = match leaf {
             Leaf::Function(function) => call(&desk, *function, &input).await,
             Leaf::Agent(settings) => {
-                Program::Agent(settings.clone())
-                    .run(desk.clone(), desk.start_on(input.to_input()), input.scopes.clone())
-                    .await
+                let start = desk.start_on(input.to_input());
+                Program::Agent(settings.clone()).run(desk.clone(), start, input.scopes.clone()).await
             }
         };
-        desk.emit_end(&outcome);
+        desk.end_child(&outcome);
 
         let fail = |error: Error| Halt::Failed(error.prefixed(&format!("step \"{name}\"")));
         let result = outcome.map_err(fail)?;

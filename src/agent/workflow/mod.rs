@@ -4,10 +4,8 @@ mod flow;
 mod leaf;
 mod step;
 
-use std::cell::Cell;
-use std::rc::Rc;
-
-use super::{Desk, Settings, Start};
+use super::Desk;
+use super::start::Start;
 use crate::context::Terms;
 use crate::error::{Code, Error, Result};
 use crate::event::{RunResult, Status};
@@ -18,7 +16,8 @@ use crate::message::{Assistant, Content, Message, Role, Value};
 use crate::scope::Scopes;
 use crate::usage::Budget;
 use flow::{Flow, Halt, Spot};
-use step::{Leaf, Step};
+pub use step::Leaf;
+use step::Step;
 
 /// The key under which the whole workflow's output is kept. Those of steps start with a slash.
 const OUTPUT_KEY: &str = "output";
@@ -60,15 +59,10 @@ impl Workflow {
 
     /// Its lane holds the input and the output, as a user's message and a reply.
     pub async fn run(self, desk: Desk, start: Start, scopes: Scopes) -> Result<RunResult> {
-        if desk.is_top() {
-            // It has no next step that could take a message up.
-            desk.session.end_steering();
-        }
-        let flow = Flow { desk: &desk, steps: Cell::new(0) };
+        let flow = if matches!(start, Start::Resume(_)) { Flow::resumed(&desk) } else { Flow::new(&desk) };
         let mut has_begun = false;
         let work = async {
-            let is_resumed = matches!(start, Start::Resume(_));
-            if let Some(output) = flow.recall(OUTPUT_KEY).filter(|_| is_resumed) {
+            if let Some(output) = flow.recall(OUTPUT_KEY) {
                 return Ok(Ok(output));
             }
             let input = self.begin(&desk, start, scopes)?;
@@ -91,27 +85,19 @@ impl Workflow {
             }
             let status = outcome.as_ref().ok().map(|(status, _)| *status);
             if status != Some(Status::Paused) {
-                desk.cut_children_short();
+                desk.cut_work_short();
             }
             desk.end(status);
         }
-        let (steps, usage, pending) = (flow.steps.get(), desk.branch().progress().usage, desk.pending());
+        let (steps, usage, pending) = (flow.steps.get(), desk.progress().usage, desk.pending());
         desk.release().await?;
         let (status, output) = outcome?;
-        Ok(RunResult {
-            status,
-            steps,
-            usage,
-            pending,
-            ..output.map_or_else(RunResult::default, Data::into_result)
-        })
+        let result = output.map_or_else(RunResult::default, Data::into_result);
+        Ok(RunResult { status, steps, usage, pending, ..result })
     }
 
-    /// The settings of the step at `key` if it is an agent. `None` if there is no such step.
-    pub fn agent_at(&self, key: &str) -> Option<Option<Rc<Settings>>> {
-        self.root
-            .leaf_at(key)
-            .map(|leaf| if let Leaf::Agent(settings) = leaf { Some(settings.clone()) } else { None })
+    pub fn leaf_at(&self, key: &str) -> Option<&Leaf> {
+        self.root.leaf_at(key)
     }
 
     /// Records the start, and gives the input.
@@ -127,14 +113,14 @@ impl Workflow {
                 };
                 desk.begin(vec![data.to_input()], Terms { input: Some(data.json), ..terms })?;
             }
-            Start::Resume(answers) if desk.branch().progress().terms.input.is_some() => {
-                desk.take_up(Terms { input: desk.branch().progress().terms.input, ..terms }, answers)
+            Start::Resume(answers) if desk.progress().terms.input.is_some() => {
+                desk.take_up(Terms { input: desk.progress().terms.input, ..terms }, answers)
             }
             Start::Resume(_) => {
                 return Err(Error::new(Code::InvalidInput, "this context's last run was no workflow's"));
             }
         }
-        let Terms { input, scopes, .. } = desk.branch().progress().terms;
+        let Terms { input, scopes, .. } = desk.progress().terms;
         Ok(Data { json: input.unwrap_or_default(), scopes })
     }
 }

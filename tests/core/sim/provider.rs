@@ -45,6 +45,7 @@ struct State {
     world: World,
     script: Box<Script>,
     requests: RefCell<Vec<Request>>,
+    skips_bodies: Cell<bool>,
     open: Cell<usize>,
     most_open: Cell<usize>,
     config: RefCell<Value>,
@@ -55,10 +56,24 @@ impl World {
         self.provider_with(move |index, _| responses.get(index).expect("an unexpected request").clone())
     }
 
+    /// Gives one response to every request, and reads no body: in a long run, that would take most of the time.
+    pub fn repeater(&self, response: Response) -> Provider {
+        let provider = self.provider_with(move |_, _| response.clone());
+        provider.0.skips_bodies.set(true);
+        provider
+    }
+
     pub fn provider_with(&self, script: impl Fn(usize, &Request) -> Response + 'static) -> Provider {
-        let (requests, open, most_open, config) = Default::default();
-        let state =
-            State { world: self.clone(), script: Box::new(script), requests, open, most_open, config };
+        let (requests, skips_bodies, open, most_open, config) = Default::default();
+        let state = State {
+            world: self.clone(),
+            script: Box::new(script),
+            requests,
+            skips_bodies,
+            open,
+            most_open,
+            config,
+        };
         let provider = Provider(Rc::new(state));
         provider.0.config.replace(json!({
             "protocol": "openai-compat",
@@ -105,7 +120,7 @@ impl Provider {
 
     pub(super) async fn respond(self, request: HttpRequest) -> Result<HttpResponse, Thrown> {
         let world = self.0.world.clone();
-        let text = request.body.concat();
+        let text = if self.0.skips_bodies.get() { String::new() } else { request.body.concat() };
         let body = if text.is_empty() { Value::Null } else { serde_json::from_str(&text).expect(&text) };
         let headers = request.headers.into_iter().collect();
         let request = Request { time: world.now(), url: request.url, headers, text, body };

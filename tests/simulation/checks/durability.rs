@@ -46,9 +46,10 @@ fn check_stored(stage: &Stage, episode: &Episode) -> Verdict {
 
     let confirmed = link.confirmed.get().unwrap_or(episode.stored_before);
     let has_written = confirmed > episode.stored_before;
-    if episode.had_unsaved && !has_written && !(episode.is_save && failure.is_none()) {
+    let is_saved = has_written || (episode.is_save && failure.is_none());
+    if let Some(before) = episode.unsaved.as_ref().filter(|_| !is_saved) {
         stage.count_if(!link.is_in_doubt.get(), Seen::UnsavedRefusal);
-        ensure!(episode.after == episode.before, "the context changed, though nothing was stored");
+        ensure!(episode.after == *before, "the context changed, though nothing was stored");
         return Ok(());
     }
     if has_written && !episode.is_save {

@@ -63,7 +63,7 @@ impl Generator<'_> {
         if stage.chance(35) {
             agent["hooks"] = self.hooks();
         }
-        agent
+        without_nulls(agent)
     }
 
     fn tool(&self, index: u64, depth: u64) -> Value {
@@ -90,7 +90,7 @@ impl Generator<'_> {
         } else if stage.chance(88) {
             options["execute"] = tool.execute(stage);
         }
-        options
+        without_nulls(options)
     }
 
     fn child(&self, depth: u64) -> Value {
@@ -122,4 +122,10 @@ impl Generator<'_> {
             "summarize": summarize,
         })
     }
+}
+
+/// An option that is left out means the same, and the core need not read it at each run.
+fn without_nulls(mut options: Value) -> Value {
+    options.as_object_mut().unwrap().retain(|_, value| !value.is_null());
+    options
 }

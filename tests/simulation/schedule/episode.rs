@@ -19,14 +19,13 @@ pub struct Episode {
     pub link: Option<Rc<Link>>,
     /// The run's own scope, which covers what steers it.
     pub scope: Marks,
-    /// The context's JSON, before and after.
-    pub before: String,
+    /// The context's JSON before, if it had been changed outside a run and not stored since.
+    pub unsaved: Option<String>,
+    /// Its JSON at the end.
     pub after: String,
     /// How many records the context had, and how many of them the store had confirmed.
     pub length_before: usize,
     pub stored_before: usize,
-    /// Whether the context had been changed outside a run, and not stored since.
-    pub had_unsaved: bool,
     pub events: Vec<Value>,
     /// What `steer` accepted.
     pub steered: Vec<String>,
@@ -61,7 +60,12 @@ impl Episode {
     }
 
     pub fn has_begun(&self) -> bool {
-        self.after != self.before
+        self.run.context.borrow().next_position() > self.length_before
+    }
+
+    /// A pause that could not be stored leaves no trace in the context.
+    pub fn may_have_paused(&self) -> bool {
+        !self.is_all_kept() || !self.run.context.borrow().pending().is_empty()
     }
 
     /// Whether no write failed, which would have taken the context back.

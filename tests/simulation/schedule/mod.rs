@@ -21,13 +21,13 @@ pub fn play(stage: &Rc<Stage>) {
     stage.note(|| format!("{:?}", stage.weather));
     let program = Program::generate(stage);
     let store = stage.chance(75).then(|| Store::new(stage.chance(50)));
-    let mut tabs = vec![Tab::new(stage, 0, store.clone(), stage.roll(1..=4))];
-    if store.is_some() && stage.chance(25) {
-        tabs.push(Tab::new(stage, 0, store.clone(), stage.roll(1..=2)));
+    let mut tabs = vec![Tab::new(stage, 0, store.clone())];
+    if store.is_some() && stage.chance(18) {
+        tabs.push(Tab::new(stage, 0, store.clone()));
     }
     // Another conversation, which shares only the models and their limits.
-    if stage.chance(20) {
-        tabs.push(Tab::new(stage, 1, None, 1));
+    if stage.chance(12) {
+        tabs.push(Tab::new(stage, 1, None));
     }
 
     for _ in 0..MOST_TICKS {

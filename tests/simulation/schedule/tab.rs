@@ -25,7 +25,6 @@ pub struct Tab {
     conversation: usize,
     store: Option<Rc<Store>>,
     user: User,
-    turns_left: u64,
     next_turn: Millis,
     /// `None` until it is opened, and after a crash.
     context: Option<SharedContext>,
@@ -38,14 +37,13 @@ pub struct Tab {
 }
 
 impl Tab {
-    pub fn new(stage: &Rc<Stage>, conversation: usize, store: Option<Rc<Store>>, turns: u64) -> Self {
+    pub fn new(stage: &Rc<Stage>, conversation: usize, store: Option<Rc<Store>>) -> Self {
         Self {
             stage: stage.clone(),
             conversation,
             context: store.is_none().then(|| stage.world.context()),
             store,
             user: User::default(),
-            turns_left: turns,
             next_turn: stage.roll(0..=15),
             stored: 0,
             has_unsaved: false,
@@ -54,32 +52,35 @@ impl Tab {
         }
     }
 
-    /// Does what is due now. Gives whether there is more to do.
+    /// Does what is due now. Gives whether the tab is still open: most come back to work that is unfinished.
     pub fn advance(&mut self, program: &Program) -> bool {
         let stage = self.stage.clone();
         if self.episode.is_none() && stage.world.now() >= self.next_turn {
-            self.turns_left -= 1;
             stage.actor.set(Actor { conversation: self.conversation, run: stage.next_run() });
             let Some(context) = self.open() else { return false };
             self.episode = Some(self.begin(program, &context));
         }
         if let Some(mut episode) = self.episode.take() {
             stage.actor.set(episode.actor);
-            if episode.poll(&stage) {
+            let is_unfinished = if episode.poll(&stage) {
                 self.conclude(program, &episode);
+                episode.may_have_paused()
             } else if episode.link.is_some() && stage.happens(stage.weather.crash, Seen::Crash) {
                 stage.count_if(!episode.is_all_kept(), Seen::CrashInWrite);
                 self.context = None;
-                self.turns_left += u64::from(stage.chance(70));
+                true
             } else {
                 self.episode = Some(episode);
                 return true;
-            }
+            };
             episode.link.iter().for_each(|link| link.sever());
+            if !stage.chance(if is_unfinished { 70 } else { 30 }) {
+                return false;
+            }
             self.next_turn = stage.world.now() + stage.roll(0..=8);
         }
         stage.world.wake_at(self.next_turn);
-        self.turns_left > 0
+        true
     }
 
     /// The context in memory, or a fresh copy of it. `None` if that cannot be read.
@@ -124,7 +125,8 @@ impl Tab {
     fn begin(&mut self, program: &Program, context: &SharedContext) -> Episode {
         self.edit(context);
         let stage = self.stage.clone();
-        let (before, length_before) = (context.borrow().to_json(), context.borrow().next_position());
+        let unsaved = (self.has_unsaved && self.store.is_some()).then(|| context.borrow().to_json());
+        let length_before = context.borrow().next_position();
         let link = self.store.as_ref().map(|store| Link::new(&stage, store));
         let scope = Marks::maybe_one(&stage, 10);
         let saved_by = link.as_ref().filter(|_| self.has_unsaved && stage.happens(25, Seen::Save));
@@ -138,11 +140,10 @@ impl Tab {
             is_save: saved_by.is_some(),
             link,
             scope,
-            before,
+            unsaved,
             after: String::new(),
             length_before,
             stored_before: self.stored,
-            had_unsaved: self.has_unsaved,
             events: Vec::new(),
             steered: Vec::new(),
             result: None,

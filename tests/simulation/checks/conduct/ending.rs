@@ -14,7 +14,11 @@ pub fn check(stage: &Stage, episode: &Episode) -> Verdict {
     ensure!(context.ensure_idle().is_ok(), "the context is still busy");
     ensure!(!episode.link.as_ref().is_some_and(|link| link.holds_lock()), "the store's lock is still held");
     ensure!(!stage.effects.borrow().is_at_work(episode.actor), "a tool was not cancelled");
-    ensure!(episode.failure() != Some(Code::Internal), "the run failed with {}", episode.run.error());
+    if let Some(error) = episode.run.failure() {
+        // The options are valid, but the function that gives a child's may throw.
+        let is_refused = error.code == Code::InvalidConfig && !error.message.contains("it broke");
+        ensure!(!is_refused && error.code != Code::Internal, "the run failed with {}: {error}", error.code);
+    }
     if !episode.has_begun() || !episode.is_all_kept() {
         return Ok(());
     }

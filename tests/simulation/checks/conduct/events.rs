@@ -71,15 +71,17 @@ pub fn check_order(episode: &Episode, events: &[Event]) -> Verdict {
         let outcome = readers.entry(event.child).or_default().read(event);
         outcome.map_err(|problem| format!("{problem}, at {} of child {:?}", event.fields, event.child))?;
     }
-    // The host writes the top run's last event, from what its future gave.
-    let status = episode.result.as_ref().map_or("error", |result| result["status"].as_str().unwrap());
+    // The host writes the top run's last event, from what its future gave. A run that has paused can still
+    // fail, in its last write or in `afterRun`.
+    let status = match &episode.result {
+        Some(result) => result["status"].as_str().unwrap(),
+        None if readers.values().any(Reader::is_waiting) && episode.may_have_paused() => "paused",
+        None => "error",
+    };
     readers.entry("").or_default().finish(status)?;
     for (child, reader) in &readers {
         ensure!(reader.end.is_some(), "the child {child} never ended");
-        ensure!(
-            reader.end != Some("paused") || matches!(status, "paused" | "error"),
-            "{child} is left paused"
-        );
+        ensure!(reader.end != Some("paused") || status == "paused", "{child} is left paused");
     }
     Ok(())
 }
@@ -109,6 +111,10 @@ impl<'a> Reader<'a> {
             _ => {}
         }
         Ok(())
+    }
+
+    fn is_waiting(&self) -> bool {
+        self.end == Some("paused") || !self.open_calls.is_empty()
     }
 
     fn finish(&mut self, status: &'a str) -> Verdict {

@@ -1,0 +1,150 @@
+//! Where each call of a branch's last reply stands.
+
+use std::rc::Rc;
+
+use super::{Body, Branch, CallStart, Decision, Entry, Wait};
+use crate::json::{Positions, fingerprint};
+use crate::message::{SharedMessage, ToolCall};
+use crate::scope::Scopes;
+
+const NOT_RUN: &str = "This call was not run.";
+const OUTCOME_UNKNOWN: &str =
+    "This call was interrupted, and its outcome is unknown: it may or may not have taken effect.";
+
+/// A call of the last reply that has no result yet.
+#[derive(Clone)]
+pub struct OpenCall {
+    pub call: ToolCall,
+    pub state: CallState,
+    /// The labels of the reply that made the call, and of its tool.
+    pub scopes: Scopes,
+}
+
+#[derive(Clone)]
+pub enum CallState {
+    /// For its turn.
+    Queued,
+    Pending(Rc<Wait>),
+    Decided(Rc<Wait>, Rc<Decision>),
+    Started(Rc<CallStart>),
+}
+
+impl Branch {
+    /// In call order.
+    pub fn open_calls(&self) -> Vec<OpenCall> {
+        let Some(Entry { body: Body::Message(reply, turn), .. }) = self.last_turn() else {
+            return Vec::new();
+        };
+        let mut open = Vec::new();
+        for (index, (call, state)) in reply.calls().iter().zip(self.states(reply.calls())).enumerate() {
+            let Some(state) = state else { continue };
+            let mut scopes = reply.scopes.clone();
+            if let Some(of_tool) = turn.as_ref().and_then(|turn| turn.call_scopes.get(index)) {
+                scopes.add(of_tool);
+            }
+            open.push(OpenCall { call: call.clone(), state, scopes });
+        }
+        open
+    }
+
+    /// Cheap enough to ask for each result of a step, as `open_calls` is not.
+    pub fn is_open(&self, call_id: &str) -> bool {
+        for message in self.entries().filter_map(Entry::message) {
+            match message.result() {
+                Some(result) if result.call_id == call_id => return false,
+                Some(_) => {}
+                None => return message.calls().iter().any(|call| call.id == call_id),
+            }
+        }
+        false
+    }
+
+    /// What was steered before a pause, and is no message yet.
+    pub fn steering(&self) -> Vec<SharedMessage> {
+        let mut messages = Vec::new();
+        for entry in self.since_last_turn() {
+            if let Body::Steering(message) = &entry.body {
+                messages.insert(0, message.clone());
+            }
+        }
+        messages
+    }
+
+    /// The state of each of the last reply's `calls`. `None` for one that has its result.
+    fn states(&self, calls: &[ToolCall]) -> Vec<Option<CallState>> {
+        let mut states = vec![Some(CallState::Queued); calls.len()];
+        let mut indices = Positions::default();
+        for (index, call) in calls.iter().enumerate() {
+            indices.insert(call_mark(&call.id), index);
+        }
+        let index_of = |id: &str| {
+            // A model chooses its ids, so two may share a hash.
+            let is_it = |index: &usize| calls.get(*index).is_some_and(|call| call.id == id);
+            indices.get(&call_mark(id)).copied().filter(is_it).or_else(|| (0..calls.len()).find(is_it))
+        };
+        let later: Vec<_> = self.since_last_turn().collect();
+        for entry in later.into_iter().rev() {
+            if let Some(state) = entry.body.call_id().and_then(|id| states.get_mut(index_of(id)?)) {
+                *state = state.take().and_then(|state| state.after(&entry.body));
+            }
+        }
+        states
+    }
+
+    /// The last message that is no result.
+    fn last_turn(&self) -> Option<&Entry> {
+        self.entries().find(|entry| is_turn(entry))
+    }
+
+    fn since_last_turn(&self) -> impl Iterator<Item = &Entry> {
+        self.entries().take_while(|entry| !is_turn(entry))
+    }
+}
+
+impl CallState {
+    /// `body` concerns this call. `None` if it is the result.
+    fn after(self, body: &Body) -> Option<Self> {
+        Some(match (self, body) {
+            (_, Body::CallStart(start)) => Self::Started(start.clone()),
+            (_, Body::Wait(wait)) => Self::Pending(wait.clone()),
+            (Self::Pending(wait) | Self::Decided(wait, _), Body::Decision(decision)) => {
+                Self::Decided(wait, decision.clone())
+            }
+            (state, Body::Decision(_)) => state,
+            _ => return None,
+        })
+    }
+}
+
+impl OpenCall {
+    /// The result that is true of the call if it goes no further.
+    pub fn closing_text(&self) -> &'static str {
+        match &self.state {
+            CallState::Started(_) => OUTCOME_UNKNOWN,
+            CallState::Decided(wait, _) if !wait.needs_approval => OUTCOME_UNKNOWN,
+            _ => NOT_RUN,
+        }
+    }
+}
+
+fn is_turn(entry: &Entry) -> bool {
+    entry.message().is_some_and(|message| message.result().is_none())
+}
+
+pub fn call_mark(id: &str) -> u64 {
+    fingerprint(0, id.as_bytes())
+}
+
+/// Nine letters or digits: the one form that every provider accepts.
+pub fn fresh_call_id(mut seed: u64) -> String {
+    let mut id = String::new();
+    for _ in 0..9 {
+        id.push(char::from(match (seed % 62) as u8 {
+            digit @ 0..10 => b'0' + digit,
+            upper @ 10..36 => b'A' + upper - 10,
+            lower => b'a' + lower - 36,
+        }));
+        seed /= 62;
+    }
+    id
+}
