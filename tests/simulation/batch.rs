@@ -9,7 +9,7 @@ use crate::stage::{Report, Stage};
 use crate::tally::Tally;
 
 /// As many as a debug build runs in about ten seconds.
-pub const QUICK_COUNT: u64 = 1_000;
+pub const QUICK_COUNT: u64 = 2_000;
 
 pub struct Batch {
     first: u64,

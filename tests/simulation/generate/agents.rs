@@ -84,7 +84,7 @@ impl Generator<'_> {
             "timeoutMs": stage.chance(40).then(|| stage.roll(5..=30)),
             "needsApproval": tool.needs_approval(stage),
         });
-        if depth < DEEPEST && stage.chance(22) {
+        if depth < DEEPEST && stage.chance(18) {
             options["$isChild"] = true.into();
             options["execute"] = self.child(depth + 1);
         } else if stage.chance(88) {

@@ -36,7 +36,7 @@ impl Program {
         let count = stage.roll(2..=3) as usize;
         let servers: Vec<_> = (0..count).map(|number| Server::start(stage, model(stage, number))).collect();
         let generator = Generator { stage, servers: &servers };
-        let is_workflow = stage.chance(20);
+        let is_workflow = stage.chance(15);
         let definition =
             if is_workflow { generator.workflow(0) } else { generator.agent(0, Manner::any(stage)) };
         Self {
