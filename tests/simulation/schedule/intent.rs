@@ -17,13 +17,21 @@ pub struct Intent {
 
 #[derive(Default)]
 pub struct User {
-    /// Every pending id that was given a decision.
+    /// The pending ids that the latest run was given decisions for.
     decided: Vec<String>,
+    /// Those of runs that took them.
+    used: Vec<String>,
 }
 
 impl User {
+    /// The latest run began, and all that it wrote was kept.
+    pub fn confirm(&mut self) {
+        self.used.append(&mut self.decided);
+    }
+
     /// `text` is the input if there is to be any.
     pub fn intent(&mut self, stage: &Stage, context: &Context, text: &str) -> Intent {
+        self.decided.clear();
         let pending: Vec<_> = context.pending().into_iter().map(|(_, pending)| pending).collect();
         let is_paused = !pending.is_empty();
         let is_empty = context.branch().last_message().is_none();
@@ -35,8 +43,7 @@ impl User {
 
         stage.count_if(is_paused, Seen::ResumeAfterPause);
         stage.count_if(context.is_interrupted(), Seen::ResumeAfterCrash);
-        let used = self.decided.iter().rfind(|id| pending.iter().all(|waiting| waiting.id != **id));
-        if let Some(id) = used.filter(|_| stage.happens(25, Seen::ReusedId)) {
+        if let Some(id) = self.used.last().filter(|_| stage.happens(30, Seen::ReusedId)) {
             let how = json!({ "resume": { "decisions": { id: true } } });
             return Intent { how, reused_id: Some(id.clone()) };
         }

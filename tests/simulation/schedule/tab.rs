@@ -178,6 +178,9 @@ impl Tab {
         durability::check(stage, episode);
         if !episode.is_save {
             conduct::check_run(stage, program, episode);
+            if episode.has_begun() && episode.is_all_kept() {
+                self.user.confirm();
+            }
         }
         self.snapshots.push(episode.run.context.borrow().head_id());
         let Some(link) = &episode.link else { return };
