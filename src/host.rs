@@ -72,6 +72,8 @@ pub trait Headers {
 pub struct Thrown {
     pub message: String,
     pub value: Option<Handle>,
+    /// Every string that can be reached from the value, if the host could tell. They may quote a request.
+    pub contents: Option<String>,
     /// These four are how an adapter says what kind of failure it met.
     pub code: String,
     pub status: Option<u64>,

@@ -12,6 +12,9 @@ export interface ErrorJson extends AgentErrorDetails {
   cause?: number;
 }
 
+/** What the glue calls after a trap. A finalizer that met the real instance could throw where nobody can catch it. */
+const NO_EXPORTS = new Proxy({}, { get: () => () => [] });
+
 let compile: (() => WebAssembly.Module) | undefined;
 let module: WebAssembly.Module | undefined;
 let current: Core | undefined;
@@ -61,6 +64,7 @@ export function enter<T>(instance: Core, action: (instance: Core) => T): T {
     if (typeof thrown === "string") throw toError(JSON.parse(thrown));
     // A trap stops the core in the middle of its work, so nothing in that instance can be trusted.
     current = undefined;
+    instance.__wbg_set_wasm(NO_EXPORTS);
     throw lostInstance(thrown);
   }
 }

@@ -5,17 +5,11 @@
 
 import type { AgentError } from "../errors.js";
 import { type Core, enter, isAlive } from "./core.js";
+import { type HttpRequest, send } from "./fetch.js";
 import type { CallEnvironment, Handler, StreamHandler } from "./handler.js";
-import { encodeThrown } from "./results.js";
+import { encodeThrown } from "./thrown.js";
 
 export type CoreRun = ReturnType<Core["CoreRun"]["start"]>;
-
-interface Request {
-  method: string;
-  url: string;
-  headers: [string, string][];
-  fetch?: number;
-}
 
 interface Task {
   controller: AbortController;
@@ -36,6 +30,10 @@ export interface Listener {
 
 /** `setTimeout` takes a longer delay for none at all. */
 const LONGEST_DELAY = 2 ** 31 - 1;
+/** How soon a waiting run learns of a trap in another. Runs may not wake each other, so each must look. */
+const TRAP_CHECK_MS = 1000;
+/** The most of a chunk that enters Wasm memory at once, so that limits apply before it is all there. */
+const LARGEST_FEED = 1 << 20;
 /** Stands for an exception, which is costly to make. Most timers find that what they guarded has ended. */
 const TIMED_OUT = Symbol();
 const encoder = new TextEncoder();
@@ -70,6 +68,9 @@ export class Driver {
     this.#poll();
     // The caller gets its `Run` before any hook or tool is called.
     await undefined;
+    const watch = setInterval(() => isAlive(this.#instance) || this.#wake(), TRAP_CHECK_MS);
+    // In Node, this alone must not keep a process from ending.
+    watch.unref?.();
     for (;;) {
       const woken = new Promise<void>((resolve) => {
         this.#wake = resolve;
@@ -77,10 +78,12 @@ export class Driver {
       while (this.#chores.length > 0) {
         for (const chore of this.#chores.splice(0)) chore();
       }
-      if (!this.#run) return clearTimeout(this.#timer);
+      if (!this.#run) break;
       await woken;
       this.#poll();
     }
+    clearInterval(watch);
+    clearTimeout(this.#timer);
   }
 
   /** The context is free again when this returns. */
@@ -91,7 +94,7 @@ export class Driver {
 
   steer(input: string): boolean {
     const run = this.#run;
-    return run !== undefined && enter(this.#instance, () => run.steer(input));
+    return run !== undefined && isAlive(this.#instance) && enter(this.#instance, () => run.steer(input));
   }
 
   // The next five are called by the core.
@@ -104,23 +107,9 @@ export class Driver {
     });
   }
 
-  fetch(
-    id: number,
-    { url, method, headers, fetch }: Request,
-    body: Uint8Array<ArrayBuffer>,
-  ): Promise<unknown> {
+  fetch(id: number, request: HttpRequest, body: Uint8Array<ArrayBuffer>): Promise<unknown> {
     return this.#promise(id, async (task) => {
-      // Called without a receiver, as a native `fetch` demands.
-      const send = (this.#environment.table[fetch ?? -1] ?? globalThis.fetch) as typeof globalThis.fetch;
-      const answer = await send(url, {
-        method,
-        headers: Object.fromEntries(headers),
-        body: body.length > 0 ? body : undefined,
-        signal: task.controller.signal,
-        // Followed, a redirect would carry the key and the data to an address that nobody configured.
-        redirect: "manual",
-      });
-      const response = toNative(answer);
+      const response = await send(request, body, this.#environment.table, task.controller.signal);
       const reader = response.body?.getReader();
       task.stop = async (reason) => reader?.cancel(reason);
       if (task.released) stop(task);
@@ -158,7 +147,7 @@ export class Driver {
   wakeAt(time: number): void {
     this.#later(() => {
       clearTimeout(this.#timer);
-      const delay = Math.min(time - this.#clock(), LONGEST_DELAY);
+      const delay = Math.min(Math.max(time - this.#clock(), 0), LONGEST_DELAY);
       this.#timer = setTimeout(() => {
         if (delay === LONGEST_DELAY) return this.wakeAt(time);
         // A timer can fire a little early, and a faked one without the clock.
@@ -219,7 +208,10 @@ export class Driver {
         const chunk = (await read())?.value;
         if (!chunk || task.released) break;
         if (!ArrayBuffer.isView(chunk)) throw new TypeError("the response's body must be a stream of bytes");
-        this.#advance((run) => run.feed(this, this.#clock(), id, chunk));
+        for (let at = 0; at < chunk.length && !task.released; at += LARGEST_FEED) {
+          const piece = chunk.length > LARGEST_FEED ? chunk.subarray(at, at + LARGEST_FEED) : chunk;
+          this.#advance((run) => run.feed(this, this.#clock(), id, piece));
+        }
         if (task.released) return;
       }
     } catch (thrown) {
@@ -268,12 +260,4 @@ export class Driver {
 function stop(task: Task): void {
   // The source is given up on, so how it takes that is of no interest.
   task.stop?.(task.controller.signal.reason).catch(() => {});
-}
-
-/** The core reads a response's status and headers directly, and that must not run the caller's code. */
-function toNative(answer: Response): Response {
-  if (answer instanceof Response) return answer;
-  const { body, status, headers } = Object(answer);
-  if (typeof status !== "number") throw new TypeError("fetch must resolve with a Response");
-  return new Response(body, { status, headers: [...(headers ?? [])] });
 }

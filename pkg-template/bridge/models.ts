@@ -35,11 +35,13 @@ export function configSpec(config: ModelConfig, owner: object): object {
   const { apiKey, body } = config;
   // Refuses a function there, which would be taken for one that the core may call.
   encode({ body }, "invalid_config");
-  return {
+  const spec = {
     ...copy(config),
     apiKey: wrap(apiKey, async () => encode(await (apiKey as () => unknown)(), "invalid_config")),
     $identity: identityOf(owner),
   };
+  // In a closure, since a browser's console shows private fields too.
+  return { toJSON: () => spec };
 }
 
 export function adapterSpec(adapter: ModelAdapter, traits: object, owner: object) {

@@ -30,6 +30,7 @@ export function trapOnPanic(bytes) {
   const trapping = Buffer.from(module.emitBinary());
   const { offset, data } = module.getDataSegmentInfo(module.getDataSegment(".rodata"));
   const start = trapping.indexOf(Buffer.from(data));
+  if (start < 0) throw new Error("the constants were not found: update scripts/build/panics.mjs");
   blankLocations(trapping.subarray(start, start + data.byteLength), offset);
   return trapping;
 }

@@ -1,6 +1,6 @@
 //! The events of one poll, as the one string that crosses to JavaScript.
 //!
-//! It is a JSON array. But most polls of a stream give one delta and nothing else, and writing and parsing
+//! It is a JSON array, left out if empty. But most polls of a stream give one delta and nothing else, and writing and parsing
 //! that as JSON was a fifth of a stream's cost. So a delta that comes first follows the array as it is:
 //! its kind, id, name, edits and text, each after a NUL, which JSON never holds.
 

@@ -7,7 +7,7 @@ use std::rc::Rc;
 use std::task::Poll;
 
 use futures::{FutureExt, StreamExt};
-use js_sys::{Promise, Uint8Array};
+use js_sys::{JsString, Promise, Uint8Array};
 use serde::Serialize;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
@@ -15,7 +15,7 @@ use wasm_bindgen_futures::JsFuture;
 use super::batch::Batch;
 use super::define::to_js;
 use super::platform::Platform;
-use crate::error::{Handle, Result};
+use crate::error::{Code, Handle, Result};
 use crate::event::Event;
 use crate::host::{Chunks, Environment, Headers, Host, HttpRequest, HttpResponse, Millis, Task, Thrown};
 use crate::json::schema::Patterns;
@@ -23,6 +23,8 @@ use crate::json::{Document, Raw};
 
 /// A body goes out in blocks of this size, since a crossing costs more than copying a short message.
 const BLOCK: usize = 64 << 10;
+/// In UTF-16 units. Wasm memory never shrinks, so what is far beyond every limit is not even copied in.
+const LONGEST_REPLY: u32 = 64 << 20;
 
 #[wasm_bindgen]
 extern "C" {
@@ -167,7 +169,12 @@ impl Host for JsHost {
         let (task, promise) = self.start(|driver, id| JsFuture::from(driver.call(id, function.0, input)));
         let reply = async move {
             let _cancels_when_dropped = task;
-            Ok(settled(promise).await?.as_string().unwrap_or_default())
+            let reply: JsString = settled(promise).await?.unchecked_into();
+            if reply.length() > LONGEST_REPLY {
+                Err(too_long())
+            } else {
+                Ok(reply.as_string().unwrap_or_default())
+            }
         };
         reply.boxed_local()
     }
@@ -217,12 +224,18 @@ async fn settled(promise: Option<JsFuture>) -> std::result::Result<JsValue, Thro
     settlement.map_err(|thrown| read_thrown(&thrown.as_string().unwrap_or_default()))
 }
 
+fn too_long() -> Thrown {
+    let message = format!("The function ran, but what it gave is over {} MB.", LONGEST_REPLY >> 20);
+    Thrown { message, code: Code::LimitExceeded.to_string(), ..Thrown::default() }
+}
+
 pub fn read_thrown(json: &str) -> Thrown {
     let document = Document::trusted(json);
     let thrown = document.root();
     Thrown {
         message: thrown.get("message").text().into_owned(),
         value: thrown.get("value").count().map(|index| Handle(index as u32)),
+        contents: thrown.get("contents").is_set().then(|| thrown.get("contents").text().into_owned()),
         code: thrown.get("code").text().into_owned(),
         status: thrown.get("status").count(),
         retryable: thrown.get("retryable").is_set().then(|| thrown.get("retryable").is_true()),

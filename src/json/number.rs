@@ -51,12 +51,13 @@ impl Decimal {
         !self.negative && self.digits > 0
     }
 
-    /// The value times 10^`power`, rounded down and capped. `None` if it is negative.
+    /// The value times 10^`power`, rounded down. `None` if it is negative. All that has more digits than
+    /// we read is the largest value, which therefore reads back as it was written.
     pub fn scaled(&self, power: i64) -> Option<u64> {
         let exponent = self.exponent + power;
         let factor = 10u64.saturating_pow(exponent.unsigned_abs().min(20) as u32);
         let value = if exponent < 0 { self.digits / factor } else { self.digits.saturating_mul(factor) };
-        (!self.negative).then_some(value)
+        (!self.negative).then_some(if value < 10u64.pow(PRECISION) { value } else { u64::MAX })
     }
 
     pub fn is_multiple_of(&self, other: &Self) -> bool {

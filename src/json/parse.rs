@@ -3,7 +3,7 @@
 use super::string::plain_length;
 use super::value::{Json, Kind, Token};
 
-/// Bounds the recursion of the parser, and of everything that walks what it parsed.
+/// Bounds the recursion of everything that walks a document.
 pub const MAX_DEPTH: usize = 128;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]

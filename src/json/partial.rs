@@ -81,6 +81,11 @@ impl Partial {
         }
     }
 
+    /// Whether the value has ended, and not because the text turned out to be no JSON.
+    pub fn is_whole(&self) -> bool {
+        self.state == State::Ended && self.containers.is_empty()
+    }
+
     fn begin(&mut self, first: char, edits: &mut Writer) {
         let in_object = self.containers.last() == Some(&true);
         match first {

@@ -2,6 +2,11 @@
 
 use std::fmt;
 
+use super::excerpt;
+
+/// Each problem under a key repeats it.
+const LONGEST_KEY: usize = 100;
+
 #[derive(Clone, Copy)]
 pub enum Path<'a> {
     Root(&'a str),
@@ -12,8 +17,8 @@ pub enum Path<'a> {
 impl fmt::Display for Path<'_> {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         match self {
-            Self::Root(name) | Self::Key(Self::Root(""), name) => out.write_str(name),
-            Self::Key(parent, key) => write!(out, "{parent}.{key}"),
+            Self::Root(name) | Self::Key(Self::Root(""), name) => out.write_str(&excerpt(name, LONGEST_KEY)),
+            Self::Key(parent, key) => write!(out, "{parent}.{}", excerpt(key, LONGEST_KEY)),
             Self::Index(parent, index) => write!(out, "{parent}[{index}]"),
         }
     }

@@ -3,14 +3,14 @@
 use std::rc::Rc;
 
 use super::Timeouts;
-use super::http::{Watch, too_large};
+use super::http::Watch;
 use crate::error::{Code, Error, Handle, Result};
 use crate::field::{Field, parse};
 use crate::host::{Host, Thrown};
 use crate::json::{self, Json, Raw, Writer};
 use crate::message::{FinishReason, Form};
 use crate::usage::Usage;
-use crate::wire::{ChatRequest, Draft, Effort, MAX_RESPONSE, ToolChoice, classify};
+use crate::wire::{ChatRequest, Draft, Effort, MAX_RESPONSE, ToolChoice, classify, too_large};
 
 pub struct Adapter {
     pub issuer: Rc<str>,
@@ -103,11 +103,12 @@ impl Adapter {
 type Read = fn(&Field, &mut Draft) -> Result<Option<String>>;
 
 fn read(text: &str, name: &str, read_field: Read, draft: &mut Draft) -> Result<Option<String>> {
-    if draft.size() + text.len() > MAX_RESPONSE {
+    if text.len() > MAX_RESPONSE {
         return Err(too_large());
     }
     let document = parse(text, name, Code::InvalidResponse)?;
-    read_field(&Field::new(document.root(), name, Code::InvalidResponse), draft)
+    let native = read_field(&Field::new(document.root(), name, Code::InvalidResponse), draft)?;
+    draft.check_size().map(|()| native)
 }
 
 fn read_response(response: &Field, draft: &mut Draft) -> Result<Option<String>> {

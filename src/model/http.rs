@@ -9,7 +9,8 @@ use crate::host::{Chunks, Host, Millis, Thrown};
 use crate::json::{Document, Json};
 use crate::time::{before, deadline};
 use crate::wire::{
-    ApiKey, ChatRequest, Draft, Endpoint, MAX_RESPONSE, Pieces, Reader, http_failure, read_json,
+    ApiKey, ChatRequest, Draft, Endpoint, MAX_RESPONSE, Pieces, Reader, Secrets, http_failure, read_json,
+    too_large,
 };
 
 const MAX_ERROR_BODY: usize = 64 << 10;
@@ -28,9 +29,9 @@ pub async fn chat(
     let mut exchange = Exchange::new(host, endpoint, timeouts);
     let reply = async {
         let mut chunks = exchange.send(&endpoint.protocol.chat_path(endpoint), body).await?;
-        let mut reader = Reader::new(decoder);
+        let mut reader = Reader::new(decoder, &exchange.secrets);
         while let Some(chunk) = exchange.watch.next(&mut chunks).await? {
-            reader.push(&chunk.map_err(network_error)?, draft)?;
+            reader.push(&chunk.map_err(|it| network_error(it, &exchange.secrets))?, draft)?;
             if draft.ended {
                 before(host, deadline(host, CLOSE_GRACE), chunks.next()).await;
                 break;
@@ -38,7 +39,7 @@ pub async fn chat(
         }
         reader.finish(draft)
     };
-    reply.await.map_err(|error| exchange.redact(error))
+    reply.await.map_err(|error| exchange.secrets.redact(error))
 }
 
 pub async fn embed(
@@ -54,9 +55,10 @@ pub async fn embed(
     let (path, body) = embedder.encode(endpoint, texts);
     let mut exchange = Exchange::new(host, endpoint, timeouts);
     let reply = exchange.read_whole(&path, vec![body.into()]).await;
-    let outcome =
-        reply.and_then(|reply| read_json(&reply, false, &mut |reply| deliver(&embedder.decode(reply))));
-    outcome.map_err(|error| exchange.redact(error))
+    let outcome = reply.and_then(|reply| {
+        read_json(&reply, &exchange.secrets, false, &mut |reply| deliver(&embedder.decode(reply)))
+    });
+    outcome.map_err(|error| exchange.secrets.redact(error))
 }
 
 /// Reads the list of models to its end, which leaves the connection open for the next request.
@@ -102,21 +104,23 @@ impl<'a> Watch<'a> {
 struct Exchange<'a> {
     endpoint: &'a Endpoint,
     watch: Watch<'a>,
-    key: Option<String>,
+    /// Known once the key is.
+    secrets: Secrets,
 }
 
 impl<'a> Exchange<'a> {
     fn new(host: &'a dyn Host, endpoint: &'a Endpoint, timeouts: Timeouts) -> Self {
-        Self { endpoint, watch: Watch::new(host, timeouts), key: None }
+        Self { endpoint, watch: Watch::new(host, timeouts), secrets: Secrets::default() }
     }
 
     /// Gives the body of a successful response.
     async fn send(&mut self, path: &str, body: Pieces) -> Result<Chunks> {
         let host = self.watch.host;
-        self.key = self.read_key().await?;
-        let request = self.endpoint.request(path, self.key.as_deref(), body);
+        let key = self.read_key().await?;
+        self.secrets = self.endpoint.secrets(key.as_deref());
+        let request = self.endpoint.request(path, key.as_deref(), body);
         let mut response = self.watch.wait(host.fetch(request)).await?.map_err(|thrown| {
-            let error = network_error(thrown);
+            let error = network_error(thrown, &self.secrets);
             let place = format!("could not reach {}", self.endpoint.address.public());
             if error.code == Code::Network { error.prefixed(&place) } else { error }
         })?;
@@ -130,6 +134,7 @@ impl<'a> Exchange<'a> {
         {
             text.extend_from_slice(&chunk);
         }
+        text.truncate(MAX_ERROR_BODY);
         Err(http_failure(response.status, &*response.headers, &text, host.date()))
     }
 
@@ -137,7 +142,7 @@ impl<'a> Exchange<'a> {
         let mut chunks = self.send(path, body).await?;
         let mut reply = Vec::new();
         while let Some(chunk) = self.watch.next(&mut chunks).await? {
-            reply.extend_from_slice(&chunk.map_err(network_error)?);
+            reply.extend_from_slice(&chunk.map_err(|it| network_error(it, &self.secrets))?);
             if reply.len() > MAX_RESPONSE {
                 return Err(too_large());
             }
@@ -155,20 +160,12 @@ impl<'a> Exchange<'a> {
             }
         }
     }
-
-    fn redact(&self, error: Error) -> Error {
-        self.endpoint.redact(error, self.key.as_deref())
-    }
 }
 
-pub fn too_large() -> Error {
-    Error::new(Code::LimitExceeded, format!("the reply is over {} MB", MAX_RESPONSE >> 20))
-}
-
-fn network_error(thrown: Thrown) -> Error {
+fn network_error(thrown: Thrown, secrets: &Secrets) -> Error {
     // A caller's `fetch` may know better, as a replay that has no such request does.
     let mut error = Error::new(Code::of_model(&thrown.code).unwrap_or(Code::Network), thrown.message);
     error.retryable = thrown.retryable.unwrap_or(error.retryable);
-    error.cause = thrown.value;
+    error.cause = thrown.value.filter(|_| thrown.contents.is_some_and(|it| !secrets.are_in(&it)));
     error
 }

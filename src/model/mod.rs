@@ -90,7 +90,7 @@ impl Model {
         if let Transport::Http(endpoint) = &self.transport {
             out.field("protocol", endpoint.protocol.name())
                 .field("model", &endpoint.model)
-                .field("baseURL", endpoint.address.public());
+                .field("baseURL", endpoint.public_url());
         }
     }
 

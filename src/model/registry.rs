@@ -103,7 +103,7 @@ impl Model {
             id: &self.id,
             protocol: endpoint.map_or("adapter", |endpoint| endpoint.protocol.name()),
             model: endpoint.map(|endpoint| endpoint.model.as_str()),
-            base_url: endpoint.map(|endpoint| endpoint.address.public()),
+            base_url: endpoint.map(|endpoint| endpoint.public_url()),
             allow_scopes: self.clearance.labels(),
             limits: LimitsInfo {
                 concurrency: self.limits.concurrency.map(|limit| limit as f64),

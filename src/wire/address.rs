@@ -3,6 +3,8 @@
 use base64ct::{Base64, Encoding};
 use percent_encoding::percent_decode_str;
 
+use super::Secrets;
+
 /// Endpoints that get pasted along with the base.
 const KNOWN_PATHS: [&str; 4] = ["/chat/completions", "/responses", "/messages", "/embeddings"];
 
@@ -71,16 +73,14 @@ impl Address {
         (!self.credentials.is_empty()).then(|| format!("Basic {}", Base64::encode_string(&credentials)))
     }
 
-    /// Each value in the query and the credentials, as written and as a server reads it.
-    pub fn secrets(&self) -> Vec<String> {
+    /// Adds each value in the query and the credentials, as written and as a server reads it.
+    pub fn add_secrets(&self, secrets: &mut Secrets) {
         let (user, password) = split(&self.credentials, ':');
-        let mut secrets = Vec::new();
-        let values = self.query.split('&').map(|pair| pair.split_once('=').map_or(pair, |(_, value)| value));
-        for value in values.chain([user, password]) {
-            secrets.push(value.to_owned());
-            secrets.extend(String::from_utf8(percent_decode_str(value).collect()));
+        let pairs = self.query.split('&').map(|pair| pair.split_once('=').unwrap_or(("", pair)));
+        for (name, value) in pairs.chain([("key", user), ("key", password)]) {
+            secrets.add(name, value);
+            secrets.add(name, &String::from_utf8(percent_decode_str(value).collect()).unwrap_or_default());
         }
-        secrets
     }
 }
 

@@ -2,11 +2,20 @@
 
 use crate::error::{Code, Error, Result};
 use crate::event::Delta;
-use crate::json::{Document, Json, Kind, Unescaper};
+use crate::json::{Json, Kind, Partial, Unescaper, Writer};
 use crate::message::{Assistant, FinishReason, Native, ToolCall};
 use crate::usage::Usage;
 
-const MAX_CALLS: usize = 1000;
+/// One event, a reply that is not streamed, or all the deltas of one that is. A buffer that doubles on its
+/// way here still fits a Worker's memory.
+pub const MAX_RESPONSE: usize = 16 << 20;
+/// What a delta counts for beside its text, since each is an event that may wait for the reader.
+const DELTA_OVERHEAD: usize = 16;
+pub(super) const MAX_CALLS: usize = 1000;
+
+pub fn too_large() -> Error {
+    Error::new(Code::LimitExceeded, format!("the reply is over {} MB", MAX_RESPONSE >> 20))
+}
 
 pub trait Listener {
     fn delta(&mut self, delta: Delta);
@@ -25,6 +34,8 @@ pub struct Draft<'a> {
     text: Growing,
     reasoning: Growing,
     calls: Vec<DraftCall>,
+    /// Of the deltas so far.
+    size: usize,
     pub finish: Option<FinishReason>,
     /// A refusal comes in a field of its own, and then ends as any reply does.
     pub refused: bool,
@@ -40,12 +51,8 @@ pub struct DraftCall {
     /// Chosen when first shown, since the provider's may come late.
     id: Option<String>,
     args: Growing,
-}
-
-impl DraftCall {
-    pub fn has_whole_args(&self) -> bool {
-        self.args.text.trim_ascii_end().ends_with('}') && Document::parse(&self.args.text).is_ok()
-    }
+    /// Follows the arguments only when asked about them, and has read this many bytes.
+    followed: (Partial, usize),
 }
 
 #[derive(Default)]
@@ -78,17 +85,29 @@ impl Growing {
 impl<'a> Draft<'a> {
     pub fn new(listener: &'a mut dyn Listener) -> Self {
         let (text, reasoning, calls) = Default::default();
-        Self { listener, text, reasoning, calls, finish: None, refused: false, ended: false, usage: None }
+        Self {
+            listener,
+            text,
+            reasoning,
+            calls,
+            size: 0,
+            finish: None,
+            refused: false,
+            ended: false,
+            usage: None,
+        }
     }
 
     pub fn push_text(&mut self, piece: Json) {
         if let Some(added) = self.text.push(piece) {
+            self.size = self.size.saturating_add(DELTA_OVERHEAD + added.len());
             self.listener.delta(Delta::Text(added));
         }
     }
 
     pub fn push_reasoning(&mut self, piece: Json) {
         if let Some(added) = self.reasoning.push(piece) {
+            self.size = self.size.saturating_add(DELTA_OVERHEAD + added.len());
             self.listener.delta(Delta::Reasoning(added));
         }
     }
@@ -124,7 +143,12 @@ impl<'a> Draft<'a> {
         let Some(call) = self.calls.get_mut(index) else { return };
         if let Some(text) = call.args.push(args) {
             let id = call.id.get_or_insert_with(|| self.listener.call_id(&call.given_id));
-            self.listener.delta(Delta::Args { id, name: &call.name, text });
+            // Each delta repeats the id and the name. Usual ones should count for little, but not a huge one.
+let repeated = (id.len() + call.name.len()) / 4;
+self.size = self.size.saturating_add(DELTA_OVERHEAD + repeated + text.len());
+                        if self.size <= MAX_RESPONSE {
+                self.listener.delta(Delta::Args { id, name: &call.name, text });
+            }
         }
     }
 
@@ -150,10 +174,22 @@ impl<'a> Draft<'a> {
         Ok(index)
     }
 
-    /// The bytes of content so far.
-    pub fn size(&self) -> usize {
-        let args: usize = self.calls.iter().map(|call| call.args.text.len()).sum();
-        self.text.text.len() + self.reasoning.text.len() + args
+    /// Whether the call's arguments are a whole value by now.
+    pub fn has_whole_args(&mut self, index: usize) -> bool {
+        let Some(DraftCall { args, followed: (partial, read), .. }) = self.calls.get_mut(index) else {
+            return false;
+        };
+        let new = args.text.get(std::mem::replace(read, args.text.len())..).unwrap_or_default();
+        partial.push(new, &mut Writer::default());
+        partial.is_whole()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.size == 0
+    }
+
+    pub fn check_size(&self) -> Result<()> {
+        if self.size > MAX_RESPONSE { Err(too_large()) } else { Ok(()) }
     }
 
     pub fn finish(&mut self, issuer: &str, native: Option<String>) -> Reply {

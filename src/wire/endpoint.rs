@@ -1,17 +1,13 @@
-//! Where a model is reached, with what credentials, and how those are kept out of errors.
+//! Where a model is reached, and with what credentials.
 
 use std::rc::Rc;
 
 use super::address::Address;
-use super::{PROTOCOLS, Pieces, Protocol};
-use crate::error::{Error, Handle, Result};
+use super::{PROTOCOLS, Pieces, Protocol, Secrets};
+use crate::error::{Handle, Result};
 use crate::field::Field;
 use crate::host::HttpRequest;
-use crate::json::{Kind, excerpt};
-
-/// Anything shorter is a placeholder for a server that wants no key, and would match ordinary words.
-const SHORTEST_SECRET: usize = 5;
-const LONGEST_MESSAGE: usize = 1000;
+use crate::json::Kind;
 
 pub struct Endpoint {
     pub protocol: &'static dyn Protocol,
@@ -75,25 +71,24 @@ impl Endpoint {
         HttpRequest { method, url: self.address.url(path), headers, body, fetch: self.fetch }
     }
 
-    /// Providers echo keys, and `fetch` quotes URLs. Every error of a request passes through here.
-    pub fn redact(&self, mut error: Error, key: Option<&str>) -> Error {
-        let mut secrets = self.address.secrets();
-        secrets.extend(key.map(str::to_owned));
-        let values = self.headers.iter().map(|(_, value)| value.clone());
-        for value in values.chain(self.address.basic_authorization()) {
+    /// All that a request with this key carries and nobody else should see.
+    pub fn secrets(&self, key: Option<&str>) -> Secrets {
+        let mut secrets = Secrets::default();
+        secrets.add("key", key.unwrap_or_default());
+        self.address.add_secrets(&mut secrets);
+        let basic = self.address.basic_authorization().map(|value| ("authorization".to_owned(), value));
+        for (name, value) in self.headers.iter().chain(&basic) {
+            secrets.add(name, value);
             // The token of `Bearer token` is echoed by itself too.
-            let token = value.split_once(' ').map(|(_, token)| token.to_owned());
-            secrets.push(value);
-            secrets.extend(token);
+            secrets.add(name, value.split_once(' ').unwrap_or_default().1);
         }
-        for secret in secrets.iter().filter(|secret| secret.len() >= SHORTEST_SECRET) {
-            if error.message.contains(secret.as_str()) {
-                error.message = error.message.replace(secret.as_str(), "[redacted]");
-                error.cause = None;
-            }
-        }
-        error.message = excerpt(&error.message, LONGEST_MESSAGE);
-        error
+        secrets
+    }
+
+    /// The base URL as it may be shown. Some proxies take the key in their path.
+    pub fn public_url(&self) -> String {
+        let key = if let ApiKey::Fixed(key) = &self.key { key.as_deref() } else { None };
+        self.secrets(key).without_keys(self.address.public().into()).into_owned()
     }
 }
 

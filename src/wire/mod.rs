@@ -14,17 +14,20 @@ mod openai_responses;
 mod output_schema;
 mod reader;
 mod request;
+mod secrets;
 mod sse;
 mod strict;
 mod version;
 
 pub use body::Pieces;
-pub use draft::{Draft, Listener, Reply};
+pub use draft::{Draft, Listener, MAX_RESPONSE, Reply, too_large};
 pub use endpoint::{ApiKey, Endpoint};
 pub use failure::{classify, http_failure};
 pub use output_schema::{WRAPPER_KEY, needs_wrapper};
-pub use reader::{MAX_RESPONSE, Reader, read_json};
+pub use reader::{Reader, read_json};
 pub use request::{ChatRequest, Effort, Generation, ToolChoice};
+pub use secrets::Secrets;
+pub use sse::EventSource;
 
 use crate::error::Result;
 use crate::json::Json;

@@ -4,17 +4,16 @@ use std::borrow::Cow;
 
 use super::failure::reported_failure;
 use super::sse::EventSource;
-use super::{Decoder, Draft};
+use super::{Decoder, Draft, MAX_RESPONSE, Secrets, too_large};
 use crate::error::{Code, Error, Result};
 use crate::json::{Document, Json, SyntaxError};
 
-/// One event, or a reply that is not streamed.
-pub const MAX_RESPONSE: usize = 32 << 20;
 /// A stream spends some 300 bytes on each token.
 const MAX_STREAM: usize = 256 << 20;
 
-pub struct Reader {
+pub struct Reader<'a> {
     decoder: Box<dyn Decoder>,
+    secrets: &'a Secrets,
     framing: Framing,
     received: usize,
 }
@@ -26,9 +25,9 @@ enum Framing {
     Whole(Vec<u8>),
 }
 
-impl Reader {
-    pub fn new(decoder: Box<dyn Decoder>) -> Self {
-        Self { decoder, framing: Framing::Unknown, received: 0 }
+impl<'a> Reader<'a> {
+    pub fn new(decoder: Box<dyn Decoder>, secrets: &'a Secrets) -> Self {
+        Self { decoder, secrets, framing: Framing::Unknown, received: 0 }
     }
 
     pub fn push(&mut self, mut chunk: &[u8], draft: &mut Draft) -> Result<()> {
@@ -47,7 +46,9 @@ impl Reader {
         let waiting = match &mut self.framing {
             Framing::Unknown => 0,
             Framing::Events(events) => {
-                events.push(chunk, &mut |data| read_event(data, &mut *self.decoder, draft, false))?;
+                events.push(chunk, &mut |data| {
+                    read_event(data, &mut *self.decoder, self.secrets, draft, false)
+                })?;
                 events.waiting()
             }
             Framing::Whole(body) => {
@@ -55,12 +56,13 @@ impl Reader {
                 body.len()
             }
         };
-        if waiting > MAX_RESPONSE || self.received > MAX_STREAM {
-            let (whole, stream) = (MAX_RESPONSE >> 20, MAX_STREAM >> 20);
-            let message = format!("the reply is over {whole} MB in one piece, or {stream} MB in all");
-            return Err(Error::new(Code::LimitExceeded, message));
+        if self.received > MAX_STREAM {
+            return Err(Error::new(
+                Code::LimitExceeded,
+                format!("the stream is over {} MB", MAX_STREAM >> 20),
+            ));
         }
-        Ok(())
+        if waiting > MAX_RESPONSE { Err(too_large()) } else { draft.check_size() }
     }
 
     /// Call when the body has ended, or the draft has. Gives the reply's native data.
@@ -69,11 +71,11 @@ impl Reader {
         match &mut self.framing {
             Framing::Unknown => {}
             Framing::Events(events) => {
-                events.finish(&mut |data| read_event(data, decoder, draft, true))?;
+                events.finish(&mut |data| read_event(data, decoder, self.secrets, draft, true))?;
                 check_stray(&events.stray, draft)?;
             }
             Framing::Whole(body) => {
-                read_json(body, true, &mut |body| decoder.whole(body, draft))?;
+                read_json(body, self.secrets, true, &mut |body| decoder.whole(body, draft))?;
                 if !draft.ended {
                     return Err(not_a_reply(body));
                 }
@@ -82,24 +84,35 @@ impl Reader {
         if !draft.ended && draft.finish.is_none() {
             return Err(cut_off());
         }
-        Ok(decoder.native())
+        draft.check_size().map(|()| decoder.native())
     }
 }
 
-fn read_event(data: &[u8], decoder: &mut dyn Decoder, draft: &mut Draft, is_last: bool) -> Result<()> {
+fn read_event(
+    data: &[u8],
+    decoder: &mut dyn Decoder,
+    secrets: &Secrets,
+    draft: &mut Draft,
+    is_last: bool,
+) -> Result<()> {
     if draft.ended || data == b"[DONE]" || (is_last && b"[DONE]".starts_with(data) && draft.finish.is_some())
     {
         draft.ended |= decoder.ends_with_done() || draft.finish.is_some();
         return Ok(());
     }
-    read_json(data, is_last, &mut |event| decoder.event(event, draft))
+    read_json(data, secrets, is_last, &mut |event| decoder.event(event, draft))
 }
 
 /// Hands a payload to `read`, unless it reports a failure. If `is_last`, one that does not parse was cut off.
-pub fn read_json(bytes: &[u8], is_last: bool, read: &mut dyn FnMut(Json) -> Result<()>) -> Result<()> {
+pub fn read_json(
+    bytes: &[u8],
+    secrets: &Secrets,
+    is_last: bool,
+    read: &mut dyn FnMut(Json) -> Result<()>,
+) -> Result<()> {
     // The strict check reads ASCII a word at a time, and the lossy one a byte at a time.
     let text = str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed);
-    match Document::parse(&text) {
+    match Document::parse(&secrets.without_keys(text)) {
         Ok(document) => reported_failure(document.root()).map_or_else(|| read(document.root()), Err),
         Err(SyntaxError::TooDeep) => Err(Error::new(
             Code::LimitExceeded,
@@ -116,8 +129,7 @@ fn check_stray(stray: &[u8], draft: &Draft) -> Result<()> {
         return Err(error);
     }
     // A stream that was cut within a field's name leaves a few bytes here. A page leaves more.
-    let is_page =
-        stray.len() > "retry: ".len() && !draft.ended && draft.finish.is_none() && draft.size() == 0;
+    let is_page = stray.len() > "retry: ".len() && !draft.ended && draft.finish.is_none() && draft.is_empty();
     if is_page { Err(not_a_reply(stray)) } else { Ok(()) }
 }
 

@@ -20,6 +20,8 @@ impl<'a> Validator<'a> {
             }
             "contains" => self.contains(keyword, array, path),
             "uniqueItems" if operand.is_true() => {
+                // Hashing is slower than reading.
+                self.spend(array.raw().len().saturating_mul(4));
                 if let Some(item) = find_repeat(&mut array.items()) {
                     let item = excerpt(item.raw(), 60);
                     self.report(path, format_args!("expected unique items, got {item} twice"));

@@ -1,9 +1,9 @@
 //! Finds what makes a schema unusable, so that no keyword is ever ignored in silence.
 
 use super::Patterns;
-use super::reference::resolve;
+use super::reference::{Chains, place, resolve};
 use super::scalars::TYPES;
-use crate::json::{Json, Kind, Path};
+use crate::json::{Json, Kind, Path, Positions};
 
 /// The form that a keyword's value must have.
 #[derive(Clone, Copy, PartialEq)]
@@ -57,16 +57,16 @@ pub fn has_keyword(schema: Json) -> bool {
 
 /// The error names the keyword, by its path from `path`.
 pub fn check(schema: Json, path: &Path, patterns: &dyn Patterns) -> Result<(), String> {
-    let mut checker = Checker { root: schema, patterns, targets: Vec::new(), under_id: false };
+    let mut checker =
+        Checker { root: schema, patterns, targets: Vec::new(), known: Positions::default(), under_id: false };
     checker.schema(schema, path)?;
     // A reference may lead outside the keywords above, and to more references.
     let mut done = 0;
+    let mut chains = Chains::new(schema);
     while let Some((reference, target)) = checker.targets.get(done).cloned() {
         let path = Path::Key(path, &reference);
         checker.schema(target, &path)?;
-        if checker.leads_back(target) {
-            return Err(format!("{path} refers to itself without end"));
-        }
+        chains.follow(target).map_err(|problem| format!("{path} {problem}"))?;
         done += 1;
     }
     Ok(())
@@ -76,6 +76,8 @@ struct Checker<'a> {
     root: Json<'a>,
     patterns: &'a dyn Patterns,
     targets: Vec<(String, Json<'a>)>,
+    /// The places of the targets.
+    known: Positions,
     /// Under a nested `$id`, `#` means that subschema and not the root.
     under_id: bool,
 }
@@ -85,7 +87,7 @@ impl<'a> Checker<'a> {
         require(matches!(schema.kind(), Kind::Object | Kind::Boolean), path, "be a schema")?;
         let outside = self.under_id;
         let id = schema.get("$id").text();
-        self.under_id |= !id.is_empty() && !id.starts_with('#') && !is_same(schema, self.root);
+        self.under_id |= !id.is_empty() && !id.starts_with('#') && place(schema) != place(self.root);
         for (key, value) in schema.members() {
             let keyword = key.text();
             let path = Path::Key(path, &keyword);
@@ -152,42 +154,11 @@ impl<'a> Checker<'a> {
                 value.raw()
             ));
         };
-        if !self.targets.iter().any(|(_, known)| is_same(*known, target)) {
+        if self.known.insert(place(target), 0).is_none() {
             self.targets.push((reference.into_owned(), target));
         }
         Ok(())
     }
-
-    /// Whether applying `start` to a value can apply it to that same value again.
-    fn leads_back(&self, start: Json<'a>) -> bool {
-        let mut reached = vec![start];
-        let mut done = 0;
-        while let Some(&schema) = reached.get(done) {
-            let mut applied = Vec::new();
-            for (key, value) in schema.members() {
-                match &*key.text() {
-                    "$ref" => applied.push(resolve(self.root, &value.text()).unwrap_or_default()),
-                    "allOf" | "anyOf" | "oneOf" => value.items().for_each(|item| applied.push(item)),
-                    "not" | "if" | "then" | "else" => applied.push(value),
-                    _ => {}
-                }
-            }
-            for next in applied {
-                if is_same(next, start) {
-                    return true;
-                }
-                if !reached.iter().any(|known| is_same(*known, next)) {
-                    reached.push(next);
-                }
-            }
-            done += 1;
-        }
-        false
-    }
-}
-
-fn is_same(left: Json, right: Json) -> bool {
-    std::ptr::eq(left.raw(), right.raw())
 }
 
 fn require(holds: bool, path: &Path, what: &str) -> Result<(), String> {

@@ -26,7 +26,7 @@ impl<'a> Validator<'a> {
         let mut matches = 0;
         let mut reasons = String::new();
         for (index, schema) in keyword.operand.items().enumerate() {
-            match self.probe(schema, value, path).first() {
+            match self.probe(schema, value, path) {
                 Some(problem) => reasons.push_str(&format!(" ({}) {problem}", index + 1)),
                 None if keyword.name == "anyOf" => return,
                 None => matches += 1,

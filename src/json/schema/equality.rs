@@ -13,12 +13,22 @@ pub fn equal(left: Json, right: Json) -> bool {
             left.items().count() == right.items().count()
                 && left.items().zip(right.items()).all(|(left, right)| equal(left, right))
         }
-        Kind::Object => {
-            left.members().count() == right.members().count()
-                && left.members().all(|(key, value)| equal(value, right.get(&key.text())))
-        }
+        Kind::Object => left.members().count() == right.members().count() && has_members(right, left),
         _ => left.raw() == right.raw(),
     }
+}
+
+/// Whether `object` has each member of `wanted`, in time linear in their sizes.
+fn has_members(object: Json, wanted: Json) -> bool {
+    let members: Vec<_> = object.members().collect();
+    let mut positions = Positions::default();
+    for (position, (key, _)) in members.iter().enumerate() {
+        positions.insert(hash(*key), position);
+    }
+    wanted.members().all(|(key, value)| {
+        let found = positions.get(&hash(key)).and_then(|&position| members.get(position));
+        found.is_some_and(|&(other_key, other)| equal(key, other_key) && equal(value, other))
+    })
 }
 
 /// The first value that equals an earlier one, in linear time.

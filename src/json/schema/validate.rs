@@ -9,6 +9,11 @@ use crate::json::{Json, Kind, MAX_DEPTH, Path};
 const MAX_PROBLEMS: usize = 10;
 /// A recursive schema applies a few subschemas at each level of the value.
 const MAX_NESTING: usize = 4 * MAX_DEPTH;
+/// Nested `anyOf` can take exponential time. A budget of steps keeps it linear in the value's size.
+const BASE_STEPS: usize = 250_000;
+const STEPS_PER_BYTE: usize = 10;
+/// Reading this many bytes costs a step too.
+const BYTES_PER_STEP: usize = 64;
 
 /// What is wrong with `value`, each problem starting with its path from `name`. Empty if it is valid.
 pub fn validate(schema: Json, value: Json, name: &str, patterns: &dyn Patterns) -> Vec<String> {
@@ -16,8 +21,9 @@ pub fn validate(schema: Json, value: Json, name: &str, patterns: &dyn Patterns) 
         root: schema,
         patterns,
         problems: Vec::new(),
+        wanted: MAX_PROBLEMS,
         nesting: 0,
-        steps_left: 1_000_000 + 100 * value.raw().len() as u64,
+        steps_left: value.raw().len().saturating_mul(STEPS_PER_BYTE).saturating_add(BASE_STEPS),
     };
     validator.apply(schema, value, &Path::Root(name));
     if validator.steps_left == 0 {
@@ -30,9 +36,10 @@ pub struct Validator<'a> {
     pub root: Json<'a>,
     pub patterns: &'a dyn Patterns,
     problems: Vec<String>,
+    /// How many problems are worth finding.
+    wanted: usize,
     nesting: usize,
-    /// Nested `anyOf` can take exponential time. This keeps it linear in the value's size.
-    steps_left: u64,
+    steps_left: usize,
 }
 
 impl<'a> Validator<'a> {
@@ -40,10 +47,10 @@ impl<'a> Validator<'a> {
         if self.nesting == MAX_NESTING {
             self.steps_left = 0;
         }
-        if self.steps_left == 0 || self.problems.len() == MAX_PROBLEMS {
+        if self.is_done() {
             return;
         }
-        self.steps_left -= 1;
+        self.spend(surface(value));
         if schema.raw() == "false" {
             return self.report(path, format_args!("not allowed"));
         }
@@ -53,6 +60,9 @@ impl<'a> Validator<'a> {
         }
         self.nesting += 1;
         for (key, operand) in schema.members() {
+            if self.is_done() {
+                break;
+            }
             let keyword = Keyword { name: key.escaped(), operand, schema };
             self.any_value(&keyword, value, path);
             self.combinator(&keyword, value, path);
@@ -67,21 +77,32 @@ impl<'a> Validator<'a> {
         self.nesting -= 1;
     }
 
-    /// The problems that `schema` would find, without reporting them.
-    pub fn probe(&mut self, schema: Json<'a>, value: Json, path: &Path) -> Vec<String> {
-        let reported = std::mem::take(&mut self.problems);
+    /// The first problem that `schema` would find, without reporting it.
+    pub fn probe(&mut self, schema: Json<'a>, value: Json, path: &Path) -> Option<String> {
+        let outer = (std::mem::take(&mut self.problems), std::mem::replace(&mut self.wanted, 1));
         self.apply(schema, value, path);
-        std::mem::replace(&mut self.problems, reported)
+        let problem = self.problems.pop();
+        (self.problems, self.wanted) = outer;
+        problem
     }
 
     pub fn accepts(&mut self, schema: Json<'a>, value: Json, path: &Path) -> bool {
-        self.probe(schema, value, path).is_empty()
+        self.probe(schema, value, path).is_none()
     }
 
     pub fn report(&mut self, path: &Path, problem: fmt::Arguments) {
-        if self.problems.len() < MAX_PROBLEMS {
+        if !self.is_done() {
             self.problems.push(format!("{path}: {problem}"));
         }
+    }
+
+    /// Counts a step that reads so many bytes.
+    pub fn spend(&mut self, bytes: usize) {
+        self.steps_left = self.steps_left.saturating_sub(1 + bytes / BYTES_PER_STEP);
+    }
+
+    fn is_done(&self) -> bool {
+        self.steps_left == 0 || self.problems.len() == self.wanted
     }
 
     /// Applies a keyword such as `minItems` or `maxLength`.
@@ -93,6 +114,15 @@ impl<'a> Validator<'a> {
         if !fits {
             self.report(path, format_args!("expected at {bound} {limit} {unit}, got {size}"));
         }
+    }
+}
+
+/// About how many bytes a keyword reads of a value, if it leaves the values within to other schemas.
+fn surface(value: Json) -> usize {
+    match value.kind() {
+        Kind::Array => 4 * value.items().count(),
+        Kind::Object => value.members().map(|(key, _)| key.raw().len()).sum(),
+        _ => value.raw().len(),
     }
 }
 

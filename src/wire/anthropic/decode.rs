@@ -4,6 +4,7 @@ use crate::error::{Code, Error, Result};
 use crate::json::{self, Document, Json, Raw};
 use crate::message::FinishReason;
 use crate::usage::Usage;
+use crate::wire::draft::MAX_CALLS;
 use crate::wire::layout::{Layout, pick};
 use crate::wire::{Decoder, Draft};
 
@@ -72,6 +73,12 @@ impl MessageDecoder {
     }
 
     fn start(&mut self, index: Option<u64>, start: Json, draft: &mut Draft) -> Result<()> {
+        if self.open.len() == MAX_CALLS {
+            return Err(Error::new(
+                Code::LimitExceeded,
+                format!("the reply has over {MAX_CALLS} open blocks"),
+            ));
+        }
         let mut block = Block { index, start: start.to_json(), ..Block::default() };
         match start.get("type").escaped() {
             "text" => draft.push_text(start.get("text")),
@@ -106,6 +113,8 @@ impl MessageDecoder {
                 r#"{{"type":"thinking","thinking":"{}","signature":"{}"}}"#,
                 block.thinking, block.signature
             )),
+            // Without a type, it could not be sent back.
+            ("", _) => {}
             _ => self.layout.block(block.server_block()),
         }
     }
@@ -183,6 +192,8 @@ impl Block {
         if Document::parse(&self.server_input).is_err() {
             return self.start;
         }
-        json::merged(&self.start, &json::object(|out| out.key("input").value(Raw(&self.server_input))))
+        let input = json::object(|out| out.key("input").value(Raw(&self.server_input)));
+        // The stand-in is replaced, not merged with.
+        json::merged(&json::merged(&self.start, r#"{"input":0}"#), &input)
     }
 }

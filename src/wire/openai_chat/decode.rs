@@ -7,6 +7,9 @@ use crate::wire::failure::reported_failure;
 use crate::wire::openai::read_usage;
 use crate::wire::{Decoder, Draft};
 
+/// Beside its text, a detail that streams has a few short members, which are read again for each fragment.
+const LONGEST_CONTINUED_DETAIL: usize = 1024;
+
 #[derive(Default)]
 pub struct ChatDecoder {
     /// For each call of the draft, its `index` and Gemini's `extra_content`.
@@ -127,7 +130,13 @@ impl ChatDecoder {
     }
 
     /// The call that a fragment belongs to. Some servers send no index, and some always 0.
-    fn continued_call(&self, index: Option<u64>, id: Json, function: Json, draft: &Draft) -> Option<usize> {
+    fn continued_call(
+        &self,
+        index: Option<u64>,
+        id: Json,
+        function: Json,
+        draft: &mut Draft,
+    ) -> Option<usize> {
         let id = id.text();
         let at_index = |position: &usize| {
             index.is_none() || self.calls.get(*position).is_some_and(|(other, _)| *other == index)
@@ -141,7 +150,7 @@ impl ChatDecoder {
         // With no new id to tell by, a name with arguments, after whole ones, starts another call.
         let is_named_anew = !function.get("name").escaped().is_empty()
             && !matches!(function.get("arguments").raw(), "" | "null" | "\"\"")
-            && draft.calls().get(position)?.has_whole_args();
+            && draft.has_whole_args(position);
         (!is_named_anew).then_some(position)
     }
 
@@ -181,6 +190,9 @@ fn text_key(detail: Json) -> &'static str {
 
 impl Detail {
     fn is_continued_by(&self, fragment: Json) -> bool {
+        if self.rest.len() > LONGEST_CONTINUED_DETAIL {
+            return false;
+        }
         let document = Document::trusted(&self.rest);
         let known = document.root();
         let is_same = |key| known.get(key).raw() == fragment.get(key).raw();

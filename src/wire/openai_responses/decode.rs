@@ -34,7 +34,8 @@ impl Decoder for ResponseDecoder {
                 draft.push_reasoning(delta);
             }
             "function_call_arguments.delta" => {
-                if let Some(call) = self.calls.iter().rposition(|&call| call == (index(), false)) {
+                let open = (index(), false);
+                if let Some(call) = self.calls.iter().rposition(|&call| call == open) {
                     draft.push_args(call, delta);
                 }
             }

@@ -154,12 +154,3 @@ test("a key that a provider or a fetch repeats is in no part of the error", asyn
     assert.doesNotMatch(inspect(error, { depth: null }), /SECRET/);
   }
 });
-
-test("a redirect is not followed", async (t) => {
-  const elsewhere = await startProvider(t, []);
-  const headers = { location: `${elsewhere.baseURL}/chat/completions` };
-  const provider = await startProvider(t, [new Response(null, { status: 307, headers })]);
-
-  await assert.rejects(agentFor(provider).run("Go").result, { status: 307, message: /redirect/i });
-  assert.deepEqual(elsewhere.requests, []);
-});

@@ -1,0 +1,73 @@
+//! Keeps a request's credentials out of all that comes of it. Providers echo keys, and `fetch` quotes URLs.
+
+use std::borrow::Cow;
+
+use crate::error::Error;
+use crate::json::excerpt;
+
+/// Anything shorter is a placeholder for a server that wants no key, and would match ordinary words.
+const SHORTEST_SECRET: usize = 5;
+/// Changing an answer does more harm than changing an error, so there only what is surely a key counts.
+const SHORTEST_KEY: usize = 20;
+const KEY_NAMES: [&str; 4] = ["key", "token", "auth", "secret"];
+const LONGEST_MESSAGE: usize = 1000;
+const MASK: &str = "[redacted]";
+
+#[derive(Default)]
+pub struct Secrets(Vec<Secret>);
+
+struct Secret {
+    text: String,
+    is_key: bool,
+}
+
+impl Secrets {
+    /// `name` is that of the header or the query's parameter.
+    pub fn add(&mut self, name: &str, value: &str) {
+        let name = name.to_ascii_lowercase();
+        let is_key = value.len() >= SHORTEST_KEY && KEY_NAMES.iter().any(|it| name.contains(it));
+        if value.len() >= SHORTEST_SECRET {
+            self.0.push(Secret { text: value.to_owned(), is_key });
+            // Some servers write a slash so in JSON.
+            if value.contains('/') {
+                self.0.push(Secret { text: value.replace('/', "\\/"), is_key });
+            }
+        }
+    }
+
+    pub fn are_in(&self, text: &str) -> bool {
+        self.0.iter().any(|secret| secret.is_in(text))
+    }
+
+    /// Some gateways give their complaint about a key as the model's answer.
+    pub fn without_keys<'a>(&self, text: Cow<'a, str>) -> Cow<'a, str> {
+        self.mask(text, true)
+    }
+
+    /// Every error of a request passes through here.
+    pub fn redact(&self, mut error: Error) -> Error {
+        if self.are_in(&error.message) {
+            error.cause = None;
+        }
+        error.message = excerpt(&self.mask(Cow::Borrowed(&error.message), false), LONGEST_MESSAGE);
+        error
+    }
+
+    fn mask<'a>(&self, mut text: Cow<'a, str>, only_keys: bool) -> Cow<'a, str> {
+        for secret in &self.0 {
+            if (secret.is_key || !only_keys) && secret.is_in(&text) {
+                text = Cow::Owned(text.replace(secret.text.as_str(), MASK));
+            }
+        }
+        text
+    }
+}
+
+impl Secret {
+    /// Asked of every streamed event, for which `contains` would take longer to prepare than to search.
+    fn is_in(&self, text: &str) -> bool {
+        let (secret, text) = (self.text.as_bytes(), text.as_bytes());
+        let Some(&last) = secret.last() else { return false };
+        memchr::memchr_iter(last, text).any(|end| text.get(..=end).is_some_and(|it| it.ends_with(secret)))
+    }
+}

@@ -1,0 +1,108 @@
+// However a key is given and however it comes back, nothing that a run gives out or stores holds it.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { inspect } from "node:util";
+import { Agent, AgentContext, ModelRegistry } from "agentfold";
+import { memoryStore } from "agentfold/stores";
+import { modelFor } from "../support/openai.mjs";
+import { startProvider } from "../support/provider.mjs";
+import { sseEvent, sseResponse } from "../support/sse.mjs";
+import { PROTOCOLS, REPLY_IN } from "./fixtures/protocols.mjs";
+
+const KEY = "sk-SECRET/0123456789+abcdefghij";
+const ENCODED = encodeURIComponent(KEY);
+const ORIGIN = "https://models.test";
+
+const PLACES = {
+  apiKey: { apiKey: KEY },
+  "an apiKey function": { apiKey: async () => `${KEY}\n` },
+  "a header": { headers: { Authorization: `Bearer ${KEY}` } },
+  "the URL's query": { baseURL: `${ORIGIN}/v1?api_key=${ENCODED}` },
+  "the URL's credentials": { baseURL: `https://user:${ENCODED}@models.test/v1` },
+  "the URL's path and apiKey": { baseURL: `${ORIGIN}/${KEY}/v1`, apiKey: KEY },
+};
+
+function withRequest(url, init) {
+  return Object.assign(new Error("It failed"), { config: { url, headers: new Headers(init.headers) } });
+}
+
+const ECHOES = [
+  () => Response.json({ error: { message: `Bad key ${KEY}` } }, { status: 401 }),
+  () => new Response(`{"fault":"${KEY.replace("/", "\\/")}"}`, { status: 500 }),
+  () => new Response(`<p>${"x".repeat(975)}${KEY}</p>`, { status: 502 }),
+  () => new Response(`<html>No such key: ${KEY}</html>`),
+  () => sseResponse([...sseEvent({ error: { message: KEY } })]),
+  (url, init) => Promise.reject(new Error(`Could not send ${url} with ${inspect(init.headers)}`)),
+  (url, init) => Promise.reject(withRequest(url, init)),
+  (url, init) => Promise.reject(new TypeError("fetch failed", { cause: withRequest(url, init) })),
+  (url, init) => Promise.reject(Object.assign(new Error("No"), { request: new Request(url, init) })),
+  (url, init) => sseResponse([Promise.reject(withRequest(url, init))]),
+  (_url, _init, protocol) => REPLY_IN[protocol]({ text: `Bad key ${KEY}`, signature: KEY }),
+  (_url, _init, protocol) => REPLY_IN[protocol]({ call: { id: KEY, name: "f", args: { key: KEY } } }),
+];
+
+/** All that a user could log or store of one run. */
+async function traces(config) {
+  const store = memoryStore();
+  const models = new ModelRegistry().register(config);
+  const agent = new Agent({ model: "mock", models, maxSteps: 1, retry: { attempts: 2, initialMs: 0 } });
+  const context = await AgentContext.open(store, "a");
+  const run = agent.run("Go", { context });
+  const seen = [agent, run, models, models.list()];
+  try {
+    for await (const event of run) seen.push(event);
+  } catch (error) {
+    seen.push(error);
+  }
+  seen.push(context.toJSON(), await store.load("a"));
+  return inspect(seen, { depth: null, showHidden: true, maxStringLength: null });
+}
+
+for (const [place, options] of Object.entries(PLACES)) {
+  test(`a key in ${place} is in no error, event or record`, async () => {
+    for (const protocol of PROTOCOLS) {
+      for (const echo of ECHOES) {
+        let requests = 0;
+        async function fetch(url, init) {
+          requests++;
+          return echo(url, init, protocol);
+        }
+        const shown = await traces(modelFor({ baseURL: `${ORIGIN}/v1`, fetch }, { protocol, ...options }));
+        assert.ok(requests > 0);
+        assert.doesNotMatch(shown, /SECRET|Basic /, `${protocol}: ${echo}`);
+      }
+    }
+  });
+}
+
+test("what a fetch threw is the cause, if it holds no secret", async () => {
+  const cause = new TypeError("fetch failed", { cause: { code: "ECONNRESET" } });
+  const model = modelFor({ baseURL: `${ORIGIN}/v1`, fetch: () => Promise.reject(cause) }, { apiKey: KEY });
+  const error = await new Agent({ model, retry: { attempts: 1 } }).run("Go").result.catch((it) => it);
+  assert.equal(error.cause, cause);
+});
+
+test("an answer keeps a placeholder key, and the value of a header that is no key", async () => {
+  const text = "Set sk-no-key-required at https://shop.example/assistant";
+  const fetch = () => REPLY_IN["openai-compat"]({ text });
+  const options = { apiKey: "sk-no-key-required", headers: { referer: "https://shop.example/assistant" } };
+  const model = modelFor({ baseURL: `${ORIGIN}/v1`, fetch }, options);
+  assert.equal((await new Agent({ model }).run("Go").result).text, text);
+});
+
+test("no redirect of a chat, an embedding or a warm-up reaches another origin", async (t) => {
+  const elsewhere = await startProvider(t, []);
+  const headers = { location: `${elsewhere.baseURL}?key=${ENCODED}` };
+  for (const status of [301, 302, 303, 307, 308]) {
+    const provider = await startProvider(t, () => new Response(KEY, { status, headers }));
+    const models = new ModelRegistry().register(modelFor(provider, { protocol: "gemini", apiKey: KEY }));
+    const agent = new Agent({ model: "mock", models });
+    const isRefusal = (error) => error.status === status && !inspect(error).includes("SECRET");
+
+    await assert.rejects(agent.run("Go").result, isRefusal);
+    await assert.rejects(agent.embed(["a"]), isRefusal);
+    assert.equal((await models.warmup())[0].ok, false);
+  }
+  assert.deepEqual(elsewhere.requests, []);
+});

@@ -1,0 +1,116 @@
+//! A response reads the same however it is cut, and the reply can be shown, stored and sent on.
+
+use agentfold::context::Context;
+use agentfold::error::Result;
+use agentfold::event::Delta;
+use agentfold::host::Headers;
+use agentfold::json;
+use agentfold::message::{Assistant, Message, Role};
+use agentfold::wire::{ChatRequest, Draft, Listener, Reader, http_failure};
+
+use super::requests::{Counter, assert_sendable, endpoint};
+use super::{assert_json, chunks};
+
+/// The samples echo it.
+const KEY: &str = "sk-synthetic-0123456789abcdef";
+
+pub fn openai_chat(bytes: &[u8]) -> bool {
+    check("openai-compat", bytes)
+}
+
+pub fn openai_responses(bytes: &[u8]) -> bool {
+    check("openai-responses", bytes)
+}
+
+pub fn anthropic(bytes: &[u8]) -> bool {
+    check("anthropic", bytes)
+}
+
+pub fn gemini(bytes: &[u8]) -> bool {
+    check("gemini", bytes)
+}
+
+fn check(protocol: &str, bytes: &[u8]) -> bool {
+    let secrets = endpoint(protocol).secrets(Some(KEY));
+    let refusal = secrets.redact(http_failure(400, &NoHeaders, bytes, 0));
+    assert!(!refusal.message.contains(KEY));
+
+    let (mut whole, mut split) = (Shown::default(), Shown::default());
+    let outcome = read(protocol, &[bytes], &mut whole).map_err(|error| json::encode(secrets.redact(error)));
+    let again =
+        read(protocol, &chunks(bytes), &mut split).map_err(|error| json::encode(secrets.redact(error)));
+    assert_eq!(outcome, again);
+    assert_eq!(whole, split);
+    match outcome {
+        Ok((reply, _)) => check_reply(reply, &whole),
+        Err(error) => {
+            assert!(!error.contains(KEY));
+            return false;
+        }
+    }
+    true
+}
+
+/// Gives the reply, and how it ended.
+fn read(protocol: &str, chunks: &[&[u8]], shown: &mut Shown) -> Result<(Assistant, String)> {
+    let endpoint = endpoint(protocol);
+    let secrets = endpoint.secrets(Some(KEY));
+    let (_, decoder) = endpoint.protocol.encode(&endpoint, &ChatRequest::default());
+    let (mut reader, mut draft) = (Reader::new(decoder, &secrets), Draft::new(shown));
+    for chunk in chunks {
+        reader.push(chunk, &mut draft)?;
+    }
+    let native = reader.finish(&mut draft)?;
+    let reply = draft.finish(&endpoint.issuer, native);
+    Ok((reply.message, format!("{:?} {:?}", reply.finish, draft.usage)))
+}
+
+fn check_reply(reply: Assistant, shown: &Shown) {
+    // Half a pair at the very end is given up on after the last delta.
+    let trimmed = |text: &str| text.trim_end_matches('\u{fffd}').to_owned();
+    assert_eq!(trimmed(&reply.text), trimmed(&shown.text));
+    assert_eq!(trimmed(&reply.reasoning), trimmed(&shown.reasoning));
+
+    let reply = Message { role: Role::Assistant(reply), ..Message::user(String::new()) };
+    assert_json(&json::encode(&reply));
+    let mut context = Context::default();
+    context.add(vec![reply, Message::user("Go on".into())], &Counter::default()).unwrap();
+    let stored = context.to_json();
+    assert_eq!(Context::from_json(&stored).unwrap().to_json(), stored);
+    assert_sendable(&ChatRequest { messages: context.branch().messages(), ..ChatRequest::default() });
+}
+
+#[derive(Debug, Default, PartialEq)]
+struct Shown {
+    text: String,
+    reasoning: String,
+    args: Vec<[String; 3]>,
+    calls: usize,
+}
+
+impl Listener for Shown {
+    fn delta(&mut self, delta: Delta) {
+        match delta {
+            Delta::Text(text) => self.text.push_str(text),
+            Delta::Reasoning(text) => self.reasoning.push_str(text),
+            Delta::Args { id, name, text } => self.args.push([id, name, text].map(str::to_owned)),
+        }
+    }
+
+    fn call_id(&mut self, given: &str) -> String {
+        self.calls += 1;
+        format!("{given}#{}", self.calls)
+    }
+}
+
+struct NoHeaders;
+
+impl Headers for NoHeaders {
+    fn get(&self, _: &str) -> Option<String> {
+        None
+    }
+
+    fn date(&self, _: &str) -> Option<u64> {
+        None
+    }
+}
