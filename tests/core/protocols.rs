@@ -177,3 +177,18 @@ fn failures_within_a_200_are_found_in_each_of_their_forms() {
         assert_eq!((error.code, error.retryable), (code, true), "{error}");
     }
 }
+
+#[test]
+fn responses_gets_its_searches_and_compactions_back_in_their_place_without_ids() {
+    let search = json!({ "type": "web_search_call", "action": { "type": "search", "query": "Oslo" } });
+    let compaction = json!({ "type": "compaction", "encrypted_content": "AAAA" });
+    let [first, second] = [&search, &compaction].map(|item| with(item.clone(), json!({ "id": "stored" })));
+    let text = json!({ "type": "message", "content": [{ "text": "Rain" }] });
+    let reply = Response::json(200, json!({ "output": [first, second, text] }));
+
+    let (world, context) = (World::new(), World::new().context());
+    let config = json!({ "protocol": "openai-responses" });
+    step(&world, &context, config.clone(), json!({}), reply);
+    let input = &step(&world, &context, config, json!({}), refusal())["input"];
+    assert_eq!([&input[1], &input[2], &input[3]["type"]], [&search, &compaction, &json!("message")]);
+}

@@ -1,7 +1,7 @@
 //! Reads a reply, item by item. An item is known by its `output_index`, since Copilot changes its id.
 
 use crate::error::Result;
-use crate::json::Json;
+use crate::json::{self, Json};
 use crate::message::FinishReason;
 use crate::wire::failure::failure_in_stream;
 use crate::wire::layout::{Layout, pick};
@@ -67,12 +67,13 @@ impl ResponseDecoder {
         draft.add_call(item.get("call_id"), item.get("name"), Json::default())
     }
 
-    /// Items that ran on the server are left out: they cannot go back without an id.
+    /// Other items that ran on the server are left out: they are not known to go back without an id.
     fn finish_item(&mut self, index: Option<u64>, item: Json, draft: &mut Draft) -> Result<()> {
         self.items_done += 1;
         match item.get("type").escaped() {
             "message" => self.finish_message(item, draft),
             "reasoning" => self.finish_reasoning(item, draft),
+            "web_search_call" | "compaction" => self.layout.block(json::merged(item.raw(), r#"{"id":null}"#)),
             "function_call" => {
                 let open = self
                     .calls
