@@ -10,7 +10,8 @@ use crate::scope::Scopes;
 
 /// OpenAI takes 300,000 tokens in a request, and no token is less than a byte.
 const MAX_BATCH_BYTES: usize = 300_000;
-const ADAPTER_BATCH_SIZE: usize = 100;
+/// Gemini's limit. OpenAI's is 2,048, but that reply would be larger than we read.
+const MAX_BATCH_TEXTS: usize = 100;
 
 impl<'a> Router<'a> {
     /// Emits each batch's vectors with their offset, so that they do not gather in Wasm memory.
@@ -19,7 +20,7 @@ impl<'a> Router<'a> {
         let mut offset = 0;
         while let Some(rest @ [_, ..]) = texts.get(offset..) {
             let model = route.model()?;
-            let batch = next_batch(rest, model.batch_size());
+            let batch = next_batch(rest);
             let mut deliver = |vectors: &[Json]| {
                 check_vectors(vectors, batch.len())?;
                 self.host.emit(&Event::Vectors { offset: offset as u64, vectors });
@@ -51,21 +52,10 @@ impl<'a> Router<'a> {
     }
 }
 
-impl Model {
-    fn batch_size(&self) -> usize {
-        match &self.transport {
-            Transport::Http(endpoint) => {
-                endpoint.protocol.embedder().map_or(1, |embedder| embedder.batch_size())
-            }
-            Transport::Adapter(_) => ADAPTER_BATCH_SIZE,
-        }
-    }
-}
-
 /// At least one text, however long.
-fn next_batch(texts: &[String], most: usize) -> &[String] {
+fn next_batch(texts: &[String]) -> &[String] {
     let mut bytes = 0;
-    let fitting = texts.iter().take(most).take_while(|text| {
+    let fitting = texts.iter().take(MAX_BATCH_TEXTS).take_while(|text| {
         bytes += text.len();
         bytes <= MAX_BATCH_BYTES
     });

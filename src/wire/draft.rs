@@ -144,9 +144,9 @@ impl<'a> Draft<'a> {
         if let Some(text) = call.args.push(args) {
             let id = call.id.get_or_insert_with(|| self.listener.call_id(&call.given_id));
             // Each delta repeats the id and the name. Usual ones should count for little, but not a huge one.
-let repeated = (id.len() + call.name.len()) / 4;
-self.size = self.size.saturating_add(DELTA_OVERHEAD + repeated + text.len());
-                        if self.size <= MAX_RESPONSE {
+            let repeated = (id.len() + call.name.len()) / 4;
+            self.size = self.size.saturating_add(DELTA_OVERHEAD + repeated + text.len());
+            if self.size <= MAX_RESPONSE {
                 self.listener.delta(Delta::Args { id, name: &call.name, text });
             }
         }

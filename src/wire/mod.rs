@@ -60,9 +60,6 @@ pub trait Protocol {
 }
 
 pub trait Embedder {
-    /// The most texts in one request.
-    fn batch_size(&self) -> usize;
-
     /// Gives the path and the body.
     fn encode(&self, endpoint: &Endpoint, texts: &[String]) -> (String, String);
 

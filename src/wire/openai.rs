@@ -52,11 +52,6 @@ pub fn read_usage(usage: Json, input_name: &str, output_name: &str) -> Usage {
 pub struct Embeddings;
 
 impl Embedder for Embeddings {
-    /// Gemini's limit, also behind a gateway. OpenAI's is 2,048, but that reply would be larger than we read.
-    fn batch_size(&self) -> usize {
-        100
-    }
-
     fn encode(&self, endpoint: &Endpoint, texts: &[String]) -> (String, String) {
         // Base64 is a quarter of the size, but not every compatible server knows it.
         let format = is_original(endpoint).then_some("base64");

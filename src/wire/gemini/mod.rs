@@ -41,10 +41,6 @@ impl Protocol for Gemini {
 }
 
 impl Embedder for Gemini {
-    fn batch_size(&self) -> usize {
-        100
-    }
-
     fn encode(&self, endpoint: &Endpoint, texts: &[String]) -> (String, String) {
         let item = |text| {
             json::object(|out| {
