@@ -36,6 +36,7 @@ async function build() {
 async function compileCore(config, output, env) {
   // Imported late, since a fresh clone must first install what they import.
   const { stageCrate } = await import("./build/crate.mjs");
+  const { orderBySimilarity } = await import("./build/order.mjs");
   const { trapOnPanic } = await import("./build/panics.mjs");
 
   const options = [
@@ -54,6 +55,7 @@ async function compileCore(config, output, env) {
   const binary = join(output, "agentfold.wasm");
   await writeFile(binary, trapOnPanic(await readFile(join(bindings, "agentfold_bg.wasm"))));
   await run("wasm-opt", [...config["wasm-opt"].flags, binary, "-o", binary], { env });
+  await writeFile(binary, orderBySimilarity(await readFile(binary)));
   await writeFile(join(output, "binary.js"), toInlineModule(await readFile(binary)));
   await writeFile(
     join(output, "glue.js"),
