@@ -208,10 +208,8 @@ export class Driver {
         const chunk = (await read())?.value;
         if (!chunk || task.released) break;
         if (!ArrayBuffer.isView(chunk)) throw new TypeError("the response's body must be a stream of bytes");
-        for (let at = 0; at < chunk.length && !task.released; at += LARGEST_FEED) {
-          const piece = chunk.length > LARGEST_FEED ? chunk.subarray(at, at + LARGEST_FEED) : chunk;
-          this.#advance((run) => run.feed(this, this.#clock(), id, piece));
-        }
+        if (chunk.length <= LARGEST_FEED) this.#feed(id, chunk);
+        else await this.#feedInPieces(id, task, chunk);
         if (task.released) return;
       }
     } catch (thrown) {
@@ -221,6 +219,18 @@ export class Driver {
     task.ended = true;
     this.#advance((run) => run.close(id, failure));
     this.#wake();
+  }
+
+  async #feedInPieces(id: number, task: Task, chunk: Uint8Array): Promise<void> {
+    for (let at = 0; at < chunk.length && !task.released; at += LARGEST_FEED) {
+      this.#feed(id, chunk.subarray(at, at + LARGEST_FEED));
+      // The core may not have heard of the response yet, and until then it only queues what it is fed.
+      await undefined;
+    }
+  }
+
+  #feed(id: number, chunk: Uint8Array): void {
+    this.#advance((run) => run.feed(this, this.#clock(), id, chunk));
   }
 
   #poll(reason?: unknown): void {

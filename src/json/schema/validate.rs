@@ -7,6 +7,8 @@ use crate::json::{Json, Kind, MAX_DEPTH, Path};
 
 /// More would only crowd the model's window.
 const MAX_PROBLEMS: usize = 10;
+/// The reasons of alternatives that lie deeper would be cut from the message, so they are not worded.
+const MAX_SHOWN_PROBES: usize = 6;
 /// A recursive schema applies a few subschemas at each level of the value.
 const MAX_NESTING: usize = 4 * MAX_DEPTH;
 /// Nested `anyOf` can take exponential time. A budget of steps keeps it linear in the value's size.
@@ -21,7 +23,7 @@ pub fn validate(schema: Json, value: Json, name: &str, patterns: &dyn Patterns) 
         root: schema,
         patterns,
         problems: Vec::new(),
-        wanted: MAX_PROBLEMS,
+        probes: 0,
         nesting: 0,
         steps_left: value.raw().len().saturating_mul(STEPS_PER_BYTE).saturating_add(BASE_STEPS),
     };
@@ -36,8 +38,8 @@ pub struct Validator<'a> {
     pub root: Json<'a>,
     pub patterns: &'a dyn Patterns,
     problems: Vec<String>,
-    /// How many problems are worth finding.
-    wanted: usize,
+    /// How many probes are under way, one within the other.
+    probes: usize,
     nesting: usize,
     steps_left: usize,
 }
@@ -79,11 +81,11 @@ impl<'a> Validator<'a> {
 
     /// The first problem that `schema` would find, without reporting it.
     pub fn probe(&mut self, schema: Json<'a>, value: Json, path: &Path) -> Option<String> {
-        let outer = (std::mem::take(&mut self.problems), std::mem::replace(&mut self.wanted, 1));
+        let reported = std::mem::take(&mut self.problems);
+        self.probes += 1;
         self.apply(schema, value, path);
-        let problem = self.problems.pop();
-        (self.problems, self.wanted) = outer;
-        problem
+        self.probes -= 1;
+        std::mem::replace(&mut self.problems, reported).pop()
     }
 
     pub fn accepts(&mut self, schema: Json<'a>, value: Json, path: &Path) -> bool {
@@ -92,7 +94,8 @@ impl<'a> Validator<'a> {
 
     pub fn report(&mut self, path: &Path, problem: fmt::Arguments) {
         if !self.is_done() {
-            self.problems.push(format!("{path}: {problem}"));
+            let is_shown = self.probes <= MAX_SHOWN_PROBES;
+            self.problems.push(if is_shown { format!("{path}: {problem}") } else { "…".to_owned() });
         }
     }
 
@@ -102,7 +105,7 @@ impl<'a> Validator<'a> {
     }
 
     fn is_done(&self) -> bool {
-        self.steps_left == 0 || self.problems.len() == self.wanted
+        self.steps_left == 0 || self.problems.len() == if self.probes > 0 { 1 } else { MAX_PROBLEMS }
     }
 
     /// Applies a keyword such as `minItems` or `maxLength`.
