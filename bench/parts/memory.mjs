@@ -8,10 +8,11 @@ import { kilobytes, rounded, section, table, verdict } from "../report/markdown.
 const PROGRAMS = join(import.meta.dirname, "..", "memory");
 const WORKER_BYTES = 128_000_000;
 
-/** Wasm memory never shrinks, so a lone context is also charged for the room that its request took. */
+/** Wasm memory never shrinks, so a lone context is also charged for the room that reading and sending it took. */
 const CASES = [
   { contexts: 20, messages: 1000, length: 40 },
   { contexts: 20, messages: 1000, length: 1000 },
+  { contexts: 1, messages: 1000, length: 40 },
   { contexts: 1, messages: 10_000, length: 40 },
   { contexts: 1, messages: 10_000, length: 1000 },
 ];

@@ -8,7 +8,7 @@ import { mediansOf, section, timingTable } from "../report/markdown.mjs";
 import { targetTable } from "../report/targets.mjs";
 
 const CHARTED = ["stream", "loop", "loop-1k", "partial-rows-200k", "concurrent", "import"];
-const PLAN = { contenders: Object.keys(CONTENDERS), workloads: [...CHARTED, "cold"], runs: 3 };
+const PLAN = { contenders: Object.keys(CONTENDERS), workloads: [...CHARTED, "cold", "stream-16k"], runs: 3 };
 
 export async function nodePart(options) {
   const { rows, runs } = await measure(node, PLAN, options);

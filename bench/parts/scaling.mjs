@@ -7,10 +7,10 @@ import { mediansOf, rounded, section, table, verdict } from "../report/markdown.
 const MOST_GROWTH = 10;
 
 const PAIRS = [
-  { what: "History", workloads: ["loop-1k", "loop-10k"] },
-  { what: "Arguments", workloads: ["args-string-20k", "args-string-200k"] },
-  { what: "Arguments, read as they grow", workloads: ["partial-rows-20k", "partial-rows-200k"] },
-  { what: "Runs", workloads: ["concurrent-50", "concurrent"] },
+  { what: "History", workloads: ["history-1x", "history-10x"] },
+  { what: "Arguments", workloads: ["string-1x", "string-10x"] },
+  { what: "Arguments, read as they grow", workloads: ["rows-1x", "rows-10x"] },
+  { what: "Runs", workloads: ["runs-1x", "runs-10x"] },
 ];
 
 export async function scalingPart(options) {

@@ -5,7 +5,7 @@ const LINE =
 const WORDS = ["The", " quick", " brown", " fox", ",", ' "jumps"', " —", " over", " it", ".\n"];
 const BYTES_PER_ROW = 40;
 
-export const MESSAGE_LENGTH = 1000;
+const MESSAGE_LENGTH = 1000;
 export const TOOL_RESULT = flattened(prose(2000));
 
 export function answerDeltas({ deltas }) {

@@ -1,6 +1,6 @@
 // The mock model. It keeps no state, so that many runs can share it, and encodes every reply beforehand.
 
-import { answerDeltas, MESSAGE_LENGTH, TOOL_RESULT, toolArguments } from "./fixtures.mjs";
+import { answerDeltas, conversation, TOOL_RESULT, toolArguments } from "./fixtures.mjs";
 import * as anthropic from "./protocols/anthropic.mjs";
 import * as gemini from "./protocols/gemini.mjs";
 import * as openaiCompat from "./protocols/openai-compat.mjs";
@@ -19,7 +19,7 @@ const TAIL_BYTES = 16_000;
 const encoder = new TextEncoder();
 const decoder = new TextDecoder();
 
-/** Gives a function from the bytes of a request to those of each event in its reply. */
+/** Gives a function from the bytes of a request to the chunks of its reply. */
 export function mockModel(workload) {
   const { callReply, textReply } = PROTOCOLS[workload.protocol];
   const fragments = JSON.stringify(toolArguments(workload)).match(/.{1,20}/gs);
@@ -27,17 +27,26 @@ export function mockModel(workload) {
     callReply(`call_step${step}x`, fragments),
   );
   const replies = [...calls, textReply(answerDeltas(workload))].map((events) =>
-    events.map((event) => encoder.encode(event)),
+    chunksOf(events, workload.chunkBytes),
   );
+  const texts = conversation(workload.history).map(({ content }) => content);
+  const historyBytes = encoder.encode(JSON.stringify(texts)).length;
   const leastBytesPerStep = TOOL_RESULT.length + workload.argumentBytes * 0.9;
 
   return (request) => {
     const step = stepsTaken(request.subarray(-TAIL_BYTES));
-    if (request.length < workload.history * MESSAGE_LENGTH + step * leastBytesPerStep) {
+    if (request.length < historyBytes + step * leastBytesPerStep) {
       throw new Error(`The request of step ${step} is too short to hold the history.`);
     }
     return replies[step];
   };
+}
+
+function chunksOf(events, size) {
+  if (size === 0) return events.map((event) => encoder.encode(event));
+  const bytes = encoder.encode(events.join(""));
+  const count = Math.ceil(bytes.length / size);
+  return Array.from({ length: count }, (_, index) => bytes.subarray(index * size, (index + 1) * size));
 }
 
 /** Reads the last call's id without parsing the request, which would be on the contender's time. */

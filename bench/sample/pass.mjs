@@ -35,6 +35,7 @@ export function preparePass(contender, workload, nextTurn) {
     check(seen.text === answer, "the text differs");
     check(seen.deltas === workload.deltas, `the text came in ${seen.deltas} deltas`);
     check(!workload.partials || seen.partials >= LEAST_PARTIALS, `the arguments grew ${seen.partials} times`);
+    check(!workload.partials || sameArguments(seen.partial, expectedArguments), "the last partial differs");
   }
 
   return async () => {
@@ -51,6 +52,7 @@ function noteText(seen, delta) {
 }
 
 function notePartial(seen, value) {
+  seen.partial = value;
   const size = (value?.text?.length ?? 0) + (value?.rows?.length ?? 0);
   if (size <= seen.partialSize) return;
   seen.partialSize = size;

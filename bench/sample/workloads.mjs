@@ -13,6 +13,8 @@ const DEFAULTS = {
   argumentShape: "string",
   /** Whether the caller reads the arguments as they grow. */
   partials: false,
+  /** A reply comes in chunks of this many bytes. 0 is one event to a chunk. */
+  chunkBytes: 0,
   /** Runs at once. */
   runs: 1,
   latencyMs: 0,
@@ -46,22 +48,28 @@ function concurrent(runs) {
   return { ...DEFAULTS, steps: 2, deltas: 20, runs, latencyMs: 100, warmUp };
 }
 
+/** Two sizes that both warm up at the larger, so that compilation does not hide how the cost grows. */
+function scalingPair(name, make, size) {
+  const warmUp = make(10 * size);
+  return { [`${name}-1x`]: { ...make(size), warmUp }, [`${name}-10x`]: { ...warmUp, warmUp } };
+}
+
 const PARTIAL_ROWS = { argumentShape: "rows", partials: true };
 
 export const WORKLOADS = {
   stream: stream("openai-compat"),
+  "stream-16k": { ...stream("openai-compat"), chunkBytes: 16_384 },
   "stream-responses": stream("openai-responses"),
   "stream-anthropic": stream("anthropic"),
   "stream-gemini": stream("gemini"),
   loop: loop(0),
   "loop-1k": loop(1000),
-  "loop-10k": loop(10_000),
-  "args-string-20k": longArguments(20 * KB),
-  "args-string-200k": longArguments(200 * KB),
-  "partial-rows-20k": longArguments(20 * KB, PARTIAL_ROWS),
   "partial-rows-200k": longArguments(200 * KB, PARTIAL_ROWS),
-  "concurrent-50": concurrent(50),
   concurrent: concurrent(500),
+  ...scalingPair("history", loop, 1000),
+  ...scalingPair("string", longArguments, 20 * KB),
+  ...scalingPair("rows", (bytes) => longArguments(bytes, PARTIAL_ROWS), 20 * KB),
+  ...scalingPair("runs", concurrent, 50),
   import: { ...DEFAULTS, cold: true, runs: 0 },
   cold: { ...DEFAULTS, cold: true, steps: 1 },
 };
