@@ -10,13 +10,16 @@ WebAssembly.Instance = class extends WebAssembly.Instance {
   }
 };
 
+export function wasmBytes() {
+  if (memories.length === 0) throw new Error("No Wasm memory was seen, so the figure would be too low.");
+  return memories.reduce((sum, memory) => sum + memory.buffer.byteLength, 0);
+}
+
 /** Bytes of JavaScript heap, of buffers and strings outside it, and of Wasm memory. */
 export function bytesInUse() {
-  if (memories.length === 0) throw new Error("No Wasm memory was seen, so the figure would be too low.");
-  const wasm = memories.reduce((sum, memory) => sum + memory.buffer.byteLength, 0);
   const { heapUsed, external, arrayBuffers } = process.memoryUsage();
   // `external` includes both of the others, but V8 may be late to count Wasm memory that has grown.
-  return heapUsed + Math.max(external, arrayBuffers + wasm);
+  return heapUsed + Math.max(external, arrayBuffers + wasmBytes());
 }
 
 /** Needs --expose-gc. Waits between collections, since buffers are freed and finalizers run after one. */

@@ -46,7 +46,9 @@ export function encode(value: unknown, code: ErrorCode, table?: Table, name = ""
     return JSON.stringify(value, replace) ?? "null";
   } catch (cause) {
     if (cause instanceof AgentError) throw cause;
-    throw new AgentError(code, `${name || "a value"} cannot be turned into JSON: ${cause}`, { cause });
+    const message = `${name || "a value"} cannot be turned into JSON: ${cause}`;
+    // Too deep for the stack, or too long for a string.
+    throw new AgentError(cause instanceof RangeError ? "limit_exceeded" : code, message, { cause });
   }
 }
 

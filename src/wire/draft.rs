@@ -11,6 +11,7 @@ use crate::usage::Usage;
 pub const MAX_RESPONSE: usize = 16 << 20;
 /// What a delta counts for beside its text, since each is an event that may wait for the reader.
 const DELTA_OVERHEAD: usize = 16;
+const USUAL_ID_AND_NAME: usize = 128;
 pub(super) const MAX_CALLS: usize = 1000;
 
 pub fn too_large() -> Error {
@@ -143,8 +144,8 @@ impl<'a> Draft<'a> {
         let Some(call) = self.calls.get_mut(index) else { return };
         if let Some(text) = call.args.push(args) {
             let id = call.id.get_or_insert_with(|| self.listener.call_id(&call.given_id));
-            // Each delta repeats the id and the name. Usual ones should count for little, but not a huge one.
-            let repeated = (id.len() + call.name.len()) / 4;
+            // Each delta repeats the id and the name, which counts if they are unusually long.
+            let repeated = (id.len() + call.name.len()).saturating_sub(USUAL_ID_AND_NAME);
             self.size = self.size.saturating_add(DELTA_OVERHEAD + repeated + text.len());
             if self.size <= MAX_RESPONSE {
                 self.listener.delta(Delta::Args { id, name: &call.name, text });

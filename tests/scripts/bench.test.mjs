@@ -53,6 +53,13 @@ test("a contender that gives no partial arguments fails where they are read", as
   await assert.rejects(pass(bare, { partials: true }), /grew 0 times/);
 });
 
+test("a contender whose partial arguments are not the real ones fails", async () => {
+  function input({ onPartial }) {
+    for (let length = 1; length <= 100; length++) onPartial({ text: "x".repeat(length), rows: [] });
+  }
+  await assert.rejects(pass(cheat({ input }), { partials: true }), /the last partial differs/);
+});
+
 test("a target is judged against the best peer, and only if every peer was measured", () => {
   const figures = { agentfold: { ms: 10 }, pi: { ms: 30 }, xsai: { ms: 20 } };
   const withoutOne = targetTable([{ workload: "stream", figures }]);

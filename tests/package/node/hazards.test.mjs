@@ -1,7 +1,7 @@
-// The hazards run in a process that is killed if it takes too long, and whose Wasm memory is that of a Worker.
+// Each hazard runs in a process that is killed if it takes too long, and whose Wasm memory is that of a Worker.
 
 import assert from "node:assert/strict";
-import { before, describe, test } from "node:test";
+import { describe, test } from "node:test";
 import { runProgram } from "../support/program.mjs";
 import { simpleTool } from "../support/tools.mjs";
 import { PAST_A_LIMIT, WITHIN_THE_LIMITS } from "./fixtures/hazards.mjs";
@@ -9,46 +9,39 @@ import { PAST_A_LIMIT, WITHIN_THE_LIMITS } from "./fixtures/hazards.mjs";
 const WASM_PAGES = (128 << 20) / (64 << 10);
 const CAPS = [`--wasm-max-mem-pages=${WASM_PAGES}`, "--max-old-space-size=512"];
 
-/** Prints what came of each hazard of a group, and of a plain run on the same context after it. */
-async function program(group) {
+/** Prints what came of a hazard, and of a plain run on the same context after it. */
+async function program(name) {
   const { Agent, AgentContext } = await import("agentfold");
-  const hazards = await import("./node/fixtures/hazards.mjs");
+  const { PAST_A_LIMIT, WITHIN_THE_LIMITS } = await import("./node/fixtures/hazards.mjs");
   const { modelFor, textReply } = await import("./support/openai.mjs");
   const { sseResponse } = await import("./support/sse.mjs");
+  const make = PAST_A_LIMIT[name]?.make ?? WITHIN_THE_LIMITS[name];
+  const { chunks, status, protocol = "openai-compat", ...options } = make();
 
-  async function meet({ chunks, status, protocol = "openai-compat", ...options }) {
-    const signals = [];
-    async function fetch(_url, { signal }) {
-      signals.push(signal);
-      return signals.length > 1 ? textReply("Done") : new Response(sseResponse(chunks).body, { status });
-    }
-    const agent = new Agent({ model: modelFor({ fetch }) });
-    const context = new AgentContext();
-    const run = agent.run("Go", { ...options, model: modelFor({ fetch }, { protocol }), context });
-    const { code, message } = await run.result.catch((error) => error);
-    const results = context.messages.filter(({ role }) => role === "tool").map(({ content }) => content);
-    const next = (await agent.run("Again", { context }).result).text;
-    context[Symbol.dispose]();
-    return { code, message, results, isClosed: signals[0].aborted, next };
+  const signals = [];
+  async function fetch(_url, { signal }) {
+    signals.push(signal);
+    return signals.length > 1 ? textReply("Done") : new Response(sseResponse(chunks).body, { status });
   }
+  const agent = new Agent({ model: modelFor({ fetch }) });
+  const context = new AgentContext();
+  const run = agent.run("Go", { ...options, model: modelFor({ fetch }, { protocol }), context });
+  const { code, message } = await run.result.catch((error) => error);
+  const results = context.messages.filter(({ role }) => role === "tool").map(({ content }) => content);
+  const next = (await agent.run("Again", { context }).result).text;
+  console.log(JSON.stringify({ code, message, results, isClosed: signals[0].aborted, next }));
+}
 
-  const outcomes = {};
-  for (const [name, hazard] of Object.entries(hazards[group])) {
-    console.error(`Trying ${name}.`);
-    outcomes[name] = await meet((hazard.make ?? hazard)());
-  }
-  console.log(JSON.stringify(outcomes));
+async function meet(name) {
+  const outcome = JSON.parse((await runProgram(program, name, CAPS)).stdout);
+  assert.equal(outcome.next, "Done");
+  return outcome;
 }
 
 describe("past a limit", () => {
-  let outcomes;
-  before(async () => {
-    outcomes = JSON.parse((await runProgram(program, "PAST_A_LIMIT", CAPS)).stdout);
-  });
-
   for (const [name, { code = "limit_exceeded", fails, refused }] of Object.entries(PAST_A_LIMIT)) {
-    test(`${name}: ${fails ? `${code}, and the connection is closed` : "an error result"}`, () => {
-      const outcome = outcomes[name];
+    test(`${name}: ${fails ? `${code}, and the connection is closed` : "an error result"}`, async () => {
+      const outcome = await meet(name);
       if (fails) {
         assert.equal(outcome.code, code);
         assert.match(outcome.message, fails);
@@ -57,21 +50,16 @@ describe("past a limit", () => {
         assert.equal(outcome.message, undefined);
         assert.match(outcome.results[0], refused);
       }
-      assert.equal(outcome.next, "Done");
     });
   }
 });
 
 describe("within the limits", () => {
-  let outcomes;
-  before(async () => {
-    outcomes = JSON.parse((await runProgram(program, "WITHIN_THE_LIMITS", CAPS)).stdout);
-  });
-
   for (const name of Object.keys(WITHIN_THE_LIMITS)) {
-    test(`${name}: the tool runs`, () => {
-      assert.equal(outcomes[name].message, undefined);
-      assert.deepEqual([...new Set(outcomes[name].results)], ["Ran"]);
+    test(`${name}: the tool runs`, async () => {
+      const { message, results } = await meet(name);
+      assert.equal(message, undefined);
+      assert.deepEqual([...new Set(results)], ["Ran"]);
     });
   }
 });
