@@ -4,10 +4,9 @@
 import { execFileSync, spawnSync } from "node:child_process";
 import { readdirSync } from "node:fs";
 import { basename, join } from "node:path";
-import { fileURLToPath } from "node:url";
+import { root } from "./toolchain/paths.mjs";
 
 const SEEDS = "20000";
-const root = fileURLToPath(new URL("..", import.meta.url));
 const folder = join(root, "tests/simulation/breaks");
 
 /** What the one check says of the tree as it is now. `undefined` if it finds nothing. */
