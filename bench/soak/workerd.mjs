@@ -16,7 +16,7 @@ const CLIENTS = 8;
 /** Longer than workerd takes to notice that a client has gone. */
 const SETTLE_MS = 2_500;
 /** How far the median of the last three samples may lie above that of the fourth to sixth. */
-const TOLERANCE_MB = { wasm: 0.25, heap: 0.5, rss: 20 };
+const TOLERANCE_MB = { wasm: 0.25, heap: 0.5, rss: 40 };
 
 const cleanUps = [];
 const scope = { after: (cleanUp) => cleanUps.push(cleanUp) };

@@ -1,4 +1,7 @@
-// Notes the memory of each Wasm instance. It must be imported before anything makes one.
+// Notes the memory of each Wasm instance. It must be imported before the package.
+
+// workerd need never run a finalizer, but would after each collection that the soak forces, and so hide a leak.
+globalThis.FinalizationRegistry = undefined;
 
 const memories = [];
 
