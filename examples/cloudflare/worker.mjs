@@ -5,6 +5,7 @@
 //   npx wrangler deploy
 //
 // Then point `useChat` at it, with the header `authorization: Bearer <token>`.
+// A run outlives its client, so a stop button also posts to /<id>/stop.
 
 import { Agent, tool } from "agentfold";
 import { conversationObject, routeToConversations } from "agentfold/cloudflare";
