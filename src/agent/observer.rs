@@ -88,9 +88,8 @@ impl Observer for StepObserver<'_> {
         self.agent.desk.trace_reply(outcome, reported);
     }
 
-    fn waste(&mut self, spend: Spend) -> bool {
+    fn waste(&mut self, spend: Spend) {
         self.agent.desk.record(Body::Spend(Rc::new(spend)));
-        !self.agent.desk.is_over_budget()
     }
 
     fn withdraw(&mut self, retry: &Event) {

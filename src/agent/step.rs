@@ -95,7 +95,7 @@ impl Agent {
         let mut observer = StepObserver::new(self);
         self.output.take();
         for attempt in 1.. {
-            let Some(answer) = self.router().chat(chain, &request, &mut observer).await? else { break };
+            let Some(answer) = self.chat(chain, &request, &mut observer).await? else { break };
             let Some(schema) = self.schema_for(&answer.reply) else { return Ok(Some(answer)) };
             let problems = match self.read_output(schema, &answer.reply.message.text).await {
                 Ok(output) => {
@@ -132,6 +132,16 @@ impl Agent {
             let (Turn { model, finish, .. }, usage) = (&*turn, progress.last_step_usage);
             self.desk.emit(&Event::StepEnd { step: progress.steps, model, usage, finish: *finish });
         }
+    }
+
+    /// `None` if the budget runs out before a model has answered.
+    pub(super) async fn chat<'a>(
+        &'a self,
+        chain: &'a Chain,
+        request: &ChatRequest,
+        observer: &mut StepObserver<'_>,
+    ) -> Result<Option<Answer<'a>>> {
+        self.router().chat(chain, request, observer, &|| self.desk.is_over_budget()).await
     }
 
     pub(super) fn router(&self) -> Router<'_> {

@@ -41,8 +41,8 @@ pub trait Observer: Listener {
     /// A try has ended, with the usage that the provider reported for it.
     fn end(&mut self, outcome: &Result<Reply>, reported: Option<Spend>);
 
-    /// A try failed, but the provider had reported usage for it. Gives whether the budget allows another.
-    fn waste(&mut self, spend: Spend) -> bool;
+    /// A try failed, but the provider had reported usage for it.
+    fn waste(&mut self, spend: Spend);
 
     /// A try failed, and another follows. All that it streamed is void.
     fn withdraw(&mut self, retry: &Event);
@@ -85,12 +85,13 @@ impl<'a> Router<'a> {
         Ok(cleared)
     }
 
-    /// `None` if failed tries spent the budget.
+    /// `None` if the budget is spent before a try starts, by failed tries or by others that share it.
     pub async fn chat(
         self,
         chain: &'a [Rc<Model>],
         request: &ChatRequest,
         observer: &mut dyn Observer,
+        is_over_budget: &dyn Fn() -> bool,
     ) -> Result<Option<Answer<'a>>> {
         let mut route = self.route(chain, &request.scopes())?;
         loop {
@@ -98,6 +99,10 @@ impl<'a> Router<'a> {
             observer.begin(model, request);
             let mut draft = Draft::new(observer);
             let sending = async {
+                // Asked at the last moment, since a try may have waited long for its slot.
+                if is_over_budget() {
+                    return None;
+                }
                 let (issuer, native) = match &model.transport {
                     Transport::Http(endpoint) => (
                         &endpoint.issuer,
@@ -107,9 +112,9 @@ impl<'a> Router<'a> {
                         (&adapter.issuer, adapter.chat(self.host, request, self.timeouts, &mut draft).await)
                     }
                 };
-                Ok(draft.finish(issuer, native?))
+                Some(native.map(|native| draft.finish(issuer, native)))
             };
-            let outcome = model.limits.admit(self.host, sending).await;
+            let Some(outcome) = model.limits.admit(self.host, sending).await else { return Ok(None) };
             let reported = draft.usage.map(|usage| model.priced(usage, false));
             observer.end(&outcome, reported);
             match outcome {
@@ -118,7 +123,10 @@ impl<'a> Router<'a> {
                     return Ok(Some(Answer { reply, model, spend }));
                 }
                 Err(error) => {
-                    if reported.is_some_and(|spend| !observer.waste(spend)) {
+                    if let Some(spend) = reported {
+                        observer.waste(spend);
+                    }
+                    if is_over_budget() {
                         return Ok(None);
                     }
                     route.recover(error, &mut |retry| observer.withdraw(retry)).await?;

@@ -7,7 +7,7 @@ use agentfold::error::Code;
 use serde_json::{Value, json};
 
 use crate::folding::unfold;
-use crate::sim::{Provider, Run, World, calls, say, with};
+use crate::sim::{Provider, Response, Run, World, calls, say, with};
 use crate::tree::nodes;
 
 pub fn as_tool(world: &World, name: &str, agent: Value) -> Value {
@@ -83,6 +83,23 @@ fn an_abort_and_the_budget_reach_any_depth() {
 
     let result = world.run(with(agent, json!({ "budget": { "tokens": 30 } })), "Go").result();
     assert_eq!([&result["status"], &result["usage"]["input"]], [&json!("budget_exceeded"), &json!(20)]);
+}
+
+#[test]
+fn a_child_that_waits_for_a_slot_or_a_retry_sends_nothing_once_its_sibling_has_spent_the_budget() {
+    let in_queue = (json!({ "limits": { "concurrency": 1 } }), vec![say("ok").paced(5)]);
+    let in_retry = (json!({}), vec![say("ok").paced(5), Response::error(500, "no")]);
+    for (config, responses) in [in_queue, in_retry] {
+        let (world, allowed) = (World::new(), responses.len());
+        let provider = world.provider(responses);
+        let child = as_tool(&world, "child", json!({ "model": provider.model_with(config) }));
+        let model = delegator(&world, &["child", "child"], "{}").model();
+        let run = world.run(json!({ "model": model, "tools": [child], "budget": { "tokens": 30 } }), "Go");
+        assert_eq!(
+            (&run.result()["status"], provider.requests().len()),
+            (&json!("budget_exceeded"), allowed)
+        );
+    }
 }
 
 #[test]

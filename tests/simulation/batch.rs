@@ -10,6 +10,7 @@ use crate::tally::Tally;
 
 /// As many as a debug build runs in about ten seconds.
 pub const QUICK_COUNT: u64 = 2_000;
+const PROGRESS_INTERVAL: u64 = 50_000;
 
 pub struct Batch {
     first: u64,
@@ -41,6 +42,10 @@ impl Batch {
                 );
             }
             total.add(&report.tally);
+            let passed = seed - self.first + 1;
+            if passed.is_multiple_of(PROGRESS_INTERVAL) {
+                println!("{passed} seeds passed");
+            }
         }
         total
     }

@@ -74,7 +74,7 @@ impl Tab {
                 return true;
             };
             episode.link.iter().for_each(|link| link.sever());
-            if !stage.chance(if is_unfinished { 65 } else { 25 }) {
+            if !stage.chance(if is_unfinished { 60 } else { 20 }) {
                 return false;
             }
             self.next_turn = stage.world.now() + stage.roll(0..=8);

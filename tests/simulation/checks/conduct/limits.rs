@@ -1,6 +1,6 @@
 //! Concurrency, requests a minute, `maxSteps` and the budget, by the providers' own figures.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use serde_json::json;
 
@@ -64,19 +64,17 @@ pub fn check_steps(stage: &Stage, history: &History) -> Verdict {
     Ok(())
 }
 
-/// No request starts once the replies so far have spent the budget, but for one from each child that was
-/// already past its check when another child spent it.
+/// No request starts, at any depth, once the replies before it have spent the budget.
 pub fn check_budget(stage: &Stage, program: &Program, episode: &Episode, history: &History) -> Verdict {
     let Some(budget) = program.budget.filter(|_| episode.is_all_kept()) else { return Ok(()) };
     let (exchanges, records) = (stage.exchanges.borrow(), history.last_run());
-    let spent_by = |time: u64| -> u64 {
-        let replies = records.iter().filter(|record| record.date <= EPOCH + time);
-        replies.filter_map(|record| record.request()).map(|request| exchanges[request].tokens).sum()
-    };
-    let own = exchanges.iter().filter(|exchange| exchange.actor == episode.actor);
-    let late = own.filter(|exchange| spent_by(exchange.time) >= budget).count();
-    let children: BTreeSet<_> =
-        records.iter().map(|record| record.lane).filter(|it| !it.is_empty()).collect();
-    ensure!(late < children.len().max(1), "{late} requests began after the budget of {budget} was spent");
+    // Within one millisecond, a child may start a request before its sibling's reply ends.
+    let has_siblings = history.records.iter().filter(|record| record.kind == "child").count() > 1;
+    for exchange in exchanges.iter().filter(|exchange| exchange.actor == episode.actor) {
+        let end = EPOCH + exchange.time + u64::from(!has_siblings);
+        let replies = records.iter().filter(|record| record.date < end).filter_map(|record| record.request());
+        let spent: u64 = replies.map(|request| exchanges[request].tokens).sum();
+        ensure!(spent < budget, "a request began at {} ms, with {spent} of {budget} spent", exchange.time);
+    }
     Ok(())
 }
