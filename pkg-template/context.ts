@@ -168,11 +168,17 @@ export class AgentContext {
 
   /** Takes the records from position `from` on, and gives the log's length. */
   async #load(store: StoreLink, from: number): Promise<number> {
-    const records = await store.load();
-    this.#held.use((context) => {
-      for (const record of records.slice(from)) context.loadRecord(record);
-    });
-    return records.length;
+    try {
+      const records = await store.load();
+      this.#held.use((context) => {
+        for (const record of records.slice(from)) context.loadRecord(record);
+      });
+      return records.length;
+    } catch (error) {
+      // Nobody gets this context, and a finalizer may be long in coming.
+      this.#held.dispose();
+      throw error;
+    }
   }
 
   #save(): Promise<void> {

@@ -34,6 +34,8 @@ const LONGEST_DELAY = 2 ** 31 - 1;
 const TRAP_CHECK_MS = 1000;
 /** The most of a chunk that enters Wasm memory at once, so that limits apply before it is all there. */
 const LARGEST_FEED = 1 << 20;
+/** An adapter's chunk is cut here, well past the size at which the core refuses it. */
+const LONGEST_VALUE = 20 << 20;
 /** Stands for an exception, which is costly to make. Most timers find that what they guarded has ended. */
 const TIMED_OUT = Symbol();
 const encoder = new TextEncoder();
@@ -113,7 +115,7 @@ export class Driver {
       const reader = response.body?.getReader();
       task.stop = async (reason) => reader?.cancel(reason);
       if (task.released) stop(task);
-      else this.#pump(id, task, () => reader?.read());
+      else this.#pump(id, task, () => reader?.read(), LARGEST_FEED);
       return response;
     });
   }
@@ -122,10 +124,12 @@ export class Driver {
     this.#start(id, (task) => {
       const chunks = this.#invoke<StreamHandler<unknown>>(handler, input, task)[Symbol.asyncIterator]();
       task.stop = async () => chunks.return?.();
-      this.#pump(id, task, async () => {
+      async function read() {
         const { done, value } = await chunks.next();
-        return { value: done ? undefined : encoder.encode(value) };
-      });
+        return { value: done ? undefined : encoder.encode(value.slice(0, LONGEST_VALUE)) };
+      }
+      // Each chunk is one JSON value, so it is never split.
+      this.#pump(id, task, read, Infinity);
     });
   }
 
@@ -201,6 +205,7 @@ export class Driver {
     id: number,
     task: Task,
     read: () => Promise<{ value?: Uint8Array }> | undefined,
+    largest: number,
   ): Promise<void> {
     let failure: string | undefined;
     try {
@@ -208,7 +213,7 @@ export class Driver {
         const chunk = (await read())?.value;
         if (!chunk || task.released) break;
         if (!ArrayBuffer.isView(chunk)) throw new TypeError("the response's body must be a stream of bytes");
-        if (chunk.length <= LARGEST_FEED) this.#feed(id, chunk);
+        if (chunk.length <= largest) this.#feed(id, chunk);
         else await this.#feedInPieces(id, task, chunk);
         if (task.released) return;
       }

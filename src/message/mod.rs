@@ -14,7 +14,7 @@ pub use args::Args;
 pub use content::{Content, Media, Part, Source};
 pub use estimate::estimate_text;
 pub use shared::SharedMessage;
-pub use tool_call::ToolCall;
+pub use tool_call::{MAX_CALLS, ToolCall};
 pub use transcript::{split_chars, transcript};
 pub use value::Value;
 pub use write::Form;

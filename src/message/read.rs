@@ -1,7 +1,7 @@
 //! Reads messages in the form that callers write and that records hold.
 
-use super::{Assistant, Content, Message, Native, Role, ToolCall, ToolResult};
-use crate::error::Result;
+use super::{Assistant, Content, MAX_CALLS, Message, Native, Role, ToolCall, ToolResult};
+use crate::error::{Code, Error, Result};
 use crate::field::Field;
 use crate::json::{Document, Kind};
 use crate::scope::Scopes;
@@ -51,6 +51,12 @@ fn read_system(message: &Field) -> Result<Content> {
 
 fn read_assistant(message: &Field) -> Result<Assistant> {
     message.object(&["role", "content", "toolCalls", "reasoning", "native", "scopes"])?;
+    if message.json.get("toolCalls").items().nth(MAX_CALLS).is_some() {
+        return Err(Error::new(
+            Code::LimitExceeded,
+            format!("{} has over {MAX_CALLS} tool calls", message.path),
+        ));
+    }
     Ok(Assistant {
         text: message.get("content").optional_text()?.unwrap_or_default(),
         reasoning: message.get("reasoning").optional_text()?.unwrap_or_default(),

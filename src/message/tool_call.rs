@@ -5,6 +5,9 @@ use crate::error::Result;
 use crate::field::Field;
 use crate::json::{Encode, Writer};
 
+/// In one message.
+pub const MAX_CALLS: usize = 1000;
+
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct ToolCall {
     pub id: String,

@@ -3,7 +3,7 @@
 use crate::error::{Code, Error, Result};
 use crate::event::Delta;
 use crate::json::{Json, Kind, Partial, Unescaper, Writer};
-use crate::message::{Assistant, FinishReason, Native, ToolCall};
+use crate::message::{Assistant, FinishReason, MAX_CALLS, Native, ToolCall};
 use crate::usage::Usage;
 
 /// One event, a reply that is not streamed, or all the deltas of one that is. A buffer that doubles on its
@@ -12,7 +12,6 @@ pub const MAX_RESPONSE: usize = 16 << 20;
 /// What a delta counts for beside its text, since each is an event that may wait for the reader.
 const DELTA_OVERHEAD: usize = 16;
 const USUAL_ID_AND_NAME: usize = 128;
-pub(super) const MAX_CALLS: usize = 1000;
 
 pub fn too_large() -> Error {
     Error::new(Code::LimitExceeded, format!("the reply is over {} MB", MAX_RESPONSE >> 20))

@@ -2,9 +2,8 @@
 
 use crate::error::{Code, Error, Result};
 use crate::json::{self, Document, Json, Raw};
-use crate::message::FinishReason;
+use crate::message::{FinishReason, MAX_CALLS};
 use crate::usage::Usage;
-use crate::wire::draft::MAX_CALLS;
 use crate::wire::layout::{Layout, pick};
 use crate::wire::{Decoder, Draft};
 

@@ -54,3 +54,14 @@ test("an adapter's retryAfterMs replaces the wait, and the last error carries it
   assert.equal(ofType(events, "retry")[0].delayMs, 7);
   assert.equal(error.retryAfterMs, 7);
 });
+
+test("an adapter's chunk may be of megabytes, up to the limit of a reply", async () => {
+  function answer(megabytes) {
+    async function* chatStream() {
+      yield { type: "text_delta", content: "x".repeat(megabytes << 20) };
+    }
+    return new Agent({ model: { chatStream } }).run("Go").result;
+  }
+  assert.equal((await answer(3)).text.length, 3 << 20);
+  await assert.rejects(answer(30), { code: "limit_exceeded" });
+});

@@ -2,6 +2,7 @@
 
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
+import { AgentContext, assistantMessage } from "agentfold";
 import { runProgram } from "../support/program.mjs";
 import { simpleTool } from "../support/tools.mjs";
 import { PAST_A_LIMIT, WITHIN_THE_LIMITS } from "./fixtures/hazards.mjs";
@@ -62,6 +63,12 @@ describe("within the limits", () => {
       assert.deepEqual([...new Set(results)], ["Ran"]);
     });
   }
+});
+
+test("a message in a history may have 1,000 calls, and no more", () => {
+  const withCalls = (length) => [assistantMessage("", Array(length).fill({ name: "work", args: {} }))];
+  assert.equal(new AgentContext(withCalls(1000)).messages[0].toolCalls.length, 1000);
+  assert.throws(() => new AgentContext(withCalls(1001)), { code: "limit_exceeded" });
 });
 
 describe("a schema", () => {
