@@ -5,14 +5,11 @@ use std::rc::Rc;
 
 use super::Desk;
 use super::start::Start;
-use crate::context::{Body, Child, Phase, Progress, fresh_call_id};
+use crate::context::{Body, Child, MAX_NESTING, Phase, Progress, fresh_call_id};
 use crate::error::{Code, Error, Result};
 use crate::event::{Event, RunResult, Status};
 use crate::json;
 use crate::message::Message;
-
-/// Levels of sub-agents and workflow steps below a run.
-const MAX_NESTING: usize = 16;
 
 impl Desk {
     /// The desk of the child with this call id or step key: the one that it had, if it is among `begun`.

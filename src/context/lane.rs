@@ -5,6 +5,9 @@
 
 use std::rc::Rc;
 
+/// Levels of sub-agents and workflow steps below a run.
+pub const MAX_NESTING: usize = 16;
+
 /// A path of random names, such as `/a1/b2`. The conversation's own is empty.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Lane(Option<Rc<str>>);
@@ -24,6 +27,15 @@ impl Lane {
 
     pub fn child(&self, name: &str) -> Self {
         Self::parse(&format!("{}/{name}", self.as_str()))
+    }
+
+    /// Whether a run could have opened this lane from `parent`.
+    pub fn is_child_of(&self, parent: &Self) -> bool {
+        self.is_within(parent) && self.depth() == parent.depth() + 1 && self.depth() <= MAX_NESTING
+    }
+
+    fn depth(&self) -> usize {
+        self.as_str().bytes().filter(|&byte| byte == b'/').count()
     }
 
     /// Whether this is `other`, or lies under it. Names have one length, so a prefix is enough to tell.

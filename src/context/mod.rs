@@ -27,7 +27,7 @@ pub use calls::{CallState, OpenCall, fresh_call_id};
 pub use entry::{
     Answer, Body, CallStart, Child, Decision, Entry, EntryId, Fold, StepOutput, Terms, Turn, Wait,
 };
-pub use lane::Lane;
+pub use lane::{Lane, MAX_NESTING};
 pub use progress::{Phase, Progress};
 pub use stored::Checkpoint;
 pub use view::{in_call_order, unfold_hint};

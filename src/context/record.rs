@@ -77,6 +77,10 @@ fn check_place(entry: &Entry) -> std::result::Result<(), &'static str> {
         Some(None) if !before.open_calls().is_empty() => return Err("follows a call that has no result"),
         _ => {}
     }
+    // Children are ended and resumed by recursion, which a longer line of them could overflow.
+    if matches!(&entry.body, Body::Child(child) if !child.lane.is_child_of(&entry.lane)) {
+        return Err("opens a lane that is not just below its own, or is too deep");
+    }
     let Body::Fold(fold) = &entry.body else { return Ok(()) };
     let mut covers = fold.covers.iter().peekable();
     let mut is_call_covered = false;

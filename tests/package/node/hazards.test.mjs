@@ -71,6 +71,24 @@ test("a message in a history may have 1,000 calls, and no more", () => {
   assert.throws(() => new AgentContext(withCalls(1001)), { code: "limit_exceeded" });
 });
 
+test("records of children that nest deeper than a run can are refused", () => {
+  function nestedChildren(length) {
+    const records = Array.from({ length }, (_, depth) => ({
+      id: `${depth}-1`,
+      parent: depth > 0 ? `${depth - 1}-1` : "root",
+      lane: "/a".repeat(depth),
+      kind: "child",
+      childId: "1",
+      key: "/0",
+      name: "step",
+      childLane: "/a".repeat(depth + 1),
+    }));
+    return AgentContext.fromJSON({ version: 1, head: records.at(-1).id, records });
+  }
+  assert.deepEqual(nestedChildren(16).pending, []);
+  assert.throws(() => nestedChildren(17), { code: "invalid_input", message: /too deep/ });
+});
+
 describe("a schema", () => {
   const define = (schema) => simpleTool("work", () => {}, { parameters: { type: "object", ...schema } });
   const nest = (depth) => Array.from({ length: depth }).reduce((items) => ({ items }), {});
