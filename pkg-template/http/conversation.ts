@@ -82,8 +82,6 @@ export class Conversation {
     const watched: Store = {
       load: (id) => store.load(id),
       async append(id, position, records) {
-        // An edit whose run ended before it took its input. Stored, the move alone would hide the later turns.
-        if (records.length === 1 && JSON.parse(records[0] as string).kind === "head") return true;
         const isStored = await store.append(id, position, records);
         if (isStored) onStored?.();
         return isStored;

@@ -11,8 +11,6 @@ import type { RunOptions } from "../types/options.js";
 import type { ServedTurn } from "./reply.js";
 
 const MAX_MESSAGES = 20_000;
-/** As many as a model may make. */
-const MAX_CALLS_IN_STEP = 1_000;
 
 export function refuseGuarded(spec: object, isChild = false): void {
   for (const { reason } of findGuarded(spec, isChild)) {
@@ -60,9 +58,6 @@ function checkSize(history: Message[]): void {
   const allowance = new JsonAllowance();
   for (const message of history) {
     const calls = (message.role === "assistant" && message.toolCalls) || [];
-    if (calls.length > MAX_CALLS_IN_STEP) {
-      throw new AgentError("limit_exceeded", `a step has over ${MAX_CALLS_IN_STEP} calls`);
-    }
     for (const { args } of calls) {
       if (typeof args === "string") allowance.spend(args);
     }
