@@ -16,6 +16,7 @@ export interface ContextSnapshot {
   readonly messages: Message[];
 }
 
+/** A message, a step with its results, or a fold, in the tree that `nodes` gives. */
 export interface ContextNode {
   /** Restoring to a step brings its results. */
   id: string;

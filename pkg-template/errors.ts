@@ -1,3 +1,4 @@
+/** What a program can branch on. A later release may add codes. */
 export type ErrorCode =
   | "invalid_config"
   | "invalid_input"

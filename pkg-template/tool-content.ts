@@ -3,6 +3,7 @@ import type { Part } from "./types/messages.js";
 // A symbol, so that no JSON which a tool passes along can pose as an image.
 const BRAND = Symbol.for("agentfold.toolContent");
 
+/** What `toolContent` gives. A plain object of this shape is sent as JSON. */
 export interface ToolContent {
   readonly parts: Part[];
 }

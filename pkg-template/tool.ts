@@ -3,6 +3,7 @@ import { toolSpec } from "./bridge/tools.js";
 import { AgentError } from "./errors.js";
 import type { InferArgs, JsonSchema, Schema } from "./types/schemas.js";
 
+/** The second argument of a tool's `execute`. */
 export interface ToolContext<Deps = unknown> {
   /** Aborted when the run is, or when the call times out. */
   signal: AbortSignal;
@@ -12,6 +13,7 @@ export interface ToolContext<Deps = unknown> {
   deps: Deps;
 }
 
+/** A function that a model may call. Make one with `tool`, which infers `Args`. */
 export interface Tool<Args = unknown, Deps = unknown> {
   /** A letter or `_`, then letters, digits, `_` and `-`: 64 at most. */
   readonly name: string;
@@ -63,6 +65,7 @@ export function tool<const Parameters extends Schema, Deps = unknown>(
   return defined;
 }
 
+/** Tools by name. An agent that was given the registry sees what is registered later. */
 export class ToolRegistry {
   readonly #tools = new Map<string, Tool>();
 

@@ -1,2 +1,2 @@
-export { chatTransport } from "./chat-transport.js";
+export { type AgentTransport, chatTransport } from "./chat-transport.js";
 export { fromLanguageModel } from "./language-model.js";

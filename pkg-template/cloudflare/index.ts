@@ -1,2 +1,3 @@
-export { type ConversationObjectOptions, conversationObject } from "./object.js";
+export type { Handler } from "../http/handler.js";
+export { type ConversationClass, type ConversationObjectOptions, conversationObject } from "./object.js";
 export { type RouteOptions, routeToConversations } from "./route.js";

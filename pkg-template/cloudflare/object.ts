@@ -16,6 +16,7 @@ import type { RunOptions } from "../types/options.js";
 import type { Schema } from "../types/schemas.js";
 import { type Envelope, unseal } from "./envelope.js";
 
+/** The options of `conversationObject`. */
 export interface ConversationObjectOptions<Env = unknown, Deps = unknown> {
   agent: FromEnv<Agent<Deps, Schema | undefined>, Env>;
   /** Called for each run, also for one that an alarm resumes with no request at hand. */
@@ -39,7 +40,8 @@ interface ObjectState {
   waitUntil(work: Promise<unknown>): void;
 }
 
-type ObjectClass<Env> = new (
+/** What `conversationObject` gives. */
+export type ConversationClass<Env> = new (
   state: ObjectState,
   env: Env,
 ) => { fetch(request: Request): Promise<Response>; alarm(): Promise<void> };
@@ -53,7 +55,7 @@ const FAILURE_KEY = "agentfold:failure";
 /** A class to export from a Worker, and to bind as a SQLite-backed Durable Object. */
 export function conversationObject<Env = unknown, Deps = unknown>(
   options: ConversationObjectOptions<Env, Deps>,
-): ObjectClass<Env> {
+): ConversationClass<Env> {
   const { agent, deps, protocol: protocolName, alarmMs = 10_000, onError } = { ...options };
   if (typeof agent !== "function") checkAgent(agent);
   if (!(Number.isFinite(alarmMs) && alarmMs > 0)) {

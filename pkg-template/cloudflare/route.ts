@@ -11,6 +11,7 @@ interface Namespace {
   get(id: never): { fetch(request: never): Promise<unknown> };
 }
 
+/** The options of `routeToConversations`. */
 export interface RouteOptions<Env = unknown> {
   namespace: FromEnv<Namespace, Env>;
   /** A caller's `deps` cannot reach the object, which makes its own from the owner. */

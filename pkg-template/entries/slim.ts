@@ -2,6 +2,7 @@
 
 import { canLoad, core, loadFailure, provideModule } from "../bridge/core.js";
 
+/** The binary, or where to fetch it. A string is a URL. */
 export type WasmSource = string | URL | Response | BufferSource | WebAssembly.Module;
 
 /** Loads the core. Await it before making an agent, a registry or a context. */

@@ -6,6 +6,7 @@ import { AgentError } from "../errors.js";
 import { type Body, readBody } from "./body.js";
 import { refusal } from "./failures.js";
 
+/** Who sent a request, as `authorize` found. */
 export interface Caller<Deps = unknown> {
   /** Whose conversations these are. */
   owner: string;

@@ -12,6 +12,7 @@ import { type ChatProtocolName, chooseProtocol, type FromEnv, fromEnv } from "./
 import { reply } from "./reply.js";
 import { answerStateless, refuseGuarded } from "./stateless.js";
 
+/** The options of `createHandler`. */
 export interface HandlerOptions<Env = unknown, Deps = unknown> {
   agent: FromEnv<Agent<Deps, Schema | undefined>, Env>;
   authorize: Authorize<Env, NoInfer<Deps>>;

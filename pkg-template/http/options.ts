@@ -8,6 +8,7 @@ import { AgentError } from "../errors.js";
 /** A function is called for each request, with what the handler got as `env`. */
 export type FromEnv<Value, Env = unknown> = Value | ((env: Env) => Value | Promise<Value>);
 
+/** The AI SDK's UI message stream, which `useChat` reads, or AG-UI. */
 export type ChatProtocolName = "ai-sdk" | "ag-ui";
 
 export async function fromEnv<Value, Env>(source: FromEnv<Value, Env>, env: Env): Promise<Value> {

@@ -10,6 +10,7 @@ import { readResult } from "./result.js";
 
 type ServerTool = Tool<Record<string, unknown>>;
 
+/** The options of `mcpTools`. */
 export interface McpToolsOptions {
   /** Put before each name, as in `"github_"`, to keep the tools of several servers apart. */
   prefix?: string;

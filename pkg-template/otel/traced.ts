@@ -10,6 +10,7 @@ import { Workflow } from "../workflow/workflow.js";
 import { markFailed } from "./attributes.js";
 import { RunSpans, type Tracing } from "./run-spans.js";
 
+/** The options of `traced`. */
 export interface TraceOptions {
   /** Default: the global provider's tracer named "agentfold". */
   tracer?: Tracer;

@@ -1,5 +1,6 @@
 import { type Exchange, type Recording, readRequest } from "./recording.js";
 
+/** What `recordFetch` gives. */
 export type RecordingFetch = typeof fetch & {
   /** Every exchange so far. */
   readonly recording: Recording;

@@ -1,12 +1,14 @@
 import { AgentError } from "../errors.js";
 import type { ChatRequest, ChatResponse, ModelAdapter } from "../types/models.js";
 
+/** One turn of a `testModel`. */
 export interface TestReply extends Omit<ChatResponse, "content"> {
   text?: string;
   /** Thrown, after `text` has streamed. Give it a `code` or a `status` to have it retried as a provider's is. */
   error?: unknown;
 }
 
+/** An adapter that keeps what it was asked. */
 export interface TestModel extends ModelAdapter {
   /** Every request so far. */
   readonly requests: ChatRequest[];

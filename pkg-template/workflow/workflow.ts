@@ -11,6 +11,7 @@ import type { Run } from "../types/events.js";
 import type { Answers, RunOptions } from "../types/options.js";
 import type { Schema } from "../types/schemas.js";
 
+/** The second argument of a step that is a function. */
 export interface StepContext<Deps = unknown> {
   signal: AbortSignal;
   deps: Deps;
@@ -24,11 +25,13 @@ export type Step<Input = never, Output = unknown> =
   | Workflow<Input, Output>
   | ((input: Input, context: StepContext<never>) => Output | Promise<Output>);
 
+/** The options of a workflow's run. Its agents keep their own for the rest. */
 export interface WorkflowOptions
   extends Pick<RunOptions, "context" | "signal" | "deps" | "scope" | "budget"> {
   timeouts?: { runMs?: number };
 }
 
+/** Steps in a fixed arrangement. `sequence`, `parallel`, `branch` and `loop` make one. */
 export class Workflow<Input = unknown, Output = unknown> {
   readonly #arrangement: object;
   /** Only carries the type, and keeps a workflow that needs more from passing for one that needs less. */

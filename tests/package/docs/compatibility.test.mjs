@@ -41,10 +41,10 @@ const MODULES = {
   },
   "agentfold/cloudflare": {
     values: ["conversationObject", "routeToConversations"],
-    types: ["ConversationObjectOptions", "RouteOptions"],
+    types: ["ConversationClass", "ConversationObjectOptions", "Handler", "RouteOptions"],
   },
   "agentfold/mcp": { values: ["mcpTools"], types: ["McpClient", "McpTool", "McpToolsOptions"] },
-  "agentfold/ai-sdk": { values: ["chatTransport", "fromLanguageModel"], types: [] },
+  "agentfold/ai-sdk": { values: ["chatTransport", "fromLanguageModel"], types: ["AgentTransport"] },
   "agentfold/otel": { values: ["traced"], types: ["TraceOptions"] },
 };
 

@@ -93,7 +93,7 @@ export class Example {
       "example.mts": source.join("\n"),
       "tsconfig.json": JSON.stringify({
         extends: TSCONFIG,
-        compilerOptions: { skipLibCheck: true },
+        compilerOptions: { skipLibCheck: true, declaration: false },
         include: ["example.mts"],
       }),
     });
