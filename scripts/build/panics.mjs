@@ -3,6 +3,9 @@
 
 import binaryen from "binaryen";
 
+/** These quote a character in a panic's message. */
+const QUOTING = /^<char as core\S*::fmt::Debug>::fmt|::grapheme_extend::/;
+
 /** Functions of Rust's standard library that never return, and those that only their messages use. */
 const PANICKING = new RegExp(
   [
@@ -13,7 +16,7 @@ const PANICKING = new RegExp(
     "::len_mismatch_fail",
     "::raw_vec::(capacity_overflow|handle_error)",
     "::alloc::handle_alloc_error",
-    "^<char as core\\S*::fmt::Debug>::fmt",
+    QUOTING.source,
   ].join("|"),
 );
 
@@ -25,14 +28,36 @@ export function trapOnPanic(bytes) {
   );
   const panicking = functions.filter((it) => PANICKING.test(binaryen.getFunctionInfo(it).name));
   if (panicking.length === 0) throw new Error("no function panics: update scripts/build/panics.mjs");
+  const quoting = panicking.map(binaryen.getFunctionInfo).filter(({ name }) => QUOTING.test(name));
+  const tables = quoting.flatMap(({ body }) => numbersIn(binaryen.emitText(body)));
   for (const it of panicking) binaryen.Function.setBody(it, module.unreachable());
   binaryen.setDebugInfo(true);
   const trapping = Buffer.from(module.emitBinary());
   const { offset, data } = module.getDataSegmentInfo(module.getDataSegment(".rodata"));
   const start = trapping.indexOf(Buffer.from(data));
   if (start < 0) throw new Error("the constants were not found: update scripts/build/panics.mjs");
-  blankLocations(trapping.subarray(start, start + data.byteLength), offset);
+  const constants = trapping.subarray(start, start + data.byteLength);
+  blankLocations(constants, offset);
+  blankTables(constants, offset, tables, numbersIn(module.emitText()));
   return trapping;
+}
+
+function numbersIn(code) {
+  return Array.from(code.matchAll(/(?:i32\.const |offset=)(\d+)/g), ([, digits]) => Number(digits));
+}
+
+/**
+ * Which characters are printable takes 2.5 KB of tables. Each is blanked up to the next address that the remaining
+ * code or any constant may refer to.
+ */
+function blankTables(constants, base, tables, numbersInCode) {
+  const words = Array.from({ length: constants.length >> 2 }, (_, index) =>
+    constants.readUInt32LE(4 * index),
+  );
+  const used = new Set([...numbersInCode, ...words]);
+  for (const table of tables.filter((address) => address >= base)) {
+    for (let at = table - base; at < constants.length && !used.has(base + at); at++) constants[at] = 0;
+  }
 }
 
 /**
