@@ -20,8 +20,15 @@ impl<'a> Validator<'a> {
                 }
             }
             "properties" | "patternProperties" | "additionalProperties" | "propertyNames" => {
-                for (key, value) in object.members() {
-                    self.property(keyword, key, value, path);
+                // A union's tag rules out most alternatives, wherever it stands, so what is nested waits for it.
+                let is_probing = self.is_probing();
+                let waits = |value: Json| is_probing && matches!(value.kind(), Kind::Array | Kind::Object);
+                for is_later in [false, true] {
+                    for (key, value) in object.members() {
+                        if waits(value) == is_later {
+                            self.property(keyword, key, value, path);
+                        }
+                    }
                 }
             }
             _ => {}

@@ -12,8 +12,8 @@ const MAX_SHOWN_PROBES: usize = 6;
 /// A recursive schema applies a few subschemas at each level of the value.
 const MAX_NESTING: usize = 4 * MAX_DEPTH;
 /// Nested `anyOf` can take exponential time. A budget of steps keeps it linear in the value's size.
-const BASE_STEPS: usize = 250_000;
-const STEPS_PER_BYTE: usize = 10;
+const BASE_STEPS: usize = 1_000_000;
+const STEPS_PER_BYTE: usize = 100;
 /// Reading this many bytes costs a step too.
 const BYTES_PER_STEP: usize = 64;
 
@@ -104,8 +104,12 @@ impl<'a> Validator<'a> {
         self.steps_left = self.steps_left.saturating_sub(1 + bytes / BYTES_PER_STEP);
     }
 
+    pub fn is_probing(&self) -> bool {
+        self.probes > 0
+    }
+
     fn is_done(&self) -> bool {
-        self.steps_left == 0 || self.problems.len() == if self.probes > 0 { 1 } else { MAX_PROBLEMS }
+        self.steps_left == 0 || self.problems.len() == if self.is_probing() { 1 } else { MAX_PROBLEMS }
     }
 
     /// Applies a keyword such as `minItems` or `maxLength`.
