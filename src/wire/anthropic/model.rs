@@ -1,6 +1,6 @@
 //! What each generation of Claude takes. It answers anything else with a 400.
 
-use crate::wire::version::{Version, version};
+use crate::wire::version::{UNNUMBERED, Version, version};
 
 pub struct Model<'a> {
     name: &'a str,
@@ -10,7 +10,12 @@ pub struct Model<'a> {
 impl<'a> Model<'a> {
     /// Another maker's model behind this protocol counts as the oldest.
     pub fn named(name: &'a str) -> Self {
-        Self { name, version: name.split_once("claude").map_or((0, 0), |(_, rest)| version(rest)) }
+        let version = match name.split_once("claude").map_or((0, 0), |(_, rest)| version(rest)) {
+            // A gateway's alias could be any model. It is sent every setting, so that none is lost in silence.
+            UNNUMBERED if !name.contains("mythos") => (4, 6),
+            version => version,
+        };
+        Self { name, version }
     }
 
     /// The others take a budget.
