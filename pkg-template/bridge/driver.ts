@@ -38,6 +38,8 @@ const LARGEST_FEED = 1 << 20;
 const LONGEST_VALUE = 20 << 20;
 /** Stands for an exception, which is costly to make. Most timers find that what they guarded has ended. */
 const TIMED_OUT = Symbol();
+/** The real ones, so that a test's fake clock does not have to play a timer for each second. */
+const { setInterval, clearInterval } = globalThis;
 const encoder = new TextEncoder();
 
 export class Driver {

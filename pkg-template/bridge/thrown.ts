@@ -10,7 +10,7 @@ export function encodeThrown(thrown: unknown, table: Table): string {
   const value = table.push(thrown) - 1;
   try {
     const { code, status, statusCode, retryable, isRetryable, retryAfterMs } = Object(thrown);
-    const message = describe(thrown);
+    const message = describe(thrown).slice(0, MOST_CHARACTERS);
     return stringify({
       message,
       value,
@@ -58,5 +58,7 @@ function contentsOf(thrown: unknown): string | undefined {
 function membersOf(value: object): Iterable<unknown> {
   if (ArrayBuffer.isView(value)) return [];
   if (Symbol.iterator in value && "forEach" in value) return value as Iterable<unknown>;
-  return Reflect.ownKeys(value).map((key) => Object.getOwnPropertyDescriptor(value, key)?.value);
+  const own = Reflect.ownKeys(value).map((key) => Object.getOwnPropertyDescriptor(value, key)?.value);
+  // Engines keep these two behind getters.
+  return value instanceof Error ? [...own, value.message, value.stack] : own;
 }

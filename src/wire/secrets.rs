@@ -9,7 +9,10 @@ use crate::json::excerpt;
 const SHORTEST_SECRET: usize = 5;
 /// Changing an answer does more harm than changing an error, so there only what is surely a key counts.
 const SHORTEST_KEY: usize = 20;
-const KEY_NAMES: [&str; 4] = ["key", "token", "auth", "secret"];
+const KEY_NAME_ENDINGS: [&str; 6] = ["key", "token", "auth", "authorization", "secret", "cookie"];
+/// How URLs and some JSON encoders write the three signs of base64.
+const SPELLINGS: [[&str; 3]; 5] =
+    [["/", "+", "="], ["%2F", "%2B", "%3D"], ["\\/", "+", "="], ["/", "\\u002B", "="], ["/", "+", "\\u003d"]];
 const LONGEST_MESSAGE: usize = 1000;
 const MASK: &str = "[redacted]";
 
@@ -24,14 +27,15 @@ struct Secret {
 impl Secrets {
     /// `name` is that of the header or the query's parameter.
     pub fn add(&mut self, name: &str, value: &str) {
+        if value.len() < SHORTEST_SECRET {
+            return;
+        }
         let name = name.to_ascii_lowercase();
-        let is_key = value.len() >= SHORTEST_KEY && KEY_NAMES.iter().any(|it| name.contains(it));
-        if value.len() >= SHORTEST_SECRET {
-            self.0.push(Secret { text: value.to_owned(), is_key });
-            // Some servers write a slash so in JSON.
-            if value.contains('/') {
-                self.0.push(Secret { text: value.replace('/', "\\/"), is_key });
-            }
+        let is_key = value.len() >= SHORTEST_KEY && KEY_NAME_ENDINGS.iter().any(|it| name.ends_with(it));
+        let has_signs = value.bytes().any(|byte| matches!(byte, b'/' | b'+' | b'='));
+        for [slash, plus, equals] in SPELLINGS.iter().take(if has_signs { SPELLINGS.len() } else { 1 }) {
+            let text = value.replace('/', slash).replace('+', plus).replace('=', equals);
+            self.0.push(Secret { text, is_key });
         }
     }
 

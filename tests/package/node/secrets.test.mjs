@@ -10,7 +10,7 @@ import { startProvider } from "../support/provider.mjs";
 import { sseEvent, sseResponse } from "../support/sse.mjs";
 import { PROTOCOLS, REPLY_IN } from "./fixtures/protocols.mjs";
 
-const KEY = "sk-SECRET/0123456789+abcdefghij";
+const KEY = "sk-SECRET/0123456789+abcdefghij=";
 const ENCODED = encodeURIComponent(KEY);
 const ORIGIN = "https://models.test";
 
@@ -18,6 +18,7 @@ const PLACES = {
   apiKey: { apiKey: KEY },
   "an apiKey function": { apiKey: async () => `${KEY}\n` },
   "a header": { headers: { Authorization: `Bearer ${KEY}` } },
+  "a cookie": { headers: { cookie: `session=${KEY}` } },
   "the URL's query": { baseURL: `${ORIGIN}/v1?api_key=${ENCODED}` },
   "the URL's credentials": { baseURL: `https://user:${ENCODED}@models.test/v1` },
   "the URL's path and apiKey": { baseURL: `${ORIGIN}/${KEY}/v1`, apiKey: KEY },
@@ -30,6 +31,7 @@ function withRequest(url, init) {
 const ECHOES = [
   () => Response.json({ error: { message: `Bad key ${KEY}` } }, { status: 401 }),
   () => new Response(`{"fault":"${KEY.replace("/", "\\/")}"}`, { status: 500 }),
+  () => new Response(`Bad key ${ENCODED}`, { status: 401 }),
   () => new Response(`<p>${"x".repeat(975)}${KEY}</p>`, { status: 502 }),
   () => new Response(`<html>No such key: ${KEY}</html>`),
   () => sseResponse([...sseEvent({ error: { message: KEY } })]),
@@ -37,8 +39,13 @@ const ECHOES = [
   (url, init) => Promise.reject(withRequest(url, init)),
   (url, init) => Promise.reject(new TypeError("fetch failed", { cause: withRequest(url, init) })),
   (url, init) => Promise.reject(Object.assign(new Error("No"), { request: new Request(url, init) })),
+  () => Promise.reject(new Error("No", { cause: new DOMException(KEY) })),
   (url, init) => sseResponse([Promise.reject(withRequest(url, init))]),
   (_url, _init, protocol) => REPLY_IN[protocol]({ text: `Bad key ${KEY}`, signature: KEY }),
+  async (_url, _init, protocol) => {
+    const events = await REPLY_IN[protocol]({ text: KEY }).text();
+    return new Response(events.replaceAll("+", "\\u002B"));
+  },
   (_url, _init, protocol) => REPLY_IN[protocol]({ call: { id: KEY, name: "f", args: { key: KEY } } }),
 ];
 
@@ -76,6 +83,14 @@ for (const [place, options] of Object.entries(PLACES)) {
   });
 }
 
+test("a token that is only in the URL's path is in no error", async () => {
+  const fetch = (url, init) => Promise.reject(withRequest(url, init));
+  const model = modelFor({ baseURL: `${ORIGIN}/SECRET0123456789abcdefghij/v1`, fetch });
+  const error = await new Agent({ model, retry: { attempts: 1 } }).run("Go").result.catch((it) => it);
+  assert.match(error.message, /could not reach/);
+  assert.doesNotMatch(inspect(error), /SECRET/);
+});
+
 test("what a fetch threw is the cause, if it holds no secret", async () => {
   const cause = new TypeError("fetch failed", { cause: { code: "ECONNRESET" } });
   const model = modelFor({ baseURL: `${ORIGIN}/v1`, fetch: () => Promise.reject(cause) }, { apiKey: KEY });
@@ -86,7 +101,10 @@ test("what a fetch threw is the cause, if it holds no secret", async () => {
 test("an answer keeps a placeholder key, and the value of a header that is no key", async () => {
   const text = "Set sk-no-key-required at https://shop.example/assistant";
   const fetch = () => REPLY_IN["openai-compat"]({ text });
-  const options = { apiKey: "sk-no-key-required", headers: { referer: "https://shop.example/assistant" } };
+  const options = {
+    apiKey: "sk-no-key-required",
+    headers: { "x-portkey-host": "https://shop.example/assistant" },
+  };
   const model = modelFor({ baseURL: `${ORIGIN}/v1`, fetch }, options);
   assert.equal((await new Agent({ model }).run("Go").result).text, text);
 });
