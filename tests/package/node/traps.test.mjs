@@ -16,6 +16,21 @@ async function program() {
   const { calling, simpleTool } = await import("./support/tools.mjs");
   const { deferred, never, within } = await import("./support/waiting.mjs");
 
+  /** For each instance of the core, how often one of its exports was looked up. */
+  const lookUps = [];
+  const { Instance } = WebAssembly;
+  WebAssembly.Instance = class {
+    constructor(module, imports) {
+      const { exports } = new Instance(module, imports);
+      const index = lookUps.push(0) - 1;
+      function get(_target, name) {
+        lookUps[index]++;
+        return exports[name];
+      }
+      this.exports = new Proxy({}, { get });
+    }
+  };
+
   const store = memoryStore();
   const signals = [];
   const allWait = deferred();
@@ -46,6 +61,7 @@ async function program() {
   }
 
   const seen = await crash();
+  const [lookUpsAtTrap] = lookUps;
   for (let round = 0; round < 3; round++) {
     globalThis.gc();
     await delay(10);
@@ -54,6 +70,8 @@ async function program() {
   const { interrupted } = reopened;
   const { text } = await paying.resume(reopened).result;
   const fresh = (await new Agent({ model: testModel([{ text: "New" }]) }).run("Go").result).text;
+  seen.lateLookUps = lookUps[0] - lookUpsAtTrap;
+  seen.instances = lookUps.length;
   const aborted = signals.map((signal) => signal.aborted);
   console.log(JSON.stringify({ ...seen, aborted, interrupted, text, fresh, messages: reopened.messages }));
 }
@@ -75,7 +93,12 @@ test("a context that was only in memory says that it is lost", () => {
   assert.equal(seen.lost, "internal");
 });
 
-test("a new agent works", () => {
+test("no finalizer enters the instance that trapped", () => {
+  assert.equal(seen.lateLookUps, 0);
+});
+
+test("a new agent works, on a new instance", () => {
+  assert.equal(seen.instances, 2);
   assert.equal(seen.fresh, "New");
 });
 
