@@ -1,8 +1,10 @@
 //! Our JSON against serde_json's.
 
-use agentfold::json::{self, Document, Json, Kind};
+use agentfold::json::{self, Document};
 use fastrand::Rng;
 use serde_json::{Value, json};
+
+use crate::serde_value::to_value;
 
 pub fn random_value(random: &mut Rng, depth: usize) -> Value {
     let letters = ['a', ' ', '"', '\\', '\n', '\u{1}', '\u{7f}', 'é', '語', '😀', '/', '{', ':'];
@@ -17,15 +19,6 @@ pub fn random_value(random: &mut Rng, depth: usize) -> Value {
         4 => text(random).into(),
         5 => (0..random.usize(..5)).map(|_| random_value(random, depth - 1)).collect(),
         _ => (0..random.usize(..5)).map(|_| (text(random), random_value(random, depth - 1))).collect(),
-    }
-}
-
-fn to_value(json: Json) -> Value {
-    match json.kind() {
-        Kind::String => json.text().into(),
-        Kind::Array => json.items().map(to_value).collect(),
-        Kind::Object => json.members().map(|(key, value)| (key.text(), to_value(value))).collect(),
-        _ => serde_json::from_str(json.raw()).unwrap(),
     }
 }
 

@@ -25,6 +25,8 @@ mod router;
 mod scale;
 mod schema;
 mod scopes;
+#[path = "../properties/checks/serde_value.rs"]
+mod serde_value;
 #[allow(dead_code, reason = "tests/simulation uses the rest")]
 mod sim;
 mod strict_schemas;

@@ -4,6 +4,7 @@ use agentfold::json::{Document, Json, Kind, Partial, Writer};
 use serde::de::IgnoredAny;
 use serde_json::Value;
 
+use super::serde_value::to_value;
 use super::{assert_json, chunks};
 
 pub fn partial_json(bytes: &[u8]) -> bool {
@@ -30,15 +31,6 @@ pub fn partial_json(bytes: &[u8]) -> bool {
         assert_eq!(to_value(Document::trusted(&grown).root()), value);
     }
     true
-}
-
-fn to_value(json: Json) -> Value {
-    match json.kind() {
-        Kind::String => json.text().into(),
-        Kind::Array => json.items().map(to_value).collect(),
-        Kind::Object => json.members().map(|(key, value)| (key.text(), to_value(value))).collect(),
-        _ => serde_json::from_str(json.raw()).unwrap(),
-    }
 }
 
 /// Streams the text, and writes the JSON that the edits describe.

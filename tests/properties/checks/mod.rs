@@ -7,6 +7,7 @@ mod protocols;
 mod records;
 mod requests;
 mod schemas;
+mod serde_value;
 mod sse;
 
 use agentfold::json::fingerprint;
