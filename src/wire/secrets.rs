@@ -19,6 +19,7 @@ const MASK: &str = "[redacted]";
 #[derive(Default)]
 pub struct Secrets(Vec<Secret>);
 
+#[derive(PartialEq)]
 struct Secret {
     text: String,
     is_key: bool,
@@ -35,7 +36,11 @@ impl Secrets {
         let has_signs = value.bytes().any(|byte| matches!(byte, b'/' | b'+' | b'='));
         for [slash, plus, equals] in SPELLINGS.iter().take(if has_signs { SPELLINGS.len() } else { 1 }) {
             let text = value.replace('/', slash).replace('+', plus).replace('=', equals);
-            self.0.push(Secret { text, is_key });
+            let secret = Secret { text, is_key };
+            // Most spellings come out alike, and each key is searched for in every event.
+            if !self.0.contains(&secret) {
+                self.0.push(secret);
+            }
         }
     }
 
