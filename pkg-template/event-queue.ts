@@ -20,7 +20,8 @@ export class EventQueue<Queued, Event> {
 
   push(event: Queued): void {
     if (this.#closed) return;
-    const waiter = this.#waiters.shift();
+    // There is nearly always one, for which `shift` would free the array's storage at every event.
+    const waiter = this.#waiters.length > 1 ? this.#waiters.shift() : this.#waiters.pop();
     if (waiter) waiter({ done: false, value: this.#finish(event) });
     else this.#events.push(event);
   }

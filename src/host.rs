@@ -3,6 +3,7 @@
 //! Dropping a task or a stream cancels it: the host aborts the request or signals the function. So an
 //! abort or a time-out is nothing more than dropping a future.
 
+use std::cell::Cell;
 use std::rc::Rc;
 
 use futures::future::LocalBoxFuture;
@@ -10,6 +11,7 @@ use futures::stream::LocalBoxStream;
 
 use crate::error::{Code, Error, Handle};
 use crate::event::Event;
+use crate::json::Pieces;
 use crate::json::schema::Patterns;
 
 pub type Millis = u64;
@@ -48,8 +50,7 @@ pub struct HttpRequest {
     pub method: &'static str,
     pub url: String,
     pub headers: Vec<(String, String)>,
-    /// To be joined by the host: Wasm memory never shrinks, so a whole history is not copied within it.
-    pub body: Vec<Rc<str>>,
+    pub body: Pieces,
     /// The caller's own `fetch`.
     pub fetch: Option<Handle>,
 }
@@ -58,6 +59,40 @@ pub struct HttpResponse {
     pub status: u16,
     pub headers: Box<dyn Headers>,
     pub body: Chunks,
+    pub shortcut: Rc<Shortcut>,
+}
+
+pub trait Sink {
+    /// Gives whether it wants more.
+    fn take(&self, chunk: &[u8], now: Millis) -> bool;
+}
+
+/// A way for a body's chunks to reach their reader without a poll of the run, which a host is free to use.
+///
+/// A poll passes through every future of the run. Those are its largest functions, and a JIT compiler that finds
+/// them hot spends more on them than a long reply takes to read.
+#[derive(Default)]
+pub struct Shortcut(Cell<Option<Rc<dyn Sink>>>);
+
+impl Shortcut {
+    pub fn open(&self, sink: Rc<dyn Sink>) {
+        self.0.set(Some(sink));
+    }
+
+    pub fn close(&self) {
+        self.0.take();
+    }
+
+    /// Gives what the body must still yield: the chunk if the way is closed, and an empty one if this has
+    /// closed it. No earlier chunk may be waiting in the body.
+    pub fn pass(&self, chunk: Vec<u8>, now: Millis) -> Option<Vec<u8>> {
+        let Some(sink) = self.0.take() else { return Some(chunk) };
+        if !sink.take(&chunk, now) {
+            return Some(Vec::new());
+        }
+        self.open(sink);
+        None
+    }
 }
 
 pub trait Headers {

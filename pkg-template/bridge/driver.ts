@@ -5,7 +5,7 @@
 
 import type { AgentError } from "../errors.js";
 import { type Core, enter, isAlive } from "./core.js";
-import { type HttpRequest, send } from "./fetch.js";
+import { send } from "./fetch.js";
 import type { CallEnvironment, Handler, StreamHandler } from "./handler.js";
 import { encodeThrown } from "./thrown.js";
 
@@ -111,9 +111,9 @@ export class Driver {
     });
   }
 
-  fetch(id: number, request: HttpRequest, body: Uint8Array<ArrayBuffer>): Promise<unknown> {
+  fetch(id: number, request: string, body: Uint8Array<ArrayBuffer>): Promise<unknown> {
     return this.#promise(id, async (task) => {
-      const response = await send(request, body, this.#environment.table, task.controller.signal);
+      const response = await send(JSON.parse(request), body, this.#environment.table, task.controller.signal);
       const reader = response.body?.getReader();
       task.stop = async (reason) => reader?.cancel(reason);
       if (task.released) stop(task);
@@ -202,7 +202,7 @@ export class Driver {
     });
   }
 
-  /** Polls for each chunk itself, which spares a turn of the loop. */
+  /** Advances the run for each chunk itself, which spares a turn of the loop. */
   async #pump(
     id: number,
     task: Task,
@@ -237,7 +237,7 @@ export class Driver {
   }
 
   #feed(id: number, chunk: Uint8Array): void {
-    this.#advance((run) => run.feed(this, this.#clock(), id, chunk));
+    this.#advance((run) => run.feed(id, chunk, this.#clock()) ?? run.poll(this, this.#now));
   }
 
   #poll(reason?: unknown): void {

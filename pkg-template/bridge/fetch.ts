@@ -2,10 +2,10 @@
 
 import type { Table } from "./encode.js";
 
-export interface HttpRequest {
+interface HttpRequest {
   method: string;
   url: string;
-  headers: [string, string][];
+  headers: Record<string, string>;
   /** The index of the caller's own `fetch`. */
   fetch?: number;
 }
@@ -20,7 +20,7 @@ export async function send(
   const call = (table[fetch ?? -1] ?? globalThis.fetch) as typeof globalThis.fetch;
   const answer = await call(url, {
     method,
-    headers: Object.fromEntries(headers),
+    headers,
     body: body.length > 0 ? body : undefined,
     signal,
     // Followed, a redirect would carry the key and the data to an address that nobody configured.

@@ -119,7 +119,7 @@ impl Agent {
             }
             let (piece, after) = split_chars(rest, piece_size);
             let request = summary_request(&summary, piece, scopes);
-            match self.chat(chain, &request, &mut StepObserver::silent(self)).await {
+            match self.chat(chain, &request, StepObserver::silent(self)).await {
                 Ok(None) => return Ok(None),
                 Ok(Some(answer)) => {
                     self.desk.record(Body::Spend(Rc::new(answer.spend)));

@@ -10,6 +10,7 @@ mod journal;
 mod observer;
 mod output;
 mod plan;
+mod relay;
 mod resume;
 mod run;
 mod session;

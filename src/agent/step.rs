@@ -92,10 +92,9 @@ impl Agent {
         chain: &'a Chain,
         mut request: ChatRequest,
     ) -> Result<Option<Answer<'a>>> {
-        let mut observer = StepObserver::new(self);
         self.output.take();
         for attempt in 1.. {
-            let Some(answer) = self.chat(chain, &request, &mut observer).await? else { break };
+            let Some(answer) = self.chat(chain, &request, StepObserver::new(self)).await? else { break };
             let Some(schema) = self.schema_for(&answer.reply) else { return Ok(Some(answer)) };
             let problems = match self.read_output(schema, &answer.reply.message.text).await {
                 Ok(output) => {
@@ -139,9 +138,9 @@ impl Agent {
         &'a self,
         chain: &'a Chain,
         request: &ChatRequest,
-        observer: &mut StepObserver<'_>,
+        observer: StepObserver<'_>,
     ) -> Result<Option<Answer<'a>>> {
-        self.router().chat(chain, request, observer, &|| self.desk.is_over_budget()).await
+        self.router().chat(chain, request, &observer, &|| self.desk.is_over_budget()).await
     }
 
     pub(super) fn router(&self) -> Router<'_> {

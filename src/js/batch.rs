@@ -31,14 +31,10 @@ impl Batch {
         }
     }
 
-    /// Empties the batch. `None` if it had no event.
-    pub fn take(&mut self) -> Option<String> {
+    /// Empties the batch. The text is empty if it had no event.
+    pub fn take(&mut self) -> String {
         let (first, rest) = (self.first.as_str(), self.rest.text());
-        let batch = match rest {
-            "" if first.is_empty() => None,
-            "" => Some(first.to_owned()),
-            _ => Some(["[", rest, "]", first].concat()),
-        };
+        let batch = if rest.is_empty() { first.to_owned() } else { ["[", rest, "]", first].concat() };
         self.first.clear();
         self.rest.clear();
         batch

@@ -1,7 +1,6 @@
 //! Checks for agents, tools and models. They keep nothing here, so none of them needs freeing.
 
 use base64ct::{Base64, Encoding};
-use serde::Serialize;
 use wasm_bindgen::prelude::*;
 
 use super::platform::Platform;
@@ -40,7 +39,9 @@ pub fn list_models(configs: &str, id: Option<String>) -> Result<JsValue> {
         Some(id) => std::slice::from_ref(registry.get(&id)?),
         None => &registry.models,
     };
-    Ok(to_js(&models.iter().map(|model| model.info()).collect::<Vec<_>>()))
+    let infos: Vec<_> = models.iter().map(|model| model.info()).collect();
+    // Plain structs cannot fail to convert.
+    Ok(serde_wasm_bindgen::to_value(&infos).unwrap_or(JsValue::UNDEFINED))
 }
 
 pub(super) fn read_registry(configs: &str) -> Result<Registry> {
@@ -51,9 +52,4 @@ pub(super) fn read_registry(configs: &str) -> Result<Registry> {
 #[wasm_bindgen(js_name = toBase64)]
 pub fn to_base64(bytes: &[u8]) -> String {
     Base64::encode_string(bytes)
-}
-
-/// For plain structs, which cannot fail to convert.
-pub(super) fn to_js(value: &impl Serialize) -> JsValue {
-    serde_wasm_bindgen::to_value(value).unwrap_or(JsValue::UNDEFINED)
 }

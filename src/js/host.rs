@@ -7,22 +7,20 @@ use std::rc::Rc;
 use std::task::Poll;
 
 use futures::{FutureExt, StreamExt};
-use js_sys::{JsString, Promise, Uint8Array};
-use serde::Serialize;
+use js_sys::{JsString, Promise};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 
 use super::batch::Batch;
-use super::define::to_js;
 use super::platform::Platform;
 use crate::error::{Code, Handle, Result};
 use crate::event::Event;
-use crate::host::{Chunks, Environment, Headers, Host, HttpRequest, HttpResponse, Millis, Task, Thrown};
+use crate::host::{
+    Chunks, Environment, Headers, Host, HttpRequest, HttpResponse, Millis, Shortcut, Task, Thrown,
+};
 use crate::json::schema::Patterns;
-use crate::json::{Document, Raw};
+use crate::json::{self, Document, Pieces, Raw};
 
-/// A body goes out in blocks of this size, since a crossing costs more than copying a short message.
-const BLOCK: usize = 64 << 10;
 /// In UTF-16 units. Wasm memory never shrinks, so what is far beyond every limit is not even copied in.
 const LONGEST_REPLY: u32 = 64 << 20;
 
@@ -36,7 +34,7 @@ extern "C" {
 
     /// Resolves with a `Response`, whose body then arrives through `feed`.
     #[wasm_bindgen(method)]
-    fn fetch(this: &Driver, task: u32, request: JsValue, body: Uint8Array) -> Promise;
+    fn fetch(this: &Driver, task: u32, request: &str, body: Bytes) -> Promise;
 
     #[wasm_bindgen(method)]
     fn stream(this: &Driver, task: u32, function: u32, input: &str);
@@ -47,14 +45,16 @@ extern "C" {
 
     #[wasm_bindgen(method, js_name = wakeAt)]
     fn wake_at(this: &Driver, time: f64);
-}
 
-#[derive(Serialize)]
-struct Request<'a> {
-    method: &'a str,
-    url: &'a str,
-    headers: &'a [(String, String)],
-    fetch: Option<u32>,
+    /// js-sys has one too, which takes three calls to write at an offset.
+    #[wasm_bindgen(js_name = Uint8Array)]
+    type Bytes;
+
+    #[wasm_bindgen(constructor, js_class = "Uint8Array")]
+    fn new(length: usize) -> Bytes;
+
+    #[wasm_bindgen(method, js_class = "Uint8Array")]
+    fn set(this: &Bytes, bytes: &[u8], offset: usize);
 }
 
 /// `None` is the end of a stream.
@@ -77,6 +77,8 @@ struct Link {
     last_task: Cell<u32>,
     /// What has come for the streams, by task.
     inbox: RefCell<VecDeque<(u32, Delivery)>>,
+    /// Those of the responses, by task.
+    shortcuts: RefCell<Vec<(u32, Rc<Shortcut>)>>,
 }
 
 /// Releases its task when dropped.
@@ -94,9 +96,23 @@ impl JsHost {
     }
 
     /// Gives the poll's events, as a [`Batch`] writes them.
-    pub fn leave(&self) -> Option<String> {
+    pub fn leave(&self) -> String {
         self.link.driver.take();
         self.events.borrow_mut().take()
+    }
+
+    /// Gives the chunk's events, which may be none, unless the run needs a poll.
+    pub fn feed(&self, task: u32, chunk: Vec<u8>, now: f64) -> Option<String> {
+        let now = now as Millis;
+        // Chunks that are always ready would keep the timer from firing.
+        let is_due = self.alarm.get().is_some_and(|alarm| alarm <= now);
+        let rest = match self.link.shortcuts.borrow().iter().find(|(other, _)| *other == task) {
+            Some((_, shortcut)) if !is_due => shortcut.pass(chunk, now),
+            _ => Some(chunk),
+        };
+        let Some(chunk) = rest else { return Some(self.events.borrow_mut().take()) };
+        self.deliver(task, Some(Ok(chunk)));
+        None
     }
 
     pub fn deliver(&self, task: u32, delivery: Delivery) {
@@ -151,15 +167,22 @@ impl Host for JsHost {
 
     fn fetch(&self, request: HttpRequest) -> Task<HttpResponse> {
         let HttpRequest { method, url, headers, body, fetch } = &request;
-        let head = to_js(&Request { method, url, headers, fetch: fetch.map(|handle| handle.0) });
-        let (task, promise) = self.start(|driver, id| JsFuture::from(driver.fetch(id, head, join(body))));
+        let head = json::object(|out| {
+            out.field("method", method).field("url", url).field("fetch", fetch.map(|it| u64::from(it.0)));
+            out.key("headers")
+                .object(|out| headers.iter().for_each(|(name, value)| out.key(name).value(value)));
+        });
+        let (task, promise) = self.start(|driver, id| JsFuture::from(driver.fetch(id, &head, join(body))));
         let respond = async move {
             let response: web_sys::Response = settled(promise).await?.unchecked_into();
             let response = gloo_net::http::Response::from(response);
+            let shortcut = Rc::<Shortcut>::default();
+            task.link.shortcuts.borrow_mut().push((task.id, shortcut.clone()));
             Ok(HttpResponse {
                 status: response.status(),
                 headers: Box::new(response),
                 body: task.into_chunks(),
+                shortcut,
             })
         };
         respond.boxed_local()
@@ -213,6 +236,7 @@ impl TaskGuard {
 impl Drop for TaskGuard {
     fn drop(&mut self) {
         self.link.inbox.borrow_mut().retain(|(task, _)| *task != self.id);
+        self.link.shortcuts.borrow_mut().retain(|(task, _)| *task != self.id);
         if let Some(driver) = &*self.link.driver.borrow() {
             driver.release(self.id);
         }
@@ -243,28 +267,12 @@ pub fn read_thrown(json: &str) -> Thrown {
     }
 }
 
-fn join(pieces: &[Rc<str>]) -> Uint8Array {
-    let length: usize = pieces.iter().map(|piece| piece.len()).sum();
-    let body = Uint8Array::new_with_length(length as u32);
+fn join(pieces: &Pieces) -> Bytes {
+    let body = Bytes::new(pieces.length());
     let mut written = 0;
-    let mut write = |bytes: &[u8]| {
-        let end = written + bytes.len() as u32;
-        body.subarray(written, end).copy_from(bytes);
-        written = end;
-    };
-    let mut block = Vec::with_capacity(length.min(BLOCK));
-    for piece in pieces.iter().map(|piece| piece.as_bytes()) {
-        if block.len() + piece.len() > BLOCK {
-            write(&block);
-            block.clear();
-        }
-        match piece {
-            // Every other piece is a comma, and a copy of any length is a call into the runtime.
-            [byte] => block.push(*byte),
-            _ if piece.len() > BLOCK => write(piece),
-            _ => block.extend_from_slice(piece),
-        }
-    }
-    write(&block);
+    pieces.write(&mut |block| {
+        body.set(block, written);
+        written += block.len();
+    });
     body
 }

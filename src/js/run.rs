@@ -73,9 +73,9 @@ impl CoreRun {
         Self { session: Session::new(host.clone(), context.0.clone()), host, future: None }
     }
 
-    /// Advances the run, and gives the events of that, if there were any.
-    pub fn poll(&mut self, driver: Driver, now: f64) -> Option<String> {
-        let future = self.future.as_mut()?;
+    /// Advances the run, and gives the events of that.
+    pub fn poll(&mut self, driver: Driver, now: f64) -> String {
+        let Some(future) = &mut self.future else { return String::new() };
         self.host.enter(driver, now);
         if let Poll::Ready(outcome) = future.poll_unpin(&mut Context::from_waker(Waker::noop())) {
             self.future = None;
@@ -84,10 +84,9 @@ impl CoreRun {
         self.host.leave()
     }
 
-    /// Delivers a chunk and polls, in one crossing.
-    pub fn feed(&mut self, driver: Driver, now: f64, task: u32, chunk: Vec<u8>) -> Option<String> {
-        self.host.deliver(task, Some(Ok(chunk)));
-        self.poll(driver, now)
+    /// Gives the events of a stream's chunk, or else leaves them to a poll, which must follow at once.
+    pub fn feed(&self, task: u32, chunk: Vec<u8>, now: f64) -> Option<String> {
+        self.host.feed(task, chunk, now)
     }
 
     /// Ends a stream, with what it threw if it failed.

@@ -23,7 +23,7 @@ pub struct Document<'a> {
 
 impl<'a> Document<'a> {
     pub fn parse(text: &'a str) -> Result<Self, SyntaxError> {
-        Ok(Self { text, tokens: tokenize(Cursor { bytes: text.as_bytes(), at: 0 })? })
+        Ok(Self { text, tokens: tokenize(text)? })
     }
 
     /// For text that was checked when it came in. Should it not parse, its root is absent.
@@ -36,8 +36,9 @@ impl<'a> Document<'a> {
     }
 }
 
-/// One loop with no calls on its usual path, since every streamed event goes through it.
-fn tokenize(mut cursor: Cursor) -> Result<Vec<Token>, SyntaxError> {
+/// One loop with no calls on its usual path, since all that crosses the boundary goes through it.
+pub(super) fn tokenize(text: &str) -> Result<Vec<Token>, SyntaxError> {
+    let mut cursor = Cursor { bytes: text.as_bytes(), at: 0 };
     // Room for a typical streamed event, so that parsing one allocates once.
     let mut tokens: Vec<Token> = Vec::with_capacity(48);
     // The index of the innermost open container. Until it closes, its `size` is the index of its own container.
@@ -86,6 +87,17 @@ fn tokenize(mut cursor: Cursor) -> Result<Vec<Token>, SyntaxError> {
             depth -= 1;
         }
     }
+}
+
+/// The string or the number that starts there, if it is one of that kind.
+pub(super) fn scalar_at(bytes: &[u8], start: usize, kind: Kind) -> Option<Token> {
+    let mut cursor = Cursor { bytes, at: start };
+    let escaped = match kind {
+        Kind::String if cursor.current() == b'"' => cursor.string().ok()?,
+        Kind::Number => cursor.number().map(|()| false).ok()?,
+        _ => return None,
+    };
+    Some(Token { kind, escaped, start, end: cursor.at, size: 1 })
 }
 
 #[inline(always)]

@@ -1,9 +1,10 @@
 //! One request to a model that the caller's own code reaches.
 
+use std::cell::RefCell;
 use std::rc::Rc;
 
 use super::Timeouts;
-use super::http::Watch;
+use super::watch::Watch;
 use crate::error::{Code, Error, Handle, Result};
 use crate::field::{Field, parse};
 use crate::host::{Host, Thrown};
@@ -43,10 +44,10 @@ impl Adapter {
         host: &dyn Host,
         request: &ChatRequest,
         timeouts: Timeouts,
-        draft: &mut Draft<'_>,
+        draft: &RefCell<Draft>,
     ) -> Result<Option<String>> {
         let input = json::object(|out| self.write_request(request, out));
-        let mut watch = Watch::new(host, timeouts);
+        let watch = Watch::new(host, timeouts);
         let mut native = None;
         if let Some(function) = self.chat_stream {
             let mut chunks = host.stream(function, &input);
@@ -102,11 +103,12 @@ impl Adapter {
 
 type Read = fn(&Field, &mut Draft) -> Result<Option<String>>;
 
-fn read(text: &str, name: &str, read_field: Read, draft: &mut Draft) -> Result<Option<String>> {
+fn read(text: &str, name: &str, read_field: Read, draft: &RefCell<Draft>) -> Result<Option<String>> {
     if text.len() > MAX_RESPONSE {
         return Err(too_large());
     }
     let document = parse(text, name, Code::InvalidResponse)?;
+    let draft = &mut *draft.borrow_mut();
     let native = read_field(&Field::new(document.root(), name, Code::InvalidResponse), draft)?;
     draft.check_size().map(|()| native)
 }

@@ -1,16 +1,20 @@
 //! One request over HTTP.
 
+use std::cell::RefCell;
+use std::rc::Rc;
+
 use futures::StreamExt;
 
 use super::Timeouts;
+use super::intake::Intake;
+use super::watch::Watch;
 use crate::error::{Code, Error, Result};
 use crate::field::Field;
-use crate::host::{Chunks, Host, Millis, Thrown};
-use crate::json::{Document, Json};
+use crate::host::{Host, HttpResponse, Millis, Sink, Thrown};
+use crate::json::{Document, Json, Pieces};
 use crate::time::{before, deadline};
 use crate::wire::{
-    ApiKey, ChatRequest, Draft, Endpoint, MAX_RESPONSE, Pieces, Reader, Secrets, http_failure, read_json,
-    too_large,
+    ApiKey, ChatRequest, Draft, Endpoint, MAX_RESPONSE, Payloads, Reader, Secrets, http_failure, too_large,
 };
 
 const MAX_ERROR_BODY: usize = 64 << 10;
@@ -23,21 +27,26 @@ pub async fn chat(
     endpoint: &Endpoint,
     request: &ChatRequest,
     timeouts: Timeouts,
-    draft: &mut Draft<'_>,
+    draft: &Rc<RefCell<Draft>>,
 ) -> Result<Option<String>> {
     let (body, decoder) = endpoint.protocol.encode(endpoint, request);
     let mut exchange = Exchange::new(host, endpoint, timeouts);
     let reply = async {
-        let mut chunks = exchange.send(&endpoint.protocol.chat_path(endpoint), body).await?;
-        let mut reader = Reader::new(decoder, &exchange.secrets);
-        while let Some(chunk) = exchange.watch.next(&mut chunks).await? {
-            reader.push(&chunk.map_err(|it| network_error(it, &exchange.secrets))?, draft)?;
-            if draft.ended {
-                before(host, deadline(host, CLOSE_GRACE), chunks.next()).await;
+        let mut response = exchange.send(&endpoint.protocol.chat_path(endpoint), body).await?;
+        let Exchange { watch, secrets, .. } = &exchange;
+        let intake =
+            Intake::new(Reader::new(decoder, secrets.clone()), draft.clone(), watch.last_chunk.clone());
+        response.shortcut.open(intake.clone());
+        while let Some(chunk) = watch.next(&mut response.body).await? {
+            if !intake.take(&chunk.map_err(|it| network_error(it, secrets))?, host.now()) {
+                response.shortcut.close();
+                if intake.has_ended() {
+                    before(host, deadline(host, CLOSE_GRACE), response.body.next()).await;
+                }
                 break;
             }
         }
-        reader.finish(draft)
+        intake.finish()
     };
     reply.await.map_err(|error| exchange.secrets.redact(error))
 }
@@ -54,70 +63,36 @@ pub async fn embed(
     })?;
     let (path, body) = embedder.encode(endpoint, texts);
     let mut exchange = Exchange::new(host, endpoint, timeouts);
-    let reply = exchange.read_whole(&path, vec![body.into()]).await;
+    let reply = exchange.read_whole(&path, Pieces(vec![body.into()])).await;
     let outcome = reply.and_then(|reply| {
-        read_json(&reply, &exchange.secrets, false, &mut |reply| deliver(&embedder.decode(reply)))
+        Payloads::new(exchange.secrets.clone())
+            .read(&reply, false, &mut |reply| deliver(&embedder.decode(reply)))
     });
     outcome.map_err(|error| exchange.secrets.redact(error))
 }
 
 /// Reads the list of models to its end, which leaves the connection open for the next request.
 pub async fn ping(host: &dyn Host, endpoint: &Endpoint, timeouts: Timeouts) -> Result<()> {
-    Exchange::new(host, endpoint, timeouts).read_whole("/models", Vec::new()).await.map(drop)
-}
-
-/// Applies the time-outs to one request: first for the first byte of its body, then between chunks.
-pub struct Watch<'a> {
-    host: &'a dyn Host,
-    timeouts: Timeouts,
-    first_byte_deadline: Option<Millis>,
-}
-
-impl<'a> Watch<'a> {
-    pub fn new(host: &'a dyn Host, timeouts: Timeouts) -> Self {
-        Self { host, timeouts, first_byte_deadline: Some(deadline(host, timeouts.first_byte)) }
-    }
-
-    pub async fn wait<T>(&self, work: impl Future<Output = T>) -> Result<T> {
-        let limit = self.first_byte_deadline.unwrap_or_else(|| deadline(self.host, self.timeouts.idle));
-        before(self.host, limit, work).await.ok_or_else(|| self.timed_out())
-    }
-
-    pub async fn next(
-        &mut self,
-        chunks: &mut Chunks,
-    ) -> Result<Option<std::result::Result<Vec<u8>, Thrown>>> {
-        let chunk = self.wait(chunks.next()).await?;
-        self.first_byte_deadline = None;
-        Ok(chunk)
-    }
-
-    fn timed_out(&self) -> Error {
-        let (what, time, option) = match self.first_byte_deadline {
-            Some(_) => ("no reply came", self.timeouts.first_byte, "firstByteMs"),
-            None => ("the reply stalled", self.timeouts.idle, "idleMs"),
-        };
-        Error::new(Code::Timeout, format!("{what} for {time} ms (timeouts.{option})"))
-    }
+    Exchange::new(host, endpoint, timeouts).read_whole("/models", Pieces::default()).await.map(drop)
 }
 
 struct Exchange<'a> {
     endpoint: &'a Endpoint,
     watch: Watch<'a>,
     /// Known once the key is.
-    secrets: Secrets,
+    secrets: Rc<Secrets>,
 }
 
 impl<'a> Exchange<'a> {
     fn new(host: &'a dyn Host, endpoint: &'a Endpoint, timeouts: Timeouts) -> Self {
-        Self { endpoint, watch: Watch::new(host, timeouts), secrets: Secrets::default() }
+        Self { endpoint, watch: Watch::new(host, timeouts), secrets: Rc::default() }
     }
 
-    /// Gives the body of a successful response.
-    async fn send(&mut self, path: &str, body: Pieces) -> Result<Chunks> {
+    /// Gives a successful response.
+    async fn send(&mut self, path: &str, body: Pieces) -> Result<HttpResponse> {
         let host = self.watch.host;
         let key = self.read_key().await?;
-        self.secrets = self.endpoint.secrets(key.as_deref());
+        self.secrets = Rc::new(self.endpoint.secrets(key.as_deref()));
         let request = self.endpoint.request(path, key.as_deref(), body);
         let mut response = self.watch.wait(host.fetch(request)).await?.map_err(|thrown| {
             let error = network_error(thrown, &self.secrets);
@@ -125,7 +100,7 @@ impl<'a> Exchange<'a> {
             if error.code == Code::Network { error.prefixed(&place) } else { error }
         })?;
         if (200..300).contains(&response.status) {
-            return Ok(response.body);
+            return Ok(response);
         }
         // The status says enough if the body fails, stalls or never ends.
         let mut text = Vec::new();
@@ -139,7 +114,7 @@ impl<'a> Exchange<'a> {
     }
 
     async fn read_whole(&mut self, path: &str, body: Pieces) -> Result<Vec<u8>> {
-        let mut chunks = self.send(path, body).await?;
+        let mut chunks = self.send(path, body).await?.body;
         let mut reply = Vec::new();
         while let Some(chunk) = self.watch.next(&mut chunks).await? {
             reply.extend_from_slice(&chunk.map_err(|it| network_error(it, &self.secrets))?);

@@ -3,11 +3,13 @@
 mod adapter;
 mod embed;
 mod http;
+mod intake;
 mod limit;
 mod price;
 mod registry;
 mod router;
 mod warmup;
+mod watch;
 
 pub use registry::{Chain, ModelInfo, Registry};
 pub use router::{Answer, Observer, Retry, Router, Timeouts};

@@ -1,5 +1,6 @@
 //! Takes a request along a chain of models: past those not cleared for it, and past those that fail.
 
+use std::cell::RefCell;
 use std::future::pending;
 use std::rc::Rc;
 
@@ -34,18 +35,18 @@ pub struct Answer<'a> {
     pub spend: Spend,
 }
 
-pub trait Observer: Listener {
-    /// A try is about to start.
-    fn begin(&mut self, model: &Model, request: &ChatRequest);
+pub trait Observer {
+    /// A try is about to start. Gives the listener to what it streams.
+    fn begin(&self, model: &Model, request: &ChatRequest) -> Box<dyn Listener>;
 
     /// A try has ended, with the usage that the provider reported for it.
-    fn end(&mut self, outcome: &Result<Reply>, reported: Option<Spend>);
+    fn end(&self, outcome: &Result<Reply>, reported: Option<Spend>);
 
     /// A try failed, but the provider had reported usage for it.
-    fn waste(&mut self, spend: Spend);
+    fn waste(&self, spend: Spend);
 
     /// A try failed, and another follows. All that it streamed is void.
-    fn withdraw(&mut self, retry: &Event);
+    fn withdraw(&self, retry: &Event);
 }
 
 #[derive(Clone, Copy)]
@@ -90,14 +91,13 @@ impl<'a> Router<'a> {
         self,
         chain: &'a [Rc<Model>],
         request: &ChatRequest,
-        observer: &mut dyn Observer,
+        observer: &dyn Observer,
         is_over_budget: &dyn Fn() -> bool,
     ) -> Result<Option<Answer<'a>>> {
         let mut route = self.route(chain, &request.scopes())?;
         loop {
             let model = route.model()?;
-            observer.begin(model, request);
-            let mut draft = Draft::new(observer);
+            let draft = Rc::new(RefCell::new(Draft::new(observer.begin(model, request))));
             let sending = async {
                 // Asked at the last moment, since a try may have waited long for its slot.
                 if is_over_budget() {
@@ -106,16 +106,16 @@ impl<'a> Router<'a> {
                 let (issuer, native) = match &model.transport {
                     Transport::Http(endpoint) => (
                         &endpoint.issuer,
-                        http::chat(self.host, endpoint, request, self.timeouts, &mut draft).await,
+                        http::chat(self.host, endpoint, request, self.timeouts, &draft).await,
                     ),
                     Transport::Adapter(adapter) => {
-                        (&adapter.issuer, adapter.chat(self.host, request, self.timeouts, &mut draft).await)
+                        (&adapter.issuer, adapter.chat(self.host, request, self.timeouts, &draft).await)
                     }
                 };
-                Some(native.map(|native| draft.finish(issuer, native)))
+                Some(native.map(|native| draft.borrow_mut().finish(issuer, native)))
             };
             let Some(outcome) = model.limits.admit(self.host, sending).await else { return Ok(None) };
-            let reported = draft.usage.map(|usage| model.priced(usage, false));
+            let reported = draft.borrow().usage.map(|usage| model.priced(usage, false));
             observer.end(&outcome, reported);
             match outcome {
                 Ok(reply) => {

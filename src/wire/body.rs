@@ -4,36 +4,30 @@ use std::rc::Rc;
 
 use base64ct::{Base64, Encoding};
 
-use super::Endpoint;
+use super::{ChatRequest, Endpoint};
 use crate::context::fresh_call_id;
-use crate::json::{self, fingerprint};
+use crate::json::{self, Pieces, fingerprint};
 use crate::message::Content;
 use crate::tool::is_legal_name;
 
-pub type Pieces = Vec<Rc<str>>;
-
 /// The list of messages, which is the body's last member.
 pub struct Body {
-    pieces: Pieces,
-    comma: Rc<str>,
+    pieces: Vec<Rc<str>>,
     /// What opened the turn that is being filled.
     turn: Option<Rc<str>>,
 }
 
 impl Body {
-    pub fn new() -> Self {
-        Self { pieces: Vec::new(), comma: ",".into(), turn: None }
+    pub fn new(request: &ChatRequest) -> Self {
+        // With room for what opens and closes it.
+        Self { pieces: Vec::with_capacity(request.messages.len() + 2), turn: None }
     }
 
     /// Adds values to the list. An empty piece holds none.
     pub fn push(&mut self, values: Rc<str>) {
-        if values.is_empty() {
-            return;
+        if !values.is_empty() {
+            self.pieces.push(values);
         }
-        if !self.pieces.is_empty() {
-            self.pieces.push(self.comma.clone());
-        }
-        self.pieces.push(values);
     }
 
     /// Adds blocks to a turn, for protocols in which neighbouring messages share one. `opening` is the turn's
@@ -46,7 +40,7 @@ impl Body {
             return self.push(blocks);
         }
         if self.turn.replace(opening.clone()).is_some() {
-            self.pieces.push("]},".into());
+            self.pieces.push("]}".into());
         }
         self.pieces.push(opening.clone());
         self.pieces.push(blocks);
@@ -59,7 +53,7 @@ impl Body {
         let comma = if start == "{" { "" } else { "," };
         self.pieces.insert(0, format!("{start}{comma}\"{list}\":[").into());
         self.pieces.push(if self.turn.is_some() { "]}]}" } else { "]}" }.into());
-        self.pieces
+        Pieces(self.pieces)
     }
 }
 

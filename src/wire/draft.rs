@@ -29,8 +29,8 @@ pub struct Reply {
     pub finish: FinishReason,
 }
 
-pub struct Draft<'a> {
-    listener: &'a mut dyn Listener,
+pub struct Draft {
+    listener: Box<dyn Listener>,
     text: Growing,
     reasoning: Growing,
     calls: Vec<DraftCall>,
@@ -82,8 +82,8 @@ impl Growing {
     }
 }
 
-impl<'a> Draft<'a> {
-    pub fn new(listener: &'a mut dyn Listener) -> Self {
+impl Draft {
+    pub fn new(listener: Box<dyn Listener>) -> Self {
         let (text, reasoning, calls) = Default::default();
         Self {
             listener,

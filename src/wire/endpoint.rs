@@ -3,11 +3,11 @@
 use std::rc::Rc;
 
 use super::address::Address;
-use super::{PROTOCOLS, Pieces, Protocol, Secrets};
+use super::{PROTOCOLS, Protocol, Secrets};
 use crate::error::{Handle, Result};
 use crate::field::Field;
 use crate::host::HttpRequest;
-use crate::json::Kind;
+use crate::json::{Kind, Pieces};
 
 pub struct Endpoint {
     pub protocol: &'static dyn Protocol,

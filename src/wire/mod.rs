@@ -12,6 +12,7 @@ mod openai;
 mod openai_chat;
 mod openai_responses;
 mod output_schema;
+mod payloads;
 mod reader;
 mod request;
 mod secrets;
@@ -19,18 +20,18 @@ mod sse;
 mod strict;
 mod version;
 
-pub use body::Pieces;
 pub use draft::{Draft, Listener, MAX_RESPONSE, Reply, too_large};
 pub use endpoint::{ApiKey, Endpoint};
 pub use failure::{classify, http_failure};
 pub use output_schema::{WRAPPER_KEY, needs_wrapper};
-pub use reader::{Reader, read_json};
+pub use payloads::Payloads;
+pub use reader::Reader;
 pub use request::{ChatRequest, Effort, Generation, ToolChoice};
 pub use secrets::Secrets;
 pub use sse::EventSource;
 
 use crate::error::Result;
-use crate::json::Json;
+use crate::json::{Json, Pieces};
 
 const PROTOCOLS: [&dyn Protocol; 4] =
     [&openai_chat::OpenAiChat, &openai_responses::OpenAiResponses, &anthropic::Anthropic, &gemini::Gemini];

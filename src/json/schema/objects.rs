@@ -22,14 +22,15 @@ impl<'a> Validator<'a> {
             "properties" | "patternProperties" | "additionalProperties" | "propertyNames" => {
                 // A union's tag rules out most alternatives, wherever it stands, so what is nested waits for it.
                 let is_probing = self.is_probing();
-                let waits = |value: Json| is_probing && matches!(value.kind(), Kind::Array | Kind::Object);
-                for is_later in [false, true] {
-                    for (key, value) in object.members() {
-                        if waits(value) == is_later {
-                            self.property(keyword, key, value, path);
-                        }
+                let mut nested = Vec::new();
+                for (key, value) in object.members() {
+                    if is_probing && matches!(value.kind(), Kind::Array | Kind::Object) {
+                        nested.push((key, value));
+                    } else {
+                        self.property(keyword, key, value, path);
                     }
                 }
+                nested.into_iter().for_each(|(key, value)| self.property(keyword, key, value, path));
             }
             _ => {}
         }

@@ -7,7 +7,8 @@ use crate::json::{Json, Kind, Path, excerpt};
 pub const TYPES: [&str; 7] = ["null", "boolean", "number", "integer", "string", "array", "object"];
 
 impl Validator<'_> {
-    pub fn any_value(&mut self, keyword: &Keyword, value: Json, path: &Path) {
+    /// Gives whether the keyword is one of these.
+    pub fn any_value(&mut self, keyword: &Keyword, value: Json, path: &Path) -> bool {
         let operand = keyword.operand;
         let (fits, wording) = match keyword.name {
             "type" if operand.kind() == Kind::Array => {
@@ -16,15 +17,17 @@ impl Validator<'_> {
             "type" => (has_type(value, operand), "type "),
             "const" => (equal(operand, value), ""),
             "enum" => (operand.items().any(|option| equal(option, value)), "one of "),
-            _ => return,
+            _ => return false,
         };
         if !fits {
             self.mismatch(wording, operand, value, path);
         }
+        true
     }
 
     pub fn number(&mut self, keyword: &Keyword, value: Json, path: &Path) {
-        let (Some(limit), Some(number)) = (keyword.operand.decimal(), value.decimal()) else { return };
+        let Some(limit) = keyword.operand.decimal() else { return };
+        let Some(number) = value.decimal() else { return };
         // Draft-04 marks a bound as exclusive with a flag beside it.
         let is_flagged = |flag| keyword.schema.get(flag).is_true();
         let (fits, wording) = match keyword.name {

@@ -66,7 +66,9 @@ impl<'a> Validator<'a> {
                 break;
             }
             let keyword = Keyword { name: key.escaped(), operand, schema };
-            self.any_value(&keyword, value, path);
+            if self.any_value(&keyword, value, path) {
+                continue;
+            }
             self.combinator(&keyword, value, path);
             match value.kind() {
                 Kind::Number => self.number(&keyword, value, path),

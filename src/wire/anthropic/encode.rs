@@ -7,11 +7,11 @@
 use std::rc::Rc;
 
 use super::settings;
-use crate::json::{self, Document, Json, Writer, fingerprint};
+use crate::json::{self, Document, Json, Pieces, Writer, fingerprint};
 use crate::message::{Assistant, Content, Media, Message, Part, Role, Source};
 use crate::wire::body::{Body, is_blank, legal_name, plain_id, text_of};
 use crate::wire::layout::{Piece, replay};
-use crate::wire::{ChatRequest, Endpoint, Pieces};
+use crate::wire::{ChatRequest, Endpoint};
 
 /// Gives the body, and its hash for the reply to keep.
 pub fn body(endpoint: &Endpoint, request: &ChatRequest) -> (Pieces, String) {
@@ -24,7 +24,7 @@ pub fn body(endpoint: &Endpoint, request: &ChatRequest) -> (Pieces, String) {
     let extra = Document::trusted(&endpoint.extra_body);
     let bound = [&preamble, extra.root().get("system").raw(), extra.root().get("tools").raw()];
     let mut prefix = bound.iter().fold(0, |hash, text| fingerprint(hash, text.as_bytes()));
-    let mut body = Body::new();
+    let mut body = Body::new(request);
     let mut turn_has_thinking = None;
     for message in &request.messages {
         let thinks = message.assistant().is_some_and(|reply| follows(reply, issuer, prefix));

@@ -5,7 +5,8 @@ mod encode;
 mod model;
 mod settings;
 
-use super::{ChatRequest, Decoder, Endpoint, Pieces, Protocol};
+use super::{ChatRequest, Decoder, Endpoint, Protocol};
+use crate::json::Pieces;
 
 pub struct Anthropic;
 

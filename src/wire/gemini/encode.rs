@@ -2,14 +2,14 @@
 
 use std::rc::Rc;
 
-use crate::json::{self, Raw, Writer};
+use crate::json::{self, Pieces, Raw, Writer};
 use crate::message::{Assistant, Media, Message, Part, Role, Source, ToolCall, ToolResult};
 use crate::wire::body::{Body, legal_name, plain_id};
 use crate::wire::layout::{Piece, replay};
 use crate::wire::output_schema::enforceable;
 use crate::wire::strict::Vendor;
 use crate::wire::version::version;
-use crate::wire::{ChatRequest, Effort, Endpoint, Pieces, ToolChoice};
+use crate::wire::{ChatRequest, Effort, Endpoint, ToolChoice};
 
 /// Gemini 2.5 Pro takes no less.
 const SMALLEST_PRO_BUDGET: u64 = 128;
@@ -36,7 +36,7 @@ pub fn body(endpoint: &Endpoint, request: &ChatRequest) -> Pieces {
     let [user, results, model]: [Rc<str>; 3] =
         ["user", "user", "model"].map(|role| format!(r#"{{"role":"{role}","parts":["#).into());
 
-    let mut body = Body::new();
+    let mut body = Body::new(request);
     let mut calls: &[ToolCall] = &[];
     let mut attachments = Writer::default();
     for message in &request.messages {

@@ -3,8 +3,8 @@
 mod decode;
 mod encode;
 
-use super::{ChatRequest, Decoder, Embedder, Endpoint, Pieces, Protocol};
-use crate::json::{self, Json};
+use super::{ChatRequest, Decoder, Embedder, Endpoint, Protocol};
+use crate::json::{self, Json, Pieces};
 
 pub struct Gemini;
 

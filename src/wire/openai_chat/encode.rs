@@ -2,12 +2,12 @@
 
 use std::rc::Rc;
 
-use crate::json::{self, Document, Raw, Writer};
+use crate::json::{self, Document, Pieces, Raw, Writer};
 use crate::message::{Assistant, Content, Media, Message, Part, Role, Source, ToolCall};
 use crate::tool::Tool;
 use crate::wire::body::{Body, is_blank, legal_id, legal_name, text_of};
 use crate::wire::output_schema::write_openai_format;
-use crate::wire::{ChatRequest, Effort, Endpoint, Pieces, ToolChoice, openai};
+use crate::wire::{ChatRequest, Effort, Endpoint, ToolChoice, openai};
 
 /// Gemini accepts this in place of a signature, on calls that another model made.
 const FOREIGN_CALL: &str = r#"{"google":{"thought_signature":"skip_thought_signature_validator"}}"#;
@@ -38,28 +38,31 @@ pub fn body(endpoint: &Endpoint, request: &ChatRequest) -> Pieces {
     } else {
         endpoint.issuer.clone()
     };
-    let mut body = Body::new();
+    let mut body = Body::new(request);
     // A tool message holds only text, so its images and files follow the step's last result.
     let mut attachments = Vec::new();
     let mut follows_result = false;
-    let messages = request.messages.iter().filter(|message| !message.assistant().is_some_and(is_empty));
-    for message in messages.map(Some).chain([None]) {
-        let role = message.map(|message| &message.role);
-        if let Some(Role::Tool(result)) = role {
-            attachments.extend(result.content.media());
-        } else {
-            let is_users_turn =
-                !attachments.is_empty() || matches!(role, Some(Role::User(_) | Role::System(_)));
-            if follows_result && is_users_turn && endpoint.address.is_at("mistral.ai") {
-                body.push(ACKNOWLEDGEMENT.into());
+    let wants_acknowledgement = endpoint.address.is_at("mistral.ai");
+    let end_results = |attachments: &mut Vec<&Media>, is_users_turn: bool, body: &mut Body| {
+        if wants_acknowledgement && (is_users_turn || !attachments.is_empty()) {
+            body.push(ACKNOWLEDGEMENT.into());
+        }
+        push_attachments(attachments, body);
+    };
+    for message in &request.messages {
+        let piece = message.encoded(&cache_key, &|message, out| dialect.write_message(message, out));
+        match &message.role {
+            _ if piece.is_empty() => continue,
+            Role::Tool(result) => attachments.extend(result.content.media()),
+            role if follows_result => {
+                end_results(&mut attachments, !matches!(role, Role::Assistant(_)), &mut body)
             }
-            push_attachments(&mut attachments, &mut body);
+            _ => {}
         }
-        follows_result = matches!(role, Some(Role::Tool(_)));
-        if let Some(message) = message {
-            body.push(message.encoded(&cache_key, &|message, out| dialect.write_message(message, out)));
-        }
+        follows_result = matches!(message.role, Role::Tool(_));
+        body.push(piece);
     }
+    end_results(&mut attachments, false, &mut body);
     body.finish(endpoint, &json::object(|out| write_settings(endpoint, request, out)), "messages")
 }
 
@@ -130,6 +133,9 @@ fn push_attachments(attachments: &mut Vec<&Media>, body: &mut Body) {
 
 impl Dialect<'_> {
     fn write_message(&self, message: &Message, out: &mut Writer) {
+        if message.assistant().is_some_and(is_empty) {
+            return;
+        }
         out.object(|out| match &message.role {
             Role::System(content) => out.field("role", "system").key("content").value(content.text()),
             Role::User(content) => write_content(content, out.field("role", "user").key("content")),

@@ -1,11 +1,11 @@
 //! Writes a request. Items go without their ids: an id names something stored, and nothing is.
 
-use crate::json::{self, Raw, Writer};
+use crate::json::{self, Pieces, Raw, Writer};
 use crate::message::{Assistant, Content, Media, Message, Part, Role, Source};
 use crate::wire::body::{Body, legal_name, plain_id};
 use crate::wire::layout::{Piece, replay};
 use crate::wire::output_schema::write_openai_format;
-use crate::wire::{ChatRequest, Effort, Endpoint, Pieces, ToolChoice, openai};
+use crate::wire::{ChatRequest, Effort, Endpoint, ToolChoice, openai};
 
 /// A lower limit is refused.
 const SMALLEST_LIMIT: u64 = 16;
@@ -13,7 +13,7 @@ const SMALLEST_LIMIT: u64 = 16;
 pub fn body(endpoint: &Endpoint, request: &ChatRequest) -> Pieces {
     let leading =
         request.messages.iter().take_while(|message| matches!(message.role, Role::System(_))).count();
-    let mut body = Body::new();
+    let mut body = Body::new(request);
     for message in request.messages.iter().skip(leading) {
         body.push(
             message.encoded(&endpoint.issuer, &|message, out| write_items(message, &endpoint.issuer, out)),

@@ -3,7 +3,8 @@
 mod decode;
 mod encode;
 
-use super::{ChatRequest, Decoder, Embedder, Endpoint, Pieces, Protocol, openai};
+use super::{ChatRequest, Decoder, Embedder, Endpoint, Protocol, openai};
+use crate::json::Pieces;
 
 pub struct OpenAiResponses;
 

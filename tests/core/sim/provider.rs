@@ -3,7 +3,7 @@
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-use agentfold::host::{Headers, HttpRequest, HttpResponse, Millis, Thrown};
+use agentfold::host::{Headers, HttpRequest, HttpResponse, Millis, Shortcut, Thrown};
 use futures::{StreamExt, stream};
 use serde_json::{Value, json};
 
@@ -120,7 +120,11 @@ impl Provider {
 
     pub(super) async fn respond(self, request: HttpRequest) -> Result<HttpResponse, Thrown> {
         let world = self.0.world.clone();
-        let text = if self.0.skips_bodies.get() { String::new() } else { request.body.concat() };
+        let mut bytes = Vec::new();
+        if !self.0.skips_bodies.get() {
+            request.body.write(&mut |block| bytes.extend(block));
+        }
+        let text = String::from_utf8(bytes).unwrap();
         let body = if text.is_empty() { Value::Null } else { serde_json::from_str(&text).expect(&text) };
         let headers = request.headers.into_iter().collect();
         let request = Request { time: world.now(), url: request.url, headers, text, body };
@@ -130,11 +134,15 @@ impl Provider {
         let connection = self.connect();
         let Response { status, headers, chunks, pace, ending } = response;
         world.sleep(pace).await;
-        let chunks = stream::iter(chunks).then(move |chunk| {
-            let (world, _open) = (world.clone(), &connection);
+        let shortcut = Rc::<Shortcut>::default();
+        let offered = shortcut.clone();
+        let chunks = stream::iter(chunks).enumerate().filter_map(move |(index, chunk)| {
+            let (world, shortcut, _open) = (world.clone(), offered.clone(), &connection);
             async move {
                 world.sleep(pace).await;
-                Ok(chunk)
+                // A host may take either way for any chunk.
+                let rest = if index % 3 == 2 { Some(chunk) } else { shortcut.pass(chunk, world.now()) };
+                rest.map(Ok)
             }
         });
         let reset = Thrown { message: "connection reset".into(), ..Thrown::default() };
@@ -143,7 +151,7 @@ impl Provider {
             Ending::Hang => futures::stream::select(chunks, stream::pending()).boxed_local(),
             Ending::Break => chunks.chain(stream::iter([Err(reset)])).boxed_local(),
         };
-        Ok(HttpResponse { status, headers: Box::new(HeaderList(headers)), body })
+        Ok(HttpResponse { status, headers: Box::new(HeaderList(headers)), body, shortcut })
     }
 }
 

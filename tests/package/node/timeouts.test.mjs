@@ -45,6 +45,20 @@ test("a time-out cancels the body of a fetch that takes no notice of its signal"
   assert.equal((await within(cancelled.promise, "the body to be cancelled")).name, "TimeoutError");
 });
 
+test("idleMs counts from a first chunk that comes well after the headers", async () => {
+  const chunk = new TextEncoder().encode(": waiting\n\n");
+  const body = new ReadableStream({ start: (stream) => void setTimeout(() => stream.enqueue(chunk), 50) });
+  const result = runWith(modelFor(stubProvider([new Response(body)])), { firstByteMs: Infinity, idleMs: 20 });
+  await assert.rejects(within(result, "the time-out"), { code: "timeout", message: /idleMs/ });
+});
+
+test("runMs ends a stream whose chunks are always ready, though no timer can fire", async () => {
+  const chunk = new TextEncoder().encode(": waiting\n\n");
+  const body = new ReadableStream({ pull: (stream) => stream.enqueue(chunk) });
+  const result = runWith(modelFor(stubProvider([new Response(body)])), { runMs: 100 });
+  await assert.rejects(result, { code: "timeout", message: /runMs/ });
+});
+
 test("a time-out signals an adapter", async (t) => {
   const chat = t.mock.fn(never);
   await assert.rejects(runWith({ chat }, { firstByteMs: 20 }), { code: "timeout" });

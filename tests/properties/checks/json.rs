@@ -5,10 +5,12 @@ use serde::de::IgnoredAny;
 use serde_json::Value;
 
 use super::serde_value::to_value;
+use super::series::assert_alike_in_series;
 use super::{assert_json, chunks};
 
 pub fn partial_json(bytes: &[u8]) -> bool {
     let text = String::from_utf8_lossy(bytes);
+    assert_alike_in_series(&text);
     let (grown, is_whole) = grow(&text);
     let document = match Document::parse(&text) {
         Ok(document) => document,

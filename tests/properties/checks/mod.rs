@@ -8,6 +8,7 @@ mod records;
 mod requests;
 mod schemas;
 mod serde_value;
+mod series;
 mod sse;
 
 use agentfold::json::fingerprint;

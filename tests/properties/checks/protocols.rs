@@ -1,5 +1,8 @@
 //! A response reads the same however it is cut, and the reply can be shown, stored and sent on.
 
+use std::cell::RefCell;
+use std::rc::Rc;
+
 use agentfold::context::Context;
 use agentfold::error::Result;
 use agentfold::event::Delta;
@@ -35,14 +38,13 @@ fn check(protocol: &str, bytes: &[u8]) -> bool {
     let refusal = secrets.redact(http_failure(400, &NoHeaders, bytes, 0));
     assert!(!refusal.message.contains(KEY));
 
-    let (mut whole, mut split) = (Shown::default(), Shown::default());
-    let outcome = read(protocol, &[bytes], &mut whole).map_err(|error| json::encode(secrets.redact(error)));
-    let again =
-        read(protocol, &chunks(bytes), &mut split).map_err(|error| json::encode(secrets.redact(error)));
+    let (whole, split) = (Rc::default(), Rc::default());
+    let outcome = read(protocol, &[bytes], &whole).map_err(|error| json::encode(secrets.redact(error)));
+    let again = read(protocol, &chunks(bytes), &split).map_err(|error| json::encode(secrets.redact(error)));
     assert_eq!(outcome, again);
     assert_eq!(whole, split);
     match outcome {
-        Ok((reply, _)) => check_reply(reply, &whole),
+        Ok((reply, _)) => check_reply(reply, &whole.borrow()),
         Err(error) => {
             assert!(!error.contains(KEY));
             return false;
@@ -52,11 +54,12 @@ fn check(protocol: &str, bytes: &[u8]) -> bool {
 }
 
 /// Gives the reply, and how it ended.
-fn read(protocol: &str, chunks: &[&[u8]], shown: &mut Shown) -> Result<(Assistant, String)> {
+fn read(protocol: &str, chunks: &[&[u8]], shown: &Rc<RefCell<Shown>>) -> Result<(Assistant, String)> {
     let endpoint = endpoint(protocol);
     let secrets = endpoint.secrets(Some(KEY));
     let (_, decoder) = endpoint.protocol.encode(&endpoint, &ChatRequest::default());
-    let (mut reader, mut draft) = (Reader::new(decoder, &secrets), Draft::new(shown));
+    let mut reader = Reader::new(decoder, Rc::new(secrets));
+    let mut draft = Draft::new(Box::new(Watcher(shown.clone())));
     for chunk in chunks {
         reader.push(chunk, &mut draft)?;
     }
@@ -88,18 +91,22 @@ struct Shown {
     calls: usize,
 }
 
-impl Listener for Shown {
+struct Watcher(Rc<RefCell<Shown>>);
+
+impl Listener for Watcher {
     fn delta(&mut self, delta: Delta) {
+        let mut shown = self.0.borrow_mut();
         match delta {
-            Delta::Text(text) => self.text.push_str(text),
-            Delta::Reasoning(text) => self.reasoning.push_str(text),
-            Delta::Args { id, name, text } => self.args.push([id, name, text].map(str::to_owned)),
+            Delta::Text(text) => shown.text.push_str(text),
+            Delta::Reasoning(text) => shown.reasoning.push_str(text),
+            Delta::Args { id, name, text } => shown.args.push([id, name, text].map(str::to_owned)),
         }
     }
 
     fn call_id(&mut self, given: &str) -> String {
-        self.calls += 1;
-        format!("{given}#{}", self.calls)
+        let mut shown = self.0.borrow_mut();
+        shown.calls += 1;
+        format!("{given}#{}", shown.calls)
     }
 }
 

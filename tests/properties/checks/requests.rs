@@ -19,7 +19,10 @@ pub fn assert_sendable(request: &ChatRequest) {
     assert_one_result_for_each_call(&request.messages);
     for endpoint in PROTOCOLS.map(endpoint) {
         let (pieces, _) = endpoint.protocol.encode(&endpoint, request);
-        assert_json(&pieces.concat());
+        let mut body = Vec::new();
+        pieces.write(&mut |block| body.extend(block));
+        assert_eq!(body.len(), pieces.length());
+        assert_json(str::from_utf8(&body).unwrap());
     }
 }
 
