@@ -25,7 +25,8 @@ export class ScriptedDriver {
     return this.#replies.length > 0 ? Promise.resolve(this.#replies.shift()) : new Promise(() => {});
   }
 
-  fetch(task, { method, url }, body) {
+  fetch(task, head, body) {
+    const { method, url } = JSON.parse(head);
     this.#notes.push(`fetch ${task} ${method} ${url} ${new TextDecoder().decode(body)}`);
     return Promise.resolve(new Response());
   }
@@ -80,7 +81,7 @@ impl DrivenRun {
         let mut events = String::new();
         loop {
             let notes = self.driver.notes();
-            events.extend(self.run.poll(self.driver.clone().unchecked_into(), now));
+            events += &self.run.poll(self.driver.clone().unchecked_into(), now);
             JsFuture::from(Promise::resolve(&JsValue::NULL)).await.unwrap();
             if self.driver.notes() == notes {
                 return events;
@@ -88,8 +89,8 @@ impl DrivenRun {
         }
     }
 
-    fn feed(&mut self, chunk: &[u8]) -> Option<String> {
-        self.run.feed(self.driver.clone().unchecked_into(), 0.0, FIRST_TASK, chunk.to_vec())
+    fn feed(&self, chunk: &[u8]) -> Option<String> {
+        self.run.feed(FIRST_TASK, chunk.to_vec(), 0.0)
     }
 }
 
@@ -183,7 +184,7 @@ async fn a_run_has_its_driver_fetch_and_gives_each_chunks_events_at_once() {
     let delta = |text| format!("data: {{\"choices\":[{{\"delta\":{{\"content\":\"{text}\"}}}}]}}\n\n");
     let stream = delta("世") + &delta("界");
     let (within_a_letter, rest) = stream.as_bytes().split_at(stream.find('世').unwrap() + 1);
-    assert_eq!(run.feed(within_a_letter), None);
+    assert_eq!(run.feed(within_a_letter).unwrap(), "");
     assert_eq!(
         run.feed(rest).unwrap(),
         concat!(r#"[{"type":"text_delta","content":"界"}]"#, "\0t\0\0\0\0世")
