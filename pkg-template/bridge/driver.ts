@@ -20,6 +20,8 @@ interface Task {
   settle?: (value?: unknown) => void;
   /** Stops a source that may not heed the signal. */
   stop?: (reason: unknown) => Promise<unknown>;
+  /** What to do once the core has heard of the result. */
+  follow?: () => void;
 }
 
 export interface Listener {
@@ -50,6 +52,8 @@ export class Driver {
   #run: CoreRun | undefined;
   /** What the last polls asked for, to be done by the loop. */
   #chores: (() => void)[] = [];
+  /** Whether the loop must poll before it does them. Many results that come together share that poll. */
+  #isDue = false;
   #wake = () => {};
   #timer: ReturnType<typeof setTimeout> | undefined;
   #now = 0;
@@ -72,7 +76,7 @@ export class Driver {
     this.#poll();
     // The caller gets its `Run` before any hook or tool is called.
     await undefined;
-    const watch = setInterval(() => isAlive(this.#instance) || this.#wake(), TRAP_CHECK_MS);
+    const watch = setInterval(() => isAlive(this.#instance) || this.#pollSoon(), TRAP_CHECK_MS);
     // In Node, this alone must not keep a process from ending.
     watch.unref?.();
     for (;;) {
@@ -84,7 +88,7 @@ export class Driver {
       }
       if (!this.#run) break;
       await woken;
-      this.#poll();
+      if (this.#isDue) this.#poll();
     }
     clearInterval(watch);
     clearTimeout(this.#timer);
@@ -117,7 +121,7 @@ export class Driver {
       const reader = response.body?.getReader();
       task.stop = async (reason) => reader?.cancel(reason);
       if (task.released) stop(task);
-      else this.#pump(id, task, () => reader?.read(), LARGEST_FEED);
+      else task.follow = () => this.#pump(id, task, () => reader?.read(), LARGEST_FEED);
       return response;
     });
   }
@@ -196,7 +200,8 @@ export class Driver {
         }
         // The core hears of it one microtask later. A wake-up before that could be spent on a poll that misses it.
         await undefined;
-        this.#wake();
+        this.#pollSoon();
+        if (task.follow) this.#later(task.follow);
       });
       task.settle = resolve;
     });
@@ -216,7 +221,7 @@ export class Driver {
         if (!chunk || task.released) break;
         if (!ArrayBuffer.isView(chunk)) throw new TypeError("the response's body must be a stream of bytes");
         if (chunk.length <= largest) this.#feed(id, chunk);
-        else await this.#feedInPieces(id, task, chunk);
+        else this.#feedInPieces(id, task, chunk);
         if (task.released) return;
       }
     } catch (thrown) {
@@ -225,14 +230,12 @@ export class Driver {
     if (task.released) return;
     task.ended = true;
     this.#advance((run) => run.close(id, failure));
-    this.#wake();
+    this.#pollSoon();
   }
 
-  async #feedInPieces(id: number, task: Task, chunk: Uint8Array): Promise<void> {
+  #feedInPieces(id: number, task: Task, chunk: Uint8Array): void {
     for (let at = 0; at < chunk.length && !task.released; at += LARGEST_FEED) {
       this.#feed(id, chunk.subarray(at, at + LARGEST_FEED));
-      // The core may not have heard of the response yet, and until then it only queues what it is fed.
-      await undefined;
     }
   }
 
@@ -240,7 +243,13 @@ export class Driver {
     this.#advance((run) => run.feed(id, chunk, this.#clock()) ?? run.poll(this, this.#now));
   }
 
+  #pollSoon(): void {
+    this.#isDue = true;
+    this.#wake();
+  }
+
   #poll(reason?: unknown): void {
+    this.#isDue = false;
     this.#reason = reason;
     this.#advance((run) => run.poll(this, this.#clock()));
     this.#reason = undefined;
