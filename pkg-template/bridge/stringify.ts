@@ -3,6 +3,8 @@
 import { toBase64 } from "./encode.js";
 
 export function stringify(value: unknown): string {
+  // Most results are text, and a replacer takes the engine off its fast path.
+  if (typeof value === "string") return JSON.stringify(value);
   const ancestors: unknown[] = [];
   const holders: unknown[] = [];
 

@@ -14,8 +14,10 @@ pub struct Entry {
     pub parent: Option<Rc<Entry>>,
     pub lane: Lane,
     pub date: Millis,
-    /// The identity of the entry that a merge copied this from.
-    pub origin: Option<u64>,
+    /// What tells an entry from all others, in any tree and through any number of merges.
+    pub identity: u64,
+    /// Whether a merge made it, from the entry whose identity it has.
+    pub is_copy: bool,
     /// Whether the conversation has a run that has not ended, as of this entry.
     pub is_in_run: bool,
     pub body: Body,
@@ -155,6 +157,7 @@ impl Body {
 }
 
 impl Entry {
+    /// `origin` is the identity of the entry that a merge copies.
     pub fn new(
         id: EntryId,
         parent: Option<Rc<Self>>,
@@ -168,17 +171,13 @@ impl Entry {
             Body::RunEnd if lane.is_main() => false,
             _ => parent.as_ref().is_some_and(|parent| parent.is_in_run),
         };
-        Rc::new(Self { id, parent, lane, date, origin, is_in_run, body })
+        let (identity, is_copy) = (origin.unwrap_or(id.tag), origin.is_some());
+        Rc::new(Self { id, parent, lane, date, identity, is_copy, is_in_run, body })
     }
 
     /// This entry and its ancestors, newest first.
     pub fn lineage(entry: Option<&Self>) -> impl Iterator<Item = &Self> {
         std::iter::successors(entry, |entry| entry.parent.as_deref())
-    }
-
-    /// What tells an entry from all others, in any tree and through any number of merges.
-    pub fn identity(&self) -> u64 {
-        self.origin.unwrap_or(self.id.tag)
     }
 
     pub fn starts_run_in(&self, lane: &Lane) -> bool {

@@ -12,7 +12,7 @@ impl Branch {
             match &entry.body {
                 Body::Fold(_) => return None,
                 // A merged reply's figure is that of another history.
-                Body::Message(_, Some(turn)) if turn.spend.reported().input > 0 && entry.origin.is_none() => {
+                Body::Message(_, Some(turn)) if turn.spend.reported().input > 0 && !entry.is_copy => {
                     return Some(turn.spend.usage.tokens().saturating_add(since));
                 }
                 _ => since += entry.message().map_or(0, |message| message.estimate_tokens()),

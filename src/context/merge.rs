@@ -21,7 +21,7 @@ impl Context {
         // The identities of our entries, and the hashes of our calls' ids.
         let mut known = Positions::default();
         for entry in self.branch().all_entries() {
-            known.insert(entry.identity(), entry.id.position);
+            known.insert(entry.identity, entry.id.position);
             for call in entry.message().map(|message| message.calls()).unwrap_or_default() {
                 known.insert(call_mark(&call.id), entry.id.position);
             }
@@ -34,7 +34,7 @@ impl Context {
         let end = unfinished.map_or(usize::MAX, |reply| reply.id.position);
         let is_new = |entry: &&Entry| {
             let is_at_work = at_work.iter().any(|lane| entry.lane.is_within(lane) || entry.opens(lane));
-            entry.id.position < end && !is_at_work && !known.contains_key(&entry.identity())
+            entry.id.position < end && !is_at_work && !known.contains_key(&entry.identity)
         };
         let new: Vec<_> = other.all_entries().filter(is_new).collect();
 
@@ -65,7 +65,7 @@ impl Context {
             _ => {}
         }
         let (id, lane) = (self.next_id(environment), source.lane.clone());
-        self.advance(Entry::new(id, self.head.clone(), lane, source.date, Some(source.identity()), body));
+        self.advance(Entry::new(id, self.head.clone(), lane, source.date, Some(source.identity), body));
     }
 }
 

@@ -18,7 +18,7 @@ impl Entry {
             .field("parent", parent)
             .field("date", self.date)
             .field("lane", (!self.lane.is_main()).then_some(self.lane.as_str()))
-            .field("origin", self.origin.map(|origin| format!("{origin:x}")));
+            .field("origin", self.is_copy.then(|| format!("{:x}", self.identity)));
         match &self.body {
             Body::Message(message, turn) => {
                 message.write(Form::Stored, out.field("kind", "message").key("message"));

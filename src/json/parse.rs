@@ -58,6 +58,9 @@ pub(super) fn tokenize(text: &str) -> Result<Vec<Token>, SyntaxError> {
         if depth > MAX_DEPTH {
             return Err(SyntaxError::TooDeep);
         }
+        if tokens.len() == tokens.capacity() {
+            make_room(&mut tokens, cursor);
+        }
         tokens.push(token);
         if is_key {
             cursor.expect(b':')?;
@@ -87,6 +90,14 @@ pub(super) fn tokenize(text: &str) -> Result<Vec<Token>, SyntaxError> {
             depth -= 1;
         }
     }
+}
+
+/// Doubles the room, unless the rest of the text looks to need less. Wasm memory never shrinks.
+#[cold]
+fn make_room(tokens: &mut Vec<Token>, cursor: Cursor) {
+    let bytes_each = (cursor.at / tokens.len().max(1)).max(1);
+    let expected = (cursor.bytes.len() - cursor.at) / bytes_each;
+    tokens.reserve_exact((expected + tokens.len() / 8).min(tokens.len()));
 }
 
 /// The string or the number that starts there, if it is one of that kind.
