@@ -4,7 +4,7 @@
 //! as a flat list. Each edit is one of the four below, followed by its operands.
 
 use super::parse::{Document, MAX_DEPTH};
-use super::string::plain_length;
+use super::string::split_plain;
 use super::write::Writer;
 
 /// Start from nothing.
@@ -56,8 +56,7 @@ impl Partial {
             text = match self.state {
                 State::New | State::Ended => return,
                 State::Key | State::Text if self.unfinished.is_empty() && !matches!(next, '"' | '\\') => {
-                    let (plain, rest) =
-                        text.split_at_checked(plain_length(text.as_bytes())).unwrap_or_default();
+                    let (plain, rest) = split_plain(text);
                     self.append(plain, edits);
                     rest
                 }
@@ -72,6 +71,12 @@ impl Partial {
                 State::Word => {
                     self.end_word(edits);
                     text
+                }
+                State::Between if next == '"' && !self.expects_key => {
+                    let (plain, rest) = split_plain(rest);
+                    self.put(edits).escaped(plain);
+                    self.state = State::Text;
+                    rest
                 }
                 State::Between => {
                     self.begin(next, edits);
@@ -93,18 +98,14 @@ impl Partial {
             '{' | '[' => {
                 self.is_wrapped &= first == '{' || !self.containers.is_empty();
                 if !(self.is_wrapped && self.containers.is_empty()) {
-                    self.put(if first == '{' { "{}" } else { "[]" }, edits);
+                    self.put(edits).raw(if first == '{' { "{}" } else { "[]" });
                 }
                 self.containers.push(first == '{');
                 self.expects_key = first == '{';
             }
-            '"' if self.expects_key => {
+            '"' => {
                 self.key.clear();
                 self.state = State::Key;
-            }
-            '"' => {
-                self.put("\"\"", edits);
-                self.state = State::Text;
             }
             // Before the value, as in a Markdown fence.
             _ if self.containers.is_empty() => {}
@@ -150,7 +151,7 @@ impl Partial {
     fn end_word(&mut self, edits: &mut Writer) {
         let word = std::mem::take(&mut self.unfinished);
         if Document::parse(&word).is_ok() {
-            self.put(&word, edits);
+            self.put(edits).raw(&word);
             self.end_value();
         } else {
             self.state = State::Ended;
@@ -162,10 +163,11 @@ impl Partial {
         self.state = if self.containers.is_empty() { State::Ended } else { State::Between };
     }
 
-    fn put(&mut self, value: &str, edits: &mut Writer) {
+    /// The value must follow.
+    fn put<'a>(&mut self, edits: &'a mut Writer) -> &'a mut Writer {
         edits.raw(PUT);
         edits.escaped(&self.key);
         self.key.clear();
-        edits.raw(value);
+        edits
     }
 }

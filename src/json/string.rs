@@ -26,7 +26,7 @@ pub(super) fn plain_length(bytes: &[u8]) -> usize {
 }
 
 #[inline(always)]
-fn split_plain(text: &str) -> (&str, &str) {
+pub(super) fn split_plain(text: &str) -> (&str, &str) {
     text.split_at_checked(plain_length(text.as_bytes())).unwrap_or((text, ""))
 }
 
