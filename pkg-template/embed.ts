@@ -24,8 +24,10 @@ export function embed(agent: object, texts: readonly string[], options: EmbedOpt
       run: enter(instance, ({ CoreRun }) => CoreRun.embed(optionsJson, textsJson)),
       environment: { table },
       signal,
-      onEvent({ offset, vectors: batch }) {
-        vectors.splice(offset as number, vectors.length, ...(batch as typeof vectors));
+      events: {
+        push({ offset, vectors: batch }) {
+          vectors.splice(offset as number, vectors.length, ...(batch as typeof vectors));
+        },
       },
       onResult: (hasEnded) => resolve(hasEnded ? toFloats(vectors) : Promise.reject(signal?.reason)),
       onError: reject,

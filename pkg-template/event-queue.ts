@@ -1,24 +1,23 @@
+import type { CoreEvent } from "./bridge/batch.js";
+import type { EventReviver } from "./bridge/events.js";
 import { AgentError } from "./errors.js";
+import type { AgentEvent } from "./types/events.js";
 
-type Waiter<Event> = (result: IteratorResult<Event, undefined> | Promise<never>) => void;
+type Waiter = (result: IteratorResult<AgentEvent, undefined> | Promise<never>) => void;
 
 /** Holds a run's events for its one reader. */
-export class EventQueue<Queued, Event> {
-  readonly #finish: (queued: Queued) => Event;
-  #events: (Queued | undefined)[] = [];
+export class EventQueue {
+  /** Finishes each event at the moment that the reader gets it. A run that fails at its start has none. */
+  reviver: EventReviver | undefined;
+  #events: (CoreEvent | undefined)[] = [];
   #next = 0;
-  #waiters: Waiter<Event>[] = [];
+  #waiters: Waiter[] = [];
   #closed = false;
   /** Thrown at the reader once, after the last event. */
   #error: AgentError | undefined;
   #hasReader = false;
 
-  /** `finish` is applied to each event at the moment that the reader gets it. */
-  constructor(finish: (queued: Queued) => Event) {
-    this.#finish = finish;
-  }
-
-  push(event: Queued): void {
+  push(event: CoreEvent): void {
     if (this.#closed) return;
     // There is nearly always one, for which `shift` would free the array's storage at every event.
     const waiter = this.#waiters.length > 1 ? this.#waiters.shift() : this.#waiters.pop();
@@ -34,7 +33,7 @@ export class EventQueue<Queued, Event> {
   }
 
   /** `onLeave` is called, and awaited, if the reader stops early. */
-  read(onLeave: () => Promise<unknown>): AsyncIterator<Event, undefined> {
+  read(onLeave: () => Promise<unknown>): AsyncIterator<AgentEvent, undefined> {
     if (this.#hasReader) {
       return {
         next: () => Promise.reject(new AgentError("invalid_input", "a run's events have one reader")),
@@ -53,7 +52,7 @@ export class EventQueue<Queued, Event> {
     };
   }
 
-  #take(): Promise<IteratorResult<Event, undefined>> {
+  #take(): Promise<IteratorResult<AgentEvent, undefined>> {
     const event = this.#events[this.#next];
     if (event === undefined) {
       return this.#closed
@@ -69,7 +68,11 @@ export class EventQueue<Queued, Event> {
     return Promise.resolve({ done: false, value: this.#finish(event) });
   }
 
-  #end(): IteratorResult<Event, undefined> | Promise<never> {
+  #finish(event: CoreEvent): AgentEvent {
+    return this.reviver?.revive(event) ?? (event as AgentEvent);
+  }
+
+  #end(): IteratorResult<AgentEvent, undefined> | Promise<never> {
     const error = this.#error;
     this.#error = undefined;
     return error ? Promise.reject(error) : { done: true, value: undefined };

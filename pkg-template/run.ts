@@ -2,7 +2,7 @@ import type { CoreEvent } from "./bridge/batch.js";
 import type { Driver } from "./bridge/driver.js";
 import { encode, isObject, type Table } from "./bridge/encode.js";
 import { EventReviver, reviveResult } from "./bridge/events.js";
-import { type Extensions, innermost } from "./bridge/extensions.js";
+import { type Extensions, innermost, type RunTracer } from "./bridge/extensions.js";
 import type { HeldContext } from "./bridge/held-context.js";
 import { checkSignal, launch } from "./bridge/job.js";
 import { AgentContext } from "./context.js";
@@ -22,10 +22,7 @@ type Describe = (settings: object) => { options: object; how: string };
 export class AgentRun implements Run {
   readonly result: Promise<RunResult>;
   readonly #table: Table = [];
-  #reviver: EventReviver | undefined;
-  readonly #events = new EventQueue(
-    (event: CoreEvent) => this.#reviver?.revive(event) ?? (event as AgentEvent),
-  );
+  readonly #events = new EventQueue();
   #settle!: { resolve(result: RunResult): void; reject(error: AgentError): void };
   #driver: Driver | undefined;
   #held: HeldContext | undefined;
@@ -69,7 +66,7 @@ export class AgentRun implements Run {
     this.#unlock = store?.unlock;
     const trace = $tracer ? `,"trace":{"content":${$tracer.content}}` : "";
     const how = `{${described.how},"store":${encode(store?.spec, "internal", this.#table)}${trace}}`;
-    this.#reviver = new EventReviver(this.#table, context);
+    this.#events.reviver = new EventReviver(this.#table, context);
     const held = context.$held();
     this.#held = held;
     this.#driver = launch({
@@ -79,10 +76,7 @@ export class AgentRun implements Run {
       })),
       environment: { deps, context, table: this.#table, $tracer, $vet },
       signal,
-      onEvent: (event) => {
-        $tracer?.onEvent(event);
-        if (!$tracer || innermost(event).type !== "trace") this.#events.push(event);
-      },
+      events: $tracer ? traced(this.#events, $tracer) : this.#events,
       onResult: (json) => {
         held.parkIfUnseen();
         const result = reviveResult(json, context, this.#table);
@@ -101,6 +95,15 @@ export class AgentRun implements Run {
     this.#events.close(error);
     this.#settle.reject(error);
   }
+}
+
+function traced(events: EventQueue, tracer: RunTracer) {
+  return {
+    push(event: CoreEvent): void {
+      tracer.onEvent(event);
+      if (innermost(event).type !== "trace") events.push(event);
+    },
+  };
 }
 
 /** The options that never reach the core are checked here. */

@@ -6,10 +6,11 @@ export interface CoreEvent {
   [field: string]: unknown;
 }
 
-export function readBatch(batch: string, take: (event: CoreEvent) => void): void {
+export function readBatch(batch: string): CoreEvent[] {
   const end = batch.indexOf("\0");
-  if (end >= 0) take(readDelta(batch, end + 1));
-  if (end !== 0) JSON.parse(end < 0 ? batch : batch.slice(0, end)).forEach(take);
+  if (end < 0) return JSON.parse(batch);
+  const delta = readDelta(batch, end + 1);
+  return end === 0 ? [delta] : [delta, ...JSON.parse(batch.slice(0, end))];
 }
 
 function readDelta(batch: string, kindAt: number): CoreEvent {

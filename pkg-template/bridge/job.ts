@@ -3,7 +3,7 @@
 import { AgentError } from "../errors.js";
 import { type CoreEvent, readBatch } from "./batch.js";
 import { type Core, type ErrorJson, toError } from "./core.js";
-import { type CoreRun, Driver } from "./driver.js";
+import { type CoreRun, Driver, type Listener } from "./driver.js";
 import type { CallEnvironment } from "./handler.js";
 
 export interface Job {
@@ -11,44 +11,54 @@ export interface Job {
   run: CoreRun;
   environment: Omit<CallEnvironment, "signal">;
   signal?: AbortSignal;
-  onEvent?(event: CoreEvent): void;
+  /** Takes each event but the last. */
+  events?: { push(event: CoreEvent): void };
   onResult(result: unknown): void;
   onError(error: AgentError): void;
 }
 
 /** The job may end before this returns. */
-export function launch({ instance, run, environment, signal, onEvent, onResult, onError }: Job): Driver {
-  const onAbort = () => driver.abort(signal?.reason);
-
-  let hasEnded = false;
-
-  function receive(batch: string): boolean {
-    readBatch(batch, take);
-    return hasEnded;
-  }
-
-  function take(event: CoreEvent): void {
-    if (event.type === "done" || event.type === "error") end(event);
-    else onEvent?.(event);
-  }
-
-  function end(event: CoreEvent): void {
-    hasEnded = true;
-    signal?.removeEventListener("abort", onAbort);
-    if (event.type === "done") onResult(event.result);
-    else onError(toError(event.error as ErrorJson, environment.table));
-  }
-
-  function fail(error: AgentError): void {
-    signal?.removeEventListener("abort", onAbort);
-    onError(error);
-  }
-
-  const driver = new Driver(instance, run, environment, { receive, fail });
-  signal?.addEventListener("abort", onAbort);
-  if (signal?.aborted) onAbort();
+export function launch(job: Job): Driver {
+  const listener = new JobListener(job, () => driver.abort(job.signal?.reason));
+  const driver = new Driver(job.instance, job.run, job.environment, listener);
+  job.signal?.addEventListener("abort", listener.onAbort);
+  if (job.signal?.aborted) listener.onAbort();
   driver.drive();
   return driver;
+}
+
+/** Events pass only through methods. Code that is optimised for one run's closures is thrown away at the next run. */
+class JobListener implements Listener {
+  readonly #job: Job;
+  readonly onAbort: () => void;
+
+  constructor(job: Job, onAbort: () => void) {
+    this.#job = job;
+    this.onAbort = onAbort;
+  }
+
+  receive(batch: string): boolean {
+    for (const event of readBatch(batch)) {
+      if (event.type === "done" || event.type === "error") {
+        this.#end(event);
+        return true;
+      }
+      this.#job.events?.push(event);
+    }
+    return false;
+  }
+
+  fail(error: AgentError): void {
+    this.#job.signal?.removeEventListener("abort", this.onAbort);
+    this.#job.onError(error);
+  }
+
+  #end({ error, result }: CoreEvent): void {
+    const { signal, environment, onResult } = this.#job;
+    signal?.removeEventListener("abort", this.onAbort);
+    if (error) this.fail(toError(error as ErrorJson, environment.table));
+    else onResult(result);
+  }
 }
 
 export function checkSignal(signal: AbortSignal | undefined): void {
