@@ -26,16 +26,18 @@ async function build() {
   await rm(stamp, { force: true });
   await rm(output, { recursive: true, force: true });
   await mkdir(output);
-  await compileCore(config, output, env);
+  // A binary that is served apart may be stale, and then must not link.
+  await compileCore(config, output, `agentfold-${fingerprint.slice(0, 8)}`, env);
   await run("tsc", ["--outDir", output], { env });
   // tsc emits declarations that import these, and does not copy them.
   for (const name of ["agentfold.d.ts", "glue.d.ts"]) await cp(join(bindings, name), join(output, name));
   await writeFile(stamp, fingerprint);
 }
 
-async function compileCore(config, output, env) {
+async function compileCore(config, output, moduleName, env) {
   // Imported late, since a fresh clone must first install what they import.
   const { stageCrate } = await import("./build/crate.mjs");
+  const { shortenNames } = await import("./build/names.mjs");
   const { orderBySimilarity } = await import("./build/order.mjs");
   const { trapOnPanic } = await import("./build/panics.mjs");
 
@@ -55,12 +57,11 @@ async function compileCore(config, output, env) {
   const binary = join(output, "agentfold.wasm");
   await writeFile(binary, trapOnPanic(await readFile(join(bindings, "agentfold_bg.wasm"))));
   await run("wasm-opt", [...config["wasm-opt"].flags, binary, "-o", binary], { env });
-  await writeFile(binary, orderBySimilarity(await readFile(binary)));
+  const { bytes, ...names } = shortenNames(await readFile(binary), moduleName);
+  await writeFile(binary, orderBySimilarity(Buffer.from(bytes)));
   await writeFile(join(output, "binary.js"), toInlineModule(await readFile(binary)));
-  await writeFile(
-    join(output, "glue.js"),
-    toFactory(await readFile(join(bindings, "agentfold_bg.js"), "utf8")),
-  );
+  const glue = await readFile(join(bindings, "agentfold_bg.js"), "utf8");
+  await writeFile(join(output, "glue.js"), toFactory(glue, { moduleName, ...names }));
   await cp(join(root, "scripts", "build", "declarations"), bindings, { recursive: true });
 }
 

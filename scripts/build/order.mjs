@@ -1,6 +1,7 @@
 // Gzip finds a repeat only within 32 KB, so the binary compresses better with functions that are alike side by side.
 
 import binaryen from "binaryen";
+import { functionsOf } from "./names.mjs";
 
 /** The functions with an index below this are called with one byte. wasm-opt has put the most called there. */
 const SHORT_INDICES = 128;
@@ -12,9 +13,7 @@ const CODE_SECTION = 10;
 
 export function orderBySimilarity(bytes) {
   const module = binaryen.readBinary(bytes);
-  const all = Array.from({ length: module.getNumFunctions() }, (_, index) =>
-    binaryen.getFunctionInfo(module.getFunctionByIndex(index)),
-  );
+  const all = functionsOf(module);
   const bodies = bodiesOf(bytes);
   const imports = all.length - bodies.length;
   const functions = bodies.map((code, index) => ({ code, info: all[imports + index] }));

@@ -65,3 +65,15 @@ test("after an init with the wrong source, the right one still loads", async (t)
   const { stdout } = await runProgram(program, { missingURL, path: WASM_PATH });
   assert.deepEqual(stdout.trim().split("\n"), [...Array(3).fill("invalid_config"), "loaded"]);
 });
+
+test("a binary of another version is refused, even if it has the same functions", async () => {
+  async function program({ path }) {
+    const { readFile } = await import("node:fs/promises");
+    const { init } = await import("agentfold/slim");
+    const text = await readFile(path, "latin1");
+    const stale = text.replaceAll(/agentfold-[0-9a-f]{8}/g, "agentfold-00000000");
+    await init(Buffer.from(stale, "latin1"));
+  }
+  const stderr = /AgentError: .*not the agentfold\.wasm of this version/;
+  await assert.rejects(runProgram(program, { path: WASM_PATH }), { stderr });
+});

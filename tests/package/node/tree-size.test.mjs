@@ -9,7 +9,7 @@ let memory;
 WebAssembly.Instance = class extends WebAssembly.Instance {
   constructor(module, imports) {
     super(module, imports);
-    if ("./agentfold_bg.js" in imports) memory = this.exports.memory;
+    if (Object.keys(imports)[0].startsWith("agentfold")) memory = this.exports.memory;
   }
 };
 
