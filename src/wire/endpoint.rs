@@ -79,9 +79,14 @@ impl Endpoint {
         let basic = self.address.basic_authorization().map(|value| ("authorization".to_owned(), value));
         for (name, value) in self.headers.iter().chain(&basic) {
             secrets.add(name, value);
-            // The token of `Bearer token` or of a cookie is echoed by itself too.
-            let separator = if name == "cookie" { '=' } else { ' ' };
-            secrets.add(name, value.split_once(separator).unwrap_or_default().1);
+            // The token of `Bearer token`, or of each cookie, is echoed by itself too.
+            if name == "cookie" {
+                for cookie in value.split(';') {
+                    secrets.add(name, cookie.split_once('=').unwrap_or_default().1);
+                }
+            } else {
+                secrets.add(name, value.split_once(' ').unwrap_or_default().1);
+            }
         }
         secrets
     }

@@ -19,6 +19,7 @@ const PLACES = {
   "an apiKey function": { apiKey: async () => `${KEY}\n` },
   "a header": { headers: { Authorization: `Bearer ${KEY}` } },
   "a cookie": { headers: { cookie: `session=${KEY}` } },
+  "a cookie among others": { headers: { cookie: `theme=dark; session=${KEY}; lang=en` } },
   "the URL's query": { baseURL: `${ORIGIN}/v1?api_key=${ENCODED}` },
   "the URL's credentials": { baseURL: `https://user:${ENCODED}@models.test/v1` },
   "the URL's path and apiKey": { baseURL: `${ORIGIN}/${KEY}/v1`, apiKey: KEY },
