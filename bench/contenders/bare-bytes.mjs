@@ -6,7 +6,8 @@ const CLOSING = "]}";
 const MAX_BYTES_PER_UNIT = 3;
 const encoder = new TextEncoder();
 
-export function create({ baseURL, execute, maxSteps }) {
+/** `bodyOf` is given a view that the next step overwrites. */
+export function create({ baseURL, execute, maxSteps }, bodyOf = (bytes) => bytes) {
   return async ({ messages, onText }) => {
     let buffer = encoder.encode(JSON.stringify(firstRequest(messages)));
     let length = buffer.length;
@@ -24,7 +25,7 @@ export function create({ baseURL, execute, maxSteps }) {
     }
 
     for (let count = 0; count < maxSteps; count++) {
-      const added = await step({ baseURL, body: buffer.subarray(0, length), execute, onText });
+      const added = await step({ baseURL, body: bodyOf(buffer.subarray(0, length)), execute, onText });
       if (added.length === 0) return;
       for (const message of added) append(message);
     }

@@ -12,4 +12,5 @@ export const CONTENDERS = {
   "ai-sdk": { title: "AI SDK", kind: "peer" },
   bare: { title: "Bare loop", kind: "limit" },
   "bare-bytes": { title: "Bare, bytes kept", kind: "limit" },
+  "bare-copy": { title: "Bare, bytes copied", kind: "limit" },
 };

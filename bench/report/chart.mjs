@@ -5,11 +5,11 @@ import { WORKLOADS } from "../sample/workloads.mjs";
 import { rounded } from "./markdown.mjs";
 
 const COLUMNS = 2;
-const PANEL = { width: 420, height: 186 };
+const PANEL = { width: 420, height: 208 };
 const TOP = 44;
 const MARGIN = 12;
 const LINE_HEIGHT = 22;
-const BAR = { left: 118, longest: 225, height: 14 };
+const BAR = { left: 132, longest: 211, height: 14 };
 const GREY = "#767f8b";
 const ACCENT = "#d4601a";
 

@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import * as bare from "../../bench/contenders/bare.mjs";
 import * as bareBytes from "../../bench/contenders/bare-bytes.mjs";
+import * as bareCopy from "../../bench/contenders/bare-copy.mjs";
 import { readOptions } from "../../bench/options.mjs";
 import { targetTable } from "../../bench/report/targets.mjs";
 import { preparePass } from "../../bench/sample/pass.mjs";
@@ -25,9 +26,10 @@ function cheat({ settings, input }) {
   };
 }
 
-test("both bare loops pass", async () => {
+test("the bare loops pass", async () => {
   await pass(bare);
   await pass(bareBytes);
+  await pass(bareCopy);
 });
 
 test("a contender that loses text fails", async () => {
