@@ -50,6 +50,11 @@ function parameterValue(parameter: string): string {
   return parameter.slice(parameter.indexOf("=") + 1);
 }
 
+function cookieValue(cookie: string): string {
+  const value = parameterValue(cookie).trim();
+  return value.replace(/^"|"$/g, "");
+}
+
 /** As written, and as a server may decode it. */
 function readings(value: string): string[] {
   const decode = (text: string) => new URLSearchParams(`value=${text}`).get("value") ?? "";
@@ -60,7 +65,7 @@ function headerSecrets([name, value]: [string, string]): string[] {
   // A short word under a name such as `x-title` is no key, and replies may well hold it.
   const isLabel = !SECRET_HEADERS.test(name) && /^[\p{L} ]{0,20}$/u.test(value);
   if (PUBLIC_HEADERS.test(name) || isLabel) return [];
-  if (/^cookie$/i.test(name)) return value.split(";").map(parameterValue);
+  if (/^cookie$/i.test(name)) return value.split(";").map(cookieValue);
   const token = value.replace(/^\w+ /, "");
   return [value, token, ...(BASIC.test(value) ? atob(token).split(":") : [])];
 }

@@ -82,7 +82,9 @@ impl Endpoint {
             // The token of `Bearer token`, or of each cookie, is echoed by itself too.
             if name == "cookie" {
                 for cookie in value.split(';') {
-                    secrets.add(name, cookie.split_once('=').unwrap_or_default().1);
+                    // Under its own name, since an address or a time zone is no key.
+                    let (name, value) = cookie.split_once('=').unwrap_or_default();
+                    secrets.add(name.trim_ascii(), value.trim_ascii().trim_matches('"'));
                 }
             } else {
                 secrets.add(name, value.split_once(' ').unwrap_or_default().1);

@@ -9,7 +9,8 @@ use crate::json::excerpt;
 const SHORTEST_SECRET: usize = 5;
 /// Changing an answer does more harm than changing an error, so there only what is surely a key counts.
 const SHORTEST_KEY: usize = 20;
-const KEY_NAME_ENDINGS: [&str; 6] = ["key", "token", "auth", "authorization", "secret", "cookie"];
+const KEY_NAME_ENDINGS: [&str; 10] =
+    ["key", "token", "auth", "authorization", "secret", "cookie", "jwt", "session", "sessionid", "sid"];
 /// How URLs and some JSON encoders write the three signs of base64.
 const SPELLINGS: [[&str; 3]; 5] =
     [["/", "+", "="], ["%2F", "%2B", "%3D"], ["\\/", "+", "="], ["/", "\\u002B", "="], ["/", "+", "\\u003d"]];
@@ -26,7 +27,7 @@ struct Secret {
 }
 
 impl Secrets {
-    /// `name` is that of the header or the query's parameter.
+    /// `name` is that of the header, the cookie or the query's parameter.
     pub fn add(&mut self, name: &str, value: &str) {
         if value.len() < SHORTEST_SECRET {
             return;

@@ -111,10 +111,10 @@ test("a key that is echoed in a response's headers is not in the recording", asy
 });
 
 test("a cookie, and a key that starts with another, are taken out whole", async () => {
-  const headers = { cookie: "theme=dark; session=crumbs", "a-key": KEY, "b-key": `${KEY}-longer` };
-  const { exchanges } = await recordCall("/v1", { headers }, new Response(`crumbs ${KEY}-longer`));
+  const headers = { cookie: 'sid="wafers" ; session=crumbs', "a-key": KEY, "b-key": `${KEY}-longer` };
+  const { exchanges } = await recordCall("/v1", { headers }, new Response(`wafers crumbs ${KEY}-longer`));
 
-  assert.equal(exchanges[0].response.body, "[redacted] [redacted]");
+  assert.equal(exchanges[0].response.body, "[redacted] [redacted] [redacted]");
 });
 
 test("a replay's error holds no key, wherever the request has it", async () => {

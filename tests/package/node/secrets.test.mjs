@@ -20,6 +20,8 @@ const PLACES = {
   "a header": { headers: { Authorization: `Bearer ${KEY}` } },
   "a cookie": { headers: { cookie: `session=${KEY}` } },
   "a cookie among others": { headers: { cookie: `theme=dark; session=${KEY}; lang=en` } },
+  "a quoted cookie": { headers: { cookie: `theme=dark; __Secure-app.session-token="${KEY}"` } },
+  "a cookie with spaces around it": { headers: { cookie: `PHPSESSID = ${KEY} ; lang=en` } },
   "the URL's query": { baseURL: `${ORIGIN}/v1?api_key=${ENCODED}` },
   "the URL's credentials": { baseURL: `https://user:${ENCODED}@models.test/v1` },
   "the URL's path and apiKey": { baseURL: `${ORIGIN}/${KEY}/v1`, apiKey: KEY },
@@ -108,6 +110,17 @@ test("an answer keeps a placeholder key, and the value of a header that is no ke
   };
   const model = modelFor({ baseURL: `${ORIGIN}/v1`, fetch }, options);
   assert.equal((await new Agent({ model }).run("Go").result).text, text);
+});
+
+test("an answer keeps the value of a cookie that is no key, and an error does not", async () => {
+  const text = "ada.lovelace@example.com";
+  const answer = () => REPLY_IN["openai-compat"]({ text });
+  const refusal = () => new Response(`Who is ${text}?`, { status: 403 });
+  for (const cookie of [`user=${text}`, `session=${KEY}; user=${text}`]) {
+    const modelWith = (fetch) => modelFor({ baseURL: `${ORIGIN}/v1`, fetch }, { headers: { cookie } });
+    assert.equal((await new Agent({ model: modelWith(answer) }).run("Go").result).text, text);
+    await assert.rejects(new Agent({ model: modelWith(refusal) }).run("Go").result, /Who is \[redacted\]/);
+  }
 });
 
 test("no redirect of a chat, an embedding or a warm-up reaches another origin", async (t) => {
