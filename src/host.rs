@@ -83,16 +83,22 @@ impl Shortcut {
         self.0.take();
     }
 
-    /// Gives what the body must still yield: the chunk if the way is closed, and an empty one if this has
-    /// closed it. No earlier chunk may be waiting in the body.
-    pub fn pass(&self, chunk: Vec<u8>, now: Millis) -> Option<Vec<u8>> {
-        let Some(sink) = self.0.take() else { return Some(chunk) };
+    /// No earlier chunk may be waiting in the body.
+    pub fn pass(&self, chunk: Vec<u8>, now: Millis) -> Passage {
+        let Some(sink) = self.0.take() else { return Passage::ThroughBody(chunk) };
         if !sink.take(&chunk, now) {
-            return Some(Vec::new());
+            // The sink has its last chunk. An empty one wakes the future that waits on the body.
+            return Passage::ThroughBody(Vec::new());
         }
         self.open(sink);
-        None
+        Passage::Taken
     }
+}
+
+pub enum Passage {
+    Taken,
+    /// The body must yield this, in a poll of the run.
+    ThroughBody(Vec<u8>),
 }
 
 pub trait Headers {

@@ -16,7 +16,7 @@ use super::platform::Platform;
 use crate::error::{Code, Handle, Result};
 use crate::event::Event;
 use crate::host::{
-    Chunks, Environment, Headers, Host, HttpRequest, HttpResponse, Millis, Shortcut, Task, Thrown,
+    Chunks, Environment, Headers, Host, HttpRequest, HttpResponse, Millis, Passage, Shortcut, Task, Thrown,
 };
 use crate::json::schema::Patterns;
 use crate::json::{self, Document, Pieces, Raw};
@@ -101,18 +101,22 @@ impl JsHost {
         self.events.borrow_mut().take()
     }
 
-    /// Gives the chunk's events, which may be none, unless the run needs a poll.
+    /// Gives the events, maybe none, of a chunk that a shortcut took. Any other chunk waits for a poll.
     pub fn feed(&self, task: u32, chunk: Vec<u8>, now: f64) -> Option<String> {
         let now = now as Millis;
         // Chunks that are always ready would keep the timer from firing.
         let is_due = self.alarm.get().is_some_and(|alarm| alarm <= now);
-        let rest = match self.link.shortcuts.borrow().iter().find(|(other, _)| *other == task) {
+        let passage = match self.link.shortcuts.borrow().iter().find(|(other, _)| *other == task) {
             Some((_, shortcut)) if !is_due => shortcut.pass(chunk, now),
-            _ => Some(chunk),
+            _ => Passage::ThroughBody(chunk),
         };
-        let Some(chunk) = rest else { return Some(self.events.borrow_mut().take()) };
-        self.deliver(task, Some(Ok(chunk)));
-        None
+        match passage {
+            Passage::Taken => Some(self.events.borrow_mut().take()),
+            Passage::ThroughBody(chunk) => {
+                self.deliver(task, Some(Ok(chunk)));
+                None
+            }
+        }
     }
 
     pub fn deliver(&self, task: u32, delivery: Delivery) {

@@ -34,8 +34,7 @@ pub async fn chat(
     let reply = async {
         let mut response = exchange.send(&endpoint.protocol.chat_path(endpoint), body).await?;
         let Exchange { watch, secrets, .. } = &exchange;
-        let intake =
-            Intake::new(Reader::new(decoder, secrets.clone()), draft.clone(), watch.last_chunk.clone());
+        let intake = Intake::new(Reader::new(decoder, secrets.clone()), draft.clone(), watch.share());
         response.shortcut.open(intake.clone());
         while let Some(chunk) = watch.next(&mut response.body).await? {
             if !intake.take(&chunk.map_err(|it| network_error(it, secrets))?, host.now()) {

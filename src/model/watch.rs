@@ -17,8 +17,9 @@ pub struct Watch<'a> {
     pub host: &'a dyn Host,
     timeouts: Timeouts,
     first_byte_deadline: Millis,
-    /// When the latest came. Shared, since a chunk may come between two polls.
-    pub last_chunk: Rc<Cell<Option<Millis>>>,
+    /// When the latest came.
+    last_chunk: Rc<Cell<Option<Millis>>>,
+    is_shared: Cell<bool>,
 }
 
 impl<'a> Watch<'a> {
@@ -28,7 +29,14 @@ impl<'a> Watch<'a> {
             timeouts,
             first_byte_deadline: deadline(host, timeouts.first_byte),
             last_chunk: Rc::default(),
+            is_shared: Cell::new(false),
         }
+    }
+
+    /// For a reader that takes chunks between polls, and must note when each came.
+    pub fn share(&self) -> Rc<Cell<Option<Millis>>> {
+        self.is_shared.set(true);
+        self.last_chunk.clone()
     }
 
     pub async fn wait<T>(&self, work: impl Future<Output = T>) -> Result<T> {
@@ -58,8 +66,10 @@ impl<'a> Watch<'a> {
                 format!("{what} for {time} ms (timeouts.{option})"),
             ));
         }
-        // The first chunk may come with no poll, and be followed by a stall.
-        self.host.wake_at(deadline(self.host, idle));
+        if self.is_shared.get() {
+            // The first chunk may come with no poll, and be followed by a stall.
+            self.host.wake_at(deadline(self.host, idle));
+        }
         Poll::Pending
     }
 }

@@ -3,7 +3,7 @@
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-use agentfold::host::{Headers, HttpRequest, HttpResponse, Millis, Shortcut, Thrown};
+use agentfold::host::{Headers, HttpRequest, HttpResponse, Millis, Passage, Shortcut, Thrown};
 use futures::{StreamExt, stream};
 use serde_json::{Value, json};
 
@@ -141,8 +141,13 @@ impl Provider {
             async move {
                 world.sleep(pace).await;
                 // A host may take either way for any chunk.
-                let rest = if index % 3 == 2 { Some(chunk) } else { shortcut.pass(chunk, world.now()) };
-                rest.map(Ok)
+                if index % 3 == 2 {
+                    return Some(Ok(chunk));
+                }
+                match shortcut.pass(chunk, world.now()) {
+                    Passage::Taken => None,
+                    Passage::ThroughBody(chunk) => Some(Ok(chunk)),
+                }
             }
         });
         let reset = Thrown { message: "connection reset".into(), ..Thrown::default() };

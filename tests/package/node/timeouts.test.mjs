@@ -52,6 +52,13 @@ test("idleMs counts from a first chunk that comes well after the headers", async
   await assert.rejects(within(result, "the time-out"), { code: "timeout", message: /idleMs/ });
 });
 
+test("a short idleMs sets no timers while an adapter is awaited", async (t) => {
+  const reply = new Promise((resolve) => setTimeout(resolve, 200, { content: "Hello" }));
+  const timers = t.mock.method(globalThis, "setTimeout");
+  await runWith({ chat: () => reply }, { idleMs: 1 });
+  assert.equal(timers.mock.callCount(), 1);
+});
+
 test("runMs ends a stream whose chunks are always ready, though no timer can fire", async () => {
   const chunk = new TextEncoder().encode(": waiting\n\n");
   const body = new ReadableStream({ pull: (stream) => stream.enqueue(chunk) });
