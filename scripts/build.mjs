@@ -1,12 +1,14 @@
 // Builds the package into pkg/, unless it is up to date. It prints to stderr only, since `npm pack` runs it
 // and others read that command's output.
 
-import { cp, mkdir, readFile, rm, writeFile } from "node:fs/promises";
+import { appendFile, cp, mkdir, readFile, rm, writeFile } from "node:fs/promises";
+import { homedir } from "node:os";
 import { join } from "node:path";
 import { readConfig } from "./build/config.mjs";
 import { fingerprintSources } from "./build/fingerprint.mjs";
 import { toFactory } from "./build/glue.mjs";
 import { toInlineModule } from "./build/inline.mjs";
+import { versionSection } from "./build/version.mjs";
 import { buildEnvironment, root, run } from "./toolchain/index.mjs";
 
 const bindings = join(root, "target", "bindings");
@@ -26,7 +28,6 @@ async function build() {
   await rm(stamp, { force: true });
   await rm(output, { recursive: true, force: true });
   await mkdir(output);
-  // A binary that is served apart may be stale, and then must not link.
   await compileCore(config, output, `agentfold-${fingerprint.slice(0, 8)}`, env);
   await run("tsc", ["--outDir", output], { env });
   // tsc emits declarations that import these, and does not copy them.
@@ -34,12 +35,9 @@ async function build() {
   await writeFile(stamp, fingerprint);
 }
 
-async function compileCore(config, output, moduleName, env) {
-  // Imported late, since a fresh clone must first install what they import.
+async function compileCore(config, output, version, env) {
+  // Imported late, since a fresh clone must first install what it imports.
   const { stageCrate } = await import("./build/crate.mjs");
-  const { shortenNames } = await import("./build/names.mjs");
-  const { orderBySimilarity } = await import("./build/order.mjs");
-  const { trapOnPanic } = await import("./build/panics.mjs");
 
   const options = [
     "--mode",
@@ -51,18 +49,24 @@ async function compileCore(config, output, moduleName, env) {
     bindings,
   ];
   await run("wasm-pack", ["build", await stageCrate(), "--release", ...options], {
-    env: { ...env, RUSTFLAGS: config.build.rustflags.join(" ") },
+    // Unlike RUSTFLAGS, this takes a path with spaces.
+    env: { ...env, CARGO_ENCODED_RUSTFLAGS: [...config.build.rustflags, hideCargoHome(env)].join("\x1f") },
   });
 
   const binary = join(output, "agentfold.wasm");
-  await writeFile(binary, trapOnPanic(await readFile(join(bindings, "agentfold_bg.wasm"))));
-  await run("wasm-opt", [...config["wasm-opt"].flags, binary, "-o", binary], { env });
-  const { bytes, ...names } = shortenNames(await readFile(binary), moduleName);
-  await writeFile(binary, orderBySimilarity(Buffer.from(bytes)));
+  const compiled = join(bindings, "agentfold_bg.wasm");
+  await run("wasm-opt", [...config["wasm-opt"].flags, compiled, "-o", binary], { env });
+  await appendFile(binary, versionSection(version));
   await writeFile(join(output, "binary.js"), toInlineModule(await readFile(binary)));
   const glue = await readFile(join(bindings, "agentfold_bg.js"), "utf8");
-  await writeFile(join(output, "glue.js"), toFactory(glue, { moduleName, ...names }));
+  await writeFile(join(output, "glue.js"), toFactory(glue, version));
   await cp(join(root, "scripts", "build", "declarations"), bindings, { recursive: true });
+}
+
+/** Panics name their source files, which must not tell of the machine that built the binary. */
+function hideCargoHome(env) {
+  const cargoHome = env.CARGO_HOME || join(homedir(), ".cargo");
+  return `--remap-path-prefix=${cargoHome}=cargo`;
 }
 
 try {
