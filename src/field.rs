@@ -16,7 +16,12 @@ pub struct Field<'a> {
 
 /// Parses what the host wrote, which only its depth can keep from parsing.
 pub fn parse<'a>(text: &'a str, name: &str, code: Code) -> Result<Document<'a>> {
-    Document::parse(text).map_err(|error| {
+    parse_wrapped(text, 0, name, code)
+}
+
+/// See [`Document::parse_wrapped`].
+pub fn parse_wrapped<'a>(text: &'a str, levels: usize, name: &str, code: Code) -> Result<Document<'a>> {
+    Document::parse_wrapped(text, levels).map_err(|error| {
         let code = if error == SyntaxError::TooDeep { Code::LimitExceeded } else { code };
         Error::new(code, format!("{name} cannot be read: {error}"))
     })

@@ -7,7 +7,7 @@ use std::rc::Rc;
 use std::task::Poll;
 
 use super::Session;
-use crate::context::{Body, Branch, Child, Lane, Progress, Terms};
+use crate::context::{Body, Branch, Child, Context, Lane, Progress, Terms};
 use crate::error::{Code, Error, Result};
 use crate::event::{Event, Pending, Status};
 use crate::host::{Host, Millis};
@@ -74,11 +74,18 @@ impl Desk {
     }
 
     pub fn record(&self, body: Body) {
-        self.session.context.borrow_mut().push(&self.lane, body, self.host());
+        self.write(|context| context.push(&self.lane, body, self.host()));
     }
 
     pub fn close_calls(&self) {
-        self.session.context.borrow_mut().close_calls(&self.lane, self.host());
+        self.write(|context| context.close_calls(&self.lane, self.host()));
+    }
+
+    /// What the context refuses is a fault in the core, and fails the whole run.
+    pub fn write(&self, change: impl FnOnce(&mut Context) -> Result<()>) {
+        if let Err(error) = change(&mut self.session.context.borrow_mut()) {
+            self.session.fail(error);
+        }
     }
 
     pub fn add(&self, messages: Vec<Message>, scopes: &Scopes) -> Result<()> {
@@ -103,6 +110,7 @@ impl Desk {
     pub fn emit(&self, event: &Event) {
         match self.parent.as_deref() {
             Some((parent, id, name)) => parent.emit(&Event::Child { id, name, event }),
+            None if self.session.has_failed() => {}
             None => self.host().emit(event),
         }
     }

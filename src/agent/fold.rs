@@ -85,15 +85,15 @@ impl Agent {
             },
         };
 
-        let context = &self.desk.session.context;
-        let id = context.borrow().next_id(self.desk.host());
+        let id = self.desk.session.context.borrow().next_id(self.desk.host());
         let hint =
             if folding.has_unfold_tool { format!(" (unfold \"{id}\" to read them)") } else { String::new() };
         let message =
             Message { scopes, ..Message::user(format!("Summary of earlier messages{hint}:\n{summary}")) };
         let covers = covered.iter().map(|entry| entry.id.position).collect();
         let fold = Rc::new(Fold { covers, summary, message: SharedMessage::new(message), started });
-        context.borrow_mut().push_as(id, branch.lane(), Body::Fold(fold.clone()), self.desk.host());
+        self.desk
+            .write(|context| context.push_as(id, branch.lane(), Body::Fold(fold.clone()), self.desk.host()));
         self.desk.emit(&Event::Fold { id: &id.to_string(), summary: &fold.summary });
         self.desk.flush().await?;
         Ok(true)

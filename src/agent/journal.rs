@@ -59,7 +59,7 @@ impl Journal {
     /// Waits until all that the context holds now is stored.
     pub async fn flush(&self, host: &dyn Host, context: &SharedContext) -> Result<()> {
         self.has_begun.set(true);
-        let target = context.borrow_mut().seal(host);
+        let target = context.borrow_mut().seal(host)?;
         poll_fn(|task| {
             loop {
                 if let Some(error) = &*self.failure.borrow() {

@@ -38,7 +38,8 @@ impl Plan {
 
     pub fn request(&self, settings: &Settings, branch: &Branch, run_scopes: &Scopes) -> Result<ChatRequest> {
         check_tool_choice(self.tool_choice.as_ref(), &self.tools)?;
-        let mut messages = branch.messages();
+        let mut messages: Vec<_> =
+            branch.messages().into_iter().map(SharedMessage::with_empty_files_as_text).collect();
         if let Some(system) = &self.system {
             messages.insert(0, system.clone());
         }

@@ -30,7 +30,7 @@ impl Desk {
             self.record(Body::RunResume(fresh.scopes));
         }
         for (lane, decision) in answers {
-            self.session.context.borrow_mut().push(&lane, Body::Decision(decision), self.host());
+            self.write(|context| context.push(&lane, Body::Decision(decision), self.host()));
         }
     }
 

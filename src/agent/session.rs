@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::journal::Journal;
 use super::trace::Tracing;
 use crate::context::{Claim, Lane, SharedContext};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::host::Host;
 use crate::json::Json;
 use crate::message::Message;
@@ -21,6 +21,8 @@ pub struct Session {
     pub(super) tracing: Cell<Tracing>,
     claim: RefCell<Option<Claim>>,
     journal: OnceCell<Journal>,
+    /// What has failed the whole run, in whichever lane.
+    failure: OnceCell<Error>,
     abort_requested: Cell<bool>,
     /// Messages for the next step. `None` once the run has ended.
     steering: RefCell<Option<Vec<Message>>>,
@@ -36,6 +38,7 @@ impl Session {
             tracing: Cell::default(),
             claim: RefCell::default(),
             journal: OnceCell::new(),
+            failure: OnceCell::new(),
             abort_requested: Cell::new(false),
             steering: RefCell::new(Some(Vec::new())),
         })
@@ -64,7 +67,21 @@ impl Session {
         journal.lock(&*self.host).await
     }
 
+    /// No event follows, and no effect either, since each waits for a flush.
+    pub(super) fn fail(&self, error: Error) {
+        self.failure.get_or_init(|| error);
+    }
+
+    pub(super) fn has_failed(&self) -> bool {
+        self.failure.get().is_some()
+    }
+
+    fn check_failure(&self) -> Result<()> {
+        self.failure.get().cloned().map_or(Ok(()), Err)
+    }
+
     pub(super) async fn flush(&self) -> Result<()> {
+        self.check_failure()?;
         let Some(journal) = self.journal.get() else { return Ok(()) };
         journal.flush(&*self.host, &self.context).await
     }
@@ -76,7 +93,7 @@ impl Session {
             None => Ok(()),
         };
         self.claim.take();
-        stored
+        stored.and(self.check_failure())
     }
 
     /// Takes effect at the run's next poll.

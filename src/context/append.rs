@@ -3,7 +3,7 @@
 use super::{Body, Context, Lane, OpenCall, fresh_call_id};
 use crate::error::{Code, Error, Result};
 use crate::host::Environment;
-use crate::message::{Content, Message, Role, SharedMessage, ToolCall, ToolResult};
+use crate::message::{Message, Role, SharedMessage, ToolCall};
 
 impl Context {
     /// Adds all of the messages or none.
@@ -20,48 +20,50 @@ impl Context {
         is_new_input: bool,
         environment: &dyn Environment,
     ) -> Result<()> {
-        let open_calls = |context: &Self| context.branch().in_lane(lane.clone()).open_calls();
-        let mut open = open_calls(self);
-        check_results(&open, &messages)?;
-        let make_way = |context: &mut Self| {
-            if is_new_input && lane.is_main() {
-                context.end_run(environment);
-            }
-            context.close_calls(lane, environment);
-        };
-        for mut message in messages {
-            match &mut message.role {
-                Role::Tool(result) => {
+        self.atomically(|context| {
+            let mut open = context.branch().in_lane(lane.clone()).open_calls();
+            for mut message in messages {
+                if let Role::Tool(result) = &mut message.role {
                     // A result knows what its call knew, and the call may have been given a fresh id.
-                    if let Some(index) = open.iter().position(|it| it.call.answers_to(&result.call_id)) {
-                        let open = open.remove(index);
-                        result.call_id = open.call.id;
-                        message.scopes.add(&open.scopes);
-                    }
+                    let answered = take_call(&mut open, &result.call_id)?;
+                    result.call_id = answered.call.id;
+                    message.scopes.add(&answered.scopes);
+                } else {
+                    context.make_way(lane, is_new_input, environment)?;
+                    open.clear();
                 }
-                Role::Assistant(reply) => {
-                    make_way(self);
-                    self.make_ids_distinct(&mut reply.calls, environment);
+                if let Role::Assistant(reply) = &mut message.role {
+                    context.make_ids_distinct(&mut reply.calls, environment);
                 }
-                Role::System(_) | Role::User(_) => make_way(self),
+                let has_calls = !message.calls().is_empty();
+                context.push(lane, Body::Message(SharedMessage::new(message), None), environment)?;
+                if has_calls {
+                    open = context.branch().in_lane(lane.clone()).open_calls();
+                }
             }
-            let has_calls = !message.calls().is_empty();
-            self.push(lane, Body::Message(SharedMessage::new(message), None), environment);
-            if has_calls {
-                open = open_calls(self);
-            }
+            Ok(())
+        })
+    }
+
+    /// Closes what must not be open before a message that is no result.
+    pub(super) fn make_way(
+        &mut self,
+        lane: &Lane,
+        ends_run: bool,
+        environment: &dyn Environment,
+    ) -> Result<()> {
+        if ends_run && lane.is_main() {
+            self.end_run(environment)?;
         }
-        Ok(())
+        self.close_calls(lane, environment)
     }
 
     /// Gives each open call the result that is true of it.
-    pub fn close_calls(&mut self, lane: &Lane, environment: &dyn Environment) {
+    pub fn close_calls(&mut self, lane: &Lane, environment: &dyn Environment) -> Result<()> {
         for open in self.branch().in_lane(lane.clone()).open_calls() {
-            let content = Content::Text(open.closing_text().to_owned());
-            let result = ToolResult { call_id: open.call.id, content, is_error: true };
-            let message = Message { role: Role::Tool(result), scopes: open.scopes };
-            self.push(lane, Body::Message(SharedMessage::new(message), None), environment);
+            self.push(lane, Body::Message(open.closing_result(), None), environment)?;
         }
+        Ok(())
     }
 
     fn make_ids_distinct(&self, calls: &mut Vec<ToolCall>, environment: &dyn Environment) {
@@ -75,23 +77,13 @@ impl Context {
     }
 }
 
-fn check_results(already_open: &[OpenCall], messages: &[Message]) -> Result<()> {
-    let mut open: Vec<_> = already_open.iter().map(|open| &open.call).collect();
-    for message in messages {
-        let Some(ToolResult { call_id, .. }) = message.result() else {
-            open = message.calls().iter().collect();
-            continue;
-        };
-        let Some(index) = open.iter().position(|call| call.answers_to(call_id)) else {
-            return Err(Error::new(
-                Code::InvalidInput,
-                format!(
-                    "toolCallId \"{call_id}\" matches no call that waits for a result: a tool message \
-                     must follow the assistant message with its call, and each call takes one"
-                ),
-            ));
-        };
-        open.remove(index);
-    }
-    Ok(())
+fn take_call(open: &mut Vec<OpenCall>, call_id: &str) -> Result<OpenCall> {
+    let index = open.iter().position(|it| it.call.answers_to(call_id)).ok_or_else(|| {
+        let message = format!(
+            "toolCallId \"{call_id}\" matches no call that waits for a result: a tool message must follow the \
+             assistant message with its call, and each call takes one"
+        );
+        Error::new(Code::InvalidInput, message)
+    })?;
+    Ok(open.remove(index))
 }

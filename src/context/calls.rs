@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::{Body, Branch, CallStart, Decision, Entry, Wait};
 use crate::json::{Positions, fingerprint};
-use crate::message::{SharedMessage, ToolCall};
+use crate::message::{Content, Message, Role, SharedMessage, ToolCall, ToolResult};
 use crate::scope::Scopes;
 
 const NOT_RUN: &str = "This call was not run.";
@@ -125,6 +125,20 @@ impl OpenCall {
             _ => NOT_RUN,
         }
     }
+
+    pub(super) fn closing_result(&self) -> SharedMessage {
+        error_result(&self.call, self.closing_text(), &self.scopes)
+    }
+}
+
+/// Stands in for a result that the history lacks.
+pub(super) fn unknown_result(call: &ToolCall, scopes: &Scopes) -> SharedMessage {
+    error_result(call, OUTCOME_UNKNOWN, scopes)
+}
+
+fn error_result(call: &ToolCall, text: &str, scopes: &Scopes) -> SharedMessage {
+    let result = ToolResult { call_id: call.id.clone(), content: Content::Text(text.into()), is_error: true };
+    SharedMessage::new(Message { role: Role::Tool(result), scopes: scopes.clone() })
 }
 
 fn is_turn(entry: &Entry) -> bool {

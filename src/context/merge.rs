@@ -38,34 +38,33 @@ impl Context {
         };
         let new: Vec<_> = other.all_entries().filter(is_new).collect();
 
-        let mut renames = Renames::new();
-        for entry in new.into_iter().rev() {
-            for call in entry.message().map(|message| message.calls()).unwrap_or_default() {
-                if known.contains_key(&call_mark(&call.id)) {
-                    renames.push((call.id.clone(), fresh_call_id(environment.random())));
+        self.atomically(|context| {
+            let mut renames = Renames::new();
+            for entry in new.into_iter().rev() {
+                for call in entry.message().map(|message| message.calls()).unwrap_or_default() {
+                    if known.contains_key(&call_mark(&call.id)) {
+                        renames.push((call.id.clone(), fresh_call_id(environment.random())));
+                    }
+                }
+                if let Some(body) = copy(&entry.body, &renames) {
+                    context.adopt(entry, body, environment)?;
                 }
             }
-            if let Some(body) = copy(&entry.body, &renames) {
-                self.adopt(entry, body, environment);
-            }
-        }
-        Ok(())
+            Ok(())
+        })
     }
 
-    fn adopt(&mut self, source: &Entry, body: Body, environment: &dyn Environment) {
+    fn adopt(&mut self, source: &Entry, body: Body, environment: &dyn Environment) -> Result<()> {
         match body.message().map(|message| message.result()) {
             // Both branches went on from the same call, and ours has its own result.
             Some(Some(result)) if !self.branch().in_lane(source.lane.clone()).is_open(&result.call_id) => {
-                return;
+                return Ok(());
             }
-            Some(None) if source.lane.is_main() => {
-                self.end_run(environment);
-                self.close_calls(&source.lane, environment);
-            }
+            Some(None) => self.make_way(&source.lane, true, environment)?,
             _ => {}
         }
         let (id, lane) = (self.next_id(environment), source.lane.clone());
-        self.advance(Entry::new(id, self.head.clone(), lane, source.date, Some(source.identity), body));
+        self.advance(Entry::new(id, self.head.clone(), lane, source.date, Some(source.identity), body))
     }
 }
 

@@ -16,6 +16,7 @@ mod pending;
 mod progress;
 mod record;
 mod record_write;
+mod rules;
 mod stored;
 mod view;
 
@@ -104,30 +105,48 @@ impl Context {
     }
 
     /// Appends below the head. Only a run that holds the context may call this directly.
-    pub fn push(&mut self, lane: &Lane, body: Body, environment: &dyn Environment) {
-        self.push_as(self.next_id(environment), lane, body, environment);
+    pub fn push(&mut self, lane: &Lane, body: Body, environment: &dyn Environment) -> Result<()> {
+        self.push_as(self.next_id(environment), lane, body, environment)
     }
 
     /// As `push`, for an entry that names its own id, which must be from `next_id`.
-    pub fn push_as(&mut self, id: EntryId, lane: &Lane, body: Body, environment: &dyn Environment) {
-        self.advance(Entry::new(id, self.head.clone(), lane.clone(), environment.date(), None, body));
+    pub fn push_as(
+        &mut self,
+        id: EntryId,
+        lane: &Lane,
+        body: Body,
+        environment: &dyn Environment,
+    ) -> Result<()> {
+        self.advance(Entry::new(id, self.head.clone(), lane.clone(), environment.date(), None, body))
     }
 
     /// A write from outside ends a run that was paused or cut by a crash.
-    fn end_run(&mut self, environment: &dyn Environment) {
-        if self.head.as_ref().is_some_and(|head| head.is_in_run) {
-            let (lane, steering) = (Lane::default(), self.branch().steering());
-            self.close_calls(&lane, environment);
-            for message in steering {
-                self.push(&lane, Body::Message(message, None), environment);
-            }
-            self.push(&lane, Body::RunEnd, environment);
+    fn end_run(&mut self, environment: &dyn Environment) -> Result<()> {
+        if !self.head.as_ref().is_some_and(|head| head.is_in_run) {
+            return Ok(());
         }
+        let (lane, steering) = (Lane::default(), self.branch().steering());
+        self.close_calls(&lane, environment)?;
+        for message in steering {
+            self.push(&lane, Body::Message(message, None), environment)?;
+        }
+        self.push(&lane, Body::RunEnd, environment)
     }
 
-    fn advance(&mut self, entry: Rc<Entry>) {
+    /// Every entry that is written passes through here.
+    fn advance(&mut self, entry: Rc<Entry>) -> Result<()> {
+        rules::check(&entry).map_err(|violation| {
+            Error::new(Code::Internal, format!("an entry was not written, since it {violation}"))
+        })?;
         self.head = Some(entry.clone());
         self.log.push(entry);
+        Ok(())
+    }
+
+    /// Keeps all that `write` writes, or none of it.
+    fn atomically(&mut self, write: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
+        let start = self.checkpoint();
+        write(self).inspect_err(|_| self.roll_back(start))
     }
 
     fn find(&self, id: &str) -> Result<Option<Rc<Entry>>> {

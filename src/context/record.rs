@@ -3,17 +3,20 @@
 use std::rc::Rc;
 
 use super::{
-    Answer, Body, Branch, CallStart, Child, Context, Decision, Entry, EntryId, Fold, Lane, StepOutput, Terms,
-    Turn, Wait,
+    Answer, Body, CallStart, Child, Context, Decision, Entry, EntryId, Fold, Lane, StepOutput, Terms, Turn,
+    Wait, rules,
 };
 use crate::error::{Code, Result};
-use crate::field::{Field, parse};
-use crate::json::{self, Document};
+use crate::field::{Field, parse_wrapped};
+use crate::json;
 use crate::message::{Args, FinishReason, Message, SharedMessage};
 use crate::scope::Scopes;
 use crate::usage::{Budget, Spend, Usage};
 
 pub const VERSION: u64 = 1;
+/// The levels of JSON around a message in a record, and in what `to_json` gives.
+pub const RECORD_LEVELS: usize = 1;
+const SAVED_LEVELS: usize = RECORD_LEVELS + 2;
 
 impl Context {
     pub fn to_json(&self) -> String {
@@ -24,7 +27,7 @@ impl Context {
     }
 
     pub fn from_json(text: &str) -> Result<Self> {
-        let document = parse(text, "the context", Code::InvalidInput)?;
+        let document = parse_wrapped(text, SAVED_LEVELS, "the context", Code::InvalidInput)?;
         let saved = Field::new(document.root(), "context", Code::InvalidInput);
         if !saved.is_object() {
             return Err(saved.expected("what toJSON gives"));
@@ -51,7 +54,11 @@ impl Context {
             origin.and_then(|origin| u64::from_str_radix(&origin, 16).ok()),
             read_body(record)?,
         );
-        check_place(&entry).map_err(|problem| record.error(problem))?;
+        if let Err(violation) = rules::check(&entry)
+            && !rules::is_from_first_merge(&entry, violation)
+        {
+            return Err(record.error(&violation.to_string()));
+        }
         self.log.push(entry);
         Ok(())
     }
@@ -66,37 +73,6 @@ pub fn check_version(version: &Field) -> Result<()> {
         Some(VERSION) => Ok(()),
         Some(newer) => Err(version.error(&format!("is {newer}, which only a newer agentfold can read"))),
         None => Err(version.expected("a number")),
-    }
-}
-
-/// Refuses what would give a request a call without its result, or a result without its call.
-fn check_place(entry: &Entry) -> std::result::Result<(), &'static str> {
-    let before = Branch::new(entry.parent.clone()).in_lane(entry.lane.clone());
-    match entry.shown().map(|message| message.result()) {
-        Some(Some(result)) if !before.is_open(&result.call_id) => return Err("is a result for no open call"),
-        Some(None) if !before.open_calls().is_empty() => return Err("follows a call that has no result"),
-        _ => {}
-    }
-    // Children are ended and resumed by recursion, which a longer line of them could overflow.
-    if matches!(&entry.body, Body::Child(child) if !child.lane.is_child_of(&entry.lane)) {
-        return Err("opens a lane that is not just below its own, or is too deep");
-    }
-    let Body::Fold(fold) = &entry.body else { return Ok(()) };
-    let mut covers = fold.covers.iter().peekable();
-    let mut is_call_covered = false;
-    for earlier in before.visible() {
-        let is_covered = covers.next_if(|&&position| position == earlier.id.position).is_some();
-        if earlier.message().is_some_and(|message| message.result().is_some())
-            && is_covered != is_call_covered
-        {
-            return Err("parts a call from its result");
-        }
-        is_call_covered = is_covered;
-    }
-    if covers.peek().is_some() || fold.covers.is_empty() {
-        Err("covers what is not before it")
-    } else {
-        Ok(())
     }
 }
 
@@ -126,7 +102,7 @@ fn read_body(record: &Field) -> Result<Body> {
             budget: Budget::read(&record.get("budget").get("tokens"), &record.get("budget").get("cost"))?,
             input_start: count(&record.get("inputStart"))? as usize,
             input_id: record.get("inputId").optional_text()?,
-            input: record.get("input").is_set().then(|| read_json_text(&record.get("input"))).transpose()?,
+            input: record.get("input").optional_text()?,
         })),
         "call_start" => Body::CallStart(Rc::new(CallStart {
             call_id: text("callId")?,
@@ -148,7 +124,7 @@ fn read_body(record: &Field) -> Result<Body> {
             Body::Decision(Rc::new(Decision { id: text("pendingId")?, call_id: text("callId")?, answer }))
         }
         "step_output" => {
-            let json = read_json_text(&record.get("output"))?;
+            let json = text("output")?;
             Body::StepOutput(Rc::new(StepOutput { key: text("key")?, json, scopes: scopes()? }))
         }
         "steering" => Body::Steering(message("message")?),
@@ -158,11 +134,6 @@ fn read_body(record: &Field) -> Result<Body> {
         "head" => Body::Head,
         _ => return Err(kind.error("must be one of the kinds of this version")),
     })
-}
-
-fn read_json_text(field: &Field) -> Result<String> {
-    let text = field.text()?;
-    if Document::parse(&text).is_ok() { Ok(text) } else { Err(field.error("must hold JSON")) }
 }
 
 fn read_turn(turn: &Field) -> Result<Option<Rc<Turn>>> {

@@ -2,10 +2,10 @@
 
 use std::rc::Rc;
 
-use super::record::{VERSION, check_version};
+use super::record::{RECORD_LEVELS, VERSION, check_version};
 use super::{Body, Context, Entry, Lane};
 use crate::error::{Code, Result};
-use crate::field::{Field, parse};
+use crate::field::{Field, parse_wrapped};
 use crate::host::Environment;
 use crate::json::{self, Path};
 
@@ -20,7 +20,7 @@ impl Context {
     /// Adds the next of the store's records. Each has a version, since a newer release may have appended it.
     pub fn load_record(&mut self, text: &str) -> Result<()> {
         let name = Path::Index(&Path::Root("the stored record "), self.stored).to_string();
-        let document = parse(text, &name, Code::Store)?;
+        let document = parse_wrapped(text, RECORD_LEVELS, &name, Code::Store)?;
         let record = Field::new(document.root(), &name, Code::Store);
         check_version(&record.get("version"))?;
         self.read_record(&record)?;
@@ -34,14 +34,14 @@ impl Context {
     }
 
     /// Notes the head, if a reader of the log would take another for it. Gives the log's length.
-    pub fn seal(&mut self, environment: &dyn Environment) -> usize {
+    pub fn seal(&mut self, environment: &dyn Environment) -> Result<usize> {
         let position = |head: &Option<Rc<Entry>>| head.as_ref().map(|entry| entry.id.position);
         if position(&self.implied_head(self.log.len())) != position(&self.head) {
             let head = self.head.clone();
-            self.push(&Lane::default(), Body::Head, environment);
+            self.push(&Lane::default(), Body::Head, environment)?;
             self.head = head;
         }
-        self.log.len()
+        Ok(self.log.len())
     }
 
     pub fn unstored_records(&self) -> Vec<String> {
@@ -57,7 +57,7 @@ impl Context {
         Checkpoint { length: self.log.len(), head: self.head.clone() }
     }
 
-    /// Forgets what a run wrote since `start` and the store did not take, so that memory never tells of
+    /// Forgets what was written since `start` and no store has taken, so that memory never tells of
     /// more than a reload would.
     pub fn roll_back(&mut self, start: Checkpoint) {
         let has_stored_more = self.stored > start.length;

@@ -1,5 +1,6 @@
 //! What the model sees of a branch, and what stands behind it.
 
+use super::calls::unknown_result;
 use super::{Body, Branch, Entry};
 use crate::message::SharedMessage;
 
@@ -92,11 +93,15 @@ pub fn in_call_order<'a>(messages: impl DoubleEndedIterator<Item = &'a SharedMes
             results.push(message);
             continue;
         }
+        let is_last = ordered.is_empty();
         for call in message.calls().iter().rev() {
             let answers = |result: &&SharedMessage| result.result().is_some_and(|it| it.call_id == call.id);
             // Taken out, so that results which are in order already are each found at once.
             if let Some(index) = results.iter().position(answers) {
                 ordered.push(results.remove(index).clone());
+            } else if !is_last {
+                // Only what `rules::is_from_first_merge` admits leaves such a call.
+                ordered.push(unknown_result(call, &message.scopes));
             }
         }
         results.clear();

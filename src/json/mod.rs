@@ -20,7 +20,7 @@ mod write;
 pub use hash::{Positions, fingerprint};
 pub use merge::merged;
 pub use number::Decimal;
-pub use parse::{Document, MAX_DEPTH, SyntaxError};
+pub use parse::{Document, MAX_DEPTH, SyntaxError, is_json};
 pub use partial::Partial;
 pub use path::Path;
 pub use pieces::Pieces;

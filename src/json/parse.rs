@@ -23,7 +23,12 @@ pub struct Document<'a> {
 
 impl<'a> Document<'a> {
     pub fn parse(text: &'a str) -> Result<Self, SyntaxError> {
-        Ok(Self { text, tokens: tokenize(text)? })
+        Self::parse_wrapped(text, 0)
+    }
+
+    /// For text that holds values of the usual depth within this many `levels` of its own.
+    pub fn parse_wrapped(text: &'a str, levels: usize) -> Result<Self, SyntaxError> {
+        Ok(Self { text, tokens: tokenize(text, MAX_DEPTH + levels)? })
     }
 
     /// For text that was checked when it came in. Should it not parse, its root is absent.
@@ -36,8 +41,13 @@ impl<'a> Document<'a> {
     }
 }
 
+/// At any depth, for text that is only passed on.
+pub fn is_json(text: &str) -> bool {
+    tokenize(text, usize::MAX).is_ok()
+}
+
 /// One loop with no calls on its usual path, since all that crosses the boundary goes through it.
-pub(super) fn tokenize(text: &str) -> Result<Vec<Token>, SyntaxError> {
+pub(super) fn tokenize(text: &str, max_depth: usize) -> Result<Vec<Token>, SyntaxError> {
     let mut cursor = Cursor { bytes: text.as_bytes(), at: 0 };
     // Room for a typical streamed event, so that parsing one allocates once.
     let mut tokens: Vec<Token> = Vec::with_capacity(48);
@@ -55,7 +65,7 @@ pub(super) fn tokenize(text: &str) -> Result<Vec<Token>, SyntaxError> {
             token.size = std::mem::replace(&mut open, tokens.len());
             depth += 1;
         }
-        if depth > MAX_DEPTH {
+        if depth > max_depth {
             return Err(SyntaxError::TooDeep);
         }
         if tokens.len() == tokens.capacity() {

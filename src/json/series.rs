@@ -1,7 +1,7 @@
 //! Parses texts of which most differ from the one before only within a few strings and numbers, as a stream's
 //! events do. Only those are read again, and the index of the text before is moved to fit.
 
-use super::parse::{SyntaxError, scalar_at, tokenize};
+use super::parse::{MAX_DEPTH, SyntaxError, scalar_at, tokenize};
 use super::value::{Json, Token};
 
 /// A delta's text, its sequence number, its padding and a count or two.
@@ -22,7 +22,7 @@ impl Series {
         let is_alike = !self.last.is_empty() && self.follow(text.as_bytes()).is_some();
         self.last.clear();
         if !is_alike {
-            self.tokens = tokenize(text)?;
+            self.tokens = tokenize(text, MAX_DEPTH)?;
         }
         if text.len() <= LONGEST_KEPT {
             self.last.push_str(text);

@@ -97,6 +97,10 @@ impl Media {
         self.name.clone().unwrap_or_else(|| format!("file.{ending}"))
     }
 
+    pub fn is_empty(&self) -> bool {
+        matches!(&self.source, Source::Base64(data) if data.is_empty())
+    }
+
     pub fn is_text(&self) -> bool {
         self.media_type.starts_with("text/") || self.media_type == "application/json"
     }
@@ -117,7 +121,8 @@ impl Source {
             return Err(part.error("must have either data or url"));
         }
         let field = if data.is_set() { data } else { url };
-        let text = field.name()?;
+        // A file may be empty, and an address may not.
+        let text = if data.is_set() { data.text()?.trim().to_owned() } else { url.name()? };
         // A `data:` URL, which is what a browser makes of a file, is understood in either field.
         let inline = text.strip_prefix("data:").and_then(|rest| rest.split_once(";base64,"));
         let base64 = match inline {

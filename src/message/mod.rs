@@ -2,6 +2,7 @@
 
 mod args;
 mod content;
+mod empty_files;
 mod estimate;
 mod read;
 mod shared;
