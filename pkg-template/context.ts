@@ -150,13 +150,18 @@ export class AgentContext {
 
   /** Loads the conversation, or starts it. Runs on it are durable. */
   static async open(store: Store, id: string): Promise<AgentContext> {
+    return AgentContext.$open(new StoreLink(store, id));
+  }
+
+  /** @internal */
+  static async $open(store: StoreLink): Promise<AgentContext> {
     const opened = new AgentContext();
-    opened.#store = new StoreLink(store, id);
-    const loaded = await opened.#load(opened.#store, 0);
+    opened.#store = store;
+    const loaded = await opened.#load(store, 0);
     if (!opened.interrupted) return opened;
-    if (await opened.#store.isRunning()) opened.#runningAt = opened.#held.use((context) => context.head());
+    if (await store.isRunning()) opened.#runningAt = opened.#held.use((context) => context.head());
     // The run may have ended, and freed its lock, since the log was read.
-    else await opened.#load(opened.#store, loaded);
+    else await opened.#load(store, loaded);
     return opened;
   }
 

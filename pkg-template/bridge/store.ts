@@ -3,10 +3,20 @@
 import { AgentError } from "../errors.js";
 import type { Store } from "../types/store.js";
 import type { Handler } from "./handler.js";
+import { readLastOf } from "./read-last.js";
 
 /** The lock's holder may be another opener that is only asking too, so one refusal proves nothing. */
 const PROBES = 3;
 const PROBE_GAP_MS = 15;
+/** In records. A longer log is costly to load for each write, and can hardly be written anew between two. */
+const SHORT_LOG = 100;
+
+interface LinkOptions {
+  /** For a store that has no lock: one that holds within this process. */
+  localLock?: Store["lock"];
+  /** Called after each write that the store took. */
+  onStored?(): void;
+}
 
 export function isStore(store: Store | undefined): store is Store {
   return typeof store?.load === "function" && typeof store.append === "function";
@@ -15,14 +25,18 @@ export function isStore(store: Store | undefined): store is Store {
 export class StoreLink {
   readonly #store: Store;
   readonly #id: string;
+  readonly #lock: Store["lock"];
+  readonly #onStored: LinkOptions["onStored"];
 
-  constructor(store: Store, id: string) {
+  constructor(store: Store, id: string, { localLock, onStored }: LinkOptions = {}) {
     if (!isStore(store)) {
       throw new AgentError("invalid_config", "store must be a Store, with load and append");
     }
     if (typeof id !== "string") throw new AgentError("invalid_input", "a conversation's id must be a string");
     this.#store = store;
     this.#id = id;
+    this.#lock = store.lock ? async (id) => store.lock?.(id) : localLock;
+    this.#onStored = onStored;
   }
 
   async load(): Promise<string[]> {
@@ -33,9 +47,9 @@ export class StoreLink {
 
   /** Whether a run holds the lock. Without one, a live run cannot be told from a crashed one. */
   async isRunning(): Promise<boolean> {
-    if (!this.#store.lock) return false;
+    if (!this.#lock) return false;
     for (let probes = 1; ; probes++) {
-      const release = await asStoreFailure("lock", async () => this.#store.lock?.(this.#id));
+      const release = await asStoreFailure("lock", async () => this.#lock?.(this.#id));
       await asStoreFailure("lock", async () => release?.());
       if (release || probes === PROBES) return !release;
       await new Promise((resolve) => setTimeout(resolve, PROBE_GAP_MS * (1 + Math.random())));
@@ -53,13 +67,31 @@ export class StoreLink {
     };
     const lock: Handler<boolean> = async (isWanted) => {
       if (!isWanted) return unlock().then(() => "null");
-      held = Promise.resolve(this.#store.lock?.(this.#id));
+      held = Promise.resolve(this.#lock?.(this.#id));
       return String(Boolean(await held));
     };
     const append: Handler<{ position: number; records: string[] }> = async ({ position, records }) => {
-      return String(await this.#store.append(this.#id, position, records));
+      const isStored = await this.#store.append(this.#id, position, records);
+      if (isStored) this.#onStored?.();
+      return String(isStored);
     };
-    return { spec: { append, lock: this.#store.lock && lock }, unlock };
+    const recordId: Handler<number> = async (position) => {
+      const record = await this.#recordAt(position);
+      return JSON.stringify(record === undefined ? null : JSON.parse(record).id);
+    };
+    const spec = { append, lock: this.#lock && lock, recordId, recheckBelow: this.#recheckBelow() };
+    return { spec, unlock };
+  }
+
+  async #recordAt(position: number): Promise<string | undefined> {
+    const readLast = readLastOf(this.#store);
+    return readLast ? readLast(this.#id, position + 1) : (await this.#store.load(this.#id))[position];
+  }
+
+  /** Up to which length each write checks that the log is still ours. Under a lock, nobody can start it again. */
+  #recheckBelow(): number {
+    if (this.#store.lock) return 0;
+    return readLastOf(this.#store) ? Number.MAX_SAFE_INTEGER : SHORT_LOG;
   }
 }
 

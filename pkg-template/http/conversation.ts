@@ -1,6 +1,7 @@
 // A conversation whose history the server keeps.
 
 import type { Agent } from "../agent.js";
+import { StoreLink } from "../bridge/store.js";
 import type { ChatProtocol, ClientRequest, Failure } from "../chat/protocol.js";
 import { screenCall } from "../chat/relay.js";
 import { readTranscript } from "../chat/transcript.js";
@@ -16,13 +17,13 @@ import type { ServedTurn } from "./reply.js";
 export class Conversation {
   readonly #store: Store;
   readonly #key: string;
-  readonly #lock: Store["lock"];
+  readonly #localLock: Store["lock"];
 
   /** With `locks`, requests that meet in this process are told apart from a crash though the store has no lock. */
   constructor(store: Store, key: string, locks?: LocalLocks) {
     this.#store = store;
     this.#key = key;
-    this.#lock = store.lock?.bind(store) ?? (locks && (async (id) => locks.take(id)));
+    this.#localLock = locks && (async (id) => locks.take(id));
   }
 
   /** The response to a GET. `error` is what the last run failed with, where that is kept. */
@@ -76,20 +77,9 @@ export class Conversation {
     }
   }
 
-  /** Calls the store's methods one by one, as it may be an instance of a class with private fields. */
   #open(onStored?: () => void): Promise<AgentContext> {
-    const store = this.#store;
-    const watched: Store = {
-      load: (id) => store.load(id),
-      async append(id, position, records) {
-        const isStored = await store.append(id, position, records);
-        if (isStored) onStored?.();
-        return isStored;
-      },
-      delete: (id) => store.delete(id),
-      list: () => store.list(),
-      lock: this.#lock,
-    };
-    return AgentContext.open(watched, this.#key);
+    return AgentContext.$open(
+      new StoreLink(this.#store, this.#key, { localLock: this.#localLock, onStored }),
+    );
   }
 }

@@ -1,7 +1,8 @@
+import { withReadLast } from "../bridge/read-last.js";
 import type { Store } from "../types/store.js";
 import { attempt } from "./failures.js";
 import { LocalLocks } from "./local-locks.js";
-import { appendToLog, deleteLog, listLogs, loadLog, type Sql } from "./sql-logs.js";
+import { appendToLog, deleteLog, listLogs, loadLog, readLast, type Sql } from "./sql-logs.js";
 
 /** What the store uses of a SQLite-backed Durable Object's `ctx.storage`. */
 export interface SqliteStorage {
@@ -26,11 +27,12 @@ export function durableObjectStore(storage: SqliteStorage): Required<Store> {
     });
   }
 
-  return {
+  const store: Required<Store> = {
     load: (id) => transact((sql) => loadLog(sql, id)),
     append: (id, position, records) => transact((sql) => appendToLog(sql, id, position, records)),
     delete: (id) => transact((sql) => deleteLog(sql, id)),
     list: () => transact(listLogs),
     lock: async (id) => locks.take(id),
   };
+  return withReadLast(store, (id, length) => transact((sql) => readLast(sql, id, length)));
 }

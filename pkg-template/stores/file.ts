@@ -1,11 +1,12 @@
 import { createHash } from "node:crypto";
 import { join, resolve } from "node:path";
+import { withReadLast } from "../bridge/read-last.js";
 import type { Store } from "../types/store.js";
 import { attempt } from "./failures.js";
 import { appendToLog } from "./file/append.js";
 import { deleteLog } from "./file/delete.js";
 import { takeLock } from "./file/lock.js";
-import { listLogs, loadLog } from "./file/read.js";
+import { listLogs, loadLog, readLast } from "./file/read.js";
 
 export type { Store };
 
@@ -15,7 +16,7 @@ export function fileStore(directory: string): Required<Store> {
   const logs = join(root, "logs");
   const logOf = (id: string) => join(logs, fileName(id));
   const lockOf = (id: string) => join(root, "locks", fileName(id));
-  return {
+  const store: Required<Store> = {
     load: (id) => attempt("load a log", () => loadLog(logOf(id), id)),
     append: (id, position, records) =>
       attempt("append to a log", () => appendToLog(logOf(id), { id, position, records })),
@@ -23,6 +24,7 @@ export function fileStore(directory: string): Required<Store> {
     list: () => attempt("list the logs", () => listLogs(logs)),
     lock: (id) => attempt("take a lock", () => takeLock(lockOf(id))),
   };
+  return withReadLast(store, (id, length) => attempt("load a log", () => readLast(logOf(id), length)));
 }
 
 /** Hashes UTF-16, because UTF-8 would give every lone surrogate the same bytes. */

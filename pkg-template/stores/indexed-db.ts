@@ -1,3 +1,4 @@
+import { withReadLast } from "../bridge/read-last.js";
 import type { Store } from "../types/store.js";
 import { attempt, damaged } from "./failures.js";
 import { Connection, resultOf, type Tables } from "./indexed-db-connection.js";
@@ -19,7 +20,7 @@ export function indexedDBStore(name: string): Store {
   };
   const locks: LockManager | undefined = globalThis.navigator?.locks;
   if (locks) store.lock = (id) => attempt("take a Web Lock", () => takeWebLock(locks, lockName(name, id)));
-  return store;
+  return withReadLast(store, (id, length) => read(({ records }) => resultOf(records.get([id, length - 1]))));
 }
 
 async function loadLog(tables: Tables, id: string): Promise<string[]> {

@@ -1,3 +1,4 @@
+import { withReadLast } from "../bridge/read-last.js";
 import type { Store } from "../types/store.js";
 import { LocalLocks } from "./local-locks.js";
 
@@ -5,7 +6,7 @@ import { LocalLocks } from "./local-locks.js";
 export function memoryStore(): Required<Store> {
   const logs = new Map<string, string[]>();
   const locks = new LocalLocks();
-  return {
+  const store: Required<Store> = {
     async load(id) {
       return [...(logs.get(id) ?? [])];
     },
@@ -27,4 +28,5 @@ export function memoryStore(): Required<Store> {
       return locks.take(id);
     },
   };
+  return withReadLast(store, async (id, length) => logs.get(id)?.[length - 1]);
 }

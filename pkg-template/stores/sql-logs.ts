@@ -32,15 +32,28 @@ export function loadLog(sql: Sql, id: string): string[] {
   for (const { position, text } of rows<{ position: number; text: string }>(sql, query, found.log)) {
     texts[position] = (texts[position] ?? "") + text;
   }
-  const what = `The log ${JSON.stringify(id)}`;
-  if (texts.length !== found.length) throw damaged(what, `it should have ${found.length} records`);
-  return Array.from(texts, (text, position) => {
-    try {
-      return JSON.parse(text) as string;
-    } catch {
-      throw damaged(what, `record ${position} is missing or incomplete`);
-    }
-  });
+  if (texts.length !== found.length) throw damagedLog(id, `it should have ${found.length} records`);
+  return Array.from(texts, (text, position) => parseRecord(text, id, position));
+}
+
+export function readLast(sql: Sql, id: string, length: number): string | undefined {
+  const found = findLog(sql, id);
+  if (found?.length !== length) return undefined;
+  const query = "SELECT text FROM agentfold_records WHERE log = ? AND position = ? ORDER BY part";
+  const parts = rows<{ text: string }>(sql, query, found.log, length - 1);
+  return parseRecord(parts.map(({ text }) => text).join(""), id, length - 1);
+}
+
+function parseRecord(text: string, id: string, position: number): string {
+  try {
+    return JSON.parse(text) as string;
+  } catch {
+    throw damagedLog(id, `record ${position} is missing or incomplete`);
+  }
+}
+
+function damagedLog(id: string, how: string): Error {
+  return damaged(`The log ${JSON.stringify(id)}`, how);
 }
 
 export function appendToLog(sql: Sql, id: string, position: number, records: string[]): boolean {

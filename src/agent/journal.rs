@@ -2,15 +2,17 @@
 
 use std::cell::{Cell, RefCell};
 use std::future::poll_fn;
+use std::rc::Rc;
 use std::task::{self, Poll};
 
 use futures::FutureExt;
+use futures::future::LocalBoxFuture;
 
-use crate::context::{Checkpoint, SharedContext};
+use crate::context::{Checkpoint, Context, EntryId, SharedContext};
 use crate::error::{Code, Error, Handle, Result};
 use crate::field::Field;
-use crate::host::{Host, Millis, Task};
-use crate::json::{self, Json};
+use crate::host::{Host, Millis};
+use crate::json::{self, Document, Json, Kind};
 use crate::time::{before, deadline, has_passed};
 
 const STORE_TIMEOUT: Millis = 300_000;
@@ -19,6 +21,11 @@ pub struct Journal {
     append: Handle,
     /// Takes the lock if given `true`, and releases it if given `false`.
     lock: Option<Handle>,
+    /// Gives the id of the record at a position, or `null` if the log has none there.
+    record_id: Option<Handle>,
+    /// The first write checks that the log is still ours. A later one does so too, from a position below this.
+    recheck_below: u64,
+    has_written: Cell<bool>,
     start: Checkpoint,
     /// Whether a run has begun, or a save. One that is refused before that stores nothing.
     has_begun: Cell<bool>,
@@ -29,18 +36,26 @@ pub struct Journal {
 }
 
 struct Write {
-    task: Task<String>,
+    task: LocalBoxFuture<'static, Result<()>>,
     end: usize,
     deadline: Millis,
 }
 
 impl Journal {
-    /// Reads `{ append, lock }`. `None` for a context that has no store.
+    /// Reads `{ append, lock, recordId, recheckBelow }`. `None` for a context that has no store.
     pub fn read(store: Json, context: &SharedContext) -> Option<Self> {
         let function = |key| Field::new(store.get(key), "", Code::Store).as_function();
-        let (has_begun, writing, failure) = Default::default();
-        let start = context.borrow().checkpoint();
-        Some(Self { append: function("append")?, lock: function("lock"), start, has_begun, writing, failure })
+        Some(Self {
+            append: function("append")?,
+            lock: function("lock"),
+            record_id: function("recordId"),
+            recheck_below: store.get("recheckBelow").count().unwrap_or_default(),
+            has_written: Cell::default(),
+            start: context.borrow().checkpoint(),
+            has_begun: Cell::default(),
+            writing: RefCell::default(),
+            failure: RefCell::default(),
+        })
     }
 
     pub async fn lock(&self, host: &dyn Host) -> Result<()> {
@@ -57,9 +72,9 @@ impl Journal {
     }
 
     /// Waits until all that the context holds now is stored.
-    pub async fn flush(&self, host: &dyn Host, context: &SharedContext) -> Result<()> {
+    pub async fn flush(&self, host: &Rc<dyn Host>, context: &SharedContext) -> Result<()> {
         self.has_begun.set(true);
-        let target = context.borrow_mut().seal(host)?;
+        let target = context.borrow_mut().seal(&**host)?;
         poll_fn(|task| {
             loop {
                 if let Some(error) = &*self.failure.borrow() {
@@ -80,14 +95,14 @@ impl Journal {
     }
 
     /// Stores the rest, or takes the context back to what is stored, and then releases the lock.
-    pub async fn close(&self, host: &dyn Host, context: &SharedContext) -> Result<()> {
+    pub async fn close(&self, host: &Rc<dyn Host>, context: &SharedContext) -> Result<()> {
         let outcome = if self.has_begun.get() { self.flush(host, context).await } else { Ok(()) };
         if outcome.is_err() {
             context.borrow_mut().roll_back(self.start.clone());
         }
         // Even if the lock was never confirmed: an abort may have come while it was being taken.
         if let Some(lock) = self.lock {
-            before(host, deadline(host, STORE_TIMEOUT), host.call(lock, "false")).await;
+            before(&**host, deadline(&**host, STORE_TIMEOUT), host.call(lock, "false")).await;
         }
         outcome
     }
@@ -95,34 +110,62 @@ impl Journal {
     /// Starts a write if none is under way. Gives the log's length after it.
     fn poll_write(
         &self,
-        host: &dyn Host,
+        host: &Rc<dyn Host>,
         context: &SharedContext,
         task: &mut task::Context,
     ) -> Poll<Result<usize>> {
         let mut writing = self.writing.borrow_mut();
-        let write = writing.get_or_insert_with(|| {
-            let context = context.borrow();
-            let (position, records) = (context.stored_length(), context.unstored_records());
-            let input = json::object(|out| {
-                out.field("position", position as u64).key("records").value(records.as_slice())
-            });
-            Write {
-                task: host.call(self.append, &input),
-                end: position + records.len(),
-                deadline: deadline(host, STORE_TIMEOUT),
-            }
-        });
-        Poll::Ready(match write.task.poll_unpin(task) {
-            Poll::Ready(Ok(reply)) if reply == "true" => Ok(write.end),
-            Poll::Ready(Ok(reply)) if reply == "false" => {
-                Err(Error::new(Code::ContextBusy, "this conversation has gone on elsewhere: open it again"))
-            }
-            Poll::Ready(Ok(_)) => Err(Error::new(Code::Store, "the store's append must give true or false")),
-            Poll::Ready(Err(thrown)) => Err(thrown.into_error(Code::Store, "the store's append failed")),
-            Poll::Pending if has_passed(host, write.deadline) => Err(timed_out()),
-            Poll::Pending => return Poll::Pending,
-        })
+        let write = writing.get_or_insert_with(|| self.start_write(host.clone(), &context.borrow()));
+        match write.task.poll_unpin(task) {
+            Poll::Pending if has_passed(&**host, write.deadline) => Poll::Ready(Err(timed_out())),
+            poll => poll.map_ok(|()| write.end),
+        }
     }
+
+    fn start_write(&self, host: Rc<dyn Host>, context: &Context) -> Write {
+        let (position, records) = (context.stored_length(), context.unstored_records());
+        let input = json::object(|out| {
+            out.field("position", position as u64).key("records").value(records.as_slice())
+        });
+        let is_checked = !self.has_written.replace(true) || (position as u64) < self.recheck_below;
+        let check = self.record_id.filter(|_| is_checked).zip(context.last_stored_id());
+        let (function, deadline) = (self.append, deadline(&*host, STORE_TIMEOUT));
+        let task = async move {
+            if let Some((record_id, last)) = check {
+                check_same_log(&*host, record_id, last).await?;
+            }
+            append(&*host, function, input).await
+        };
+        Write { task: task.boxed_local(), end: position + records.len(), deadline }
+    }
+}
+
+/// A store compares only lengths, and a log that was deleted and started again can be as long as ours was.
+async fn check_same_log(host: &dyn Host, record_id: Handle, last: EntryId) -> Result<()> {
+    let reply = host.call(record_id, &json::encode(last.position as u64)).await;
+    let reply = reply.map_err(|thrown| thrown.into_error(Code::Store, "the store's load failed"))?;
+    let document = Document::trusted(&reply);
+    // A shorter log is for `append` to refuse, since a store's reads may lag behind its writes.
+    if document.root().kind() == Kind::String && !document.root().is(&last.to_string()) {
+        return Err(gone_on());
+    }
+    Ok(())
+}
+
+async fn append(host: &dyn Host, function: Handle, input: String) -> Result<()> {
+    let reply = host.call(function, &input);
+    // The records may be large, and the host has its copy.
+    drop(input);
+    match reply.await.map_err(|thrown| thrown.into_error(Code::Store, "the store's append failed"))?.as_str()
+    {
+        "true" => Ok(()),
+        "false" => Err(gone_on()),
+        _ => Err(Error::new(Code::Store, "the store's append must give true or false")),
+    }
+}
+
+fn gone_on() -> Error {
+    Error::new(Code::ContextBusy, "this conversation has gone on elsewhere: open it again")
 }
 
 fn timed_out() -> Error {

@@ -83,13 +83,13 @@ impl Session {
     pub(super) async fn flush(&self) -> Result<()> {
         self.check_failure()?;
         let Some(journal) = self.journal.get() else { return Ok(()) };
-        journal.flush(&*self.host, &self.context).await
+        journal.flush(&self.host, &self.context).await
     }
 
     /// Without a store this waits for nothing, so an abort frees the context before it returns.
     pub(super) async fn release(&self) -> Result<()> {
         let stored = match self.journal.get() {
-            Some(journal) => journal.close(&*self.host, &self.context).await,
+            Some(journal) => journal.close(&self.host, &self.context).await,
             None => Ok(()),
         };
         self.claim.take();

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::record::{RECORD_LEVELS, VERSION, check_version};
-use super::{Body, Context, Entry, Lane};
+use super::{Body, Context, Entry, EntryId, Lane};
 use crate::error::{Code, Result};
 use crate::field::{Field, parse_wrapped};
 use crate::host::Environment;
@@ -31,6 +31,10 @@ impl Context {
 
     pub fn stored_length(&self) -> usize {
         self.stored
+    }
+
+    pub fn last_stored_id(&self) -> Option<EntryId> {
+        Some(self.log.get(self.stored.checked_sub(1)?)?.id)
     }
 
     /// Notes the head, if a reader of the log would take another for it. Gives the log's length.

@@ -2,7 +2,7 @@
 // fails if the name is taken, so it is both the commit and the compare-and-set, and needs no lock.
 
 import { link } from "node:fs/promises";
-import { type Batch, batchPath, encodeBatch, readHeader } from "./batch.js";
+import { type Batch, batchPath, encodeBatch, readHeader, searchBatchCount } from "./batch.js";
 import { exists, hasCode, makeSyncedDirectory, syncDirectory, unlessMissing, writeSynced } from "./disk.js";
 import { discardDraft, newDraftPath } from "./drafts.js";
 
@@ -45,23 +45,10 @@ async function tryToAppend(log: string, batch: Batch): Promise<boolean> {
 
 /** The index of the batch to come, or `undefined` unless the log has `position` records. */
 async function nextIndex(log: string, position: number): Promise<number | undefined> {
-  // No batch is empty, so a log of that length has no more batches than that.
-  const index = await firstFreeIndex(log, position + 1);
+  const index = await searchBatchCount(log, position);
   const last = index > 0 ? await readHeader(batchPath(log, index - 1)) : undefined;
   const length = last ? last.position + last.count : 0;
   if (length !== position) return undefined;
   // To fill the place of a lost batch would hide the damage.
   return (await exists(batchPath(log, index + 1))) ? undefined : index;
-}
-
-/** A binary search, since to list the directory would cost in proportion to the log. */
-async function firstFreeIndex(log: string, limit: number): Promise<number> {
-  let low = 0;
-  let high = limit;
-  while (low < high) {
-    const middle = low + Math.floor((high - low) / 2);
-    if (await exists(batchPath(log, middle))) low = middle + 1;
-    else high = middle;
-  }
-  return low;
 }

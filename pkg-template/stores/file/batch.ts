@@ -4,6 +4,7 @@ import { createHash, randomUUID } from "node:crypto";
 import { open, readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { damaged, newerLayout } from "../failures.js";
+import { exists } from "./disk.js";
 
 const LAYOUT_VERSION = 1;
 const NEWLINE = 0x0a;
@@ -31,6 +32,21 @@ export function batchPath(log: string, index: number): string {
 export function batchCount(names: string[]): number {
   const indexes = names.filter((name) => /^\d+\.batch$/.test(name)).map((name) => Number.parseInt(name, 10));
   return indexes.reduce((count, index) => Math.max(count, index + 1), 0);
+}
+
+/**
+ * For a log that should have `length` records. No batch is empty, so the count stops at one more than that. It is
+ * a binary search, since to list the directory would cost in proportion to the log.
+ */
+export async function searchBatchCount(log: string, length: number): Promise<number> {
+  let low = 0;
+  let high = length + 1;
+  while (low < high) {
+    const middle = low + Math.floor((high - low) / 2);
+    if (await exists(batchPath(log, middle))) low = middle + 1;
+    else high = middle;
+  }
+  return low;
 }
 
 export function encodeBatch({ id, position, records }: Batch): string {

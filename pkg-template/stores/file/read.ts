@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { damaged } from "../failures.js";
-import { batchCount, batchPath, type Header, readBatch, readHeader } from "./batch.js";
+import { batchCount, batchPath, type Header, readBatch, readHeader, searchBatchCount } from "./batch.js";
 import { namesIn, unlessMissing } from "./disk.js";
 import { discardOvertakenDrafts } from "./drafts.js";
 
@@ -16,6 +16,12 @@ export async function loadLog(log: string, id: string): Promise<string[]> {
     if (reading.status === "fulfilled") return after ? reading.value : [];
     if (after || (await lacksFirstBatch(log))) throw reading.reason;
   }
+}
+
+export async function readLast(log: string, length: number): Promise<string | undefined> {
+  const count = await searchBatchCount(log, length);
+  const batch = count > 0 ? await unlessMissing(readBatch(batchPath(log, count - 1))) : undefined;
+  return batch?.records[length - 1 - batch.position];
 }
 
 export async function listLogs(logs: string): Promise<string[]> {

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { openFixture, openSecondTab } from "../support/chromium.mjs";
+import { STALE_TAB_IS_REFUSED } from "../support/stale-writer.mjs";
 import { CONFORMANCE } from "../support/store-conformance.mjs";
 
 const FIXTURE = new URL("fixtures/stores.mjs", import.meta.url);
@@ -20,6 +21,11 @@ test("indexedDBStore", async (t) => {
       page.evaluate((name) => CONFORMANCE[name](() => indexedDBStore(name)), behaviour),
     );
   }
+
+  await t.test("refuses a writer whose conversation has started again", async () => {
+    const outcome = await page.evaluate(() => approveInStaleTab(indexedDBStore("stale")));
+    assert.deepEqual(outcome, STALE_TAB_IS_REFUSED);
+  });
 
   await t.test("keeps its records through a reload, and frees the page's locks", async () => {
     await page.evaluate(() => indexedDBStore("reload").append("a", 0, ["kept"]));

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { randomUUID } from "node:crypto";
 import { test } from "node:test";
+import { STALE_TAB_IS_REFUSED } from "../support/stale-writer.mjs";
 import { CONFORMANCE } from "../support/store-conformance.mjs";
 import { startWorker } from "../support/workerd.mjs";
 
@@ -43,6 +44,10 @@ test("durableObjectStore", async (t) => {
     await assert.rejects(call("crash"), /Crashed on request/);
     assert.deepEqual(await call("load", "a"), ["kept"]);
     assert.equal(await call("lock", "a"), true);
+  });
+
+  await withObject("refuses a writer whose conversation has started again", async (call) => {
+    assert.deepEqual(await call("approveInStaleTab"), STALE_TAB_IS_REFUSED);
   });
 
   await withObject("writes no value of 2 MB", async (call) => {
