@@ -192,12 +192,17 @@ export class AgentContext {
       if (!this.#store)
         throw new AgentError("invalid_input", "this context has no store: use AgentContext.open");
       const table: Table = [];
-      const store = encode(this.#store.connect().spec, "internal", table);
+      const { spec, unlock } = this.#store.connect();
+      const store = encode(spec, "internal", table);
       const started = this.#held.use((context, instance) => ({
         instance,
         run: instance.CoreRun.save(context, store),
       }));
-      launch({ ...started, environment: { table }, onResult: () => resolve(), onError: reject });
+      function onError(error: AgentError): void {
+        unlock();
+        reject(error);
+      }
+      launch({ ...started, environment: { table }, onResult: () => resolve(), onError });
     });
   }
 

@@ -19,10 +19,15 @@ export class EventQueue {
 
   push(event: CoreEvent): void {
     if (this.#closed) return;
+    if (this.#waiters.length === 0) {
+      this.#events.push(event);
+      return;
+    }
+    // Before a waiter is taken, which a throw would leave waiting for good.
+    const value = this.#finish(event);
     // There is nearly always one, for which `shift` would free the array's storage at every event.
     const waiter = this.#waiters.length > 1 ? this.#waiters.shift() : this.#waiters.pop();
-    if (waiter) waiter({ done: false, value: this.#finish(event) });
-    else this.#events.push(event);
+    waiter?.({ done: false, value });
   }
 
   close(error?: AgentError): void {

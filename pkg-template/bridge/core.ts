@@ -64,7 +64,7 @@ export function enter<T>(instance: Core, action: (instance: Core) => T): T {
     if (typeof thrown === "string") throw toError(JSON.parse(thrown));
     // A trap stops the core in the middle of its work, so nothing in that instance can be trusted.
     current = undefined;
-    instance.__wbg_set_wasm(NO_EXPORTS);
+    instance.discard(NO_EXPORTS);
     throw lostInstance(thrown);
   }
 }

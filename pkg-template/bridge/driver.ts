@@ -219,7 +219,11 @@ export class Driver {
       for (;;) {
         const chunk = (await read())?.value;
         if (!chunk || task.released) break;
-        if (!ArrayBuffer.isView(chunk)) throw new TypeError("the response's body must be a stream of bytes");
+        if (!ArrayBuffer.isView(chunk) || chunk.BYTES_PER_ELEMENT !== 1) {
+          throw new TypeError("the response's body must be a stream of bytes");
+        }
+        // Its buffer may have been transferred, and then copying it would throw as if the core had trapped.
+        if (chunk.length === 0) continue;
         if (chunk.length <= largest) this.#feed(id, chunk);
         else this.#feedInPieces(id, task, chunk);
         if (task.released) return;

@@ -1,7 +1,7 @@
 // Turns what callers pass into JSON for the core, which then checks it.
 
 import { AgentError, type ErrorCode } from "../errors.js";
-import { core, enter } from "./core.js";
+import { type Conversions, type Path, writeJson } from "./write-json.js";
 
 /** What the core may refer to by index: functions, thrown values and originals that JSON cannot carry. */
 export type Table = unknown[];
@@ -10,78 +10,105 @@ export type Table = unknown[];
 const LIMIT_KEY =
   /^(maxSteps|attempts|tokens|cost|concurrency|requestsPerMinute|atTokens|maxResultChars|.*Ms)$/;
 
+/** The core's limit for what one of the caller's functions gives back. */
+export const LARGEST_REPLY_MB = 64;
+/** No engine has much longer strings. */
+const LARGEST_INPUT_MB = 500;
+
+/** JSON would make an empty object of each of these. */
+const OPAQUE_KINDS = new Set([
+  "AsyncGenerator",
+  "Blob",
+  "File",
+  "Generator",
+  "Map",
+  "Promise",
+  "RegExp",
+  "Set",
+]);
+
 /**
  * Anything that JSON would silently drop or change is refused, by its path from `name`. Functions are allowed
  * only with a `table`, to which they are added.
  */
 export function encode(value: unknown, code: ErrorCode, table?: Table, name = ""): string {
-  function replace(this: Record<string, unknown>, key: string, converted: unknown): unknown {
-    // `converted` has been through `toJSON`, which a Node Buffer has.
-    const original = this[key];
-    const refuse = (what: string) => {
-      const path = `${name}${pathTo(this, value) ?? ""}${key && "."}${key}`.replace(/^\./, "");
-      throw new AgentError(code, `${path || "the value"} cannot be ${what}`);
-    };
-    if (key && isLibrarySchema(original))
-      refuse("a Standard Schema within JSON: wrap all of it, as z.object does");
-    switch (typeof converted) {
-      case "object":
-        return convertObject(original, converted, refuse);
-      case "number":
-        if (Number.isFinite(converted)) return converted;
-        return converted > 0 && table && LIMIT_KEY.test(key)
-          ? Number.MAX_SAFE_INTEGER
-          : refuse(String(converted));
-      case "function":
-        return table ? { $function: table.push(converted) - 1 } : refuse("a function");
-      case "bigint":
-      case "symbol":
-        return refuse(`a ${typeof converted}`);
-      default:
-        return converted;
-    }
-  }
+  return encodeWithin(LARGEST_INPUT_MB, value, code, table, name);
+}
 
+/** As `encode`, with `limit_exceeded` past `mostMb`. */
+export function encodeWithin(
+  mostMb: number,
+  value: unknown,
+  code: ErrorCode,
+  table?: Table,
+  name = "",
+): string {
   try {
-    return JSON.stringify(value, replace) ?? "null";
+    return writeJson(value, new StrictConversions(code, table, name), mostMb);
   } catch (cause) {
     if (cause instanceof AgentError) throw cause;
     const message = `${name || "a value"} cannot be turned into JSON: ${cause}`;
-    // Too deep for the stack, or too long for a string.
     throw new AgentError(cause instanceof RangeError ? "limit_exceeded" : code, message, { cause });
   }
 }
 
-function convertObject(original: unknown, converted: unknown, refuse: (what: string) => never): unknown {
-  const kind = Object.prototype.toString.call(original).slice("[object ".length, -1);
-  switch (kind) {
-    case "Uint8Array":
-      return toBase64(original as Uint8Array);
-    case "ArrayBuffer":
-      return toBase64(new Uint8Array(original as ArrayBuffer));
-    case "Headers":
-      return Object.fromEntries(original as Headers);
-    case "Blob":
-    case "File":
-    case "Map":
-    case "Promise":
-    case "RegExp":
-    case "Set":
-      return refuse(`a ${kind}`);
-    default:
-      return converted;
+class StrictConversions implements Conversions {
+  readonly #code: ErrorCode;
+  readonly #table: Table | undefined;
+  readonly #name: string;
+
+  constructor(code: ErrorCode, table: Table | undefined, name: string) {
+    this.#code = code;
+    this.#table = table;
+    this.#name = name;
+  }
+
+  convert(value: unknown, original: unknown, path: Path): unknown {
+    if (path.length > 0 && isLibrarySchema(original)) {
+      this.#refuse(path, "a Standard Schema within JSON: wrap all of it, as z.object does");
+    }
+    const table = this.#table;
+    switch (typeof value) {
+      case "object":
+        return value && this.#convertObject(value, original, path);
+      case "number": {
+        if (Number.isFinite(value)) return value;
+        const isNoLimit = value > 0 && table && LIMIT_KEY.test(String(path.at(-1)));
+        return isNoLimit ? Number.MAX_SAFE_INTEGER : this.#refuse(path, String(value));
+      }
+      case "function":
+        return table ? { $function: table.push(value) - 1 } : this.#refuse(path, "a function");
+      case "bigint":
+      case "symbol":
+        return this.#refuse(path, `a ${typeof value}`);
+      default:
+        return value;
+    }
+  }
+
+  circular(path: Path): never {
+    this.#refuse(path, "a circular reference");
+  }
+
+  #convertObject(value: object, original: unknown, path: Path): unknown {
+    const kind = Object.prototype.toString.call(original).slice("[object ".length, -1);
+    if (kind === "Headers") return Object.fromEntries(original as Headers);
+    if (OPAQUE_KINDS.has(kind)) this.#refuse(path, `${kind.startsWith("A") ? "an" : "a"} ${kind}`);
+    if (isProgram(value))
+      this.#refuse(path, "an agent or a workflow: make it a step, or give its run's output");
+    return value;
+  }
+
+  #refuse(path: Path, what: string): never {
+    const steps = path.map((step) => (typeof step === "number" ? `[${step}]` : `.${step}`));
+    const place = `${this.#name}${steps.join("")}`.replace(/^\./, "");
+    throw new AgentError(this.#code, `${place || "the value"} cannot be ${what}`);
   }
 }
 
-/** Searched for only once something is refused, so that encoding keeps no paths. */
-function pathTo(target: object, within: unknown, seen = new Set<unknown>()): string | undefined {
-  if (within === target) return "";
-  if (typeof within !== "object" || within === null || ArrayBuffer.isView(within) || seen.has(within)) return;
-  seen.add(within);
-  for (const [key, member] of Object.entries(within)) {
-    const rest = pathTo(target, member, seen);
-    if (rest !== undefined) return `${Array.isArray(within) ? `[${key}]` : `.${key}`}${rest}`;
-  }
+/** An agent or a workflow. */
+export function isProgram(value: object): boolean {
+  return typeof (value as { $spec?: unknown }).$spec === "function";
 }
 
 /** What zod makes of a schema for others has `~standard` too, but is plain JSON Schema. */
@@ -97,10 +124,6 @@ export function copy<Options>(options: Options): Options {
     encode(options, "invalid_config", table),
     (_key, value) => table[value?.$function] ?? value,
   );
-}
-
-export function toBase64(bytes: Uint8Array): string {
-  return enter(core(), (instance) => instance.toBase64(bytes));
 }
 
 export function isObject(value: unknown): value is Record<string, unknown> {

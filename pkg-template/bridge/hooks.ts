@@ -3,7 +3,7 @@
 import type { AgentContext } from "../context.js";
 import { toolContent } from "../tool-content.js";
 import type { Part } from "../types/messages.js";
-import { encode, isObject } from "./encode.js";
+import { encodeWithin, isObject, LARGEST_REPLY_MB } from "./encode.js";
 import { reviveResult } from "./events.js";
 import { type CallEnvironment, wrap } from "./handler.js";
 import { choiceSpec } from "./models.js";
@@ -61,7 +61,12 @@ export function hookSpecs(hooks: unknown): unknown {
       const change = Object.fromEntries(Object.entries(returned).filter((entry) => !isPassedOn(entry)));
       // Only a step's models and tools may hold functions.
       const table = name === "beforeStep" ? environment.table : undefined;
-      return encode(translation.change?.(change, environment) ?? change, "invalid_config", table);
+      return encodeWithin(
+        LARGEST_REPLY_MB,
+        translation.change?.(change, environment) ?? change,
+        "invalid_config",
+        table,
+      );
     });
   }
   return specs;

@@ -31,6 +31,8 @@ export function launch(job: Job): Driver {
 class JobListener implements Listener {
   readonly #job: Job;
   readonly onAbort: () => void;
+  /** Why an event could not be passed on. The job fails with it, once the core has ended its work. */
+  #failure: AgentError | undefined;
 
   constructor(job: Job, onAbort: () => void) {
     this.#job = job;
@@ -43,9 +45,19 @@ class JobListener implements Listener {
         this.#end(event);
         return true;
       }
-      this.#job.events?.push(event);
+      if (!this.#failure) this.#pass(event);
     }
     return false;
+  }
+
+  #pass(event: CoreEvent): void {
+    try {
+      this.#job.events?.push(event);
+    } catch (cause) {
+      this.#failure = new AgentError("internal", `an event could not be passed on: ${cause}`, { cause });
+      // Only the core can free the context, and it is in the middle of a poll's events.
+      queueMicrotask(this.onAbort);
+    }
   }
 
   fail(error: AgentError): void {
@@ -57,6 +69,7 @@ class JobListener implements Listener {
     const { signal, environment, onResult } = this.#job;
     signal?.removeEventListener("abort", this.onAbort);
     if (error) this.fail(toError(error as ErrorJson, environment.table));
+    else if (this.#failure) this.fail(this.#failure);
     else onResult(result);
   }
 }

@@ -1,7 +1,7 @@
 // Describes models to the core.
 
 import type { ChatRequest, ModelAdapter, ModelConfig } from "../types/models.js";
-import { copy, encode, isObject } from "./encode.js";
+import { copy, encode, encodeWithin, isObject, LARGEST_REPLY_MB } from "./encode.js";
 import { wrap } from "./handler.js";
 
 const identities = new WeakMap<object, number>();
@@ -46,19 +46,20 @@ export function configSpec(config: ModelConfig, owner: object): object {
 
 export function adapterSpec(adapter: ModelAdapter, traits: object, owner: object) {
   const chat = wrap<ChatRequest>(adapter?.chat, async (request, { signal }) => {
-    return encode(await adapter.chat?.(request, { signal }), "invalid_response");
+    return encodeReply(await adapter.chat?.(request, { signal }));
   });
   const chatStream = wrap<ChatRequest>(adapter?.chatStream, async function* (request, { signal }) {
     for await (const chunk of (await adapter.chatStream?.(request, { signal })) ?? []) {
-      yield encode(chunk, "invalid_response");
+      yield encodeReply(chunk);
     }
   });
   const embed = wrap<string[]>(adapter?.embed, async (texts, { signal }) => {
     const vectors = (await adapter.embed?.(texts, { signal })) ?? [];
-    return encode(
-      Array.from(vectors, (vector) => Array.from(vector)),
-      "invalid_response",
-    );
+    return encodeReply(Array.from(vectors, (vector) => Array.from(vector)));
   });
   return { ...copy(traits), $identity: identityOf(owner), $adapter: { chat, chatStream, embed } };
+}
+
+function encodeReply(reply: unknown): string {
+  return encodeWithin(LARGEST_REPLY_MB, reply, "invalid_response");
 }

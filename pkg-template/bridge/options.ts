@@ -2,7 +2,7 @@
 
 import { ModelRegistry } from "../models.js";
 import { ToolRegistry } from "../tool.js";
-import { copy, encode, isObject } from "./encode.js";
+import { copy, encodeWithin, isObject, LARGEST_REPLY_MB } from "./encode.js";
 import { wrap } from "./handler.js";
 import { hookSpecs } from "./hooks.js";
 import { choiceSpec } from "./models.js";
@@ -29,7 +29,8 @@ export function optionsSpec(options: object | undefined): object {
 
 function foldSpec(fold: Record<string, unknown>): object {
   const summarize = wrap(fold.summarize, async (messages) => {
-    return encode(await (fold.summarize as (messages: unknown) => unknown)(messages), "hook_failed");
+    const summary = await (fold.summarize as (messages: unknown) => unknown)(messages);
+    return encodeWithin(LARGEST_REPLY_MB, summary, "hook_failed");
   });
   return { ...fold, summarize };
 }

@@ -1,31 +1,21 @@
 // JSON for values that the caller's code has made already, so that little can be refused.
 
-import { toBase64 } from "./encode.js";
+import { isProgram } from "./encode.js";
+import { type Conversions, writeJson } from "./write-json.js";
+
+/** The core's limit for a tool's result. What is past it is not even written out. */
+export const LARGEST_RESULT_MB = 32;
+
+const LENIENT: Conversions = {
+  convert(value) {
+    if (typeof value === "bigint") return String(value);
+    return typeof value === "object" && value !== null ? toPlain(value) : value;
+  },
+  circular: () => "[Circular]",
+};
 
 export function stringify(value: unknown): string {
-  // Most results are text, and a replacer takes the engine off its fast path.
-  if (typeof value === "string") return JSON.stringify(value);
-  const ancestors: unknown[] = [];
-  const holders: unknown[] = [];
-
-  function replace(this: Record<string, unknown>, key: string, member: unknown): unknown {
-    // `member` has been through `toJSON`, which a Node Buffer has.
-    const original = this[key];
-    if (original instanceof Uint8Array) return toBase64(original);
-    if (typeof member === "bigint") return String(member);
-    if (typeof member !== "object" || member === null) return member;
-    while (holders.length > 0 && holders.at(-1) !== this) {
-      holders.pop();
-      ancestors.pop();
-    }
-    if (ancestors.includes(member)) return "[Circular]";
-    const plain = toPlain(member);
-    ancestors.push(member);
-    holders.push(plain);
-    return plain;
-  }
-
-  return JSON.stringify(value, replace) ?? "null";
+  return writeJson(value, LENIENT, LARGEST_RESULT_MB);
 }
 
 /** JSON would make an empty object of each of these. */
@@ -33,7 +23,7 @@ function toPlain(value: object): unknown {
   if (value instanceof Map) return Object.fromEntries(value);
   if (value instanceof Set) return [...value];
   if (value instanceof Error) return { ...value, name: value.name, message: value.message };
-  if (value instanceof ArrayBuffer) return toBase64(new Uint8Array(value));
+  if (isProgram(value)) throw new TypeError("it holds an agent or a workflow, which the tool must run first");
   if (
     value instanceof Response ||
     value instanceof Blob ||

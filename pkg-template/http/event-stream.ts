@@ -11,6 +11,9 @@ const HEADERS = {
 /** As much as a request may have: a client could not send back a longer reply. */
 const MAX_UNREAD = 16 * 2 ** 20;
 
+/** Tools' results come all at once, and so may be past that limit for a client that reads at full speed. */
+const RESULTS_GRACE_MS = 10_000;
+
 const encoder = new TextEncoder();
 
 /** Server-sent events. What is sent after `close`, or after the client has left, goes nowhere. */
@@ -20,6 +23,8 @@ export class EventStream {
   #controller: ReadableStreamDefaultController<Uint8Array> | undefined;
   /** One text, since a queue of small chunks would take several times their size. */
   #unread = "";
+  /** How much of it is tools' results, and until when those do not count. */
+  #results: { length: number; graceEnd: number } | undefined;
   #isClientWaiting = false;
 
   constructor(onLeave: () => void) {
@@ -41,7 +46,18 @@ export class EventStream {
 
   /** Whether the client has left more unread than is kept for it. */
   get isOverfull(): boolean {
-    return this.#unread.length > MAX_UNREAD;
+    const results = this.#results;
+    const excused = results && Date.now() < results.graceEnd ? results.length : 0;
+    return this.#unread.length - excused > MAX_UNREAD;
+  }
+
+  /** What `send` sends here, the client gets time to read. */
+  asResult(send: () => void): void {
+    const before = this.#unread.length;
+    send();
+    if (this.#unread.length <= before) return;
+    this.#results ??= { length: 0, graceEnd: Date.now() + RESULTS_GRACE_MS };
+    this.#results.length += this.#unread.length - before;
   }
 
   /** `data` must be one line. */
@@ -69,6 +85,7 @@ export class EventStream {
     if (this.#unread === "") return;
     const chunk = encoder.encode(this.#unread);
     this.#unread = "";
+    this.#results = undefined;
     this.#isClientWaiting = false;
     this.#controller?.enqueue(chunk);
   }
@@ -76,6 +93,7 @@ export class EventStream {
   #release(): void {
     this.#controller = undefined;
     this.#unread = "";
+    this.#results = undefined;
     clearInterval(this.#keepAlive);
   }
 }

@@ -53,7 +53,9 @@ export async function reply(turn: ServedTurn, request: ClientRequest, exchange: 
   async function relayAll(): Promise<AgentError | undefined> {
     for (let event = await first; ; event = await next()) {
       if (stream.isOverfull) dropClient();
-      relay.take(event);
+      // Of a child's events, only results are shown.
+      if (event.type === "tool_result" || event.type === "child") stream.asResult(() => relay.take(event));
+      else relay.take(event);
       if (event.type === "done") return undefined;
       if (event.type === "error") return event.error;
     }

@@ -1,6 +1,7 @@
 import { context, SpanKind, type Tracer, trace } from "@opentelemetry/api";
 import type { Agent } from "../agent.js";
 import { isObject } from "../bridge/encode.js";
+import type { RunTracer } from "../bridge/extensions.js";
 import type { AgentContext } from "../context.js";
 import type { EmbedOptions } from "../embed.js";
 import { AgentError } from "../errors.js";
@@ -30,31 +31,51 @@ export function traced<Program extends Traceable>(program: Program, options: Tra
   const recordsContent = options.recordContent === true;
   const kind = program instanceof Workflow ? "workflow" : "agent";
 
+  let hasWarned = false;
+
+  /** A broken tracer costs spans, and never a run. */
+  function safely<Result>(record: () => Result): Result | undefined {
+    try {
+      return record();
+    } catch (error) {
+      if (!hasWarned) console.warn("agentfold: the tracer threw, so some spans are lost.", error);
+      hasWarned = true;
+    }
+  }
+
   function follow(settings: unknown, start: (settings: object) => Run): Run {
     // The run itself says what is wrong with these.
     if (settings != null && !isObject(settings)) return start(settings);
     const tracing: Tracing = { tracer, recordsContent, calls: new Map() };
-    const spans = new RunSpans(tracing, kind, original.name, context.active());
-    const run = context.with(spans.context, () => start({ ...settings, $tracer: spans }));
+    const spans = safely(() => new RunSpans(tracing, kind, original.name, context.active()));
+    if (!spans) return start({ ...settings });
+    const $tracer: RunTracer = {
+      content: recordsContent,
+      onEvent: (event) => safely(() => spans.onEvent(event)),
+      within: (callId, execute) => spans.within(callId, execute),
+    };
+    const run = context.with(spans.context, () => start({ ...settings, $tracer }));
     run.result.then(
-      (result) => spans.finish(result),
-      (error) => spans.fail(error),
+      (result) => safely(() => spans.finish(result)),
+      (error) => safely(() => spans.fail(error)),
     );
     return run;
   }
 
-  function embed(texts: readonly string[], settings?: EmbedOptions) {
+  async function embed(texts: readonly string[], settings?: EmbedOptions) {
     const attributes = { "gen_ai.operation.name": "embeddings" };
-    return tracer.startActiveSpan("embeddings", { kind: SpanKind.CLIENT, attributes }, async (span) => {
-      try {
-        return await original.embed(texts, settings);
-      } catch (error) {
-        markFailed(span, error instanceof AgentError ? error : { code: "aborted" }, recordsContent);
-        throw error;
-      } finally {
-        span.end();
-      }
-    });
+    const span = safely(() => tracer.startSpan("embeddings", { kind: SpanKind.CLIENT, attributes }));
+    if (!span) return original.embed(texts, settings);
+    try {
+      return await context.with(trace.setSpan(context.active(), span), () => original.embed(texts, settings));
+    } catch (error) {
+      safely(() =>
+        markFailed(span, error instanceof AgentError ? error : { code: "aborted" }, recordsContent),
+      );
+      throw error;
+    } finally {
+      safely(() => span.end());
+    }
   }
 
   // It inherits `name` and `asTool`, and passes for an instance of its class.

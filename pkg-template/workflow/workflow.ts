@@ -1,7 +1,7 @@
 import type { Agent } from "../agent.js";
 import { type AsToolOptions, childTool } from "../bridge/children.js";
 import { canLoad, core, enter } from "../bridge/core.js";
-import { copy, encode } from "../bridge/encode.js";
+import { copy, encode, encodeWithin, LARGEST_REPLY_MB } from "../bridge/encode.js";
 import type { Handler } from "../bridge/handler.js";
 import { splitAnswers } from "../bridge/resume.js";
 import type { AgentContext } from "../context.js";
@@ -79,7 +79,8 @@ export function stepSpec(step: unknown): unknown {
   if (step instanceof Workflow) return step.$spec().workflow;
   if (typeof step !== "function") return (step as Agent | undefined)?.$spec?.() ?? null;
   const call: Handler<{ input: unknown; scopes: string[] }> = async ({ input, scopes }, { signal, deps }) => {
-    return encode(await step(input, { signal, deps, scopes }), "invalid_output", undefined, "its output");
+    const output = await step(input, { signal, deps, scopes });
+    return encodeWithin(LARGEST_REPLY_MB, output, "invalid_output", undefined, "its output");
   };
   return { function: call, name: step.name };
 }

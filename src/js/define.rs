@@ -1,6 +1,5 @@
 //! Checks for agents, tools and models. They keep nothing here, so none of them needs freeing.
 
-use base64ct::{Base64, Encoding};
 use wasm_bindgen::prelude::*;
 
 use super::platform::Platform;
@@ -47,9 +46,4 @@ pub fn list_models(configs: &str, id: Option<String>) -> Result<JsValue> {
 pub(super) fn read_registry(configs: &str) -> Result<Registry> {
     let document = parse(configs, "the model", Code::InvalidConfig)?;
     Registry::read(&Field::new(document.root(), "models", Code::InvalidConfig))
-}
-
-#[wasm_bindgen(js_name = toBase64)]
-pub fn to_base64(bytes: &[u8]) -> String {
-    Base64::encode_string(bytes)
 }

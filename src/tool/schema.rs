@@ -57,7 +57,10 @@ impl Schema {
         let reply = reply.ok_or_else(|| format!("{name}: its validation timed out after {timeout} ms"))?;
         let reply = reply.map_err(|thrown| format!("{name}: {}", thrown.message))?;
         let document = Document::parse(&reply).map_err(|error| format!("{name}: {error}"))?;
-        let issues = document.root().get("issues");
+        let (issues, unusable) = (document.root().get("issues"), document.root().get("unusable"));
+        if unusable.is_set() {
+            return Err(format!("{name}: what its schema made of it cannot be used: {}", unusable.text()));
+        }
         if !issues.is_set() {
             return Ok(Value::read(document.root()));
         }

@@ -1,5 +1,8 @@
 // The types of what ../glue.mjs generates.
 
-export type Core = typeof import("./agentfold.js") & { __wbg_set_wasm(exports: object): void };
+export type Core = typeof import("./agentfold.js") & {
+  /** Lets go of the instance and its memory. From then on, the glue calls `replacement` for the exports. */
+  discard(replacement: object): void;
+};
 
 export function instantiate(module: WebAssembly.Module): Core;

@@ -313,3 +313,23 @@ test("a traced agent is an Agent with the same events, and uses the global provi
     .say("Go.");
   assert.deepEqual(paths(), [...teamPaths("a"), ...teamPaths("b")].sort());
 });
+
+for (const method of ["onStart", "onEnd"]) {
+  test(`a tracer that throws ${method} a span is reported once, and the run goes on`, async (t) => {
+    const warn = t.mock.method(console, "warn", () => {});
+    for (const harmless of [0, 1, 2, 3]) {
+      let calls = 0;
+      const processor = { onStart() {}, onEnd() {}, [method]: () => assert.ok(calls++ < harmless) };
+      const tracer = new BasicTracerProvider({ spanProcessors: [processor] }).getTracer("test");
+      const model = { ...testModel([calling("look"), { text: "Done" }]), embed: async () => [[1]] };
+      const agent = traced(new Agent({ model, tools: [simpleTool("look", () => "Seen")] }), { tracer });
+      warn.mock.resetCalls();
+
+      const { context } = await agent.run("Go").result;
+      const contents = context.messages.map(({ content }) => content);
+      assert.deepEqual(contents, ["Go", "", "Seen", "Done"]);
+      assert.equal((await agent.embed(["a"])).length, 1);
+      assert.equal(warn.mock.callCount(), 1);
+    }
+  });
+}

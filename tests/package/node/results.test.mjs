@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { randomBytes } from "node:crypto";
 import { test } from "node:test";
 import { toolContent } from "agentfold";
 import { callOnce, simpleTool } from "../support/tools.mjs";
@@ -7,6 +8,12 @@ function circular() {
   const node = { name: "loop" };
   node.self = node;
   return node;
+}
+
+function couple() {
+  const one = {};
+  one.other = { other: one };
+  return [one, one.other];
 }
 
 function revokedProxy() {
@@ -28,6 +35,13 @@ for (const [description, value, expected] of [
   ["one object twice", [shared, shared], '[{"n":1},{"n":1}]'],
   ["a Map of Sets", new Map([["primes", new Set([2, 3])]]), '{"primes":[2,3]}'],
   ["a Uint8Array", { bytes: Uint8Array.of(1, 2, 3) }, '{"bytes":"AQID"}'],
+  ["a Date, and a boxed number", [new Date(0), Object(1)], '["1970-01-01T00:00:00.000Z",1]'],
+  ["the key __proto__", JSON.parse('{"__proto__":{"n":1}}'), '{"__proto__":{"n":1}}'],
+  [
+    "two that refer to each other",
+    couple(),
+    '[{"other":{"other":"[Circular]"}},{"other":{"other":"[Circular]"}}]',
+  ],
   ["a Buffer", { bytes: Buffer.of(1, 2, 3) }, '{"bytes":"AQID"}'],
 ]) {
   test(`a tool that returns ${description} gives the model a sensible result`, async () => {
@@ -75,6 +89,13 @@ test("a result that is nested too deeply gives an error result", async () => {
   const deep = JSON.parse(`${"[".repeat(1000)}${"]".repeat(1000)}`);
   const { isError, status } = await callOnce(simpleTool("dig", () => deep));
   assert.deepEqual({ isError, status }, { isError: true, status: "completed" });
+});
+
+test("large results keep every byte, and every use of a shared object", async () => {
+  const bytes = randomBytes(100_001);
+  assert.equal((await callOnce(simpleTool("read", () => bytes))).content, bytes.toString("base64"));
+  const rows = Array(300_000).fill(shared);
+  assert.equal((await callOnce(simpleTool("list", () => rows))).content, JSON.stringify(rows));
 });
 
 const image = { type: "image", mediaType: "image/png", data: "AQID" };

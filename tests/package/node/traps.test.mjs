@@ -18,11 +18,13 @@ async function program() {
 
   /** For each instance of the core, how often one of its exports was looked up. */
   const lookUps = [];
+  const memories = [];
   const { Instance } = WebAssembly;
   WebAssembly.Instance = class {
     constructor(module, imports) {
       const { exports } = new Instance(module, imports);
       const index = lookUps.push(0) - 1;
+      memories.push(new WeakRef(exports.memory));
       function get(_target, name) {
         lookUps[index]++;
         return exports[name];
@@ -42,11 +44,15 @@ async function program() {
   const paying = new Agent({ model: testModel([calling("pay"), { text: "Resumed" }]), tools });
   const codeOf = (promise) => promise.catch((error) => error.code);
 
+  const unstored = new AgentContext([userMessage("Lost")]);
+
   /** In a function of its own, so that all which it makes can be collected. */
   async function crash() {
-    const unstored = new AgentContext([userMessage("Lost")]);
     const stalled = modelFor({ fetch: (_url, { signal }) => hang(signal) });
+    const saving = await AgentContext.open({ ...store, append: never }, "b");
+    saving.add(userMessage("Unsaved"));
     const live = [
+      saving.save(),
       paying.run("Pay", { context: await AgentContext.open(store, "a") }).result,
       new Agent({ model: stalled }).run("Go").result,
       new Agent({ model: { embed: (_texts, { signal }) => hang(signal) } }).embed(["a"]),
@@ -56,8 +62,7 @@ async function program() {
 
     const flood = () => sseResponse(Array(30).fill(deltaEvent({ content: "x".repeat(1 << 20) })));
     const greedy = codeOf(new Agent({ model: modelFor({ fetch: flood }) }).run("Go").result);
-    const codes = await within(Promise.all([greedy, ...live]), "the runs to fail");
-    return { codes, lost: await codeOf(Promise.resolve().then(() => unstored.messages)) };
+    return { codes: await within(Promise.all([greedy, ...live]), "the runs to fail") };
   }
 
   const seen = await crash();
@@ -66,6 +71,9 @@ async function program() {
     globalThis.gc();
     await delay(10);
   }
+  seen.isMemoryKept = memories[0].deref() !== undefined || process.memoryUsage().external > 12 << 20;
+  seen.lost = await codeOf(Promise.resolve().then(() => unstored.messages));
+  seen.isLockFree = (await store.lock("b")) !== undefined;
   const reopened = await AgentContext.open(store, "a");
   const { interrupted } = reopened;
   const { text } = await paying.resume(reopened).result;
@@ -82,7 +90,7 @@ before(async () => {
 });
 
 test("every live run fails with internal, whatever it waits for", () => {
-  assert.deepEqual(seen.codes, Array(5).fill("internal"));
+  assert.deepEqual(seen.codes, Array(6).fill("internal"));
 });
 
 test("their tools, requests and adapters are signalled", () => {
@@ -91,6 +99,14 @@ test("their tools, requests and adapters are signalled", () => {
 
 test("a context that was only in memory says that it is lost", () => {
   assert.equal(seen.lost, "internal");
+});
+
+test("such a context does not keep the old instance's memory alive", () => {
+  assert.equal(seen.isMemoryKept, false);
+});
+
+test("a save that was under way releases its lock", () => {
+  assert.equal(seen.isLockFree, true);
 });
 
 test("no finalizer enters the instance that trapped", () => {

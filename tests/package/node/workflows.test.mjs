@@ -5,7 +5,7 @@ import { testModel } from "agentfold/testing";
 import { branch, loop, parallel, sequence } from "agentfold/workflow";
 import { z } from "zod";
 import { collect, ofType } from "../support/events.mjs";
-import { callOnce } from "../support/tools.mjs";
+import { callOnce, simpleTool } from "../support/tools.mjs";
 import { aborted, deferred, never } from "../support/waiting.mjs";
 
 const double = (number) => number * 2;
@@ -147,4 +147,15 @@ test("a bad arrangement throws invalid_config at once", () => {
   assert.throws(() => sequence(), { code, message: /at least one step/ });
   assert.throws(() => parallel({ price: 7 }), { code, message: /price must be an agent/ });
   assert.throws(() => loop(double, { until: () => true }), { code, message: /maxRounds/ });
+});
+
+test("a step or a tool that returns work which has not run fails, and says so", async () => {
+  const agent = new Agent({ model: saying("Hi") });
+  for (const work of [sequence(double), agent, { next: agent }]) {
+    const message = /an agent or a workflow/;
+    await assert.rejects(sequence(() => work).run(1).result, { code: "hook_failed", message });
+    assert.match((await callOnce(simpleTool("plan", () => work))).content, message);
+  }
+  async function* generate() {}
+  await assert.rejects(sequence(generate).run(1).result, { code: "hook_failed", message: /Generator/ });
 });

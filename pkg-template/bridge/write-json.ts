@@ -1,0 +1,167 @@
+// `JSON.stringify` with bounded time and memory, whatever the value.
+//
+// A replacer could not do this: it runs after a Buffer's `toJSON`, which makes an array of every byte, and it visits
+// a shared object once for each way to it. So the value is first copied to plain data and measured. The copy shares
+// what the value shares.
+
+export type Path = readonly (string | number)[];
+
+/** What to do with the values that JSON has no form for. Both may throw to refuse one. */
+export interface Conversions {
+  /** Gives what to write for anything but a string or bytes. `value` is `original` after its `toJSON`. */
+  convert(value: unknown, original: unknown, path: Path): unknown;
+  /** Gives what to write for an object within itself. */
+  circular(path: Path): unknown;
+}
+
+/** The core takes 128 levels, and says so. This only keeps the stack from overflowing first. */
+const MOST_LEVELS = 500;
+/** Objects in a cycle look different from each way in, and the number of ways can grow exponentially. */
+const MOST_REPEATED_MEMBERS = 250_000;
+/** A multiple of three, so that each piece's base64 needs no padding. */
+const BASE64_PIECE = 3 << 12;
+/** As in `"0":0,`. */
+const SHORTEST_MEMBER = 6;
+
+/** An object that is being copied, one whose copy holds only where it was made, or a copy to share. */
+type Visit = "open" | "circular" | { copy: unknown; size: number };
+
+/** Bytes become base64. Throws a `RangeError` for what is too large or too deep. */
+export function writeJson(value: unknown, conversions: Conversions, mostMb: number): string {
+  const json = JSON.stringify(new Copier(conversions, mostMb).copy(value)) ?? "null";
+  checkSize(json.length, mostMb);
+  return json;
+}
+
+class Copier {
+  readonly #conversions: Conversions;
+  readonly #mostMb: number;
+  readonly #path: (string | number)[] = [];
+  readonly #visits = new Map<unknown, Visit>();
+  /** The least number of characters that the JSON so far can have. */
+  #size = 0;
+  #cycles = 0;
+  #repeatedMembers = 0;
+
+  constructor(conversions: Conversions, mostMb: number) {
+    this.#conversions = conversions;
+    this.#mostMb = mostMb;
+  }
+
+  copy(original: unknown): unknown {
+    if (typeof original === "string") return this.#leaf(original);
+    if (typeof original !== "object" || original === null) return this.#copyConverted(original, false);
+
+    const earlier = this.#visits.get(original);
+    if (typeof earlier === "object") {
+      this.#grow(earlier.size);
+      return earlier.copy;
+    }
+    if (earlier === "open") {
+      this.#cycles++;
+      return this.#leaf(this.#conversions.circular(this.#path));
+    }
+    const size = this.#size;
+    const cycles = this.#cycles;
+    this.#visits.set(original, "open");
+    const bytes = bytesOf(original);
+    const copy = bytes ? this.#base64(bytes) : this.#copyConverted(original, earlier === "circular");
+    this.#visits.set(original, this.#cycles > cycles ? "circular" : { copy, size: this.#size - size });
+    return copy;
+  }
+
+  #copyConverted(original: unknown, isRepeat: boolean): unknown {
+    const toJSON = (original as { toJSON?: unknown } | null | undefined)?.toJSON;
+    const own =
+      typeof toJSON === "function" ? toJSON.call(original, String(this.#path.at(-1) ?? "")) : original;
+    const value = this.#conversions.convert(own, original, this.#path);
+    if (!hasMembers(value)) return this.#leaf(value);
+
+    if (this.#path.length > MOST_LEVELS) throw new RangeError("it nests more than 128 levels deep");
+    return Array.isArray(value) ? this.#copyItems(value, isRepeat) : this.#copyMembers(value, isRepeat);
+  }
+
+  #copyItems(items: unknown[], isRepeat: boolean): unknown[] {
+    const { length } = items;
+    this.#enter(length, isRepeat);
+    this.#grow(length + 1);
+    const copy: unknown[] = [];
+    for (let index = 0; index < length; index++)
+      copy.push(this.#copyAt(index, items[index]) ?? this.#leaf(null));
+    return copy;
+  }
+
+  #copyMembers(members: Record<string, unknown>, isRepeat: boolean): object {
+    // Its keys alone could fill the memory.
+    if (ArrayBuffer.isView(members)) checkSize(Number(members.length) * SHORTEST_MEMBER, this.#mostMb);
+    const keys = Object.keys(members);
+    this.#enter(keys.length, isRepeat);
+    this.#grow(1);
+    // Under any other prototype, assigning to this key would set that.
+    const copy = keys.includes("__proto__") ? Object.create(null) : {};
+    for (const key of keys) {
+      const member = this.#copyAt(key, members[key]);
+      if (member === undefined) continue;
+      this.#grow(key.length + '"":,'.length);
+      copy[key] = member;
+    }
+    return copy;
+  }
+
+  #copyAt(key: string | number, member: unknown): unknown {
+    this.#path.push(key);
+    const copy = this.copy(member);
+    this.#path.pop();
+    return copy;
+  }
+
+  #enter(members: number, isRepeat: boolean): void {
+    if (isRepeat) this.#repeatedMembers += members;
+    if (this.#repeatedMembers > MOST_REPEATED_MEMBERS) {
+      throw new RangeError(
+        "its objects refer to each other in too many ways; pick the fields that are needed",
+      );
+    }
+  }
+
+  /** Gives `undefined` for what JSON leaves out. */
+  #leaf(value: unknown): unknown {
+    if (value === undefined || typeof value === "function" || typeof value === "symbol") return undefined;
+    this.#grow(typeof value === "string" ? value.length + '""'.length : 1);
+    return value;
+  }
+
+  #base64(bytes: Uint8Array): string {
+    this.#grow(Math.ceil(bytes.length / 3) * 4);
+    let text = "";
+    for (let at = 0; at < bytes.length; at += BASE64_PIECE) {
+      text += btoa(Reflect.apply(String.fromCharCode, null, bytes.subarray(at, at + BASE64_PIECE)));
+    }
+    return text;
+  }
+
+  #grow(characters: number): void {
+    this.#size += characters;
+    checkSize(this.#size, this.#mostMb);
+  }
+}
+
+function checkSize(characters: number, mostMb: number): void {
+  if (characters > mostMb * 2 ** 20) throw new RangeError(`it is over ${mostMb} MB; ask for less`);
+}
+
+/** By its tag, which holds across realms. Throws if the buffer was transferred. */
+function bytesOf(value: object): Uint8Array | undefined {
+  const { [Symbol.toStringTag]: tag } = value as Uint8Array | ArrayBuffer;
+  if (tag === "ArrayBuffer") return new Uint8Array(value as ArrayBuffer);
+  if (tag !== "Uint8Array") return undefined;
+  const { buffer, byteOffset, byteLength } = value as Uint8Array;
+  return new Uint8Array(buffer, byteOffset, byteLength);
+}
+
+/** JSON writes a boxed value, and what `JSON.rawJSON` makes, as the value itself. */
+function hasMembers(value: unknown): value is Record<string, unknown> | unknown[] {
+  if (typeof value !== "object" || value === null) return false;
+  if (value instanceof String || value instanceof Number || value instanceof Boolean) return false;
+  return !(JSON as { isRawJSON?(value: object): boolean }).isRawJSON?.(value);
+}
