@@ -1,5 +1,4 @@
-import { canLoad } from "./bridge/core.js";
-import { toolSpec } from "./bridge/tools.js";
+import { checkedTool, toolSpec } from "./bridge/tools.js";
 import { AgentError } from "./errors.js";
 import type { InferArgs, JsonSchema, Schema } from "./types/schemas.js";
 
@@ -59,10 +58,7 @@ export function tool<const Parameters extends Schema, Deps = unknown>(
     execute?: (args: InferArgs<Parameters>, context: ToolContext<Deps>) => unknown;
   },
 ): Tool<InferArgs<Parameters>, Deps> {
-  const defined = Object.freeze({ ...definition });
-  // A module may define its tools before `init` has loaded the core. They are checked on first use then.
-  if (canLoad()) toolSpec(defined);
-  return defined;
+  return checkedTool({ ...definition });
 }
 
 /** Tools by name. An agent that was given the registry sees what is registered later. */

@@ -45,7 +45,7 @@ export function fromLanguageModel<Model extends LanguageModel>(
       yield* readReply(stream as ReadableStream<StreamPart>, prefix);
     } catch (thrown) {
       signal.throwIfAborted();
-      throw toFailure(thrown, await keyRemover(model, Object(thrown).url, options.headers));
+      throw toFailure(thrown, await keyRemover(model, thrown, options.headers));
     }
   }
 

@@ -34,7 +34,7 @@ export function core(): Core {
   if (!compile) {
     throw new AgentError(
       "invalid_config",
-      "agentfold/slim has no Wasm yet: await init(source) before using it",
+      'the core is not loaded yet: import "agentfold" first, or with "agentfold/slim", await init(source)',
     );
   }
   try {

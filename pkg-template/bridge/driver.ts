@@ -16,6 +16,7 @@ interface Task {
   /** Whether the core has let go of it. Nothing may be delivered after that. */
   released: boolean;
   ended: boolean;
+  isRequest?: true;
   /** Settles the core's promise, which frees the closures that wait on it. */
   settle?: (value?: unknown) => void;
   /** Stops a source that may not heed the signal. */
@@ -117,6 +118,7 @@ export class Driver {
 
   fetch(id: number, request: string, body: Uint8Array<ArrayBuffer>): Promise<unknown> {
     return this.#promise(id, async (task) => {
+      task.isRequest = true;
       const response = await send(JSON.parse(request), body, this.#environment.table, task.controller.signal);
       const reader = response.body?.getReader();
       task.stop = async (reason) => reader?.cancel(reason);
@@ -196,7 +198,7 @@ export class Driver {
           if (isAlive(this.#instance)) resolve(value);
         } catch (thrown) {
           task.ended = true;
-          if (isAlive(this.#instance)) reject(encodeThrown(thrown, this.#environment.table));
+          if (isAlive(this.#instance)) reject(this.#encodeThrown(thrown, task));
         }
         // The core hears of it one microtask later. A wake-up before that could be spent on a poll that misses it.
         await undefined;
@@ -223,13 +225,13 @@ export class Driver {
           throw new TypeError("the response's body must be a stream of bytes");
         }
         // Its buffer may have been transferred, and then copying it would throw as if the core had trapped.
-        if (chunk.length === 0) continue;
-        if (chunk.length <= largest) this.#feed(id, chunk);
+        if (chunk.length === 0) this.#feed(id, new Uint8Array());
+        else if (chunk.length <= largest) this.#feed(id, chunk);
         else this.#feedInPieces(id, task, chunk);
         if (task.released) return;
       }
     } catch (thrown) {
-      failure = encodeThrown(thrown, this.#environment.table);
+      failure = this.#encodeThrown(thrown, task);
     }
     if (task.released) return;
     task.ended = true;
@@ -245,6 +247,10 @@ export class Driver {
 
   #feed(id: number, chunk: Uint8Array): void {
     this.#advance((run) => run.feed(id, chunk, this.#clock()) ?? run.poll(this, this.#now));
+  }
+
+  #encodeThrown(thrown: unknown, { isRequest }: Task): string {
+    return encodeThrown(thrown, this.#environment.table, isRequest ?? false);
   }
 
   #pollSoon(): void {

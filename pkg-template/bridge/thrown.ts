@@ -1,12 +1,13 @@
 // Tells the core what the caller's code, or the network, threw.
 
+import { contentsOf } from "./contents.js";
 import type { Table } from "./encode.js";
 import { stringify } from "./stringify.js";
 
-const MOST_OBJECTS = 200;
 const MOST_CHARACTERS = 100_000;
 
-export function encodeThrown(thrown: unknown, table: Table): string {
+/** What came of a request is searched for its keys, which runs the getters of what was thrown. */
+export function encodeThrown(thrown: unknown, table: Table, isOfRequest: boolean): string {
   const value = table.push(thrown) - 1;
   try {
     const { code, status, statusCode, retryable, isRetryable, retryAfterMs } = Object(thrown);
@@ -14,7 +15,7 @@ export function encodeThrown(thrown: unknown, table: Table): string {
     return stringify({
       message,
       value,
-      contents: contentsOf(thrown),
+      contents: isOfRequest ? contentsOf(thrown) : undefined,
       code,
       status: status ?? statusCode,
       retryable: retryable ?? isRetryable,
@@ -34,31 +35,4 @@ export function describe(thrown: unknown): string {
   // Node's `fetch` says only "fetch failed", and keeps the reason in its cause.
   const reason = name === "TypeError" && (cause?.message || cause?.code);
   return reason ? `${message} (${reason})` : message || String(name ?? "Error");
-}
-
-/**
- * The strings that logging it would show, since an HTTP client's error may hold its whole request. The core keeps
- * a `cause` only if these hold no secret. `undefined` if they cannot all be read.
- */
-function contentsOf(thrown: unknown): string | undefined {
-  const reached = new Set([thrown]);
-  let contents = "";
-  let objects = 0;
-  for (const value of reached) {
-    if (typeof value === "string" || value instanceof URL) contents += ` ${value}`;
-    else if (typeof value === "object" && value !== null) {
-      if (++objects > MOST_OBJECTS || value instanceof Request || value instanceof Response) return;
-      for (const member of membersOf(value)) reached.add(member);
-    }
-    if (contents.length > MOST_CHARACTERS) return;
-  }
-  return contents;
-}
-
-function membersOf(value: object): Iterable<unknown> {
-  if (ArrayBuffer.isView(value)) return [];
-  if (Symbol.iterator in value && "forEach" in value) return value as Iterable<unknown>;
-  const own = Reflect.ownKeys(value).map((key) => Object.getOwnPropertyDescriptor(value, key)?.value);
-  // Engines keep these two behind getters.
-  return value instanceof Error ? [...own, value.message, value.stack] : own;
 }

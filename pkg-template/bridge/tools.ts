@@ -3,7 +3,7 @@
 import { AgentError } from "../errors.js";
 import type { Tool, ToolRegistry } from "../tool.js";
 import { childSpec } from "./children.js";
-import { core, enter } from "./core.js";
+import { canLoad, core, enter } from "./core.js";
 import { encode, isObject } from "./encode.js";
 import { type Envelope, open, wrap } from "./handler.js";
 import { encodeResult } from "./results.js";
@@ -29,12 +29,31 @@ export function toolSpecs(tools: unknown): unknown {
   return Array.isArray(list) ? list.map((tool) => (isObject(tool) ? toolSpec(tool as never) : tool)) : list;
 }
 
+/** A module may define its tools before the core is loaded. They are checked on first use then. */
+export function checkedTool<Defined extends Tool>(tool: Defined): Defined {
+  Object.freeze(tool);
+  if (canLoad()) toolSpec(tool);
+  return tool;
+}
+
 /** Checks the tool the first time that it is seen. */
 export function toolSpec(tool: Tool): ToolSpec {
   if (!isObject(tool)) throw new AgentError("invalid_config", "a tool must be an object, as tool() makes it");
-  const spec = specs.get(tool) ?? define(tool);
+  const spec = specs.get(tool) ?? defineWithFallback(tool);
   specs.set(tool, spec);
   return spec;
+}
+
+/** `$fallbackParameters` stand in for parameters that the core refuses. */
+function defineWithFallback(original: Tool & { $fallbackParameters?: Tool["parameters"] }): ToolSpec {
+  const { $fallbackParameters: parameters, ...tool } = original;
+  if (!parameters) return define(original);
+  try {
+    return define(tool);
+  } catch {
+    // A fault in anything but the schema is thrown again here.
+    return define({ ...tool, parameters });
+  }
 }
 
 function define(tool: Tool): ToolSpec {

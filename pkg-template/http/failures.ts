@@ -1,9 +1,9 @@
 // What a client is told of a failure. The error itself goes to `onError`.
 
+import { maskForeign } from "../bridge/mask.js";
 import type { Failure } from "../chat/protocol.js";
 import type { Disclosure } from "../chat/relay.js";
 import { AgentError, type ErrorCode } from "../errors.js";
-import { redact } from "../redact.js";
 
 export type OnError = (error: unknown) => void;
 
@@ -87,6 +87,6 @@ export const REMOTE_CLIENT: Disclosure = {
       .replace(/^([\w-]+ failed with [a-z_]+): .*/s, "$1")
       .replace(/^[ \t]+at .*\n?/gm, "")
       .replace(/\b[a-z][a-z\d+]{1,15}:\/\/[^\s"']+/gi, "[URL]");
-    return redact(screened);
+    return maskForeign(screened);
   },
 };

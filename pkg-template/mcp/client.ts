@@ -87,7 +87,7 @@ async function readPage(client: McpClient, cursor: string | undefined): Promise<
   } catch (thrown) {
     // Client 1 asks even a server that says it has no tools.
     if (!params && Object(thrown).code === METHOD_NOT_FOUND) return { tools: [] };
-    throw toFailure(client, "the MCP server's tools could not be listed", thrown);
+    throw await toFailure(client, "the MCP server's tools could not be listed", thrown);
   }
 }
 
@@ -97,7 +97,7 @@ export async function callTool(client: McpClient, call: Call, signal: AbortSigna
   try {
     return await (isV2(client) ? client.callTool(call, options) : client.callTool(call, undefined, options));
   } catch (thrown) {
-    throw toFailure(client, "the call to the MCP server failed", thrown);
+    throw await toFailure(client, "the call to the MCP server failed", thrown);
   }
 }
 

@@ -3,13 +3,12 @@
 // Not all of a client's keys can be known. So what it threw is never kept as a cause, and the body of an HTTP error,
 // which is where a server quotes them, is left out.
 
+import { loadMasker, mask, maskForeign, type Source } from "../bridge/mask.js";
 import { AgentError } from "../errors.js";
-import { redact } from "../redact.js";
-import { secretRemover } from "../secrets.js";
 
 /** Private to them, but where the HTTP transports of both clients keep what they were made with. */
 interface Connected {
-  transport?: { _url?: URL; _requestInit?: RequestInit };
+  transport?: { _url?: URL; _requestInit?: RequestInit; _authProvider?: unknown };
 }
 
 /** How both clients' transports for the older HTTP with SSE give a status. */
@@ -17,12 +16,15 @@ const STATUS_IN_MESSAGE = /^Error POSTing to endpoint \(HTTP (\d+)\)/;
 
 /** `text` without the keys in the URL and the headers of the client's transport. */
 export function withoutKeys(text: string, client: object): string {
-  const { transport }: Connected = client;
-  return secretRemover(String(transport?._url ?? ""), new Headers(transport?._requestInit?.headers))(text);
+  return mask(text, sourceOf(client));
+}
+
+function sourceOf({ transport }: Connected): Source {
+  return { url: String(transport?._url ?? ""), headers: [...new Headers(transport?._requestInit?.headers)] };
 }
 
 /** `what` says what failed. */
-export function toFailure(client: object, what: string, thrown: unknown): AgentError {
+export async function toFailure(client: object, what: string, thrown: unknown): Promise<AgentError> {
   const { code, message = thrown } = Object(thrown);
   const status = httpStatus(thrown);
   if (status) {
@@ -31,7 +33,10 @@ export function toFailure(client: object, what: string, thrown: unknown): AgentE
   }
   // Client 2 reads all pages itself, up to its `listMaxPages`.
   const isTooLong = code === "LIST_PAGINATION_EXCEEDED";
-  const reason = redact(withoutKeys(String(message), client));
+  await loadMasker();
+  // A client that signs in by itself has a token beside those that are known.
+  const isAllKnown = !(client as Connected).transport?._authProvider;
+  const reason = maskForeign(withoutKeys(String(message), client), isAllKnown ? sourceOf(client) : {});
   return new AgentError(isTooLong ? "limit_exceeded" : "provider", `${what}: ${reason}`);
 }
 

@@ -1,5 +1,6 @@
 import { isObject } from "../bridge/encode.js";
-import { toolSpec } from "../bridge/tools.js";
+import { loadMasker } from "../bridge/mask.js";
+import { checkedTool } from "../bridge/tools.js";
 import { AgentError } from "../errors.js";
 import type { Tool } from "../tool.js";
 import type { JsonSchema, StandardSchema } from "../types/schemas.js";
@@ -40,6 +41,7 @@ export async function mcpTools(client: McpClient, options: McpToolsOptions = {})
       scope: typeof scope === "function" ? scope(tool) : scope,
       async execute(args, { signal }) {
         const result = await callTool(client, { name: tool.name, arguments: args }, signal);
+        await loadMasker();
         return readResult(result, client);
       },
     }),
@@ -61,19 +63,10 @@ function checkArguments(client: McpClient, options: McpToolsOptions): void {
   }
 }
 
-/** If the core cannot validate by `schema`, the model still sees it, and the server does the validating. */
-function define(schema: JsonSchema, definition: Omit<ServerTool, "parameters">): ServerTool {
-  try {
-    return checked({ ...definition, parameters: schema });
-  } catch {
-    // A fault in anything but the schema is thrown again here.
-    return checked({ ...definition, parameters: acceptingAll(schema) });
-  }
-}
-
-function checked(tool: ServerTool): ServerTool {
-  toolSpec(tool);
-  return Object.freeze(tool);
+/** If the core cannot validate by `parameters`, the model still sees them, and the server does the validating. */
+function define(parameters: JsonSchema, definition: Omit<ServerTool, "parameters">): ServerTool {
+  const defined = { ...definition, parameters, $fallbackParameters: acceptingAll(parameters) };
+  return checkedTool(defined);
 }
 
 function acceptingAll(schema: JsonSchema): StandardSchema {

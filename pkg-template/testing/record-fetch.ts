@@ -1,3 +1,4 @@
+import { mask, type Source } from "../bridge/mask.js";
 import { type Exchange, type Recording, readRequest } from "./recording.js";
 
 /** What `recordFetch` gives. */
@@ -14,10 +15,10 @@ export function recordFetch(send?: typeof fetch): RecordingFetch {
   const exchanges: (() => Exchange)[] = [];
 
   async function record(input: RequestInfo | URL, init?: RequestInit): Promise<Response> {
-    const { request, removeSecrets } = await readRequest(input, init);
+    const { request, source } = await readRequest(input, init);
     const kept: Exchange["response"] = { status: 0, headers: {}, body: "", failed: true };
     // Redacted when read, because a key can lie across two chunks.
-    exchanges.push(() => ({ request, response: withoutSecrets(kept, removeSecrets) }));
+    exchanges.push(() => ({ request, response: withoutSecrets(kept, source) }));
 
     const response = await (send ?? fetch)(input, init);
     kept.status = response.status;
@@ -31,12 +32,11 @@ export function recordFetch(send?: typeof fetch): RecordingFetch {
   return Object.defineProperty(record, "recording", { get }) as RecordingFetch;
 }
 
-function withoutSecrets(
-  response: Exchange["response"],
-  remove: (text: string) => string,
-): Exchange["response"] {
-  const headers = Object.entries(response.headers).map(([name, value]) => [name, remove(value)]);
-  return { ...response, headers: Object.fromEntries(headers), body: remove(response.body) };
+function withoutSecrets(response: Exchange["response"], source: Source): Exchange["response"] {
+  const { status, failed: isCut } = response;
+  const headers = Object.entries(response.headers).map(([name, value]) => [name, mask(value, source)]);
+  const body = mask(response.body, { ...source, status, isCut });
+  return { ...response, headers: Object.fromEntries(headers), body };
 }
 
 function copyInto(kept: Exchange["response"]): TransformStream<Uint8Array, Uint8Array> {

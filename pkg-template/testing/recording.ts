@@ -1,5 +1,8 @@
+import { loadMasker, mask, type Source } from "../bridge/mask.js";
 import { AgentError } from "../errors.js";
-import { publicUrl, secretRemover } from "../secrets.js";
+
+const PUBLIC_PARAMETERS = /^(alt|api-version)=/;
+const CREDENTIALS = /(?<=^\w+:\/\/)[^/]*@/;
 
 /** Plain JSON. It holds no header of a request, and no key. */
 export interface Recording {
@@ -19,23 +22,38 @@ interface RecordedRequest {
   body: unknown;
 }
 
-/** Reads a call to `fetch` as it is recorded, and gives with it a function that removes its secrets from a text. */
+/** Reads a call to `fetch` as it is recorded, and gives with it what the masker must know of it. */
 export async function readRequest(input: RequestInfo | URL, init: RequestInit = {}) {
   const original = input instanceof Request ? input.clone() : undefined;
   const url = String(original?.url ?? input);
-  const removeSecrets = secretRemover(url, new Headers(init.headers ?? original?.headers));
+  const source: Source = { url, headers: [...new Headers(init.headers ?? original?.headers)] };
   const text = await new Response(init.body ?? original?.body).text();
+  await loadMasker();
   const request: RecordedRequest = {
     method: init.method ?? original?.method ?? "GET",
-    url: removeSecrets(publicUrl(url)),
-    body: text ? parseBody(text, removeSecrets) : null,
+    url: mask(publicUrl(url), source),
+    body: text ? parseBody(text, source) : null,
   };
-  return { request, removeSecrets };
+  return { request, source };
 }
 
-function parseBody(text: string, removeSecrets: (text: string) => string): unknown {
+/**
+ * The URL without its credentials, and with a stand-in for each value, so that a replay needs none of them. It is
+ * not read by `URL`, since a page's address can be a path alone.
+ */
+function publicUrl(url: string): string {
+  const [, base = "", query] = /^([^?#]*)(?:\?([^#]+))?/.exec(url) ?? [];
+  const address = base.replace(CREDENTIALS, "");
+  const parameters = query?.split("&").map((parameter) => {
+    const name = parameter.slice(0, parameter.indexOf("=") + 1);
+    return PUBLIC_PARAMETERS.test(parameter) ? parameter : `${name}redacted`;
+  });
+  return parameters ? `${address}?${parameters.join("&")}` : address;
+}
+
+function parseBody(text: string, source: Source): unknown {
   try {
-    return JSON.parse(text, (_key, member) => (typeof member === "string" ? removeSecrets(member) : member));
+    return JSON.parse(text, (_key, member) => (typeof member === "string" ? mask(member, source) : member));
   } catch {
     // The parser's error quotes the text, which may be a form that signs in.
     throw new AgentError("bad_request", "a request whose body is not JSON cannot be recorded or replayed");

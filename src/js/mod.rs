@@ -4,6 +4,7 @@ mod batch;
 mod context;
 mod define;
 mod host;
+mod mask;
 mod platform;
 mod run;
 

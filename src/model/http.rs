@@ -10,7 +10,7 @@ use super::intake::Intake;
 use super::watch::Watch;
 use crate::error::{Code, Error, Result};
 use crate::field::Field;
-use crate::host::{Host, HttpResponse, Millis, Sink, Thrown};
+use crate::host::{Chunks, Host, HttpResponse, Millis, Sink, Thrown};
 use crate::json::{Document, Json, Pieces};
 use crate::time::{before, deadline};
 use crate::wire::{
@@ -101,15 +101,22 @@ impl<'a> Exchange<'a> {
         if (200..300).contains(&response.status) {
             return Ok(response);
         }
-        // The status says enough if the body fails, stalls or never ends.
-        let mut text = Vec::new();
-        while text.len() < MAX_ERROR_BODY
-            && let Ok(Some(Ok(chunk))) = self.watch.wait(response.body.next()).await
-        {
-            text.extend_from_slice(&chunk);
+        let text = self.read_error_body(&mut response.body).await;
+        Err(http_failure(response.status, &*response.headers, text.as_bytes(), host.date()))
+    }
+
+    /// As much as comes. The status says enough if the body fails, stalls or never ends.
+    async fn read_error_body(&self, body: &mut Chunks) -> String {
+        let mut bytes = Vec::new();
+        while bytes.len() <= MAX_ERROR_BODY {
+            match self.watch.wait(body.next()).await {
+                Ok(Some(Ok(chunk))) => bytes.extend_from_slice(&chunk),
+                Ok(None) => return String::from_utf8_lossy(&bytes).into_owned(),
+                _ => break,
+            }
         }
-        text.truncate(MAX_ERROR_BODY);
-        Err(http_failure(response.status, &*response.headers, &text, host.date()))
+        bytes.truncate(MAX_ERROR_BODY);
+        self.secrets.before_cut(&String::from_utf8_lossy(&bytes)).to_owned()
     }
 
     async fn read_whole(&mut self, path: &str, body: Pieces) -> Result<Vec<u8>> {

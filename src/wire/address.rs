@@ -3,12 +3,8 @@
 use base64ct::{Base64, Encoding};
 use percent_encoding::percent_decode_str;
 
-use super::Secrets;
-
 /// Endpoints that get pasted along with the base.
 const KNOWN_PATHS: [&str; 4] = ["/chat/completions", "/responses", "/messages", "/embeddings"];
-
-const SHORTEST_TOKEN: usize = 24;
 
 pub struct Address {
     /// Empty for a path on the page's own origin.
@@ -73,20 +69,6 @@ impl Address {
             credentials.push(b':');
         }
         (!self.credentials.is_empty()).then(|| format!("Basic {}", Base64::encode_string(&credentials)))
-    }
-
-    /// Adds each value in the query and the credentials, as written and as a server reads it.
-    pub fn add_secrets(&self, secrets: &mut Secrets) {
-        let (user, password) = split(&self.credentials, ':');
-        // Some proxies take a token in their path.
-        for segment in self.path.split('/').filter(|segment| segment.len() >= SHORTEST_TOKEN) {
-            secrets.add("", segment);
-        }
-        let pairs = self.query.split('&').map(|pair| pair.split_once('=').unwrap_or(("", pair)));
-        for (name, value) in pairs.chain([("key", user), ("key", password)]) {
-            secrets.add(name, value);
-            secrets.add(name, &String::from_utf8(percent_decode_str(value).collect()).unwrap_or_default());
-        }
     }
 }
 

@@ -73,23 +73,10 @@ impl Endpoint {
 
     /// All that a request with this key carries and nobody else should see.
     pub fn secrets(&self, key: Option<&str>) -> Secrets {
-        let mut secrets = Secrets::default();
-        secrets.add("key", key.unwrap_or_default());
-        self.address.add_secrets(&mut secrets);
-        let basic = self.address.basic_authorization().map(|value| ("authorization".to_owned(), value));
-        for (name, value) in self.headers.iter().chain(&basic) {
-            secrets.add(name, value);
-            // The token of `Bearer token`, or of each cookie, is echoed by itself too.
-            if name == "cookie" {
-                for cookie in value.split(';') {
-                    // Under its own name, since an address or a time zone is no key.
-                    let (name, value) = cookie.split_once('=').unwrap_or_default();
-                    secrets.add(name.trim_ascii(), value.trim_ascii().trim_matches('"'));
-                }
-            } else {
-                secrets.add(name, value.split_once(' ').unwrap_or_default().1);
-            }
-        }
+        let HttpRequest { url, headers, .. } = self.request("", key, Pieces::default());
+        let mut secrets = Secrets::of_request(&url, &headers);
+        // The caller's headers may have replaced it, and it may still be in the path.
+        secrets.add_key(key.unwrap_or_default());
         secrets
     }
 

@@ -1,7 +1,6 @@
 // Keeps a model's keys out of its errors.
 
-import { redact } from "../../redact.js";
-import { secretRemover } from "../../secrets.js";
+import { loadMasker, maskForeign } from "../../bridge/mask.js";
 
 type HeaderValues = Record<string, string | undefined>;
 
@@ -10,14 +9,13 @@ interface Configured {
   config?: { headers?: HeaderValues | (() => HeaderValues | PromiseLike<HeaderValues>) };
 }
 
-/** Gives a function that removes from a text the keys of a request to `url`, and whatever else looks like one. */
-export async function keyRemover(model: object, url = "", callHeaders: HeaderValues = {}) {
-  const headers = [await headersOf(model), callHeaders].flatMap((values) => Object.entries(values ?? {}));
-  const removeSecrets = secretRemover(
-    url,
-    headers.map(([name, value]) => [name, String(value ?? "")]),
-  );
-  return (text: string) => redact(removeSecrets(text));
+/** Gives a function that removes from a text the keys of the request that failed with `thrown`. */
+export async function keyRemover(model: object, thrown: unknown, callHeaders: HeaderValues = {}) {
+  await loadMasker();
+  const { url = "", statusCode } = Object(thrown);
+  const entries = [await headersOf(model), callHeaders].flatMap((values) => Object.entries(values ?? {}));
+  const headers = entries.map(([name, value]): [string, string] => [name, String(value ?? "")]);
+  return (text: string) => maskForeign(text, { url: String(url), headers, status: Number(statusCode) });
 }
 
 async function headersOf({ config }: Configured): Promise<HeaderValues | undefined> {

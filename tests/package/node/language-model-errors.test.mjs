@@ -150,6 +150,15 @@ test("an error holds no key, no URL's secrets and no prompt", async () => {
   assert.doesNotMatch(printed(error), new RegExp(`${API_KEY}|hunter|diary`));
 });
 
+test("an error keeps ids and placeholder keys", async () => {
+  const said = "req_011CSHoEeqs5C35K2UUqR7Fy failed at /models?name=qwen3: run ollama pull";
+  const provider = { ...stubProvider([errorReply(404, said)]), apiKey: "ollama" };
+  assert.equal(
+    (await failureOf(openai(provider).chat("qwen3"))).message,
+    `openai.chat:qwen3: HTTP 404: ${said}`,
+  );
+});
+
 test("a relative URL of an image gives bad_request", async () => {
   const image = { type: "image", mediaType: "image/png", url: "/cat.png" };
   const error = await failureOf(claude(stubProvider([])), [image]);

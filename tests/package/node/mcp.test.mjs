@@ -4,6 +4,7 @@ import { Agent } from "agentfold";
 import { mcpTools } from "agentfold/mcp";
 import { testModel } from "agentfold/testing";
 import { offering, PAIRINGS, textResult } from "../support/mcp.mjs";
+import { runProgram } from "../support/program.mjs";
 import { aborted, deferred, never, within } from "../support/waiting.mjs";
 
 const connectOld = PAIRINGS["client 1 with server 1"];
@@ -318,4 +319,22 @@ test("a wrong client or option gives invalid_config, and names it", async (t) =>
   await assert.rejects(mcpTools(client, { prefix: 7 }), refusal(/prefix must be a string/));
   await assert.rejects(mcpTools(client, { scope: () => 7 }), refusal(/scope/));
   await assert.rejects(mcpTools(client, { needsApproval: async () => false }), refusal(/needsApproval/));
+});
+
+test("mcpTools works before agentfold is imported, for a schema that the core refuses too", async () => {
+  async function program() {
+    const { mcpTools } = await import("agentfold/mcp");
+    const listed = [
+      { name: "plain", inputSchema: { type: "object", required: ["id"] } },
+      { name: "unusual", inputSchema: { type: "object", unevaluatedProperties: false } },
+    ];
+    const callTool = async ({ name }) => ({ content: [{ type: "text", text: `${name} ran` }] });
+    const tools = await mcpTools({ listTools: async () => ({ tools: listed }), callTool });
+    const listTools = () => Promise.reject(new Error("It is closed"));
+    console.log(await mcpTools({ listTools, callTool }).catch((error) => error.message));
+
+    const { callOnce } = await import("./support/tools.mjs");
+    for (const tool of tools) console.log((await callOnce(tool)).content);
+  }
+  assert.match((await runProgram(program)).stdout, /It is closed\nInvalid arguments.*\nunusual ran\n$/s);
 });

@@ -5,6 +5,7 @@ import { Agent } from "agentfold";
 import { recordFetch, replayFetch } from "agentfold/testing";
 import { collect, ofType } from "../support/events.mjs";
 import { deltaEvent, errorReply, modelFor, textReply } from "../support/openai.mjs";
+import { runProgram } from "../support/program.mjs";
 import { startProvider, stubProvider } from "../support/provider.mjs";
 import { sseResponse } from "../support/sse.mjs";
 import { simpleTool } from "../support/tools.mjs";
@@ -137,6 +138,24 @@ test("a header that is no secret does not change the replayed answer", async () 
   const recording = await record([textReply("Weather is fine")], "Hi", options);
 
   assert.equal((await ask(replayFetch(recording), "Hi", options).result).text, "Weather is fine");
+});
+
+test("a placeholder key and an idempotency key change nothing in a recording", async () => {
+  const options = { apiKey: "ollama", headers: { "idempotency-key": "order-12345" } };
+  const text = "For order-12345, run ollama pull";
+  const recording = await record([textReply(text)], text, options);
+
+  assert.doesNotMatch(JSON.stringify(recording), /redacted/);
+});
+
+test("a program that imports nothing but agentfold/testing can record", async () => {
+  async function program() {
+    const { recordFetch } = await import("agentfold/testing");
+    const fetch = recordFetch(async () => new Response("No hunter2"));
+    await (await fetch("/v1?key=hunter2")).text();
+    console.log(fetch.recording.exchanges[0].response.body);
+  }
+  assert.equal((await runProgram(program)).stdout, "No [redacted]\n");
 });
 
 test("a request that differs says where, and is not retried", async () => {

@@ -5,9 +5,10 @@ import { test } from "node:test";
 import { inspect } from "node:util";
 import { Agent, AgentContext, ModelRegistry } from "agentfold";
 import { memoryStore } from "agentfold/stores";
-import { modelFor } from "../support/openai.mjs";
-import { startProvider } from "../support/provider.mjs";
+import { callReply, errorReply, modelFor, textReply } from "../support/openai.mjs";
+import { startProvider, stubProvider } from "../support/provider.mjs";
 import { sseEvent, sseResponse } from "../support/sse.mjs";
+import { simpleTool } from "../support/tools.mjs";
 import { PROTOCOLS, REPLY_IN } from "./fixtures/protocols.mjs";
 
 const KEY = "sk-SECRET/0123456789+abcdefghij=";
@@ -43,6 +44,11 @@ const ECHOES = [
   (url, init) => Promise.reject(new TypeError("fetch failed", { cause: withRequest(url, init) })),
   (url, init) => Promise.reject(Object.assign(new Error("No"), { request: new Request(url, init) })),
   () => Promise.reject(new Error("No", { cause: new DOMException(KEY) })),
+  () => new Response(`${" ".repeat(2 ** 16 - 12)}${KEY}`, { status: 502 }),
+  () =>
+    new Response(sseResponse([`Bad key ${KEY.slice(0, 12)}`, Promise.reject(new Error())]).body, {
+      status: 401,
+    }),
   (url, init) => sseResponse([Promise.reject(withRequest(url, init))]),
   (_url, _init, protocol) => REPLY_IN[protocol]({ text: `Bad key ${KEY}`, signature: KEY }),
   async (_url, _init, protocol) => {
@@ -99,6 +105,75 @@ test("what a fetch threw is the cause, if it holds no secret", async () => {
   const model = modelFor({ baseURL: `${ORIGIN}/v1`, fetch: () => Promise.reject(cause) }, { apiKey: KEY });
   const error = await new Agent({ model, retry: { attempts: 1 } }).run("Go").result.catch((it) => it);
   assert.equal(error.cause, cause);
+});
+
+function failureWith(reply, options) {
+  const model = modelFor({ baseURL: `${ORIGIN}/v1`, fetch: reply }, options);
+  return new Agent({ model, retry: { attempts: 1 } }).run("Go").result.catch((error) => error);
+}
+
+class WithGetter extends Error {
+  get headers() {
+    return { authorization: KEY };
+  }
+}
+
+for (const [way, cause] of Object.entries({
+  "a getter": Object.defineProperty(new Error("No"), "config", { get: () => ({ KEY }), enumerable: true }),
+  "an inherited getter": new WithGetter("No"),
+  toJSON: Object.assign(new Error("No"), { toJSON: () => ({ KEY }) }),
+  toString: Object.assign(new Error("No"), { request: { toString: () => KEY } }),
+  "Node's inspect": Object.assign(new Error("No"), { [inspect.custom]: () => KEY }),
+  bytes: Object.assign(new Error("No"), { sent: Buffer.from(KEY) }),
+  "a property's name": Object.assign(new Error("No"), { [KEY]: true }),
+  "a promise": Object.assign(new Error("No"), { sent: Promise.resolve(KEY) }),
+})) {
+  test(`a cause that shows the key through ${way} is dropped`, async () => {
+    const error = await failureWith(() => Promise.reject(cause), { apiKey: KEY });
+    assert.deepEqual([error.code, error.cause], ["network", undefined]);
+  });
+}
+
+test("an id that is also sent in a header reaches the tool as it is", async (t) => {
+  const order = "order-4eC39HqLyjWDarjtT1zdp7dc";
+  for (const name of ["Idempotency-Key", "x-idempotency-key", "x-prompt-cache-key", "x-session-id"]) {
+    const provider = stubProvider([callReply({ id: "1", name: "ship", args: { order } }), textReply("Done")]);
+    const ship = t.mock.fn();
+    const model = modelFor(provider, { apiKey: KEY, headers: { [name]: order } });
+    await new Agent({ model, tools: [simpleTool("ship", ship)] }).run("Go").result;
+    assert.deepEqual(ship.mock.calls[0].arguments[0], { order });
+  }
+});
+
+test("an error keeps what is no credential", async () => {
+  for (const [options, said] of [
+    [{ apiKey: "ollama" }, 'model "qwen3" not found: run ollama pull qwen3'],
+    [{ apiKey: "lm-studio" }, "Load a model in lm-studio first"],
+    [{ headers: { "anthropic-beta": "files-2025-04-14" } }, "Unknown beta: files-2025-04-14"],
+    [
+      { headers: { "x-author": "Ada Lovelace", "x-max-tokens": "100000" } },
+      "Ada Lovelace may not use 100000",
+    ],
+    [{ baseURL: `${ORIGIN}/v1?api-version=2024-10-21` }, "2024-10-21 is not supported"],
+    [{ baseURL: `${ORIGIN}/deployments/our-production-deployment` }, "No our-production-deployment"],
+  ]) {
+    const { message } = await failureWith(() => errorReply(404, said), options);
+    assert.equal(message, `mock: HTTP 404: ${said}`);
+  }
+});
+
+test("an error hides a credential under any name, and a key that is a word where it is quoted as one", async () => {
+  for (const [options, status, said] of [
+    [{ headers: { "x-gateway": "Bearer hunter2" } }, 500, "Refused: hunter2"],
+    [{ headers: { "x-upstream": "sk-hunter2" } }, 500, "Refused: sk-hunter2"],
+    [{ headers: { "CF-Access-Client-Secret": "hunter2" } }, 500, "Refused: hunter2"],
+    [{ baseURL: `${ORIGIN}/v1?code=hunter2` }, 500, "Refused: hunter2"],
+    [{ apiKey: "hunter" }, 401, "Refused: hunter"],
+    [{ apiKey: "hunter" }, 500, "The API key given was hunter"],
+  ]) {
+    const { message } = await failureWith(() => errorReply(status, said), options);
+    assert.match(message, /(Refused:|was) \[redacted\]$/);
+  }
 });
 
 test("an answer keeps a placeholder key, and the value of a header that is no key", async () => {

@@ -1,0 +1,98 @@
+//! Tells which values in a request's URL and headers are credentials.
+
+use base64ct::{Base64, Encoding};
+use percent_encoding::percent_decode_str;
+
+use super::Secrets;
+use super::secret::Secret;
+use super::shapes::{has_key_prefix, is_credential_name, is_credential_parameter, is_word_sign};
+
+/// The schemes that mark a credential, under whatever header's name.
+const SCHEMES: [&str; 2] = ["bearer", "basic"];
+/// Of a token in a URL's path, or in the place of its user.
+const SHORTEST_TOKEN: usize = 24;
+/// A deployment's name has no such run of letters and digits.
+const SHORTEST_RANDOM_RUN: usize = 12;
+
+impl Secrets {
+    pub fn of_request(url: &str, headers: &[(String, String)]) -> Self {
+        let mut secrets = Self::default();
+        secrets.add_url(url);
+        headers.iter().for_each(|(name, value)| secrets.add_header(name, value.trim_ascii()));
+        secrets
+    }
+
+    pub fn add_key(&mut self, key: &str) {
+        self.insert(Secret::key(key));
+    }
+
+    fn add_url(&mut self, url: &str) {
+        let (base, query) = split(split(url, '#').0, '?');
+        let (authority, path) = split(base.split_once("://").map_or(base, |(_, rest)| rest), '/');
+        if let Some((login, _)) = authority.rsplit_once('@') {
+            self.add_login(&decoded(login));
+        }
+        // Some proxies take a token in their path.
+        for segment in path.split('/').filter(|segment| is_token(segment)) {
+            self.insert(Secret::private(segment));
+        }
+        for parameter in query.split('&') {
+            let (name, value) = parameter.split_once('=').unwrap_or(("key", parameter));
+            if is_credential_parameter(name) || has_key_prefix(value) {
+                // Servers disagree on whether a plus sign is a space.
+                for reading in [value.to_owned(), decoded(value), decoded(&value.replace('+', " "))] {
+                    self.add_key(&reading);
+                }
+            }
+        }
+    }
+
+    fn add_header(&mut self, name: &str, value: &str) {
+        let (scheme, token) = split(value, ' ');
+        if name.eq_ignore_ascii_case("cookie") {
+            value.split(';').for_each(|cookie| self.add_cookie(cookie));
+        } else if is_credential_name(name) || SCHEMES.iter().any(|it| it.eq_ignore_ascii_case(scheme)) {
+            // The token of `Bearer token` is echoed by itself too.
+            self.insert(if token.is_empty() { Secret::key(value) } else { Secret::private(value) });
+            self.add_key(token.trim_ascii());
+            if let Some(login) =
+                Base64::decode_vec(token).ok().filter(|_| scheme.eq_ignore_ascii_case("basic"))
+            {
+                self.add_login(&String::from_utf8_lossy(&login));
+            }
+        } else {
+            let words = value.split(|letter| !is_word_sign(letter));
+            words.filter(|word| has_key_prefix(word)).for_each(|key| self.add_key(key));
+        }
+    }
+
+    /// Any cookie may sign its holder in. But an address or a time zone there must not be taken out of a reply.
+    fn add_cookie(&mut self, cookie: &str) {
+        let (name, value) = split(cookie, '=');
+        let value = value.trim_ascii().trim_matches('"');
+        let is_key = is_credential_name(name) || name.to_ascii_lowercase().contains("sess");
+        self.insert(if is_key { Secret::password(value) } else { Secret::private(value) });
+    }
+
+    /// Some services take the key as the user's name.
+    fn add_login(&mut self, login: &str) {
+        let (user, password) = split(login, ':');
+        self.insert(Secret::password(password));
+        if password.is_empty() || is_token(user) {
+            self.insert(Secret::password(user));
+        }
+    }
+}
+
+fn is_token(text: &str) -> bool {
+    let is_random = |run: &str| run.len() >= SHORTEST_RANDOM_RUN && run.bytes().any(|it| it.is_ascii_digit());
+    text.len() >= SHORTEST_TOKEN && text.split(|letter: char| !letter.is_ascii_alphanumeric()).any(is_random)
+}
+
+fn decoded(text: &str) -> String {
+    String::from_utf8_lossy(&percent_decode_str(text).collect::<Vec<_>>()).into_owned()
+}
+
+fn split(text: &str, separator: char) -> (&str, &str) {
+    text.split_once(separator).unwrap_or((text, ""))
+}

@@ -1,0 +1,125 @@
+//! What credentials and their names look like.
+
+use std::ops::Range;
+
+/// A credential's name has one of these as a word or as its end, as in `x-secret-2` or `PHPSESSID`.
+const CREDENTIAL_WORDS: [&str; 16] = [
+    "auth",
+    "authentication",
+    "authorization",
+    "cookie",
+    "credential",
+    "credentials",
+    "jwt",
+    "key",
+    "pass",
+    "password",
+    "secret",
+    "session",
+    "sessionid",
+    "sid",
+    "signature",
+    "token",
+];
+/// A name that ends in one of these tells of a credential and holds none, as in `x-session-id`.
+const DESCRIPTIVE_WORDS: [&str; 10] =
+    ["count", "email", "id", "limit", "name", "path", "type", "url", "user", "version"];
+/// Keys that identify and do not authorise, as in `idempotency-key`.
+const LOOKUP_KEYS: [&str; 12] = [
+    "affinity",
+    "cache",
+    "correlation",
+    "dedup",
+    "idempoten",
+    "object",
+    "order",
+    "partition",
+    "request",
+    "routing",
+    "shard",
+    "trace",
+];
+const KEY_PREFIXES: [&str; 5] = ["sk-", "sk_", "aiza", "gsk_", "xai-"];
+/// With one of those prefixes.
+const SHORTEST_VENDOR_KEY: usize = 20;
+/// Longer than any part of a model's name.
+const SHORTEST_RANDOM_RUN: usize = 24;
+
+/// That of a header or a cookie.
+pub fn is_credential_name(name: &str) -> bool {
+    let name = name.trim_ascii().to_ascii_lowercase();
+    let mut words = name.split(|letter: char| !letter.is_ascii_alphanumeric());
+    let is_descriptive = words.clone().next_back().is_some_and(|last| DESCRIPTIVE_WORDS.contains(&last));
+    let is_lookup_key = name.ends_with("key") && LOOKUP_KEYS.iter().any(|kind| name.contains(kind));
+    let is_credential = CREDENTIAL_WORDS.iter().any(|it| name.ends_with(it))
+        || words.any(|word| CREDENTIAL_WORDS.contains(&word));
+    is_credential && !is_descriptive && !is_lookup_key
+}
+
+/// Azure takes keys under two more names in a query.
+pub fn is_credential_parameter(name: &str) -> bool {
+    matches!(name, "code" | "sig") || is_credential_name(name)
+}
+
+pub fn has_key_prefix(word: &str) -> bool {
+    KEY_PREFIXES.iter().any(|it| word.get(..it.len()).is_some_and(|start| start.eq_ignore_ascii_case(it)))
+}
+
+/// Whether it is made of plain words, as `lm-studio` and `EMPTY` are.
+pub fn is_wordlike(text: &str) -> bool {
+    let is_mixed = |pair: &[u8]| matches!(pair, [b'a'..=b'z', b'A'..=b'Z']);
+    text.bytes().all(|byte| byte.is_ascii_alphabetic() || b"-_. ".contains(&byte))
+        && !text.as_bytes().windows(2).any(is_mixed)
+        && !has_key_prefix(text)
+}
+
+pub fn is_word_sign(letter: char) -> bool {
+    letter.is_ascii_alphanumeric() || matches!(letter, '_' | '-')
+}
+
+/// The next text that can only be a credential. With `guesses`, also one that merely may be.
+pub fn find(text: &str, from: usize, guesses: bool) -> Option<Range<usize>> {
+    (from..text.len()).find_map(|start| {
+        let (before, rest) = text.split_at_checked(start)?;
+        let length = credential_at(before, rest, guesses).filter(|it| !it.is_empty())?.len();
+        Some(start..start + length)
+    })
+}
+
+fn credential_at<'a>(before: &str, rest: &'a str, guesses: bool) -> Option<&'a str> {
+    let up_to = |is_end: &dyn Fn(char) -> bool| rest.split(is_end).next().unwrap_or_default();
+    let is_value_end = |letter: char| letter.is_whitespace() || matches!(letter, '"' | '\'');
+    if before.ends_with("//")
+        && let Some((login, _)) = up_to(&|letter| letter.is_whitespace() || letter == '/').rsplit_once('@')
+    {
+        return Some(login);
+    }
+    if before.ends_with("Bearer ") {
+        return Some(up_to(&is_value_end)).filter(|token| guesses || !is_wordlike(token));
+    }
+    if parameter_name(before).is_some_and(|name| guesses || is_credential_parameter(name)) {
+        return Some(up_to(&|letter| is_value_end(letter) || (letter == '&' && !guesses)));
+    }
+    if before.ends_with(is_word_sign) {
+        return None;
+    }
+    let word = up_to(&|letter| !is_word_sign(letter));
+    let is_vendor_key = has_key_prefix(word) && (guesses || word.len() >= SHORTEST_VENDOR_KEY);
+    (is_vendor_key || (guesses && word.split(['-', '_']).any(is_random))).then_some(word)
+}
+
+/// The name of the query's parameter whose value comes next, if one does.
+fn parameter_name(before: &str) -> Option<&str> {
+    let before = before.strip_suffix('=')?;
+    let (query, name) = before.split_at_checked(before.trim_end_matches(is_word_sign).len())?;
+    query.ends_with(['?', '&']).then_some(name)
+}
+
+/// A long name in camel case, such as the quota `GenerateRequestsPerDayPerProject`, is not.
+fn is_random(run: &str) -> bool {
+    let mut later_words = run.split(|letter: char| letter.is_ascii_uppercase()).skip(1).peekable();
+    let is_camel_case = later_words.peek().is_some()
+        && later_words.all(|word| word.len() >= 2)
+        && run.bytes().all(|byte| byte.is_ascii_alphabetic());
+    run.len() >= SHORTEST_RANDOM_RUN && !is_camel_case
+}
