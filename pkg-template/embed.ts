@@ -3,10 +3,11 @@ import { encode, type Table } from "./bridge/encode.js";
 import { checkSignal, launch } from "./bridge/job.js";
 import { optionsSpec } from "./bridge/options.js";
 import { AgentError } from "./errors.js";
+import type { Scope } from "./types/messages.js";
 
 export interface EmbedOptions {
-  /** A label on the texts, beside the agent's. */
-  scope?: string;
+  /** Labels on the texts, beside the agent's. */
+  scope?: Scope;
   signal?: AbortSignal;
 }
 

@@ -1,5 +1,6 @@
 import { checkedTool, toolSpec } from "./bridge/tools.js";
 import { AgentError } from "./errors.js";
+import type { Scope } from "./types/messages.js";
 import type { InferArgs, JsonSchema, Schema } from "./types/schemas.js";
 
 /** The second argument of a tool's `execute`. */
@@ -33,8 +34,8 @@ export interface Tool<Args = unknown, Deps = unknown> {
   /** Never overlaps another call of its step. */
   readonly serial?: boolean;
   readonly timeoutMs?: number;
-  /** A label for the tool's results and errors. */
-  readonly scope?: string;
+  /** Labels for the tool's results and errors. */
+  readonly scope?: Scope;
 }
 
 /** A method, so that a list of tools can hold tools with any arguments. */

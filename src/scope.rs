@@ -4,20 +4,20 @@ use std::rc::Rc;
 
 use crate::error::Result;
 use crate::field::Field;
-use crate::json::{Encode, Writer};
+use crate::json::{Encode, Kind, Writer};
 
 /// A set of labels, in the order that they came. It can only grow. Copies share their memory.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Scopes(Option<Rc<Vec<String>>>);
 
 impl Scopes {
-    /// Reads an option such as `scope: "pii"`.
-    pub fn read_one(field: &Field) -> Result<Self> {
-        let mut scopes = Self::default();
-        if field.is_set() {
-            scopes.insert(&field.name()?);
+    /// Reads the option `scope`: a label, or a list of them.
+    pub fn read_option(field: &Field) -> Result<Self> {
+        match field.json.kind() {
+            Kind::Absent | Kind::Null | Kind::Array => Self::read_list(field),
+            Kind::String => Ok(Self(Some(Rc::new(vec![field.name()?])))),
+            _ => Err(field.expected("a string or an array of strings")),
         }
-        Ok(scopes)
     }
 
     pub fn read_list(field: &Field) -> Result<Self> {

@@ -12,7 +12,7 @@ export interface AsToolOptions {
 }
 
 interface Runnable {
-  run(input: string, options: { signal?: AbortSignal; deps: never; $scopes: string[] }): Run;
+  run(input: string, options: { signal?: AbortSignal; deps: never; scope: string[] }): Run;
   /** What the core reads it from. */
   $spec(): object;
 }
@@ -24,7 +24,7 @@ export function childTool(child: Runnable, options: AsToolOptions): Tool<{ input
   // For a caller that wraps the tool, or runs it by hand. Otherwise the core runs the child itself.
   const execute: Tool<{ input: string }>["execute"] = async ({ input }, context) => {
     const { signal, deps, scopes = [] } = context ?? {};
-    const run = child.run(input, { signal, deps: deps as never, $scopes: scopes });
+    const run = child.run(input, { signal, deps: deps as never, scope: scopes });
     // No label can come back this way, so neither may anything that needs one: a failure's text is left out.
     const result = await run.result.catch((cause) => {
       throw new AgentError(cause.code, `${options.name} failed with ${cause.code}`, { cause });

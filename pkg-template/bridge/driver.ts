@@ -6,7 +6,7 @@
 import type { AgentError } from "../errors.js";
 import { type Core, enter, isAlive } from "./core.js";
 import { send } from "./fetch.js";
-import type { CallEnvironment, Handler, StreamHandler } from "./handler.js";
+import type { Handler, RunEnvironment, StreamHandler } from "./handler.js";
 import { encodeThrown } from "./thrown.js";
 
 export type CoreRun = ReturnType<Core["CoreRun"]["start"]>;
@@ -47,7 +47,7 @@ const encoder = new TextEncoder();
 
 export class Driver {
   readonly #instance: Core;
-  readonly #environment: Omit<CallEnvironment, "signal">;
+  readonly #environment: RunEnvironment;
   readonly #listener: Listener;
   readonly #tasks = new Map<number, Task>();
   #run: CoreRun | undefined;
@@ -61,12 +61,7 @@ export class Driver {
   /** Why the tasks that the current poll drops are cancelled. */
   #reason: unknown;
 
-  constructor(
-    instance: Core,
-    run: CoreRun,
-    environment: Omit<CallEnvironment, "signal">,
-    listener: Listener,
-  ) {
+  constructor(instance: Core, run: CoreRun, environment: RunEnvironment, listener: Listener) {
     this.#instance = instance;
     this.#run = run;
     this.#environment = environment;
@@ -178,6 +173,7 @@ export class Driver {
     return call(JSON.parse(input), {
       ...this.#environment,
       signal: task.controller.signal,
+      inputJson: input,
     }) as ReturnType<Kind>;
   }
 

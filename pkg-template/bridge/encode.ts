@@ -1,6 +1,7 @@
 // Turns what callers pass into JSON for the core, which then checks it.
 
 import { AgentError, type ErrorCode } from "../errors.js";
+import { isAiSdkSchema } from "./ai-sdk-schema.js";
 import { type Conversions, type Path, writeJson } from "./write-json.js";
 
 /** What the core may refer to by index: functions, thrown values and originals that JSON cannot carry. */
@@ -114,7 +115,7 @@ export function isProgram(value: object): boolean {
 /** What zod makes of a schema for others has `~standard` too, but is plain JSON Schema. */
 function isLibrarySchema(value: unknown): boolean {
   const canHaveKeys = typeof value === "function" || isObject(value);
-  return canHaveKeys && "~standard" in value && !("$schema" in value);
+  return isAiSdkSchema(value) || (canHaveKeys && "~standard" in value && !("$schema" in value));
 }
 
 /** A copy at every depth that keeps functions, so that changing the original later changes nothing. */

@@ -4,12 +4,17 @@ import type { AgentContext } from "../context.js";
 import type { Table } from "./encode.js";
 import type { Extensions } from "./extensions.js";
 
-export interface CallEnvironment extends Extensions {
-  /** Aborted when the core no longer waits for this call. */
-  signal: AbortSignal;
+export interface RunEnvironment extends Extensions {
   deps?: unknown;
   context?: AgentContext;
   table: Table;
+}
+
+export interface CallEnvironment extends RunEnvironment {
+  /** Aborted when the core no longer waits for this call. */
+  signal: AbortSignal;
+  /** The call's input, as the core wrote it. */
+  inputJson: string;
 }
 
 export type Handler<Input> = (input: Input, environment: CallEnvironment) => string | Promise<string>;

@@ -3,7 +3,7 @@
 import type { AgentContext } from "../context.js";
 import { toolContent } from "../tool-content.js";
 import type { Part } from "../types/messages.js";
-import { encodeWithin, isObject, LARGEST_REPLY_MB } from "./encode.js";
+import { encode, encodeWithin, isObject, LARGEST_REPLY_MB } from "./encode.js";
 import { reviveResult } from "./events.js";
 import { type CallEnvironment, wrap } from "./handler.js";
 import { choiceSpec } from "./models.js";
@@ -17,12 +17,17 @@ interface Translation {
   input?(fields: Fields, environment: CallEnvironment): Fields;
   /** From the hook's change to what the core reads. */
   change?(change: Fields, environment: CallEnvironment): Fields;
+  /**
+   * Looks at a returned value that is no change. Most are what a hook that only observes happens to return, but
+   * some come from a guard that would do nothing. `given` is the input as it was before the hook could change it.
+   */
+  stray?(returned: unknown, hook: object, given: () => Fields): void;
 }
 
 const INPUT_ONLY = ["deps", "scopes", "context", "step", "call"];
 
 const TRANSLATIONS: Record<string, Translation> = {
-  beforeRun: {},
+  beforeRun: { stray: refuseBareMessages },
   beforeStep: {
     input: (fields, { context }) => ({ ...fields, context }),
     change: (change, { $vet }) => {
@@ -31,7 +36,7 @@ const TRANSLATIONS: Record<string, Translation> = {
       return { ...change, model: choiceSpec(change.model), tools };
     },
   },
-  beforeTool: {},
+  beforeTool: { stray: warnOfFalse },
   afterTool: {
     input: ({ isParts, ...fields }) =>
       isParts ? { ...fields, result: toolContent(fields.result as Part[]) } : fields,
@@ -47,6 +52,26 @@ const TRANSLATIONS: Record<string, Translation> = {
   },
 };
 
+function refuseBareMessages(returned: unknown, _hook: object, given: () => Fields): void {
+  if (!Array.isArray(returned)) return;
+  const holdsMessages = returned.length === 0 || returned.some((item) => isObject(item) && "role" in item);
+  // The input itself, unchanged, is what `(input) => (seen = input.messages)` returns.
+  if (holdsMessages && encode(returned, "hook_failed") !== JSON.stringify(given().messages)) {
+    throw new TypeError("it returned an array, which would change nothing: return { messages }");
+  }
+}
+
+const warnedHooks = new WeakSet<object>();
+
+/** It cannot be an error, since `debug && log(call)` gives `false` too. */
+function warnOfFalse(returned: unknown, hook: object): void {
+  if (returned !== false || warnedHooks.has(hook)) return;
+  warnedHooks.add(hook);
+  console.warn(
+    "agentfold: beforeTool returned false, and the tool runs. To deny a call, return { deny: reason }.",
+  );
+}
+
 export function hookSpecs(hooks: unknown): unknown {
   if (!isObject(hooks)) return hooks;
   const specs = { ...hooks };
@@ -54,7 +79,10 @@ export function hookSpecs(hooks: unknown): unknown {
     specs[name] = wrap<Fields>(hooks[name], async (fields, environment) => {
       const input = { ...(translation.input?.(fields, environment) ?? fields), deps: environment.deps };
       const returned = await (hooks[name] as (input: Fields) => unknown)(input);
-      if (!isObject(returned)) return "null";
+      if (!isObject(returned)) {
+        translation.stray?.(returned, hooks[name] as object, () => JSON.parse(environment.inputJson));
+        return "null";
+      }
       // A hook may spread its input into its change.
       const isPassedOn = ([key, value]: [string, unknown]) =>
         INPUT_ONLY.includes(key) && value === (input as Fields)[key];

@@ -4,12 +4,12 @@ import { AgentError } from "../errors.js";
 import { type CoreEvent, readBatch } from "./batch.js";
 import { type Core, type ErrorJson, toError } from "./core.js";
 import { type CoreRun, Driver, type Listener } from "./driver.js";
-import type { CallEnvironment } from "./handler.js";
+import type { RunEnvironment } from "./handler.js";
 
 export interface Job {
   instance: Core;
   run: CoreRun;
-  environment: Omit<CallEnvironment, "signal">;
+  environment: RunEnvironment;
   signal?: AbortSignal;
   /** Takes each event but the last. */
   events?: { push(event: CoreEvent): void };

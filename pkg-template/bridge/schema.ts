@@ -2,6 +2,7 @@
 
 import { AgentError } from "../errors.js";
 import type { StandardIssue, StandardSchema } from "../types/schemas.js";
+import { fromAiSdkSchema, isAiSdkSchema } from "./ai-sdk-schema.js";
 import { core, enter } from "./core.js";
 import { encode } from "./encode.js";
 import { type Envelope, type Handler, open } from "./handler.js";
@@ -25,7 +26,8 @@ export function outputSpec(schema: object): SchemaSpec {
 }
 
 /** `isShown` says whether a model sees the schema. If not, it need not have a JSON form. */
-export function schemaSpec(schema: unknown, field: string, isShown: boolean): SchemaSpec {
+export function schemaSpec(given: unknown, field: string, isShown: boolean): SchemaSpec {
+  const schema = isAiSdkSchema(given) ? fromAiSdkSchema(given, field) : given;
   const standard = (schema as Partial<StandardSchema> | undefined)?.["~standard"];
   if (!standard) return { json: encode(schema, "invalid_config", undefined, field) };
   if (typeof standard.jsonSchema?.input !== "function") {

@@ -2,6 +2,7 @@
 
 import type { DescribeChild } from "../bridge/children.js";
 import { isObject } from "../bridge/encode.js";
+import type { Scope } from "../types/messages.js";
 
 export interface Guarded {
   /** As in `the tool "pay" needs approval`. */
@@ -11,7 +12,7 @@ export interface Guarded {
 
 /** The parts of a program's spec that say what it holds. */
 interface Spec {
-  agent?: { name?: string; scope?: string; tools?: ToolSpec[] | { toJSON(): ToolSpec[] } };
+  agent?: { name?: string; scope?: Scope; tools?: ToolSpec[] | { toJSON(): ToolSpec[] } };
   workflow?: Spec;
   sequence?: Spec[];
   parallel?: Record<string, Spec>;
@@ -22,7 +23,7 @@ interface Spec {
 
 interface ToolSpec {
   name: string;
-  scope?: string;
+  scope?: Scope;
   needsApproval?: unknown;
   execute?: Partial<DescribeChild>;
 }
@@ -38,12 +39,12 @@ export function* findGuarded(
     if (step) yield* findGuarded(step, true, seen);
   }
   if (!agent) return;
-  if (isChild && agent.scope != null) {
+  if (isChild && hasLabels(agent.scope)) {
     yield { reason: `a sub-agent has the scope "${agent.scope}"`, isScope: true };
   }
   const tools = agent.tools && "toJSON" in agent.tools ? agent.tools.toJSON() : agent.tools;
   for (const { name, scope, needsApproval, execute } of Array.isArray(tools) ? tools.filter(isObject) : []) {
-    if (scope != null) yield { reason: `the tool "${name}" has a scope`, isScope: true };
+    if (hasLabels(scope)) yield { reason: `the tool "${name}" has a scope`, isScope: true };
     if (needsApproval) yield { reason: `the tool "${name}" needs approval`, isScope: false };
     if (isChild && !execute)
       yield { reason: `a sub-agent's tool "${name}" waits for a result`, isScope: false };
@@ -51,4 +52,8 @@ export function* findGuarded(
     seen.add(execute.child);
     yield* findGuarded(execute.child.$spec(), true, seen);
   }
+}
+
+function hasLabels(scope: Scope | undefined): boolean {
+  return [scope ?? []].flat().length > 0;
 }

@@ -4,11 +4,12 @@
 import { AgentError } from "../errors.js";
 import type { Intent } from "../http/gate.js";
 import type { ChatProtocolName } from "../http/options.js";
+import type { Scope } from "../types/messages.js";
 
 export interface Envelope {
   action: Intent["action"];
   owner: string;
-  scope?: string;
+  scope?: Scope;
   protocol?: ChatProtocolName;
 }
 

@@ -3,6 +3,7 @@
 import type { ChatProtocol } from "../chat/protocol.js";
 import { identifier, malformed, object } from "../chat/shape.js";
 import { AgentError } from "../errors.js";
+import type { Scope } from "../types/messages.js";
 import { type Body, readBody } from "./body.js";
 import { refusal } from "./failures.js";
 
@@ -11,8 +12,8 @@ export interface Caller<Deps = unknown> {
   /** Whose conversations these are. */
   owner: string;
   deps?: Deps;
-  /** A label for all that this request's run reads and writes. */
-  scope?: string;
+  /** Labels for all that this request's run reads and writes. */
+  scope?: Scope;
 }
 
 /** Runs before the body is read. A `Response` is sent as it is, and `undefined` is a 401. */

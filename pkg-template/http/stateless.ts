@@ -42,7 +42,7 @@ export function answerStateless(agent: Agent, request: ClientRequest, options: R
   }
 
   const context = new AgentContext();
-  const vetted = { ...options, context, $vet };
+  const vetted = { ...options, context, $vet, $isStateless: true };
   const run = agent.run(history, vetted);
   // Once a hook has read the context, only a finalizer would free it, which a busy server cannot wait for.
   const dispose = () => context.$held().dispose();

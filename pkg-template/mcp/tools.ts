@@ -3,6 +3,7 @@ import { loadMasker } from "../bridge/mask.js";
 import { checkedTool } from "../bridge/tools.js";
 import { AgentError } from "../errors.js";
 import type { Tool } from "../tool.js";
+import type { Scope } from "../types/messages.js";
 import type { JsonSchema, StandardSchema } from "../types/schemas.js";
 import { callTool, listTools, type McpClient, type McpTool } from "./client.js";
 import { legalNamer } from "./names.js";
@@ -17,14 +18,14 @@ export interface McpToolsOptions {
   prefix?: string;
   /** A function is asked once for each tool. It may give a function, which is then asked for each call. */
   needsApproval?: boolean | ((tool: McpTool) => ServerTool["needsApproval"]);
-  /** A label for the results and errors. A function is asked once for each tool. */
-  scope?: string | ((tool: McpTool) => string | undefined);
+  /** Labels for the results and errors. A function is asked once for each tool. */
+  scope?: Scope | ((tool: McpTool) => Scope | undefined);
 }
 
 const OPTION_TYPES = new Map([
   ["prefix", ["string"]],
   ["needsApproval", ["boolean", "function"]],
-  ["scope", ["string", "function"]],
+  ["scope", ["string", "list", "function"]],
 ]);
 
 /** The tools that the client's server has now. The client stays the caller's to connect and to close. */
@@ -57,7 +58,7 @@ function checkArguments(client: McpClient, options: McpToolsOptions): void {
   for (const [name, value] of Object.entries(options)) {
     const types = OPTION_TYPES.get(name);
     if (!types) throw refusal(`${name} is no option; there are: ${[...OPTION_TYPES.keys()].join(", ")}`);
-    if (value !== undefined && !types.includes(typeof value)) {
+    if (value !== undefined && !types.includes(Array.isArray(value) ? "list" : typeof value)) {
       throw refusal(`${name} must be a ${types.join(" or a ")}`);
     }
   }

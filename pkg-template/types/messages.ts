@@ -20,6 +20,9 @@ export interface ToolCall {
   args: unknown;
 }
 
+/** One label, or several. */
+export type Scope = string | readonly string[];
+
 interface Labelled {
   /** Labels that decide which models may see the message. */
   scopes?: string[];

@@ -2,7 +2,7 @@ import type { AgentContext } from "../context.js";
 import type { ModelRegistry } from "../models.js";
 import type { Tool, ToolRegistry } from "../tool.js";
 import type { RunResult } from "./events.js";
-import type { Message, ToolCall } from "./messages.js";
+import type { Message, Scope, ToolCall } from "./messages.js";
 import type { ModelChoice, ReasoningEffort, ToolChoice } from "./models.js";
 import type { Schema } from "./schemas.js";
 
@@ -31,8 +31,8 @@ export interface Settings<Deps = unknown, Output = Schema> {
   output?: Output;
   /** Gives each delta of output or arguments the value so far, as `partial`. */
   partials?: boolean;
-  /** A label for all that the run reads and writes. A run's adds to the agent's. */
-  scope?: string;
+  /** Labels for all that the run reads and writes. A run's add to the agent's. */
+  scope?: Scope;
   /** Five minutes each by default, and none for `runMs`. */
   timeouts?: { firstByteMs?: number; idleMs?: number; toolMs?: number; runMs?: number };
   retry?: {

@@ -28,10 +28,18 @@ export type Infer<S> = S extends { readonly "~standard": { readonly types?: infe
   ? NonNullable<Types> extends { readonly output: infer Output }
     ? Output
     : unknown
-  : FromJsonSchema<S>;
+  : S extends AiSdkSchema<infer Output>
+    ? Output
+    : FromJsonSchema<S>;
+
+/** What the AI SDK's `jsonSchema` and `zodSchema` make. */
+type AiSdkSchema<Output> = { readonly _type: Output; readonly jsonSchema: unknown };
 
 /** As `Infer`, for `parameters`, which may also be the shorthand. */
-export type InferArgs<S> = S extends { readonly "~standard": object } | { readonly type: "object" }
+export type InferArgs<S> = S extends
+  | { readonly "~standard": object }
+  | AiSdkSchema<unknown>
+  | { readonly type: "object" }
   ? Infer<S>
   : string extends keyof S
     ? Record<string, unknown>

@@ -83,7 +83,7 @@ impl Desk {
 
     /// What the context refuses is a fault in the core, and fails the whole run.
     pub fn write(&self, change: impl FnOnce(&mut Context) -> Result<()>) {
-        if let Err(error) = change(&mut self.session.context.borrow_mut()) {
+        if let Err(error) = self.session.write(change) {
             self.session.fail(error);
         }
     }
@@ -104,7 +104,7 @@ impl Desk {
 
     fn append(&self, mut messages: Vec<Message>, scopes: &Scopes, is_new_input: bool) -> Result<()> {
         messages.iter_mut().for_each(|message| message.scopes.add(scopes));
-        self.session.context.borrow_mut().append(&self.lane, messages, is_new_input, self.host())
+        self.session.write(|context| context.append(&self.lane, messages, is_new_input, self.host()))
     }
 
     pub fn emit(&self, event: &Event) {

@@ -15,7 +15,6 @@ use crate::event::{RunResult, Status};
 use crate::field::{Field, parse};
 use crate::message::{FinishReason, Message, SharedMessage};
 use crate::scope::Scopes;
-use crate::tool;
 
 /// What can be run, at the top or as a tool.
 pub enum Program {
@@ -80,9 +79,11 @@ pub fn launch(
         session.tracing.set(if has_content { Tracing::Content } else { Tracing::Work });
     }
     session.claim(how.json.get("store"))?;
-    if matches!(program, Program::Workflow(_)) {
+    match &program {
+        Program::Agent(settings) if settings.is_stateless => session.make_stateless(settings.scopes.clone()),
+        Program::Agent(_) => {}
         // It has no next step that could take a message up.
-        session.end_steering();
+        Program::Workflow(_) => drop(session.end_steering()),
     }
     Ok(program.start(session.clone(), start))
 }
@@ -98,6 +99,7 @@ pub async fn embed(session: Rc<Session>, settings: Settings, texts: Vec<String>)
 impl Agent {
     async fn run(self, start: Start, mut scopes: Scopes) -> Result<RunResult> {
         scopes.add(&self.settings.scopes);
+        scopes.add(&self.missing_labels());
         if !self.desk.is_top() && self.settings.hooks.before_run.is_some() && matches!(start, Start::Input(_))
         {
             // Its labels are on record before any hook runs, since the parent is told what a hook throws.
@@ -184,23 +186,6 @@ impl Agent {
             return Err(Error::new(Code::InvalidInput, "input has no message, and neither has the context"));
         }
         self.desk.begin(input, self.terms(scopes))
-    }
-
-    /// A tool's scope labels its results, also where they come as input from a history kept elsewhere.
-    fn label_results(&self, input: &mut [Message]) {
-        let mut calls: Vec<_> = self.desk.branch().open_calls().into_iter().map(|open| open.call).collect();
-        for message in input {
-            let Some(result) = message.result() else {
-                calls = message.calls().to_vec();
-                continue;
-            };
-            let answered = calls.iter().filter(|call| call.answers_to(&result.call_id));
-            let mut scopes = Scopes::default();
-            for tool in answered.filter_map(|call| tool::find(&self.settings.tools, &call.name)) {
-                scopes.add(&tool.scopes);
-            }
-            message.scopes.add(&scopes);
-        }
     }
 
     /// Closes what was cut short, and keeps what `steer` accepted too late for a step.

@@ -4,12 +4,14 @@ use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 
 use super::journal::Journal;
+use super::stateless;
 use super::trace::Tracing;
-use crate::context::{Claim, Lane, SharedContext};
+use crate::context::{Claim, Context, Lane, SharedContext};
 use crate::error::{Error, Result};
 use crate::host::Host;
 use crate::json::Json;
 use crate::message::Message;
+use crate::scope::Scopes;
 
 pub struct Session {
     pub(super) host: Rc<dyn Host>,
@@ -21,6 +23,8 @@ pub struct Session {
     pub(super) tracing: Cell<Tracing>,
     claim: RefCell<Option<Claim>>,
     journal: OnceCell<Journal>,
+    /// For a run whose history its client keeps, the only labels that it may have.
+    stateless_scopes: OnceCell<Scopes>,
     /// What has failed the whole run, in whichever lane.
     failure: OnceCell<Error>,
     abort_requested: Cell<bool>,
@@ -38,6 +42,7 @@ impl Session {
             tracing: Cell::default(),
             claim: RefCell::default(),
             journal: OnceCell::new(),
+            stateless_scopes: OnceCell::new(),
             failure: OnceCell::new(),
             abort_requested: Cell::new(false),
             steering: RefCell::new(Some(Vec::new())),
@@ -65,6 +70,24 @@ impl Session {
     pub(super) async fn lock(&self) -> Result<()> {
         let Some(journal) = self.journal.get() else { return Ok(()) };
         journal.lock(&*self.host).await
+    }
+
+    pub(super) fn make_stateless(&self, scopes: Scopes) {
+        self.stateless_scopes.get_or_init(|| scopes);
+    }
+
+    /// All that the run writes, in any lane, passes through here.
+    pub(super) fn write(&self, change: impl FnOnce(&mut Context) -> Result<()>) -> Result<()> {
+        let mut context = self.context.borrow_mut();
+        let start = context.next_position();
+        change(&mut context)?;
+        if let Some(own) = self.stateless_scopes.get()
+            && let Err(error) =
+                context.entries_since(start).iter().try_for_each(|it| stateless::check(it, own))
+        {
+            self.fail(error);
+        }
+        Ok(())
     }
 
     /// No event follows, and no effect either, since each waits for a flush.

@@ -77,6 +77,8 @@ pub struct Settings {
     pub(super) retry: Retry,
     pub(super) hooks: Hooks,
     pub(super) input_id: Option<String>,
+    /// Whether the history is a client's, which keeps no labels.
+    pub(super) is_stateless: bool,
 }
 
 pub struct Roles {
@@ -136,9 +138,8 @@ impl Settings {
         if hooks.before_step.is_none() {
             check_tool_choice(tool_choice.as_ref(), &tools)?;
         }
-        let mut scopes = Scopes::read_one(&options.agent.get("scope"))?;
-        scopes.add(&Scopes::read_one(&options.run.get("scope"))?);
-        scopes.add(&Scopes::read_list(&options.run.get("$scopes"))?);
+        let mut scopes = Scopes::read_option(&options.agent.get("scope"))?;
+        scopes.add(&Scopes::read_option(&options.run.get("scope"))?);
         let scheduling = options.get("scheduling");
         let timeouts = options.group("timeouts");
         let timeout = |key| timeouts.get(key).duration().map(|set| set.unwrap_or(DEFAULT_TIMEOUT));
@@ -169,6 +170,7 @@ impl Settings {
             retry: read_retry(&options.group("retry"))?,
             hooks,
             input_id: options.run.get("$inputId").optional_text()?,
+            is_stateless: options.run.json.get("$isStateless").is_true(),
         })
     }
 }

@@ -38,7 +38,7 @@ impl Branch {
     }
 
     /// The lane's own entries, newest first.
-    pub(super) fn entries(&self) -> impl Iterator<Item = &Entry> {
+    pub fn entries(&self) -> impl Iterator<Item = &Entry> {
         self.all_entries().filter(|entry| entry.lane == self.lane)
     }
 

@@ -131,6 +131,12 @@ impl OpenCall {
     }
 }
 
+/// Whether it only says that its call went no further, and so holds nothing from a tool.
+pub fn is_closing_result(message: &Message) -> bool {
+    let content = message.result().filter(|result| result.is_error).map(|result| &result.content);
+    matches!(content, Some(Content::Text(text)) if text == NOT_RUN || text == OUTCOME_UNKNOWN)
+}
+
 /// Stands in for a result that the history lacks.
 pub(super) fn unknown_result(call: &ToolCall, scopes: &Scopes) -> SharedMessage {
     error_result(call, OUTCOME_UNKNOWN, scopes)

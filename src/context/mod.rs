@@ -24,7 +24,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 pub use branch::Branch;
-pub use calls::{CallState, OpenCall, fresh_call_id};
+pub use calls::{CallState, OpenCall, fresh_call_id, is_closing_result};
 pub use entry::{
     Answer, Body, CallStart, Child, Decision, Entry, EntryId, Fold, StepOutput, Terms, Turn, Wait,
 };
@@ -92,6 +92,11 @@ impl Context {
                 format!("no fold, shortened result or sub-agent has the id \"{id}\""),
             )
         })
+    }
+
+    /// The entries from `position` on, oldest first.
+    pub fn entries_since(&self, position: usize) -> Vec<Rc<Entry>> {
+        self.log.since(position)
     }
 
     /// The position that the next entry will have.

@@ -99,7 +99,7 @@ impl Tool {
             idempotent: field.get("idempotent").flag()?.unwrap_or_default(),
             serial: field.get("serial").flag()?.unwrap_or_default(),
             timeout: field.get("timeoutMs").duration()?,
-            scopes: Scopes::read_one(&field.get("scope"))?,
+            scopes: Scopes::read_option(&field.get("scope"))?,
         })
     }
 

@@ -46,8 +46,7 @@ impl Workflow {
         let (budget, timeouts, input) = (run.get("budget"), run.get("timeouts"), all.get("input"));
         budget.optional_object(&["tokens", "cost"])?;
         timeouts.optional_object(&["runMs"])?;
-        let mut scopes = Scopes::read_one(&run.get("scope"))?;
-        scopes.add(&Scopes::read_list(&run.get("$scopes"))?);
+        let scopes = Scopes::read_option(&run.get("scope"))?;
         Ok(Self {
             root: Step::read(&Field::new(all.get("workflow"), "workflow", Code::InvalidConfig))?,
             scopes,

@@ -145,3 +145,35 @@ for (const name of HOOK_NAMES) {
     assert.equal(next.text, "Fine");
   });
 }
+
+for (const [description, beforeRun] of Object.entries({
+  "redacted messages": ({ messages }) => messages.map((message) => ({ ...message, content: "[card]" })),
+  "messages that it changed in place": ({ messages }) => messages.fill(userMessage("[card]")),
+  "no messages": async () => [],
+})) {
+  test(`a beforeRun that returns a bare array of ${description} fails, and nothing is sent`, async () => {
+    const model = testModel([{ text: "Hi" }]);
+    const run = new Agent({ model, hooks: { beforeRun } }).run("4111 1111");
+    await assert.rejects(run.result, { code: "hook_failed", message: /beforeRun.*\{ messages \}/ });
+    assert.deepEqual(model.requests, []);
+  });
+}
+
+test("a beforeTool that returns false still runs the tool, with one warning", async (t) => {
+  const warn = t.mock.method(console, "warn", () => {});
+  const hooks = { beforeTool: () => false };
+  assert.equal((await callOnce(ping, {}, { hooks })).result, "pong");
+  assert.equal((await callOnce(ping, {}, { hooks })).result, "pong");
+
+  assert.equal(warn.mock.callCount(), 1);
+  assert.match(warn.mock.calls[0].arguments[0], /beforeTool.*\{ deny/);
+});
+
+test("what a hook that only observes happens to return is ignored", async (t) => {
+  const warn = t.mock.method(console, "warn", () => {});
+  for (const observe of [() => 1, () => true, () => "Logged", () => [undefined], (input) => input.messages]) {
+    const hooks = Object.fromEntries(HOOK_NAMES.map((name) => [name, observe]));
+    assert.equal((await callOnce(ping, {}, { hooks })).content, "pong");
+  }
+  assert.equal(warn.mock.callCount(), 0);
+});

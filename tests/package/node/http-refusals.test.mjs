@@ -277,6 +277,35 @@ describe("without a store", () => {
     assert.deepEqual(user.lines(), ["user: Hello.", "assistant: Hi."]);
   });
 
+  const cleared = (replies) => ({ ...testModel(replies), allowScopes: ["hr"] });
+  const note = { role: "system", content: "Ada earns 900.", scopes: ["hr"] };
+  const noting = { beforeRun: ({ messages }) => ({ messages: [note, ...messages] }) };
+
+  test("a label that beforeRun brings is refused before any request", async () => {
+    const model = cleared([{ text: "She earns 900." }]);
+    const { ask, logged } = endpoint("ai-sdk", [], { model, hooks: noting }, { store: undefined });
+    await assertRefused(ask("a"), 500, "invalid_config");
+    assert.match(logged[0].message, /needs a store.*"hr"/);
+    assert.deepEqual(model.requests, []);
+  });
+
+  test("a label that a sub-agent's beforeRun brings ends the whole run", async () => {
+    const [model, childModel] = [cleared([callingChild, { text: "900." }]), cleared([{ text: "900." }])];
+    const tools = [asTool(agentWith({ model: childModel, hooks: noting }))];
+    const user = endpoint("ai-sdk", [], { model, tools }, { store: undefined }).client();
+    await user.say("Go.");
+    assert.match(user.errors[0], /^invalid_config/);
+    assert.deepEqual([model.requests.length, childModel.requests.length], [1, 0]);
+  });
+
+  test("a label that is within the run's own scope is served, since the next run has it too", async () => {
+    const agent = { model: cleared([{ text: "900." }]), hooks: noting };
+    const options = { store: undefined, authorize: () => ({ owner: "alice", scope: ["hr"] }) };
+    const user = endpoint("ai-sdk", [], agent, options).client();
+    await user.say("Go.");
+    assert.deepEqual(user.lines(), ["user: Go.", "assistant: 900."]);
+  });
+
   test("a call that the client made up is not run", async () => {
     const tools = [guarded()];
     const { post, body, message, model } = endpoint(

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { toStandardJsonSchema } from "@valibot/to-json-schema";
 import { ToolRegistry } from "agentfold";
+import { jsonSchema, zodSchema } from "ai";
 import { type } from "arktype";
 import * as v from "valibot";
 import { z } from "zod";
@@ -18,6 +19,8 @@ const CITY_AND_DAYS = {
   valibot: toStandardJsonSchema(v.object({ city: v.string(), days: v.optional(v.number()) })),
   arktype: type({ city: "string", "days?": "number" }),
 };
+
+CITY_AND_DAYS["the AI SDK's jsonSchema"] = jsonSchema(CITY_AND_DAYS["a JSON Schema"]);
 
 const shownFor = (parameters) =>
   new ToolRegistry().register(simpleTool("any", () => {}, { parameters })).list()[0].parameters;
@@ -128,4 +131,29 @@ test("a Standard Schema as output sees the result itself, and the model sees wha
   const output = z.object({ born: z.date() });
   const lookUp = simpleTool("lookUp", () => ({ born: new Date(0), password: "hunter2" }), { output });
   assert.equal((await callOnce(lookUp)).content, '{"born":"1970-01-01T00:00:00.000Z"}');
+});
+
+test("the validate function of an AI SDK schema is used, and its value reaches the tool", async () => {
+  const validate = ({ n }) =>
+    n > 0 ? { success: true, value: n * 2 } : { success: false, error: Error("Too low") };
+  const double = simpleTool("double", (value) => value, {
+    parameters: jsonSchema({ type: "object" }, { validate }),
+  });
+  assert.equal((await callOnce(double, { n: 2 })).result, 4);
+  assert.match((await callOnce(double, { n: 0 })).content, /not run.*Too low/s);
+});
+
+test("the AI SDK's zodSchema tells the model the path of each problem", async () => {
+  const weather = simpleTool("weather", assert.fail, { parameters: zodSchema(CITY_AND_DAYS.zod) });
+  assert.match((await callOnce(weather, { days: "two" })).content, /args\.city.*\nargs\.days.*number/);
+});
+
+test("an AI SDK schema that could not be enforced is refused", () => {
+  for (const [parameters, message] of [
+    [jsonSchema(async () => ({ type: "object" })), /promise/],
+    [jsonSchema({ properties: { type: { type: "string" } } }), /type: "object"/],
+    [{ type: "object", properties: { city: jsonSchema({ type: "string" }) } }, /properties\.city/],
+  ]) {
+    assert.throws(() => shownFor(parameters), { code: "invalid_config", message });
+  }
 });

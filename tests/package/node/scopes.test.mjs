@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { Agent, AgentContext, ModelRegistry } from "agentfold";
+import { Agent, AgentContext, ModelRegistry, toolMessage } from "agentfold";
 import { testModel } from "agentfold/testing";
+import { sequence } from "agentfold/workflow";
 import { z } from "zod";
 import { calling, simpleTool } from "../support/tools.mjs";
 
@@ -126,4 +127,54 @@ test("a misspelt label is refused, not ignored", async () => {
   const input = [{ role: "user", content: "Hi", scope: "pii" }];
   await assert.rejects(agent.run(input).result, { code: "invalid_input" });
   assert.deepEqual(cloud.requests, []);
+});
+
+const customer = simpleTool("customer", assert.fail, { scope: "pii" });
+const CALL = { role: "assistant", content: "", ...calling("customer") };
+const HISTORY = [{ role: "user", content: "Look Ada up" }, CALL, toolMessage("customer", "Ada's address")];
+
+for (const [how, start] of Object.entries({
+  run: (agent, context) => agent.run("Where?", { context }),
+  resume: (agent, context) => agent.resume(context),
+})) {
+  test(`a scoped tool's result in a context's first messages is labelled by ${how}`, async () => {
+    const { agent, cloud, local } = setUp({ tools: [customer] });
+    const context = new AgentContext(HISTORY);
+    await start(agent, context).result;
+
+    assert.deepEqual([cloud.requests.length, local.requests.length], [0, 1]);
+    assert.deepEqual(context.messages.at(-1).scopes, ["pii"]);
+  });
+}
+
+test("such a result does not reach an uncleared summary model either", async () => {
+  const fold = { atTokens: 1, keepSteps: 0 };
+  const { agent, cloud } = setUp({ tools: [customer], fold, roles: { summary: "cloud" } });
+  await assert.rejects(agent.run("Where?", { context: new AgentContext(HISTORY) }).result, VIOLATION);
+  assert.deepEqual(cloud.requests, []);
+});
+
+test("a call of a scoped tool that was closed as not run brings no label", async () => {
+  const { agent, cloud } = setUp({ cloud: [OK, OK], tools: [customer] });
+  const context = new AgentContext([CALL]);
+  await agent.run("One", { context }).result;
+  await agent.run("Two", { context }).result;
+  assert.equal(cloud.requests.length, 2);
+});
+
+test("scope takes an array, so a tool can pass its scopes on to a nested run", async () => {
+  const scope = ["pii", "health"];
+  const { agent: inner } = setUp();
+  const embedder = new Agent({ model: { embed: assert.fail, allowScopes: ["pii"] } });
+  const nested = simpleTool("ask", (_args, { scopes }) => inner.run("Hi", { scope: scopes }).result, {
+    scope,
+  });
+  const model = { ...testModel([calling("ask"), OK]), allowScopes: scope };
+  const { context } = await new Agent({ model, tools: [nested] }).run("Go", { scope: [] }).result;
+
+  assert.match(context.messages[2].content, /no "health"/);
+  await assert.rejects(setUp({ scope }).agent.run("Hi").result, VIOLATION);
+  await assert.rejects(sequence(inner).run("Hi", { scope }).result, VIOLATION);
+  await assert.rejects(embedder.embed(["Hi"], { scope }), VIOLATION);
+  assert.throws(() => setUp({ scope: ["pii", 7] }), { code: "invalid_config", message: /scope\[1\]/ });
 });
