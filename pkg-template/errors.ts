@@ -20,6 +20,8 @@ export type ErrorCode =
   | "limit_exceeded"
   | "internal";
 
+const RETRYABLE_CODES: ErrorCode[] = ["rate_limited", "network", "timeout"];
+
 export interface AgentErrorDetails {
   retryable?: boolean;
   status?: number;
@@ -32,7 +34,7 @@ export interface AgentErrorDetails {
 export class AgentError extends Error {
   override readonly name = "AgentError";
   readonly code: ErrorCode;
-  /** Whether the same request may succeed later. */
+  /** Whether the same request may succeed later. Default: true for `rate_limited`, `network` and `timeout`. */
   readonly retryable: boolean;
   /** The provider's HTTP status. */
   declare readonly status?: number;
@@ -45,7 +47,7 @@ export class AgentError extends Error {
     const { retryable, status, retryAfterMs, model, cause } = details;
     super(message, cause === undefined ? undefined : { cause });
     this.code = code;
-    this.retryable = retryable ?? false;
+    this.retryable = retryable ?? RETRYABLE_CODES.includes(code);
     if (status !== undefined) this.status = status;
     if (retryAfterMs !== undefined) this.retryAfterMs = retryAfterMs;
     if (model !== undefined) this.model = model;

@@ -50,7 +50,7 @@ export function fromLanguageModel<Model extends LanguageModel>(
   }
 
   // With an id, the provider's metadata finds its way back from a stored conversation.
-  return { id: `${model.provider}:${model.modelId}`, chatStream };
+  return { id: `${model.provider}:${model.modelId}`, chatStream, $wrapsOutput: true };
 }
 
 function checkModel(model: LanguageModel): void {

@@ -57,7 +57,12 @@ export function adapterSpec(adapter: ModelAdapter, traits: object, owner: object
     const vectors = (await adapter.embed?.(texts, { signal })) ?? [];
     return encodeReply(Array.from(vectors, (vector) => Array.from(vector)));
   });
-  return { ...copy(traits), $identity: identityOf(owner), $adapter: { chat, chatStream, embed } };
+  const wrapsOutput = adapter?.$wrapsOutput;
+  return {
+    ...copy(traits),
+    $identity: identityOf(owner),
+    $adapter: { chat, chatStream, embed, wrapsOutput },
+  };
 }
 
 function encodeReply(reply: unknown): string {

@@ -83,6 +83,8 @@ export interface ModelAdapter {
   chatStream?(request: ChatRequest, options: { signal: AbortSignal }): AsyncIterable<StreamChunk>;
   /** One vector for each text, in order. */
   embed?(texts: string[], options: { signal: AbortSignal }): Promise<ArrayLike<number>[]>;
+  /** @internal Whether it asks for an output that is no object under the key `value`. */
+  readonly $wrapsOutput?: boolean;
 }
 
 /** A registered model. It never holds a key, a header's value, or a URL's credentials or query. */

@@ -14,8 +14,13 @@ impl Agent {
         self.settings.output.as_ref().filter(|_| reply.message.calls.is_empty() && !is_exempt)
     }
 
-    /// The answer's value, or its problems.
-    pub(super) async fn read_output(&self, schema: &Schema, text: &str) -> Result<Value, String> {
+    /// The answer's value, or its problems. `wraps` is whether its model is asked for a wrapper where one is needed.
+    pub(super) async fn read_output(
+        &self,
+        schema: &Schema,
+        text: &str,
+        wraps: bool,
+    ) -> Result<Value, String> {
         let document = Document::parse(unfenced(text))
             .map_err(|error| format!("output is not valid JSON, as {error}"))?;
         let root = document.root();
@@ -23,11 +28,27 @@ impl Agent {
             return Err(problem);
         }
         let check = |value: Json| schema.check(self.checker(), Value::new(value.to_json()), "output");
-        let outcome = check(root).await;
-        let is_wrapped =
-            root.members().map(|(key, _)| key.is(WRAPPER_KEY)).eq([true]) && needs_wrapper(&schema.json);
-        if outcome.is_err() && is_wrapped { check(root.get(WRAPPER_KEY)).await } else { outcome }
+        let (likely, other) = readings(root, schema, wraps);
+        match (check(likely).await, other) {
+            (Err(_), Some(other)) => check(other).await,
+            (outcome, _) => outcome,
+        }
     }
+}
+
+/// What in a reply is the answer, and what it is if that does not fit. Both may fit, so the order matters.
+fn readings<'a>(root: Json<'a>, schema: &Schema, wraps: bool) -> (Json<'a>, Option<Json<'a>>) {
+    let looks_wrapped = root.members().map(|(key, _)| key.is(WRAPPER_KEY)).eq([true]);
+    if !looks_wrapped || !needs_wrapper(&schema.json) {
+        return (root, None);
+    }
+    let inner = root.get(WRAPPER_KEY);
+    if !wraps {
+        return (root, Some(inner));
+    }
+    // Some servers ignore the wrapper, and then the key can be one of the schema's own.
+    let has_own_key = schema.json.contains(&format!("\"{WRAPPER_KEY}\":"));
+    (inner, has_own_key.then_some(root))
 }
 
 /// It holds the schema, since a model that needs it may have no native mechanism that showed it.

@@ -9,11 +9,12 @@ use super::start::Start;
 use super::trace::Tracing;
 use super::workflow::Workflow;
 use super::{Agent, Desk, Session, Settings};
-use crate::context::{Body, Phase, Progress, Terms};
+use crate::context::{Body, Phase, Progress, Terms, Turn};
 use crate::error::{Code, Error, Result};
 use crate::event::{RunResult, Status};
 use crate::field::{Field, parse};
 use crate::message::{FinishReason, Message, SharedMessage};
+use crate::model::Model;
 use crate::scope::Scopes;
 
 /// What can be run, at the top or as a tool.
@@ -128,21 +129,24 @@ impl Agent {
         let (answer, pending) = (self.desk.branch().last_message().cloned(), self.desk.pending());
         self.desk.release().await.and(ended)?;
 
+        let turn = progress.last_reply.as_ref().map(|(_, turn)| turn.clone());
         let mut result = RunResult { pending, ..self.result(status?, progress) };
         if result.status == Status::Completed && !self.stopped.get() {
-            self.complete(&mut result, answer).await;
+            self.complete(&mut result, answer, turn.as_deref()).await;
         }
         self.after_run(&result).await?;
         Ok(result)
     }
 
     /// Fills in an answer that was given before this run was resumed.
-    async fn complete(&self, result: &mut RunResult, answer: Option<SharedMessage>) {
+    async fn complete(&self, result: &mut RunResult, answer: Option<SharedMessage>, turn: Option<&Turn>) {
         if let Some(reply) = answer.as_ref().and_then(|message| message.assistant()) {
             result.text.clone_from(&reply.text);
         }
         if let Some(schema) = self.settings.output.as_ref().filter(|_| result.output.is_none()) {
-            result.output = self.read_output(schema, &result.text).await.ok();
+            let writer = self.settings.likely_writer(turn.map_or("", |turn| &turn.model));
+            let wraps = writer.is_some_and(Model::wraps_output);
+            result.output = self.read_output(schema, &result.text, wraps).await.ok();
         }
     }
 

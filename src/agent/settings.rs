@@ -10,7 +10,7 @@ use crate::field::{Field, parse};
 use crate::host::Millis;
 use crate::json::Json;
 use crate::message::{Content, Message, Role, SharedMessage};
-use crate::model::{Chain, Registry, Retry, Timeouts};
+use crate::model::{Chain, Model, Registry, Retry, Timeouts};
 use crate::scope::Scopes;
 use crate::tool::{self, Schema, Tool};
 use crate::usage::Budget;
@@ -116,6 +116,13 @@ impl Settings {
     pub fn parse(text: &str) -> Result<Self> {
         let document = parse(text, "the options", Code::InvalidConfig)?;
         Self::read(document.root())
+    }
+
+    /// The model with this id, or else the one that answers first.
+    pub(super) fn likely_writer(&self, id: &str) -> Option<&Model> {
+        let chain = self.roles.for_step(!self.tools.is_empty());
+        let mut known = chain.iter().chain(&self.roles.text).chain(&self.registry.models);
+        known.find(|model| model.id == id).or(chain.first()).map(|model| &**model)
     }
 
     pub(super) fn read(both: Json) -> Result<Self> {

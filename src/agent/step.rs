@@ -96,7 +96,8 @@ impl Agent {
         for attempt in 1.. {
             let Some(answer) = self.chat(chain, &request, StepObserver::new(self)).await? else { break };
             let Some(schema) = self.schema_for(&answer.reply) else { return Ok(Some(answer)) };
-            let problems = match self.read_output(schema, &answer.reply.message.text).await {
+            let text = &answer.reply.message.text;
+            let problems = match self.read_output(schema, text, answer.model.wraps_output()).await {
                 Ok(output) => {
                     self.output.replace(Some(output));
                     return Ok(Some(answer));

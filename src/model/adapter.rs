@@ -15,6 +15,8 @@ use crate::wire::{ChatRequest, Draft, Effort, MAX_RESPONSE, ToolChoice, classify
 
 pub struct Adapter {
     pub issuer: Rc<str>,
+    /// As [`Protocol::wraps_output`](crate::wire::Protocol::wraps_output).
+    pub wraps_output: bool,
     chat: Option<Handle>,
     chat_stream: Option<Handle>,
     embed: Option<Handle>,
@@ -28,6 +30,7 @@ impl Adapter {
         let adapter = Self {
             issuer: if mark.is_empty() { format!("adapter {id}") } else { format!("unnamed adapter {mark}") }
                 .into(),
+            wraps_output: methods.json.get("wrapsOutput").is_true(),
             chat: methods.get("chat").function()?,
             chat_stream: methods.get("chatStream").function()?,
             embed: methods.get("embed").function()?,

@@ -83,7 +83,10 @@ impl Model {
     }
 
     pub fn wraps_output(&self) -> bool {
-        matches!(&self.transport, Transport::Http(endpoint) if endpoint.protocol.wraps_output())
+        match &self.transport {
+            Transport::Http(endpoint) => endpoint.protocol.wraps_output(),
+            Transport::Adapter(adapter) => adapter.wraps_output,
+        }
     }
 
     /// Writes what a trace says of the model.

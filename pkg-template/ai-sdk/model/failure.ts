@@ -63,7 +63,7 @@ interface Report {
 type RemoveKeys = (text: string) => string;
 
 export function cutOff(): AgentError {
-  return new AgentError("network", "the reply was cut off before its end", { retryable: true });
+  return new AgentError("network", "the reply was cut off before its end");
 }
 
 /** For anything that a call threw. */
@@ -82,8 +82,7 @@ export function toFailure(thrown: unknown, removeKeys: RemoveKeys): Error {
     );
   }
   const code = CODES_BY_NAME[name] ?? (NETWORK_MESSAGES.test(message) ? "network" : "provider");
-  const retryable = code === "network" || code === "timeout";
-  return new AgentError(code, removeKeys(toText(message)), { retryable });
+  return new AgentError(code, removeKeys(toText(message)));
 }
 
 function fromStream(error: unknown, removeKeys: RemoveKeys): Error {

@@ -1,8 +1,10 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { Agent } from "agentfold";
+import { fromLanguageModel } from "agentfold/ai-sdk";
 import { testModel } from "agentfold/testing";
 import { z } from "zod";
+import { openai } from "../support/ai-sdk.mjs";
 import { collect, ofType } from "../support/events.mjs";
 import { DONE, deltaEvent, finishEvent, modelFor, textReply } from "../support/openai.mjs";
 import { stubProvider } from "../support/provider.mjs";
@@ -116,4 +118,49 @@ test("a run's schema replaces the agent's for that run only", async () => {
 
   assert.equal((await agent.run("How many?", { output: z.number() }).result).output, 7);
   assert.deepEqual((await agent.run("Who?").result).output, ADA);
+});
+
+const MaybeNote = z.object({ note: z.string().optional() }).nullable();
+const WRAPPING_MODELS = {
+  "openai-compat": (text) => modelFor(stubProvider([textReply(text)])),
+  "openai-responses"(text) {
+    const protocol = "openai-responses";
+    return modelFor(stubProvider([REPLY_IN[protocol]({ text })]), { protocol });
+  },
+  fromLanguageModel: (text) => fromLanguageModel(openai(stubProvider([textReply(text)])).chat("mock")),
+};
+
+for (const [name, saying] of Object.entries(WRAPPING_MODELS)) {
+  test(`${name}: the wrapper comes off, even where the wrapped reply would fit too`, async () => {
+    const agent = new Agent({ model: saying('{"value":{"note":"hi"}}'), output: MaybeNote });
+    const { output, context } = await agent.run("Note?").result;
+    assert.deepEqual(output, { note: "hi" });
+    assert.deepEqual((await agent.resume(context).result).output, { note: "hi" });
+  });
+
+  test(`${name}: the partials of an array have no wrapper`, async () => {
+    const agent = new Agent({
+      model: saying('{"value":[1,2]}'),
+      output: z.array(z.number()),
+      partials: true,
+    });
+    assert.deepEqual(ofType(await collect(agent.run("List")), "text_delta").at(-1).partial, [1, 2]);
+  });
+}
+
+test("a wrapped reply that does not fit is repaired, though the wrapper itself would fit", async () => {
+  const model = modelFor(stubProvider([textReply('{"value":{"note":5}}'), textReply('{"value":null}')]));
+  assert.equal((await new Agent({ model, output: MaybeNote }).run("Note?").result).output, null);
+});
+
+test("a schema's own property named value is found where the server ignores the wrapper", async () => {
+  const model = modelFor(stubProvider([textReply('{"value":5}')]));
+  const output = z.object({ value: z.number() }).nullable();
+  assert.deepEqual((await new Agent({ model, output }).run("Value?").result).output, { value: 5 });
+});
+
+test("a model that was sent no wrapper keeps its own property named value", async () => {
+  const model = testModel([answer({ value: { note: "hi" } })]);
+  const { output } = await new Agent({ model, output: z.looseObject({}).nullable() }).run("Note?").result;
+  assert.deepEqual(output, { value: { note: "hi" } });
 });

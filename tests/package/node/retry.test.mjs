@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { Agent } from "agentfold";
+import { Agent, AgentError } from "agentfold";
+import { testModel } from "agentfold/testing";
 import { collect, ofType } from "../support/events.mjs";
 import { deltaEvent, errorReply, modelFor, textReply } from "../support/openai.mjs";
 import { startProvider } from "../support/provider.mjs";
@@ -91,4 +92,17 @@ test("an abort ends a wait of an hour", async (t) => {
 
   assert.equal((await run.result).status, "aborted");
   assert.equal(provider.requests.length, 1);
+});
+
+test("an adapter's AgentError is retried by its code, unless it says otherwise", async () => {
+  async function requestsAfter(error) {
+    const model = testModel([{ error }, { text: "Hi" }]);
+    await new Agent({ model, retry: AT_ONCE }).run("Go").result.catch(() => {});
+    return model.requests.length;
+  }
+  for (const code of ["rate_limited", "network", "timeout"]) {
+    assert.equal(await requestsAfter(new AgentError(code, "Not now")), 2);
+    assert.equal(await requestsAfter(new AgentError(code, "Never", { retryable: false })), 1);
+  }
+  assert.equal(await requestsAfter(new AgentError("auth", "Never")), 1);
 });
