@@ -40,18 +40,40 @@ impl Context {
 
         self.atomically(|context| {
             let mut renames = Renames::new();
+            let mut calling_lanes = Vec::new();
             for entry in new.into_iter().rev() {
-                for call in entry.message().map(|message| message.calls()).unwrap_or_default() {
-                    if known.contains_key(&call_mark(&call.id)) {
-                        renames.push((call.id.clone(), fresh_call_id(environment.random())));
-                    }
+                let calls = entry.message().map(|message| message.calls()).unwrap_or_default();
+                for call in calls.iter().filter(|call| known.contains_key(&call_mark(&call.id))) {
+                    renames.push((call.id.clone(), fresh_call_id(environment.random())));
+                }
+                if !calls.is_empty() && !entry.lane.is_main() && !calling_lanes.contains(&&entry.lane) {
+                    calling_lanes.push(&entry.lane);
                 }
                 if let Some(body) = copy(&entry.body, &renames) {
                     context.adopt(entry, body, environment)?;
                 }
             }
-            Ok(())
+            let mut sources = calling_lanes.into_iter().map(|lane| other.in_lane(lane.clone()));
+            sources.try_for_each(|source| context.close_abandoned_calls(&source, &renames, environment))
         })
+    }
+
+    /// New input leaves a paused child's calls open for good. Their copies must not pass for calls that are still
+    /// to run, since how far they came is not copied.
+    fn close_abandoned_calls(
+        &mut self,
+        source: &Branch,
+        renames: &Renames,
+        environment: &dyn Environment,
+    ) -> Result<()> {
+        for open in source.open_calls() {
+            let id = new_id(&open.call.id, renames).unwrap_or(&open.call.id);
+            if self.branch().in_lane(source.lane().clone()).is_open(id) {
+                let result = renamed(&open.closing_result(), renames);
+                self.push(source.lane(), Body::Message(result, None), environment)?;
+            }
+        }
+        Ok(())
     }
 
     fn adopt(&mut self, source: &Entry, body: Body, environment: &dyn Environment) -> Result<()> {

@@ -65,6 +65,15 @@ test("a merge into a sub-agent that has paused again closes its call, and reopen
   assert.deepEqual(context.pending, []);
 });
 
+test("a merge closes the calls that a sub-agent left open over there, so that they cannot run here", async () => {
+  const abandoned = new AgentContext();
+  await forkAtPause(abandoned);
+  abandoned.add(userMessage("Never mind."));
+  const context = await assertReopens((context) => context.merge(abandoned));
+  const { toolCallId, content } = context.unfold("errand").at(-1);
+  assert.deepEqual([toolCallId, content], ["second", "This call was not run."]);
+});
+
 test("native data at the deepest level that a message takes reopens", async () => {
   const native = JSON.parse(`${"[".repeat(127)}${"]".repeat(127)}`);
   await assertReopens((context) => context.add({ ...assistantMessage("Hi"), native }));
