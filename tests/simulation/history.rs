@@ -1,8 +1,10 @@
 //! Reads a context's records as docs/format.md describes them, with none of the core's code.
 
 use serde::Deserialize;
+use serde_json::Value;
 
 use crate::marks::number_after;
+use crate::media::text_of;
 
 #[derive(Deserialize)]
 pub struct History<'a> {
@@ -18,6 +20,8 @@ pub struct Record<'a> {
     pub date: u64,
     pub lane: &'a str,
     pub kind: &'a str,
+    /// Empty unless a merge brought it.
+    pub origin: &'a str,
     pub message: Message<'a>,
     pub turn: Option<Turn>,
     #[serde(rename = "usage")]
@@ -31,7 +35,7 @@ pub struct Record<'a> {
 #[serde(default, rename_all = "camelCase")]
 pub struct Message<'a> {
     pub role: &'a str,
-    pub content: String,
+    content: Value,
     pub tool_call_id: &'a str,
     pub is_error: bool,
 }
@@ -78,6 +82,12 @@ impl<'a> History<'a> {
     }
 }
 
+impl Message<'_> {
+    pub fn text(&self) -> &str {
+        text_of(&self.content)
+    }
+}
+
 impl Record<'_> {
     pub fn is_main(&self, kind: &str) -> bool {
         self.lane.is_empty() && self.kind == kind
@@ -85,7 +95,7 @@ impl Record<'_> {
 
     /// The number of the request that this reply answered. A chooser's bare key does not tell.
     pub fn request(&self) -> Option<usize> {
-        self.turn.as_ref().and(number_after("reply ", &self.message.content))
+        self.turn.as_ref().and(number_after("reply ", self.message.text()))
     }
 
     pub fn reported_tokens(&self) -> u64 {

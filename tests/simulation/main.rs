@@ -10,6 +10,7 @@ mod faulty;
 mod generate;
 mod history;
 mod marks;
+mod media;
 mod schedule;
 #[allow(dead_code, unused_imports, reason = "tests/core uses the rest")]
 #[path = "../core/sim/mod.rs"]

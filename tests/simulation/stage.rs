@@ -23,6 +23,8 @@ pub struct Stage {
     pub step_limits: RefCell<Vec<usize>>,
     pub effects: RefCell<effects::Ledger>,
     runs: Cell<usize>,
+    /// The number of the latest. The first is 0.
+    conversations: Cell<usize>,
     dice: RefCell<Rng>,
     is_traced: bool,
     report: RefCell<Report>,
@@ -78,7 +80,7 @@ impl Stage {
             abort: sometimes(5),
             steer: sometimes(6),
         };
-        let (actor, exchanges, step_limits, effects, runs, report) = Default::default();
+        let (actor, exchanges, step_limits, effects, runs, conversations, report) = Default::default();
         let dice = RefCell::new(dice);
         Rc::new(Self {
             world,
@@ -88,6 +90,7 @@ impl Stage {
             step_limits,
             effects,
             runs,
+            conversations,
             dice,
             is_traced,
             report,
@@ -101,6 +104,11 @@ impl Stage {
 
     pub fn next_run(&self) -> usize {
         self.runs.replace(self.runs.get() + 1)
+    }
+
+    pub fn next_conversation(&self) -> usize {
+        self.conversations.set(self.conversations.get() + 1);
+        self.conversations.get()
     }
 
     pub fn roll(&self, range: RangeInclusive<u64>) -> u64 {

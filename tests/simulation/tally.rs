@@ -27,6 +27,8 @@ seen! {
     HookRewritesInput HookChoosesModel HookStops HookEditsArgs HookDenies HookRewritesResult
     SubAgent NestedChild PauseInChild WorkflowAsTool Sequence Parallel Branch Loop
 
+    Media EmptyFile CostBudgetExceeded Fork ForkInRun Merge MergeOverPausedChild
+
     Abort Steer Crash CrashInWrite Restore Add Save RoundTrip UnsavedRefusal
     Write FailedWrite StoredButFailed TornWrite TornRecord HungWrite LateWrite FailedLock
     LockRefused PositionRefused Takeover

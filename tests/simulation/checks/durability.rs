@@ -1,4 +1,4 @@
-//! 4. Nothing that the store confirmed is lost, and a reload equals the live context.
+//! 4. A history always reopens, nothing that the store confirmed is lost, and a reload equals the live context.
 
 use agentfold::context::Context;
 use agentfold::error::Code;
@@ -22,7 +22,7 @@ pub fn open(stage: &Stage, store: &Store) -> Option<Context> {
     loaded.map_err(|problem| stage.fail(Check::Durability, problem)).ok()
 }
 
-/// Carries a context that has no store over to a new process. `None` if that fails.
+/// Carries a context over to a new process, through its JSON. `None` if that fails.
 pub fn round_trip(stage: &Stage, live: &Context) -> Option<Context> {
     let saved = live.to_json();
     let loaded = Context::from_json(&saved).map_err(|error| format!("toJSON cannot be read back: {error}"));
@@ -32,6 +32,7 @@ pub fn round_trip(stage: &Stage, live: &Context) -> Option<Context> {
 
 /// After a run or a save that was not cut off by a crash.
 pub fn check(stage: &Stage, episode: &Episode) {
+    round_trip(stage, &episode.run.context.borrow());
     Check::Durability.judge(stage, check_stored(stage, episode));
 }
 

@@ -19,6 +19,7 @@ pub struct Ledger {
     denied: Vec<usize>,
 }
 
+#[derive(Clone)]
 struct Start {
     call: usize,
     input: String,
@@ -50,6 +51,24 @@ impl Ledger {
         }
     }
 
+    /// A fork knows of the starts in its JSON, and of no others. From then on, a call may run once in each.
+    pub fn fork(&mut self, original: usize, fork: usize, json: &str) {
+        let is_known =
+            |start: &&Start| json.contains(&format!(r#""call_start","callId":"{}""#, start.call_id));
+        let known = self.starts_in(original).filter(is_known);
+        let inherit = |start: &Start| Start {
+            actor: Actor { conversation: fork, ..start.actor },
+            is_running: false,
+            ..start.clone()
+        };
+        let inherited: Vec<_> = known.map(inherit).collect();
+        self.starts.extend(inherited);
+    }
+
+    fn starts_in(&self, conversation: usize) -> impl Iterator<Item = &Start> {
+        self.starts.iter().filter(move |start| start.actor.conversation == conversation)
+    }
+
     pub fn is_at_work(&self, actor: Actor) -> bool {
         self.starts.iter().any(|start| start.actor == actor && start.is_running)
     }
@@ -61,7 +80,9 @@ impl Ledger {
             "call {call} is from a reply that failed"
         );
         ensure!(!self.denied.contains(&call), "call {call} ran though a hook denied it");
-        for earlier in self.starts.iter().filter(|start| start.call == call && !start.is_undone) {
+        for earlier in
+            self.starts_in(new.actor.conversation).filter(|start| start.call == call && !start.is_undone)
+        {
             ensure!(tool.is_idempotent, "the unsafe call {call} ran twice");
             let is_same = earlier.call_id == new.call_id && earlier.input == new.input;
             ensure!(is_same, "call {call} ran again with another id or other arguments");
@@ -69,7 +90,8 @@ impl Ledger {
         }
         if tool.approval.is_needed(call) {
             let approvals = self.approvals.iter().filter(|(_, input)| *input == new.input).count();
-            let earlier = self.starts.iter().filter(|start| start.input == new.input).count();
+            let earlier =
+                self.starts_in(new.actor.conversation).filter(|start| start.input == new.input).count();
             let used = if tool.is_idempotent { 0 } else { earlier };
             ensure!(
                 approvals > used,

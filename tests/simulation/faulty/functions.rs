@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use super::thrown;
 use crate::checks::effects::Execution;
 use crate::marks::{Marks, number_after};
+use crate::media;
 use crate::sim::Returned;
 use crate::stage::Stage;
 use crate::tally::Seen;
@@ -65,7 +66,8 @@ impl Tool {
             Some(_) => pending().await,
             None => {
                 let filler = " and more".repeat(stage.index(8));
-                Ok(json!({ "value": format!("did {}{marks}{filler}", execution.call) }))
+                let value = media::content(&stage, format!("did {}{marks}{filler}", execution.call));
+                Ok(json!({ "isParts": value.is_array(), "value": value }))
             }
         }
     }

@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use super::Protocol;
+use crate::media::text_of;
 
 pub struct Prompt<'a> {
     /// The whole body.
@@ -107,7 +108,7 @@ impl<'a> Prompt<'a> {
     }
 
     fn result(&mut self, id: &'a Value, text: &'a Value) {
-        self.items.push(Item::Result { id: string(id), text: string(text) });
+        self.items.push(Item::Result { id: string(id), text: text_of(text) });
     }
 }
 

@@ -39,6 +39,8 @@ pub struct Model {
     pub number: usize,
     pub protocol: Protocol,
     pub clearance: Marks,
+    /// For a million tokens of either kind.
+    pub price: u64,
     pub concurrency: Option<usize>,
     pub per_minute: Option<usize>,
 }
@@ -88,6 +90,7 @@ impl Server {
         }
         config["id"] = format!("model{}", model.number).into();
         config["allowScopes"] = model.clearance.labels().into();
+        config["price"] = json!({ "input": model.price, "output": model.price });
         config["limits"] = json!({ "concurrency": model.concurrency, "requestsPerMinute": model.per_minute });
         Self { model, provider, config }
     }

@@ -71,10 +71,13 @@ impl Link {
 
     /// What a run is given as its `store`.
     pub fn functions(self: &Rc<Self>) -> Value {
-        let (writer, locker, world) = (self.clone(), self.clone(), &self.stage.world);
+        let (writer, locker, reader) = (self.clone(), self.clone(), self.clone());
+        let world = &self.stage.world;
         json!({
             "append": world.function(move |write| writer.clone().append(write)),
             "lock": self.store.has_lock.then(|| world.function(move |it| locker.clone().lock(it == true))),
+            "recordId": world.function(move |position| reader.clone().record_id(position)),
+            "recheckBelow": if self.store.has_lock { 0 } else { 10 },
         })
     }
 
@@ -132,6 +135,13 @@ impl Link {
             self.is_in_doubt.set(false);
         }
         Ok(is_in_place.into())
+    }
+
+    async fn record_id(self: Rc<Self>, position: Value) -> Returned {
+        self.stage.world.sleep(self.stage.roll(0..=1)).await;
+        let log = self.store.log.borrow();
+        let record = log.get(position.as_u64().unwrap() as usize);
+        Ok(record.map_or(Value::Null, |text| serde_json::from_str::<Value>(text).unwrap()["id"].clone()))
     }
 
     async fn lock(self: Rc<Self>, is_wanted: bool) -> Returned {

@@ -19,11 +19,18 @@ const DEEPEST: u64 = 2;
 pub struct Program {
     pub servers: Vec<Server>,
     pub is_workflow: bool,
-    /// The top run's, in tokens.
-    pub budget: Option<u64>,
+    /// The top run's.
+    pub budget: Option<Budget>,
     /// The agent's options or the workflow's steps, as JSON.
     definition: String,
     run_timeout: Option<u64>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Budget {
+    Tokens(u64),
+    /// In millionths of the currency.
+    Cost(u64),
 }
 
 struct Generator<'a> {
@@ -41,7 +48,7 @@ impl Program {
             if is_workflow { generator.workflow(0) } else { generator.agent(0, Manner::any(stage)) };
         Self {
             is_workflow,
-            budget: stage.chance(25).then(|| stage.roll(50..=600)),
+            budget: stage.chance(35).then(|| budget(stage)),
             definition: definition.to_string(),
             run_timeout: stage.chance(8).then(|| stage.roll(5..=60)),
             servers,
@@ -50,14 +57,22 @@ impl Program {
 
     /// The options of one run. `input` is for a workflow.
     pub fn options(&self, scope: Marks, input: &str) -> String {
+        let budget = self.budget.map(|budget| match budget {
+            Budget::Tokens(tokens) => json!({ "tokens": tokens }),
+            Budget::Cost(cost) => json!({ "cost": cost as f64 / 1e6 }),
+        });
         let run = json!({
             "scope": scope.label(),
-            "budget": { "tokens": self.budget },
+            "budget": budget,
             "timeouts": { "runMs": self.run_timeout },
         });
         let kind = if self.is_workflow { "workflow" } else { "agent" };
         format!(r#"{{"{kind}":{},"run":{run},"input":"{input}"}}"#, self.definition)
     }
+}
+
+fn budget(stage: &Stage) -> Budget {
+    if stage.chance(50) { Budget::Tokens(stage.roll(50..=600)) } else { Budget::Cost(stage.roll(100..=1500)) }
 }
 
 /// The first is cleared for everything, so that a chain can end in a model that takes labelled data.
@@ -66,6 +81,7 @@ fn model(stage: &Stage, number: usize) -> Model {
         number,
         protocol: *stage.pick(&Protocol::ALL),
         clearance: if number == 0 { Marks::ALL } else { Marks::any(stage) },
+        price: stage.roll(1..=4),
         concurrency: stage.chance(35).then(|| stage.roll(1..=2) as usize),
         per_minute: stage.chance(15).then(|| stage.roll(1..=4) as usize),
     }

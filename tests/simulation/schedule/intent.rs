@@ -5,6 +5,7 @@ use agentfold::event::Pending;
 use serde_json::{Value, json};
 
 use crate::marks::Marks;
+use crate::media;
 use crate::stage::Stage;
 use crate::tally::Seen;
 
@@ -76,5 +77,5 @@ impl User {
 /// Sometimes with a label of its own, and that label's mark.
 pub fn labelled_message(stage: &Stage, text: &str) -> Value {
     let marks = Marks::maybe_one(stage, 12);
-    json!({ "role": "user", "content": format!("{text}{marks}"), "scopes": marks.labels() })
+    json!({ "role": "user", "content": media::content(stage, format!("{text}{marks}")), "scopes": marks.labels() })
 }

@@ -1,5 +1,6 @@
 //! Plays one seed: some tabs take turns on their conversations, polled in an order that the dice choose.
 
+mod edits;
 mod episode;
 mod intent;
 mod tab;
@@ -27,13 +28,18 @@ pub fn play(stage: &Rc<Stage>) {
     }
     // Another conversation, which shares only the models and their limits.
     if stage.chance(12) {
-        tabs.push(Tab::new(stage, 1, None));
+        tabs.push(Tab::new(stage, stage.next_conversation(), None));
     }
 
     for _ in 0..MOST_TICKS {
         let first = stage.index(tabs.len());
         tabs.rotate_left(first);
-        tabs.retain_mut(|tab| tab.advance(&program));
+        let mut forks = Vec::new();
+        tabs.retain_mut(|tab| {
+            forks.extend(tab.fork());
+            tab.advance(&program)
+        });
+        tabs.append(&mut forks);
         if tabs.is_empty() {
             program.servers.iter().for_each(|server| conduct::check_server(stage, server));
             if let Some(store) = &store {

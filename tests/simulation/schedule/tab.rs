@@ -5,13 +5,11 @@ use std::rc::Rc;
 
 use agentfold::context::SharedContext;
 use agentfold::error::Code;
-use agentfold::field::Field;
 use agentfold::host::Millis;
-use agentfold::json::Document;
-use agentfold::message::Message;
 
 use super::Episode;
-use super::intent::{User, labelled_message};
+use super::edits::Edits;
+use super::intent::User;
 use crate::checks::{conduct, durability, effects};
 use crate::faulty::{Link, Store};
 use crate::generate::Program;
@@ -31,8 +29,9 @@ pub struct Tab {
     /// The length of the log when it was opened, or at the last write that was confirmed.
     stored: usize,
     has_unsaved: bool,
-    /// The head after each run.
-    snapshots: Vec<String>,
+    edits: Edits,
+    /// How many more forks it may make.
+    forks_left: u8,
     episode: Option<Episode>,
 }
 
@@ -47,9 +46,32 @@ impl Tab {
             next_turn: stage.roll(0..=15),
             stored: 0,
             has_unsaved: false,
-            snapshots: Vec::new(),
+            edits: Edits::default(),
+            forks_left: 2,
             episode: None,
         }
+    }
+
+    /// Sometimes gives a tab that goes on with a fork. Most are made at a pause, and some within a run.
+    pub fn fork(&mut self) -> Option<Self> {
+        let (stage, context) = (&self.stage, self.context.as_ref().filter(|_| self.forks_left > 0)?);
+        let is_in_run = self.episode.is_some();
+        let is_due = !is_in_run && stage.world.now() >= self.next_turn;
+        let is_paused = is_due && !context.borrow().pending().is_empty();
+        if !stage.happens(if is_paused { 35 } else { u64::from(is_due || is_in_run) }, Seen::Fork) {
+            return None;
+        }
+        stage.count_if(is_in_run, Seen::ForkInRun);
+        self.forks_left -= 1;
+
+        let copy = Rc::new(RefCell::new(context.borrow().fork()));
+        durability::round_trip(stage, &copy.borrow());
+        let mut fork = Self::new(stage, stage.next_conversation(), None);
+        stage.effects.borrow_mut().fork(self.conversation, fork.conversation, &copy.borrow().to_json());
+        self.edits.relatives.push(copy.clone());
+        fork.edits.relatives.push(context.clone());
+        stage.world.wake_at(stage.world.now());
+        Some(Self { context: Some(copy), forks_left: 0, next_turn: stage.world.now(), ..fork })
     }
 
     /// Does what is due now. Gives whether the tab is still open: most come back to work that is unfinished.
@@ -67,6 +89,7 @@ impl Tab {
                 episode.may_have_paused()
             } else if episode.link.is_some() && stage.happens(stage.weather.crash, Seen::Crash) {
                 stage.count_if(!episode.is_all_kept(), Seen::CrashInWrite);
+                durability::round_trip(&stage, &episode.run.context.borrow().fork());
                 self.context = None;
                 true
             } else {
@@ -74,7 +97,7 @@ impl Tab {
                 return true;
             };
             episode.link.iter().for_each(|link| link.sever());
-            if !stage.chance(if is_unfinished { 60 } else { 20 }) {
+            if !stage.chance(if is_unfinished || !self.edits.relatives.is_empty() { 60 } else { 20 }) {
                 return false;
             }
             self.next_turn = stage.world.now() + stage.roll(0..=8);
@@ -98,33 +121,15 @@ impl Tab {
                 durability::round_trip(stage, &context.as_ref()?.borrow())?
             }
         };
-        Some(self.context.insert(Rc::new(RefCell::new(fresh))).clone())
-    }
-
-    /// Sometimes restores the context or adds to it, outside a run.
-    fn edit(&mut self, context: &SharedContext) {
-        let (stage, mut context) = (&self.stage, context.borrow_mut());
-        if !self.snapshots.is_empty() && stage.chance(20) {
-            let snapshot = stage.pick(&self.snapshots);
-            // A snapshot of what was never stored is gone after a reopening.
-            if *snapshot != context.head_id() && context.restore(snapshot).is_ok() {
-                stage.note(|| format!("restores {snapshot}"));
-                stage.count(Seen::Restore);
-                stage.effects.borrow_mut().restore(self.conversation);
-                self.has_unsaved = true;
-            }
-        }
-        if stage.happens(6, Seen::Add) {
-            let json = labelled_message(stage, "added").to_string();
-            let message = Message::read(&Field::new(Document::trusted(&json).root(), "", Code::InvalidInput));
-            context.add(vec![message.unwrap()], &stage.world).unwrap();
-            self.has_unsaved = true;
-        }
+        // In place, so that its relatives see what it goes on to do.
+        let context = self.context.get_or_insert_default();
+        context.replace(fresh);
+        Some(context.clone())
     }
 
     fn begin(&mut self, program: &Program, context: &SharedContext) -> Episode {
-        self.edit(context);
         let stage = self.stage.clone();
+        self.has_unsaved |= self.edits.apply(&stage, &mut context.borrow_mut(), self.conversation);
         let unsaved = (self.has_unsaved && self.store.is_some()).then(|| context.borrow().to_json());
         let length_before = context.borrow().next_position();
         let link = self.store.as_ref().map(|store| Link::new(&stage, store));
@@ -182,7 +187,7 @@ impl Tab {
                 self.user.confirm();
             }
         }
-        self.snapshots.push(episode.run.context.borrow().head_id());
+        self.edits.snapshots.push(episode.run.context.borrow().head_id());
         let Some(link) = &episode.link else { return };
         if let Some(confirmed) = link.confirmed.get() {
             (self.stored, self.has_unsaved) = (confirmed, false);

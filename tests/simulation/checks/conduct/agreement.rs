@@ -54,7 +54,7 @@ fn check_result(episode: &Episode, records: &[&Record]) -> Verdict {
     let replies: Vec<_> = records.iter().filter(|it| it.lane.is_empty() && it.turn.is_some()).collect();
     if let Some(last) = replies.last() {
         ensure!(result["steps"] == replies.len(), "{result} is of {} steps", replies.len());
-        ensure!(result["text"] == last.message.content, "{result} is not of the last reply");
+        ensure!(result["text"] == last.message.text(), "{result} is not of the last reply");
     }
     Ok(())
 }
@@ -66,7 +66,7 @@ fn recorded_fact<'a>(record: &'a Record) -> Option<Fact<'a>> {
     } else if message.role == "tool" {
         Some(Fact::Result { call_id: message.tool_call_id, is_error: message.is_error })
     } else {
-        record.turn.as_ref().map(|_| Fact::Reply(&message.content))
+        record.turn.as_ref().map(|_| Fact::Reply(message.text()))
     }
 }
 

@@ -6,11 +6,11 @@ use serde_json::json;
 
 use crate::checks::{Verdict, ensure};
 use crate::faulty::Server;
-use crate::generate::Program;
+use crate::generate::{Budget, Program};
 use crate::history::History;
 use crate::schedule::Episode;
 use crate::sim::{EPOCH, say};
-use crate::stage::Stage;
+use crate::stage::{Exchange, Stage};
 use crate::tally::Seen;
 
 const MINUTE: u64 = 60_000;
@@ -59,7 +59,9 @@ pub fn check_steps(stage: &Stage, history: &History) -> Verdict {
         let taken = steps.entry(record.lane).or_insert(0);
         *taken += 1;
         let limit = stage.step_limits.borrow()[agent];
-        ensure!(*taken <= limit, "agent {agent} took {taken} steps, over its {limit}");
+        // A merge can bring steps that another branch took. They count, but no limit can keep them out.
+        let is_merged = !record.origin.is_empty();
+        ensure!(is_merged || *taken <= limit, "agent {agent} took {taken} steps, over its {limit}");
     }
     Ok(())
 }
@@ -68,13 +70,20 @@ pub fn check_steps(stage: &Stage, history: &History) -> Verdict {
 pub fn check_budget(stage: &Stage, program: &Program, episode: &Episode, history: &History) -> Verdict {
     let Some(budget) = program.budget.filter(|_| episode.is_all_kept()) else { return Ok(()) };
     let (exchanges, records) = (stage.exchanges.borrow(), history.last_run());
+    let (Budget::Tokens(limit) | Budget::Cost(limit)) = budget;
+    let price = |exchange: &Exchange| match budget {
+        Budget::Tokens(_) => exchange.tokens,
+        Budget::Cost(_) => exchange.tokens * program.servers[exchange.model].model.price,
+    };
+    let is_exceeded = episode.result.as_ref().is_some_and(|result| result["status"] == "budget_exceeded");
+    stage.count_if(is_exceeded && matches!(budget, Budget::Cost(_)), Seen::CostBudgetExceeded);
     // Within one millisecond, a child may start a request before its sibling's reply ends.
     let has_siblings = history.records.iter().filter(|record| record.kind == "child").count() > 1;
     for exchange in exchanges.iter().filter(|exchange| exchange.actor == episode.actor) {
         let end = EPOCH + exchange.time + u64::from(!has_siblings);
         let replies = records.iter().filter(|record| record.date < end).filter_map(|record| record.request());
-        let spent: u64 = replies.map(|request| exchanges[request].tokens).sum();
-        ensure!(spent < budget, "a request began at {} ms, with {spent} of {budget} spent", exchange.time);
+        let spent: u64 = replies.map(|request| price(&exchanges[request])).sum();
+        ensure!(spent < limit, "a request began at {} ms, with {spent} of {limit} spent", exchange.time);
     }
     Ok(())
 }
