@@ -55,7 +55,7 @@ export function fromLanguageModel<Model extends LanguageModel>(
 
 function checkModel(model: LanguageModel): void {
   if (typeof model?.doStream !== "function") {
-    throw refusal('model must be a provider\'s language model, such as openai("gpt-5") gives');
+    throw refusal('model must be a provider\'s language model, such as openai("gpt-6.2-sol") gives');
   }
   if (!VERSIONS.includes(model.specificationVersion)) {
     throw refusal(

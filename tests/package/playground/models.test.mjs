@@ -32,7 +32,7 @@ for (const [preset, url, header] of [
   ["Anthropic", "https://api.anthropic.com/v1/messages", "x-api-key"],
   [
     "Gemini",
-    "https://generativelanguage.googleapis.com/v1beta/models/gemini-2.5-flash:streamGenerateContent?alt=sse",
+    "https://generativelanguage.googleapis.com/v1beta/models/gemini-flash-latest:streamGenerateContent?alt=sse",
     "x-goog-api-key",
   ],
 ]) {
