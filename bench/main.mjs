@@ -10,7 +10,10 @@ import { sizesPart } from "./parts/sizes.mjs";
 import { writeDocument } from "./report/document.mjs";
 import { describeSetup } from "./report/setup.mjs";
 
-/** Each gives `{ markdown, chart? }`, or nothing if the options leave it nothing to measure. */
+/**
+ * Each gives `{ markdown, targets?, chart? }`, or nothing if the options leave it nothing to measure. The targets
+ * are the project's own business: they are printed, and stay out of the manual.
+ */
 const PARTS = {
   node: nodePart,
   sizes: sizesPart,
@@ -32,6 +35,7 @@ for (const name of options.parts) {
   if (!result) continue;
   console.error(`The part "${name}" took ${Math.round((performance.now() - start) / 1000)} s.`);
   console.log(`${result.markdown}\n`);
+  if (result.targets) console.log(`${result.targets}\n`);
   sections.push(result.markdown);
   chart ??= result.chart;
 }

@@ -19,32 +19,37 @@ const CASES = [
 
 export async function memoryPart({ contenders }) {
   if (!contenders.includes("agentfold")) return undefined;
-  const rows = [];
-  for (const shape of CASES) rows.push(await contextRow(shape));
-  const header = [
-    "Contexts",
-    "Messages in each",
-    "Characters in each",
-    "Text",
-    "Held by each",
-    "Limit",
-    "Result",
-  ];
-  const limit = "The limit for a context is three times its text, plus 256 bytes a message.";
-  return section("Memory", limit, table(header, rows), await peakSentence());
+  const measured = [];
+  for (const shape of CASES) measured.push(await measureContexts(shape));
+  const peak = await measurePeak();
+
+  const header = ["Contexts", "Messages in each", "Characters in each"];
+  const rows = measured.map(({ cells, textBytes, held }) => [
+    ...cells,
+    kilobytes(textBytes),
+    kilobytes(held),
+  ]);
+  const verdicts = measured.map(({ cells, held, limit }) => [
+    ...cells,
+    kilobytes(limit),
+    verdict(held, limit),
+  ]);
+  const peakSentence = `In Node, the 500 runs of \`concurrent\` peak at ${rounded(peak / 1e6)} MB. A Worker has ${WORKER_BYTES / 1e6} MB.`;
+  return {
+    ...section("Memory", table([...header, "Text", "Held by each"], rows), peakSentence),
+    targets: `${table([...header, "Limit", "Result"], verdicts)}\n\nThe peak: ${verdict(peak, WORKER_BYTES)}.`,
+  };
 }
 
-async function contextRow({ contexts, messages, length }) {
+/** The limit for a context is three times its text, plus 256 bytes a message. */
+async function measureContexts({ contexts, messages, length }) {
   const shape = [contexts, messages, length];
   const program = join(PROGRAMS, "context.mjs");
   const { held, entries, textBytes } = await runNode(["--expose-gc", program, ...shape.map(String)]);
-  const limit = 3 * textBytes + 256 * entries;
-  return [...shape.map(rounded), ...[textBytes, held, limit].map(kilobytes), verdict(held, limit)];
+  return { cells: shape.map(rounded), held, textBytes, limit: 3 * textBytes + 256 * entries };
 }
 
-async function peakSentence() {
+async function measurePeak() {
   const bundle = await bundleContender("agentfold", "openai-compat", "browser");
-  const peak = await runNode([join(PROGRAMS, "peak.mjs"), bundle]);
-  const limit = `a Worker's ${WORKER_BYTES / 1e6} MB: ${verdict(peak, WORKER_BYTES)}`;
-  return `In Node, the 500 runs of \`concurrent\` peak at ${rounded(peak / 1e6)} MB, against ${limit}.`;
+  return runNode([join(PROGRAMS, "peak.mjs"), bundle]);
 }

@@ -14,7 +14,8 @@ export async function nodePart(options) {
   const { rows, runs } = await measure(node, PLAN, options);
   if (rows.length === 0) return undefined;
   return {
-    ...section("Node", `CPU time. ${mediansOf(runs)}`, timingTable(rows), targetTable(rows)),
+    ...section("Node", `CPU time. ${mediansOf(runs)}`, timingTable(rows)),
+    targets: targetTable(rows),
     chart: drawChart(rows.filter(({ workload }) => CHARTED.includes(workload))),
   };
 }

@@ -20,15 +20,23 @@ export async function scalingPart(options) {
   if (rows.length === 0) return undefined;
 
   const msOf = (name) => rows.find(({ workload }) => workload === name).figures.agentfold.ms;
-  const lines = pairs.map(({ what, workloads }) => {
+  const measured = pairs.map(({ what, workloads }) => {
     const [small, large] = workloads.map(msOf);
-    const names = workloads.map((name) => `\`${name}\``).join(" to ");
-    return [what, names, ...[small, large, large / small].map(rounded), verdict(large / small, MOST_GROWTH)];
+    return { what, names: workloads.map((name) => `\`${name}\``).join(" to "), small, large };
   });
-  const header = ["Ten times the", "Workloads", "From (ms)", "To (ms)", "Growth", `At most ${MOST_GROWTH}`];
-  return section(
-    "Scaling",
-    `agentfold's CPU time for a pass in Node. ${mediansOf(runs)}`,
-    table(header, lines),
-  );
+  const lines = measured.map(({ what, names, small, large }) => [
+    what,
+    names,
+    ...[small, large, large / small].map(rounded),
+  ]);
+  const verdicts = measured.map(({ what, small, large }) => [what, verdict(large / small, MOST_GROWTH)]);
+  const header = ["Ten times the", "Workloads", "From (ms)", "To (ms)", "Growth"];
+  return {
+    ...section(
+      "Scaling",
+      `agentfold's CPU time for a pass in Node. ${mediansOf(runs)}`,
+      table(header, lines),
+    ),
+    targets: table(["Ten times the", `Growth of at most ${MOST_GROWTH}`], verdicts),
+  };
 }

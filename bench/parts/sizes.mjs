@@ -4,12 +4,7 @@ import { readFile } from "node:fs/promises";
 import { gzippedSize, measureSizes, SIZE_TITLES } from "../../scripts/size.mjs";
 import { bundleContender } from "../bundle.mjs";
 import { CONTENDERS } from "../contenders/index.mjs";
-import { kilobytes, section, table, verdict } from "../report/markdown.mjs";
-
-const TARGETS = {
-  default: { must: 175_000, goal: 100_000 },
-  slim: { must: 140_000, goal: 90_000 },
-};
+import { kilobytes, section, table } from "../report/markdown.mjs";
 
 export async function sizesPart({ contenders }) {
   const entries = contenders.includes("agentfold") && (await entryTable());
@@ -27,10 +22,6 @@ async function bundleTable(contenders) {
 
 async function entryTable() {
   const sizes = await measureSizes("bench");
-  const rows = Object.entries(TARGETS).map(([key, { must, goal }]) => [
-    SIZE_TITLES[key],
-    kilobytes(sizes[key]),
-    ...[must, goal].map((limit) => `${kilobytes(limit)}: ${verdict(sizes[key], limit)}`),
-  ]);
-  return table(["All of agentfold's main entry", "Gzipped", "Must", "Goal"], rows);
+  const rows = Object.entries(SIZE_TITLES).map(([key, title]) => [title, kilobytes(sizes[key])]);
+  return table(["All of agentfold's main entry", "Gzipped"], rows);
 }
