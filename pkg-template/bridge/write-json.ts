@@ -1,8 +1,8 @@
-// `JSON.stringify` with bounded time and memory, whatever the value.
+// `JSON.stringify` with a bound on its time and memory.
 //
 // A replacer could not do this: it runs after a Buffer's `toJSON`, which makes an array of every byte, and it visits
 // a shared object once for each way to it. So the value is first copied to plain data and measured. The copy shares
-// what the value shares.
+// the large objects that the value shares.
 
 export type Path = readonly (string | number)[];
 
@@ -10,7 +10,7 @@ export type Path = readonly (string | number)[];
 export interface Conversions {
   /** Gives what to write for anything but a string or bytes. `value` is `original` after its `toJSON`. */
   convert(value: unknown, original: unknown, path: Path): unknown;
-  /** Gives what to write for an object within itself. */
+  /** Gives what to write for an object of a cycle that is met again. */
   circular(path: Path): unknown;
 }
 
@@ -18,34 +18,57 @@ export interface Conversions {
 const MOST_LEVELS = 500;
 /** Objects in a cycle look different from each way in, and the number of ways can grow exponentially. */
 const MOST_REPEATED_MEMBERS = 250_000;
+/** Getters and `toJSON` can make new objects without end, and each takes far more memory than its JSON. */
+const MOST_OBJECTS_PER_MB = 31_250;
+/** A smaller object is copied again, since remembering every object would cost more. */
+const FEWEST_SHARED_MEMBERS = 64;
 /** A multiple of three, so that each piece's base64 needs no padding. */
 const BASE64_PIECE = 3 << 12;
 /** As in `"0":0,`. */
 const SHORTEST_MEMBER = 6;
 
-/** An object that is being copied, one whose copy holds only where it was made, or a copy to share. */
-type Visit = "open" | "circular" | { copy: unknown; size: number };
+/** An object whose copy holds only where it was made, or a copy to share. */
+type Visit = "circular" | { copy: unknown; size: number };
+
+/** How often an object of a cycle is written. */
+type Repetition = "for each way to it" | "once";
+
+class TooManyRepeats extends Error {}
 
 /** Bytes become base64. Throws a `RangeError` for what is too large or too deep. */
 export function writeJson(value: unknown, conversions: Conversions, mostMb: number): string {
-  const json = JSON.stringify(new Copier(conversions, mostMb).copy(value)) ?? "null";
+  const json = JSON.stringify(copyWithin(value, conversions, mostMb)) ?? "null";
   checkSize(json.length, mostMb);
   return json;
+}
+
+function copyWithin(value: unknown, conversions: Conversions, mostMb: number): unknown {
+  try {
+    return new Copier(conversions, mostMb, "for each way to it").copy(value);
+  } catch (thrown) {
+    if (!(thrown instanceof TooManyRepeats)) throw thrown;
+    return new Copier(conversions, mostMb, "once").copy(value);
+  }
 }
 
 class Copier {
   readonly #conversions: Conversions;
   readonly #mostMb: number;
+  readonly #repetition: Repetition;
   readonly #path: (string | number)[] = [];
+  readonly #ancestors: object[] = [];
   readonly #visits = new Map<unknown, Visit>();
   /** The least number of characters that the JSON so far can have. */
   #size = 0;
   #cycles = 0;
+  #objects = 0;
+  #members = 0;
   #repeatedMembers = 0;
 
-  constructor(conversions: Conversions, mostMb: number) {
+  constructor(conversions: Conversions, mostMb: number, repetition: Repetition) {
     this.#conversions = conversions;
     this.#mostMb = mostMb;
+    this.#repetition = repetition;
   }
 
   copy(original: unknown): unknown {
@@ -57,16 +80,22 @@ class Copier {
       this.#grow(earlier.size);
       return earlier.copy;
     }
-    if (earlier === "open") {
+    if (this.#ancestors.includes(original) || (earlier === "circular" && this.#repetition === "once")) {
       this.#cycles++;
       return this.#leaf(this.#conversions.circular(this.#path));
     }
     const size = this.#size;
     const cycles = this.#cycles;
-    this.#visits.set(original, "open");
+    const members = this.#members;
+    this.#ancestors.push(original);
     const bytes = bytesOf(original);
     const copy = bytes ? this.#base64(bytes) : this.#copyConverted(original, earlier === "circular");
-    this.#visits.set(original, this.#cycles > cycles ? "circular" : { copy, size: this.#size - size });
+    this.#ancestors.pop();
+    if (this.#cycles > cycles) {
+      this.#visits.set(original, "circular");
+    } else if (this.#members - members >= FEWEST_SHARED_MEMBERS) {
+      this.#visits.set(original, { copy, size: this.#size - size });
+    }
     return copy;
   }
 
@@ -116,11 +145,13 @@ class Copier {
   }
 
   #enter(members: number, isRepeat: boolean): void {
+    this.#members += members;
     if (isRepeat) this.#repeatedMembers += members;
-    if (this.#repeatedMembers > MOST_REPEATED_MEMBERS) {
-      throw new RangeError(
-        "its objects refer to each other in too many ways; pick the fields that are needed",
-      );
+    if (this.#repeatedMembers > MOST_REPEATED_MEMBERS) throw new TooManyRepeats();
+
+    const mostObjects = this.#mostMb * MOST_OBJECTS_PER_MB;
+    if (++this.#objects > mostObjects) {
+      throw new RangeError(`it has over ${mostObjects} objects and arrays; ask for less`);
     }
   }
 

@@ -9,6 +9,7 @@ import { modelFor, textReply } from "../support/openai.mjs";
 import { runProgram } from "../support/program.mjs";
 import { stubProvider } from "../support/provider.mjs";
 import { sseResponse } from "../support/sse.mjs";
+import { callOnce, simpleTool } from "../support/tools.mjs";
 import { AWKWARD_RESULTS } from "./fixtures/awkward-results.mjs";
 
 /** Too little for any of the results to be written out. */
@@ -40,6 +41,27 @@ for (const [name, { refused }] of Object.entries(AWKWARD_RESULTS)) {
     assert.deepEqual(errors, [true, true]);
     assert.match(said, refused);
     assert.equal(kept, "Still here");
+  });
+}
+
+class Model {
+  toJSON() {
+    return { ...this };
+  }
+}
+
+for (const Row of [Object, Model]) {
+  test(`rows of ${Row.name} that all refer to each other are each written once`, async () => {
+    const rows = (length, kind) =>
+      Array.from({ length }, (_, index) => Object.assign(new Row(), { name: `${kind} ${index}` }));
+    const posts = rows(10, "post");
+    const tags = rows(6, "tag");
+    for (const post of posts) post.tags = [...tags];
+    for (const tag of tags) tag.posts = [...posts];
+    const { content } = await callOnce(simpleTool("give", () => posts));
+
+    const names = [...posts, ...tags].map(({ name }) => name);
+    assert.deepEqual(content.match(/(post|tag) \d/g).sort(), names.sort());
   });
 }
 
