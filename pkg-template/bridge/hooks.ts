@@ -3,11 +3,12 @@
 import type { AgentContext } from "../context.js";
 import { toolContent } from "../tool-content.js";
 import type { Part } from "../types/messages.js";
-import { encode, encodeWithin, isObject, LARGEST_REPLY_MB } from "./encode.js";
+import { encodeWithin, isObject, LARGEST_REPLY_MB } from "./encode.js";
 import { reviveResult } from "./events.js";
 import { type CallEnvironment, wrap } from "./handler.js";
 import { choiceSpec } from "./models.js";
 import { encodeResult } from "./results.js";
+import { refuseBareMessages, type StrayValue, warnOfFalse } from "./stray-values.js";
 import { toolSpecs } from "./tools.js";
 
 type Fields = Record<string, unknown>;
@@ -19,9 +20,9 @@ interface Translation {
   change?(change: Fields, environment: CallEnvironment): Fields;
   /**
    * Looks at a returned value that is no change. Most are what a hook that only observes happens to return, but
-   * some come from a guard that would do nothing. `given` is the input as it was before the hook could change it.
+   * some come from a guard that would do nothing.
    */
-  stray?(returned: unknown, hook: object, given: () => Fields): void;
+  stray?(stray: StrayValue): void;
 }
 
 const INPUT_ONLY = ["deps", "scopes", "context", "step", "call"];
@@ -52,35 +53,22 @@ const TRANSLATIONS: Record<string, Translation> = {
   },
 };
 
-function refuseBareMessages(returned: unknown, _hook: object, given: () => Fields): void {
-  if (!Array.isArray(returned)) return;
-  const holdsMessages = returned.length === 0 || returned.some((item) => isObject(item) && "role" in item);
-  // The input itself, unchanged, is what `(input) => (seen = input.messages)` returns.
-  if (holdsMessages && encode(returned, "hook_failed") !== JSON.stringify(given().messages)) {
-    throw new TypeError("it returned an array, which would change nothing: return { messages }");
-  }
-}
-
-const warnedHooks = new WeakSet<object>();
-
-/** It cannot be an error, since `debug && log(call)` gives `false` too. */
-function warnOfFalse(returned: unknown, hook: object): void {
-  if (returned !== false || warnedHooks.has(hook)) return;
-  warnedHooks.add(hook);
-  console.warn(
-    "agentfold: beforeTool returned false, and the tool runs. To deny a call, return { deny: reason }.",
-  );
-}
-
 export function hookSpecs(hooks: unknown): unknown {
   if (!isObject(hooks)) return hooks;
   const specs = { ...hooks };
   for (const [name, translation] of Object.entries(TRANSLATIONS)) {
     specs[name] = wrap<Fields>(hooks[name], async (fields, environment) => {
       const input = { ...(translation.input?.(fields, environment) ?? fields), deps: environment.deps };
-      const returned = await (hooks[name] as (input: Fields) => unknown)(input);
+      const hook = hooks[name] as (input: Fields) => unknown;
+      const outcome = hook.call(hooks, input);
+      const returned = await outcome;
       if (!isObject(returned)) {
-        translation.stray?.(returned, hooks[name] as object, () => JSON.parse(environment.inputJson));
+        translation.stray?.({
+          returned,
+          hook,
+          wasPromised: outcome !== returned,
+          inputJson: environment.inputJson,
+        });
         return "null";
       }
       // A hook may spread its input into its change.

@@ -149,7 +149,8 @@ for (const name of HOOK_NAMES) {
 for (const [description, beforeRun] of Object.entries({
   "redacted messages": ({ messages }) => messages.map((message) => ({ ...message, content: "[card]" })),
   "messages that it changed in place": ({ messages }) => messages.fill(userMessage("[card]")),
-  "no messages": async () => [],
+  "labelled messages": async ({ messages }) => messages.map((message) => ({ ...message, scopes: ["pii"] })),
+  "no messages": ({ messages }) => messages.filter(({ content }) => !content.includes("4111")),
 })) {
   test(`a beforeRun that returns a bare array of ${description} fails, and nothing is sent`, async () => {
     const model = testModel([{ text: "Hi" }]);
@@ -159,19 +160,35 @@ for (const [description, beforeRun] of Object.entries({
   });
 }
 
-test("a beforeTool that returns false still runs the tool, with one warning", async (t) => {
-  const warn = t.mock.method(console, "warn", () => {});
-  const hooks = { beforeTool: () => false };
-  assert.equal((await callOnce(ping, {}, { hooks })).result, "pong");
-  assert.equal((await callOnce(ping, {}, { hooks })).result, "pong");
+for (const [description, hooks, advice] of [
+  ["a beforeTool that returns false", { beforeTool: () => false }, /beforeTool.*\{ deny/],
+  [
+    "a beforeRun that promises an empty array",
+    { beforeRun: () => Promise.all([]) },
+    /beforeRun.*\{ messages/,
+  ],
+]) {
+  test(`${description} stops nothing, and gets one warning`, async (t) => {
+    const warn = t.mock.method(console, "warn", () => {});
+    assert.equal((await callOnce(ping, {}, { hooks })).result, "pong");
+    assert.equal((await callOnce(ping, {}, { hooks })).result, "pong");
 
-  assert.equal(warn.mock.callCount(), 1);
-  assert.match(warn.mock.calls[0].arguments[0], /beforeTool.*\{ deny/);
-});
+    assert.equal(warn.mock.callCount(), 1);
+    assert.match(warn.mock.calls[0].arguments[0], advice);
+  });
+}
 
 test("what a hook that only observes happens to return is ignored", async (t) => {
   const warn = t.mock.method(console, "warn", () => {});
-  for (const observe of [() => 1, () => true, () => "Logged", () => [undefined], (input) => input.messages]) {
+  for (const observe of [
+    () => 1,
+    () => true,
+    () => "Logged",
+    () => [undefined],
+    () => [{ id: 1, role: "user" }],
+    ({ messages }) => messages,
+    ({ messages }) => messages?.map((message) => ({ id: 1n, ...message })),
+  ]) {
     const hooks = Object.fromEntries(HOOK_NAMES.map((name) => [name, observe]));
     assert.equal((await callOnce(ping, {}, { hooks })).content, "pong");
   }
