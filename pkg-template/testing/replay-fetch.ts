@@ -1,8 +1,10 @@
+import { mask, type Source } from "../bridge/mask.js";
 import { AgentError } from "../errors.js";
 import { type Exchange, type Recording, readRequest } from "./recording.js";
 
 /** The ids that agentfold makes for calls that came without one. They differ from run to run. */
 const FRESH_ID = /^[A-Za-z0-9]{9}$/;
+const MASK = "[redacted]";
 const ID_PATH = /\.(id|call_id|tool_call_id|tool_use_id)$/;
 
 /** A `fetch` that answers from a recording. Each exchange serves once, in whatever order it is asked for. */
@@ -15,8 +17,10 @@ export function replayFetch(recording: Recording): typeof fetch {
   }
   const unused = [...recording.exchanges];
   return async (input, init) => {
-    const { request } = await readRequest(input, init);
-    const differences = unused.map((exchange) => findDifference(exchange.request, request, "request"));
+    const { request, source } = await readRequest(input, init);
+    const differences = unused.map((exchange) =>
+      findDifference(exchange.request, request, "request", source),
+    );
     const index = differences.indexOf(undefined);
     if (index < 0) {
       const reason = differences[0] ?? `all ${recording.exchanges.length} of its exchanges are used`;
@@ -37,23 +41,42 @@ function respond({ status, headers, body, failed }: Exchange["response"]): Respo
   return new Response(stream, { status, headers });
 }
 
-function findDifference(recorded: unknown, sent: unknown, path: string): string | undefined {
+function findDifference(recorded: unknown, sent: unknown, path: string, source: Source): string | undefined {
   if (isContainer(recorded) && isContainer(sent) && Array.isArray(recorded) === Array.isArray(sent)) {
     for (const key of new Set([...Object.keys(recorded), ...Object.keys(sent)])) {
       const step = Array.isArray(sent) ? `[${key}]` : `.${key}`;
-      const difference = findDifference(recorded[key], sent[key], path + step);
+      const difference = findDifference(recorded[key], sent[key], path + step, source);
       if (difference) return difference;
     }
     return undefined;
   }
   const areFreshIds = ID_PATH.test(path) && FRESH_ID.test(String(recorded)) && FRESH_ID.test(String(sent));
-  if (recorded === sent || areFreshIds) return undefined;
+  if (recorded === sent || areFreshIds || isMaskedOtherwise(recorded, sent, source)) return undefined;
 
   const before = JSON.stringify(recorded) ?? "absent";
   const now = JSON.stringify(sent) ?? "absent";
   let same = 0;
   while (same < now.length && before[same] === now[same]) same++;
   return `${path} was ${around(before, same)}, and is now ${around(now, same)}`;
+}
+
+/** The release that made the recording may have masked less than this one does, or more. */
+function isMaskedOtherwise(recorded: unknown, sent: unknown, source: Source): boolean {
+  if (typeof recorded !== "string" || typeof sent !== "string") return false;
+  return (sent.includes(MASK) && mask(recorded, source) === sent) || fitsMasked(recorded, sent);
+}
+
+function fitsMasked(masked: string, text: string): boolean {
+  const [first = "", ...others] = masked.split(MASK);
+  const last = others.pop();
+  if (last === undefined || !text.startsWith(first)) return false;
+  let end = first.length;
+  for (const piece of others) {
+    const start = text.indexOf(piece, end);
+    if (start < 0) return false;
+    end = start + piece.length;
+  }
+  return text.slice(end).endsWith(last);
 }
 
 function around(text: string, index: number): string {
