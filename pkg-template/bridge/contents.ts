@@ -26,7 +26,9 @@ export function contentsOf(thrown: unknown): string | undefined {
 function isOpaque(value: object): boolean {
   if (value instanceof Request || value instanceof Response || value instanceof Promise) return true;
   if (isBytes(value)) return value.byteLength > MOST_CHARACTERS;
-  const isReadable = [DOMException, Headers, URL, URLSearchParams].some((kind) => value instanceof kind);
+  const isReadable = [AbortSignal, DOMException, Headers, URL, URLSearchParams].some(
+    (kind) => value instanceof kind,
+  );
   return NODE_INSPECT in value && !isReadable;
 }
 

@@ -4,8 +4,9 @@ use base64ct::{Base64, Encoding};
 use percent_encoding::percent_decode_str;
 
 use super::Secrets;
+use super::names::Naming;
 use super::secret::Secret;
-use super::shapes::{has_key_prefix, is_credential_name, is_credential_parameter, is_word_sign};
+use super::shapes::{has_key_prefix, is_word_sign, looks_generated};
 
 /// The schemes that mark a credential, under whatever header's name.
 const SCHEMES: [&str; 2] = ["bearer", "basic"];
@@ -38,22 +39,22 @@ impl Secrets {
         }
         for parameter in query.split('&') {
             let (name, value) = parameter.split_once('=').unwrap_or(("key", parameter));
-            if is_credential_parameter(name) || has_key_prefix(value) {
-                // Servers disagree on whether a plus sign is a space.
-                for reading in [value.to_owned(), decoded(value), decoded(&value.replace('+', " "))] {
-                    self.add_key(&reading);
-                }
+            // Servers disagree on whether a plus sign is a space.
+            for reading in [value.to_owned(), decoded(value), decoded(&value.replace('+', " "))] {
+                self.add_value(Naming::of_parameter(name), &reading);
             }
         }
     }
 
     fn add_header(&mut self, name: &str, value: &str) {
         let (scheme, token) = split(value, ' ');
+        let has_scheme = SCHEMES.iter().any(|it| it.eq_ignore_ascii_case(scheme));
+        let naming = if has_scheme { Naming::Credential } else { Naming::of(name) };
         if name.eq_ignore_ascii_case("cookie") {
             value.split(';').for_each(|cookie| self.add_cookie(cookie));
-        } else if is_credential_name(name) || SCHEMES.iter().any(|it| it.eq_ignore_ascii_case(scheme)) {
+        } else if naming == Naming::Credential && !token.is_empty() {
             // The token of `Bearer token` is echoed by itself too.
-            self.insert(if token.is_empty() { Secret::key(value) } else { Secret::private(value) });
+            self.insert(Secret::private(value));
             self.add_key(token.trim_ascii());
             if let Some(login) =
                 Base64::decode_vec(token).ok().filter(|_| scheme.eq_ignore_ascii_case("basic"))
@@ -61,8 +62,27 @@ impl Secrets {
                 self.add_login(&String::from_utf8_lossy(&login));
             }
         } else {
-            let words = value.split(|letter| !is_word_sign(letter));
-            words.filter(|word| has_key_prefix(word)).for_each(|key| self.add_key(key));
+            self.add_value(naming, value);
+        }
+    }
+
+    fn add_value(&mut self, naming: Naming, value: &str) {
+        match naming {
+            Naming::Credential => self.add_key(value),
+            Naming::Key if looks_generated(value) => self.add_key(value),
+            Naming::Key => self.insert(Secret::outside_replies(value)),
+            Naming::Unknown if looks_generated(value) => self.insert(Secret::doubtful(value)),
+            Naming::Unknown | Naming::NoCredential => {}
+        }
+        // A gateway's header may hold JSON with the key for the next server.
+        let mut word_before = "";
+        for word in value.split(|letter| !is_word_sign(letter)).filter(|word| !word.is_empty()) {
+            if has_key_prefix(word)
+                || (looks_generated(word) && Naming::of(word_before) == Naming::Credential)
+            {
+                self.add_key(word);
+            }
+            word_before = word;
         }
     }
 
@@ -70,7 +90,7 @@ impl Secrets {
     fn add_cookie(&mut self, cookie: &str) {
         let (name, value) = split(cookie, '=');
         let value = value.trim_ascii().trim_matches('"');
-        let is_key = is_credential_name(name) || name.to_ascii_lowercase().contains("sess");
+        let is_key = Naming::of(name).is_key() || name.to_ascii_lowercase().contains("sess");
         self.insert(if is_key { Secret::password(value) } else { Secret::private(value) });
     }
 
@@ -86,7 +106,8 @@ impl Secrets {
 
 fn is_token(text: &str) -> bool {
     let is_random = |run: &str| run.len() >= SHORTEST_RANDOM_RUN && run.bytes().any(|it| it.is_ascii_digit());
-    text.len() >= SHORTEST_TOKEN && text.split(|letter: char| !letter.is_ascii_alphanumeric()).any(is_random)
+    let mut runs = text.split(|letter: char| !letter.is_ascii_alphanumeric());
+    text.len() >= SHORTEST_TOKEN && (looks_generated(text) || runs.any(is_random))
 }
 
 fn decoded(text: &str) -> String {

@@ -4,6 +4,7 @@
 //! This is the only masker. Recordings, MCP and the AI SDK's models reach it through the binding.
 
 mod credentials;
+mod names;
 mod secret;
 mod shapes;
 

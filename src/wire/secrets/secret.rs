@@ -8,8 +8,10 @@ use super::shapes::is_wordlike;
 const SHORTEST_SECRET: usize = 5;
 /// Changing an answer does more harm than changing an error, so there only what cannot be ordinary text counts.
 const SHORTEST_KEY: usize = 20;
-/// A word is quoted as a key if one of these comes shortly before it.
-const CUES: [&str; 3] = ["key", "token", "bearer"];
+/// Less of a secret's start gives nothing away, and is how many ordinary texts end.
+const SHORTEST_START: usize = 4;
+/// A text is quoted as a key if one of the three words before it ends in one of these.
+const CUES: [&str; 4] = ["key", "token", "bearer", "credential"];
 const CUE_DISTANCE: usize = 24;
 /// The most bytes that stand for one, as in `\\u002f`.
 const LONGEST_ESCAPE: usize = 7;
@@ -28,8 +30,8 @@ pub enum Strength {
     Key,
     /// Hidden in errors and recordings.
     Private,
-    /// Most likely a placeholder for a server that wants no key, such as `ollama`. Hidden where it is quoted as one.
-    Word,
+    /// A placeholder such as `ollama`, or a random value under an unknown name. Hidden where it is quoted as a key.
+    Doubtful,
 }
 
 /// How a text goes on from some position.
@@ -43,10 +45,19 @@ enum Match {
 impl Secret {
     pub fn key(text: &str) -> Option<Self> {
         if text.len() < SHORTEST_KEY && is_wordlike(text) {
-            Self::new(text, Strength::Word)
+            Self::doubtful(text)
         } else {
             Self::password(text)
         }
+    }
+
+    /// As `key`, for what may be only an id.
+    pub fn outside_replies(text: &str) -> Option<Self> {
+        if is_wordlike(text) { Self::doubtful(text) } else { Self::private(text) }
+    }
+
+    pub fn doubtful(text: &str) -> Option<Self> {
+        Self::new(text, Strength::Doubtful)
     }
 
     /// Unlike a key, it is never a placeholder.
@@ -84,7 +95,7 @@ impl Secret {
             let found = self.find(text, from)?;
             let is_whole_word = !text.as_bytes().get(found.end).is_some_and(u8::is_ascii_alphabetic);
             let is_quoted = || is_whole_word && (is_refusal || follows_cue(text, found.start));
-            if self.strength != Strength::Word || is_quoted() {
+            if self.strength != Strength::Doubtful || is_quoted() {
                 return Some(found);
             }
             from = found.end;
@@ -94,7 +105,8 @@ impl Secret {
     /// Where the secret starts, if the text ends within it.
     pub fn find_cut(&self, text: &str) -> Option<usize> {
         let earliest = text.len().saturating_sub(self.text.len() * LONGEST_ESCAPE);
-        (earliest..text.len()).find(|&start| matches!(self.match_at(text, start), Some(Match::Cut)))
+        let latest = text.len().checked_sub(SHORTEST_START)?;
+        (earliest..=latest).find(|&start| matches!(self.match_at(text, start), Some(Match::Cut)))
     }
 
     /// Asked of every streamed event, for which `contains` would take longer to prepare than to search.
@@ -141,5 +153,6 @@ fn is_unfinished_escape(rest: &[u8]) -> bool {
 fn follows_cue(text: &str, start: usize) -> bool {
     let before = text.as_bytes().get(start.saturating_sub(CUE_DISTANCE)..start).unwrap_or_default();
     let before = String::from_utf8_lossy(before).to_ascii_lowercase();
-    CUES.iter().any(|cue| before.contains(cue))
+    let words = before.rsplit(|letter: char| !letter.is_ascii_alphabetic()).filter(|word| !word.is_empty());
+    words.take(3).any(|word| CUES.iter().any(|cue| word.ends_with(cue)))
 }

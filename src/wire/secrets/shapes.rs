@@ -1,68 +1,33 @@
-//! What credentials and their names look like.
+//! What credentials look like.
 
 use std::ops::Range;
 
-/// A credential's name has one of these as a word or as its end, as in `x-secret-2` or `PHPSESSID`.
-const CREDENTIAL_WORDS: [&str; 16] = [
-    "auth",
-    "authentication",
-    "authorization",
-    "cookie",
-    "credential",
-    "credentials",
-    "jwt",
-    "key",
-    "pass",
-    "password",
-    "secret",
-    "session",
-    "sessionid",
-    "sid",
-    "signature",
-    "token",
-];
-/// A name that ends in one of these tells of a credential and holds none, as in `x-session-id`.
-const DESCRIPTIVE_WORDS: [&str; 10] =
-    ["count", "email", "id", "limit", "name", "path", "type", "url", "user", "version"];
-/// Keys that identify and do not authorise, as in `idempotency-key`.
-const LOOKUP_KEYS: [&str; 12] = [
-    "affinity",
-    "cache",
-    "correlation",
-    "dedup",
-    "idempoten",
-    "object",
-    "order",
-    "partition",
-    "request",
-    "routing",
-    "shard",
-    "trace",
-];
-const KEY_PREFIXES: [&str; 5] = ["sk-", "sk_", "aiza", "gsk_", "xai-"];
+use super::names::Naming;
+
+const KEY_PREFIXES: [&str; 5] = ["sk-", "sk_", "AIza", "gsk_", "xai-"];
 /// With one of those prefixes.
 const SHORTEST_VENDOR_KEY: usize = 20;
 /// Longer than any part of a model's name.
 const SHORTEST_RANDOM_RUN: usize = 24;
+const SHORTEST_GENERATED_TEXT: usize = 16;
+/// In a placeholder for a key.
+const LONGEST_WORD: usize = 12;
 
-/// That of a header or a cookie.
-pub fn is_credential_name(name: &str) -> bool {
-    let name = name.trim_ascii().to_ascii_lowercase();
-    let mut words = name.split(|letter: char| !letter.is_ascii_alphanumeric());
-    let is_descriptive = words.clone().next_back().is_some_and(|last| DESCRIPTIVE_WORDS.contains(&last));
-    let is_lookup_key = name.ends_with("key") && LOOKUP_KEYS.iter().any(|kind| name.contains(kind));
-    let is_credential = CREDENTIAL_WORDS.iter().any(|it| name.ends_with(it))
-        || words.any(|word| CREDENTIAL_WORDS.contains(&word));
-    is_credential && !is_descriptive && !is_lookup_key
-}
-
-/// Azure takes keys under two more names in a query.
-pub fn is_credential_parameter(name: &str) -> bool {
-    matches!(name, "code" | "sig") || is_credential_name(name)
-}
-
+/// A locale such as `sk-SK` is none.
 pub fn has_key_prefix(word: &str) -> bool {
-    KEY_PREFIXES.iter().any(|it| word.get(..it.len()).is_some_and(|start| start.eq_ignore_ascii_case(it)))
+    KEY_PREFIXES.iter().any(|prefix| word.strip_prefix(prefix).is_some_and(|rest| rest.len() > 2))
+}
+
+/// Whether letters, capitals and digits take turns far more often than in a name that a person made.
+pub fn looks_generated(text: &str) -> bool {
+    let is_turn = |pair: &&[u8]| {
+        matches!(
+            pair,
+            [b'a'..=b'z' | b'0'..=b'9', b'A'..=b'Z'] | [b'0'..=b'9', b'a'..=b'z'] | [b'a'..=b'z' | b'A'..=b'Z', b'0'..=b'9']
+        )
+    };
+    let turns = text.as_bytes().windows(2).filter(is_turn).count();
+    text.len() >= SHORTEST_GENERATED_TEXT && turns * 4 >= text.len()
 }
 
 /// Whether it is made of plain words, as `lm-studio` and `EMPTY` are.
@@ -70,6 +35,7 @@ pub fn is_wordlike(text: &str) -> bool {
     let is_mixed = |pair: &[u8]| matches!(pair, [b'a'..=b'z', b'A'..=b'Z']);
     text.bytes().all(|byte| byte.is_ascii_alphabetic() || b"-_. ".contains(&byte))
         && !text.as_bytes().windows(2).any(is_mixed)
+        && text.split(|letter: char| !letter.is_ascii_alphabetic()).all(|word| word.len() <= LONGEST_WORD)
         && !has_key_prefix(text)
 }
 
@@ -97,7 +63,7 @@ fn credential_at<'a>(before: &str, rest: &'a str, guesses: bool) -> Option<&'a s
     if before.ends_with("Bearer ") {
         return Some(up_to(&is_value_end)).filter(|token| guesses || !is_wordlike(token));
     }
-    if parameter_name(before).is_some_and(|name| guesses || is_credential_parameter(name)) {
+    if parameter_name(before).is_some_and(|name| guesses || Naming::of_parameter(name).is_key()) {
         return Some(up_to(&|letter| is_value_end(letter) || (letter == '&' && !guesses)));
     }
     if before.ends_with(is_word_sign) {

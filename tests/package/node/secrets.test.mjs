@@ -13,6 +13,7 @@ import { PROTOCOLS, REPLY_IN } from "./fixtures/protocols.mjs";
 
 const KEY = "sk-SECRET/0123456789+abcdefghij=";
 const ENCODED = encodeURIComponent(KEY);
+const RANDOM = "Zq83kfLw02PxvB71mmTe94Rd";
 const ORIGIN = "https://models.test";
 
 const PLACES = {
@@ -101,7 +102,8 @@ test("a token that is only in the URL's path is in no error", async () => {
 });
 
 test("what a fetch threw is the cause, if it holds no secret", async () => {
-  const cause = new TypeError("fetch failed", { cause: { code: "ECONNRESET" } });
+  const { signal } = new AbortController();
+  const cause = new TypeError("fetch failed", { cause: { code: "ECONNRESET", signal } });
   const model = modelFor({ baseURL: `${ORIGIN}/v1`, fetch: () => Promise.reject(cause) }, { apiKey: KEY });
   const error = await new Agent({ model, retry: { attempts: 1 } }).run("Go").result.catch((it) => it);
   assert.equal(error.cause, cause);
@@ -135,8 +137,12 @@ for (const [way, cause] of Object.entries({
 }
 
 test("an id that is also sent in a header reaches the tool as it is", async (t) => {
-  const order = "order-4eC39HqLyjWDarjtT1zdp7dc";
-  for (const name of ["Idempotency-Key", "x-idempotency-key", "x-prompt-cache-key", "x-session-id"]) {
+  const names = ["Idempotency-Key", "x-idempotency-key", "x-prompt-cache-key", "x-session-id", "x-customer"];
+  const headers = [
+    ...names.map((name) => [name, `order-${RANDOM}`]),
+    ["x-tenant-key", "order-2026-000000123456"],
+  ];
+  for (const [name, order] of headers) {
     const provider = stubProvider([callReply({ id: "1", name: "ship", args: { order } }), textReply("Done")]);
     const ship = t.mock.fn();
     const model = modelFor(provider, { apiKey: KEY, headers: { [name]: order } });
@@ -148,6 +154,9 @@ test("an id that is also sent in a header reaches the tool as it is", async (t) 
 test("an error keeps what is no credential", async () => {
   for (const [options, said] of [
     [{ apiKey: "ollama" }, 'model "qwen3" not found: run ollama pull qwen3'],
+    [{ apiKey: "ollama" }, "Too many tokens, run ollama show"],
+    [{ headers: { "x-product": "SK-1001", "accept-language": "sk-SK" } }, "No SK-1001 in sk-SK"],
+    [{ headers: { "x-customer": RANDOM } }, `No ${RANDOM}`],
     [{ apiKey: "lm-studio" }, "Load a model in lm-studio first"],
     [{ headers: { "anthropic-beta": "files-2025-04-14" } }, "Unknown beta: files-2025-04-14"],
     [
@@ -162,12 +171,31 @@ test("an error keeps what is no credential", async () => {
   }
 });
 
+test("a broken body keeps a last letter that the key starts with", async () => {
+  const { body } = sseResponse(["Too many requests", Promise.reject(new Error())]);
+  const { message } = await failureWith(() => new Response(body, { status: 400 }), { apiKey: KEY });
+  assert.match(message, /Too many requests$/);
+});
+
 test("an error hides a credential under any name, and a key that is a word where it is quoted as one", async () => {
   for (const [options, status, said] of [
     [{ headers: { "x-gateway": "Bearer hunter2" } }, 500, "Refused: hunter2"],
     [{ headers: { "x-upstream": "sk-hunter2" } }, 500, "Refused: sk-hunter2"],
     [{ headers: { "CF-Access-Client-Secret": "hunter2" } }, 500, "Refused: hunter2"],
     [{ baseURL: `${ORIGIN}/v1?code=hunter2` }, 500, "Refused: hunter2"],
+    ...[
+      "x-langtrace-api-key",
+      "x-order-api-key",
+      "x-auth-request-key",
+      "x-apikey-prod",
+      "x-api-key2",
+      "x-tenant-key",
+    ].map((name) => [{ headers: { [name]: "hunter2" } }, 500, "Refused: hunter2"]),
+    [{ baseURL: `${ORIGIN}/v1?pwd=hunter2` }, 500, "Refused: hunter2"],
+    [{ baseURL: `${ORIGIN}/Zq83kfLw-02PxvB71-mmTe94Rd/v1` }, 500, "Refused: Zq83kfLw-02PxvB71-mmTe94Rd"],
+    [{ headers: { "x-config": JSON.stringify({ api_key: RANDOM }) } }, 500, `Refused: ${RANDOM}`],
+    [{ headers: { "x-access-code": RANDOM } }, 401, `Refused: ${RANDOM}`],
+    [{ apiKey: "qhzvkwpxmrtlbnsd" }, 500, "Refused: qhzvkwpxmrtlbnsd"],
     [{ apiKey: "hunter" }, 401, "Refused: hunter"],
     [{ apiKey: "hunter" }, 500, "The API key given was hunter"],
   ]) {
