@@ -2,7 +2,7 @@
 
 import type { Store } from "../types/store.js";
 
-/** Gives the last record of a log that has `length` records. For a log of another length it may give nothing. */
+/** Gives the record at `length - 1`. For a log that does not have `length` records, it may give nothing instead. */
 export type ReadLast = (id: string, length: number) => Promise<string | undefined>;
 
 /** By `load`, so that a copy of a store keeps its reader unless it changes what is loaded. */
