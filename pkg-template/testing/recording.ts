@@ -1,5 +1,4 @@
-import { canLoad } from "../bridge/core.js";
-import { mask, type Source } from "../bridge/mask.js";
+import { loadMasker, mask, type Source } from "../bridge/mask.js";
 import { AgentError } from "../errors.js";
 
 const PUBLIC_PARAMETERS = /^(alt|api-version)=/;
@@ -29,8 +28,7 @@ export async function readRequest(input: RequestInfo | URL, init: RequestInit = 
   const url = String(original?.url ?? input);
   const source: Source = { url, headers: [...new Headers(init.headers ?? original?.headers)] };
   const text = await new Response(init.body ?? original?.body).text();
-  // The masker is in the core, and a program may record without importing that.
-  if (!canLoad()) await import("agentfold");
+  await loadMasker();
   const request: RecordedRequest = {
     method: init.method ?? original?.method ?? "GET",
     url: mask(publicUrl(url), source),

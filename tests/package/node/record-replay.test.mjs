@@ -1,15 +1,11 @@
 import assert from "node:assert/strict";
-import { mkdtemp, rm, writeFile } from "node:fs/promises";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import { test } from "node:test";
-import { pathToFileURL } from "node:url";
 import { inspect } from "node:util";
 import { Agent } from "agentfold";
 import { recordFetch, replayFetch } from "agentfold/testing";
-import { bundle } from "../support/bundle.mjs";
 import { collect, ofType } from "../support/events.mjs";
 import { deltaEvent, errorReply, modelFor, textReply } from "../support/openai.mjs";
+import { runProgram } from "../support/program.mjs";
 import { startProvider, stubProvider } from "../support/provider.mjs";
 import { sseResponse } from "../support/sse.mjs";
 import { simpleTool } from "../support/tools.mjs";
@@ -152,14 +148,14 @@ test("a placeholder key and an idempotency key change nothing in a recording", a
   assert.doesNotMatch(JSON.stringify(recording), /redacted/);
 });
 
-test("a bundled program that imports nothing but agentfold/testing can record", async (t) => {
-  const folder = await mkdtemp(join(tmpdir(), "agentfold-"));
-  t.after(() => rm(folder, { recursive: true }));
-  const outputs = await bundle(new URL("fixtures/only-recording.mjs", import.meta.url), { platform: "node" });
-  await writeFile(join(folder, "main.mjs"), outputs["main.js"]);
-  const { recordedBody } = await import(pathToFileURL(join(folder, "main.mjs")));
-
-  assert.equal(await recordedBody(), "No [redacted]");
+test("a program that imports nothing but agentfold/testing can record", async () => {
+  async function program() {
+    const { recordFetch } = await import("agentfold/testing");
+    const fetch = recordFetch(async () => new Response("No hunter2"));
+    await (await fetch("/v1?key=hunter2")).text();
+    console.log(fetch.recording.exchanges[0].response.body);
+  }
+  assert.equal((await runProgram(program)).stdout, "No [redacted]\n");
 });
 
 test("a recording in which another release masked less or more still replays", async () => {
