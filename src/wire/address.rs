@@ -83,6 +83,6 @@ fn origin(scheme: &str, host: &str) -> Option<String> {
     (!host.is_empty()).then(|| format!("{scheme}://{host}"))
 }
 
-fn split(text: &str, separator: char) -> (&str, &str) {
+pub(super) fn split(text: &str, separator: char) -> (&str, &str) {
     text.split_once(separator).unwrap_or((text, ""))
 }

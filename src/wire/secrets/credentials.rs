@@ -7,6 +7,7 @@ use super::Secrets;
 use super::names::Naming;
 use super::secret::Secret;
 use super::shapes::{has_key_prefix, is_word_sign, looks_generated};
+use crate::wire::address::split;
 
 /// The schemes that mark a credential, under whatever header's name.
 const SCHEMES: [&str; 2] = ["bearer", "basic"];
@@ -37,11 +38,12 @@ impl Secrets {
         for segment in path.split('/').filter(|segment| is_token(segment)) {
             self.insert(Secret::private(segment));
         }
-        for parameter in query.split('&') {
+        for parameter in query.split('&').filter(|parameter| !parameter.is_empty()) {
             let (name, value) = parameter.split_once('=').unwrap_or(("key", parameter));
+            let naming = Naming::of_parameter(name);
             // Servers disagree on whether a plus sign is a space.
             for reading in [value.to_owned(), decoded(value), decoded(&value.replace('+', " "))] {
-                self.add_value(Naming::of_parameter(name), &reading);
+                self.add_value(naming, &reading);
             }
         }
     }
@@ -112,8 +114,4 @@ fn is_token(text: &str) -> bool {
 
 fn decoded(text: &str) -> String {
     String::from_utf8_lossy(&percent_decode_str(text).collect::<Vec<_>>()).into_owned()
-}
-
-fn split(text: &str, separator: char) -> (&str, &str) {
-    text.split_once(separator).unwrap_or((text, ""))
 }
