@@ -28,7 +28,7 @@ pub mod host;
 
 pub mod time;
 
-pub mod context;
+pub mod history;
 
 pub mod tool;
 

@@ -32,6 +32,21 @@ impl Spend {
     }
 }
 
+/// What a number of requests took.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Spending {
+    pub reported: Usage,
+    /// What counts against a budget.
+    pub with_estimates: Usage,
+}
+
+impl Spending {
+    pub fn add(&mut self, spend: &Spend) {
+        self.reported.add(&spend.reported());
+        self.with_estimates.add(&spend.usage);
+    }
+}
+
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Budget {
     pub tokens: Option<u64>,

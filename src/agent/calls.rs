@@ -7,9 +7,9 @@ use futures::FutureExt;
 
 use super::Agent;
 use super::hooks::Verdict;
-use crate::context::{Answer, Body, CallStart, CallState, Child, OpenCall, Wait, fresh_call_id};
 use crate::error::{Code, Result};
 use crate::event::Event;
+use crate::history::{Answer, CallStart, CallState, Child, EntryKind, OpenCall, Wait, fresh_call_id};
 use crate::json;
 use crate::message::{Args, Message, Role, SharedMessage, ToolCall, ToolResult, Value};
 use crate::scope::Scopes;
@@ -31,7 +31,7 @@ impl Agent {
         let is_serial =
             |open: &OpenCall| self.settings.serial || self.tool(open).is_some_and(|tool| tool.serial);
         let is_resumed = calls.iter().any(|open| matches!(open.state, CallState::Started(_)));
-        let children = if is_resumed { self.desk.branch().unfinished_children() } else { Vec::new() };
+        let children = if is_resumed { self.desk.branch().unfinished_children().all } else { Vec::new() };
         for batch in batches(&calls, is_serial) {
             let tasks = batch.iter().map(|open| self.run_call(open, &children).boxed_local());
             run_together(tasks.collect()).await?;
@@ -71,7 +71,7 @@ impl Agent {
         let message = Message { role: Role::Tool(result), scopes };
         // What `unfold` gives is a bounded piece already.
         if self.tool(open).is_some_and(|tool| tool.work == Work::Unfold) {
-            self.desk.record(Body::Message(SharedMessage::new(message), None));
+            self.desk.record(EntryKind::Message(SharedMessage::new(message), None));
         } else {
             self.desk.record(self.result_entry(message));
         }
@@ -85,7 +85,7 @@ impl Agent {
 
     fn result_scopes(&self, open: &OpenCall) -> Scopes {
         let mut scopes = open.scopes.clone();
-        scopes.add(&self.desk.progress().terms.scopes);
+        scopes.add(&self.desk.progress().start.scopes);
         scopes.add(&self.tool_scopes(&open.call.name));
         scopes
     }
@@ -162,7 +162,7 @@ impl Call<'_> {
         let changed = Some(&call.args).filter(|args| **args != self.open.call.args).cloned();
         let start =
             CallStart { call_id: call.id.clone(), args: changed, approval: approval.map(str::to_owned) };
-        agent.desk.record(Body::CallStart(Rc::new(start)));
+        agent.desk.record(EntryKind::CallStart(Rc::new(start)));
         agent.desk.flush().await?;
         agent.desk.trace_call(call);
         let outcome = match self.tool.work {
@@ -199,11 +199,11 @@ impl Call<'_> {
         let desk = &self.agent.desk;
         let (call_id, name) = (self.open.call.id.clone(), fresh_call_id(desk.host().random()));
         let wait = Rc::new(Wait { name, call_id, args, needs_approval });
-        desk.record(Body::Wait(wait.clone()));
+        desk.record(EntryKind::Wait(wait.clone()));
         // The reader may show the id at once, so it must outlast a crash by then.
         desk.flush().await?;
         let open = OpenCall { state: CallState::Pending(wait), ..self.open.clone() };
-        let pending = desk.session.context.borrow().describe(&open);
+        let pending = desk.session.context.borrow().as_pending(&open);
         if let Some(pending) = pending.filter(|_| needs_approval) {
             desk.emit(&Event::ApprovalRequest(&pending));
         }

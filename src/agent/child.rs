@@ -29,7 +29,7 @@ impl Agent {
         // A child's requests and tools have time-outs of their own, so it gets none unless one was asked for.
         let timeout = tool.timeout.or(self.settings.chosen_tool_timeout).unwrap_or(u64::MAX);
         let outcome = before(desk.host(), deadline(desk.host(), timeout), run).await;
-        scopes.add(&desk.branch().all_scopes());
+        scopes.add(&desk.session.context.borrow().all_scopes(&desk.lane));
         let Some(outcome) = outcome else {
             desk.abort_child();
             return Ok(Some(tool.timed_out(timeout)));

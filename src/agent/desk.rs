@@ -7,9 +7,9 @@ use std::rc::Rc;
 use std::task::Poll;
 
 use super::Session;
-use crate::context::{Body, Branch, Child, Context, Lane, Progress, Terms};
 use crate::error::{Code, Error, Result};
 use crate::event::{Event, Pending, Status};
+use crate::history::{Branch, Child, EntryKind, History, Lane, Progress, RunStart};
 use crate::host::{Host, Millis};
 use crate::message::Message;
 use crate::scope::Scopes;
@@ -41,7 +41,7 @@ impl Desk {
 
     /// Records how a run that had begun stopped.
     pub fn end(&self, status: Option<Status>) {
-        self.record(if status == Some(Status::Paused) { Body::RunPause } else { Body::RunEnd });
+        self.record(if status == Some(Status::Paused) { EntryKind::RunPause } else { EntryKind::RunEnd });
     }
 
     /// At the top, stores the rest and frees the context.
@@ -64,7 +64,7 @@ impl Desk {
     }
 
     pub fn branch(&self) -> Branch {
-        self.session.context.borrow().branch().in_lane(self.lane.clone())
+        self.session.context.borrow().lane(&self.lane)
     }
 
     pub fn progress(&self) -> Progress {
@@ -73,8 +73,12 @@ impl Desk {
         progress.clone()
     }
 
-    pub fn record(&self, body: Body) {
-        self.write(|context| context.push(&self.lane, body, self.host()));
+    pub fn spending(&self) -> crate::usage::Spending {
+        self.session.context.borrow().spending(&self.lane, self.progress().start_position)
+    }
+
+    pub fn record(&self, kind: EntryKind) {
+        self.write(|context| context.push(&self.lane, kind, self.host()));
     }
 
     pub fn close_calls(&self) {
@@ -82,7 +86,7 @@ impl Desk {
     }
 
     /// What the context refuses is a fault in the core, and fails the whole run.
-    pub fn write(&self, change: impl FnOnce(&mut Context) -> Result<()>) {
+    pub fn write(&self, change: impl FnOnce(&mut History) -> Result<()>) {
         if let Err(error) = self.session.write(change) {
             self.session.fail(error);
         }
@@ -93,12 +97,12 @@ impl Desk {
     }
 
     /// Records a run's input and its start, with nothing awaited between, so that they are stored as one.
-    pub fn begin(&self, input: Vec<Message>, terms: Terms) -> Result<()> {
+    pub fn begin(&self, input: Vec<Message>, terms: RunStart) -> Result<()> {
         let input_start = self.session.context.borrow().next_position();
         self.append(input, &terms.scopes, true)?;
         // Calls that came as input were not this run's model's, so they are not run.
         self.close_calls();
-        self.record(Body::RunStart(Rc::new(Terms { input_start, ..terms })));
+        self.record(EntryKind::RunStart(Rc::new(RunStart { input_start, ..terms })));
         Ok(())
     }
 
@@ -117,11 +121,15 @@ impl Desk {
 
     /// Whether this run, or one that it is part of, has spent its budget.
     pub fn is_over_budget(&self) -> bool {
-        self.ancestry().map(Self::progress).any(|run| run.terms.budget.is_spent(&run.spent))
+        self.ancestry().any(|desk| {
+            let budget = desk.progress().start.budget;
+            (budget.tokens.is_some() || budget.cost.is_some())
+                && budget.is_spent(&desk.spending().with_estimates)
+        })
     }
 
     pub fn has_cost_budget(&self) -> bool {
-        self.ancestry().any(|desk| desk.progress().terms.budget.cost.is_some())
+        self.ancestry().any(|desk| desk.progress().start.budget.cost.is_some())
     }
 
     /// `None` on an abort. An abort or the time-out drops `work`, which cancels all that it had started.

@@ -5,9 +5,9 @@ use std::rc::Rc;
 
 use super::Desk;
 use super::start::Start;
-use crate::context::{Body, Child, MAX_NESTING, Phase, Progress, fresh_call_id};
 use crate::error::{Code, Error, Result};
 use crate::event::{Event, RunResult, Status};
+use crate::history::{Child, EntryKind, MAX_NESTING, Phase, fresh_call_id};
 use crate::json;
 use crate::message::Message;
 
@@ -33,7 +33,7 @@ impl Desk {
                 key: key.to_owned(),
                 name: name.to_owned(),
             });
-            self.record(Body::Child(child.clone()));
+            self.record(EntryKind::Child(child.clone()));
             child
         });
         self.session.running_children.borrow_mut().push(child.lane.clone());
@@ -64,7 +64,7 @@ impl Desk {
 
     /// Ends a child that was dropped or is paused, and so cannot do that itself.
     pub fn abort_child(&self) {
-        let Progress { steps, usage, .. } = self.progress();
+        let (steps, usage) = (self.progress().steps, self.spending().reported);
         if self.close_run() || self.session.running_children.borrow().contains(&self.lane) {
             self.end_child(&Ok(RunResult { status: Status::Aborted, steps, usage, ..RunResult::default() }));
         }
@@ -72,7 +72,7 @@ impl Desk {
 
     /// Aborts the children, and gives each open call the result that is true of it. Tells if there was one.
     pub fn cut_work_short(&self) -> bool {
-        for child in self.branch().unfinished_children() {
+        for child in self.branch().unfinished_children().all {
             self.of_child(&child).abort_child();
         }
         let calls = self.branch().open_calls();
@@ -89,7 +89,7 @@ impl Desk {
         let is_open = self.progress().phase != Phase::Ended;
         if is_open {
             self.cut_work_short();
-            self.record(Body::RunEnd);
+            self.record(EntryKind::RunEnd);
         }
         is_open
     }

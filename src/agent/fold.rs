@@ -5,10 +5,10 @@ use std::rc::Rc;
 use super::Agent;
 use super::observer::StepObserver;
 use super::settings::check_prices;
-use crate::context::{Body, Entry, Fold, in_call_order};
 use crate::error::{Code, Error, Handle, Result};
 use crate::event::Event;
 use crate::field::Field;
+use crate::history::{Entry, EntryKind, Fold, in_call_order};
 use crate::json::{self, Document};
 use crate::message::{Content, FinishReason, Message, Role, SharedMessage, split_chars, transcript};
 use crate::model::Router;
@@ -60,8 +60,9 @@ impl Agent {
         if branch.reported_tokens().unwrap_or_else(|| request.estimate_tokens()) < threshold {
             return false;
         }
-        let size = |entry: &&Entry| entry.message().map_or(0, |message| message.estimate_tokens());
-        let foldable: u64 = branch.foldable(kept_steps).iter().map(size).sum();
+        let size = |entry: &&Rc<Entry>| entry.message().map_or(0, |message| message.estimate_tokens());
+        let foldable: u64 =
+            branch.foldable(kept_steps, self.desk.progress().start.input_start).iter().map(size).sum();
         // In the estimate's own terms, since the provider may count more for the same text.
         foldable > 0 && foldable >= threshold.min(request.estimate_tokens()) / SMALLEST_SHARE
     }
@@ -70,12 +71,12 @@ impl Agent {
     pub(super) async fn fold(&self) -> Result<bool> {
         let Some(folding) = self.settings.folding else { return Ok(false) };
         let (branch, started) = (self.desk.branch(), self.desk.host().date());
-        let covered = branch.foldable(folding.kept_steps);
+        let covered = branch.foldable(folding.kept_steps, self.desk.progress().start.input_start);
         if covered.iter().all(|entry| entry.message().is_none()) {
             return Ok(false);
         }
         let messages = in_call_order(covered.iter().filter_map(|entry| entry.shown()));
-        let mut scopes = self.desk.progress().terms.scopes;
+        let mut scopes = self.desk.progress().start.scopes.clone();
         messages.iter().for_each(|message| scopes.add(&message.scopes));
         let summary = match folding.summarize {
             Some(function) => self.ask_function(function, &messages).await?,
@@ -92,8 +93,9 @@ impl Agent {
             Message { scopes, ..Message::user(format!("Summary of earlier messages{hint}:\n{summary}")) };
         let covers = covered.iter().map(|entry| entry.id.position).collect();
         let fold = Rc::new(Fold { covers, summary, message: SharedMessage::new(message), started });
-        self.desk
-            .write(|context| context.push_as(id, branch.lane(), Body::Fold(fold.clone()), self.desk.host()));
+        self.desk.write(|context| {
+            context.push_as(id, branch.lane(), EntryKind::Fold(fold.clone()), self.desk.host())
+        });
         self.desk.emit(&Event::Fold { id: &id.to_string(), summary: &fold.summary });
         self.desk.flush().await?;
         Ok(true)
@@ -122,7 +124,7 @@ impl Agent {
             match self.chat(chain, &request, StepObserver::silent(self)).await {
                 Ok(None) => return Ok(None),
                 Ok(Some(answer)) => {
-                    self.desk.record(Body::Spend(Rc::new(answer.spend)));
+                    self.desk.record(EntryKind::Spend(Rc::new(answer.spend)));
                     summary = answer.reply.message.text.trim().to_owned();
                     if summary.is_empty() || answer.reply.finish != FinishReason::Stop {
                         return Err(Error::new(

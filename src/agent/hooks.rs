@@ -126,7 +126,7 @@ impl Agent {
     /// The labels on all that the run has seen.
     fn scopes(&self) -> Scopes {
         let mut scopes = self.desk.branch().scopes();
-        scopes.add(&self.desk.progress().terms.scopes);
+        scopes.add(&self.desk.progress().start.scopes);
         scopes.add(&self.settings.scopes);
         scopes
     }

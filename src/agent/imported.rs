@@ -1,7 +1,6 @@
 //! A tool's scope labels its results, also where they come from a history that was kept elsewhere.
 
 use super::Agent;
-use crate::context::{Body, is_closing_result};
 use crate::message::{Message, ToolCall};
 use crate::scope::Scopes;
 use crate::tool;
@@ -25,21 +24,10 @@ impl Agent {
         if self.settings.tools.iter().all(|tool| tool.scopes.labels().is_empty()) {
             return missing;
         }
-        let branch = self.desk.branch();
-        let mut results = Vec::new();
-        for entry in branch.entries() {
-            let Some(message) = entry.message() else { continue };
-            if message.result().is_some() {
-                results.extend((!is_closing_result(message)).then_some(message));
-                continue;
-            }
-            // A run has recorded the labels of the calls that its model made.
-            let calls = if matches!(entry.body, Body::Message(_, None)) { message.calls() } else { &[] };
-            for result in results.drain(..) {
-                let labels = self.labels_of_tool(result, calls);
-                if labels.beyond(&result.scopes).is_some() {
-                    missing.add(&labels);
-                }
+        for result in self.desk.branch().imported_results() {
+            let tool = tool::find(&self.settings.tools, &result.tool);
+            if let Some(tool) = tool.filter(|tool| tool.scopes.beyond(&result.scopes).is_some()) {
+                missing.add(&tool.scopes);
             }
         }
         missing

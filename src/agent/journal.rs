@@ -8,9 +8,9 @@ use std::task::{self, Poll};
 use futures::FutureExt;
 use futures::future::LocalBoxFuture;
 
-use crate::context::{Checkpoint, Context, EntryId, SharedContext};
 use crate::error::{Code, Error, Handle, Result};
 use crate::field::Field;
+use crate::history::{Checkpoint, EntryId, History, SharedHistory};
 use crate::host::{Host, Millis};
 use crate::json::{self, Document, Json, Kind};
 use crate::time::{before, deadline, has_passed};
@@ -43,7 +43,7 @@ struct Write {
 
 impl Journal {
     /// Reads `{ append, lock, recordId, recheckBelow }`. `None` for a context that has no store.
-    pub fn read(store: Json, context: &SharedContext) -> Option<Self> {
+    pub fn read(store: Json, context: &SharedHistory) -> Option<Self> {
         let function = |key| Field::new(store.get(key), "", Code::Store).as_function();
         Some(Self {
             append: function("append")?,
@@ -72,9 +72,9 @@ impl Journal {
     }
 
     /// Waits until all that the context holds now is stored.
-    pub async fn flush(&self, host: &Rc<dyn Host>, context: &SharedContext) -> Result<()> {
+    pub async fn flush(&self, host: &Rc<dyn Host>, context: &SharedHistory) -> Result<()> {
         self.has_begun.set(true);
-        let target = context.borrow_mut().seal(&**host)?;
+        let target = context.borrow_mut().record_head(&**host)?;
         poll_fn(|task| {
             loop {
                 if let Some(error) = &*self.failure.borrow() {
@@ -95,7 +95,7 @@ impl Journal {
     }
 
     /// Stores the rest, or takes the context back to what is stored, and then releases the lock.
-    pub async fn close(&self, host: &Rc<dyn Host>, context: &SharedContext) -> Result<()> {
+    pub async fn close(&self, host: &Rc<dyn Host>, context: &SharedHistory) -> Result<()> {
         let outcome = if self.has_begun.get() { self.flush(host, context).await } else { Ok(()) };
         if outcome.is_err() {
             context.borrow_mut().roll_back(self.start.clone());
@@ -111,7 +111,7 @@ impl Journal {
     fn poll_write(
         &self,
         host: &Rc<dyn Host>,
-        context: &SharedContext,
+        context: &SharedHistory,
         task: &mut task::Context,
     ) -> Poll<Result<usize>> {
         let mut writing = self.writing.borrow_mut();
@@ -122,7 +122,7 @@ impl Journal {
         }
     }
 
-    fn start_write(&self, host: Rc<dyn Host>, context: &Context) -> Write {
+    fn start_write(&self, host: Rc<dyn Host>, context: &History) -> Write {
         let (position, records) = (context.stored_length(), context.unstored_records());
         let input = json::object(|out| {
             out.field("position", position as u64).key("records").value(records.as_slice())

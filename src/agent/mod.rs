@@ -30,9 +30,9 @@ pub use settings::Settings;
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-use crate::context::OpenCall;
 use crate::error::Result;
 use crate::event::Status;
+use crate::history::OpenCall;
 use crate::message::{FinishReason, Value};
 use crate::tool::{Checker, Tool};
 use desk::Desk;
@@ -92,7 +92,7 @@ impl Agent {
         let is_steered = self.desk.is_top() && self.desk.session.is_steered();
         if self.stopped.get() || (has_answer && !is_steered) {
             Action::Stop(Status::Completed)
-        } else if progress.steps >= progress.terms.max_steps {
+        } else if progress.steps >= progress.start.max_steps {
             Action::Stop(Status::MaxSteps)
         } else if self.desk.is_over_budget() {
             Action::Stop(Status::BudgetExceeded)

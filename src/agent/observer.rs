@@ -4,9 +4,9 @@ use std::rc::Rc;
 
 use super::Agent;
 use super::relay::{Relay, Shown};
-use crate::context::Body;
 use crate::error::Result;
 use crate::event::Event;
+use crate::history::EntryKind;
 use crate::json::Partial;
 use crate::model::{Model, Observer};
 use crate::usage::Spend;
@@ -49,7 +49,7 @@ impl Observer for StepObserver<'_> {
     }
 
     fn waste(&self, spend: Spend) {
-        self.agent.desk.record(Body::Spend(Rc::new(spend)));
+        self.agent.desk.record(EntryKind::Spend(Rc::new(spend)));
     }
 
     fn withdraw(&self, retry: &Event) {

@@ -3,8 +3,8 @@
 use std::rc::Rc;
 
 use super::settings::{Settings, check_tool_choice};
-use crate::context::Branch;
 use crate::error::Result;
+use crate::history::Branch;
 use crate::message::SharedMessage;
 use crate::model::Chain;
 use crate::scope::Scopes;

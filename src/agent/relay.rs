@@ -1,8 +1,8 @@
 //! Turns what one try of a model streams into events.
 
 use super::Desk;
-use crate::context::fresh_call_id;
 use crate::event::{Delta, Event};
+use crate::history::fresh_call_id;
 use crate::json::{Partial, Writer};
 use crate::wire::Listener;
 

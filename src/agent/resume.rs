@@ -9,9 +9,8 @@ use super::child::describe_child;
 use super::start::Answers;
 use super::workflow::{Leaf, Workflow};
 use super::{Agent, Desk, Program, Settings};
-use crate::context::{Body, Branch, CallState, Entry, OpenCall, Phase, Progress, Terms};
 use crate::error::{Code, Error, Result};
-use crate::host::Host;
+use crate::history::{Branch, CallState, Entry, EntryKind, OpenCall, Phase, Progress, RunStart};
 use crate::tool::{self, Work};
 
 /// How often a run is taken up after crashes with no progress between them.
@@ -20,17 +19,19 @@ const MAX_FRUITLESS_RESUMES: usize = 3;
 impl Desk {
     /// Goes on with a run that was paused or cut by a crash, under the terms that it had. After one that
     /// ended, starts another on the same input, under `fresh` terms. A child gets those only if the top did.
-    pub fn take_up(&self, fresh: Terms, answers: Answers) {
-        let Progress { phase, terms: Terms { mut scopes, input_start, .. }, .. } = self.progress();
-        if phase == Phase::Ended && !self.branch().has_ended_within_run() {
+    pub fn take_up(&self, fresh: RunStart, answers: Answers) {
+        let Progress { phase, start, end_position, .. } = self.progress();
+        let (mut scopes, input_start) = (start.scopes.clone(), start.input_start);
+        let top_start = self.ancestry().last().map(|top| top.progress().start_position);
+        if phase == Phase::Ended && (self.is_top() || end_position < top_start) {
             scopes.add(&fresh.scopes);
             self.close_calls();
-            self.record(Body::RunStart(Rc::new(Terms { scopes, input_start, ..fresh })));
+            self.record(EntryKind::RunStart(Rc::new(RunStart { scopes, input_start, ..fresh })));
         } else {
-            self.record(Body::RunResume(fresh.scopes));
+            self.record(EntryKind::RunResume(fresh.scopes));
         }
         for (lane, decision) in answers {
-            self.write(|context| context.push(&lane, Body::Decision(decision), self.host()));
+            self.write(|context| context.push(&lane, EntryKind::Decision(decision), self.host()));
         }
     }
 
@@ -39,15 +40,16 @@ impl Desk {
         if !self.is_top() {
             return Ok(());
         }
-        let branch = self.branch();
-        let is_progress = |entry: &Entry| match &entry.body {
-            Body::Decision(_) | Body::StepOutput(_) => true,
-            Body::RunPause | Body::RunEnd => entry.lane.is_main(),
+        let context = self.session.context.borrow();
+        let is_progress = |entry: &Entry| match &entry.kind {
+            EntryKind::Decision(_) | EntryKind::StepOutput(_) => true,
+            EntryKind::RunPause | EntryKind::RunEnd => entry.lane.is_main(),
             body => body.message().is_some(),
         };
-        let since = branch.all_entries().take_while(|entry| !is_progress(entry));
-        let resumes =
-            since.filter(|entry| entry.lane.is_main() && matches!(entry.body, Body::RunResume(_))).count();
+        let since = context.lineage().take_while(|entry| !is_progress(entry));
+        let resumes = since
+            .filter(|entry| entry.lane.is_main() && matches!(entry.kind, EntryKind::RunResume(_)))
+            .count();
         if resumes > MAX_FRUITLESS_RESUMES {
             let message =
                 format!("the run crashed again after each of {MAX_FRUITLESS_RESUMES} resumes, and was ended");
@@ -58,10 +60,10 @@ impl Desk {
 }
 
 impl Agent {
-    pub(super) async fn take_up(&self, fresh: Terms, answers: Answers) -> Result<()> {
+    pub(super) async fn take_up(&self, fresh: RunStart, answers: Answers) -> Result<()> {
         let branch = self.desk.branch();
         let (progress, calls) = (self.desk.progress(), branch.open_calls());
-        if progress.phase != Phase::Ended && progress.terms.input.is_some() {
+        if progress.phase != Phase::Ended && progress.start.input.is_some() {
             return Err(Error::new(
                 Code::InvalidInput,
                 "this context's last run is a workflow's: resume that",
@@ -70,7 +72,7 @@ impl Agent {
         if progress.phase != Phase::Ended && !calls.is_empty() {
             // Tools are functions and cannot be stored, so the step's own are asked for again.
             let offered = self.before_step(progress.steps).await?.offered();
-            let children = branch.unfinished_children();
+            let children = branch.unfinished_children().all;
             let needs_tool =
                 |open: &&OpenCall| is_waiting(open) || children.iter().any(|it| it.id == open.call.id);
             let mut needed = calls.iter().filter(needs_tool);
@@ -88,25 +90,26 @@ impl Program {
     /// Fails unless every call that waits, at any depth, still has its tool.
     pub(super) fn check_tools<'a>(
         &'a self,
-        host: &'a dyn Host,
+        desk: &'a Desk,
         branch: Branch,
     ) -> LocalBoxFuture<'a, Result<()>> {
         match self {
-            Self::Agent(settings) => check_agent(settings, host, branch).boxed_local(),
-            Self::Workflow(workflow) => check_workflow(workflow, host, branch).boxed_local(),
+            Self::Agent(settings) => check_agent(settings, desk, branch).boxed_local(),
+            Self::Workflow(workflow) => check_workflow(workflow, desk, branch).boxed_local(),
         }
     }
 }
 
-async fn check_agent(settings: &Settings, host: &dyn Host, branch: Branch) -> Result<()> {
-    let children = branch.unfinished_children();
+async fn check_agent(settings: &Settings, desk: &Desk, branch: Branch) -> Result<()> {
+    let children = branch.unfinished_children().all;
     for open in branch.open_calls() {
         let child = children.iter().find(|child| child.id == open.call.id);
         let work = tool::find(&settings.tools, &open.call.name).map(|tool| tool.work);
         match (child, work) {
             (Some(child), Some(Work::Child(describe))) => {
-                let program = describe_child(host, describe).await?;
-                program.check_tools(host, branch.in_lane(child.lane.clone())).await?;
+                let program = describe_child(desk.host(), describe).await?;
+                let branch = desk.session.context.borrow().lane(&child.lane);
+                program.check_tools(desk, branch).await?;
             }
             // The hook may supply it, and is asked when its agent is taken up.
             _ if settings.hooks.before_step.is_some() => {}
@@ -117,12 +120,13 @@ async fn check_agent(settings: &Settings, host: &dyn Host, branch: Branch) -> Re
     Ok(())
 }
 
-async fn check_workflow(workflow: &Workflow, host: &dyn Host, branch: Branch) -> Result<()> {
-    for child in branch.unfinished_children() {
+async fn check_workflow(workflow: &Workflow, desk: &Desk, branch: Branch) -> Result<()> {
+    for child in branch.unfinished_children().all {
         match workflow.leaf_at(&child.key) {
             Some(Leaf::Agent(settings)) => {
                 let program = Program::Agent(settings.clone());
-                program.check_tools(host, branch.in_lane(child.lane.clone())).await?;
+                let branch = desk.session.context.borrow().lane(&child.lane);
+                program.check_tools(desk, branch).await?;
             }
             Some(Leaf::Function(_)) => {}
             None => return Err(missing(&format!("the step at {}", child.key))),

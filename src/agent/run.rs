@@ -9,10 +9,10 @@ use super::start::Start;
 use super::trace::Tracing;
 use super::workflow::Workflow;
 use super::{Agent, Desk, Session, Settings};
-use crate::context::{Body, Phase, Progress, Terms, Turn};
 use crate::error::{Code, Error, Result};
 use crate::event::{RunResult, Status};
 use crate::field::{Field, parse};
+use crate::history::{EntryKind, Phase, Progress, ReplyInfo, RunStart};
 use crate::message::{FinishReason, Message, SharedMessage};
 use crate::model::Model;
 use crate::scope::Scopes;
@@ -38,7 +38,7 @@ impl Program {
         let desk = Desk::new(session);
         let prepare = async {
             if matches!(start, Start::Resume(_)) && desk.progress().phase != Phase::Ended {
-                self.check_tools(desk.host(), desk.branch()).await?;
+                self.check_tools(&desk, desk.branch()).await?;
             }
             desk.session.lock().await
         };
@@ -104,7 +104,7 @@ impl Agent {
         if !self.desk.is_top() && self.settings.hooks.before_run.is_some() && matches!(start, Start::Input(_))
         {
             // Its labels are on record before any hook runs, since the parent is told what a hook throws.
-            self.desk.record(Body::RunStart(Rc::new(self.terms(scopes.clone()))));
+            self.desk.record(EntryKind::RunStart(Rc::new(self.terms(scopes.clone()))));
             self.desk.end(None);
         }
         let mut has_begun = false;
@@ -126,11 +126,12 @@ impl Agent {
         let ended = if has_begun { self.end(status.as_ref().ok().copied(), steering) } else { Ok(()) };
         let is_known = has_begun || matches!(status, Ok(Status::Completed));
         let progress = if is_known { self.desk.progress() } else { Progress::default() };
+        let usage = if is_known { self.desk.spending().reported } else { Default::default() };
         let (answer, pending) = (self.desk.branch().last_message().cloned(), self.desk.pending());
         self.desk.release().await.and(ended)?;
 
         let turn = progress.last_reply.as_ref().map(|(_, turn)| turn.clone());
-        let mut result = RunResult { pending, ..self.result(status?, progress) };
+        let mut result = RunResult { pending, usage, ..self.result(status?, progress) };
         if result.status == Status::Completed && !self.stopped.get() {
             self.complete(&mut result, answer, turn.as_deref()).await;
         }
@@ -139,7 +140,12 @@ impl Agent {
     }
 
     /// Fills in an answer that was given before this run was resumed.
-    async fn complete(&self, result: &mut RunResult, answer: Option<SharedMessage>, turn: Option<&Turn>) {
+    async fn complete(
+        &self,
+        result: &mut RunResult,
+        answer: Option<SharedMessage>,
+        turn: Option<&ReplyInfo>,
+    ) {
         if let Some(reply) = answer.as_ref().and_then(|message| message.assistant()) {
             result.text.clone_from(&reply.text);
         }
@@ -164,14 +170,14 @@ impl Agent {
             && !is_unfinished)
     }
 
-    fn terms(&self, scopes: Scopes) -> Terms {
+    fn terms(&self, scopes: Scopes) -> RunStart {
         let Settings { max_steps, budget, input_id, .. } = &*self.settings;
-        Terms {
+        RunStart {
             scopes,
             max_steps: *max_steps,
             budget: *budget,
             input_id: input_id.clone(),
-            ..Terms::default()
+            ..RunStart::default()
         }
     }
 
@@ -195,10 +201,10 @@ impl Agent {
     /// Closes what was cut short, and keeps what `steer` accepted too late for a step.
     fn end(&self, status: Option<Status>, steering: Vec<Message>) -> Result<()> {
         if status == Some(Status::Paused) {
-            let scopes = self.desk.progress().terms.scopes;
+            let scopes = self.desk.progress().start.scopes.clone();
             for message in steering {
                 let message = Message { scopes: scopes.clone(), ..message };
-                self.desk.record(Body::Steering(SharedMessage::new(message)));
+                self.desk.record(EntryKind::Steering(SharedMessage::new(message)));
             }
         } else {
             let was_in_calls = self.desk.cut_work_short();
@@ -214,7 +220,7 @@ impl Agent {
     /// Adds what was steered before a pause, and then `steering`.
     pub(super) fn add_steering(&self, steering: Vec<Message>) -> Result<()> {
         let earlier = self.desk.branch().steering().into_iter().map(|message| Message::clone(&message));
-        self.desk.add(earlier.chain(steering).collect(), &self.desk.progress().terms.scopes)
+        self.desk.add(earlier.chain(steering).collect(), &self.desk.progress().start.scopes)
     }
 
     fn result(&self, status: Status, progress: Progress) -> RunResult {
@@ -225,7 +231,7 @@ impl Agent {
             text: text.unwrap_or_default(),
             output: self.output.take().filter(|_| status == Status::Completed),
             steps: progress.steps,
-            usage: progress.usage,
+            usage: Default::default(),
             finish: reply.map(|(_, turn)| turn.finish),
             pending: Vec::new(),
         }

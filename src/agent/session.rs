@@ -6,8 +6,8 @@ use std::rc::Rc;
 use super::journal::Journal;
 use super::stateless;
 use super::trace::Tracing;
-use crate::context::{Claim, Context, Lane, SharedContext};
 use crate::error::{Error, Result};
+use crate::history::{Claim, History, Lane, SharedHistory};
 use crate::host::Host;
 use crate::json::Json;
 use crate::message::Message;
@@ -15,7 +15,7 @@ use crate::scope::Scopes;
 
 pub struct Session {
     pub(super) host: Rc<dyn Host>,
-    pub(super) context: SharedContext,
+    pub(super) context: SharedHistory,
     /// The ids of calls that are streaming, in any lane. They are taken, but not in the tree yet.
     pub(super) streaming_calls: RefCell<Vec<String>>,
     /// The children that were started and have not told of their end.
@@ -33,7 +33,7 @@ pub struct Session {
 }
 
 impl Session {
-    pub fn new(host: Rc<dyn Host>, context: SharedContext) -> Rc<Self> {
+    pub fn new(host: Rc<dyn Host>, context: SharedHistory) -> Rc<Self> {
         Rc::new(Self {
             host,
             context,
@@ -77,7 +77,7 @@ impl Session {
     }
 
     /// All that the run writes, in any lane, passes through here.
-    pub(super) fn write(&self, change: impl FnOnce(&mut Context) -> Result<()>) -> Result<()> {
+    pub(super) fn write(&self, change: impl FnOnce(&mut History) -> Result<()>) -> Result<()> {
         let mut context = self.context.borrow_mut();
         let start = context.next_position();
         change(&mut context)?;

@@ -2,9 +2,9 @@
 
 use std::rc::Rc;
 
-use crate::context::{Answer, Context, Decision, Lane};
 use crate::error::Result;
 use crate::field::Field;
+use crate::history::{Answer, Decision, History, Lane};
 use crate::json::Kind;
 use crate::message::Message;
 
@@ -18,7 +18,7 @@ pub type Answers = Vec<(Lane, Rc<Decision>)>;
 
 impl Start {
     /// Reads `{ input }` or `{ resume }`.
-    pub fn read(how: &Field, context: &Context) -> Result<Self> {
+    pub fn read(how: &Field, context: &History) -> Result<Self> {
         match how.json.get("resume") {
             resume if resume.is_set() => read_answers(&how.with(resume), context).map(Self::Resume),
             _ => Message::read_input(&how.get("input")).map(Self::Input),
@@ -27,7 +27,7 @@ impl Start {
 }
 
 /// Reads `{ decisions, results }`. Every id must be pending, or none is used.
-fn read_answers(field: &Field, context: &Context) -> Result<Answers> {
+fn read_answers(field: &Field, context: &History) -> Result<Answers> {
     let pending = context.pending();
     let mut answers = Answers::new();
     for (key, is_decision) in [("decisions", true), ("results", false)] {

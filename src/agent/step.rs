@@ -6,9 +6,9 @@ use super::Agent;
 use super::observer::StepObserver;
 use super::output::repair_prompt;
 use super::settings::check_prices;
-use crate::context::{Body, Turn};
 use crate::error::{Code, Error, Result};
 use crate::event::Event;
+use crate::history::{EntryKind, ReplyInfo};
 use crate::message::{Message, Role, SharedMessage};
 use crate::model::{Answer, Chain, Router};
 use crate::scope::Scopes;
@@ -36,7 +36,7 @@ impl Agent {
         self.offered.replace(offered);
         check_prices(chain, self.desk.has_cost_budget())?;
 
-        let make_request = || plan.request(&self.settings, &self.desk.branch(), &progress.terms.scopes);
+        let make_request = || plan.request(&self.settings, &self.desk.branch(), &progress.start.scopes);
         let mut request = make_request()?;
         if self.is_due_to_fold(&request) {
             self.fold().await?;
@@ -68,7 +68,8 @@ impl Agent {
         };
         if let Some(Answer { reply, model, spend }) = answer {
             let call_scopes = reply.message.calls.iter().map(|call| self.tool_scopes(&call.name)).collect();
-            let turn = Turn { model: model.id.clone(), spend, finish: reply.finish, started, call_scopes };
+            let turn =
+                ReplyInfo { model: model.id.clone(), spend, finish: reply.finish, started, call_scopes };
             self.record_reply(Message { role: Role::Assistant(reply.message), scopes }, turn);
         }
         Ok(())
@@ -105,7 +106,7 @@ impl Agent {
                 Err(problems) => problems,
             };
 
-            self.desk.record(Body::Spend(Rc::new(answer.spend)));
+            self.desk.record(EntryKind::Spend(Rc::new(answer.spend)));
             let model = &answer.model.id;
             let mut error = Error::new(Code::InvalidOutput, format!("the reply does not fit: {problems}"))
                 .prefixed(model);
@@ -129,7 +130,7 @@ impl Agent {
     pub(super) fn end_step(&self) {
         let progress = self.desk.progress();
         if let Some((_, turn)) = progress.last_reply.filter(|_| self.is_in_step.take()) {
-            let (Turn { model, finish, .. }, usage) = (&*turn, progress.last_step_usage);
+            let (ReplyInfo { model, finish, .. }, usage) = (&*turn, progress.last_step_usage);
             self.desk.emit(&Event::StepEnd { step: progress.steps, model, usage, finish: *finish });
         }
     }
@@ -148,9 +149,9 @@ impl Agent {
         Router { host: self.desk.host(), retry: self.settings.retry, timeouts: self.settings.timeouts }
     }
 
-    fn record_reply(&self, reply: Message, turn: Turn) {
+    fn record_reply(&self, reply: Message, turn: ReplyInfo) {
         let reply = SharedMessage::new(reply);
-        self.desk.record(Body::Message(reply.clone(), Some(Rc::new(turn))));
+        self.desk.record(EntryKind::Message(reply.clone(), Some(Rc::new(turn))));
         self.desk.emit(&Event::Message(&reply));
         reply.calls().iter().for_each(|call| self.desk.emit(&Event::ToolCall(call)));
         if reply.calls().is_empty() {

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::Agent;
-use crate::context::{Body, unfold_hint};
+use crate::history::{EntryKind, unfold_hint};
 use crate::json::Document;
 use crate::message::{
     Content, Message, Part, Role, SharedMessage, ToolCall, ToolResult, split_chars, transcript,
@@ -26,7 +26,7 @@ impl Agent {
         let args = Document::trusted(&call.args);
         let (id, offset) =
             (args.root().get("id").text(), args.root().get("offset").count().unwrap_or_default());
-        let Some(messages) = self.desk.branch().unfold_own(&id) else {
+        let Some(messages) = self.desk.branch().unfold(&id) else {
             return Outcome::error(&format!("No summary or shortened result here has the id \"{id}\"."));
         };
         messages.iter().for_each(|message| scopes.add(&message.scopes));
@@ -40,12 +40,13 @@ impl Agent {
     }
 
     /// The entry for a result: the message itself, or a shortened one with the original behind it.
-    pub(super) fn result_entry(&self, message: Message) -> Body {
+    pub(super) fn result_entry(&self, message: Message) -> EntryKind {
         match self.shortened(&message) {
-            Some(shown) => {
-                Body::Shortened { shown: SharedMessage::new(shown), original: SharedMessage::new(message) }
-            }
-            None => Body::Message(SharedMessage::new(message), None),
+            Some(shown) => EntryKind::Shortened {
+                shown: SharedMessage::new(shown),
+                original: SharedMessage::new(message),
+            },
+            None => EntryKind::Message(SharedMessage::new(message), None),
         }
     }
 

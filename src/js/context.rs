@@ -6,18 +6,18 @@ use std::rc::Rc;
 use wasm_bindgen::prelude::*;
 
 use super::platform::Platform;
-use crate::context::{Context, SharedContext};
 use crate::error::{Code, Result};
 use crate::field::{Field, parse};
+use crate::history::{History, SharedHistory};
 use crate::json::{self, Writer};
 use crate::message::Message;
 
 #[wasm_bindgen]
 #[derive(Default)]
-pub struct CoreContext(pub(super) SharedContext);
+pub struct CoreContext(pub(super) SharedHistory);
 
-impl From<Context> for CoreContext {
-    fn from(context: Context) -> Self {
+impl From<History> for CoreContext {
+    fn from(context: History) -> Self {
         Self(Rc::new(RefCell::new(context)))
     }
 }
@@ -31,7 +31,7 @@ impl CoreContext {
 
     /// Bytes, because they cross faster than a string and are all that a parked context needs.
     pub fn load(json: &[u8]) -> Result<Self> {
-        Context::from_json(&String::from_utf8_lossy(json)).map(Self::from)
+        History::from_json(&String::from_utf8_lossy(json)).map(Self::from)
     }
 
     pub fn dump(&self) -> Vec<u8> {
@@ -63,7 +63,7 @@ impl CoreContext {
     }
 
     pub fn merge(&self, other: &Self) -> Result<()> {
-        let other = other.0.borrow().branch();
+        let other = other.0.borrow().fork();
         self.0.borrow_mut().merge(&other, &Platform)
     }
 
@@ -104,7 +104,7 @@ impl CoreContext {
     }
 
     pub fn usage(&self) -> String {
-        json::encode(self.0.borrow().branch().usage())
+        json::encode(self.0.borrow().spending(&Default::default(), 0).reported)
     }
 
     pub fn scopes(&self) -> String {

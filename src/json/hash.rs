@@ -6,12 +6,15 @@ use std::hash::{BuildHasherDefault, Hasher};
 /// Positions by fingerprint, or by any other key that is well mixed already.
 pub type Positions = HashMap<u64, usize, BuildHasherDefault<Unhashed>>;
 
+/// Positions in a list, by name.
+pub type NameIndex = HashMap<String, usize, BuildHasherDefault<Unhashed>>;
+
 #[derive(Default)]
 pub struct Unhashed(u64);
 
 impl Hasher for Unhashed {
     fn write(&mut self, bytes: &[u8]) {
-        self.0 = fingerprint(self.0, bytes);
+        self.write_u64(fingerprint(self.0, bytes));
     }
 
     fn write_u64(&mut self, key: u64) {

@@ -17,7 +17,7 @@ mod string;
 mod value;
 mod write;
 
-pub use hash::{Positions, fingerprint};
+pub use hash::{NameIndex, Positions, fingerprint};
 pub use merge::merged;
 pub use number::Decimal;
 pub use parse::{Document, MAX_DEPTH, SyntaxError, is_json};

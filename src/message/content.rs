@@ -22,12 +22,12 @@ pub enum Part {
 pub struct Media {
     pub is_image: bool,
     pub media_type: String,
-    pub source: Source,
+    pub source: MediaSource,
     pub name: Option<String>,
 }
 
 #[derive(Debug, Clone, PartialEq)]
-pub enum Source {
+pub enum MediaSource {
     Base64(String),
     Url(String),
 }
@@ -79,7 +79,7 @@ impl Part {
         Ok(Self::Media(Media {
             is_image: kind == 1,
             media_type: field.get("mediaType").name()?,
-            source: Source::read(field)?,
+            source: MediaSource::read(field)?,
             name: field.get("name").optional_text()?,
         }))
     }
@@ -98,7 +98,7 @@ impl Media {
     }
 
     pub fn is_empty(&self) -> bool {
-        matches!(&self.source, Source::Base64(data) if data.is_empty())
+        matches!(&self.source, MediaSource::Base64(data) if data.is_empty())
     }
 
     pub fn is_text(&self) -> bool {
@@ -108,13 +108,13 @@ impl Media {
     /// A URL for either source.
     pub fn url(&self) -> Cow<'_, str> {
         match &self.source {
-            Source::Base64(data) => Cow::Owned(format!("data:{};base64,{data}", self.media_type)),
-            Source::Url(url) => Cow::Borrowed(url),
+            MediaSource::Base64(data) => Cow::Owned(format!("data:{};base64,{data}", self.media_type)),
+            MediaSource::Url(url) => Cow::Borrowed(url),
         }
     }
 }
 
-impl Source {
+impl MediaSource {
     fn read(part: &Field) -> Result<Self> {
         let (data, url) = (part.get("data"), part.get("url"));
         if data.is_set() == url.is_set() {
@@ -170,8 +170,8 @@ impl Encode for Part {
             }
             Self::Media(media) => {
                 let (key, source) = match &media.source {
-                    Source::Base64(data) => ("data", data),
-                    Source::Url(url) => ("url", url),
+                    MediaSource::Base64(data) => ("data", data),
+                    MediaSource::Url(url) => ("url", url),
                 };
                 out.field("type", if media.is_image { "image" } else { "file" })
                     .field("mediaType", &media.media_type)

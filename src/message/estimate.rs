@@ -1,6 +1,6 @@
 //! Token counts without a tokenizer. They lean high, since a window that overflows costs more than a fold.
 
-use super::{Assistant, Content, Media, Message, Role, Source};
+use super::{Assistant, Content, Media, MediaSource, Message, Role};
 
 const PER_MESSAGE: u64 = 4;
 /// Providers scale an image down to about this many.
@@ -39,8 +39,10 @@ fn estimate_content(content: &Content) -> u64 {
 
 fn estimate_media(media: &Media) -> u64 {
     match &media.source {
-        Source::Base64(data) if media.is_text() => data.len() as u64 / 3,
-        Source::Base64(data) if !media.is_image => PER_IMAGE.max(data.len() as u64 / FILE_BYTES_PER_TOKEN),
+        MediaSource::Base64(data) if media.is_text() => data.len() as u64 / 3,
+        MediaSource::Base64(data) if !media.is_image => {
+            PER_IMAGE.max(data.len() as u64 / FILE_BYTES_PER_TOKEN)
+        }
         _ => PER_IMAGE,
     }
 }

@@ -12,7 +12,7 @@ mod value;
 mod write;
 
 pub use args::Args;
-pub use content::{Content, Media, Part, Source};
+pub use content::{Content, Media, MediaSource, Part};
 pub use estimate::estimate_text;
 pub use shared::SharedMessage;
 pub use tool_call::{MAX_CALLS, ToolCall};

@@ -5,19 +5,19 @@ use std::rc::Rc;
 use base64ct::{Base64, Encoding};
 
 use super::{ChatRequest, Endpoint};
-use crate::context::fresh_call_id;
+use crate::history::fresh_call_id;
 use crate::json::{self, Pieces, fingerprint};
 use crate::message::Content;
 use crate::tool::is_legal_name;
 
 /// The list of messages, which is the body's last member.
-pub struct Body {
+pub struct RequestBody {
     pieces: Vec<Rc<str>>,
     /// What opened the turn that is being filled.
     turn: Option<Rc<str>>,
 }
 
-impl Body {
+impl RequestBody {
     pub fn new(request: &ChatRequest) -> Self {
         // With room for what opens and closes it.
         Self { pieces: Vec::with_capacity(request.messages.len() + 2), turn: None }

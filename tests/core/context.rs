@@ -1,15 +1,15 @@
 //! The history, outside a run.
 
-use agentfold::context::SharedContext;
 use agentfold::error::{Code, Result};
 use agentfold::field::Field;
+use agentfold::history::SharedHistory;
 use agentfold::json::Document;
 use agentfold::message::Message;
 use serde_json::{Value, json};
 
 use crate::sim::{World, messages};
 
-pub fn add(world: &World, context: &SharedContext, list: Value) -> Result<()> {
+pub fn add(world: &World, context: &SharedHistory, list: Value) -> Result<()> {
     let text = list.to_string();
     let list =
         Field::new(Document::trusted(&text).root(), "messages", Code::InvalidInput).list(Message::read)?;

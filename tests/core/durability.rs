@@ -3,8 +3,8 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use agentfold::context::SharedContext;
 use agentfold::error::Code;
+use agentfold::history::SharedHistory;
 use serde_json::{Map, Value, json};
 
 use crate::children::{as_tool, delegator, function};
@@ -55,7 +55,7 @@ fn busy_workflow(world: &World, executions: &Executions) -> Value {
 }
 
 /// Starts the conversation, or resumes it and approves all that waits.
-fn go_on(world: &World, program: &Value, store: &Store, context: &SharedContext) -> Run {
+fn go_on(world: &World, program: &Value, store: &Store, context: &SharedHistory) -> Run {
     let decisions: Map<_, _> = pending_ids(context).into_iter().map(|id| (id, json!(true))).collect();
     let how = if messages(context).is_empty() {
         json!({ "input": "Go" })

@@ -1,7 +1,7 @@
 //! Long runs stay within the window, and lose nothing.
 
-use agentfold::context::{Context, SharedContext};
 use agentfold::error::Code;
+use agentfold::history::{History, SharedHistory};
 use agentfold::json;
 use serde_json::{Value, json};
 
@@ -10,7 +10,7 @@ use crate::interruptions::assert_calls_are_answered;
 use crate::sim::{Provider, Response, World, calls, messages, say, with};
 use crate::tree::share;
 
-pub fn unfold(context: &SharedContext, id: &Value) -> Vec<Value> {
+pub fn unfold(context: &SharedHistory, id: &Value) -> Vec<Value> {
     let originals = context.borrow().unfold(id.as_str().unwrap()).unwrap();
     serde_json::from_str(&json::encode(originals.as_slice())).unwrap()
 }
@@ -30,7 +30,7 @@ fn large_tool(world: &World) -> Value {
     with(world.tool("look"), json!({ "execute": execute }))
 }
 
-fn old_conversation(world: &World, text: &str) -> SharedContext {
+fn old_conversation(world: &World, text: &str) -> SharedHistory {
     let context = world.context();
     add(world, &context, json!([user(text), { "role": "assistant", "content": "Noted" }])).unwrap();
     context
@@ -58,7 +58,7 @@ fn two_hundred_steps_stay_near_the_threshold_and_every_result_stays_in_the_tree(
     assert!((10..20).contains(&folds.len()), "{} folds", folds.len());
     assert!(summarizer.requests()[1].text.contains("So far so good"));
 
-    let reloaded = share(Context::from_json(&run.context.borrow().to_json()).unwrap());
+    let reloaded = share(History::from_json(&run.context.borrow().to_json()).unwrap());
     let all = [unfold(&reloaded, &folds.last().unwrap()["id"]), messages(&reloaded)].concat();
     let ids: Vec<_> = all.iter().filter_map(|message| message["toolCallId"].as_str()).collect();
     assert_eq!(ids, (0..200).map(|index| format!("c{index}")).collect::<Vec<_>>());

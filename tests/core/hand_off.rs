@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use agentfold::context::SharedContext;
+use agentfold::history::SharedHistory;
 use serde_json::{Value, json};
 
 use crate::sim::{Response, World, messages, with};
@@ -52,7 +52,7 @@ pub fn signed_step(protocol: &str, signature: &str) -> Response {
 /// Runs one step on `context`, and gives the request.
 pub fn step(
     world: &World,
-    context: &SharedContext,
+    context: &SharedHistory,
     config: Value,
     options: Value,
     response: Response,

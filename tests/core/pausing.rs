@@ -1,7 +1,7 @@
 //! Approvals, and results that the caller supplies.
 
-use agentfold::context::{Context, SharedContext};
 use agentfold::error::Code;
+use agentfold::history::{History, SharedHistory};
 use agentfold::message::Message;
 use serde_json::{Value, json};
 
@@ -14,7 +14,7 @@ pub fn guarded(world: &World, name: &str) -> Value {
     with(world.tool(name), json!({ "needsApproval": true }))
 }
 
-pub fn pending_ids(context: &SharedContext) -> Vec<String> {
+pub fn pending_ids(context: &SharedHistory) -> Vec<String> {
     context.borrow().pending().into_iter().map(|(_, pending)| pending.id).collect()
 }
 
@@ -22,7 +22,7 @@ fn payer(world: &World, called: &'static [&str]) -> Value {
     json!({ "model": delegator(world, called, "{}").model(), "tools": [guarded(world, "pay"), world.tool("look")] })
 }
 
-fn decide(world: &World, agent: &Value, context: &SharedContext, decisions: Value) -> Run {
+fn decide(world: &World, agent: &Value, context: &SharedHistory, decisions: Value) -> Run {
     world.begin(agent.clone(), json!({ "resume": { "decisions": decisions } }), context).finish()
 }
 
@@ -48,7 +48,7 @@ fn deciding_some_leaves_the_rest_and_a_denial_is_one_result_with_its_reason() {
     let world = World::new();
     let agent = payer(&world, &["pay", "pay", "look"]);
     let context =
-        share(Context::from_json(&world.run(agent.clone(), "Go").context.borrow().to_json()).unwrap());
+        share(History::from_json(&world.run(agent.clone(), "Go").context.borrow().to_json()).unwrap());
     let ids = pending_ids(&context);
     let run =
         decide(&world, &agent, &context, json!({ &ids[0]: { "approved": false, "reason": "Too much." } }));

@@ -1,6 +1,6 @@
 //! The widest step and long runs. Work that grew with the cube of their size would take these hours.
 
-use agentfold::context::Context;
+use agentfold::history::History;
 use serde_json::{Value, json};
 
 use crate::children::{as_tool, function};
@@ -37,8 +37,8 @@ fn a_step_with_the_most_calls_can_be_given_as_input_and_merged() {
     let run = world.run(json!({ "model": world.provider(vec![say("ok")]).model() }), first.messages());
     assert_in_call_order(&run);
 
-    let mut merged = Context::default();
-    merged.merge(&first.context.borrow().branch(), &world).unwrap();
+    let mut merged = History::default();
+    merged.merge(&first.context.borrow(), &world).unwrap();
     assert_eq!(messages(&share(merged)), first.messages());
 }
 

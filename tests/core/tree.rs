@@ -3,8 +3,8 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use agentfold::context::{Context, SharedContext};
 use agentfold::error::Code;
+use agentfold::history::{History, SharedHistory};
 use agentfold::json::Writer;
 use serde_json::{Value, json};
 
@@ -13,22 +13,22 @@ use crate::hand_off::{refusal, signed_step, step};
 use crate::interruptions::assert_calls_are_answered;
 use crate::sim::{World, calls, messages, say};
 
-pub fn share(context: Context) -> SharedContext {
+pub fn share(context: History) -> SharedHistory {
     Rc::new(RefCell::new(context))
 }
 
-pub fn nodes(context: &SharedContext) -> Vec<Value> {
+pub fn nodes(context: &SharedHistory) -> Vec<Value> {
     let mut out = Writer::default();
     context.borrow().write_nodes(&mut out);
     serde_json::from_str(&out.finish()).unwrap()
 }
 
-fn merge(world: &World, into: &SharedContext, from: &SharedContext) {
-    let branch = from.borrow().branch();
-    into.borrow_mut().merge(&branch, world).unwrap();
+fn merge(world: &World, into: &SharedHistory, from: &SharedHistory) {
+    let other = from.borrow().fork();
+    into.borrow_mut().merge(&other, world).unwrap();
 }
 
-fn look_once(world: &World, context: &SharedContext, input: &str, scope: Value) {
+fn look_once(world: &World, context: &SharedHistory, input: &str, scope: Value) {
     let provider =
         world.provider(vec![calls(&[("same", "look", &json!({ "say": input }).to_string())]), say("ok")]);
     let model = provider.model_with(json!({ "allowScopes": ["pii"] }));
@@ -53,9 +53,9 @@ fn a_merge_keeps_calls_with_their_results_and_labels_and_adds_nothing_twice() {
         (9, &json!("right"), &json!(["pii"]))
     );
     assert!(merged[6]["toolCalls"][0]["id"] == merged[7]["toolCallId"] && merged[7]["toolCallId"] != "same");
-    assert_eq!(ours.borrow().branch().usage().input, 40);
+    assert_eq!(ours.borrow().spending(&Default::default(), 0).reported.input, 40);
 
-    let reloaded = share(Context::from_json(&ours.borrow().to_json()).unwrap());
+    let reloaded = share(History::from_json(&ours.borrow().to_json()).unwrap());
     merge(&world, &reloaded, &theirs);
     merge(&world, &reloaded, &reloaded);
     assert_eq!(messages(&reloaded), merged);
@@ -110,7 +110,7 @@ fn a_context_from_json_sends_the_same_bytes_even_with_its_keys_reordered() {
 
         let provider = world.provider(vec![refusal(), refusal()]);
         let agent = json!({ "model": provider.model_with(json!({ "protocol": protocol })), "tools": [world.tool("look")] });
-        for context in [context, share(Context::from_json(&saved.to_string()).unwrap())] {
+        for context in [context, share(History::from_json(&saved.to_string()).unwrap())] {
             world.start(agent.clone(), json!([]), &context).finish();
         }
         assert_eq!(provider.requests()[0].text, provider.requests()[1].text);
@@ -132,7 +132,7 @@ fn damaged_json_is_refused_with_its_cause() {
     ] {
         let mut saved: Value = serde_json::from_str(&context.borrow().to_json()).unwrap();
         *saved.pointer_mut(pointer).unwrap() = value;
-        let error = Context::from_json(&saved.to_string()).err().unwrap();
+        let error = History::from_json(&saved.to_string()).err().unwrap();
         assert!(error.code == Code::InvalidInput && error.message.starts_with(cause), "{error}");
     }
 }
@@ -146,7 +146,7 @@ fn a_long_history_and_a_long_line_of_forks_need_no_deep_stack() {
             let fork = context.borrow().fork();
             context = share(fork);
         }
-        let copy = share(Context::from_json(&context.borrow().to_json()).unwrap());
+        let copy = share(History::from_json(&context.borrow().to_json()).unwrap());
         (messages(&context).len(), nodes(&copy).len())
     };
     let thread = std::thread::Builder::new().stack_size(128 << 10).spawn(work).unwrap();

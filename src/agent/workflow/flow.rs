@@ -9,9 +9,9 @@ use futures::future::LocalBoxFuture;
 use super::Data;
 use super::step::{Step, key_part};
 use crate::agent::Desk;
-use crate::context::{Body, Child, StepOutput};
 use crate::error::{Code, Error, Handle};
 use crate::event::Status;
+use crate::history::{Child, EntryKind, StepOutput};
 use crate::json::{self, excerpt};
 use crate::tool::run_together;
 
@@ -67,7 +67,7 @@ impl<'a> Flow<'a> {
     /// Goes on from where the desk's latest run stands.
     pub fn resumed(desk: &'a Desk) -> Self {
         let branch = desk.branch();
-        let (begun, outputs) = (branch.unfinished_children(), RefCell::new(branch.step_outputs()));
+        let (begun, outputs) = (branch.unfinished_children().all, RefCell::new(branch.step_outputs()));
         Self { begun, outputs, ..Self::new(desk) }
     }
 
@@ -81,7 +81,7 @@ impl<'a> Flow<'a> {
 
     pub fn remember(&self, key: &str, data: &Data) {
         let Data { json, scopes } = data.clone();
-        self.desk.record(Body::StepOutput(Rc::new(StepOutput { key: key.to_owned(), json, scopes })));
+        self.desk.record(EntryKind::StepOutput(Rc::new(StepOutput { key: key.to_owned(), json, scopes })));
     }
 
     pub fn run<'s>(&'s self, step: &'s Step, spot: &'s Spot, input: Data) -> LocalBoxFuture<'s, Flowed> {

@@ -4,10 +4,10 @@ use super::Data;
 use super::flow::{Flow, Flowed, Halt, Spot};
 use super::step::Leaf;
 use crate::agent::{Desk, Program};
-use crate::context::Body;
 use crate::error::{Code, Error, Handle, Result};
 use crate::event::{RunResult, Status};
 use crate::field::parse;
+use crate::history::EntryKind;
 use crate::json::{self, Raw};
 
 impl Flow<'_> {
@@ -52,7 +52,7 @@ impl Flow<'_> {
             }
             None => json::encode(&result.text),
         };
-        Ok(Data { json, scopes: desk.branch().all_scopes() })
+        Ok(Data { json, scopes: desk.session.context.borrow().all_scopes(&desk.lane) })
     }
 }
 
@@ -69,6 +69,6 @@ async fn call(desk: &Desk, function: Handle, input: &Data) -> Result<RunResult> 
     let json = parse(&reply, "its output", Code::InvalidOutput)?.root().to_json();
     let output = Data { json, scopes: input.scopes.clone() };
     desk.add(vec![output.to_reply()], &output.scopes)?;
-    desk.record(Body::RunEnd);
+    desk.record(EntryKind::RunEnd);
     Ok(output.into_result())
 }

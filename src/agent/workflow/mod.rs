@@ -6,10 +6,10 @@ mod step;
 
 use super::Desk;
 use super::start::Start;
-use crate::context::Terms;
 use crate::error::{Code, Error, Result};
 use crate::event::{RunResult, Status};
 use crate::field::Field;
+use crate::history::RunStart;
 use crate::host::Millis;
 use crate::json::{self, Document, Json, Kind};
 use crate::message::{Assistant, Content, Message, Role, Value};
@@ -88,7 +88,7 @@ impl Workflow {
             }
             desk.end(status);
         }
-        let (steps, usage, pending) = (flow.steps.get(), desk.progress().usage, desk.pending());
+        let (steps, usage, pending) = (flow.steps.get(), desk.spending().reported, desk.pending());
         desk.release().await?;
         let (status, output) = outcome?;
         let result = output.map_or_else(RunResult::default, Data::into_result);
@@ -103,23 +103,23 @@ impl Workflow {
     fn begin(&self, desk: &Desk, start: Start, mut scopes: Scopes) -> Result<Data> {
         scopes.add(&self.scopes);
         scopes.add(&desk.branch().scopes());
-        let terms = Terms { scopes, budget: self.budget, ..Terms::default() };
+        let terms = RunStart { scopes, budget: self.budget, ..RunStart::default() };
         match start {
             Start::Input(input) => {
                 let data = Data {
                     json: self.input.clone().map_or_else(|| text_of(&input), Ok)?,
                     scopes: Scopes::default(),
                 };
-                desk.begin(vec![data.to_input()], Terms { input: Some(data.json), ..terms })?;
+                desk.begin(vec![data.to_input()], RunStart { input: Some(data.json), ..terms })?;
             }
-            Start::Resume(answers) if desk.progress().terms.input.is_some() => {
-                desk.take_up(Terms { input: desk.progress().terms.input, ..terms }, answers)
+            Start::Resume(answers) if desk.progress().start.input.is_some() => {
+                desk.take_up(RunStart { input: desk.progress().start.input.clone(), ..terms }, answers)
             }
             Start::Resume(_) => {
                 return Err(Error::new(Code::InvalidInput, "this context's last run was no workflow's"));
             }
         }
-        let Terms { input, scopes, .. } = desk.progress().terms;
+        let RunStart { input, scopes, .. } = RunStart::clone(&desk.progress().start);
         Ok(Data { json: input.unwrap_or_default(), scopes })
     }
 }

@@ -8,8 +8,8 @@ use std::rc::Rc;
 
 use super::settings;
 use crate::json::{self, Document, Json, Pieces, Writer, fingerprint};
-use crate::message::{Assistant, Content, Media, Message, Part, Role, Source};
-use crate::wire::body::{Body, is_blank, legal_name, plain_id, text_of};
+use crate::message::{Assistant, Content, Media, MediaSource, Message, Part, Role};
+use crate::wire::body::{RequestBody, is_blank, legal_name, plain_id, text_of};
 use crate::wire::layout::{Piece, replay};
 use crate::wire::{ChatRequest, Endpoint};
 
@@ -24,7 +24,7 @@ pub fn body(endpoint: &Endpoint, request: &ChatRequest) -> (Pieces, String) {
     let extra = Document::trusted(&endpoint.extra_body);
     let bound = [&preamble, extra.root().get("system").raw(), extra.root().get("tools").raw()];
     let mut prefix = bound.iter().fold(0, |hash, text| fingerprint(hash, text.as_bytes()));
-    let mut body = Body::new(request);
+    let mut body = RequestBody::new(request);
     let mut turn_has_thinking = None;
     for message in &request.messages {
         let thinks = message.assistant().is_some_and(|reply| follows(reply, issuer, prefix));
@@ -114,12 +114,12 @@ fn write_media(media: &Media, out: &mut Writer) {
         out.field("type", if media.is_image { "image" } else { "document" })
             .field("title", media.name.as_ref().filter(|_| !media.is_image));
         out.key("source").object(|out| match &media.source {
-            Source::Url(url) => out.field("type", "url").key("url").value(url),
+            MediaSource::Url(url) => out.field("type", "url").key("url").value(url),
             // Only a PDF is taken as base64. Any text goes as itself.
-            Source::Base64(data) if media.is_text() => {
+            MediaSource::Base64(data) if media.is_text() => {
                 out.field("type", "text").field("media_type", "text/plain").key("data").value(text_of(data));
             }
-            Source::Base64(data) => {
+            MediaSource::Base64(data) => {
                 out.field("type", "base64").field("media_type", &media.media_type).key("data").value(data);
             }
         });

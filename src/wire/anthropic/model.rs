@@ -2,12 +2,12 @@
 
 use crate::wire::version::{UNNUMBERED, Version, version};
 
-pub struct Model<'a> {
+pub struct ClaudeModel<'a> {
     name: &'a str,
     version: Version,
 }
 
-impl<'a> Model<'a> {
+impl<'a> ClaudeModel<'a> {
     /// Another maker's model behind this protocol counts as the oldest.
     pub fn named(name: &'a str) -> Self {
         let version = match name.split_once("claude").map_or((0, 0), |(_, rest)| version(rest)) {

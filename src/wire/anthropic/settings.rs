@@ -1,6 +1,6 @@
 //! Writes all of a request but its messages.
 
-use super::model::Model;
+use super::model::ClaudeModel;
 use crate::json::{self, Raw, Writer};
 use crate::wire::output_schema::enforceable;
 use crate::wire::strict::Vendor;
@@ -39,7 +39,7 @@ pub fn preamble(request: &ChatRequest) -> String {
 /// `turn_lacks_thinking` says that the model is in the middle of a turn that has no thinking to show.
 pub fn write(endpoint: &Endpoint, request: &ChatRequest, turn_lacks_thinking: bool, out: &mut Writer) {
     let generation = &request.generation;
-    let model = Model::named(&endpoint.model);
+    let model = ClaudeModel::named(&endpoint.model);
     let (thinking_off, effort) = match (generation.reasoning, model.thinking_off()) {
         // A model that cannot stop thinking is asked for the least.
         (Some(Effort::None), None) => (None, Some(Effort::Low)),

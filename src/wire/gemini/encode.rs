@@ -3,8 +3,8 @@
 use std::rc::Rc;
 
 use crate::json::{self, Pieces, Raw, Writer};
-use crate::message::{Assistant, Media, Message, Part, Role, Source, ToolCall, ToolResult};
-use crate::wire::body::{Body, legal_name, plain_id};
+use crate::message::{Assistant, Media, MediaSource, Message, Part, Role, ToolCall, ToolResult};
+use crate::wire::body::{RequestBody, legal_name, plain_id};
 use crate::wire::layout::{Piece, replay};
 use crate::wire::output_schema::enforceable;
 use crate::wire::strict::Vendor;
@@ -36,7 +36,7 @@ pub fn body(endpoint: &Endpoint, request: &ChatRequest) -> Pieces {
     let [user, results, model]: [Rc<str>; 3] =
         ["user", "user", "model"].map(|role| format!(r#"{{"role":"{role}","parts":["#).into());
 
-    let mut body = Body::new(request);
+    let mut body = RequestBody::new(request);
     let mut calls: &[ToolCall] = &[];
     let mut attachments = Writer::default();
     for message in &request.messages {
@@ -189,8 +189,8 @@ fn write_text(text: &str, out: &mut Writer) {
 
 fn write_media(media: &Media, out: &mut Writer) {
     let (kind, key, value) = match &media.source {
-        Source::Base64(data) => ("inlineData", "data", data),
-        Source::Url(url) => ("fileData", "fileUri", url),
+        MediaSource::Base64(data) => ("inlineData", "data", data),
+        MediaSource::Url(url) => ("fileData", "fileUri", url),
     };
     out.object(|out| {
         out.key(kind).object(|out| out.field("mimeType", &media.media_type).key(key).value(value))

@@ -3,9 +3,9 @@
 use std::rc::Rc;
 
 use crate::json::{self, Document, Pieces, Raw, Writer};
-use crate::message::{Assistant, Content, Media, Message, Part, Role, Source, ToolCall};
+use crate::message::{Assistant, Content, Media, MediaSource, Message, Part, Role, ToolCall};
 use crate::tool::Tool;
-use crate::wire::body::{Body, is_blank, legal_id, legal_name, text_of};
+use crate::wire::body::{RequestBody, is_blank, legal_id, legal_name, text_of};
 use crate::wire::output_schema::write_openai_format;
 use crate::wire::{ChatRequest, Effort, Endpoint, ToolChoice, openai};
 
@@ -38,12 +38,12 @@ pub fn body(endpoint: &Endpoint, request: &ChatRequest) -> Pieces {
     } else {
         endpoint.issuer.clone()
     };
-    let mut body = Body::new(request);
+    let mut body = RequestBody::new(request);
     // A tool message holds only text, so its images and files follow the step's last result.
     let mut attachments = Vec::new();
     let mut follows_result = false;
     let wants_acknowledgement = endpoint.address.is_at("mistral.ai");
-    let end_results = |attachments: &mut Vec<&Media>, is_users_turn: bool, body: &mut Body| {
+    let end_results = |attachments: &mut Vec<&Media>, is_users_turn: bool, body: &mut RequestBody| {
         if wants_acknowledgement && (is_users_turn || !attachments.is_empty()) {
             body.push(ACKNOWLEDGEMENT.into());
         }
@@ -120,7 +120,7 @@ fn write_tool(tool: &Tool, out: &mut Writer) {
     });
 }
 
-fn push_attachments(attachments: &mut Vec<&Media>, body: &mut Body) {
+fn push_attachments(attachments: &mut Vec<&Media>, body: &mut RequestBody) {
     if attachments.is_empty() {
         return;
     }
@@ -208,8 +208,8 @@ fn write_media(media: &Media, out: &mut Writer) {
     let (kind, value) = match (&media.source, audio_format) {
         _ if media.is_image => ("image_url", json::object(|out| out.key("url").value(media.url()))),
         // A `file` must be a PDF.
-        (Source::Base64(data), _) if media.is_text() => ("text", json::encode(text_of(data))),
-        (Source::Base64(data), Some(format)) => {
+        (MediaSource::Base64(data), _) if media.is_text() => ("text", json::encode(text_of(data))),
+        (MediaSource::Base64(data), Some(format)) => {
             ("input_audio", json::object(|out| out.field("data", data).key("format").value(format)))
         }
         // OpenAI takes only a `data:` URL here. OpenRouter fetches any other.

@@ -1,8 +1,8 @@
 //! Writes a request. Items go without their ids: an id names something stored, and nothing is.
 
 use crate::json::{self, Pieces, Raw, Writer};
-use crate::message::{Assistant, Content, Media, Message, Part, Role, Source};
-use crate::wire::body::{Body, legal_name, plain_id};
+use crate::message::{Assistant, Content, Media, MediaSource, Message, Part, Role};
+use crate::wire::body::{RequestBody, legal_name, plain_id};
 use crate::wire::layout::{Piece, replay};
 use crate::wire::output_schema::write_openai_format;
 use crate::wire::{ChatRequest, Effort, Endpoint, ToolChoice, openai};
@@ -13,7 +13,7 @@ const SMALLEST_LIMIT: u64 = 16;
 pub fn body(endpoint: &Endpoint, request: &ChatRequest) -> Pieces {
     let leading =
         request.messages.iter().take_while(|message| matches!(message.role, Role::System(_))).count();
-    let mut body = Body::new(request);
+    let mut body = RequestBody::new(request);
     for message in request.messages.iter().skip(leading) {
         body.push(
             message.encoded(&endpoint.issuer, &|message, out| write_items(message, &endpoint.issuer, out)),
@@ -119,8 +119,8 @@ fn write_content(content: &Content, out: &mut Writer) {
 fn write_media(media: &Media, out: &mut Writer) {
     match media.source {
         _ if media.is_image => out.field("type", "input_image").key("image_url"),
-        Source::Url(_) => out.field("type", "input_file").key("file_url"),
-        Source::Base64(_) => {
+        MediaSource::Url(_) => out.field("type", "input_file").key("file_url"),
+        MediaSource::Base64(_) => {
             out.field("type", "input_file").field("filename", media.file_name()).key("file_data")
         }
     }

@@ -11,7 +11,7 @@ use std::rc::Rc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::task::Poll;
 
-use agentfold::context::{Context, SharedContext};
+use agentfold::history::{History, SharedHistory};
 use agentfold::host::{Millis, Thrown};
 use futures::FutureExt;
 use futures::future::LocalBoxFuture;
@@ -61,8 +61,8 @@ impl World {
         self.0.now.get()
     }
 
-    pub fn context(&self) -> SharedContext {
-        Rc::new(RefCell::new(Context::default()))
+    pub fn context(&self) -> SharedHistory {
+        Rc::new(RefCell::new(History::default()))
     }
 
     pub async fn sleep(&self, duration: Millis) {

@@ -4,8 +4,8 @@ use std::rc::Rc;
 use std::task::{Context, Poll, Waker};
 
 use agentfold::agent::{self, Session, Settings};
-use agentfold::context::SharedContext;
 use agentfold::error::{Error, Result};
+use agentfold::history::SharedHistory;
 use agentfold::json;
 use futures::future::LocalBoxFuture;
 use futures::{FutureExt, TryFutureExt};
@@ -16,7 +16,7 @@ use super::host::SimHost;
 
 pub struct Run {
     pub session: Rc<Session>,
-    pub context: SharedContext,
+    pub context: SharedHistory,
     host: Rc<SimHost>,
     future: LocalBoxFuture<'static, Result<String>>,
     outcome: Option<Result<String>>,
@@ -28,24 +28,24 @@ impl World {
         self.start(agent, input, &self.context()).finish()
     }
 
-    pub fn start(&self, agent: Value, input: impl Into<Value>, context: &SharedContext) -> Run {
+    pub fn start(&self, agent: Value, input: impl Into<Value>, context: &SharedHistory) -> Run {
         self.begin(agent, json!({ "input": input.into() }), context)
     }
 
     /// `how` is `{ input }` or `{ resume }`, and may have a `store`.
-    pub fn begin(&self, agent: Value, how: Value, context: &SharedContext) -> Run {
+    pub fn begin(&self, agent: Value, how: Value, context: &SharedHistory) -> Run {
         self.begin_with(&options_of(agent), &how, context)
     }
 
     /// As `begin`, with the options as the core reads them.
-    pub fn begin_with(&self, options: &str, how: &Value, context: &SharedContext) -> Run {
+    pub fn begin_with(&self, options: &str, how: &Value, context: &SharedHistory) -> Run {
         self.launch(context, |session| {
             Ok(agent::launch(session, options, &how.to_string())?.map_ok(json::encode).boxed_local())
         })
     }
 
     /// Stores what was written outside a run, as `AgentContext.save` does.
-    pub fn save(&self, store: &Value, context: &SharedContext) -> Run {
+    pub fn save(&self, store: &Value, context: &SharedHistory) -> Run {
         self.launch(context, |session| {
             session.claim(json::Document::trusted(&store.to_string()).root())?;
             let session = session.clone();
@@ -64,7 +64,7 @@ impl World {
 
     fn launch(
         &self,
-        context: &SharedContext,
+        context: &SharedHistory,
         begin: impl FnOnce(&Rc<Session>) -> Result<LocalBoxFuture<'static, Result<String>>>,
     ) -> Run {
         let host = Rc::new(SimHost { world: self.clone(), events: Default::default() });
@@ -160,6 +160,6 @@ fn options_of(agent: Value) -> String {
     if agent.get("workflow").is_some() { agent } else { json!({ "agent": agent }) }.to_string()
 }
 
-pub fn messages(context: &SharedContext) -> Vec<Value> {
+pub fn messages(context: &SharedHistory) -> Vec<Value> {
     serde_json::from_str(&json::encode(context.borrow().branch().messages().as_slice())).unwrap()
 }

@@ -3,7 +3,7 @@
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-use agentfold::context::SharedContext;
+use agentfold::history::SharedHistory;
 use agentfold::host::Thrown;
 use serde_json::{Value, json};
 
@@ -31,7 +31,7 @@ struct State {
 
 impl Store {
     /// A fresh context, as a new process would have.
-    pub fn open(&self, world: &World) -> SharedContext {
+    pub fn open(&self, world: &World) -> SharedHistory {
         let context = world.context();
         self.0.records.borrow().iter().for_each(|record| context.borrow_mut().load_record(record).unwrap());
         self.0.has_crashed.set(false);

@@ -3,9 +3,9 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use agentfold::context::Context;
 use agentfold::error::Result;
 use agentfold::event::Delta;
+use agentfold::history::History;
 use agentfold::host::Headers;
 use agentfold::json;
 use agentfold::message::{Assistant, Message, Role};
@@ -76,10 +76,10 @@ fn check_reply(reply: Assistant, shown: &Shown) {
 
     let reply = Message { role: Role::Assistant(reply), ..Message::user(String::new()) };
     assert_json(&json::encode(&reply));
-    let mut context = Context::default();
+    let mut context = History::default();
     context.add(vec![reply, Message::user("Go on".into())], &Counter::default()).unwrap();
     let stored = context.to_json();
-    assert_eq!(Context::from_json(&stored).unwrap().to_json(), stored);
+    assert_eq!(History::from_json(&stored).unwrap().to_json(), stored);
     assert_sendable(&ChatRequest { messages: context.branch().messages(), ..ChatRequest::default() });
 }
 

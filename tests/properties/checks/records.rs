@@ -7,9 +7,9 @@ use std::future::{pending, ready};
 use std::rc::Rc;
 
 use agentfold::agent::{Session, launch};
-use agentfold::context::Context;
 use agentfold::error::{Code, Handle};
 use agentfold::event::Event;
+use agentfold::history::History;
 use agentfold::host::{Chunks, Environment, Host, HttpRequest, HttpResponse, Millis, Task};
 use agentfold::json::schema::Patterns;
 use agentfold::json::{self, Raw, Writer};
@@ -30,7 +30,7 @@ const AGENT: &str = r#"{"agent":{
   ]}}"#;
 
 pub fn records(bytes: &[u8]) -> bool {
-    let mut context = Context::default();
+    let mut context = History::default();
     let mut refused = 0;
     for line in String::from_utf8_lossy(bytes).lines() {
         // Were a record out of place always the end, no other order of records would ever be tried.
@@ -41,14 +41,14 @@ pub fn records(bytes: &[u8]) -> bool {
         }
     }
     check_context(&context);
-    let mut merged = Context::default();
-    merged.merge(&context.branch(), &Counter::default()).unwrap();
+    let mut merged = History::default();
+    merged.merge(&context, &Counter::default()).unwrap();
     check_context(&merged);
     check_context(&resumed(context));
     refused == 0
 }
 
-fn load(context: &mut Context, record: &str) -> bool {
+fn load(context: &mut History, record: &str) -> bool {
     let outcome = context.load_record(record);
     if let Err(error) = &outcome {
         assert!(matches!(error.code, Code::Store | Code::LimitExceeded), "{error}");
@@ -56,7 +56,7 @@ fn load(context: &mut Context, record: &str) -> bool {
     outcome.is_ok()
 }
 
-fn check_context(context: &Context) {
+fn check_context(context: &History) {
     let mut nodes = Writer::default();
     context.write_nodes(&mut nodes);
     assert_json(nodes.text());
@@ -64,7 +64,7 @@ fn check_context(context: &Context) {
 
     let saved = context.to_json();
     assert_json(&saved);
-    assert_eq!(Context::from_json(&saved).unwrap().to_json(), saved);
+    assert_eq!(History::from_json(&saved).unwrap().to_json(), saved);
 
     for tip in context.tips().into_iter().rev().take(2) {
         let mut fork = context.fork();
@@ -76,7 +76,7 @@ fn check_context(context: &Context) {
 }
 
 /// Approves all that waits for a decision.
-fn resumed(context: Context) -> Context {
+fn resumed(context: History) -> History {
     let approvals = json::object(|out| {
         for (_, pending) in context.pending().iter().filter(|(_, pending)| pending.needs_approval) {
             out.field(&pending.id, true);

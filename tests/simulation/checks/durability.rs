@@ -1,7 +1,7 @@
 //! 4. A history always reopens, nothing that the store confirmed is lost, and a reload equals the live context.
 
-use agentfold::context::Context;
 use agentfold::error::Code;
+use agentfold::history::History;
 use agentfold::json;
 
 use super::{Check, Verdict, ensure};
@@ -11,7 +11,7 @@ use crate::stage::Stage;
 use crate::tally::Seen;
 
 /// Loads the whole log, as a new process would. `None` if that fails.
-pub fn open(stage: &Stage, store: &Store) -> Option<Context> {
+pub fn open(stage: &Stage, store: &Store) -> Option<History> {
     let loaded = load(&store.log.borrow()).and_then(|mut context| {
         if let Some(torn) = store.torn_record.take() {
             let code = context.load_record(&torn).err().map(|error| error.code);
@@ -23,9 +23,9 @@ pub fn open(stage: &Stage, store: &Store) -> Option<Context> {
 }
 
 /// Carries a context over to a new process, through its JSON. `None` if that fails.
-pub fn round_trip(stage: &Stage, live: &Context) -> Option<Context> {
+pub fn round_trip(stage: &Stage, live: &History) -> Option<History> {
     let saved = live.to_json();
-    let loaded = Context::from_json(&saved).map_err(|error| format!("toJSON cannot be read back: {error}"));
+    let loaded = History::from_json(&saved).map_err(|error| format!("toJSON cannot be read back: {error}"));
     let checked = loaded.and_then(|copy| compare(live, &saved, &copy).map(|()| copy));
     checked.map_err(|problem| stage.fail(Check::Durability, problem)).ok()
 }
@@ -69,15 +69,15 @@ fn check_stored(stage: &Stage, episode: &Episode) -> Verdict {
     compare(&episode.run.context.borrow(), &episode.after, &load(&log[..confirmed])?)
 }
 
-fn load(records: &[String]) -> Result<Context, String> {
-    let mut context = Context::default();
+fn load(records: &[String]) -> Result<History, String> {
+    let mut context = History::default();
     for record in records {
         context.load_record(record).map_err(|error| format!("the log does not open: {error}"))?;
     }
     Ok(context)
 }
 
-fn compare(live: &Context, live_json: &str, reloaded: &Context) -> Verdict {
+fn compare(live: &History, live_json: &str, reloaded: &History) -> Verdict {
     let reloaded_json = reloaded.to_json();
     ensure!(reloaded_json == live_json, "a reload has {reloaded_json}, but memory has {live_json}");
     let (live, reloaded) = (view(live), view(reloaded));
@@ -86,13 +86,13 @@ fn compare(live: &Context, live_json: &str, reloaded: &Context) -> Verdict {
 }
 
 /// What a caller can read, which would differ if both sides left the same thing out of their records.
-fn view(context: &Context) -> (String, String, String, bool) {
+fn view(context: &History) -> (String, String, String, bool) {
     let branch = context.branch();
     let pending: Vec<_> = context.pending().into_iter().map(|(_, pending)| pending).collect();
     (
         json::encode(branch.messages().as_slice()),
         json::encode(pending.as_slice()),
-        json::encode(branch.usage()),
+        json::encode(context.spending(&Default::default(), 0).reported),
         context.is_interrupted(),
     )
 }

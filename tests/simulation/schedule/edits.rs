@@ -1,8 +1,8 @@
 //! What a user does to a context outside a run. Whatever that is, the context must reopen.
 
-use agentfold::context::{Context, SharedContext};
 use agentfold::error::Code;
 use agentfold::field::Field;
+use agentfold::history::{History, SharedHistory};
 use agentfold::json::Document;
 use agentfold::message::Message;
 
@@ -16,14 +16,14 @@ pub struct Edits {
     /// The head after each run.
     pub snapshots: Vec<String>,
     /// The context's forks, and the one that it is a fork of. Any of them may be in the middle of a run.
-    pub relatives: Vec<SharedContext>,
+    pub relatives: Vec<SharedHistory>,
 }
 
 impl Edits {
     /// Sometimes restores, adds or merges. Gives whether that changed anything.
-    pub fn apply(&self, stage: &Stage, context: &mut Context, conversation: usize) -> bool {
-        let restore = |context: &mut Context| self.restore(stage, context, conversation);
-        let edits: [&dyn Fn(&mut Context); 3] = [&restore, &|it| add(stage, it), &|it| self.merge(stage, it)];
+    pub fn apply(&self, stage: &Stage, context: &mut History, conversation: usize) -> bool {
+        let restore = |context: &mut History| self.restore(stage, context, conversation);
+        let edits: [&dyn Fn(&mut History); 3] = [&restore, &|it| add(stage, it), &|it| self.merge(stage, it)];
         let mut has_changed = false;
         for edit in edits {
             let head = context.head_id();
@@ -36,7 +36,7 @@ impl Edits {
         has_changed
     }
 
-    fn restore(&self, stage: &Stage, context: &mut Context, conversation: usize) {
+    fn restore(&self, stage: &Stage, context: &mut History, conversation: usize) {
         if self.snapshots.is_empty() || !stage.chance(20) {
             return;
         }
@@ -49,11 +49,11 @@ impl Edits {
         }
     }
 
-    fn merge(&self, stage: &Stage, context: &mut Context) {
+    fn merge(&self, stage: &Stage, context: &mut History) {
         if self.relatives.is_empty() || !stage.chance(40) {
             return;
         }
-        let (other, length) = (stage.pick(&self.relatives).borrow().branch(), context.next_position());
+        let (other, length) = (stage.pick(&self.relatives).borrow().fork(), context.next_position());
         let has_paused_child = context.pending().iter().any(|(lane, _)| !lane.is_main());
         if let Err(error) = context.merge(&other, &stage.world) {
             stage.fail(Check::Durability, format!("a merge was refused: {error}"));
@@ -65,7 +65,7 @@ impl Edits {
     }
 }
 
-fn add(stage: &Stage, context: &mut Context) {
+fn add(stage: &Stage, context: &mut History) {
     if stage.happens(6, Seen::Add) {
         let json = labelled_message(stage, "added").to_string();
         let message = Message::read(&Field::new(Document::trusted(&json).root(), "", Code::InvalidInput));

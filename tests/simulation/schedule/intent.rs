@@ -1,7 +1,7 @@
 //! What a user asks of the next run: new input, or to resume with answers for what waits.
 
-use agentfold::context::Context;
 use agentfold::event::Pending;
+use agentfold::history::History;
 use serde_json::{Value, json};
 
 use crate::marks::Marks;
@@ -31,7 +31,7 @@ impl User {
     }
 
     /// `text` is the input if there is to be any.
-    pub fn intent(&mut self, stage: &Stage, context: &Context, text: &str) -> Intent {
+    pub fn intent(&mut self, stage: &Stage, context: &History, text: &str) -> Intent {
         self.decided.clear();
         let pending: Vec<_> = context.pending().into_iter().map(|(_, pending)| pending).collect();
         let is_paused = !pending.is_empty();

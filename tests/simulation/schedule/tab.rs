@@ -3,8 +3,8 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use agentfold::context::SharedContext;
 use agentfold::error::Code;
+use agentfold::history::SharedHistory;
 use agentfold::host::Millis;
 
 use super::Episode;
@@ -25,7 +25,7 @@ pub struct Tab {
     user: User,
     next_turn: Millis,
     /// `None` until it is opened, and after a crash.
-    context: Option<SharedContext>,
+    context: Option<SharedHistory>,
     /// The length of the log when it was opened, or at the last write that was confirmed.
     stored: usize,
     has_unsaved: bool,
@@ -107,7 +107,7 @@ impl Tab {
     }
 
     /// The context in memory, or a fresh copy of it. `None` if that cannot be read.
-    fn open(&mut self) -> Option<SharedContext> {
+    fn open(&mut self) -> Option<SharedHistory> {
         let stage = &self.stage;
         let fresh = match (&self.context, &self.store) {
             (Some(context), _) if stage.chance(70) => return Some(context.clone()),
@@ -127,7 +127,7 @@ impl Tab {
         Some(context.clone())
     }
 
-    fn begin(&mut self, program: &Program, context: &SharedContext) -> Episode {
+    fn begin(&mut self, program: &Program, context: &SharedHistory) -> Episode {
         let stage = self.stage.clone();
         self.has_unsaved |= self.edits.apply(&stage, &mut context.borrow_mut(), self.conversation);
         let unsaved = (self.has_unsaved && self.store.is_some()).then(|| context.borrow().to_json());
@@ -158,7 +158,7 @@ impl Tab {
     fn launch(
         &mut self,
         program: &Program,
-        context: &SharedContext,
+        context: &SharedHistory,
         link: Option<&Rc<Link>>,
         scope: Marks,
     ) -> Run {

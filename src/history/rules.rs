@@ -1,8 +1,9 @@
 //! What a tree may hold. Entries that are written and records that are read pass the same check, so whatever is
 //! written can be read back.
 
-use super::{Body, Branch, Entry, Fold};
-use crate::json::is_json;
+use super::log::Log;
+use super::{Branch, Entry, EntryKind, Fold};
+use crate::json::{NameIndex, is_json};
 use crate::message::Message;
 
 /// Why an entry cannot stand where it is.
@@ -24,17 +25,17 @@ pub enum Violation {
     NotJson,
 }
 
-pub fn check(entry: &Entry) -> Result<(), Violation> {
-    let before = Branch::new(entry.parent.clone()).in_lane(entry.lane.clone());
+/// `before` is the entry's lane up to it.
+pub fn check(entry: &Entry, before: &Branch, log: &Log) -> Result<(), Violation> {
     if let Some(message) = entry.shown() {
-        check_message(message, &before)?;
+        check_message(message, before, log)?;
     }
-    match &entry.body {
+    match &entry.kind {
         // Children are ended and resumed by recursion, which a longer line of them could overflow.
-        Body::Child(child) if !child.lane.is_child_of(&entry.lane) => Err(Violation::MisplacedLane),
-        Body::Fold(fold) => check_fold(fold, &before),
-        Body::StepOutput(output) if !is_json(&output.json) => Err(Violation::NotJson),
-        Body::RunStart(terms) if !terms.input.as_deref().is_none_or(is_json) => Err(Violation::NotJson),
+        EntryKind::Child(child) if !child.lane.is_child_of(&entry.lane) => Err(Violation::MisplacedLane),
+        EntryKind::Fold(fold) => check_fold(fold, before),
+        EntryKind::StepOutput(output) if !is_json(&output.json) => Err(Violation::NotJson),
+        EntryKind::RunStart(terms) if !terms.input.as_deref().is_none_or(is_json) => Err(Violation::NotJson),
         _ => Ok(()),
     }
 }
@@ -42,21 +43,18 @@ pub fn check(entry: &Entry) -> Result<(), Violation> {
 /// The first release's merge did not close a child's calls before it added to that child's messages. Such records
 /// are read as they are, and `in_call_order` supplies the results.
 pub fn is_from_first_merge(entry: &Entry, violation: Violation) -> bool {
-    let is_merged_message = entry.is_copy && matches!(entry.body, Body::Message(..));
+    let is_merged_message = entry.is_copy && matches!(entry.kind, EntryKind::Message(..));
     violation == Violation::AfterOpenCall && is_merged_message && !entry.lane.is_main()
 }
 
 /// Refuses what would give a request a call without its result, or a result without its call.
-fn check_message(message: &Message, before: &Branch) -> Result<(), Violation> {
+fn check_message(message: &Message, before: &Branch, log: &Log) -> Result<(), Violation> {
     if let Some(result) = message.result() {
-        return if before.is_open(&result.call_id) { Ok(()) } else { Err(Violation::ResultWithoutCall) };
+        return if before.is_open(&result.call_id, log) { Ok(()) } else { Err(Violation::ResultWithoutCall) };
     }
-    let mut calls = message.calls();
-    while let [call, later @ ..] = calls {
-        if later.iter().any(|other| other.id == call.id) {
-            return Err(Violation::RepeatedCallId);
-        }
-        calls = later;
+    let mut ids = NameIndex::default();
+    if message.calls().iter().any(|call| ids.insert(call.id.clone(), 0).is_some()) {
+        return Err(Violation::RepeatedCallId);
     }
     if before.open_calls().is_empty() { Ok(()) } else { Err(Violation::AfterOpenCall) }
 }
@@ -66,8 +64,7 @@ fn check_fold(fold: &Fold, before: &Branch) -> Result<(), Violation> {
     let mut is_call_covered = false;
     for earlier in before.visible() {
         let is_covered = covers.next_if(|&&position| position == earlier.id.position).is_some();
-        let is_result = earlier.message().is_some_and(|message| message.result().is_some());
-        if is_result && is_covered != is_call_covered {
+        if earlier.is_result() && is_covered != is_call_covered {
             return Err(Violation::PartedCall);
         }
         is_call_covered = is_covered;

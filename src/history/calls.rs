@@ -2,8 +2,9 @@
 
 use std::rc::Rc;
 
-use super::{Body, Branch, CallStart, Decision, Entry, Wait};
-use crate::json::{Positions, fingerprint};
+use super::log::Log;
+use super::{Branch, CallStart, Decision, Entry, EntryKind, Wait};
+use crate::json::{NameIndex, fingerprint};
 use crate::message::{Content, Message, Role, SharedMessage, ToolCall, ToolResult};
 use crate::scope::Scopes;
 
@@ -22,7 +23,7 @@ pub struct OpenCall {
 
 #[derive(Clone)]
 pub enum CallState {
-    /// For its turn.
+    /// It has not been looked at yet.
     Queued,
     Pending(Rc<Wait>),
     Decided(Rc<Wait>, Rc<Decision>),
@@ -32,14 +33,15 @@ pub enum CallState {
 impl Branch {
     /// In call order.
     pub fn open_calls(&self) -> Vec<OpenCall> {
-        let Some(Entry { body: Body::Message(reply, turn), .. }) = self.last_turn() else {
-            return Vec::new();
+        let (reply, info) = match self.last_non_result().map(|entry| &entry.kind) {
+            Some(EntryKind::Message(reply, info)) if !reply.calls().is_empty() => (reply, info),
+            _ => return Vec::new(),
         };
         let mut open = Vec::new();
         for (index, (call, state)) in reply.calls().iter().zip(self.states(reply.calls())).enumerate() {
             let Some(state) = state else { continue };
             let mut scopes = reply.scopes.clone();
-            if let Some(of_tool) = turn.as_ref().and_then(|turn| turn.call_scopes.get(index)) {
+            if let Some(of_tool) = info.as_ref().and_then(|info| info.call_scopes.get(index)) {
                 scopes.add(of_tool);
             }
             open.push(OpenCall { call: call.clone(), state, scopes });
@@ -48,22 +50,19 @@ impl Branch {
     }
 
     /// Cheap enough to ask for each result of a step, as `open_calls` is not.
-    pub fn is_open(&self, call_id: &str) -> bool {
-        for message in self.entries().filter_map(Entry::message) {
-            match message.result() {
-                Some(result) if result.call_id == call_id => return false,
-                Some(_) => {}
-                None => return message.calls().iter().any(|call| call.id == call_id),
-            }
-        }
-        false
+    pub(super) fn is_open(&self, call_id: &str, log: &Log) -> bool {
+        let calls = self.last_non_result().and_then(|entry| entry.message()).map(|message| message.calls());
+        let is_answer = |entry: &Rc<Entry>| entry.is_result() && entry.kind.call_id() == Some(call_id);
+        // Only where some branch of the tree has a result for the call is there any need to look for ours.
+        let is_answered = log.has_mark(result_mark(call_id)) && self.since_last_non_result().any(is_answer);
+        !is_answered && calls.unwrap_or_default().iter().any(|call| call.id == call_id)
     }
 
     /// What was steered before a pause, and is no message yet.
     pub fn steering(&self) -> Vec<SharedMessage> {
         let mut messages = Vec::new();
-        for entry in self.since_last_turn() {
-            if let Body::Steering(message) = &entry.body {
+        for entry in self.since_last_non_result() {
+            if let EntryKind::Steering(message) = &entry.kind {
                 messages.insert(0, message.clone());
             }
         }
@@ -73,44 +72,34 @@ impl Branch {
     /// The state of each of the last reply's `calls`. `None` for one that has its result.
     fn states(&self, calls: &[ToolCall]) -> Vec<Option<CallState>> {
         let mut states = vec![Some(CallState::Queued); calls.len()];
-        let mut indices = Positions::default();
+        let mut indices = NameIndex::default();
         for (index, call) in calls.iter().enumerate() {
-            indices.insert(call_mark(&call.id), index);
+            indices.insert(call.id.clone(), index);
         }
-        let index_of = |id: &str| {
-            // A model chooses its ids, so two may share a hash.
-            let is_it = |index: &usize| calls.get(*index).is_some_and(|call| call.id == id);
-            indices.get(&call_mark(id)).copied().filter(is_it).or_else(|| (0..calls.len()).find(is_it))
-        };
-        let later: Vec<_> = self.since_last_turn().collect();
+        let later: Vec<_> = self.since_last_non_result().collect();
         for entry in later.into_iter().rev() {
-            if let Some(state) = entry.body.call_id().and_then(|id| states.get_mut(index_of(id)?)) {
-                *state = state.take().and_then(|state| state.after(&entry.body));
+            if let Some(state) = entry.kind.call_id().and_then(|id| states.get_mut(*indices.get(id)?)) {
+                *state = state.take().and_then(|state| state.after(&entry.kind));
             }
         }
         states
     }
 
-    /// The last message that is no result.
-    fn last_turn(&self) -> Option<&Entry> {
-        self.entries().find(|entry| is_turn(entry))
-    }
-
-    fn since_last_turn(&self) -> impl Iterator<Item = &Entry> {
-        self.entries().take_while(|entry| !is_turn(entry))
+    fn since_last_non_result(&self) -> impl Iterator<Item = &Rc<Entry>> {
+        self.entries().take_while(|entry| entry.message().is_none() || entry.is_result())
     }
 }
 
 impl CallState {
-    /// `body` concerns this call. `None` if it is the result.
-    fn after(self, body: &Body) -> Option<Self> {
-        Some(match (self, body) {
-            (_, Body::CallStart(start)) => Self::Started(start.clone()),
-            (_, Body::Wait(wait)) => Self::Pending(wait.clone()),
-            (Self::Pending(wait) | Self::Decided(wait, _), Body::Decision(decision)) => {
+    /// `kind` concerns this call. `None` if it is the result.
+    fn after(self, kind: &EntryKind) -> Option<Self> {
+        Some(match (self, kind) {
+            (_, EntryKind::CallStart(start)) => Self::Started(start.clone()),
+            (_, EntryKind::Wait(wait)) => Self::Pending(wait.clone()),
+            (Self::Pending(wait) | Self::Decided(wait, _), EntryKind::Decision(decision)) => {
                 Self::Decided(wait, decision.clone())
             }
-            (state, Body::Decision(_)) => state,
+            (state, EntryKind::Decision(_)) => state,
             _ => return None,
         })
     }
@@ -147,12 +136,12 @@ fn error_result(call: &ToolCall, text: &str, scopes: &Scopes) -> SharedMessage {
     SharedMessage::new(Message { role: Role::Tool(result), scopes: scopes.clone() })
 }
 
-fn is_turn(entry: &Entry) -> bool {
-    entry.message().is_some_and(|message| message.result().is_none())
-}
-
 pub fn call_mark(id: &str) -> u64 {
     fingerprint(0, id.as_bytes())
+}
+
+pub fn result_mark(call_id: &str) -> u64 {
+    fingerprint(3, call_id.as_bytes())
 }
 
 /// Nine letters or digits: the one form that every provider accepts.

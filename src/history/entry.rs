@@ -20,13 +20,42 @@ pub struct Entry {
     pub is_copy: bool,
     /// Whether the conversation has a run that has not ended, as of this entry.
     pub is_in_run: bool,
-    pub body: Body,
+    pub kind: EntryKind,
+    pub(super) links: Links,
+}
+
+/// Ways back that pass over what a reader does not need, so that a question about one lane costs nothing for the
+/// other lanes or for what was folded. They follow from the earlier entries, and are never stored.
+#[derive(Default)]
+pub(super) struct Links {
+    /// The entry before this one in its lane, or else the entry that opened the lane.
+    pub previous: Option<Rc<Entry>>,
+    /// The lane's last message before this entry that is not a tool's result.
+    pub last_non_result: Option<Rc<Entry>>,
+    /// Only a fold has it.
+    pub after_fold: Option<Box<AfterFold>>,
+}
+
+/// All that readers need of the entries before a fold.
+pub(super) struct AfterFold {
+    /// The entries that stay visible, oldest first.
+    pub kept: Vec<Rc<Entry>>,
+    /// How many of `kept` come before the summary.
+    pub summary_index: usize,
+    pub imported_results: Vec<ImportedResult>,
+}
+
+/// A result for a call that no run made. It came with a history that was kept elsewhere.
+#[derive(Clone, PartialEq)]
+pub struct ImportedResult {
+    pub tool: String,
+    pub scopes: Scopes,
 }
 
 #[derive(Clone)]
-pub enum Body {
-    /// With a turn, if a model wrote it in a run.
-    Message(SharedMessage, Option<Rc<Turn>>),
+pub enum EntryKind {
+    /// With its details, if a model wrote it in a run.
+    Message(SharedMessage, Option<Rc<ReplyInfo>>),
     /// A result of which the model sees only the start.
     Shortened {
         shown: SharedMessage,
@@ -38,7 +67,7 @@ pub enum Body {
     /// A request that left no reply in the history, but was paid for.
     Spend(Rc<Spend>),
     /// A run began, and its input is just before this.
-    RunStart(Rc<Terms>),
+    RunStart(Rc<RunStart>),
     /// A paused or crashed run was taken up, with these labels added.
     RunResume(Scopes),
     /// The call is about to run. From here until its result, its outcome is unknown.
@@ -96,7 +125,7 @@ pub struct StepOutput {
 }
 
 /// How a model's reply came about.
-pub struct Turn {
+pub struct ReplyInfo {
     pub model: String,
     pub spend: Spend,
     pub finish: FinishReason,
@@ -123,9 +152,9 @@ pub struct Child {
     pub lane: Lane,
 }
 
-/// What binds a run from its start to its end.
+/// What holds for a run from its start to its end, through any number of pauses.
 #[derive(Clone, Default)]
-pub struct Terms {
+pub struct RunStart {
     pub scopes: Scopes,
     pub max_steps: u64,
     pub budget: Budget,
@@ -137,7 +166,7 @@ pub struct Terms {
     pub input: Option<String>,
 }
 
-impl Body {
+impl EntryKind {
     pub fn message(&self) -> Option<&SharedMessage> {
         match self {
             Self::Message(message, _) | Self::Shortened { shown: message, .. } => Some(message),
@@ -164,15 +193,15 @@ impl Entry {
         lane: Lane,
         date: Millis,
         origin: Option<u64>,
-        body: Body,
-    ) -> Rc<Self> {
-        let is_in_run = match body {
-            Body::RunStart(_) if lane.is_main() => true,
-            Body::RunEnd if lane.is_main() => false,
+        kind: EntryKind,
+    ) -> Self {
+        let is_in_run = match kind {
+            EntryKind::RunStart(_) if lane.is_main() => true,
+            EntryKind::RunEnd if lane.is_main() => false,
             _ => parent.as_ref().is_some_and(|parent| parent.is_in_run),
         };
         let (identity, is_copy) = (origin.unwrap_or(id.tag), origin.is_some());
-        Rc::new(Self { id, parent, lane, date, identity, is_copy, is_in_run, body })
+        Self { id, parent, lane, date, identity, is_copy, is_in_run, kind, links: Links::default() }
     }
 
     /// This entry and its ancestors, newest first.
@@ -180,32 +209,32 @@ impl Entry {
         std::iter::successors(entry, |entry| entry.parent.as_deref())
     }
 
-    pub fn starts_run_in(&self, lane: &Lane) -> bool {
-        matches!(self.body, Body::RunStart(_)) && self.lane == *lane
-    }
-
     pub fn opens(&self, lane: &Lane) -> bool {
-        matches!(&self.body, Body::Child(child) if child.lane == *lane)
+        matches!(&self.kind, EntryKind::Child(child) if child.lane == *lane)
     }
 
     pub fn message(&self) -> Option<&SharedMessage> {
-        self.body.message()
+        self.kind.message()
+    }
+
+    pub fn is_result(&self) -> bool {
+        self.message().is_some_and(|message| message.result().is_some())
     }
 
     /// What the model sees of the entry: its message, or a fold's summary.
     pub fn shown(&self) -> Option<&SharedMessage> {
-        if let Body::Fold(fold) = &self.body { Some(&fold.message) } else { self.message() }
+        if let EntryKind::Fold(fold) = &self.kind { Some(&fold.message) } else { self.message() }
     }
 
     /// The message before any shortening.
     pub fn original(&self) -> Option<&SharedMessage> {
-        if let Body::Shortened { original, .. } = &self.body { Some(original) } else { self.message() }
+        if let EntryKind::Shortened { original, .. } = &self.kind { Some(original) } else { self.message() }
     }
 
     pub fn spend(&self) -> Option<&Spend> {
-        match &self.body {
-            Body::Message(_, Some(turn)) => Some(&turn.spend),
-            Body::Spend(spend) => Some(spend),
+        match &self.kind {
+            EntryKind::Message(_, Some(info)) => Some(&info.spend),
+            EntryKind::Spend(spend) => Some(spend),
             _ => None,
         }
     }
@@ -214,6 +243,7 @@ impl Entry {
 impl Drop for Entry {
     /// Frees the ancestors in a loop, since recursion would overflow the stack on a long history.
     fn drop(&mut self) {
+        self.links = Links::default();
         let mut next = self.parent.take();
         while let Some(mut parent) = next.and_then(Rc::into_inner) {
             next = parent.parent.take();

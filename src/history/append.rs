@@ -1,11 +1,11 @@
 //! Adds messages in a way that keeps every call with exactly one result, and every call id distinct.
 
-use super::{Body, Context, Lane, OpenCall, fresh_call_id};
+use super::{EntryKind, History, Lane, OpenCall, fresh_call_id};
 use crate::error::{Code, Error, Result};
 use crate::host::Environment;
 use crate::message::{Message, Role, SharedMessage, ToolCall};
 
-impl Context {
+impl History {
     /// Adds all of the messages or none.
     pub fn add(&mut self, messages: Vec<Message>, environment: &dyn Environment) -> Result<()> {
         self.ensure_idle()?;
@@ -21,7 +21,7 @@ impl Context {
         environment: &dyn Environment,
     ) -> Result<()> {
         self.atomically(|context| {
-            let mut open = context.branch().in_lane(lane.clone()).open_calls();
+            let mut open = context.lane(lane).open_calls();
             for mut message in messages {
                 if let Role::Tool(result) = &mut message.role {
                     // A result knows what its call knew, and the call may have been given a fresh id.
@@ -29,16 +29,16 @@ impl Context {
                     result.call_id = answered.call.id;
                     message.scopes.add(&answered.scopes);
                 } else {
-                    context.make_way(lane, is_new_input, environment)?;
+                    context.close_before_message(lane, is_new_input, environment)?;
                     open.clear();
                 }
                 if let Role::Assistant(reply) = &mut message.role {
                     context.make_ids_distinct(&mut reply.calls, environment);
                 }
                 let has_calls = !message.calls().is_empty();
-                context.push(lane, Body::Message(SharedMessage::new(message), None), environment)?;
+                context.push(lane, EntryKind::Message(SharedMessage::new(message), None), environment)?;
                 if has_calls {
-                    open = context.branch().in_lane(lane.clone()).open_calls();
+                    open = context.lane(lane).open_calls();
                 }
             }
             Ok(())
@@ -46,7 +46,7 @@ impl Context {
     }
 
     /// Closes what must not be open before a message that is no result.
-    pub(super) fn make_way(
+    pub(super) fn close_before_message(
         &mut self,
         lane: &Lane,
         ends_run: bool,
@@ -60,8 +60,8 @@ impl Context {
 
     /// Gives each open call the result that is true of it.
     pub fn close_calls(&mut self, lane: &Lane, environment: &dyn Environment) -> Result<()> {
-        for open in self.branch().in_lane(lane.clone()).open_calls() {
-            self.push(lane, Body::Message(open.closing_result(), None), environment)?;
+        for open in self.lane(lane).open_calls() {
+            self.push(lane, EntryKind::Message(open.closing_result(), None), environment)?;
         }
         Ok(())
     }

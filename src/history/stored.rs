@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::record::{RECORD_LEVELS, VERSION, check_version};
-use super::{Body, Context, Entry, EntryId, Lane};
+use super::{Entry, EntryId, EntryKind, History, Lane};
 use crate::error::{Code, Result};
 use crate::field::{Field, parse_wrapped};
 use crate::host::Environment;
@@ -16,7 +16,7 @@ pub struct Checkpoint {
     head: Option<Rc<Entry>>,
 }
 
-impl Context {
+impl History {
     /// Adds the next of the store's records. Each has a version, since a newer release may have appended it.
     pub fn load_record(&mut self, text: &str) -> Result<()> {
         let name = Path::Index(&Path::Root("the stored record "), self.stored).to_string();
@@ -38,11 +38,11 @@ impl Context {
     }
 
     /// Notes the head, if a reader of the log would take another for it. Gives the log's length.
-    pub fn seal(&mut self, environment: &dyn Environment) -> Result<usize> {
+    pub fn record_head(&mut self, environment: &dyn Environment) -> Result<usize> {
         let position = |head: &Option<Rc<Entry>>| head.as_ref().map(|entry| entry.id.position);
         if position(&self.implied_head(self.log.len())) != position(&self.head) {
             let head = self.head.clone();
-            self.push(&Lane::default(), Body::Head, environment)?;
+            self.push(&Lane::default(), EntryKind::Head, environment)?;
             self.head = head;
         }
         Ok(self.log.len())
@@ -66,12 +66,13 @@ impl Context {
     pub fn roll_back(&mut self, start: Checkpoint) {
         let has_stored_more = self.stored > start.length;
         self.head = if has_stored_more { self.implied_head(self.stored) } else { start.head };
+        self.lane_ends.take();
         self.log = self.log.up_to(self.stored.max(start.length));
     }
 
     /// The head of a log of this length: its last entry, or the one which that names.
     fn implied_head(&self, length: usize) -> Option<Rc<Entry>> {
         let last = self.log.get(length.checked_sub(1)?)?;
-        if matches!(last.body, Body::Head) { last.parent.clone() } else { Some(last) }
+        if matches!(last.kind, EntryKind::Head) { last.parent.clone() } else { Some(last) }
     }
 }

@@ -1,12 +1,12 @@
 //! Calls that wait for the caller. Each waits under an id that works once, in the whole tree.
 
-use super::calls::call_mark;
-use super::{Body, Branch, CallState, Context, Entry, Lane, OpenCall, Phase, Wait};
+use super::calls::{call_mark, result_mark};
+use super::{Branch, CallState, Entry, EntryKind, History, Lane, OpenCall, Phase, Wait};
 use crate::event::Pending;
 use crate::json::fingerprint;
 use crate::message::ToolCall;
 
-impl Context {
+impl History {
     /// Every call that waits, at any depth, with the lane that it waits in.
     pub fn pending(&self) -> Vec<(Lane, Pending)> {
         self.pending_under(self.branch())
@@ -22,10 +22,10 @@ impl Context {
             if branch.progress().phase == Phase::Ended {
                 continue;
             }
-            let waiting = self.open_calls(&branch).into_iter().filter_map(|open| self.describe(&open));
+            let waiting = self.open_calls(&branch).into_iter().filter_map(|open| self.as_pending(&open));
             found.extend(waiting.map(|pending| (branch.lane().clone(), pending)));
-            for child in branch.unfinished_children() {
-                branches.push(branch.in_lane(child.lane.clone()));
+            for child in branch.unfinished_children().all {
+                branches.push(self.lane(&child.lane));
             }
         }
         found
@@ -45,7 +45,7 @@ impl Context {
     }
 
     /// `None` unless the call waits.
-    pub fn describe(&self, open: &OpenCall) -> Option<Pending> {
+    pub fn as_pending(&self, open: &OpenCall) -> Option<Pending> {
         let CallState::Pending(wait) = &open.state else { return None };
         let call = ToolCall { args: wait.args.clone(), ..open.call.clone() };
         Some(Pending { id: self.unused_id(wait), call, needs_approval: wait.needs_approval })
@@ -61,12 +61,12 @@ impl Context {
 /// What the tree must remember of an entry, whichever branch it is on.
 pub fn marks(entry: &Entry) -> impl Iterator<Item = u64> {
     let calls = entry.message().map(|message| message.calls()).unwrap_or_default();
-    let decision = match &entry.body {
-        Body::Decision(decision) => Some(used_mark(&decision.id)),
-        Body::CallStart(start) => start.approval.as_deref().map(spent_mark),
-        _ => None,
+    let other = match &entry.kind {
+        EntryKind::Decision(decision) => Some(used_mark(&decision.id)),
+        EntryKind::CallStart(start) => start.approval.as_deref().map(spent_mark),
+        _ => entry.message().and_then(|message| message.result()).map(|result| result_mark(&result.call_id)),
     };
-    calls.iter().map(|call| call_mark(&call.id)).chain(decision)
+    calls.iter().map(|call| call_mark(&call.id)).chain(other)
 }
 
 fn used_mark(pending_id: &str) -> u64 {

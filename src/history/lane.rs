@@ -5,6 +5,8 @@
 
 use std::rc::Rc;
 
+use crate::json::fingerprint;
+
 /// Levels of sub-agents and workflow steps below a run.
 pub const MAX_NESTING: usize = 16;
 
@@ -23,6 +25,10 @@ impl Lane {
 
     pub fn is_main(&self) -> bool {
         self.0.is_none()
+    }
+
+    pub fn hash(&self) -> u64 {
+        fingerprint(0, self.as_str().as_bytes())
     }
 
     pub fn child(&self, name: &str) -> Self {

@@ -3,8 +3,8 @@
 use std::rc::Rc;
 
 use super::{
-    Answer, Body, CallStart, Child, Context, Decision, Entry, EntryId, Fold, Lane, StepOutput, Terms, Turn,
-    Wait, rules,
+    Answer, CallStart, Child, Decision, Entry, EntryId, EntryKind, Fold, History, Lane, ReplyInfo, RunStart,
+    StepOutput, Wait, rules,
 };
 use crate::error::{Code, Result};
 use crate::field::{Field, parse_wrapped};
@@ -18,7 +18,7 @@ pub const VERSION: u64 = 1;
 pub const RECORD_LEVELS: usize = 1;
 const SAVED_LEVELS: usize = RECORD_LEVELS + 2;
 
-impl Context {
+impl History {
     pub fn to_json(&self) -> String {
         json::object(|out| {
             out.field("version", VERSION).field("head", self.head_id());
@@ -54,12 +54,13 @@ impl Context {
             origin.and_then(|origin| u64::from_str_radix(&origin, 16).ok()),
             read_body(record)?,
         );
-        if let Err(violation) = rules::check(&entry)
+        let before = self.lane_up_to(entry.parent.as_ref(), &entry.lane);
+        if let Err(violation) = rules::check(&entry, &before, &self.log)
             && !rules::is_from_first_merge(&entry, violation)
         {
             return Err(record.error(&violation.to_string()));
         }
-        self.log.push(entry);
+        self.insert(entry, &before);
         Ok(())
     }
 
@@ -76,16 +77,16 @@ pub fn check_version(version: &Field) -> Result<()> {
     }
 }
 
-fn read_body(record: &Field) -> Result<Body> {
+fn read_body(record: &Field) -> Result<EntryKind> {
     let message = |key| Message::read(&record.get(key)).map(SharedMessage::new);
     let count = |field: &Field| field.count(0)?.ok_or_else(|| field.expected("a whole number"));
     let kind = record.get("kind");
     let text = |key| record.get(key).text();
     let scopes = || Scopes::read_list(&record.get("scopes"));
     Ok(match kind.json.escaped() {
-        "message" => Body::Message(message("message")?, read_turn(&record.get("turn"))?),
-        "shortened" => Body::Shortened { shown: message("message")?, original: message("original")? },
-        "fold" => Body::Fold(Rc::new(Fold {
+        "message" => EntryKind::Message(message("message")?, read_turn(&record.get("turn"))?),
+        "shortened" => EntryKind::Shortened { shown: message("message")?, original: message("original")? },
+        "fold" => EntryKind::Fold(Rc::new(Fold {
             covers: record.get("covers").list(|position| Ok(count(position)? as usize))?,
             summary: record.get("summary").text()?,
             message: message("message")?,
@@ -93,10 +94,15 @@ fn read_body(record: &Field) -> Result<Body> {
         })),
         "child" => {
             let lane = Lane::parse(&record.get("childLane").name()?);
-            Body::Child(Rc::new(Child { id: text("childId")?, key: text("key")?, name: text("name")?, lane }))
+            EntryKind::Child(Rc::new(Child {
+                id: text("childId")?,
+                key: text("key")?,
+                name: text("name")?,
+                lane,
+            }))
         }
-        "spend" => Body::Spend(Rc::new(read_spend(record)?)),
-        "run_start" => Body::RunStart(Rc::new(Terms {
+        "spend" => EntryKind::Spend(Rc::new(read_spend(record)?)),
+        "run_start" => EntryKind::RunStart(Rc::new(RunStart {
             scopes: Scopes::read_list(&record.get("scopes"))?,
             max_steps: count(&record.get("maxSteps"))?,
             budget: Budget::read(&record.get("budget").get("tokens"), &record.get("budget").get("cost"))?,
@@ -104,12 +110,12 @@ fn read_body(record: &Field) -> Result<Body> {
             input_id: record.get("inputId").optional_text()?,
             input: record.get("input").optional_text()?,
         })),
-        "call_start" => Body::CallStart(Rc::new(CallStart {
+        "call_start" => EntryKind::CallStart(Rc::new(CallStart {
             call_id: text("callId")?,
             args: record.get("args").optional_text()?.map(Args::from),
             approval: record.get("approval").optional_text()?,
         })),
-        "wait" => Body::Wait(Rc::new(Wait {
+        "wait" => EntryKind::Wait(Rc::new(Wait {
             name: text("name")?,
             call_id: text("callId")?,
             args: text("args")?.into(),
@@ -121,34 +127,38 @@ fn read_body(record: &Field) -> Result<Body> {
                 1 => Answer::Denied(text("text")?),
                 _ => Answer::Result(text("text")?),
             };
-            Body::Decision(Rc::new(Decision { id: text("pendingId")?, call_id: text("callId")?, answer }))
+            EntryKind::Decision(Rc::new(Decision {
+                id: text("pendingId")?,
+                call_id: text("callId")?,
+                answer,
+            }))
         }
         "step_output" => {
             let json = text("output")?;
-            Body::StepOutput(Rc::new(StepOutput { key: text("key")?, json, scopes: scopes()? }))
+            EntryKind::StepOutput(Rc::new(StepOutput { key: text("key")?, json, scopes: scopes()? }))
         }
-        "steering" => Body::Steering(message("message")?),
-        "run_resume" => Body::RunResume(scopes()?),
-        "run_pause" => Body::RunPause,
-        "run_end" => Body::RunEnd,
-        "head" => Body::Head,
+        "steering" => EntryKind::Steering(message("message")?),
+        "run_resume" => EntryKind::RunResume(scopes()?),
+        "run_pause" => EntryKind::RunPause,
+        "run_end" => EntryKind::RunEnd,
+        "head" => EntryKind::Head,
         _ => return Err(kind.error("must be one of the kinds of this version")),
     })
 }
 
-fn read_turn(turn: &Field) -> Result<Option<Rc<Turn>>> {
-    if !turn.is_set() {
+fn read_turn(info: &Field) -> Result<Option<Rc<ReplyInfo>>> {
+    if !info.is_set() {
         return Ok(None);
     }
-    Ok(Some(Rc::new(Turn {
-        model: turn.get("model").text()?,
-        spend: read_spend(turn)?,
-        finish: match turn.get("unfinished").flag()? {
+    Ok(Some(Rc::new(ReplyInfo {
+        model: info.get("model").text()?,
+        spend: read_spend(info)?,
+        finish: match info.get("unfinished").flag()? {
             Some(true) => FinishReason::Unfinished,
-            _ => FinishReason::from_name(&turn.get("finishReason").text()?),
+            _ => FinishReason::from_name(&info.get("finishReason").text()?),
         },
-        started: turn.get("started").count(0)?.unwrap_or_default(),
-        call_scopes: turn.get("callScopes").list(Scopes::read_list)?,
+        started: info.get("started").count(0)?.unwrap_or_default(),
+        call_scopes: info.get("callScopes").list(Scopes::read_list)?,
     })))
 }
 

@@ -9,6 +9,7 @@ mod calls;
 mod entry;
 mod foldable;
 mod lane;
+mod lane_ends;
 mod log;
 mod merge;
 mod nodes;
@@ -18,45 +19,61 @@ mod record;
 mod record_write;
 mod rules;
 mod stored;
+mod totals;
+mod unfold;
 mod view;
 
 use std::cell::RefCell;
 use std::rc::Rc;
 
 pub use branch::Branch;
-pub use calls::{CallState, OpenCall, fresh_call_id, is_closing_result};
+pub use calls::{CallState, OpenCall, fresh_call_id};
 pub use entry::{
-    Answer, Body, CallStart, Child, Decision, Entry, EntryId, Fold, StepOutput, Terms, Turn, Wait,
+    Answer, CallStart, Child, Decision, Entry, EntryId, EntryKind, Fold, ReplyInfo, RunStart, StepOutput,
+    Wait,
 };
 pub use lane::{Lane, MAX_NESTING};
-pub use progress::{Phase, Progress};
+pub use progress::{Phase, Progress, UnfinishedChildren};
 pub use stored::Checkpoint;
-pub use view::{in_call_order, unfold_hint};
+pub use unfold::unfold_hint;
+pub use view::in_call_order;
 
 use crate::error::{Code, Error, Result};
 use crate::host::Environment;
-use crate::message::SharedMessage;
+use entry::Links;
+use lane_ends::LaneEnds;
 use log::Log;
 
 /// The id of the point before the first entry, which every tree has.
 const ROOT_ID: &str = "root";
 
-pub type SharedContext = Rc<RefCell<Context>>;
+pub type SharedHistory = Rc<RefCell<History>>;
 
 #[derive(Default)]
-pub struct Context {
+pub struct History {
     log: Log,
     head: Option<Rc<Entry>>,
+    lane_ends: RefCell<LaneEnds>,
     /// Whether a run holds the context.
     busy: bool,
     /// How many entries the store has, if there is one.
     stored: usize,
 }
 
-impl Context {
-    /// The entries from the root to the head.
+impl History {
+    /// The conversation's own lane, up to the head.
     pub fn branch(&self) -> Branch {
-        Branch::new(self.head.clone())
+        self.lane(&Lane::default())
+    }
+
+    /// A lane's entries up to the head.
+    pub fn lane(&self, lane: &Lane) -> Branch {
+        self.lane_up_to(self.head.as_ref(), lane)
+    }
+
+    /// The entries of every lane from the head to the root.
+    pub fn lineage(&self) -> impl Iterator<Item = &Entry> {
+        Entry::lineage(self.head.as_deref())
     }
 
     pub fn head_id(&self) -> String {
@@ -64,7 +81,7 @@ impl Context {
     }
 
     pub fn fork(&self) -> Self {
-        Self { log: self.log.fork(), head: self.head.clone(), busy: false, stored: 0 }
+        Self { log: self.log.fork(), head: self.head.clone(), ..Self::default() }
     }
 
     /// Moves the head. The branch that it leaves stays in the tree.
@@ -83,17 +100,6 @@ impl Context {
         !self.busy && self.branch().progress().phase == Phase::Running
     }
 
-    /// The originals behind an id, on the current branch or else on any other.
-    pub fn unfold(&self, id: &str) -> Result<Vec<SharedMessage>> {
-        let elsewhere = || self.tips().iter().find_map(|tip| Branch::new(self.find(tip).ok()?).unfold(id));
-        self.branch().unfold(id).or_else(elsewhere).ok_or_else(|| {
-            Error::new(
-                Code::InvalidInput,
-                format!("no fold, shortened result or sub-agent has the id \"{id}\""),
-            )
-        })
-    }
-
     /// The entries from `position` on, oldest first.
     pub fn entries_since(&self, position: usize) -> Vec<Rc<Entry>> {
         self.log.since(position)
@@ -110,8 +116,8 @@ impl Context {
     }
 
     /// Appends below the head. Only a run that holds the context may call this directly.
-    pub fn push(&mut self, lane: &Lane, body: Body, environment: &dyn Environment) -> Result<()> {
-        self.push_as(self.next_id(environment), lane, body, environment)
+    pub fn push(&mut self, lane: &Lane, kind: EntryKind, environment: &dyn Environment) -> Result<()> {
+        self.push_as(self.next_id(environment), lane, kind, environment)
     }
 
     /// As `push`, for an entry that names its own id, which must be from `next_id`.
@@ -119,10 +125,10 @@ impl Context {
         &mut self,
         id: EntryId,
         lane: &Lane,
-        body: Body,
+        kind: EntryKind,
         environment: &dyn Environment,
     ) -> Result<()> {
-        self.advance(Entry::new(id, self.head.clone(), lane.clone(), environment.date(), None, body))
+        self.advance(Entry::new(id, self.head.clone(), lane.clone(), environment.date(), None, kind))
     }
 
     /// A write from outside ends a run that was paused or cut by a crash.
@@ -133,19 +139,45 @@ impl Context {
         let (lane, steering) = (Lane::default(), self.branch().steering());
         self.close_calls(&lane, environment)?;
         for message in steering {
-            self.push(&lane, Body::Message(message, None), environment)?;
+            self.push(&lane, EntryKind::Message(message, None), environment)?;
         }
-        self.push(&lane, Body::RunEnd, environment)
+        self.push(&lane, EntryKind::RunEnd, environment)
     }
 
     /// Every entry that is written passes through here.
-    fn advance(&mut self, entry: Rc<Entry>) -> Result<()> {
-        rules::check(&entry).map_err(|violation| {
+    fn advance(&mut self, entry: Entry) -> Result<()> {
+        let before = self.lane(&entry.lane);
+        rules::check(&entry, &before, &self.log).map_err(|violation| {
             Error::new(Code::Internal, format!("an entry was not written, since it {violation}"))
         })?;
-        self.head = Some(entry.clone());
-        self.log.push(entry);
+        self.head = Some(self.insert(entry, &before));
         Ok(())
+    }
+
+    /// Adds an entry that has passed the rules. `before` is its lane up to it.
+    fn insert(&mut self, mut entry: Entry, before: &Branch) -> Rc<Entry> {
+        entry.links = Links {
+            previous: before.last.clone(),
+            last_non_result: before.last_non_result().cloned(),
+            after_fold: match &entry.kind {
+                EntryKind::Fold(fold) => Some(Box::new(before.after_fold(fold))),
+                _ => None,
+            },
+        };
+        self.lane_ends.get_mut().note(&entry);
+        let entry = Rc::new(entry);
+        self.log.push(entry.clone());
+        entry
+    }
+
+    fn lane_up_to(&self, end: Option<&Rc<Entry>>, lane: &Lane) -> Branch {
+        let last = match end {
+            Some(end) if end.lane != *lane => {
+                self.lane_ends.borrow_mut().find(end, lane).and_then(|position| self.log.get(position))
+            }
+            _ => end.cloned(),
+        };
+        Branch::new(last, lane.clone())
     }
 
     /// Keeps all that `write` writes, or none of it.
@@ -176,10 +208,10 @@ impl Context {
 }
 
 /// A run's hold on a context. Until it is dropped, nothing else can write there.
-pub struct Claim(SharedContext);
+pub struct Claim(SharedHistory);
 
 impl Claim {
-    pub fn new(context: &SharedContext) -> Result<Self> {
+    pub fn new(context: &SharedHistory) -> Result<Self> {
         context.borrow().ensure_idle()?;
         context.borrow_mut().busy = true;
         Ok(Self(context.clone()))

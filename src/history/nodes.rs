@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::view::in_call_order;
-use super::{Body, Context, Entry};
+use super::{Entry, EntryKind, History};
 use crate::json::Writer;
 use crate::usage::Usage;
 
@@ -22,16 +22,16 @@ struct Node<'a> {
 
 /// The node that an entry belongs to or follows, and where that node ended as of this entry.
 #[derive(Clone, Copy)]
-struct Place {
+struct NodePosition {
     node: usize,
     end: usize,
 }
 
-impl Context {
+impl History {
     /// The id of the tip of every branch, oldest first.
     pub fn tips(&self) -> Vec<String> {
         let entries = self.log.since(0);
-        let is_on_branch = |entry: &&Rc<Entry>| !matches!(entry.body, Body::Head);
+        let is_on_branch = |entry: &&Rc<Entry>| !matches!(entry.kind, EntryKind::Head);
         let mut tips: Vec<_> = entries.iter().map(|entry| Some(entry).filter(is_on_branch)).collect();
         for parent in entries.iter().filter(is_on_branch).filter_map(|entry| entry.parent.as_ref()) {
             if let Some(tip) = tips.get_mut(parent.id.position) {
@@ -45,12 +45,12 @@ impl Context {
     pub fn write_nodes(&self, out: &mut Writer) {
         let entries = self.log.since(0);
         let mut nodes: Vec<Node> = Vec::new();
-        let mut places: Vec<Option<Place>> = Vec::with_capacity(entries.len());
+        let mut places: Vec<Option<NodePosition>> = Vec::with_capacity(entries.len());
         let mut children: Vec<Option<&str>> = Vec::with_capacity(entries.len());
         for entry in &entries {
-            let previous = previous(entry);
-            let child = previous.and_then(|previous| match &previous.body {
-                Body::Child(child) if child.lane == entry.lane => Some(child.name.as_str()),
+            let previous = entry.links.previous.as_deref();
+            let child = previous.and_then(|previous| match &previous.kind {
+                EntryKind::Child(child) if child.lane == entry.lane => Some(child.name.as_str()),
                 _ => *children.get(previous.id.position)?,
             });
             let before = previous.and_then(|previous| *places.get(previous.id.position)?);
@@ -66,13 +66,14 @@ impl Context {
     }
 }
 
-/// The entry before this one in its lane, or the one that opened the lane.
-fn previous(entry: &Entry) -> Option<&Entry> {
-    Entry::lineage(entry.parent.as_deref()).find(|other| other.lane == entry.lane || other.opens(&entry.lane))
+/// The entry and those before it in its lane, newest first.
+fn in_lane(last: &Entry) -> impl Iterator<Item = &Entry> {
+    let earlier = std::iter::successors(Some(last), |entry| entry.links.previous.as_deref());
+    earlier.take_while(|entry| entry.lane == last.lane)
 }
 
 /// Of the nodes that a step has for its outcomes, marks the one that the head's own entries belong to.
-fn mark_branch(head: Option<&Entry>, places: &[Option<Place>], nodes: &mut [Node]) {
+fn mark_branch(head: Option<&Entry>, places: &[Option<NodePosition>], nodes: &mut [Node]) {
     let mut is_marked = vec![false; places.len()];
     for place in Entry::lineage(head).filter_map(|entry| *places.get(entry.id.position)?) {
         if let Some(node) = nodes.get_mut(place.node)
@@ -86,10 +87,10 @@ fn mark_branch(head: Option<&Entry>, places: &[Option<Place>], nodes: &mut [Node
 fn place<'a>(
     entry: &'a Entry,
     child: Option<&'a str>,
-    before: Option<Place>,
+    before: Option<NodePosition>,
     nodes: &mut Vec<Node<'a>>,
-) -> Option<Place> {
-    let is_result = entry.message().is_some_and(|message| message.result().is_some());
+) -> Option<NodePosition> {
+    let is_result = entry.is_result();
     let new_node = if entry.shown().is_some() && !is_result {
         let parent = before.map(|place| place.node);
         if let Some(node) = parent.and_then(|index| nodes.get_mut(index)) {
@@ -103,9 +104,9 @@ fn place<'a>(
             && !node.has_children
             && node.first.lane == entry.lane
             && node.first.message().is_some();
-        if can_grow && (is_result || matches!(entry.body, Body::RunEnd | Body::RunPause)) {
+        if can_grow && (is_result || matches!(entry.kind, EntryKind::RunEnd | EntryKind::RunPause)) {
             node.last = entry;
-            return Some(Place { node: before.node, end: entry.id.position });
+            return Some(NodePosition { node: before.node, end: entry.id.position });
         }
         if !is_result {
             return Some(before);
@@ -114,23 +115,22 @@ fn place<'a>(
         Node { last: entry, has_children: false, ..*node }
     };
     nodes.push(new_node);
-    Some(Place { node: nodes.len() - 1, end: entry.id.position })
+    Some(NodePosition { node: nodes.len() - 1, end: entry.id.position })
 }
 
 impl Node<'_> {
     fn write(&self, parent: Option<&Self>, out: &mut Writer) {
         let first = self.first;
-        let within =
-            Entry::lineage(Some(self.last)).take_while(|entry| entry.id.position >= first.id.position);
-        let shown: Vec<_> =
-            within.filter(|entry| entry.lane == first.lane).filter_map(Entry::shown).collect();
-        let (kind, started, summary) = match &first.body {
-            Body::Fold(fold) => ("fold", fold.started, Some(&fold.summary)),
-            Body::Message(_, Some(turn)) => ("step", turn.started, None),
-            Body::Message(message, None) if !message.calls().is_empty() => ("step", first.date, None),
+        let within = in_lane(self.last).take_while(|entry| entry.id.position >= first.id.position);
+        let shown: Vec<_> = within.filter_map(Entry::shown).collect();
+        let (kind, started, summary) = match &first.kind {
+            EntryKind::Fold(fold) => ("fold", fold.started, Some(&fold.summary)),
+            EntryKind::Message(_, Some(info)) => ("step", info.started, None),
+            EntryKind::Message(message, None) if !message.calls().is_empty() => ("step", first.date, None),
             _ => ("message", first.date, None),
         };
-        let model = if let Body::Message(_, Some(turn)) = &first.body { Some(&turn.model) } else { None };
+        let model =
+            if let EntryKind::Message(_, Some(info)) = &first.kind { Some(&info.model) } else { None };
         out.field("id", self.last.id.to_string())
             .field("parentId", parent.map(|parent| parent.last.id.to_string()))
             .field("kind", kind)
@@ -146,9 +146,8 @@ impl Node<'_> {
 
     /// Its own request, and the failed tries and summaries that led up to it.
     fn usage(&self) -> Usage {
-        let own_lane =
-            Entry::lineage(self.first.parent.as_deref()).filter(|entry| entry.lane == self.first.lane);
-        let leading = own_lane.take_while(|entry| matches!(entry.body, Body::Spend(_)));
+        let leading =
+            in_lane(self.first).skip(1).take_while(|entry| matches!(entry.kind, EntryKind::Spend(_)));
         let mut usage = Usage::default();
         leading.chain([self.first]).filter_map(Entry::spend).for_each(|spend| usage.add(&spend.reported()));
         usage

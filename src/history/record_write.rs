@@ -1,6 +1,6 @@
 //! Writes entries as records.
 
-use super::{Answer, Body, Entry, ROOT_ID, Turn};
+use super::{Answer, Entry, EntryKind, ROOT_ID, ReplyInfo};
 use crate::json::{Encode, Writer};
 use crate::message::{FinishReason, Form};
 use crate::usage::Spend;
@@ -19,12 +19,12 @@ impl Entry {
             .field("date", self.date)
             .field("lane", (!self.lane.is_main()).then_some(self.lane.as_str()))
             .field("origin", self.is_copy.then(|| format!("{:x}", self.identity)));
-        match &self.body {
-            Body::Message(message, turn) => {
+        match &self.kind {
+            EntryKind::Message(message, info) => {
                 message.write(Form::Stored, out.field("kind", "message").key("message"));
-                out.field("turn", turn.as_deref())
+                out.field("turn", info.as_deref())
             }
-            Body::RunStart(terms) => out
+            EntryKind::RunStart(terms) => out
                 .field("kind", "run_start")
                 .field("scopes", &terms.scopes)
                 .field("maxSteps", terms.max_steps)
@@ -32,18 +32,18 @@ impl Entry {
                 .field("inputStart", terms.input_start as u64)
                 .field("inputId", &terms.input_id)
                 .field("input", &terms.input),
-            Body::CallStart(start) => out
+            EntryKind::CallStart(start) => out
                 .field("kind", "call_start")
                 .field("callId", &start.call_id)
                 .field("args", start.args.as_deref())
                 .field("approval", &start.approval),
-            Body::Wait(wait) => out
+            EntryKind::Wait(wait) => out
                 .field("kind", "wait")
                 .field("name", &wait.name)
                 .field("callId", &wait.call_id)
                 .field("args", &*wait.args)
                 .field("for", if wait.needs_approval { "approval" } else { "result" }),
-            Body::Decision(decision) => {
+            EntryKind::Decision(decision) => {
                 let (answer, text) = match &decision.answer {
                     Answer::Approved => ("approved", None),
                     Answer::Denied(reason) => ("denied", Some(reason)),
@@ -55,41 +55,41 @@ impl Entry {
                     .field("answer", answer)
                     .field("text", text)
             }
-            Body::StepOutput(output) => out
+            EntryKind::StepOutput(output) => out
                 .field("kind", "step_output")
                 .field("key", &output.key)
                 .field("output", &output.json)
                 .field("scopes", &output.scopes),
-            Body::Steering(message) => {
+            EntryKind::Steering(message) => {
                 message.write(Form::Stored, out.field("kind", "steering").key("message"));
                 out
             }
-            Body::RunResume(scopes) => out.field("kind", "run_resume").field("scopes", scopes),
-            Body::RunPause => out.field("kind", "run_pause"),
-            Body::Head => out.field("kind", "head"),
-            Body::Shortened { shown, original } => {
+            EntryKind::RunResume(scopes) => out.field("kind", "run_resume").field("scopes", scopes),
+            EntryKind::RunPause => out.field("kind", "run_pause"),
+            EntryKind::Head => out.field("kind", "head"),
+            EntryKind::Shortened { shown, original } => {
                 shown.write(Form::Stored, out.field("kind", "shortened").key("message"));
                 original.write(Form::Stored, out.key("original"));
                 out
             }
-            Body::Fold(fold) => {
+            EntryKind::Fold(fold) => {
                 fold.message.write(Form::Stored, out.field("kind", "fold").key("message"));
                 out.key("covers").array(|out| fold.covers.iter().for_each(|&at| out.value(at as u64)));
                 out.field("summary", &fold.summary).field("started", fold.started)
             }
-            Body::Child(child) => out
+            EntryKind::Child(child) => out
                 .field("kind", "child")
                 .field("childId", &child.id)
                 .field("key", &child.key)
                 .field("name", &child.name)
                 .field("childLane", child.lane.as_str()),
-            Body::Spend(spend) => write_spend(spend, out.field("kind", "spend")),
-            Body::RunEnd => out.field("kind", "run_end"),
+            EntryKind::Spend(spend) => write_spend(spend, out.field("kind", "spend")),
+            EntryKind::RunEnd => out.field("kind", "run_end"),
         };
     }
 }
 
-impl Encode for Turn {
+impl Encode for ReplyInfo {
     fn encode(&self, out: &mut Writer) {
         out.object(|out| {
             write_spend(&self.spend, out.field("model", &self.model))

@@ -3,8 +3,8 @@
 use std::rc::Rc;
 
 use super::calls::call_mark;
-use super::view::unfold_hint;
-use super::{Body, Branch, Child, Context, Entry, Phase, fresh_call_id};
+use super::unfold::unfold_hint;
+use super::{Branch, Child, Entry, EntryKind, History, Phase, fresh_call_id};
 use crate::error::Result;
 use crate::host::Environment;
 use crate::json::Positions;
@@ -13,30 +13,30 @@ use crate::message::{Content, Message, Part, Role, SharedMessage};
 /// Pairs of a call's id on the other branch and on ours.
 type Renames = Vec<(String, String)>;
 
-impl Context {
+impl History {
     /// Folds stay behind, and what they cover comes whole. So does a step that is unfinished over there: a
     /// later merge brings it with its results.
-    pub fn merge(&mut self, other: &Branch, environment: &dyn Environment) -> Result<()> {
+    pub fn merge(&mut self, other: &Self, environment: &dyn Environment) -> Result<()> {
         self.ensure_idle()?;
         // The identities of our entries, and the hashes of our calls' ids.
         let mut known = Positions::default();
-        for entry in self.branch().all_entries() {
+        for entry in self.lineage() {
             known.insert(entry.identity, entry.id.position);
             for call in entry.message().map(|message| message.calls()).unwrap_or_default() {
                 known.insert(call_mark(&call.id), entry.id.position);
             }
         }
-        let is_reply = |entry: &&Entry| entry.message().is_some_and(|message| message.assistant().is_some());
-        let unfinished = other.entries().find(is_reply).filter(|_| !other.open_calls().is_empty());
-        let at_work = other.unfinished_children().into_iter().map(|child| child.lane.clone());
-        let at_work: Vec<_> =
-            at_work.filter(|lane| other.in_lane(lane.clone()).progress().phase != Phase::Ended).collect();
+        let theirs = other.branch();
+        let unfinished = theirs.last_non_result().filter(|_| !theirs.open_calls().is_empty());
+        let mut at_work = theirs.unfinished_children().all;
+        at_work.retain(|child| other.lane(&child.lane).progress().phase != Phase::Ended);
         let end = unfinished.map_or(usize::MAX, |reply| reply.id.position);
         let is_new = |entry: &&Entry| {
-            let is_at_work = at_work.iter().any(|lane| entry.lane.is_within(lane) || entry.opens(lane));
+            let is_at_work =
+                at_work.iter().any(|child| entry.lane.is_within(&child.lane) || entry.opens(&child.lane));
             entry.id.position < end && !is_at_work && !known.contains_key(&entry.identity)
         };
-        let new: Vec<_> = other.all_entries().filter(is_new).collect();
+        let new: Vec<_> = other.lineage().filter(is_new).collect();
 
         self.atomically(|context| {
             let mut renames = Renames::new();
@@ -49,11 +49,11 @@ impl Context {
                 if !calls.is_empty() && !entry.lane.is_main() && !calling_lanes.contains(&&entry.lane) {
                     calling_lanes.push(&entry.lane);
                 }
-                if let Some(body) = copy(&entry.body, &renames) {
-                    context.adopt(entry, body, environment)?;
+                if let Some(kind) = copy(&entry.kind, &renames) {
+                    context.adopt(entry, kind, environment)?;
                 }
             }
-            let mut sources = calling_lanes.into_iter().map(|lane| other.in_lane(lane.clone()));
+            let mut sources = calling_lanes.into_iter().map(|lane| other.lane(lane));
             sources.try_for_each(|source| context.close_abandoned_calls(&source, &renames, environment))
         })
     }
@@ -68,46 +68,46 @@ impl Context {
     ) -> Result<()> {
         for open in source.open_calls() {
             let id = new_id(&open.call.id, renames).unwrap_or(&open.call.id);
-            if self.branch().in_lane(source.lane().clone()).is_open(id) {
+            if self.lane(source.lane()).is_open(id, &self.log) {
                 let result = renamed(&open.closing_result(), renames);
-                self.push(source.lane(), Body::Message(result, None), environment)?;
+                self.push(source.lane(), EntryKind::Message(result, None), environment)?;
             }
         }
         Ok(())
     }
 
-    fn adopt(&mut self, source: &Entry, body: Body, environment: &dyn Environment) -> Result<()> {
-        match body.message().map(|message| message.result()) {
+    fn adopt(&mut self, source: &Entry, kind: EntryKind, environment: &dyn Environment) -> Result<()> {
+        match kind.message().map(|message| message.result()) {
             // Both branches went on from the same call, and ours has its own result.
-            Some(Some(result)) if !self.branch().in_lane(source.lane.clone()).is_open(&result.call_id) => {
+            Some(Some(result)) if !self.lane(&source.lane).is_open(&result.call_id, &self.log) => {
                 return Ok(());
             }
-            Some(None) => self.make_way(&source.lane, true, environment)?,
+            Some(None) => self.close_before_message(&source.lane, true, environment)?,
             _ => {}
         }
         let (id, lane) = (self.next_id(environment), source.lane.clone());
-        self.advance(Entry::new(id, self.head.clone(), lane, source.date, Some(source.identity), body))
+        self.advance(Entry::new(id, self.head.clone(), lane, source.date, Some(source.identity), kind))
     }
 }
 
 /// `None` for what only concerned the other branch's own runs.
-fn copy(body: &Body, renames: &Renames) -> Option<Body> {
-    Some(match body {
-        Body::Message(message, turn) => Body::Message(renamed(message, renames), turn.clone()),
-        Body::Shortened { shown, original } => Body::Shortened {
+fn copy(kind: &EntryKind, renames: &Renames) -> Option<EntryKind> {
+    Some(match kind {
+        EntryKind::Message(message, info) => EntryKind::Message(renamed(message, renames), info.clone()),
+        EntryKind::Shortened { shown, original } => EntryKind::Shortened {
             shown: with_new_hint(&renamed(shown, renames), shown),
             original: renamed(original, renames),
         },
-        Body::Child(child) => {
+        EntryKind::Child(child) => {
             let id = new_id(&child.id, renames).unwrap_or(&child.id).clone();
-            Body::Child(Rc::new(Child {
+            EntryKind::Child(Rc::new(Child {
                 id,
                 key: child.key.clone(),
                 name: child.name.clone(),
                 lane: child.lane.clone(),
             }))
         }
-        Body::Spend(_) => body.clone(),
+        EntryKind::Spend(_) => kind.clone(),
         _ => return None,
     })
 }
