@@ -186,3 +186,9 @@ impl<'a> Field<'a> {
         Ok(())
     }
 }
+
+impl Field<'_> {
+    pub fn read<T: serde::de::DeserializeOwned>(&self) -> Result<T> {
+        crate::read::from_json(self.json, &self.path, self.code)
+    }
+}

@@ -16,6 +16,7 @@ pub mod json;
 pub mod error;
 
 pub mod field;
+pub mod read;
 
 pub mod scope;
 pub mod usage;

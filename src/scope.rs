@@ -2,9 +2,12 @@
 
 use std::rc::Rc;
 
+use serde::Deserialize;
+
 use crate::error::Result;
 use crate::field::Field;
 use crate::json::{Encode, Kind, Writer};
+use crate::read::Name;
 
 /// A set of labels, in the order that they came. It can only grow. Copies share their memory.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -46,6 +49,19 @@ impl Scopes {
         if !self.labels().iter().any(|known| known == label) {
             Rc::make_mut(self.0.get_or_insert_default()).push(label.to_owned());
         }
+    }
+}
+
+/// Labels as JSON has them.
+#[derive(Deserialize)]
+#[serde(from = "Vec<Name>")]
+pub struct ScopeList(pub Scopes);
+
+impl From<Vec<Name>> for ScopeList {
+    fn from(labels: Vec<Name>) -> Self {
+        let mut scopes = Scopes::default();
+        labels.iter().for_each(|label| scopes.insert(&label.0));
+        Self(scopes)
     }
 }
 

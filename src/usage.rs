@@ -1,8 +1,12 @@
 //! Tokens spent, and what they cost.
 
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+
 use crate::error::Result;
 use crate::field::Field;
 use crate::json::{Encode, Writer};
+use crate::read::Amount;
 
 /// Costs are whole numbers of 10^-12 of the price's currency, so that sums are exact.
 pub const COST_DIGITS: i64 = 12;
@@ -92,6 +96,35 @@ impl Usage {
         self.reasoning = self.reasoning.saturating_add(other.reasoning);
         if let Some(cost) = other.cost {
             self.cost = Some(cost.saturating_add(self.cost.unwrap_or_default()));
+        }
+    }
+}
+
+pub type CostJson = Amount<COST_DIGITS>;
+
+/// Usage as records hold it and adapters give it.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct UsageJson {
+    input: Option<u64>,
+    output: Option<u64>,
+    cache_read: Option<u64>,
+    cache_write: Option<u64>,
+    reasoning: Option<u64>,
+    cost: Option<CostJson>,
+    #[serde(rename = "*")]
+    _others: IgnoredAny,
+}
+
+impl From<UsageJson> for Usage {
+    fn from(usage: UsageJson) -> Self {
+        Self {
+            input: usage.input.unwrap_or_default(),
+            output: usage.output.unwrap_or_default(),
+            cache_read: usage.cache_read.unwrap_or_default(),
+            cache_write: usage.cache_write.unwrap_or_default(),
+            reasoning: usage.reasoning.unwrap_or_default(),
+            cost: usage.cost.map(|cost| cost.0),
         }
     }
 }

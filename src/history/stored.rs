@@ -2,12 +2,12 @@
 
 use std::rc::Rc;
 
-use super::record::{RECORD_LEVELS, VERSION, check_version};
+use super::saved::{RECORD_LEVELS, VERSION, check_version};
 use super::{Entry, EntryId, EntryKind, History, Lane};
 use crate::error::{Code, Result};
-use crate::field::{Field, parse_wrapped};
 use crate::host::Environment;
 use crate::json::{self, Path};
+use crate::read;
 
 /// A point that a context can be taken back to, with nothing after it kept.
 #[derive(Clone)]
@@ -19,11 +19,10 @@ pub struct Checkpoint {
 impl History {
     /// Adds the next of the store's records. Each has a version, since a newer release may have appended it.
     pub fn load_record(&mut self, text: &str) -> Result<()> {
-        let name = Path::Index(&Path::Root("the stored record "), self.stored).to_string();
-        let document = parse_wrapped(text, RECORD_LEVELS, &name, Code::Store)?;
-        let record = Field::new(document.root(), &name, Code::Store);
-        check_version(&record.get("version"))?;
-        self.read_record(&record)?;
+        let path = Path::Index(&Path::Root("the stored record "), self.stored);
+        let document = read::parse(text, RECORD_LEVELS, &path.to_string(), Code::Store)?;
+        check_version(document.root(), &path, Code::Store)?;
+        self.read_record(document.root(), &path, Code::Store)?;
         self.stored = self.log.len();
         self.head = self.implied_head(self.stored);
         Ok(())

@@ -26,5 +26,5 @@ pub use path::Path;
 pub use pieces::Pieces;
 pub use series::Series;
 pub use string::{Unescaper, excerpt, well_formed};
-pub use value::{Json, Kind};
+pub use value::{Items, Json, Kind, Members};
 pub use write::{Encode, Raw, Writer, encode, object};

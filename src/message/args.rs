@@ -4,7 +4,6 @@ use std::cell::OnceCell;
 use std::ops::Deref;
 use std::rc::Rc;
 
-use crate::field::Field;
 use crate::json::schema::find_inexact;
 use crate::json::{Document, Encode, Kind, Path, Writer, excerpt, well_formed};
 
@@ -25,15 +24,6 @@ struct Reading {
 }
 
 impl Args {
-    /// A string is taken for the text, which is how inexact arguments are given out.
-    pub fn read(field: &Field) -> Self {
-        Self::from(match field.json.kind() {
-            Kind::Absent | Kind::Null => "{}".to_owned(),
-            Kind::String => field.json.text().into_owned(),
-            _ => field.json.to_json(),
-        })
-    }
-
     /// As a provider takes them back. Most refuse a history that holds anything but an object.
     pub fn to_object(&self) -> String {
         if self.reading().is_object { well_formed(self.trim_ascii()) } else { "{}".to_owned() }

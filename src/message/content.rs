@@ -2,9 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::error::Result;
-use crate::field::Field;
-use crate::json::{Encode, Kind, Writer};
+use crate::json::{Encode, Writer};
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Content {
@@ -33,14 +31,6 @@ pub enum MediaSource {
 }
 
 impl Content {
-    pub fn read(field: &Field) -> Result<Self> {
-        match field.json.kind() {
-            Kind::String => field.text().map(Self::Text),
-            Kind::Array => field.list(Part::read).map(Self::Parts),
-            _ => Err(field.expected("a string or an array of parts")),
-        }
-    }
-
     /// The text alone, one part to a line.
     pub fn text(&self) -> Cow<'_, str> {
         match self {
@@ -66,24 +56,6 @@ impl Content {
 }
 
 impl Part {
-    fn read(field: &Field) -> Result<Self> {
-        if !field.is_object() {
-            return Err(field.expected("a part"));
-        }
-        let kind = field.get("type").choice(&["text", "image", "file"])?;
-        if kind == 0 {
-            field.object(&["type", "text"])?;
-            return field.get("text").text().map(Self::Text);
-        }
-        field.object(&["type", "mediaType", "data", "url", "name"])?;
-        Ok(Self::Media(Media {
-            is_image: kind == 1,
-            media_type: field.get("mediaType").name()?,
-            source: MediaSource::read(field)?,
-            name: field.get("name").optional_text()?,
-        }))
-    }
-
     fn as_text(&self) -> Option<&str> {
         if let Self::Text(text) = self { Some(text) } else { None }
     }
@@ -115,23 +87,20 @@ impl Media {
 }
 
 impl MediaSource {
-    fn read(part: &Field) -> Result<Self> {
-        let (data, url) = (part.get("data"), part.get("url"));
-        if data.is_set() == url.is_set() {
-            return Err(part.error("must have either data or url"));
-        }
-        let field = if data.is_set() { data } else { url };
-        // A file may be empty, and an address may not.
-        let text = if data.is_set() { data.text()?.trim().to_owned() } else { url.name()? };
-        // A `data:` URL, which is what a browser makes of a file, is understood in either field.
-        let inline = text.strip_prefix("data:").and_then(|rest| rest.split_once(";base64,"));
-        let base64 = match inline {
-            Some((_, base64)) => base64,
-            None if url.is_set() => return Ok(Self::Url(text)),
-            None => &text,
-        };
-        clean_base64(base64).map(Self::Base64).ok_or_else(|| field.error("must be bytes or base64"))
+    /// `None` unless it is base64, or a `data:` URL, which is what a browser makes of a file.
+    pub(super) fn from_data(data: &str) -> Option<Self> {
+        let data = data.trim();
+        clean_base64(inline_data(data).unwrap_or(data)).map(Self::Base64)
     }
+
+    /// `None` for a `data:` URL whose base64 is damaged.
+    pub(super) fn from_url(url: String) -> Option<Self> {
+        if inline_data(&url).is_some() { Self::from_data(&url) } else { Some(Self::Url(url)) }
+    }
+}
+
+fn inline_data(url: &str) -> Option<&str> {
+    Some(url.strip_prefix("data:")?.split_once(";base64,")?.1)
 }
 
 /// Drops line breaks, and turns the URL-safe alphabet into the standard one, padded.

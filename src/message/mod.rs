@@ -14,6 +14,7 @@ mod write;
 pub use args::Args;
 pub use content::{Content, Media, MediaSource, Part};
 pub use estimate::estimate_text;
+pub use read::{ContentJson, MessageJson};
 pub use shared::SharedMessage;
 pub use tool_call::{MAX_CALLS, ToolCall};
 pub use transcript::{split_chars, transcript};
@@ -122,5 +123,27 @@ impl FinishReason {
     pub fn from_name(name: &str) -> Self {
         let known = [Self::Stop, Self::ToolCalls, Self::Length, Self::Refusal, Self::ContentFilter];
         known.into_iter().find(|reason| reason.name() == name).unwrap_or(Self::Other)
+    }
+}
+
+impl Message {
+    pub fn read(field: &crate::field::Field) -> crate::error::Result<Self> {
+        field.read().map(|MessageJson(message)| message)
+    }
+
+    /// Reads a run's input: a string, parts or messages.
+    pub fn read_input(field: &crate::field::Field) -> crate::error::Result<Vec<Self>> {
+        use crate::json::Kind;
+        let first = field.json.first();
+        let is_parts = first.get("type").is_set() && !first.get("role").is_set();
+        match field.json.kind() {
+            Kind::Array if !is_parts => field.list(Self::read),
+            Kind::Array | Kind::String => Self::read_user(field).map(|message| vec![message]),
+            _ => Err(field.expected("a string, an array of parts or an array of messages")),
+        }
+    }
+
+    pub fn read_user(content: &crate::field::Field) -> crate::error::Result<Self> {
+        Ok(Self { role: Role::User(content.read::<ContentJson>()?.into()), scopes: Scopes::default() })
     }
 }

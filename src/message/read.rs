@@ -1,87 +1,176 @@
-//! Reads messages in the form that callers write and that records hold.
+//! Messages in the form that callers write and that records hold.
 
-use super::{Assistant, Content, MAX_CALLS, Message, Native, Role, ToolCall, ToolResult};
-use crate::error::{Code, Error, Result};
-use crate::field::Field;
-use crate::json::{Document, Kind};
-use crate::scope::Scopes;
+use serde::de::Error as _;
+use serde::{Deserialize, Deserializer};
 
-impl Message {
-    pub fn read(field: &Field) -> Result<Self> {
-        if !field.is_object() {
-            return Err(field.expected("a message"));
-        }
-        let role = match field.get("role").choice(&["system", "user", "assistant", "tool"])? {
-            0 => Role::System(read_system(field)?),
-            1 => Role::User(read_content(field)?),
-            2 => Role::Assistant(read_assistant(field)?),
-            _ => Role::Tool(read_result(field)?),
+use super::{
+    Assistant, Content, MAX_CALLS, Media, MediaSource, Message, Native, Part, Role, ToolCall, ToolResult,
+};
+use crate::json::Document;
+use crate::read::{Name, RawJson};
+use crate::scope::ScopeList;
+
+pub struct MessageJson(pub Message);
+
+#[derive(Deserialize)]
+#[serde(rename = "a message, by role", rename_all = "lowercase", rename_all_fields = "camelCase")]
+enum RoleJson {
+    System {
+        content: ContentJson,
+        scopes: ScopeList,
+    },
+    User {
+        content: ContentJson,
+        scopes: ScopeList,
+    },
+    Assistant {
+        content: Option<String>,
+        tool_calls: Vec<CallJson>,
+        reasoning: Option<String>,
+        native: Option<RawJson>,
+        scopes: ScopeList,
+    },
+    Tool {
+        tool_call_id: String,
+        content: ContentJson,
+        is_error: bool,
+        scopes: ScopeList,
+    },
+}
+
+#[derive(Deserialize)]
+#[serde(rename = "a string or an array of parts")]
+pub enum ContentJson {
+    #[serde(rename = "<string>")]
+    Text(String),
+    #[serde(rename = "<array>")]
+    Parts(Vec<PartJson>),
+}
+
+#[derive(Deserialize)]
+#[serde(try_from = "PartKindJson")]
+pub struct PartJson(Part);
+
+#[derive(Deserialize)]
+#[serde(rename = "a part, by type", rename_all = "lowercase")]
+enum PartKindJson {
+    Text { text: String },
+    Image(MediaJson),
+    File(MediaJson),
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct MediaJson {
+    media_type: Name,
+    /// A file may be empty, and an address may not.
+    data: Option<String>,
+    url: Option<Name>,
+    name: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct CallJson {
+    id: Option<String>,
+    name: String,
+    args: ArgsJson,
+    given_id: Option<String>,
+}
+
+#[derive(Deserialize)]
+enum ArgsJson {
+    #[serde(rename = "<unset>")]
+    None,
+    /// The model's own text, which is how inexact arguments are given out.
+    #[serde(rename = "<string>")]
+    Text(String),
+    #[serde(rename = "<any>")]
+    Value(RawJson),
+}
+
+impl<'de> Deserialize<'de> for MessageJson {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let (role, ScopeList(scopes)) = match RoleJson::deserialize(deserializer)? {
+            RoleJson::System { content, scopes } => (Role::System(content.into()), scopes),
+            RoleJson::User { content, scopes } => (Role::User(content.into()), scopes),
+            RoleJson::Assistant { content, tool_calls, reasoning, native, scopes } => {
+                let assistant = Assistant {
+                    text: content.unwrap_or_default(),
+                    reasoning: reasoning.unwrap_or_default(),
+                    calls: tool_calls.into_iter().map(ToolCall::from).collect(),
+                    native: native.and_then(read_native),
+                };
+                (Role::Assistant(assistant), scopes)
+            }
+            RoleJson::Tool { tool_call_id, content, is_error, scopes } => {
+                (Role::Tool(ToolResult { call_id: tool_call_id, content: content.into(), is_error }), scopes)
+            }
         };
-        Ok(Self { role, scopes: Scopes::read_list(&field.get("scopes"))? })
-    }
-
-    /// Reads a run's input: a string, parts or messages.
-    pub fn read_input(field: &Field) -> Result<Vec<Self>> {
-        let first = field.json.first();
-        let is_parts = first.get("type").is_set() && !first.get("role").is_set();
-        match field.json.kind() {
-            Kind::Array if !is_parts => field.list(Self::read),
-            Kind::Array | Kind::String => Self::read_user(field).map(|message| vec![message]),
-            _ => Err(field.expected("a string, an array of parts or an array of messages")),
+        match &role {
+            Role::System(content) if content.media().next().is_some() => {
+                Err(D::Error::custom("is a system message, which can hold only text"))
+            }
+            Role::Assistant(reply) if reply.calls.len() > MAX_CALLS => {
+                Err(D::Error::invalid_length(MAX_CALLS, &"tool calls"))
+            }
+            _ => Ok(Self(Message { role, scopes })),
         }
     }
+}
 
-    pub fn read_user(content: &Field) -> Result<Self> {
-        Ok(Self { role: Role::User(Content::read(content)?), scopes: Scopes::default() })
+impl MessageJson {
+    pub fn into_messages(list: Vec<Self>) -> Vec<Message> {
+        list.into_iter().map(|message| message.0).collect()
     }
 }
 
-fn read_content(message: &Field) -> Result<Content> {
-    message.object(&["role", "content", "scopes"])?;
-    Content::read(&message.get("content"))
-}
-
-fn read_system(message: &Field) -> Result<Content> {
-    let content = read_content(message)?;
-    if content.media().next().is_some() {
-        return Err(message.error("is a system message, which can hold only text"));
+impl From<ContentJson> for Content {
+    fn from(content: ContentJson) -> Self {
+        match content {
+            ContentJson::Text(text) => Self::Text(text),
+            ContentJson::Parts(parts) => Self::Parts(parts.into_iter().map(|part| part.0).collect()),
+        }
     }
-    Ok(content)
 }
 
-fn read_assistant(message: &Field) -> Result<Assistant> {
-    message.object(&["role", "content", "toolCalls", "reasoning", "native", "scopes"])?;
-    if message.json.get("toolCalls").items().nth(MAX_CALLS).is_some() {
-        return Err(Error::new(
-            Code::LimitExceeded,
-            format!("{} has over {MAX_CALLS} tool calls", message.path),
-        ));
+impl TryFrom<PartKindJson> for PartJson {
+    type Error = &'static str;
+
+    fn try_from(part: PartKindJson) -> Result<Self, Self::Error> {
+        let (is_image, media) = match part {
+            PartKindJson::Text { text } => return Ok(Self(Part::Text(text))),
+            PartKindJson::Image(media) => (true, media),
+            PartKindJson::File(media) => (false, media),
+        };
+        let source = match (media.data, media.url) {
+            (Some(data), None) => MediaSource::from_data(&data).ok_or(".data must be bytes or base64")?,
+            (None, Some(url)) => MediaSource::from_url(url.0).ok_or(".url must be bytes or base64")?,
+            _ => return Err("must have either data or url"),
+        };
+        Ok(Self(Part::Media(Media { is_image, media_type: media.media_type.0, source, name: media.name })))
     }
-    Ok(Assistant {
-        text: message.get("content").optional_text()?.unwrap_or_default(),
-        reasoning: message.get("reasoning").optional_text()?.unwrap_or_default(),
-        calls: message.get("toolCalls").list(ToolCall::read)?,
-        native: read_native(&message.get("native")),
-    })
 }
 
-/// Native data that names no issuer is kept, and goes to nobody.
-fn read_native(field: &Field) -> Option<Box<Native>> {
-    let native = field.json;
+impl From<CallJson> for ToolCall {
+    fn from(call: CallJson) -> Self {
+        let args = match call.args {
+            ArgsJson::None => "{}".to_owned(),
+            ArgsJson::Text(text) | ArgsJson::Value(RawJson(text)) => text,
+        };
+        Self { id: call.id.unwrap_or_default(), name: call.name, args: args.into(), given_id: call.given_id }
+    }
+}
+
+/// It has no fixed form. Data that names no issuer is kept, and goes to nobody.
+fn read_native(RawJson(json): RawJson) -> Option<Box<Native>> {
+    let document = Document::trusted(&json);
+    let native = document.root();
     let issuer = native.get("issuer").text().into_owned();
     let data = match native.get("text").text() {
-        _ if issuer.is_empty() => native.to_json(),
+        _ if issuer.is_empty() => json.clone(),
         text if Document::parse(&text).is_ok() => text.into_owned(),
         _ => native.get("data").is_set().then(|| native.get("data").to_json())?,
     };
-    field.is_set().then(|| Box::new(Native { issuer, data }))
-}
-
-fn read_result(message: &Field) -> Result<ToolResult> {
-    message.object(&["role", "toolCallId", "content", "isError", "scopes"])?;
-    Ok(ToolResult {
-        call_id: message.get("toolCallId").text()?,
-        content: Content::read(&message.get("content"))?,
-        is_error: message.get("isError").flag()?.unwrap_or_default(),
-    })
+    Some(Box::new(Native { issuer, data }))
 }

@@ -1,8 +1,6 @@
 //! A model's request to run a tool.
 
 use super::Args;
-use crate::error::Result;
-use crate::field::Field;
 use crate::json::{Encode, Writer};
 
 /// In one message.
@@ -18,16 +16,6 @@ pub struct ToolCall {
 }
 
 impl ToolCall {
-    pub fn read(field: &Field) -> Result<Self> {
-        field.object(&["id", "name", "args", "givenId"])?;
-        Ok(Self {
-            id: field.get("id").optional_text()?.unwrap_or_default(),
-            name: field.get("name").text()?,
-            args: Args::read(&field.get("args")),
-            given_id: field.get("givenId").optional_text()?,
-        })
-    }
-
     pub fn answers_to(&self, id: &str) -> bool {
         self.id == id || self.given_id.as_deref() == Some(id)
     }

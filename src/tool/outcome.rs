@@ -3,7 +3,7 @@
 use crate::error::Code;
 use crate::field::Field;
 use crate::json::{self, Document, Json, Kind};
-use crate::message::{Content, Value};
+use crate::message::{Content, ContentJson, Value};
 
 /// In bytes of JSON. It leaves room for a scanned document, as base64.
 const MAX_RESULT: usize = 32 << 20;
@@ -46,7 +46,7 @@ impl Outcome {
         }
         let is_parts = envelope.get("isParts").is_true();
         let parts = Field::new(envelope.get("value"), "toolContent", Code::InvalidInput);
-        if is_parts && let Err(error) = Content::read(&parts) {
+        if is_parts && let Err(error) = parts.read::<ContentJson>() {
             return Self::unusable(&error.message);
         }
         Self { value: Value::read(envelope), is_parts, is_error: envelope.get("isError").is_true() }
@@ -56,8 +56,8 @@ impl Outcome {
     pub fn content(&self) -> Content {
         let document = Document::trusted(&self.value.json);
         let value = Field::new(document.root(), "", Code::InvalidInput);
-        let content =
-            (self.is_parts || value.json.kind() == Kind::String).then(|| Content::read(&value).ok());
+        let content = (self.is_parts || value.json.kind() == Kind::String)
+            .then(|| value.read::<ContentJson>().ok().map(Content::from));
         content.flatten().unwrap_or_else(|| Content::Text(self.value.json.clone()))
     }
 

@@ -1,0 +1,252 @@
+//! Reads records, which docs/format.md describes. A later release may add fields to them, so unknown keys pass.
+
+use std::rc::Rc;
+
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+
+use super::{
+    Answer, CallStart, Child, Decision, Entry, EntryId, EntryKind, Fold, History, Lane, ReplyInfo, RunStart,
+    StepOutput, Wait, rules,
+};
+use crate::error::{Code, Error, Result};
+use crate::json::{Json, Path};
+use crate::message::{Args, FinishReason, MessageJson, SharedMessage};
+use crate::read::{self, Name};
+use crate::scope::ScopeList;
+use crate::usage::{Budget, CostJson, Spend, UsageJson};
+
+#[derive(Deserialize)]
+struct Record {
+    id: String,
+    parent: String,
+    date: Option<u64>,
+    lane: Option<String>,
+    origin: Option<String>,
+    #[serde(rename = "*")]
+    _others: IgnoredAny,
+    #[serde(rename = "...")]
+    kind: RecordKind,
+}
+
+#[derive(Deserialize)]
+#[serde(rename = "a record, by kind", rename_all = "snake_case", rename_all_fields = "camelCase")]
+enum RecordKind {
+    Message {
+        message: MessageJson,
+        turn: Option<ReplyInfoJson>,
+    },
+    Shortened {
+        message: MessageJson,
+        original: MessageJson,
+    },
+    Fold {
+        message: MessageJson,
+        summary: String,
+        covers: Vec<u64>,
+        started: u64,
+    },
+    Spend(SpendJson),
+    RunStart {
+        scopes: ScopeList,
+        max_steps: u64,
+        budget: Option<BudgetJson>,
+        input_start: u64,
+        input_id: Option<String>,
+        input: Option<String>,
+    },
+    RunPause,
+    RunResume {
+        scopes: ScopeList,
+    },
+    RunEnd,
+    CallStart {
+        call_id: String,
+        args: Option<String>,
+        approval: Option<String>,
+    },
+    Wait {
+        name: String,
+        call_id: String,
+        args: String,
+        r#for: Awaited,
+    },
+    Decision {
+        pending_id: String,
+        call_id: String,
+        #[serde(rename = "...")]
+        answer: AnswerJson,
+    },
+    Steering {
+        message: MessageJson,
+    },
+    Child {
+        child_id: String,
+        key: String,
+        name: String,
+        child_lane: Name,
+    },
+    StepOutput {
+        key: String,
+        output: String,
+        scopes: ScopeList,
+    },
+    Head,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct ReplyInfoJson {
+    model: String,
+    finish_reason: String,
+    unfinished: bool,
+    started: Option<u64>,
+    call_scopes: Vec<ScopeList>,
+    #[serde(rename = "*")]
+    _others: IgnoredAny,
+    #[serde(rename = "...")]
+    spend: SpendJson,
+}
+
+#[derive(Deserialize)]
+struct SpendJson {
+    usage: Option<UsageJson>,
+    estimated: bool,
+}
+
+#[derive(Deserialize)]
+struct BudgetJson {
+    tokens: Option<u64>,
+    cost: Option<CostJson>,
+    #[serde(rename = "*")]
+    _others: IgnoredAny,
+}
+
+#[derive(Deserialize, PartialEq)]
+#[serde(rename_all = "lowercase")]
+enum Awaited {
+    Approval,
+    Result,
+}
+
+#[derive(Deserialize)]
+#[serde(rename = "a decision, by answer", rename_all = "lowercase")]
+enum AnswerJson {
+    Approved,
+    Denied { text: String },
+    Result { text: String },
+}
+
+impl History {
+    /// Errors have `code`, and name the record by `path`.
+    pub(super) fn read_record(&mut self, json: Json, path: &Path, code: Code) -> Result<()> {
+        let record: Record = read::from_json(json, path, code)?;
+        let refuse = |problem: &str| Error::new(code, format!("{path}{problem}"));
+        let id = EntryId::parse(&record.id).filter(|id| id.position == self.log.len());
+        let entry = Entry::new(
+            id.ok_or_else(|| refuse(".id does not match the record's position"))?,
+            self.find(&record.parent).map_err(|_| refuse(".parent names no record before it"))?,
+            Lane::parse(&record.lane.unwrap_or_default()),
+            record.date.unwrap_or_default(),
+            record.origin.and_then(|origin| u64::from_str_radix(&origin, 16).ok()),
+            record.kind.into(),
+        );
+        let before = self.lane_up_to(entry.parent.as_ref(), &entry.lane);
+        if let Err(violation) = rules::check(&entry, &before, &self.log)
+            && !rules::is_from_first_merge(&entry, violation)
+        {
+            return Err(refuse(&format!(" {violation}")));
+        }
+        self.insert(entry, &before);
+        Ok(())
+    }
+}
+
+impl From<RecordKind> for EntryKind {
+    fn from(kind: RecordKind) -> Self {
+        let share = |message: MessageJson| SharedMessage::new(message.0);
+        match kind {
+            RecordKind::Message { message, turn } => {
+                Self::Message(share(message), turn.map(|it| Rc::new(it.into())))
+            }
+            RecordKind::Shortened { message, original } => {
+                Self::Shortened { shown: share(message), original: share(original) }
+            }
+            RecordKind::Fold { message, summary, covers, started } => {
+                let covers = covers.into_iter().map(|position| position as usize).collect();
+                Self::Fold(Rc::new(Fold { covers, summary, message: share(message), started }))
+            }
+            RecordKind::Spend(spend) => Self::Spend(Rc::new(spend.into())),
+            RecordKind::RunStart { scopes, max_steps, budget, input_start, input_id, input } => {
+                Self::RunStart(Rc::new(RunStart {
+                    scopes: scopes.0,
+                    max_steps,
+                    budget: budget.map(Budget::from).unwrap_or_default(),
+                    input_start: input_start as usize,
+                    input_id,
+                    input,
+                }))
+            }
+            RecordKind::RunPause => Self::RunPause,
+            RecordKind::RunResume { scopes } => Self::RunResume(scopes.0),
+            RecordKind::RunEnd => Self::RunEnd,
+            RecordKind::CallStart { call_id, args, approval } => {
+                Self::CallStart(Rc::new(CallStart { call_id, args: args.map(Args::from), approval }))
+            }
+            RecordKind::Wait { name, call_id, args, r#for } => {
+                let needs_approval = r#for == Awaited::Approval;
+                Self::Wait(Rc::new(Wait { name, call_id, args: args.into(), needs_approval }))
+            }
+            RecordKind::Decision { pending_id, call_id, answer } => {
+                Self::Decision(Rc::new(Decision { id: pending_id, call_id, answer: answer.into() }))
+            }
+            RecordKind::Steering { message } => Self::Steering(share(message)),
+            RecordKind::Child { child_id, key, name, child_lane } => {
+                Self::Child(Rc::new(Child { id: child_id, key, name, lane: Lane::parse(&child_lane.0) }))
+            }
+            RecordKind::StepOutput { key, output, scopes } => {
+                Self::StepOutput(Rc::new(StepOutput { key, json: output, scopes: scopes.0 }))
+            }
+            RecordKind::Head => Self::Head,
+        }
+    }
+}
+
+impl From<ReplyInfoJson> for ReplyInfo {
+    fn from(info: ReplyInfoJson) -> Self {
+        let finish = if info.unfinished {
+            FinishReason::Unfinished
+        } else {
+            FinishReason::from_name(&info.finish_reason)
+        };
+        Self {
+            model: info.model,
+            spend: info.spend.into(),
+            finish,
+            started: info.started.unwrap_or_default(),
+            call_scopes: info.call_scopes.into_iter().map(|list| list.0).collect(),
+        }
+    }
+}
+
+impl From<SpendJson> for Spend {
+    fn from(spend: SpendJson) -> Self {
+        Self { usage: spend.usage.map(Into::into).unwrap_or_default(), is_estimate: spend.estimated }
+    }
+}
+
+impl From<BudgetJson> for Budget {
+    fn from(budget: BudgetJson) -> Self {
+        Self { tokens: budget.tokens, cost: budget.cost.map(|cost| cost.0) }
+    }
+}
+
+impl From<AnswerJson> for Answer {
+    fn from(answer: AnswerJson) -> Self {
+        match answer {
+            AnswerJson::Approved => Self::Approved,
+            AnswerJson::Denied { text } => Self::Denied(text),
+            AnswerJson::Result { text } => Self::Result(text),
+        }
+    }
+}

@@ -1,0 +1,292 @@
+//! serde's `Deserializer` over an indexed document. The module's page has the rules.
+//!
+//! A struct is given its fields as a sequence, in the order declared. serde's code for that is a fraction of its code
+//! for a map, and all the checks are then in functions that are not generic.
+
+use serde::de::value::{StrDeserializer, U32Deserializer};
+use serde::de::{self, DeserializeSeed, EnumAccess, MapAccess, SeqAccess, VariantAccess, Visitor};
+
+use super::fault::{FUNCTION_KEY, Fault};
+use crate::json::{Items, Json, Kind, Members, excerpt};
+
+const ANY_OTHER_KEYS: &str = "*";
+const SAME_OBJECT: &str = "...";
+
+type Result<T> = std::result::Result<T, Fault>;
+
+#[derive(Clone, Copy)]
+pub struct Deserializer<'k, 'de> {
+    json: Json<'de>,
+    /// The keys that other types read from this same object.
+    taken: Option<&'k Keys<'k>>,
+}
+
+struct Keys<'k> {
+    own: &'k [&'static str],
+    earlier: Option<&'k Keys<'k>>,
+}
+
+impl Keys<'_> {
+    fn contains(&self, key: &str) -> bool {
+        self.own.contains(&key) || self.earlier.is_some_and(|earlier| earlier.contains(key))
+    }
+
+    fn public(&self) -> Vec<&str> {
+        let mut keys = self.earlier.map(Keys::public).unwrap_or_default();
+        keys.extend(self.own.iter().filter(|key| !key.starts_with('$') && **key != SAME_OBJECT));
+        keys
+    }
+}
+
+impl<'de> Deserializer<'_, 'de> {
+    pub fn new(json: Json<'de>) -> Self {
+        Self { json, taken: None }
+    }
+
+    fn is_object(&self) -> bool {
+        self.json.kind() == Kind::Object && !self.json.get(FUNCTION_KEY).is_set()
+    }
+
+    fn require(&self, is_valid: bool, what: &str) -> Result<()> {
+        if is_valid { Ok(()) } else { Err(Fault::expected(what, self.json)) }
+    }
+
+    fn check_struct(&self, name: &str, keys: &Keys) -> Result<()> {
+        let is_valid =
+            self.is_object() || keys.own.contains(&FUNCTION_KEY) && self.json.get(FUNCTION_KEY).is_set();
+        self.require(is_valid, if name.contains(' ') { name } else { "an object" })?;
+        if keys.own.contains(&SAME_OBJECT) || keys.contains(ANY_OTHER_KEYS) {
+            return Ok(());
+        }
+        let is_known = |key: &str| key.starts_with('$') || keys.contains(key);
+        match self.json.members().find(|(key, value)| value.is_set() && !is_known(key.escaped())) {
+            Some((key, _)) => {
+                Err(Fault::new(format!("is unknown: use {}", keys.public().join(", "))).at_key(&key.text()))
+            }
+            None => Ok(()),
+        }
+    }
+
+    /// Gives the variant's index, and the key that chose it if the enum has one.
+    fn choose(&self, name: &'static str, variants: &[&str]) -> Result<(u32, Option<&'static str>)> {
+        let Some((what, key)) = name.split_once(", by ") else {
+            return Ok((self.find_variant(name, variants)?, None));
+        };
+        self.require(self.is_object(), what)?;
+        let index = Deserializer::new(self.json.get(key)).find_variant(what, variants);
+        Ok((index.map_err(|fault| fault.at_key(key))?, Some(key)))
+    }
+
+    fn find_variant(&self, what: &str, variants: &[&str]) -> Result<u32> {
+        if let Some(index) = variants.iter().position(|variant| self.matches(variant)) {
+            return Ok(index as u32);
+        }
+        let words: Vec<_> = variants.iter().copied().filter(|name| !name.starts_with(['<', '{'])).collect();
+        let choices = format!("one of {}", words.join(", "));
+        Err(match self.json.kind() {
+            _ if words.is_empty() => Fault::expected(what, self.json),
+            Kind::String => Fault::new(format!("must be {choices}, not {}", excerpt(self.json.raw(), 24))),
+            _ => Fault::expected(&choices, self.json),
+        })
+    }
+
+    fn matches(&self, variant: &str) -> bool {
+        match variant {
+            "<any>" => true,
+            "<unset>" => !self.json.is_set(),
+            "<boolean>" => self.json.kind() == Kind::Boolean,
+            "<string>" => self.json.kind() == Kind::String,
+            "<array>" => self.json.kind() == Kind::Array,
+            "<object>" => self.is_object(),
+            _ => match variant.strip_prefix('{').and_then(|rest| rest.strip_suffix('}')) {
+                Some(key) => self.json.get(key).kind() != Kind::Absent,
+                None => self.json.is(variant),
+            },
+        }
+    }
+}
+
+impl<'de> de::Deserializer<'de> for Deserializer<'_, 'de> {
+    type Error = Fault;
+
+    /// Gives the value's JSON text, which is empty for a missing key.
+    fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
+        visitor.visit_borrowed_str(self.json.raw())
+    }
+
+    fn deserialize_bool<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
+        self.require(!self.json.is_set() || self.json.kind() == Kind::Boolean, "true or false")?;
+        visitor.visit_bool(self.json.is_true())
+    }
+
+    fn deserialize_u64<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
+        let count = self.json.count();
+        self.require(count.is_some(), "a whole number, 0 or more")?;
+        visitor.visit_u64(count.unwrap_or_default())
+    }
+
+    fn deserialize_string<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
+        self.require(self.json.kind() == Kind::String, "a string")?;
+        visitor.visit_string(self.json.text().into_owned())
+    }
+
+    fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
+        if self.json.is_set() { visitor.visit_some(self) } else { visitor.visit_none() }
+    }
+
+    fn deserialize_ignored_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
+        visitor.visit_unit()
+    }
+
+    fn deserialize_newtype_struct<V: Visitor<'de>>(self, _: &str, visitor: V) -> Result<V::Value> {
+        visitor.visit_newtype_struct(self)
+    }
+
+    fn deserialize_seq<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
+        self.require(!self.json.is_set() || self.json.kind() == Kind::Array, "an array")?;
+        visitor.visit_seq(ItemAccess(self.json.items().enumerate()))
+    }
+
+    fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
+        self.require(!self.json.is_set() || self.is_object(), "an object")?;
+        visitor.visit_map(MemberAccess { rest: self.json.members(), current: Default::default() })
+    }
+
+    fn deserialize_struct<V: Visitor<'de>>(
+        self,
+        name: &'static str,
+        fields: &'static [&'static str],
+        visitor: V,
+    ) -> Result<V::Value> {
+        let keys = Keys { own: fields, earlier: self.taken };
+        self.check_struct(name, &keys)?;
+        visitor.visit_seq(FieldAccess { object: self.json, keys: &keys, rest: fields.iter() })
+    }
+
+    fn deserialize_enum<V: Visitor<'de>>(
+        self,
+        name: &'static str,
+        variants: &'static [&'static str],
+        visitor: V,
+    ) -> Result<V::Value> {
+        let (index, key) = self.choose(name, variants)?;
+        let keys = Keys { own: key.as_slice(), earlier: self.taken };
+        visitor.visit_enum(Variant { index, value: Deserializer { json: self.json, taken: Some(&keys) } })
+    }
+
+    serde::forward_to_deserialize_any! {
+        i8 i16 i32 i64 u8 u16 u32 f32 f64 char str bytes byte_buf unit unit_struct tuple tuple_struct identifier
+    }
+}
+
+struct ItemAccess<'de>(std::iter::Enumerate<Items<'de>>);
+
+impl<'de> SeqAccess<'de> for ItemAccess<'de> {
+    type Error = Fault;
+
+    fn next_element_seed<T: DeserializeSeed<'de>>(&mut self, seed: T) -> Result<Option<T::Value>> {
+        let Some((index, item)) = self.0.next() else { return Ok(None) };
+        seed.deserialize(Deserializer::new(item)).map(Some).map_err(|fault| fault.at_index(index))
+    }
+
+    fn size_hint(&self) -> Option<usize> {
+        Some(self.0.clone().count())
+    }
+}
+
+struct FieldAccess<'k, 'de> {
+    object: Json<'de>,
+    keys: &'k Keys<'k>,
+    rest: std::slice::Iter<'static, &'static str>,
+}
+
+impl<'k, 'de> FieldAccess<'k, 'de> {
+    fn next_field(&mut self) -> (&'static str, Deserializer<'k, 'de>) {
+        match self.rest.next().copied().unwrap_or_default() {
+            SAME_OBJECT => (SAME_OBJECT, Deserializer { json: self.object, taken: Some(self.keys) }),
+            key => (key, Deserializer::new(self.object.get(key))),
+        }
+    }
+}
+
+impl<'de> SeqAccess<'de> for FieldAccess<'_, 'de> {
+    type Error = Fault;
+
+    /// Never gives `None`. Inlined, that lets the compiler drop serde's code for a struct that ends early.
+    #[inline(always)]
+    fn next_element<T: de::Deserialize<'de>>(&mut self) -> Result<Option<T>> {
+        read_field(self, std::marker::PhantomData).map(Some)
+    }
+
+    fn next_element_seed<T: DeserializeSeed<'de>>(&mut self, seed: T) -> Result<Option<T::Value>> {
+        read_field(self, seed).map(Some)
+    }
+}
+
+fn read_field<'de, T: DeserializeSeed<'de>>(fields: &mut FieldAccess<'_, 'de>, seed: T) -> Result<T::Value> {
+    let (key, value) = fields.next_field();
+    seed.deserialize(value).map_err(|fault| in_field(fault, key))
+}
+
+fn in_field(fault: Fault, key: &str) -> Fault {
+    if key == SAME_OBJECT { fault } else { fault.at_key(key) }
+}
+
+struct MemberAccess<'de> {
+    rest: Members<'de>,
+    current: (Json<'de>, Json<'de>),
+}
+
+impl<'de> MapAccess<'de> for MemberAccess<'de> {
+    type Error = Fault;
+
+    fn next_key_seed<K: DeserializeSeed<'de>>(&mut self, seed: K) -> Result<Option<K::Value>> {
+        let Some(member) = self.rest.next() else { return Ok(None) };
+        self.current = member;
+        seed.deserialize(StrDeserializer::new(&member.0.text())).map(Some)
+    }
+
+    fn next_value_seed<V: DeserializeSeed<'de>>(&mut self, seed: V) -> Result<V::Value> {
+        let (key, value) = self.current;
+        seed.deserialize(Deserializer::new(value)).map_err(|fault| fault.at_key(&key.text()))
+    }
+}
+
+/// A variant's contents are read from the very value that chose it.
+struct Variant<'k, 'de> {
+    index: u32,
+    value: Deserializer<'k, 'de>,
+}
+
+impl<'de> EnumAccess<'de> for Variant<'_, 'de> {
+    type Error = Fault;
+    type Variant = Self;
+
+    fn variant_seed<V: DeserializeSeed<'de>>(self, seed: V) -> Result<(V::Value, Self)> {
+        Ok((seed.deserialize(U32Deserializer::new(self.index))?, self))
+    }
+}
+
+impl<'de> VariantAccess<'de> for Variant<'_, 'de> {
+    type Error = Fault;
+
+    fn unit_variant(self) -> Result<()> {
+        Ok(())
+    }
+
+    fn newtype_variant_seed<T: DeserializeSeed<'de>>(self, seed: T) -> Result<T::Value> {
+        seed.deserialize(self.value)
+    }
+
+    fn tuple_variant<V: Visitor<'de>>(self, _: usize, visitor: V) -> Result<V::Value> {
+        de::Deserializer::deserialize_seq(self.value, visitor)
+    }
+
+    fn struct_variant<V: Visitor<'de>>(
+        self,
+        fields: &'static [&'static str],
+        visitor: V,
+    ) -> Result<V::Value> {
+        de::Deserializer::deserialize_struct(self.value, "", fields, visitor)
+    }
+}
