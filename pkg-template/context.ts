@@ -1,12 +1,13 @@
 /// <reference lib="esnext.disposable" preserve="true" />
 
-import { encode, type Table } from "./bridge/encode.js";
+import { encode } from "./bridge/encode.js";
 import { HeldContext } from "./bridge/held-context.js";
 import { launch } from "./bridge/job.js";
 import { StoreLink } from "./bridge/store.js";
+import { Table } from "./bridge/table.js";
 import { AgentError } from "./errors.js";
-import type { Pending } from "./types/events.js";
 import type { Message, Usage } from "./types/messages.js";
+import type { Pending } from "./types/pending.js";
 import type { Store } from "./types/store.js";
 
 /** A point in a context's history. It never changes. */
@@ -191,12 +192,12 @@ export class AgentContext {
     return new Promise((resolve, reject) => {
       if (!this.#store)
         throw new AgentError("invalid_input", "this context has no store: use AgentContext.open");
-      const table: Table = [];
+      const table = new Table();
       const { spec, unlock } = this.#store.connect();
       const store = encode(spec, "internal", table);
       const started = this.#held.use((context, instance) => ({
         instance,
-        run: instance.CoreRun.save(context, store),
+        run: instance.CoreRun.save(context, table, store),
       }));
       function onError(error: AgentError): void {
         unlock();

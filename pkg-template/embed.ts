@@ -1,7 +1,8 @@
 import { core, enter } from "./bridge/core.js";
-import { encode, type Table } from "./bridge/encode.js";
+import { encode } from "./bridge/encode.js";
 import { checkSignal, launch } from "./bridge/job.js";
-import { optionsSpec } from "./bridge/options.js";
+import { encodeProgram, optionsSpec } from "./bridge/options.js";
+import { type Definition, Table } from "./bridge/table.js";
 import { AgentError } from "./errors.js";
 import type { Scope } from "./types/messages.js";
 
@@ -11,18 +12,18 @@ export interface EmbedOptions {
   signal?: AbortSignal;
 }
 
-export function embed(agent: object, texts: readonly string[], options: EmbedOptions = {}) {
+export function embed(agent: Definition, texts: readonly string[], options: EmbedOptions = {}) {
   return new Promise<Float32Array[]>((resolve, reject) => {
     const { signal, ...settings } = options;
     checkSignal(signal);
-    const table: Table = [];
-    const optionsJson = encode({ agent, run: optionsSpec(settings) }, "invalid_config", table);
+    const table = new Table();
+    const optionsJson = encodeProgram({ agent }, optionsSpec(settings), table);
     const textsJson = encode(texts, "invalid_input");
     const instance = core();
     const vectors: (number[] | string)[] = [];
     launch({
       instance,
-      run: enter(instance, ({ CoreRun }) => CoreRun.embed(optionsJson, textsJson)),
+      run: enter(instance, ({ CoreRun }) => CoreRun.embed(table, optionsJson, textsJson)),
       environment: { table },
       signal,
       events: {

@@ -3,9 +3,9 @@ export { AgentContext, type ContextNode, type ContextSnapshot } from "./context.
 export { AgentError, type ErrorCode } from "./errors.js";
 export { assistantMessage, systemMessage, toolMessage, userMessage } from "./messages.js";
 export { ModelRegistry } from "./models.js";
-export { type Tool, type ToolContext, type ToolDefinition, ToolRegistry, tool } from "./tool.js";
+export { ToolRegistry, tool } from "./tool.js";
 export { type ToolContent, toolContent } from "./tool-content.js";
-export type { AgentEvent, Pending, Run, RunResult } from "./types/events.js";
+export type { AgentEvent, Run, RunResult } from "./types/events.js";
 export type {
   AssistantMessage,
   FinishReason,
@@ -32,5 +32,7 @@ export type {
   ToolChoice,
 } from "./types/models.js";
 export type { AgentOptions, Answers, Hooks, RunOptions, StepChange } from "./types/options.js";
+export type { Pending } from "./types/pending.js";
 export type { JsonSchema, Schema } from "./types/schemas.js";
 export type { Store } from "./types/store.js";
+export type { Tool, ToolContext, ToolDefinition } from "./types/tools.js";

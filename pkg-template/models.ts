@@ -1,12 +1,15 @@
 import { core, enter } from "./bridge/core.js";
-import { encode, isObject, type Table } from "./bridge/encode.js";
+import { define, encode, isObject } from "./bridge/encode.js";
 import { type Job, launch } from "./bridge/job.js";
 import { adapterSpec, configSpec } from "./bridge/models.js";
+import { type Definition, type Describe, Table } from "./bridge/table.js";
 import type { ModelAdapter, ModelConfig, ModelInfo, ModelTraits } from "./types/models.js";
 
 /** Models by id. Every agent that uses a registry shares its models' limits. */
 export class ModelRegistry {
   #specs: unknown[] = [];
+  /** Of the models as they are now, once a run has asked for it. */
+  #definition: Definition | undefined;
 
   register(config: ModelConfig): this {
     return this.#add(isObject(config) ? configSpec(config, {}) : config);
@@ -18,20 +21,20 @@ export class ModelRegistry {
 
   /** Throws `unknown_model`, naming the known ones. */
   get(id: string): ModelInfo {
-    return describe(this.#specs, String(id))[0] as ModelInfo;
+    return listModels(this.#specs, String(id))[0] as ModelInfo;
   }
 
   list(): ModelInfo[] {
-    return describe(this.#specs);
+    return listModels(this.#specs);
   }
 
   /** Opens a connection to each model's server, and spends no tokens. `ok` is false if it or the key failed. */
   warmup(): Promise<{ id: string; ok: boolean; ms: number }[]> {
     return new Promise((resolve, reject) => {
-      const table: Table = [];
+      const table = new Table();
       const json = encode(this.#specs, "invalid_config", table);
       const instance = core();
-      const run = enter(instance, ({ CoreRun }) => CoreRun.warmUp(json));
+      const run = enter(instance, ({ CoreRun }) => CoreRun.warmUp(table, json));
       launch({
         instance,
         run,
@@ -43,19 +46,23 @@ export class ModelRegistry {
   }
 
   /** @internal */
-  $specs(): unknown[] {
-    return this.#specs;
+  get $describe(): Describe {
+    return (table) => {
+      this.#definition ??= define(this.#specs);
+      return encode(this.#definition, "invalid_config", table);
+    };
   }
 
   #add(spec: unknown): this {
     const specs = [...this.#specs, spec];
-    describe(specs);
+    listModels(specs);
     this.#specs = specs;
+    this.#definition = undefined;
     return this;
   }
 }
 
-function describe(specs: unknown[], id?: string): ModelInfo[] {
-  const json = encode(specs, "invalid_config", []);
-  return enter(core(), (instance) => instance.listModels(json, id));
+function listModels(specs: unknown[], id?: string): ModelInfo[] {
+  const json = encode(specs, "invalid_config", new Table());
+  return JSON.parse(enter(core(), (instance) => instance.listModels(json, id)));
 }

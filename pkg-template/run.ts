@@ -1,10 +1,12 @@
 import type { CoreEvent } from "./bridge/batch.js";
 import type { Driver } from "./bridge/driver.js";
-import { encode, isObject, type Table } from "./bridge/encode.js";
+import { encode, isObject } from "./bridge/encode.js";
 import { EventReviver, reviveResult } from "./bridge/events.js";
 import { type Extensions, innermost, type RunTracer } from "./bridge/extensions.js";
 import type { HeldContext } from "./bridge/held-context.js";
 import { checkSignal, launch } from "./bridge/job.js";
+import { encodeProgram } from "./bridge/options.js";
+import { Table } from "./bridge/table.js";
 import { AgentContext } from "./context.js";
 import { AgentError } from "./errors.js";
 import { EventQueue } from "./event-queue.js";
@@ -13,22 +15,22 @@ import type { Part } from "./types/messages.js";
 import type { RunOptions } from "./types/options.js";
 
 /**
- * Gives what the core starts from: the options, and `how`, which is the JSON member `input` or `resume`.
- * `settings` are the run's options, less those that never reach the core.
+ * Is given the run's options, less those that never reach the core. `start` is the JSON member that the run starts
+ * from: `input`, `value` or `resume`.
  */
-type Describe = (settings: object) => { options: object; how: string };
+type DescribeRun = (settings: object) => { program: object; settings: object; start: string };
 
 /** Hands the core's events to the reader, and its last one to `result`. */
 export class AgentRun implements Run {
   readonly result: Promise<RunResult>;
-  readonly #table: Table = [];
+  readonly #table = new Table();
   readonly #events = new EventQueue();
   #settle!: { resolve(result: RunResult): void; reject(error: AgentError): void };
   #driver: Driver | undefined;
   #held: HeldContext | undefined;
   #unlock: (() => Promise<void>) | undefined;
 
-  constructor(describe: Describe, options: RunOptions | undefined) {
+  constructor(describe: DescribeRun, options: RunOptions | undefined) {
     this.result = new Promise((resolve, reject) => {
       this.#settle = { resolve, reject };
     });
@@ -58,23 +60,28 @@ export class AgentRun implements Run {
     return this.#driver?.steer(encode(input, "invalid_input")) ?? false;
   }
 
-  #start(describe: Describe, options: RunOptions): void {
-    const { context = new AgentContext(), signal, deps, $tracer, $vet, ...settings } = checked(options);
-    const described = describe(settings);
-    const optionsJson = encode(described.options, "invalid_config", this.#table);
+  #start(describe: DescribeRun, options: RunOptions): void {
+    const { context = new AgentContext(), signal, deps, $tracer, $isStateless, ...rest } = checked(options);
+    const table = this.#table;
+    const { program, settings, start } = describe(rest);
+    const programJson = encodeProgram(program, settings, table);
     const store = context.$store()?.connect();
     this.#unlock = store?.unlock;
-    const trace = $tracer ? `,"trace":{"content":${$tracer.content}}` : "";
-    const how = `{${described.how},"store":${encode(store?.spec, "internal", this.#table)}${trace}}`;
+    const extras = {
+      store: store?.spec,
+      stateless: $isStateless,
+      trace: $tracer && { content: $tracer.content },
+    };
+    const setup = `{${start},"with":${encode(extras, "internal", table)}}`;
     this.#events.reviver = new EventReviver(this.#table, context);
     const held = context.$held();
     this.#held = held;
     this.#driver = launch({
       ...held.use((handle, instance) => ({
         instance,
-        run: instance.CoreRun.start(handle, optionsJson, how),
+        run: instance.CoreRun.start(handle, table, programJson, setup),
       })),
-      environment: { deps, context, table: this.#table, $tracer, $vet },
+      environment: { deps, context, table, tracer: $tracer },
       signal,
       events: $tracer ? traced(this.#events, $tracer) : this.#events,
       onResult: (json) => {

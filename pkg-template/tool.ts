@@ -1,54 +1,9 @@
-import { checkedTool, toolSpec } from "./bridge/tools.js";
+import { define, encode } from "./bridge/encode.js";
+import type { Definition, Describe } from "./bridge/table.js";
+import { checkedTool, definedTool } from "./bridge/tools.js";
 import { AgentError } from "./errors.js";
-import type { Scope } from "./types/messages.js";
-import type { InferArgs, JsonSchema, Schema } from "./types/schemas.js";
-
-/** The second argument of a tool's `execute`. */
-export interface ToolContext<Deps = unknown> {
-  /** Aborted when the run is, or when the call times out. */
-  signal: AbortSignal;
-  callId: string;
-  /** The labels on what the model has seen, with the tool's own. */
-  scopes: string[];
-  deps: Deps;
-}
-
-/** A function that a model may call. Make one with `tool`, which infers `Args`. */
-export interface Tool<Args = unknown, Deps = unknown> {
-  /** A letter or `_`, then letters, digits, `_` and `-`: 64 at most. */
-  readonly name: string;
-  readonly description: string;
-  /** A JSON Schema, a Standard Schema, or the shorthand `{ city: { type, description?, required? } }`. */
-  readonly parameters: Schema;
-  /** Checks the result. A mismatch is an error result. */
-  readonly output?: Schema;
-  /**
-   * A string goes to the model as it is, `toolContent` as parts, and anything else as JSON. Without this, the
-   * run pauses until the caller supplies the result.
-   */
-  execute?(args: Args, context: ToolContext<Deps>): unknown;
-  /** Pauses the run until the caller decides. What was approved runs unchanged. */
-  readonly needsApproval?: boolean | Approver<Args, Deps>["decide"];
-  /** Safe to run again after a crash, with the same `callId`. */
-  readonly idempotent?: boolean;
-  /** Never overlaps another call of its step. */
-  readonly serial?: boolean;
-  readonly timeoutMs?: number;
-  /** Labels for the tool's results and errors. */
-  readonly scope?: Scope;
-}
-
-/** A method, so that a list of tools can hold tools with any arguments. */
-interface Approver<Args, Deps> {
-  decide(args: Args, context: { deps: Deps }): boolean | Promise<boolean>;
-}
-
-/** What a model is told of a tool. */
-export interface ToolDefinition {
-  name: string;
-  description: string;
-  parameters: JsonSchema;
-}
+import type { InferArgs, Schema } from "./types/schemas.js";
+import type { Tool, ToolContext, ToolDefinition } from "./types/tools.js";
 
 /** Checks a tool, and infers its arguments' type from `parameters`. */
 export function tool<const Parameters extends Schema, Deps = unknown>(
@@ -65,13 +20,16 @@ export function tool<const Parameters extends Schema, Deps = unknown>(
 /** Tools by name. An agent that was given the registry sees what is registered later. */
 export class ToolRegistry {
   readonly #tools = new Map<string, Tool>();
+  /** Of the tools as they are now, once a run has asked for it. */
+  #definition: Definition | undefined;
 
   register(tool: Tool): this {
-    const { name } = toolSpec(tool);
+    const { name } = definedTool(tool);
     if (this.#tools.has(name)) {
       throw new AgentError("invalid_config", `name "${name}" belongs to a tool that is registered already`);
     }
     this.#tools.set(name, tool);
+    this.#definition = undefined;
     return this;
   }
 
@@ -84,13 +42,16 @@ export class ToolRegistry {
 
   list(): ToolDefinition[] {
     return Array.from(this.#tools.values(), (tool) => {
-      const { name, description = "", parameters } = toolSpec(tool);
-      return { name, description, parameters: JSON.parse(parameters.json) };
+      const { name, description = "", parameters } = definedTool(tool);
+      return { name, description, parameters: JSON.parse(parameters) };
     });
   }
 
   /** @internal */
-  get $tools(): Tool[] {
-    return [...this.#tools.values()];
+  get $describe(): Describe {
+    return (table) => {
+      this.#definition ??= define(Array.from(this.#tools.values(), (tool) => definedTool(tool).definition));
+      return encode(this.#definition, "invalid_config", table);
+    };
   }
 }

@@ -50,8 +50,14 @@ const STAGES = {
 async function clippy(env) {
   const denyWarnings = ["--", "--deny", "warnings"];
   await run("cargo", ["clippy", "--locked", "--all-targets", ...denyWarnings], { env });
-  const wasmTargets = ["--target", WASM_TARGET, "--lib", "--test", "wasm"];
-  await run("cargo", ["clippy", "--locked", ...wasmTargets, ...denyWarnings], { env });
+  const forWasm = ["clippy", "--locked", "--target", WASM_TARGET];
+  const builds = [
+    ["--test", "wasm", "--test", "web", "--example", "web"],
+    // Tests open the private modules, so only these two find dead code and a public item without docs.
+    ["--lib"],
+    ["--lib", "--no-default-features", "--features", "js"],
+  ];
+  for (const build of builds) await run("cargo", [...forWasm, ...build, ...denyWarnings], { env });
 }
 
 async function build(env) {

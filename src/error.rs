@@ -1,12 +1,14 @@
 //! Failures, each with a code that programs can rely on.
 
-use std::ops::{Deref, DerefMut};
+use std::fmt;
+use std::sync::Arc;
 
-use crate::json::{Encode, Writer};
-
+/// A result whose error is agentfold's [`Error`].
 pub type Result<T> = std::result::Result<T, Error>;
 
+/// What kind of failure an [`Error`] is. It prints as the code that JavaScript sees, such as `rate_limited`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
 pub enum Code {
     /// An option, a tool or a schema cannot be used.
     #[error("invalid_config")]
@@ -82,86 +84,156 @@ impl Code {
         Self::LimitExceeded,
     ];
 
-    pub fn of_model(name: &str) -> Option<Self> {
-        Self::OF_MODELS.into_iter().find(|code| code.to_string() == name)
+    const OTHERS: [Self; 9] = [
+        Self::InvalidConfig,
+        Self::InvalidInput,
+        Self::UnknownModel,
+        Self::InvalidOutput,
+        Self::ScopeViolation,
+        Self::HookFailed,
+        Self::ContextBusy,
+        Self::Store,
+        Self::Internal,
+    ];
+
+    pub(crate) fn of_model(name: &str) -> Option<Self> {
+        Self::named(name).filter(|code| Self::OF_MODELS.contains(code))
+    }
+
+    pub(crate) fn named(name: &str) -> Option<Self> {
+        Self::OF_MODELS.iter().chain(&Self::OTHERS).copied().find(|code| code.to_string() == name)
     }
 }
 
-/// Boxed, so that a `Result` is no larger than its value.
-#[derive(Debug, Clone, thiserror::Error)]
-#[error("{}", .0.message)]
+/// Any failure. Branch on its [`code`](Self::code), and show or log its message, which never holds a key.
+#[derive(Debug, Clone)]
 pub struct Error(Box<Details>);
 
+/// Boxed, so that a `Result` is no larger than its value.
 #[derive(Debug, Clone)]
-pub struct Details {
-    pub code: Code,
-    pub message: String,
-    pub retryable: bool,
-    pub status: Option<u64>,
-    pub model: Option<String>,
-    /// What the caller's code threw.
-    pub cause: Option<Handle>,
-    /// How many milliseconds the server asked us to wait.
-    pub retry_after: Option<u64>,
+struct Details {
+    code: Code,
+    message: String,
+    is_retryable: bool,
+    status: Option<u64>,
+    model: Option<String>,
+    retry_after: Option<u64>,
+    cause: Option<Arc<dyn std::error::Error + Send + Sync>>,
 }
 
-/// A value that only the host can hold, such as a function or an exception.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Handle(pub u32);
-
 impl Error {
+    /// It is retryable if its code is `RateLimited`, `Network` or `Timeout`.
     pub fn new(code: Code, message: impl Into<String>) -> Self {
-        Self::with_message(code, message.into())
+        Self::from_parts(code, message.into())
     }
 
-    fn with_message(code: Code, message: String) -> Self {
-        let retryable = matches!(code, Code::RateLimited | Code::Network | Code::Timeout);
-        let (status, model, cause, retry_after) = (None, None, None, None);
-        Self(Box::new(Details { code, message, retryable, status, model, cause, retry_after }))
+    /// A failure of your own code, with the code `HookFailed`. It suits `map_err` in a tool or a hook.
+    pub fn other(cause: impl std::error::Error + Send + Sync + 'static) -> Self {
+        Self::new(Code::HookFailed, cause.to_string()).with_cause(cause)
     }
 
-    pub fn retryable(mut self, retryable: bool) -> Self {
-        self.retryable = retryable;
+    fn from_parts(code: Code, message: String) -> Self {
+        let is_retryable = matches!(code, Code::RateLimited | Code::Network | Code::Timeout);
+        let (status, model, retry_after, cause) = (None, None, None, None);
+        Self(Box::new(Details { code, message, is_retryable, status, model, retry_after, cause }))
+    }
+
+    /// What kind of failure it is.
+    pub fn code(&self) -> Code {
+        self.0.code
+    }
+
+    /// What went wrong, for a person to read.
+    pub fn message(&self) -> &str {
+        &self.0.message
+    }
+
+    /// Whether the same request may succeed later.
+    pub fn is_retryable(&self) -> bool {
+        self.0.is_retryable
+    }
+
+    /// The provider's HTTP status.
+    pub fn status(&self) -> Option<u64> {
+        self.0.status
+    }
+
+    /// The id of the model that failed.
+    pub fn model(&self) -> Option<&str> {
+        self.0.model.as_deref()
+    }
+
+    /// How many milliseconds the provider asked to be left alone.
+    pub fn retry_after_ms(&self) -> Option<u64> {
+        self.0.retry_after
+    }
+
+    /// Says whether a model that fails with this error is tried again.
+    pub fn with_retryable(mut self, is_retryable: bool) -> Self {
+        self.0.is_retryable = is_retryable;
         self
+    }
+
+    /// Sets what [`source`](std::error::Error::source) gives.
+    pub fn with_cause(mut self, cause: impl std::error::Error + Send + Sync + 'static) -> Self {
+        self.0.cause = Some(Arc::new(cause));
+        self
+    }
+
+    pub(crate) fn without_cause(mut self) -> Self {
+        self.0.cause = None;
+        self
+    }
+
+    pub(crate) fn with_code(mut self, code: Code) -> Self {
+        self.0.code = code;
+        self
+    }
+
+    pub(crate) fn with_message(mut self, message: String) -> Self {
+        self.0.message = message;
+        self
+    }
+
+    pub(crate) fn with_status(mut self, status: Option<u64>) -> Self {
+        self.0.status = status;
+        self
+    }
+
+    pub(crate) fn with_retry_after(mut self, delay: Option<u64>) -> Self {
+        self.0.retry_after = delay;
+        self
+    }
+
+    pub(crate) fn with_model_id(mut self, id: Option<String>) -> Self {
+        self.0.model = id;
+        self
+    }
+
+    /// Names the model, in the message too.
+    pub(crate) fn with_model(self, id: &str) -> Self {
+        self.with_model_id(Some(id.to_owned())).prefixed(id)
     }
 
     /// Says where the failure happened, ahead of what it was.
-    pub fn prefixed(mut self, place: &str) -> Self {
-        self.message = format!("{place}: {}", self.message);
-        self
+    pub(crate) fn prefixed(self, place: &str) -> Self {
+        let message = format!("{place}: {}", self.0.message);
+        self.with_message(message)
     }
 }
 
-impl Deref for Error {
-    type Target = Details;
-
-    fn deref(&self) -> &Details {
-        &self.0
+impl fmt::Display for Error {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str(&self.0.message)
     }
 }
 
-impl DerefMut for Error {
-    fn deref_mut(&mut self) -> &mut Details {
-        &mut self.0
+impl std::error::Error for Error {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        Some(self.0.cause.as_deref()?)
     }
 }
 
-impl Encode for Error {
-    fn encode(&self, out: &mut Writer) {
-        out.object(|out| {
-            out.field("code", self.code.to_string())
-                .field("message", &self.message)
-                .field("retryable", self.retryable)
-                .field("status", self.status)
-                .field("retryAfterMs", self.retry_after)
-                .field("model", &self.model)
-                .field("cause", self.cause);
-        });
-    }
-}
-
-impl Encode for Handle {
-    fn encode(&self, out: &mut Writer) {
-        out.value(u64::from(self.0));
-    }
+pub(crate) fn invalid_config(message: impl Into<String>) -> Error {
+    Error::new(Code::InvalidConfig, message)
 }

@@ -1,159 +1,162 @@
 //! What a run tells its reader, and what it ends with.
 
 use crate::error::Error;
-use crate::json::{Encode, Json, Raw, Writer};
-use crate::message::{FinishReason, Message, ToolCall, Value};
+use crate::host::Millis;
+use crate::message::{FinishReason, JsonText, SharedMessage, ToolCall, ToolOutput};
 use crate::usage::Usage;
 
-/// In the order in which a step gives them.
-pub enum Event<'a> {
+/// Something that happened in a run. The variants are in the order in which a step gives them.
+#[derive(Debug)]
+#[non_exhaustive]
+pub enum Event {
+    /// A model is about to be asked.
+    #[non_exhaustive]
     StepStart {
+        /// The step's number, from 1.
         step: u64,
-        model: &'a str,
+        /// The id of the model that is tried first.
+        model: String,
     },
-    /// With the edits that bring a partial value up to date, if the reader wants one.
-    Delta(Delta<'a>, Option<&'a str>),
+    /// More of the answer.
+    TextDelta(Delta),
+    /// More of the model's thinking.
+    ReasoningDelta(Delta),
+    /// More of a call's arguments.
+    #[non_exhaustive]
+    ToolArgsDelta {
+        /// The call's id.
+        id: String,
+        /// The tool's name.
+        name: String,
+        /// The new piece of JSON.
+        delta: Delta,
+    },
+    /// An attempt failed, and another follows. Discard the deltas that the step has given so far.
+    #[non_exhaustive]
     Retry {
-        error: &'a Error,
+        /// Why the attempt failed.
+        error: Error,
+        /// The number of the attempt that failed, from 1.
         attempt: u64,
-        model: &'a str,
-        delay: u64,
+        /// The id of the model that failed.
+        model: String,
+        /// The wait before the next attempt.
+        delay_ms: Millis,
     },
-    Message(&'a Message),
-    ToolCall(&'a ToolCall),
-    ApprovalRequest(&'a Pending),
+    /// The model's reply is whole, and is in the history.
+    Message(SharedMessage),
+    /// The reply calls a tool.
+    ToolCall(ToolCall),
+    /// A call waits for a decision. The run pauses once the step's other calls have ended.
+    ApprovalRequest(Pending),
+    /// A call has its result.
+    #[non_exhaustive]
     ToolResult {
-        call: &'a ToolCall,
-        result: &'a str,
-        is_error: bool,
-        is_parts: bool,
+        /// The call, as the model made it.
+        call: ToolCall,
+        /// What came of it.
+        output: ToolOutput,
     },
+    /// The reply's calls, if it had any, are dealt with.
+    #[non_exhaustive]
     StepEnd {
+        /// The step's number.
         step: u64,
-        model: &'a str,
+        /// The id of the model that answered.
+        model: String,
+        /// What the step took, failed attempts included.
         usage: Usage,
+        /// Why the reply ended.
         finish: FinishReason,
     },
+    /// Older messages were replaced by a summary in what the model sees.
+    #[non_exhaustive]
     Fold {
-        id: &'a str,
-        summary: &'a str,
+        /// The summary's id in the history.
+        id: String,
+        /// The summary.
+        summary: String,
     },
     /// An event of a sub-agent or a workflow step.
+    #[non_exhaustive]
     Child {
-        id: &'a str,
-        name: &'a str,
-        event: &'a Event<'a>,
+        /// The id of the call that started it.
+        id: String,
+        /// Its name as a tool or a step.
+        name: String,
+        /// Its own event.
+        event: Box<Event>,
     },
-    Done(&'a dyn Encode),
-    Error(&'a Error),
-    /// Only a tracer gets this one.
-    Trace {
-        moment: &'a str,
-        write_fields: &'a dyn Fn(&mut Writer),
-    },
-    /// A batch of embeddings. Only `embed` reads this one.
-    Vectors {
-        offset: u64,
-        vectors: &'a [Json<'a>],
-    },
+    /// The run has ended or paused. No event follows.
+    Done(Box<RunResult>),
+    /// The run has failed. No event follows.
+    Error(Error),
+    /// Only a run that asks for traces gives these.
+    #[doc(hidden)]
+    Trace(Box<Trace>),
 }
 
-#[derive(Clone, Copy)]
-pub enum Delta<'a> {
-    Text(&'a str),
-    Reasoning(&'a str),
-    Args { id: &'a str, name: &'a str, text: &'a str },
-}
-
-impl Encode for Event<'_> {
-    fn encode(&self, out: &mut Writer) {
-        out.object(|out| {
-            self.write_fields(out);
-        });
+impl Event {
+    pub(crate) fn last(outcome: Result<RunResult, Error>) -> Self {
+        outcome.map_or_else(Self::Error, |result| Self::Done(Box::new(result)))
     }
 }
 
-impl Event<'_> {
-    fn write_fields<'w>(&self, out: &'w mut Writer) -> &'w mut Writer {
-        match *self {
-            Self::StepStart { step, model } => {
-                out.field("type", "step_start").field("step", step).field("model", model)
-            }
-            Self::Delta(delta, edits) => delta.write_fields(out).field("partial", edits.map(Raw)),
-            Self::Retry { error, attempt, model, delay } => out
-                .field("type", "retry")
-                .field("error", error)
-                .field("attempt", attempt)
-                .field("model", model)
-                .field("delayMs", delay),
-            Self::Message(message) => out
-                .field("type", "message")
-                .field("content", message.assistant().map(|reply| &reply.text))
-                .field("message", message),
-            Self::ToolCall(call) => out
-                .field("type", "tool_call")
-                .field("id", &call.id)
-                .field("name", &call.name)
-                .field("args", &call.args),
-            Self::ToolResult { call, result, is_error, is_parts } => out
-                .field("type", "tool_result")
-                .field("id", &call.id)
-                .field("name", &call.name)
-                .field("result", Raw(result))
-                .field("isError", is_error)
-                .field("isParts", is_parts.then_some(true)),
-            Self::StepEnd { step, model, usage, finish } => out
-                .field("type", "step_end")
-                .field("step", step)
-                .field("model", model)
-                .field("usage", usage)
-                .field("finishReason", finish.name()),
-            Self::ApprovalRequest(pending) => pending.write_fields(out.field("type", "approval_request")),
-            Self::Fold { id, summary } => out.field("type", "fold").field("id", id).field("summary", summary),
-            Self::Child { id, name, event } => {
-                out.field("type", "child").field("id", id).field("name", name).field("event", event)
-            }
-            Self::Done(result) => out.field("type", "done").field("result", result),
-            Self::Error(error) => {
-                out.field("type", "error").field("content", &error.message).field("error", error)
-            }
-            Self::Trace { moment, write_fields } => {
-                write_fields(out.field("type", "trace"));
-                out.field("moment", moment)
-            }
-            Self::Vectors { offset, vectors } => {
-                out.field("type", "vectors").field("offset", offset).field("vectors", vectors)
-            }
-        }
-    }
+/// A piece of a streamed reply.
+#[derive(Debug)]
+pub struct Delta {
+    /// The new text.
+    pub text: String,
+    /// With `partials`, the edits that bring the reader's copy of the value up to date, as JSON.
+    pub(crate) edits: Option<String>,
 }
 
-impl Delta<'_> {
-    fn write_fields(self, out: &mut Writer) -> &mut Writer {
-        match self {
-            Self::Text(text) => out.field("type", "text_delta").field("content", text),
-            Self::Reasoning(text) => out.field("type", "reasoning_delta").field("content", text),
-            Self::Args { id, name, text } => out
-                .field("type", "tool_args_delta")
-                .field("id", id)
-                .field("name", name)
-                .field("content", text),
-        }
-    }
+/// Where a piece of work begins or ends, for a tracer to make spans of.
+#[derive(Debug)]
+pub enum Trace {
+    Start(RunKind),
+    CallStart(ToolCall),
+    RequestStart { model: ModelIdentity, messages: Option<Vec<SharedMessage>> },
+    RequestEnd { usage: Option<Usage>, finish: Result<FinishReason, Error>, message: Option<SharedMessage> },
 }
 
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum RunKind {
+    Agent,
+    Workflow,
+    /// A workflow's step that is a plain function.
+    Function,
+}
+
+/// What may be told of a model. It is built field by field, so that no secret can come along.
+#[derive(Debug)]
+pub struct ModelIdentity {
+    pub id: String,
+    /// These three are `None` for a model that the caller's own code reaches.
+    pub protocol: Option<&'static str>,
+    pub model: Option<String>,
+    pub base_url: Option<String>,
+}
+
+/// How a run ended, if it did not fail.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Status {
+    /// The model gave its answer, or a hook stopped the run.
     #[default]
     Completed,
+    /// A call waits for you. Answer it with [`Agent::resume`](crate::Agent::resume).
     Paused,
+    /// The run took as many steps as it may.
     MaxSteps,
+    /// The run spent its budget.
     BudgetExceeded,
+    /// The run was aborted.
     Aborted,
 }
 
 impl Status {
-    pub fn name(self) -> &'static str {
+    pub(crate) fn name(self) -> &'static str {
         match self {
             Self::Completed => "completed",
             Self::Paused => "paused",
@@ -164,53 +167,34 @@ impl Status {
     }
 }
 
+/// What a run ends with.
 #[derive(Debug, Clone, Default)]
+#[non_exhaustive]
 pub struct RunResult {
+    /// How it ended.
     pub status: Status,
+    /// The text of the model's last reply.
     pub text: String,
-    pub output: Option<Value>,
+    /// The answer as a value, if the agent has an output schema and the run completed.
+    pub output: Option<JsonText>,
+    /// How many replies the model gave, across pauses.
     pub steps: u64,
+    /// What the run took, across pauses and with its sub-agents.
     pub usage: Usage,
+    /// Why the last reply ended.
     pub finish: Option<FinishReason>,
+    /// The calls that wait, if the run paused.
     pub pending: Vec<Pending>,
-}
-
-impl Encode for RunResult {
-    fn encode(&self, out: &mut Writer) {
-        out.object(|out| {
-            out.field("status", self.status.name())
-                .field("text", &self.text)
-                .field("output", &self.output)
-                .field("steps", self.steps)
-                .field("usage", self.usage)
-                .field("pending", self.pending.as_slice())
-                .field("finishReason", self.finish.map(FinishReason::name));
-        });
-    }
 }
 
 /// A call that waits for a decision or a result.
 #[derive(Debug, Clone)]
+#[non_exhaustive]
 pub struct Pending {
+    /// What to answer it by. The id works once.
     pub id: String,
-    /// With the arguments that will run.
+    /// The call, with the arguments that will run.
     pub call: ToolCall,
+    /// Whether it waits for a decision. If not, it waits for a result.
     pub needs_approval: bool,
-}
-
-impl Pending {
-    fn write_fields<'w>(&self, out: &'w mut Writer) -> &'w mut Writer {
-        out.field("id", &self.id)
-            .field("callId", &self.call.id)
-            .field("name", &self.call.name)
-            .field("args", &self.call.args)
-    }
-}
-
-impl Encode for Pending {
-    fn encode(&self, out: &mut Writer) {
-        out.object(|out| {
-            self.write_fields(out).key("kind").value(if self.needs_approval { "approval" } else { "result" })
-        });
-    }
 }

@@ -1,6 +1,33 @@
-//! The core of agentfold: async Rust over the traits in [`host`]. Only `js` knows of JavaScript.
+//! An agent core for browsers and edge runtimes. It runs the ReAct loop over OpenAI, Anthropic, Gemini and compatible
+//! servers, with your Rust code as tools.
 //!
-//! Modules import only from those listed above them.
+//! It needs no async runtime. A [`Host`] gives it HTTP and a clock, and any executor can poll it. In a browser, the
+//! host is `WebHost`, and the executor is wasm-bindgen-futures.
+//!
+//! ```
+//! use agentfold::{Agent, Context, Event, Host, ModelConfig, Result, Tool};
+//!
+//! async fn ask(host: &(impl Host + Clone + 'static), weather: impl Tool + 'static, key: &str) -> Result<()> {
+//!     let agent = Agent::builder(ModelConfig::anthropic("claude-sonnet-5-6").api_key(key)).tool(weather).build()?;
+//!     let context = Context::new();
+//!     let mut run = agent.run(host, &context, "What should I wear in Oslo?");
+//!     while let Some(event) = run.next().await {
+//!         if let Event::TextDelta(delta) = event {
+//!             print!("{}", delta.text);
+//!         }
+//!     }
+//!     println!("\n{} tokens", run.result().await?.usage.tokens());
+//!     Ok(())
+//! }
+//! ```
+//!
+//! | To                                   | Implement     |
+//! | ------------------------------------ | ------------- |
+//! | Give the model a function            | [`Tool`]      |
+//! | Watch, guard or change a run         | [`Hooks`]     |
+//! | Keep conversations through a crash   | [`Store`]     |
+//! | Reach a model by your own transport  | [`ChatModel`] |
+//! | Run on another platform              | [`Host`]      |
 
 // A panic in Wasm is a trap that takes every run in the instance with it.
 #![deny(
@@ -10,34 +37,74 @@
     clippy::string_slice,
     clippy::unwrap_used
 )]
+#![cfg_attr(not(feature = "internals"), deny(missing_docs))]
+// Workflows, embeddings and some more are reached only through the npm binding, whose build finds what is dead.
+#![cfg_attr(not(all(feature = "js", target_arch = "wasm32")), allow(dead_code, unused_imports))]
 
-pub mod json;
+// A module imports only from those listed above it.
 
-pub mod error;
+mod json;
 
-pub mod field;
-pub mod read;
+mod error;
 
-pub mod scope;
-pub mod usage;
+mod read;
 
-pub mod message;
+mod scope;
+mod usage;
 
-pub mod event;
+mod message;
 
-pub mod host;
+mod host;
 
-pub mod time;
+mod event;
+mod store;
+mod wait;
 
-pub mod history;
+mod history;
 
-pub mod tool;
+mod wire;
 
-pub mod wire;
+mod model;
 
-pub mod model;
+mod run;
 
-pub mod agent;
+mod context;
+mod tool;
 
-#[cfg(target_arch = "wasm32")]
-pub mod js;
+mod agent;
+
+mod workflow;
+
+#[cfg(all(target_arch = "wasm32", any(feature = "js", feature = "web")))]
+mod platform;
+
+#[cfg(feature = "js")]
+mod js;
+
+#[cfg(all(target_arch = "wasm32", feature = "web"))]
+mod web;
+
+#[cfg(feature = "internals")]
+#[doc(hidden)]
+pub mod internals;
+
+pub use agent::{Agent, AgentBuilder, HookContext, HookName, Hooks, StepPlan, Verdict};
+/// Put `#[async_trait(?Send)]` on each implementation of this crate's traits.
+pub use async_trait::async_trait;
+pub use context::Context;
+pub use error::{Code, Error, Result};
+pub use event::{Delta, Event, Pending, RunResult, Status};
+pub use host::{Host, HttpRequest, Millis, ResponseSink};
+pub use message::{
+    Args, Assistant, Content, FinishReason, JsonText, Media, Message, Part, Role, SharedMessage, ToolCall,
+    ToolOutput, ToolResult,
+};
+pub use model::{ChatModel, ModelConfig, ReplySink};
+pub use run::{Answers, Input, Run, RunHandle};
+pub use scope::Scopes;
+pub use store::{Store, StoreAbilities};
+pub use tool::{Tool, ToolContext, ToolDefinition};
+pub use usage::Usage;
+#[cfg(all(target_arch = "wasm32", feature = "web"))]
+pub use web::WebHost;
+pub use wire::{ChatRequest, ToolChoice, ToolDescription};

@@ -4,36 +4,22 @@ use std::rc::Rc;
 
 use serde::Deserialize;
 
-use crate::error::Result;
-use crate::field::Field;
-use crate::json::{Encode, Kind, Writer};
+use crate::json::{Encode, Writer};
 use crate::read::Name;
 
-/// A set of labels, in the order that they came. It can only grow. Copies share their memory.
+/// Labels on data, such as `"pii"`. Labelled data goes only to models that are cleared for all of its labels.
+///
+/// The set keeps the order in which the labels came, and can only grow.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Scopes(Option<Rc<Vec<String>>>);
 
 impl Scopes {
-    /// Reads the option `scope`: a label, or a list of them.
-    pub fn read_option(field: &Field) -> Result<Self> {
-        match field.json.kind() {
-            Kind::Absent | Kind::Null | Kind::Array => Self::read_list(field),
-            Kind::String => Ok(Self(Some(Rc::new(vec![field.name()?])))),
-            _ => Err(field.expected("a string or an array of strings")),
-        }
-    }
-
-    pub fn read_list(field: &Field) -> Result<Self> {
-        let mut scopes = Self::default();
-        field.each(&mut |label| label.name().map(|label| scopes.insert(&label)))?;
-        Ok(scopes)
-    }
-
+    /// The labels, each once.
     pub fn labels(&self) -> &[String] {
         self.0.as_deref().map_or(&[], Vec::as_slice)
     }
 
-    pub fn add(&mut self, other: &Self) {
+    pub(crate) fn add(&mut self, other: &Self) {
         match self.0 {
             None => self.clone_from(other),
             Some(_) => other.labels().iter().for_each(|label| self.insert(label)),
@@ -41,14 +27,22 @@ impl Scopes {
     }
 
     /// The first label that `clearance` lacks.
-    pub fn beyond(&self, clearance: &Self) -> Option<&String> {
+    pub(crate) fn beyond(&self, clearance: &Self) -> Option<&String> {
         self.labels().iter().find(|label| !clearance.labels().contains(label))
     }
 
-    fn insert(&mut self, label: &str) {
+    pub(crate) fn insert(&mut self, label: &str) {
         if !self.labels().iter().any(|known| known == label) {
             Rc::make_mut(self.0.get_or_insert_default()).push(label.to_owned());
         }
+    }
+}
+
+impl<'a> FromIterator<&'a str> for Scopes {
+    fn from_iter<T: IntoIterator<Item = &'a str>>(labels: T) -> Self {
+        let mut scopes = Self::default();
+        labels.into_iter().for_each(|label| scopes.insert(label));
+        scopes
     }
 }
 
@@ -59,9 +53,29 @@ pub struct ScopeList(pub Scopes);
 
 impl From<Vec<Name>> for ScopeList {
     fn from(labels: Vec<Name>) -> Self {
-        let mut scopes = Scopes::default();
-        labels.iter().for_each(|label| scopes.insert(&label.0));
-        Self(scopes)
+        Self(labels.iter().map(|label| label.0.as_str()).collect())
+    }
+}
+
+/// The option `scope`.
+#[derive(Deserialize)]
+#[serde(rename = "a string or an array of strings")]
+pub enum ScopeOption {
+    #[serde(rename = "<unset>")]
+    None,
+    #[serde(rename = "<string>")]
+    One(Name),
+    #[serde(rename = "<array>")]
+    Many(ScopeList),
+}
+
+impl ScopeOption {
+    pub fn to_scopes(&self) -> Scopes {
+        match self {
+            Self::None => Scopes::default(),
+            Self::One(Name(label)) => Scopes(Some(Rc::new(vec![label.clone()]))),
+            Self::Many(ScopeList(scopes)) => scopes.clone(),
+        }
     }
 }
 

@@ -3,23 +3,26 @@
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use crate::error::Result;
-use crate::field::Field;
 use crate::json::{Encode, Writer};
 use crate::read::Amount;
 
 /// Costs are whole numbers of 10^-12 of the price's currency, so that sums are exact.
 pub const COST_DIGITS: i64 = 12;
 
-/// `input` includes the cached tokens, and `output` the reasoning.
+/// The tokens that one or more requests took.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct Usage {
+    /// All that the model read, cached tokens included.
     pub input: u64,
+    /// All that the model wrote, its reasoning included.
     pub output: u64,
+    /// The part of `input` that came from the provider's cache.
     pub cache_read: u64,
+    /// The part of `input` that the provider put in its cache.
     pub cache_write: u64,
+    /// The part of `output` that was reasoning.
     pub reasoning: u64,
-    pub cost: Option<u64>,
+    pub(crate) cost: Option<u64>,
 }
 
 /// What one request took.
@@ -58,10 +61,6 @@ pub struct Budget {
 }
 
 impl Budget {
-    pub fn read(tokens: &Field, cost: &Field) -> Result<Self> {
-        Ok(Self { tokens: tokens.count(0)?, cost: cost.amount(COST_DIGITS)? })
-    }
-
     pub fn is_spent(&self, spent: &Usage) -> bool {
         self.tokens.is_some_and(|limit| spent.tokens() >= limit)
             || self.cost.is_some_and(|limit| spent.cost.unwrap_or_default() >= limit)
@@ -69,26 +68,17 @@ impl Budget {
 }
 
 impl Usage {
-    pub fn read(field: &Field) -> Result<Self> {
-        if field.is_set() && !field.is_object() {
-            return Err(field.expected("an object"));
-        }
-        let count = |key| field.get(key).count(0).map(Option::unwrap_or_default);
-        Ok(Self {
-            input: count("input")?,
-            output: count("output")?,
-            cache_read: count("cacheRead")?,
-            cache_write: count("cacheWrite")?,
-            reasoning: count("reasoning")?,
-            cost: field.get("cost").amount(COST_DIGITS)?,
-        })
+    /// For a [`ChatModel`](crate::ChatModel) to report.
+    pub fn new(input: u64, output: u64) -> Self {
+        Self { input, output, ..Self::default() }
     }
 
+    /// The sum of `input` and `output`.
     pub fn tokens(&self) -> u64 {
         self.input.saturating_add(self.output)
     }
 
-    pub fn add(&mut self, other: &Self) {
+    pub(crate) fn add(&mut self, other: &Self) {
         self.input = self.input.saturating_add(other.input);
         self.output = self.output.saturating_add(other.output);
         self.cache_read = self.cache_read.saturating_add(other.cache_read);

@@ -2,33 +2,25 @@
 
 #![cfg(target_arch = "wasm32")]
 
-use agentfold::error::Code;
-use agentfold::js::{CoreContext, CoreRun, define_tool, list_models};
-use js_sys::{JSON, Promise};
+use agentfold::Code;
+use agentfold::internals::js::wasm::{CoreContext, CoreRun, define_tool, list_models};
+use js_sys::JSON;
 use wasm_bindgen::prelude::*;
-use wasm_bindgen_futures::JsFuture;
 use wasm_bindgen_test::{wasm_bindgen_test, wasm_bindgen_test_configure};
 
 wasm_bindgen_test_configure!(run_in_browser);
 
 #[wasm_bindgen(inline_js = r#"
 export class ScriptedDriver {
-  #replies;
   #notes = [];
 
-  constructor(replies) {
-    this.#replies = replies;
-  }
-
-  call(task, handler, input) {
-    this.#notes.push(`call ${task} ${handler} ${input}`);
-    return this.#replies.length > 0 ? Promise.resolve(this.#replies.shift()) : new Promise(() => {});
+  call(task, table, index, input) {
+    this.#notes.push(`call ${task} ${index} ${input}`);
   }
 
   fetch(task, head, body) {
     const { method, url } = JSON.parse(head);
     this.#notes.push(`fetch ${task} ${method} ${url} ${new TextDecoder().decode(body)}`);
-    return Promise.resolve(new Response());
   }
 
   release(task) {
@@ -45,12 +37,12 @@ export class ScriptedDriver {
 }
 "#)]
 extern "C" {
-    /// Answers calls with `replies` in order, and notes all that the core asks for.
+    /// Notes all that the core asks for.
     #[derive(Clone)]
     type ScriptedDriver;
 
     #[wasm_bindgen(constructor)]
-    fn new(replies: Vec<String>) -> ScriptedDriver;
+    fn new() -> ScriptedDriver;
 
     #[wasm_bindgen(method)]
     fn notes(this: &ScriptedDriver) -> String;
@@ -60,7 +52,7 @@ const HTTP_MODEL: &str =
     r#""model": { "protocol": "openai-compat", "model": "mock", "baseURL": "https://models.example/v1" }"#;
 const ADAPTER: &str =
     r#""model": { "id": "mock", "$identity": 1, "$adapter": { "chat": { "$function": 0 } } }"#;
-const FIRST_TASK: u32 = 1;
+const FIRST_TASK: u32 = 0;
 
 struct DrivenRun {
     context: CoreContext,
@@ -69,28 +61,22 @@ struct DrivenRun {
 }
 
 impl DrivenRun {
-    fn start(options: &str, replies: &[&str]) -> Self {
+    fn start(options: &str) -> Self {
         let context = CoreContext::new();
         let options = format!(r#"{{ "agent": {{ {options} }}, "run": {{}} }}"#);
-        let run = CoreRun::start(&context, &options, r#"{"input":"Hello"}"#).unwrap();
-        Self { context, run, driver: ScriptedDriver::new(replies.iter().map(|&it| it.to_owned()).collect()) }
+        let table = JsValue::NULL.unchecked_into();
+        let run = CoreRun::start(&context, table, &options, r#"{"input":"Hello"}"#).unwrap();
+        Self { context, run, driver: ScriptedDriver::new() }
     }
 
-    /// Polls until the driver has nothing new to answer, and gives the events.
-    async fn settle(&mut self, now: f64) -> String {
-        let mut events = String::new();
-        loop {
-            let notes = self.driver.notes();
-            events += &self.run.poll(self.driver.clone().unchecked_into(), now);
-            JsFuture::from(Promise::resolve(&JsValue::NULL)).await.unwrap();
-            if self.driver.notes() == notes {
-                return events;
-            }
-        }
+    fn poll(&mut self, now: f64) -> String {
+        self.run.poll(self.driver.clone().unchecked_into(), now)
     }
 
-    fn feed(&self, chunk: &[u8]) -> Option<String> {
-        self.run.feed(FIRST_TASK, chunk.to_vec(), 0.0)
+    fn feed(&mut self, chunk: &[u8]) -> String {
+        self.run.receive_chunk(FIRST_TASK, chunk, 0.0);
+        assert!(!self.run.is_woken(), "a chunk within the reply woke the run");
+        self.poll(0.0)
     }
 }
 
@@ -114,31 +100,33 @@ fn stringified(value: &JsValue) -> String {
     JSON::stringify(value).unwrap().into()
 }
 
-async fn reaches_execute(pattern: &str, code: &str) -> bool {
+fn reaches_execute(pattern: &str, code: &str) -> bool {
     let options = format!(r#"{ADAPTER}, "tools": [{}]"#, tool_with_pattern(pattern));
     let reply = format!(r#"{{ "toolCalls": [{{ "name": "find", "args": {{ "code": "{code}" }} }}] }}"#);
-    let mut run = DrivenRun::start(&options, &[&reply]);
-    assert_holds(&run.settle(0.0).await, r#""type":"tool_call""#);
+    let mut run = DrivenRun::start(&options);
+    run.poll(0.0);
+    run.run.resolve(FIRST_TASK, &reply.into());
+    assert_holds(&run.poll(0.0), r#""type":"tool_call""#);
     run.driver.notes().contains(r#""callId""#)
 }
 
 #[wasm_bindgen_test]
-async fn a_pattern_is_matched_by_the_hosts_regexp_in_unicode_mode() {
-    assert!(reaches_execute(r"^\p{Lu}.$", "Ø🌍").await);
-    assert!(!reaches_execute(r"^\p{Lu}.$", "ø🌍").await);
+fn a_pattern_is_matched_by_the_hosts_regexp_in_unicode_mode() {
+    assert!(reaches_execute(r"^\p{Lu}.$", "Ø🌍"));
+    assert!(!reaches_execute(r"^\p{Lu}.$", "ø🌍"));
 }
 
 #[wasm_bindgen_test]
-async fn a_pattern_that_only_the_older_mode_allows_is_matched_too() {
-    assert!(reaches_execute(r"^\d\-\d$", "1-2").await);
-    assert!(!reaches_execute(r"^\d\-\d$", "1+2").await);
+fn a_pattern_that_only_the_older_mode_allows_is_matched_too() {
+    assert!(reaches_execute(r"^\d\-\d$", "1-2"));
+    assert!(!reaches_execute(r"^\d\-\d$", "1+2"));
 }
 
 #[wasm_bindgen_test]
 fn a_pattern_that_the_host_cannot_compile_is_an_error_and_no_trap() {
     let error = define_tool(&tool_with_pattern("(")).unwrap_err();
-    assert_eq!(error.code, Code::InvalidConfig);
-    assert_holds(&error.message, "pattern");
+    assert_eq!(error.code(), Code::InvalidConfig);
+    assert_holds(error.message(), "pattern");
 }
 
 #[wasm_bindgen_test]
@@ -163,58 +151,56 @@ fn a_failure_crosses_as_the_json_of_its_error() {
 }
 
 #[wasm_bindgen_test]
-fn models_are_listed_as_plain_objects_without_their_secrets() {
+fn models_are_listed_without_their_secrets() {
     let configs = r#"[{
         "protocol": "openai-compat", "model": "mock", "apiKey": "secret",
         "baseURL": "https://user:secret@models.example/v1?key=secret", "limits": { "concurrency": 2 }
     }]"#;
-    let listed = stringified(&list_models(configs, None).unwrap());
+    let listed = list_models(configs, None).unwrap();
     assert_holds(&listed, r#""baseURL":"https://models.example/v1""#);
     assert_holds(&listed, r#""limits":{"concurrency":2}"#);
     assert!(!listed.contains("secret"), "{listed}");
 }
 
 #[wasm_bindgen_test]
-async fn a_run_has_its_driver_fetch_and_gives_each_chunks_events_at_once() {
-    let mut run = DrivenRun::start(HTTP_MODEL, &[]);
-    assert_holds(&run.settle(0.0).await, "step_start");
-    assert_holds(&run.driver.notes(), "fetch 1 POST https://models.example/v1/chat/completions {");
+fn a_run_has_its_driver_fetch_and_gives_each_chunks_events_at_once() {
+    let mut run = DrivenRun::start(HTTP_MODEL);
+    assert_holds(&run.poll(0.0), "step_start");
+    assert_holds(&run.driver.notes(), "fetch 0 POST https://models.example/v1/chat/completions {");
     assert_holds(&run.driver.notes(), r#""messages":[{"role":"user","content":"Hello"}]"#);
 
+    run.run.receive_head(FIRST_TASK, 200, JsValue::NULL.unchecked_ref());
     let delta = |text| format!("data: {{\"choices\":[{{\"delta\":{{\"content\":\"{text}\"}}}}]}}\n\n");
     let stream = delta("世") + &delta("界");
     let (within_a_letter, rest) = stream.as_bytes().split_at(stream.find('世').unwrap() + 1);
-    assert_eq!(run.feed(within_a_letter).unwrap(), "");
-    assert_eq!(
-        run.feed(rest).unwrap(),
-        concat!(r#"[{"type":"text_delta","content":"界"}]"#, "\0t\0\0\0\0世")
-    );
+    assert_eq!(run.feed(within_a_letter), "");
+    assert_eq!(run.feed(rest), concat!(r#"[{"type":"text_delta","content":"界"}]"#, "\0t\0\0\0\0世"));
 
     run.feed(b"data: {\"choices\":[{\"delta\":{},\"finish_reason\":\"stop\"}]}\n\n");
-    run.run.close(FIRST_TASK, None);
-    assert_holds(&run.settle(0.0).await, r#""status":"completed""#);
+    run.run.resolve(FIRST_TASK, &"".into());
+    assert_holds(&run.poll(0.0), r#""status":"completed""#);
     assert_holds(&run.context.messages(), r#"{"role":"assistant","content":"世界"}"#);
 }
 
 #[wasm_bindgen_test]
-async fn a_time_out_goes_by_the_drivers_clock_and_releases_the_fetch() {
+fn a_time_out_goes_by_the_drivers_clock_and_releases_the_fetch() {
     let options =
         format!(r#"{HTTP_MODEL}, "timeouts": {{ "firstByteMs": 50 }}, "retry": {{ "attempts": 1 }}"#);
-    let mut run = DrivenRun::start(&options, &[]);
-    run.settle(1000.0).await;
+    let mut run = DrivenRun::start(&options);
+    run.poll(1000.0);
     assert_holds(&run.driver.notes(), "wakeAt 1050");
 
-    assert_eq!(run.settle(1049.0).await, "");
-    assert_holds(&run.settle(1050.0).await, r#""code":"timeout""#);
-    assert_holds(&run.driver.notes(), "release 1");
+    assert_eq!(run.poll(1049.0), "");
+    assert_holds(&run.poll(1050.0), r#""code":"timeout""#);
+    assert_holds(&run.driver.notes(), "release 0");
 }
 
 #[wasm_bindgen_test]
-async fn a_run_that_is_freed_unfinished_lets_go_of_its_context() {
+fn a_run_that_is_freed_unfinished_lets_go_of_its_context() {
     let message = r#"{ "role": "user", "content": "More" }"#;
-    let mut run = DrivenRun::start(ADAPTER, &[]);
-    run.settle(0.0).await;
-    assert_eq!(run.context.add(message).unwrap_err().code, Code::ContextBusy);
+    let mut run = DrivenRun::start(ADAPTER);
+    run.poll(0.0);
+    assert_eq!(run.context.add(message).unwrap_err().code(), Code::ContextBusy);
 
     drop(run.run);
     run.context.add(message).unwrap();

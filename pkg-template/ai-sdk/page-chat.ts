@@ -2,8 +2,8 @@
 
 import type { Agent } from "../agent.js";
 import { replyId } from "../chat/ai-sdk/history.js";
-import { findGuarded } from "../chat/guarded.js";
 import type { ClientRequest } from "../chat/protocol.js";
+import { findStoreNeeds } from "../chat/store-needs.js";
 import { readTranscript } from "../chat/transcript.js";
 import { findQuestion, startTurn, type Turn } from "../chat/turn.js";
 import { AgentContext } from "../context.js";
@@ -58,7 +58,7 @@ export class PageChat {
 
   /** Which reply had which label is lost, so each gets all that the context has. */
   #relabel(history: Message[]): Message[] {
-    const scoped = [...findGuarded(this.#agent.$spec(), false)].find(({ isScope }) => isScope);
+    const scoped = findStoreNeeds(this.#agent).find(({ isAboutLabels }) => isAboutLabels);
     const held = this.#context.nodes().flatMap((node) => node.messages);
     const known = new Set(held.flatMap(callIds));
     if (scoped && history.flatMap(callIds).some((id) => !known.has(id))) {

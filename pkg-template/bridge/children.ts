@@ -1,10 +1,10 @@
 // Describes agents and workflows as the children of another run.
 
 import { AgentError } from "../errors.js";
-import type { Tool } from "../tool.js";
 import type { Run } from "../types/events.js";
+import type { Tool } from "../types/tools.js";
 import { encode } from "./encode.js";
-import type { Handler } from "./handler.js";
+import type { Describe } from "./table.js";
 
 export interface AsToolOptions {
   name: string;
@@ -41,17 +41,8 @@ export function childTool(child: Runnable, options: AsToolOptions): Tool<{ input
   return Object.freeze({ ...options, parameters, execute });
 }
 
-/** Gives the core a child's options, as they are when it is called. */
-export type DescribeChild = Handler<null> & { child: Runnable };
-
-/** What replaces `execute` in the spec of a tool that `childTool` made. */
-export function childSpec(tool: Tool): { execute: DescribeChild; $isChild: true } | undefined {
+/** For a tool that `childTool` made, the function that gives the core its agent or workflow. */
+export function describeChild(tool: Tool): Describe | undefined {
   const child = children.get(tool.execute as object);
-  if (!child) return;
-  const describe: Handler<null> = (_, { table, $vet }) => {
-    const spec = child.$spec();
-    $vet?.(spec, true);
-    return encode(spec, "invalid_config", table);
-  };
-  return { execute: Object.assign(describe, { child }), $isChild: true };
+  return child && ((table) => encode(child.$spec(), "invalid_config", table));
 }

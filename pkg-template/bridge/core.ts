@@ -2,6 +2,7 @@
 
 import { AgentError, type AgentErrorDetails, type ErrorCode } from "../errors.js";
 import { type Core, instantiate } from "../glue.js";
+import type { Table } from "./table.js";
 
 export type { Core };
 
@@ -73,8 +74,11 @@ export function isAlive(instance: Core): boolean {
   return instance === current;
 }
 
-export function toError({ code, message, cause, ...details }: ErrorJson, values: unknown[] = []): AgentError {
-  return new AgentError(code, message, { ...details, cause: cause === undefined ? cause : values[cause] });
+export function toError({ code, message, cause, ...details }: ErrorJson, table?: Table): AgentError {
+  return new AgentError(code, message, {
+    ...details,
+    cause: cause === undefined ? cause : table?.get(cause),
+  });
 }
 
 function lostInstance(cause?: unknown): AgentError {

@@ -7,22 +7,20 @@ import type { AgentError } from "../errors.js";
 import { type Core, enter, isAlive } from "./core.js";
 import { send } from "./fetch.js";
 import type { Handler, RunEnvironment, StreamHandler } from "./handler.js";
+import type { Table } from "./table.js";
 import { encodeThrown } from "./thrown.js";
 
 export type CoreRun = ReturnType<Core["CoreRun"]["start"]>;
 
 interface Task {
+  id: number;
   controller: AbortController;
-  /** Whether the core has let go of it. Nothing may be delivered after that. */
-  released: boolean;
-  ended: boolean;
+  /** Whether the core has let go of it. Nothing may be delivered after that, since its id may be another's. */
+  isReleased: boolean;
+  hasEnded: boolean;
   isRequest?: true;
-  /** Settles the core's promise, which frees the closures that wait on it. */
-  settle?: (value?: unknown) => void;
   /** Stops a source that may not heed the signal. */
   stop?: (reason: unknown) => Promise<unknown>;
-  /** What to do once the core has heard of the result. */
-  follow?: () => void;
 }
 
 export interface Listener {
@@ -33,10 +31,10 @@ export interface Listener {
 
 /** `setTimeout` takes a longer delay for none at all. */
 const LONGEST_DELAY = 2 ** 31 - 1;
-/** How soon a waiting run learns of a trap in another. Runs may not wake each other, so each must look. */
-const TRAP_CHECK_MS = 1000;
+/** How soon a waiting run learns of what another did: a trap, or a freed slot. No run may start another's work. */
+const CHECK_MS = 1000;
 /** The most of a chunk that enters Wasm memory at once, so that limits apply before it is all there. */
-const LARGEST_FEED = 1 << 20;
+const LARGEST_PIECE = 1 << 20;
 /** An adapter's chunk is cut here, well past the size at which the core refuses it. */
 const LONGEST_VALUE = 20 << 20;
 /** Stands for an exception, which is costly to make. Most timers find that what they guarded has ended. */
@@ -52,10 +50,8 @@ export class Driver {
   readonly #tasks = new Map<number, Task>();
   #run: CoreRun | undefined;
   /** What the last polls asked for, to be done by the loop. */
-  #chores: (() => void)[] = [];
-  /** Whether the loop must poll before it does them. Many results that come together share that poll. */
-  #isDue = false;
-  #wake = () => {};
+  #actions: (() => void)[] = [];
+  #wakeLoop = () => {};
   #timer: ReturnType<typeof setTimeout> | undefined;
   #now = 0;
   /** Why the tasks that the current poll drops are cancelled. */
@@ -72,28 +68,25 @@ export class Driver {
     this.#poll();
     // The caller gets its `Run` before any hook or tool is called.
     await undefined;
-    const watch = setInterval(() => isAlive(this.#instance) || this.#pollSoon(), TRAP_CHECK_MS);
+    const check = setInterval(() => this.#pollIfWoken(), CHECK_MS);
     // In Node, this alone must not keep a process from ending.
-    watch.unref?.();
+    check.unref?.();
     for (;;) {
-      const woken = new Promise<void>((resolve) => {
-        this.#wake = resolve;
-      });
-      while (this.#chores.length > 0) {
-        for (const chore of this.#chores.splice(0)) chore();
+      while (this.#actions.length > 0) {
+        for (const action of this.#actions.splice(0)) action();
       }
       if (!this.#run) break;
-      await woken;
-      if (this.#isDue) this.#poll();
+      await new Promise<void>((resolve) => {
+        this.#wakeLoop = resolve;
+      });
     }
-    clearInterval(watch);
+    clearInterval(check);
     clearTimeout(this.#timer);
   }
 
-  /** The context is free again when this returns. */
+  /** Unless it has a store, the context is free again when this returns. */
   abort(reason: unknown): void {
-    this.#advance((run) => run.abort());
-    this.#poll(reason);
+    this.#poll((run) => run.abort(), reason);
   }
 
   steer(input: string): boolean {
@@ -101,38 +94,33 @@ export class Driver {
     return run !== undefined && isAlive(this.#instance) && enter(this.#instance, () => run.steer(input));
   }
 
-  // The next five are called by the core.
+  // The next six are called by the core.
 
-  call(id: number, handler: number, input: string): Promise<unknown> {
-    return this.#promise(id, async (task) => {
-      const reply = await this.#invoke<Handler<unknown>>(handler, input, task);
-      task.ended = true;
-      return reply;
-    });
+  table(): Table {
+    return this.#environment.table;
   }
 
-  fetch(id: number, request: string, body: Uint8Array<ArrayBuffer>): Promise<unknown> {
-    return this.#promise(id, async (task) => {
-      task.isRequest = true;
-      const response = await send(JSON.parse(request), body, this.#environment.table, task.controller.signal);
-      const reader = response.body?.getReader();
-      task.stop = async (reason) => reader?.cancel(reason);
-      if (task.released) stop(task);
-      else task.follow = () => this.#pump(id, task, () => reader?.read(), LARGEST_FEED);
-      return response;
-    });
+  call(id: number, key: number, index: number, input: string): void {
+    this.#start(id, (task) => this.#invoke<Handler<unknown>>(key, index, input, task));
   }
 
-  stream(id: number, handler: number, input: string): void {
+  fetch(id: number, request: string, body: Uint8Array<ArrayBuffer>): void {
     this.#start(id, (task) => {
-      const chunks = this.#invoke<StreamHandler<unknown>>(handler, input, task)[Symbol.asyncIterator]();
-      task.stop = async () => chunks.return?.();
-      async function read() {
-        const { done, value } = await chunks.next();
-        return { value: done ? undefined : encoder.encode(value.slice(0, LONGEST_VALUE)) };
+      task.isRequest = true;
+      const response = send(JSON.parse(request), body, this.table(), task.controller.signal);
+      return this.#receiveResponse(task, response);
+    });
+  }
+
+  stream(id: number, key: number, index: number, input: string): void {
+    this.#start(id, async (task) => {
+      const values = this.#invoke<StreamHandler<unknown>>(key, index, input, task)[Symbol.asyncIterator]();
+      task.stop = async () => values.return?.();
+      for (let next = await values.next(); !next.done && !task.isReleased; next = await values.next()) {
+        this.#receive(task, encoder.encode(next.value.slice(0, LONGEST_VALUE)));
+        if (task.isReleased) break;
       }
-      // Each chunk is one JSON value, so it is never split.
-      this.#pump(id, task, read, Infinity);
+      return "";
     });
   }
 
@@ -140,14 +128,13 @@ export class Driver {
     const task = this.#tasks.get(id);
     if (!task) return;
     this.#tasks.delete(id);
-    task.released = true;
-    if (task.ended) return;
+    task.isReleased = true;
+    if (task.hasEnded) return;
     const reason =
       this.#reason === TIMED_OUT ? new DOMException("A time-out passed.", "TimeoutError") : this.#reason;
     this.#later(() => {
       task.controller.abort(reason);
       stop(task);
-      if (isAlive(this.#instance)) task.settle?.();
     });
   }
 
@@ -159,110 +146,96 @@ export class Driver {
         if (delay === LONGEST_DELAY) return this.wakeAt(time);
         // A timer can fire a little early, and a faked one without the clock.
         this.#now = Math.max(this.#now, time);
-        this.#poll(TIMED_OUT);
+        this.#poll(undefined, TIMED_OUT);
       }, delay);
     });
   }
 
   #invoke<Kind extends Handler<unknown> | StreamHandler<unknown>>(
-    handler: number,
+    key: number,
+    index: number,
     input: string,
     task: Task,
   ) {
-    const call = this.#environment.table[handler] as Kind;
-    return call(JSON.parse(input), {
-      ...this.#environment,
-      signal: task.controller.signal,
-      inputJson: input,
-    }) as ReturnType<Kind>;
+    const handler = this.table().get(index, key) as Kind;
+    const environment = { ...this.#environment, signal: task.controller.signal, inputJson: input };
+    return handler(JSON.parse(input), environment) as ReturnType<Kind>;
   }
 
-  #start(id: number, begin: (task: Task) => void): Task {
-    const task: Task = { controller: new AbortController(), released: false, ended: false };
+  #start(id: number, work: (task: Task) => string | Promise<string>): void {
+    const task: Task = { id, controller: new AbortController(), isReleased: false, hasEnded: false };
     this.#tasks.set(id, task);
     this.#later(() => {
-      if (!task.released) begin(task);
-    });
-    return task;
-  }
-
-  #promise(id: number, work: (task: Task) => Promise<unknown>): Promise<unknown> {
-    return new Promise((resolve, reject) => {
-      const task = this.#start(id, async () => {
-        try {
-          const value = await work(task);
-          if (isAlive(this.#instance)) resolve(value);
-        } catch (thrown) {
-          task.ended = true;
-          if (isAlive(this.#instance)) reject(this.#encodeThrown(thrown, task));
-        }
-        // The core hears of it one microtask later. A wake-up before that could be spent on a poll that misses it.
-        await undefined;
-        this.#pollSoon();
-        if (task.follow) this.#later(task.follow);
-      });
-      task.settle = resolve;
+      if (!task.isReleased) this.#complete(task, work);
     });
   }
 
-  /** Advances the run for each chunk itself, which spares a turn of the loop. */
-  async #pump(
-    id: number,
-    task: Task,
-    read: () => Promise<{ value?: Uint8Array }> | undefined,
-    largest: number,
-  ): Promise<void> {
-    let failure: string | undefined;
+  async #complete(task: Task, work: (task: Task) => string | Promise<string>): Promise<void> {
+    let deliver: (run: CoreRun) => void;
     try {
-      for (;;) {
-        const chunk = (await read())?.value;
-        if (!chunk || task.released) break;
-        if (!ArrayBuffer.isView(chunk) || chunk.BYTES_PER_ELEMENT !== 1) {
-          throw new TypeError("the response's body must be a stream of bytes");
-        }
-        // Its buffer may have been transferred, and then copying it would throw as if the core had trapped.
-        if (chunk.length === 0) this.#feed(id, new Uint8Array());
-        else if (chunk.length <= largest) this.#feed(id, chunk);
-        else this.#feedInPieces(id, task, chunk);
-        if (task.released) return;
-      }
+      const reply = await work(task);
+      deliver = (run) => run.resolve(task.id, reply);
     } catch (thrown) {
-      failure = this.#encodeThrown(thrown, task);
+      if (task.isReleased) return;
+      const json = encodeThrown(thrown, this.table(), task.isRequest ?? false);
+      deliver = (run) => run.reject(task.id, json);
     }
-    if (task.released) return;
-    task.ended = true;
-    this.#advance((run) => run.close(id, failure));
-    this.#pollSoon();
+    if (task.isReleased) return;
+    task.hasEnded = true;
+    this.#poll(deliver);
   }
 
-  #feedInPieces(id: number, task: Task, chunk: Uint8Array): void {
-    for (let at = 0; at < chunk.length && !task.released; at += LARGEST_FEED) {
-      this.#feed(id, chunk.subarray(at, at + LARGEST_FEED));
+  async #receiveResponse(task: Task, sending: Promise<Response>): Promise<string> {
+    const { status, headers, body } = await sending;
+    const reader = body?.getReader();
+    task.stop = async (reason) => reader?.cancel(reason);
+    if (task.isReleased) stop(task);
+    else this.#poll((run) => run.receiveHead(task.id, status, headers));
+
+    while (reader && !task.isReleased) {
+      const { value: chunk } = await reader.read();
+      if (!chunk || task.isReleased) break;
+      if (!ArrayBuffer.isView(chunk) || chunk.BYTES_PER_ELEMENT !== 1) {
+        throw new TypeError("the response's body must be a stream of bytes");
+      }
+      // Its buffer may have been transferred, and then copying it would throw as if the core had trapped.
+      if (chunk.length === 0) this.#receive(task, new Uint8Array());
+      else if (chunk.length <= LARGEST_PIECE) this.#receive(task, chunk);
+      else this.#receiveInPieces(task, chunk);
+    }
+    return "";
+  }
+
+  #receiveInPieces(task: Task, chunk: Uint8Array): void {
+    for (let at = 0; at < chunk.length && !task.isReleased; at += LARGEST_PIECE) {
+      this.#receive(task, chunk.subarray(at, at + LARGEST_PIECE));
     }
   }
 
-  #feed(id: number, chunk: Uint8Array): void {
-    this.#advance((run) => run.feed(id, chunk, this.#clock()) ?? run.poll(this, this.#now));
+  /** The core decodes the chunk at once. The poll then only collects its events, unless the reply has ended. */
+  #receive(task: Task, chunk: Uint8Array): void {
+    this.#advance((run) => {
+      run.receiveChunk(task.id, chunk, this.#clock());
+      return run.poll(this, this.#now);
+    });
   }
 
-  #encodeThrown(thrown: unknown, { isRequest }: Task): string {
-    return encodeThrown(thrown, this.#environment.table, isRequest ?? false);
-  }
-
-  #pollSoon(): void {
-    this.#isDue = true;
-    this.#wake();
-  }
-
-  #poll(reason?: unknown): void {
-    this.#isDue = false;
+  /** `deliver` passes in what has come. */
+  #poll(deliver?: (run: CoreRun) => void, reason?: unknown): void {
     this.#reason = reason;
-    this.#advance((run) => run.poll(this, this.#clock()));
+    this.#advance((run) => {
+      deliver?.(run);
+      return run.poll(this, this.#clock());
+    });
     this.#reason = undefined;
   }
 
-  // biome-ignore lint/suspicious/noConfusingVoidType: some of the core's methods give no events
-  #advance(action: (run: CoreRun) => string | undefined | void): void {
+  #pollIfWoken(): void {
+    this.#advance((run) => (run.isWoken() ? run.poll(this, this.#clock()) : ""));
+  }
+
+  /** Every call that can give events passes through here. */
+  #advance(action: (run: CoreRun) => string): void {
     const run = this.#run;
     if (!run) return;
     try {
@@ -275,12 +248,12 @@ export class Driver {
       this.#listener.fail(error as AgentError);
     }
     this.#run = undefined;
-    this.#wake();
+    this.#wakeLoop();
   }
 
-  #later(chore: () => void): void {
-    this.#chores.push(chore);
-    this.#wake();
+  #later(action: () => void): void {
+    this.#actions.push(action);
+    this.#wakeLoop();
   }
 
   #clock(): number {

@@ -2,10 +2,8 @@
 
 import { AgentError, type ErrorCode } from "../errors.js";
 import { isAiSdkSchema } from "./ai-sdk-schema.js";
+import { Definition, Table } from "./table.js";
 import { type Conversions, type Path, writeJson } from "./write-json.js";
-
-/** What the core may refer to by index: functions, thrown values and originals that JSON cannot carry. */
-export type Table = unknown[];
 
 /** The options for which `Infinity` means no limit. */
 const LIMIT_KEY =
@@ -34,6 +32,11 @@ const OPAQUE_KINDS = new Set([
  */
 export function encode(value: unknown, code: ErrorCode, table?: Table, name = ""): string {
   return encodeWithin(LARGEST_INPUT_MB, value, code, table, name);
+}
+
+/** Encodes options once, for any number of runs. Changing them later changes nothing. */
+export function define(options: unknown): Definition {
+  return new Definition((table) => encode(options, "invalid_config", table));
 }
 
 /** As `encode`, with `limit_exceeded` past `mostMb`. */
@@ -78,7 +81,7 @@ class StrictConversions implements Conversions {
         return isNoLimit ? Number.MAX_SAFE_INTEGER : this.#refuse(path, String(value));
       }
       case "function":
-        return table ? { $function: table.push(value) - 1 } : this.#refuse(path, "a function");
+        return table ? table.addFunction(value) : this.#refuse(path, "a function");
       case "bigint":
       case "symbol":
         return this.#refuse(path, `a ${typeof value}`);
@@ -92,6 +95,7 @@ class StrictConversions implements Conversions {
   }
 
   #convertObject(value: object, original: unknown, path: Path): unknown {
+    if (value instanceof Definition && this.#table) return this.#table.addDefinition(value);
     const kind = Object.prototype.toString.call(original).slice("[object ".length, -1);
     if (kind === "Headers") return Object.fromEntries(original as Headers);
     if (OPAQUE_KINDS.has(kind)) this.#refuse(path, `${kind.startsWith("A") ? "an" : "a"} ${kind}`);
@@ -120,10 +124,10 @@ function isLibrarySchema(value: unknown): boolean {
 
 /** A copy at every depth that keeps functions, so that changing the original later changes nothing. */
 export function copy<Options>(options: Options): Options {
-  const table: Table = [];
+  const table = new Table();
   return JSON.parse(
     encode(options, "invalid_config", table),
-    (_key, value) => table[value?.$function] ?? value,
+    (_key, value) => table.get(value?.$function) ?? value,
   );
 }
 

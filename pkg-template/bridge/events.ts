@@ -4,9 +4,9 @@ import type { AgentContext } from "../context.js";
 import type { AgentEvent, RunResult } from "../types/events.js";
 import type { CoreEvent } from "./batch.js";
 import { type ErrorJson, toError } from "./core.js";
-import type { Table } from "./encode.js";
 import { type Envelope, open } from "./handler.js";
 import { PartialValue } from "./partial.js";
+import type { Table } from "./table.js";
 
 export class EventReviver {
   readonly #table: Table;

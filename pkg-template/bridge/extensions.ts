@@ -4,8 +4,8 @@ import type { CoreEvent } from "./batch.js";
 
 export interface Extensions {
   $tracer?: RunTracer;
-  /** Is shown each program or list of tools that the run meets on its way, and throws to refuse it. */
-  $vet?(spec: object, isChild: boolean): void;
+  /** The history is a client's, so the core refuses all that would need a store. */
+  $isStateless?: boolean;
 }
 
 export interface RunTracer {

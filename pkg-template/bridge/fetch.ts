@@ -1,13 +1,13 @@
 // Sends one of the core's requests.
 
-import type { Table } from "./encode.js";
+import type { Table } from "./table.js";
 
 interface HttpRequest {
   method: string;
   url: string;
   headers: Record<string, string>;
-  /** The index of the caller's own `fetch`. */
-  fetch?: number;
+  /** Where the caller's own `fetch` is in the run's table. */
+  fetch?: [key: number, index: number];
 }
 
 export async function send(
@@ -17,7 +17,7 @@ export async function send(
   signal: AbortSignal,
 ): Promise<Response> {
   // Called without a receiver, as a native `fetch` demands.
-  const call = (table[fetch ?? -1] ?? globalThis.fetch) as typeof globalThis.fetch;
+  const call = (fetch ? table.get(fetch[1], fetch[0]) : globalThis.fetch) as typeof globalThis.fetch;
   const answer = await call(url, {
     method,
     headers,
@@ -29,7 +29,7 @@ export async function send(
   return toNative(answer);
 }
 
-/** The core reads a response's status and headers directly, and that must not run the caller's code. */
+/** The core reads a response's headers directly, and that must not run the caller's code. */
 function toNative(answer: Response): Response {
   if (answer instanceof Response) return answer;
   const { body, status, headers } = Object(answer);

@@ -1,13 +1,14 @@
 // How the core calls the caller's functions: each is wrapped to take and give JSON.
 
-import type { AgentContext } from "../context.js";
-import type { Table } from "./encode.js";
-import type { Extensions } from "./extensions.js";
+import type { RunTracer } from "./extensions.js";
+import type { Table } from "./table.js";
 
-export interface RunEnvironment extends Extensions {
+export interface RunEnvironment {
   deps?: unknown;
-  context?: AgentContext;
+  /** The run's `AgentContext`, which is only passed on to hooks. */
+  context?: object;
   table: Table;
+  tracer?: RunTracer;
 }
 
 export interface CallEnvironment extends RunEnvironment {
@@ -28,7 +29,7 @@ export interface Envelope {
 }
 
 export function open({ value, held }: Envelope, table: Table): unknown {
-  return held === undefined ? value : table[held];
+  return held === undefined ? value : table.get(held);
 }
 
 /** Anything but a function stays as it is, for the core to refuse by name. */

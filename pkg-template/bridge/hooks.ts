@@ -17,7 +17,7 @@ interface Translation {
   /** From what the core wrote to what the hook gets. */
   input?(fields: Fields, environment: CallEnvironment): Fields;
   /** From the hook's change to what the core reads. */
-  change?(change: Fields, environment: CallEnvironment): Fields;
+  change?(change: Fields): Fields;
   /**
    * Looks at a returned value that is no change. Most are what a hook that only observes happens to return, but
    * some come from a guard that would do nothing.
@@ -31,11 +31,7 @@ const TRANSLATIONS: Record<string, Translation> = {
   beforeRun: { stray: refuseBareMessages },
   beforeStep: {
     input: (fields, { context }) => ({ ...fields, context }),
-    change: (change, { $vet }) => {
-      const tools = toolSpecs(change.tools);
-      $vet?.({ agent: { tools } }, false);
-      return { ...change, model: choiceSpec(change.model), tools };
-    },
+    change: (change) => ({ ...change, model: choiceSpec(change.model), tools: toolSpecs(change.tools) }),
   },
   beforeTool: { stray: warnOfFalse },
   afterTool: {
@@ -77,12 +73,7 @@ export function hookSpecs(hooks: unknown): unknown {
       const change = Object.fromEntries(Object.entries(returned).filter((entry) => !isPassedOn(entry)));
       // Only a step's models and tools may hold functions.
       const table = name === "beforeStep" ? environment.table : undefined;
-      return encodeWithin(
-        LARGEST_REPLY_MB,
-        translation.change?.(change, environment) ?? change,
-        "invalid_config",
-        table,
-      );
+      return encodeWithin(LARGEST_REPLY_MB, translation.change?.(change) ?? change, "invalid_config", table);
     });
   }
   return specs;

@@ -13,6 +13,7 @@ export interface Source {
 }
 
 const LONGEST_MESSAGE = 1000;
+const MOST_CHARACTERS = 100_000;
 /** Not a literal in the import, so that no bundler follows it and gives a user of `slim` a second binary. */
 const MAIN_ENTRY = ["agentfold"];
 
@@ -23,6 +24,13 @@ export function mask(text: string, source: Source): string {
 /** For a message from code that may not tell all of its keys. Those are found by their shape. */
 export function maskForeign(message: string, source: Source = {}): string {
   return callCore(message, { ...source, isForeign: true }).slice(0, LONGEST_MESSAGE);
+}
+
+/** As much of a tool's error result as a remote client may read. */
+export function errorForClient(text: string): string {
+  // The core reads only the start, and Wasm memory never shrinks.
+  const start = text.slice(0, MOST_CHARACTERS);
+  return enter(core(), (instance) => instance.errorForClient(start)).slice(0, LONGEST_MESSAGE);
 }
 
 /** For a sub-path that a program may use before it imports agentfold itself, or without ever doing so. */

@@ -8,8 +8,6 @@ import { readLastOf } from "./read-last.js";
 /** The lock's holder may be another opener that is only asking too, so one refusal proves nothing. */
 const PROBES = 3;
 const PROBE_GAP_MS = 15;
-/** In records. A longer log is costly to load for each write, and can hardly be written anew between two. */
-const SHORT_LOG = 100;
 
 interface LinkOptions {
   /** For a store that has no lock: one that holds within this process. */
@@ -75,23 +73,18 @@ export class StoreLink {
       if (isStored) this.#onStored?.();
       return String(isStored);
     };
-    const recordId: Handler<number> = async (position) => {
-      const record = await this.#recordAt(position);
-      return JSON.stringify(record === undefined ? null : JSON.parse(record).id);
+    const readLast = readLastOf(this.#store);
+    const lastRecord: Handler<number> = async (position) => {
+      const reading = readLast?.(this.#id, position + 1) ?? this.#recordAt(position);
+      return JSON.stringify((await reading) ?? null);
     };
-    const spec = { append, lock: this.#lock && lock, recordId, recheckBelow: this.#recheckBelow() };
+    const abilities = { locks: Boolean(this.#store.lock), readsLastRecord: Boolean(readLast) };
+    const spec = { append, lock: this.#lock && lock, lastRecord, ...abilities };
     return { spec, unlock };
   }
 
   async #recordAt(position: number): Promise<string | undefined> {
-    const readLast = readLastOf(this.#store);
-    return readLast ? readLast(this.#id, position + 1) : (await this.#store.load(this.#id))[position];
-  }
-
-  /** Up to which length each write checks that the log is still ours. Under a lock, nobody can start it again. */
-  #recheckBelow(): number {
-    if (this.#store.lock) return 0;
-    return readLastOf(this.#store) ? Number.MAX_SAFE_INTEGER : SHORT_LOG;
+    return (await this.#store.load(this.#id))[position];
   }
 }
 

@@ -1,14 +1,15 @@
 // Tells the core what the caller's code, or the network, threw.
 
+import { AgentError } from "../errors.js";
 import { contentsOf } from "./contents.js";
-import type { Table } from "./encode.js";
 import { stringify } from "./stringify.js";
+import type { Table } from "./table.js";
 
 const MOST_CHARACTERS = 100_000;
 
 /** What came of a request is searched for its keys, which runs the getters of what was thrown. */
 export function encodeThrown(thrown: unknown, table: Table, isOfRequest: boolean): string {
-  const value = table.push(thrown) - 1;
+  const value = table.add(thrown);
   try {
     const { code, status, statusCode, retryable, isRetryable, retryAfterMs } = Object(thrown);
     const message = describe(thrown).slice(0, MOST_CHARACTERS);
@@ -20,6 +21,7 @@ export function encodeThrown(thrown: unknown, table: Table, isOfRequest: boolean
       status: status ?? statusCode,
       retryable: retryable ?? isRetryable,
       retryAfterMs,
+      model: thrown instanceof AgentError ? thrown.model : undefined,
     });
   } catch {
     return stringify({ message: "something that cannot be read was thrown", value });

@@ -1,9 +1,10 @@
 // What a chat UI's protocol must do. All else about a chat is the same for each.
 
 import type { ErrorCode } from "../errors.js";
-import type { Pending, RunResult } from "../types/events.js";
+import type { RunResult } from "../types/events.js";
 import type { Message, Part, ToolCall } from "../types/messages.js";
-import type { ShownCall, ShownMessage, ShownStep } from "./transcript.js";
+import type { Pending } from "../types/pending.js";
+import type { Decision, ShownCall, ShownMessage, ShownStep } from "./transcript.js";
 
 export interface ChatProtocol {
   /** The member of a request's body that names its conversation. */
@@ -29,11 +30,6 @@ export interface ClientRequest {
   history(): Message[];
   /** `isNew` if the reply answers the question, and does not go on from a pause. */
   writer(send: (chunk: object) => void, isNew: boolean): ReplyWriter;
-}
-
-export interface Decision {
-  approved: boolean;
-  reason?: string;
 }
 
 export type ModelTurn = Pick<ShownStep, "text" | "reasoning" | "calls">;

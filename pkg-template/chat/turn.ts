@@ -3,8 +3,9 @@
 import type { Agent } from "../agent.js";
 import type { AgentContext } from "../context.js";
 import { AgentError } from "../errors.js";
-import type { Pending, Run } from "../types/events.js";
+import type { Run } from "../types/events.js";
 import type { Answers, RunOptions } from "../types/options.js";
+import type { Pending } from "../types/pending.js";
 import type { ClientRequest } from "./protocol.js";
 import { readTranscript, type ShownCall, type ShownQuestion, type Transcript } from "./transcript.js";
 

@@ -1,6 +1,6 @@
 // What a client is told of a failure. The error itself goes to `onError`.
 
-import { maskForeign } from "../bridge/mask.js";
+import { errorForClient } from "../bridge/mask.js";
 import type { Failure } from "../chat/protocol.js";
 import type { Disclosure } from "../chat/relay.js";
 import { AgentError, type ErrorCode } from "../errors.js";
@@ -70,23 +70,4 @@ export function publicFailure({ code }: AgentError): Failure {
   return { code, message: TEXTS[code] };
 }
 
-/** A client can supply an error of any length, and screening takes many times a text's size. */
-const MOST_SCREENED = 20_000;
-
-/** Ends between words, as part of a key would not be known for one. */
-function startOf(text: string): string {
-  if (text.length <= MOST_SCREENED) return text;
-  return text.slice(0, text.lastIndexOf(" ", MOST_SCREENED) + 1);
-}
-
-export const REMOTE_CLIENT: Disclosure = {
-  failure: publicFailure,
-  toolError(text) {
-    const screened = startOf(text)
-      // The rest of a sub-agent's failure is its provider's words.
-      .replace(/^([\w-]+ failed with [a-z_]+): .*/s, "$1")
-      .replace(/^[ \t]+at .*\n?/gm, "")
-      .replace(/\b[a-z][a-z\d+]{1,15}:\/\/[^\s"']+/gi, "[URL]");
-    return maskForeign(screened);
-  },
-};
+export const REMOTE_CLIENT: Disclosure = { failure: publicFailure, toolError: errorForClient };

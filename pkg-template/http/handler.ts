@@ -10,7 +10,7 @@ import { guard, type OnError, refusal } from "./failures.js";
 import { type Authorize, createGate, isResponse } from "./gate.js";
 import { type ChatProtocolName, chooseProtocol, type FromEnv, fromEnv } from "./options.js";
 import { reply } from "./reply.js";
-import { answerStateless, refuseGuarded } from "./stateless.js";
+import { answerStateless, refuseStoreNeeds } from "./stateless.js";
 
 /** The options of `createHandler`. */
 export interface HandlerOptions<Env = unknown, Deps = unknown> {
@@ -39,8 +39,8 @@ export function createHandler<Env = unknown, Deps = unknown>(
   const protocol = chooseProtocol(options?.protocol);
   const admit = createGate(authorize, protocol);
   if (typeof agent !== "function") {
-    const spec = checkAgent(agent).$spec();
-    if (!store) refuseGuarded(spec);
+    const checked = checkAgent(agent);
+    if (!store) refuseStoreNeeds(checked);
   }
   if (store && typeof store !== "function") checkStore(store);
   const locks = new LocalLocks();

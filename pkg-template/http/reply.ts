@@ -21,8 +21,6 @@ export interface Exchange {
 export interface ServedTurn extends Turn {
   /** Resolves once the run holds its conversation, if that can be before its first event. */
   claimed?: Promise<void>;
-  /** Why the server itself aborted the run, if it did. */
-  refusal?(): AgentError | undefined;
 }
 
 /** Throws what the run failed with, if it did nothing before that. */
@@ -34,11 +32,7 @@ export async function reply(turn: ServedTurn, request: ClientRequest, exchange: 
   if (signal?.aborted) leave();
 
   const events = run[Symbol.asyncIterator]();
-  const next = async (): Promise<AgentEvent> => {
-    const { value: event } = await events.next();
-    const error = turn.refusal?.();
-    return error ? { type: "error", content: error.message, error } : event;
-  };
+  const next = async (): Promise<AgentEvent> => (await events.next()).value;
   const first = next();
   const early = await Promise.race([first, turn.claimed ?? first]);
   if (early?.type === "error" && hasStatus(early.error)) {

@@ -1,9 +1,10 @@
 // A conversation whose history the client keeps.
 
 import type { Agent } from "../agent.js";
-import { findGuarded } from "../chat/guarded.js";
+import { toError } from "../bridge/core.js";
 import { JsonAllowance } from "../chat/json-allowance.js";
 import type { ClientRequest } from "../chat/protocol.js";
+import { findStoreNeeds } from "../chat/store-needs.js";
 import { AgentContext } from "../context.js";
 import { AgentError } from "../errors.js";
 import type { Message } from "../types/messages.js";
@@ -12,42 +13,27 @@ import type { ServedTurn } from "./reply.js";
 
 const MAX_MESSAGES = 20_000;
 
-export function refuseGuarded(spec: object, isChild = false): void {
-  for (const { reason } of findGuarded(spec, isChild)) {
-    const message = `createHandler needs a store, since ${reason}: a client's history cannot be trusted with that`;
-    throw new AgentError("invalid_config", message);
-  }
+/** Tells of a wrong set-up before any request. The core checks each run too, with what hooks bring. */
+export function refuseStoreNeeds(agent: Agent): void {
+  const [need] = findStoreNeeds(agent);
+  if (need) throw toError(need.error);
 }
 
 /** The whole history is the run's input, so that `beforeRun` sees all that the client says. */
 export function answerStateless(agent: Agent, request: ClientRequest, options: RunOptions): ServedTurn {
-  refuseGuarded(agent.$spec());
   const history = request.history();
   checkSize(history);
   const last = history.at(-1);
   if (!last || (last.role === "assistant" && !last.toolCalls?.length)) {
     throw new AgentError("invalid_input", "messages must end with a user's message or a call's result");
   }
-  let refusal: AgentError | undefined;
-
-  // A throw alone would fail only the hook or the sub-agent, and the run would go on.
-  function $vet(spec: object, isChild: boolean): void {
-    try {
-      refuseGuarded(spec, isChild);
-    } catch (error) {
-      refusal = error as AgentError;
-      run.abort(error);
-      throw error;
-    }
-  }
-
   const context = new AgentContext();
-  const vetted = { ...options, context, $vet, $isStateless: true };
-  const run = agent.run(history, vetted);
+  const stateless = { ...options, context, $isStateless: true };
+  const run = agent.run(history, stateless);
   // Once a hook has read the context, only a finalizer would free it, which a busy server cannot wait for.
   const dispose = () => context.$held().dispose();
   run.result.then(dispose, dispose);
-  return { run, resumed: request.question?.isLatest ? undefined : [], refusal: () => refusal };
+  return { run, resumed: request.question?.isLatest ? undefined : [] };
 }
 
 /** A small body can make a history that is costly, and arguments that come as text hide their values from it. */

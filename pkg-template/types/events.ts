@@ -1,6 +1,7 @@
 import type { AgentContext } from "../context.js";
 import type { AgentError } from "../errors.js";
 import type { AssistantMessage, FinishReason, Part, Usage } from "./messages.js";
+import type { Pending } from "./pending.js";
 
 /** What a run reports, in the order in which a step gives it. Steps count from 1. */
 export type AgentEvent<Output = unknown> =
@@ -29,17 +30,6 @@ export type AgentEvent<Output = unknown> =
   | { type: "done"; result: RunResult<Output> }
   /** Last: then the iterator throws `error`, and `result` rejects with it. */
   | { type: "error"; content: string; error: AgentError };
-
-/** A call that waits for a decision or a result. */
-export interface Pending {
-  /** The key for `resume`'s `decisions` or `results`. It is opaque, and works once. */
-  id: string;
-  callId: string;
-  kind: "approval" | "result";
-  /** The tool's name. */
-  name: string;
-  args: unknown;
-}
 
 /** How a run ended. A limit, a pause and an abort are statuses, where a failure is an `AgentError`. */
 export interface RunResult<Output = unknown> {

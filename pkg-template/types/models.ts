@@ -1,6 +1,6 @@
-import type { ToolDefinition } from "../tool.js";
 import type { FinishReason, Message, ToolCall, Usage } from "./messages.js";
 import type { JsonSchema } from "./schemas.js";
+import type { ToolDefinition } from "./tools.js";
 
 /** The API that a server speaks. `openai-compat` is Chat Completions. */
 export type Protocol = "openai-compat" | "openai-responses" | "anthropic" | "gemini";

@@ -1,10 +1,11 @@
 import type { AgentContext } from "../context.js";
 import type { ModelRegistry } from "../models.js";
-import type { Tool, ToolRegistry } from "../tool.js";
+import type { ToolRegistry } from "../tool.js";
 import type { RunResult } from "./events.js";
 import type { Message, Scope, ToolCall } from "./messages.js";
 import type { ModelChoice, ReasoningEffort, ToolChoice } from "./models.js";
 import type { Schema } from "./schemas.js";
+import type { Tool } from "./tools.js";
 
 /** What an agent has and one run may change. */
 export interface Settings<Deps = unknown, Output = Schema> {

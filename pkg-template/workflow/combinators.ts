@@ -1,5 +1,5 @@
 import type { Agent } from "../agent.js";
-import { isObject } from "../bridge/encode.js";
+import { copy, isObject } from "../bridge/encode.js";
 import { wrap } from "../bridge/handler.js";
 import type { Infer } from "../types/schemas.js";
 import { type Step, stepSpec, Workflow } from "./workflow.js";
@@ -105,7 +105,7 @@ export function loop<Body extends Step>(
   const until = wrap<OutputOf<Body>>(options?.until, async (output) =>
     String(Boolean(await options.until(output))),
   );
-  return new Workflow({ loop: stepSpec(step), options: { ...options, until } });
+  return new Workflow({ loop: stepSpec(step), options: copy({ ...options, until }) });
 }
 
 function namedSpecs(steps: unknown): unknown {

@@ -1,15 +1,16 @@
 import type { Agent } from "../agent.js";
 import { type AsToolOptions, childTool } from "../bridge/children.js";
 import { canLoad, core, enter } from "../bridge/core.js";
-import { copy, encode, encodeWithin, LARGEST_REPLY_MB } from "../bridge/encode.js";
+import { encode, encodeWithin, LARGEST_REPLY_MB } from "../bridge/encode.js";
 import type { Handler } from "../bridge/handler.js";
 import { splitAnswers } from "../bridge/resume.js";
+import { Table } from "../bridge/table.js";
 import type { AgentContext } from "../context.js";
 import { AgentRun, withContext } from "../run.js";
-import type { Tool } from "../tool.js";
 import type { Run } from "../types/events.js";
 import type { Answers, RunOptions } from "../types/options.js";
 import type { Schema } from "../types/schemas.js";
+import type { Tool } from "../types/tools.js";
 
 /** The second argument of a step that is a function. */
 export interface StepContext<Deps = unknown> {
@@ -41,25 +42,23 @@ export class Workflow<Input = unknown, Output = unknown> {
   constructor(arrangement: object) {
     this.#arrangement = arrangement;
     if (!canLoad()) return;
-    const json = encode(this.$spec(), "invalid_config", []);
-    enter(core(), (instance) => instance.checkProgram(json, true));
+    const table = new Table();
+    const json = encode(this.$spec(), "invalid_config", table);
+    enter(core(), (instance) => instance.checkProgram(table, json, true));
   }
 
   /** Never throws: a failure arrives through the `Run`. Its steps' events come as `child`. */
   run(input: Input, options?: WorkflowOptions): Run<Output> {
     const describe = (settings: object) => {
-      const json = JSON.parse(encode(input, "invalid_input", undefined, "input"));
-      return { options: { ...this.$spec(), run: copy(settings), input: json }, how: '"input":[]' };
+      const start = `"value":${encode(input, "invalid_input", undefined, "input")}`;
+      return { program: this.$spec(), settings, start };
     };
     return new AgentRun(describe, options) as Run<Output>;
   }
 
   /** Goes on from a pause, a crash, a failure or a limit. Steps that have finished do not run again. */
   resume(context: AgentContext, options?: Omit<WorkflowOptions, "context"> & Answers): Run<Output> {
-    const describe = (all: object) => {
-      const { settings, how } = splitAnswers(all);
-      return { options: { ...this.$spec(), run: copy(settings) }, how };
-    };
+    const describe = (all: object) => ({ program: this.$spec(), ...splitAnswers(all) });
     return new AgentRun(describe, withContext(context, options)) as Run<Output>;
   }
 

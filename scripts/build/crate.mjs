@@ -6,11 +6,12 @@ import { join } from "node:path";
 import { parse, stringify } from "smol-toml";
 import { root } from "../toolchain/index.mjs";
 
-/** Gives the directory of a crate with the same source, that is a cdylib alone. */
+/** Gives the directory of a crate with the same source, that is a cdylib alone and holds the npm binding. */
 export async function stageCrate() {
   const directory = join(root, "target", "crate");
   const manifest = parse(await readFile(join(root, "Cargo.toml"), "utf8"));
   manifest.lib = { path: "../../src/lib.rs", "crate-type": ["cdylib"] };
+  manifest.features.default = ["js"];
   manifest.workspace = {};
   await mkdir(directory, { recursive: true });
   await writeFile(join(directory, "Cargo.toml"), stringify(manifest));

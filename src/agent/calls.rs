@@ -1,220 +1,277 @@
-//! The calls of one step. Each goes through validation, `beforeTool`, `needsApproval` and `execute`, and gets
-//! one result. Where it stands is in the history, so a resumed run goes on from there.
+//! The calls of one step. Each goes through validation, `before_tool`, its approval, the tool and `after_tool`, and
+//! gets one result. How far it has come is in the history, so a resumed run goes on from there.
 
+use std::cell::Cell;
 use std::rc::Rc;
 
 use futures::FutureExt;
 
-use super::Agent;
-use super::hooks::Verdict;
+use super::config::AgentConfig;
+use super::hooks::{HookContext, HookName, Verdict};
+use super::unfold::{result_entry, unfold};
 use crate::error::{Code, Result};
-use crate::event::Event;
-use crate::history::{Answer, CallStart, CallState, Child, EntryKind, OpenCall, Wait, fresh_call_id};
-use crate::json;
-use crate::message::{Args, Message, Role, SharedMessage, ToolCall, ToolResult, Value};
+use crate::event::{Event, RunResult, Status, Trace};
+use crate::history::{
+    Answer, CallStart, CallState, EntryKind, OpenCall, UnfinishedChildren, Wait, fresh_call_id,
+};
+use crate::host::Millis;
+use crate::json::Document;
+use crate::message::{Args, JsonText, Message, Role, SharedMessage, ToolCall, ToolOutput, ToolResult};
+use crate::run::{LaneRun, ProgramSource, StoreNeedSearch, abort_child, end_child, life_cycle, open_child};
 use crate::scope::Scopes;
-use crate::tool::{self, Approval, Outcome, Tool, Work, batches, run_together};
+use crate::tool::{Action, AgentTool, Tool, ToolContext, ToolSet, failed_with};
+use crate::wait::{self, FOREVER, within};
+
+#[derive(PartialEq)]
+pub enum CallsEnd {
+    AllAnswered,
+    SomeWait,
+}
+
+/// What the calls of a step share.
+struct StepCalls<'a> {
+    run: &'a LaneRun,
+    config: &'a AgentConfig,
+    tools: &'a ToolSet,
+    /// The step's sub-agents that began before the run was resumed.
+    begun: UnfinishedChildren,
+    is_waiting: Cell<bool>,
+}
 
 /// One call on its way. Each stage gives its result, or `None` if it waits for the caller.
 struct Call<'a> {
-    agent: &'a Agent,
+    step: &'a StepCalls<'a>,
     open: &'a OpenCall,
-    /// The step's sub-agents that began before the run was resumed.
-    children: &'a [Rc<Child>],
-    tool: Rc<Tool>,
-    /// Gains the labels of what the core itself reads for the call.
+    tool: &'a AgentTool,
+    /// The labels of its result. They gain those of what the core itself reads for the call.
     scopes: Scopes,
 }
 
-impl Agent {
-    pub(super) async fn run_tools(&self, calls: Vec<OpenCall>) -> Result<()> {
-        let is_serial =
-            |open: &OpenCall| self.settings.serial || self.tool(open).is_some_and(|tool| tool.serial);
-        let is_resumed = calls.iter().any(|open| matches!(open.state, CallState::Started(_)));
-        let children = if is_resumed { self.desk.branch().unfinished_children().all } else { Vec::new() };
-        for batch in batches(&calls, is_serial) {
-            let tasks = batch.iter().map(|open| self.run_call(open, &children).boxed_local());
-            run_together(tasks.collect()).await?;
-            if self.settings.serial && self.is_waiting.get() {
-                break;
-            }
+/// Runs the calls at once, except that a serial call overlaps no other.
+pub async fn run_calls(
+    run: &LaneRun,
+    config: &AgentConfig,
+    tools: &ToolSet,
+    calls: &[OpenCall],
+) -> Result<CallsEnd> {
+    let is_resumed = calls.iter().any(|open| matches!(open.state, CallState::Started(_)));
+    let begun = if is_resumed { run.branch().unfinished_children() } else { UnfinishedChildren::default() };
+    let step = StepCalls { run, config, tools, begun, is_waiting: Cell::new(false) };
+    let is_serial = |open: &OpenCall| {
+        config.is_serial || tools.get(&open.call.name).is_some_and(|it| it.definition().is_serial)
+    };
+    for batch in calls.chunk_by(|earlier, later| !is_serial(earlier) && !is_serial(later)) {
+        wait::all(batch.iter().map(|open| step.run_call(open).boxed_local()).collect()).await?;
+        if config.is_serial && step.is_waiting.get() {
+            break;
         }
-        self.end_step();
-        Ok(())
     }
+    Ok(if step.is_waiting.get() { CallsEnd::SomeWait } else { CallsEnd::AllAnswered })
+}
 
-    async fn run_call(&self, open: &OpenCall, children: &[Rc<Child>]) -> Result<()> {
-        let scopes = self.result_scopes(open);
-        match self.tool(open) {
+impl StepCalls<'_> {
+    async fn run_call(&self, open: &OpenCall) -> Result<()> {
+        let name = &open.call.name;
+        let mut scopes = open.scopes.clone();
+        scopes.add(&self.run.run_scopes());
+        scopes.add(&self.tools.scopes_of(name));
+        match self.tools.get(name) {
             Some(tool) => {
-                let mut call = Call { agent: self, open, children, tool, scopes };
+                let mut call = Call { step: self, open, tool, scopes };
                 match call.advance().await? {
-                    Some(outcome) => self.record_result(open, &outcome, call.scopes),
+                    Some(output) => self.record_result(&open.call, output, call.scopes),
                     None => self.is_waiting.set(true),
                 }
             }
             None if matches!(open.state, CallState::Started(_)) => {
-                self.record_result(open, &Outcome::error(open.closing_text()), scopes);
+                self.record_result(&open.call, ToolOutput::error(open.closing_text()), scopes);
             }
             None => {
-                let (name, known) = (&open.call.name, tool::names(&self.offered.borrow()));
-                let problem = format!("There is no tool named \"{name}\". The tools are: {known}.");
-                self.record_result(open, &Outcome::error(&problem), scopes);
+                let problem =
+                    format!("There is no tool named \"{name}\". The tools are: {}.", self.tools.names());
+                self.record_result(&open.call, ToolOutput::error(&problem), scopes);
             }
         }
-        self.desk.flush().await
+        self.run.flush().await
     }
 
-    fn record_result(&self, open: &OpenCall, outcome: &Outcome, scopes: Scopes) {
-        let (call, is_error) = (&open.call, outcome.is_error);
-        let result = ToolResult { call_id: call.id.clone(), content: outcome.content(), is_error };
+    fn record_result(&self, call: &ToolCall, output: ToolOutput, scopes: Scopes) {
+        let result =
+            ToolResult { call_id: call.id.clone(), content: output.content(), is_error: output.is_error() };
         let message = Message { role: Role::Tool(result), scopes };
-        // What `unfold` gives is a bounded piece already.
-        if self.tool(open).is_some_and(|tool| tool.work == Work::Unfold) {
-            self.desk.record(EntryKind::Message(SharedMessage::new(message), None));
-        } else {
-            self.desk.record(self.result_entry(message));
-        }
-        self.desk.emit(&Event::ToolResult {
-            call,
-            result: &outcome.value.json,
-            is_error,
-            is_parts: outcome.is_parts,
+        self.run.record(match self.tools.get(&call.name).map(|tool| tool.action()) {
+            // What `unfold` gives is a bounded piece already.
+            Some(Action::Unfold) => EntryKind::Message(SharedMessage::new(message), None),
+            _ => result_entry(self.config, message),
         });
-    }
-
-    fn result_scopes(&self, open: &OpenCall) -> Scopes {
-        let mut scopes = open.scopes.clone();
-        scopes.add(&self.desk.progress().start.scopes);
-        scopes.add(&self.tool_scopes(&open.call.name));
-        scopes
-    }
-
-    pub(super) fn tool_scopes(&self, name: &str) -> Scopes {
-        tool::find(&self.offered.borrow(), name).map(|tool| tool.scopes.clone()).unwrap_or_default()
-    }
-
-    fn tool(&self, open: &OpenCall) -> Option<Rc<Tool>> {
-        tool::find(&self.offered.borrow(), &open.call.name).cloned()
+        self.run.emit(Event::ToolResult { call: call.clone(), output });
     }
 }
 
 impl Call<'_> {
-    async fn advance(&mut self) -> Result<Option<Outcome>> {
-        match &self.open.state {
-            CallState::Queued => self.admit().await,
-            CallState::Pending(_) => Ok(None),
+    async fn advance(&mut self) -> Result<Option<ToolOutput>> {
+        // A child knows where it stands, so resuming it repeats nothing.
+        let may_repeat =
+            self.tool.definition().is_idempotent || matches!(self.tool.action(), Action::RunChild(_));
+        let (args, approval) = match &self.open.state {
+            CallState::Queued => return self.admit().await,
+            CallState::Pending(_) => return Ok(None),
             CallState::Decided(wait, decision) => match &decision.answer {
-                Answer::Approved => self.run_stored(&wait.args, Some(&decision.id)).await,
-                Answer::Denied(reason) => Ok(Some(denial(reason))),
-                Answer::Result(result) => {
-                    let outcome = self.tool.check_result(self.agent.checker(), Outcome::parse(result)).await;
-                    self.finish(&self.with_args(&wait.args), outcome).await
+                Answer::Approved => (&wait.args, Some(decision.id.as_str())),
+                Answer::Denied(reason) => return Ok(Some(denial(reason))),
+                Answer::Result(stored) => {
+                    let output = self.check_output(ToolOutput::parse_stored(stored)).await;
+                    return self.after_tool(&self.with_args(&wait.args), output).await.map(Some);
                 }
             },
-            // A child knows where it stands, so taking it up again repeats nothing.
-            CallState::Started(start) if self.tool.idempotent || matches!(self.tool.work, Work::Child(_)) => {
-                self.run_stored(start.args.as_ref().unwrap_or(&self.open.call.args), None).await
+            CallState::Started(start) if may_repeat => {
+                (start.args.as_ref().unwrap_or(&self.open.call.args), None)
             }
-            CallState::Started(_) => Ok(Some(Outcome::error(self.open.closing_text()))),
+            CallState::Started(_) => return Ok(Some(ToolOutput::error(self.open.closing_text()))),
+        };
+        // Stored arguments pass no hook again. They are validated only to get the schema's value of them.
+        let call = self.with_args(args);
+        match self.check_args(&call).await {
+            Ok(args) => self.execute(&call, args, approval).await,
+            Err(refusal) => Ok(Some(refusal)),
         }
     }
 
-    async fn admit(&mut self) -> Result<Option<Outcome>> {
+    /// The checks that a new call must pass before it runs.
+    async fn admit(&mut self) -> Result<Option<ToolOutput>> {
         let mut call = self.open.call.clone();
-        let mut args = self.check(&call).await;
-        if args.is_ok() {
-            match self.agent.before_tool(&call, &self.scopes).await? {
+        let mut args = self.check_args(&call).await;
+        if let Some(hooks) = self.step.config.hook(HookName::BeforeTool).filter(|_| args.is_ok()) {
+            match hooks.before_tool(&call, &self.hook_context()).await? {
                 Verdict::Allow => {}
                 Verdict::Change(changed) => {
-                    call.args = changed.into();
-                    args = self.check(&call).await;
+                    call.args = changed.into_string().into();
+                    args = self.check_args(&call).await;
                 }
                 Verdict::Deny(reason) => args = Err(denial(&reason)),
             }
         }
         match args {
             Err(refusal) => Ok(Some(refusal)),
-            Ok(args) if self.needs_approval(&args).await? => self.wait(call.args, true).await,
-            Ok(args) => self.run(&call, &args, None).await,
+            Ok(args) if self.tool.needs_approval(&args).await? => self.wait(call.args, true).await,
+            Ok(args) => self.execute(&call, args, None).await,
         }
     }
 
-    /// Stored arguments pass no hook again. They are validated only to get the schema's value of them.
-    async fn run_stored(&mut self, args: &Args, approval: Option<&str>) -> Result<Option<Outcome>> {
-        let call = self.with_args(args);
-        match self.check(&call).await {
-            Ok(args) => self.run(&call, &args, approval).await,
-            Err(refusal) => Ok(Some(refusal)),
-        }
-    }
-
-    async fn run(
+    /// `approval` is the pending id under which the call was approved.
+    async fn execute(
         &mut self,
         call: &ToolCall,
-        args: &Value,
+        args: JsonText,
         approval: Option<&str>,
-    ) -> Result<Option<Outcome>> {
-        let agent = self.agent;
-        if self.tool.work == Work::Caller {
+    ) -> Result<Option<ToolOutput>> {
+        let run = self.step.run;
+        if let Action::WaitForResult = self.tool.action() {
             return self.wait(call.args.clone(), false).await;
         }
         let changed = Some(&call.args).filter(|args| **args != self.open.call.args).cloned();
         let start =
             CallStart { call_id: call.id.clone(), args: changed, approval: approval.map(str::to_owned) };
-        agent.desk.record(EntryKind::CallStart(Rc::new(start)));
-        agent.desk.flush().await?;
-        agent.desk.trace_call(call);
-        let outcome = match self.tool.work {
-            Work::Function(function) => {
-                Some(self.tool.execute(agent.checker(), function, call, args, &self.scopes).await)
-            }
-            Work::Child(describe) => {
-                match agent.desk.start_child(self.children, Some(&call.id), "", &call.name) {
-                    Ok(desk) => agent.run_child(&desk, &self.tool, describe, call, &mut self.scopes).await?,
-                    Err(error) => Some(Outcome::error(&error.message)),
-                }
-            }
-            Work::Unfold => Some(agent.unfold(call, &mut self.scopes)),
-            Work::Caller => None,
+        run.record(EntryKind::CallStart(Rc::new(start)));
+        run.flush().await?;
+        run.trace(|_| Trace::CallStart(call.clone()));
+        let output = match self.tool.action() {
+            Action::Call(tool) => Some(self.call_tool(&**tool, args).await),
+            Action::RunChild(source) => self.run_sub_agent(source, call).await?,
+            Action::Unfold => Some(unfold(run, self.step.config, call, &mut self.scopes)),
+            Action::WaitForResult => None,
         };
-        let Some(outcome) = outcome else { return Ok(None) };
-        self.finish(call, outcome).await
+        let Some(output) = output else { return Ok(None) };
+        self.after_tool(call, output).await.map(Some)
     }
 
-    async fn finish(&self, call: &ToolCall, outcome: Outcome) -> Result<Option<Outcome>> {
-        self.agent.after_tool(call, outcome, &self.scopes).await.map(Some)
+    async fn call_tool(&self, tool: &dyn Tool, args: JsonText) -> ToolOutput {
+        let context = ToolContext { call_id: &self.open.call.id, scopes: &self.scopes };
+        match within(&**self.step.run.host(), self.timeout(), tool.call(args, &context)).await {
+            Some(Ok(output)) => self.check_output(output).await,
+            // The tool ran an agent itself.
+            Some(Err(error)) if error.model().is_some() => failed_with(self.tool.name(), &error),
+            Some(Err(error)) => ToolOutput::error(error.message()),
+            None => self.tool.timed_out(self.timeout()),
+        }
     }
 
-    async fn needs_approval(&self, args: &Value) -> Result<bool> {
-        let function = match self.tool.approval {
-            Approval::Fixed(is_needed) => return Ok(is_needed),
-            Approval::Ask(function) => function,
+    /// The parent's model sees only the answer. `None` if the sub-agent paused.
+    async fn run_sub_agent(&mut self, source: &ProgramSource, call: &ToolCall) -> Result<Option<ToolOutput>> {
+        let (StepCalls { run, config, begun, .. }, name) = (self.step, self.tool.name());
+        let child = match open_child(run, begun, Some(&call.id), "", name) {
+            Ok(child) => child,
+            Err(error) => return Ok(Some(ToolOutput::error(error.message()))),
         };
-        let reply = self.agent.desk.host().call(function, &json::encode(args)).await;
-        Ok(reply.map_err(|thrown| thrown.into_error(Code::HookFailed, "needsApproval threw"))? != "false")
+        let work = async {
+            let program = source()?;
+            program.check()?;
+            run.refuse_store_needs(&|| {
+                StoreNeedSearch::run(&|search| program.find_store_needs(true, search))
+            })?;
+            let input = JsonText::string(&Document::trusted(&call.args).root().get("input").text());
+            life_cycle::run_child(program, &child, input, self.scopes.clone()).await
+        };
+        // Its requests and tools have time-outs of their own, so it gets none unless one was asked for.
+        let timeout = self.tool.definition().timeout.or(config.tool_timeout).unwrap_or(FOREVER);
+        let outcome = within(&**run.host(), timeout, work).await;
+        // Even its failure may tell of what it saw.
+        self.scopes.add(&child.all_scopes());
+        let Some(outcome) = outcome else {
+            abort_child(&child);
+            return Ok(Some(self.tool.timed_out(timeout)));
+        };
+        end_child(&child, &outcome);
+        Ok(Some(match outcome {
+            Ok(RunResult { status: Status::Paused, .. }) => return Ok(None),
+            Ok(RunResult { status: Status::Completed, output, text, .. }) => {
+                let answer =
+                    output.map_or_else(|| JsonText::string(&text), |it| JsonText::new(it.into_string()));
+                self.check_output(ToolOutput::new(answer)).await
+            }
+            Ok(result) => {
+                ToolOutput::error(&format!("{name} stopped without an answer: {}", result.status.name()))
+            }
+            // The store is the whole run's.
+            Err(error) if matches!(error.code(), Code::Store | Code::ContextBusy) => return Err(error),
+            Err(error) => failed_with(name, &error),
+        }))
     }
 
-    async fn wait(&self, args: Args, needs_approval: bool) -> Result<Option<Outcome>> {
-        let desk = &self.agent.desk;
-        let (call_id, name) = (self.open.call.id.clone(), fresh_call_id(desk.host().random()));
+    async fn after_tool(&self, call: &ToolCall, output: ToolOutput) -> Result<ToolOutput> {
+        let Some(hooks) = self.step.config.hook(HookName::AfterTool) else { return Ok(output) };
+        hooks.after_tool(call, output, &self.hook_context()).await
+    }
+
+    async fn wait(&self, args: Args, needs_approval: bool) -> Result<Option<ToolOutput>> {
+        let run = self.step.run;
+        let (call_id, name) = (self.open.call.id.clone(), fresh_call_id(run.host().random()));
         let wait = Rc::new(Wait { name, call_id, args, needs_approval });
-        desk.record(EntryKind::Wait(wait.clone()));
+        run.record(EntryKind::Wait(wait.clone()));
         // The reader may show the id at once, so it must outlast a crash by then.
-        desk.flush().await?;
+        run.flush().await?;
         let open = OpenCall { state: CallState::Pending(wait), ..self.open.clone() };
-        let pending = desk.session.context.borrow().as_pending(&open);
+        let pending = run.state().history().as_pending(&open);
         if let Some(pending) = pending.filter(|_| needs_approval) {
-            desk.emit(&Event::ApprovalRequest(&pending));
+            run.emit(Event::ApprovalRequest(pending));
         }
         Ok(None)
     }
 
-    async fn check(&self, call: &ToolCall) -> std::result::Result<Value, Outcome> {
-        self.tool
-            .check_args(self.agent.checker(), &call.args)
-            .await
-            .map_err(|problem| Outcome::error(&problem))
+    async fn check_args(&self, call: &ToolCall) -> std::result::Result<JsonText, ToolOutput> {
+        self.tool.check_args(&call.args, self.step.run.host(), self.timeout()).await
+    }
+
+    async fn check_output(&self, output: ToolOutput) -> ToolOutput {
+        self.tool.check_output(output, self.step.run.host(), self.timeout()).await
+    }
+
+    fn timeout(&self) -> Millis {
+        self.tool.definition().timeout.unwrap_or(self.step.config.call_timeout())
+    }
+
+    fn hook_context(&self) -> HookContext {
+        HookContext { scopes: self.scopes.clone() }
     }
 
     fn with_args(&self, args: &Args) -> ToolCall {
@@ -222,6 +279,6 @@ impl Call<'_> {
     }
 }
 
-fn denial(reason: &str) -> Outcome {
-    Outcome::error(format!("This call was denied. {reason}").trim_end())
+fn denial(reason: &str) -> ToolOutput {
+    ToolOutput::error(format!("This call was denied. {reason}").trim_end())
 }

@@ -1,47 +1,43 @@
 //! A tool's scope labels its results, also where they come from a history that was kept elsewhere.
 
-use super::Agent;
-use crate::message::{Message, ToolCall};
+use crate::history::Branch;
+use crate::message::Message;
 use crate::scope::Scopes;
-use crate::tool;
+use crate::tool::ToolSet;
 
-impl Agent {
-    pub(super) fn label_results(&self, input: &mut [Message]) {
-        let mut calls: Vec<_> = self.desk.branch().open_calls().into_iter().map(|open| open.call).collect();
-        for message in input {
-            if message.result().is_none() {
-                calls = message.calls().to_vec();
-            }
-            let labels = self.labels_of_tool(message, &calls);
-            message.scopes.add(&labels);
+/// Labels the results in `input`, which is about to follow `branch`.
+pub fn label_results(input: &mut [Message], branch: &Branch, tools: &ToolSet) {
+    if !has_scopes(tools) {
+        return;
+    }
+    let mut calls: Vec<_> = branch.open_calls().into_iter().map(|open| open.call).collect();
+    for message in input {
+        let Some(call_id) = message.result().map(|result| result.call_id.clone()) else {
+            calls = message.calls().to_vec();
+            continue;
+        };
+        for call in calls.iter().filter(|call| call.answers_to(&call_id)) {
+            message.scopes.add(&tools.scopes_of(&call.name));
         }
     }
+}
 
-    /// The labels that results lack, because they were put in the context before any tool was known. An entry never
-    /// changes, so the run takes them in its place.
-    pub(super) fn missing_labels(&self) -> Scopes {
-        let mut missing = Scopes::default();
-        if self.settings.tools.iter().all(|tool| tool.scopes.labels().is_empty()) {
-            return missing;
-        }
-        for result in self.desk.branch().imported_results() {
-            let tool = tool::find(&self.settings.tools, &result.tool);
-            if let Some(tool) = tool.filter(|tool| tool.scopes.beyond(&result.scopes).is_some()) {
-                missing.add(&tool.scopes);
-            }
-        }
-        missing
+/// The labels that results lack, because they were put in the context before any tool was known. An entry never
+/// changes, so the run takes them in its place.
+pub fn missing_labels(branch: &Branch, tools: &ToolSet) -> Scopes {
+    let mut missing = Scopes::default();
+    if !has_scopes(tools) {
+        return missing;
     }
+    for result in branch.imported_results() {
+        let labels = tools.scopes_of(&result.tool);
+        if labels.beyond(&result.scopes).is_some() {
+            missing.add(&labels);
+        }
+    }
+    missing
+}
 
-    /// None, unless `message` is the result of one of `calls`.
-    fn labels_of_tool(&self, message: &Message, calls: &[ToolCall]) -> Scopes {
-        let is_answered = |call: &&ToolCall| message.result().is_some_and(|it| call.answers_to(&it.call_id));
-        let mut labels = Scopes::default();
-        for call in calls.iter().filter(is_answered) {
-            if let Some(tool) = tool::find(&self.settings.tools, &call.name) {
-                labels.add(&tool.scopes);
-            }
-        }
-        labels
-    }
+fn has_scopes(tools: &ToolSet) -> bool {
+    tools.all().iter().any(|tool| !tool.definition().scopes.labels().is_empty())
 }

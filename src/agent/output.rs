@@ -1,45 +1,62 @@
 //! Structured output. Whatever the provider promised, our own validation has the last word.
 
-use super::Agent;
+use super::config::AgentConfig;
 use crate::json::schema::find_inexact;
 use crate::json::{Document, Json, Path};
-use crate::message::{FinishReason, Value};
+use crate::message::{FinishReason, JsonText};
+use crate::model::Model;
+use crate::run::LaneRun;
 use crate::tool::Schema;
 use crate::wire::{Reply, WRAPPER_KEY, needs_wrapper};
 
-impl Agent {
-    /// The schema that this reply must fit. Calls are not an answer yet, and a refusal never will be one.
-    pub(super) fn schema_for(&self, reply: &Reply) -> Option<&Schema> {
-        let is_exempt = reply.finish.is_refusal() || reply.finish == FinishReason::Unfinished;
-        self.settings.output.as_ref().filter(|_| reply.message.calls.is_empty() && !is_exempt)
-    }
+/// The schema that this reply must fit. Calls are not an answer yet, and a refusal never will be one.
+pub fn schema_for<'a>(config: &'a AgentConfig, reply: &Reply) -> Option<&'a Schema> {
+    let is_exempt = reply.finish.is_refusal() || reply.finish == FinishReason::Unfinished;
+    config.output.as_ref().filter(|_| reply.message.calls.is_empty() && !is_exempt)
+}
 
-    /// The answer's value, or its problems. `wraps` is whether its model is asked for a wrapper where one is needed.
-    pub(super) async fn read_output(
-        &self,
-        schema: &Schema,
-        text: &str,
-        wraps: bool,
-    ) -> Result<Value, String> {
-        let document = Document::parse(unfenced(text))
-            .map_err(|error| format!("output is not valid JSON, as {error}"))?;
-        let root = document.root();
-        if let Some(problem) = find_inexact(root, &Path::Root("output")) {
-            return Err(problem);
-        }
-        let check = |value: Json| schema.check(self.checker(), Value::new(value.to_json()), "output");
-        let (likely, other) = readings(root, schema, wraps);
-        match (check(likely).await, other) {
-            (Err(_), Some(other)) => check(other).await,
-            (outcome, _) => outcome,
-        }
+/// The value of the answer `text`, which `writer` gave, or its problems.
+pub async fn read_output(
+    run: &LaneRun,
+    config: &AgentConfig,
+    schema: &Schema,
+    text: &str,
+    writer: &Model,
+) -> Result<JsonText, String> {
+    let document =
+        Document::parse(unfenced(text)).map_err(|error| format!("output is not valid JSON, as {error}"))?;
+    let root = document.root();
+    if let Some(problem) = find_inexact(root, &Path::Root("output")) {
+        return Err(problem);
+    }
+    let check = |value: Json| {
+        schema.check(JsonText::new(value.to_json()), "output", run.host(), config.call_timeout())
+    };
+    let (likely, other) = readings(root, schema, writer.wraps_output());
+    match (check(likely).await, other) {
+        (Err(_), Some(other)) => check(other).await,
+        (outcome, _) => outcome,
     }
 }
 
-/// What in a reply is the answer, and what it is if that does not fit. Both may fit, so the order matters.
+/// The value of an answer that was given before this run was resumed, if it has one.
+pub async fn read_earlier_output(run: &LaneRun, config: &AgentConfig, text: &str) -> Option<JsonText> {
+    let schema = config.output.as_ref()?;
+    let last_reply = run.progress().last_reply;
+    let writer_id = last_reply.as_ref().map_or("", |(_, info)| &info.model);
+    let tools = config.with_built_in_tools(config.tools.clone()).ok()?;
+    let (chain, text_chain) =
+        (config.chain(config.step_role(&tools)).ok()?, config.chain(&config.roles.text).ok()?);
+    let mut known = chain.iter().chain(&text_chain).chain(config.registry.models());
+    let writer = known.find(|model| model.id() == writer_id).or(chain.first())?;
+    read_output(run, config, schema, text, writer).await.ok()
+}
+
+/// What in a reply is the answer, and what it is if that does not fit. Both may fit, so the order matters. `wraps` is
+/// whether its model is asked for a wrapper where one is needed.
 fn readings<'a>(root: Json<'a>, schema: &Schema, wraps: bool) -> (Json<'a>, Option<Json<'a>>) {
     let looks_wrapped = root.members().map(|(key, _)| key.is(WRAPPER_KEY)).eq([true]);
-    if !looks_wrapped || !needs_wrapper(&schema.json) {
+    if !looks_wrapped || !needs_wrapper(schema.json()) {
         return (root, None);
     }
     let inner = root.get(WRAPPER_KEY);
@@ -47,7 +64,7 @@ fn readings<'a>(root: Json<'a>, schema: &Schema, wraps: bool) -> (Json<'a>, Opti
         return (root, Some(inner));
     }
     // Some servers ignore the wrapper, and then the key can be one of the schema's own.
-    let has_own_key = schema.json.contains(&format!("\"{WRAPPER_KEY}\":"));
+    let has_own_key = schema.json().contains(&format!("\"{WRAPPER_KEY}\":"));
     (inner, has_own_key.then_some(root))
 }
 
@@ -55,7 +72,7 @@ fn readings<'a>(root: Json<'a>, schema: &Schema, wraps: bool) -> (Json<'a>, Opti
 pub fn repair_prompt(problems: &str, schema: &Schema) -> String {
     format!(
         "That reply is invalid:\n{problems}\nReply again, with only JSON that fits this schema:\n{}",
-        schema.json
+        schema.json()
     )
 }
 

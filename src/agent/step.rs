@@ -1,161 +1,155 @@
-//! One model turn.
+//! One step's request: what it asks with, and the reply that it records.
 
 use std::rc::Rc;
 
-use super::Agent;
+use super::config::{AgentConfig, check_prices, check_tool_choice};
+use super::fold::{fold, is_due_to_fold};
+use super::hooks::{HookName, StepPlan};
 use super::observer::StepObserver;
-use super::output::repair_prompt;
-use super::settings::check_prices;
+use super::output::{read_output, repair_prompt, schema_for};
 use crate::error::{Code, Error, Result};
 use crate::event::Event;
 use crate::history::{EntryKind, ReplyInfo};
-use crate::message::{Message, Role, SharedMessage};
-use crate::model::{Answer, Chain, Router};
-use crate::scope::Scopes;
+use crate::message::{JsonText, Message, Role, SharedMessage};
+use crate::model::{Chain, ModelReply, Router};
+use crate::run::{LaneRun, StoreNeedSearch};
 use crate::wire::{ChatRequest, ToolChoice};
 
-impl Agent {
-    pub(super) async fn ask_model(&self) -> Result<()> {
-        let progress = self.desk.progress();
-        if self.desk.is_top() {
-            self.add_steering(self.desk.session.take_steering())?;
-        }
-        self.desk.flush().await?;
-        let step = progress.steps + 1;
-        let plan = self.before_step(step).await?;
-        if plan.stop {
-            self.stopped.set(true);
-            return Ok(());
-        }
-        let offered = plan.offered();
-        let chain = if plan.chain.is_empty() {
-            self.settings.roles.for_step(!offered.is_empty())
-        } else {
-            &plan.chain
-        };
-        self.offered.replace(offered);
-        check_prices(chain, self.desk.has_cost_budget())?;
+/// What the loop must know of a reply that is now in the history.
+pub struct RecordedReply {
+    pub has_calls: bool,
+    /// Its value, if it was checked against the output schema.
+    pub output: Option<JsonText>,
+}
 
-        let make_request = || plan.request(&self.settings, &self.desk.branch(), &progress.start.scopes);
-        let mut request = make_request()?;
-        if self.is_due_to_fold(&request) {
-            self.fold().await?;
-            if self.desk.is_over_budget() {
-                return Ok(());
-            }
-            request = make_request()?;
-        }
-        let scopes = request.scopes();
-        if let Some(first) = Router::cleared(chain, &scopes)?.first() {
-            self.desk.emit(&Event::StepStart { step, model: &first.id });
-            self.is_in_step.set(true);
-        }
-
-        let started = self.desk.host().date();
-        let mut may_fold = true;
-        let answer = loop {
-            match self.valid_answer(chain, request).await {
-                Err(error) if error.code == Code::ContextOverflow && may_fold => {
-                    self.make_room(error).await?
-                }
-                answer => break answer?,
-            }
-            if self.desk.is_over_budget() {
-                break None;
-            }
-            may_fold = false;
-            request = make_request()?;
+/// The agent's settings for the step with this number, as `before_step` leaves them.
+pub async fn plan_step(run: &LaneRun, config: &AgentConfig, step: u64) -> Result<StepPlan> {
+    let mut plan = StepPlan {
+        step,
+        models: Vec::new(),
+        system: config.system.clone(),
+        tools: config.tools.clone(),
+        // Forced at every step, a choice would never let the model answer.
+        tool_choice: config.tool_choice.clone().filter(|choice| step == 1 || !choice.is_forced()),
+        stops: false,
+    };
+    if let Some(hooks) = config.hook(HookName::BeforeStep) {
+        hooks.before_step(&mut plan, &config.hook_context(run)).await?;
+        let add_tools = |search: &mut _| {
+            plan.tools.all().iter().for_each(|it| it.find_store_needs(!run.is_top(), search))
         };
-        if let Some(Answer { reply, model, spend }) = answer {
-            let call_scopes = reply.message.calls.iter().map(|call| self.tool_scopes(&call.name)).collect();
-            let turn =
-                ReplyInfo { model: model.id.clone(), spend, finish: reply.finish, started, call_scopes };
-            self.record_reply(Message { role: Role::Assistant(reply.message), scopes }, turn);
+        run.refuse_store_needs(&|| StoreNeedSearch::run(&add_tools))?;
+    }
+    plan.tools = config.with_built_in_tools(plan.tools)?;
+    Ok(plan)
+}
+
+/// Asks for a reply and records it, folding first if the history is too long. `None` if the budget runs out.
+pub async fn ask_model(
+    run: &LaneRun,
+    config: &AgentConfig,
+    plan: &StepPlan,
+) -> Result<Option<RecordedReply>> {
+    let tools = plan.callable_tools();
+    let chain = config.chain(if plan.models.is_empty() { config.step_role(&tools) } else { &plan.models })?;
+    check_prices(&chain, run.has_cost_budget())?;
+    check_tool_choice(plan.tool_choice.as_ref(), &plan.tools)?;
+
+    let mut request = make_request(run, config, plan);
+    if is_due_to_fold(run, config, &request) {
+        fold(run, config).await?;
+        if run.is_over_budget() {
+            return Ok(None);
         }
-        Ok(())
+        request = make_request(run, config, plan);
+    }
+    let scopes = request.scopes();
+    if let Some(first) = Router::cleared(&chain, &scopes)?.first() {
+        run.emit(Event::StepStart { step: plan.step, model: first.id().to_owned() });
     }
 
-    /// Folds after a provider found the request too long. If nothing can be folded, that failure stands.
-    async fn make_room(&self, error: Error) -> Result<()> {
-        if self.fold().await? {
-            let model = error.model.as_deref().unwrap_or_default();
-            self.desk.emit(&Event::Retry { error: &error, attempt: 1, model, delay: 0 });
-        } else if !self.desk.is_over_budget() {
+    let started = run.host().date();
+    let mut may_fold = true;
+    let (ModelReply { reply, model, spend }, output) = loop {
+        match ask_until_valid(run, config, &chain, request).await {
+            Err(error) if error.code() == Code::ContextOverflow && may_fold => {
+                fold_after_overflow(run, config, error).await?
+            }
+            Err(error) => return Err(error),
+            Ok(Some(valid)) => break valid,
+            Ok(None) => return Ok(None),
+        }
+        if run.is_over_budget() {
+            return Ok(None);
+        }
+        may_fold = false;
+        request = make_request(run, config, plan);
+    };
+
+    let call_scopes = reply.message.calls.iter().map(|call| tools.scopes_of(&call.name)).collect();
+    let info = ReplyInfo { model: model.id().to_owned(), spend, finish: reply.finish, started, call_scopes };
+    let message = SharedMessage::new(Message { role: Role::Assistant(reply.message), scopes });
+    run.record(EntryKind::Message(message.clone(), Some(Rc::new(info))));
+    run.emit(Event::Message(message.clone()));
+    message.calls().iter().for_each(|call| run.emit(Event::ToolCall(call.clone())));
+    Ok(Some(RecordedReply { has_calls: !message.calls().is_empty(), output }))
+}
+
+fn make_request(run: &LaneRun, config: &AgentConfig, plan: &StepPlan) -> ChatRequest {
+    let history = run.branch().messages().into_iter().map(SharedMessage::with_empty_files_as_text);
+    ChatRequest {
+        messages: plan.system.clone().into_iter().chain(history).collect(),
+        tools: plan.tools.all().iter().map(|tool| tool.description().clone()).collect(),
+        tool_choice: plan.tool_choice.clone(),
+        generation: config.generation.clone(),
+        output_schema: config.output.as_ref().map(|schema| schema.json().clone()),
+        run_scopes: run.run_scopes(),
+    }
+}
+
+/// If nothing can be folded, the provider's failure stands.
+async fn fold_after_overflow(run: &LaneRun, config: &AgentConfig, error: Error) -> Result<()> {
+    if fold(run, config).await? {
+        let model = error.model().unwrap_or_default().to_owned();
+        run.emit(Event::Retry { error, attempt: 1, model, delay_ms: 0 });
+    } else if !run.is_over_budget() {
+        return Err(error);
+    }
+    Ok(())
+}
+
+/// Asks until the reply fits the output schema, if there is one, and gives the reply with its value. An invalid reply
+/// and its problems go into the next request, and never into the history. `None` if the budget runs out.
+async fn ask_until_valid<'a>(
+    run: &'a LaneRun,
+    config: &AgentConfig,
+    chain: &'a Chain,
+    mut request: ChatRequest,
+) -> Result<Option<(ModelReply<'a>, Option<JsonText>)>> {
+    let observer = StepObserver::for_step(run, config);
+    for attempt in 1.. {
+        let Some(answer) = config.router(run.host()).chat(chain, &request, &observer).await? else { break };
+        let Some(schema) = schema_for(config, &answer.reply) else { return Ok(Some((answer, None))) };
+        let problems = match read_output(run, config, schema, &answer.reply.message.text, answer.model).await
+        {
+            Ok(output) => return Ok(Some((answer, Some(output)))),
+            Err(problems) => problems,
+        };
+
+        run.record(EntryKind::Spend(Rc::new(answer.spend)));
+        let model = answer.model.id();
+        let error =
+            Error::new(Code::InvalidOutput, format!("the reply does not fit: {problems}")).with_model(model);
+        if attempt >= config.retry.attempts {
             return Err(error);
         }
-        Ok(())
-    }
-
-    /// Asks until the reply fits `output`. An invalid reply and its errors go into the next request, and
-    /// never into the history. `None` if the budget runs out on the way.
-    async fn valid_answer<'a>(
-        &'a self,
-        chain: &'a Chain,
-        mut request: ChatRequest,
-    ) -> Result<Option<Answer<'a>>> {
-        self.output.take();
-        for attempt in 1.. {
-            let Some(answer) = self.chat(chain, &request, StepObserver::new(self)).await? else { break };
-            let Some(schema) = self.schema_for(&answer.reply) else { return Ok(Some(answer)) };
-            let text = &answer.reply.message.text;
-            let problems = match self.read_output(schema, text, answer.model.wraps_output()).await {
-                Ok(output) => {
-                    self.output.replace(Some(output));
-                    return Ok(Some(answer));
-                }
-                Err(problems) => problems,
-            };
-
-            self.desk.record(EntryKind::Spend(Rc::new(answer.spend)));
-            let model = &answer.model.id;
-            let mut error = Error::new(Code::InvalidOutput, format!("the reply does not fit: {problems}"))
-                .prefixed(model);
-            error.model = Some(model.clone());
-            if attempt >= self.settings.retry.attempts {
-                return Err(error);
-            }
-            self.desk.emit(&Event::Retry { error: &error, attempt, model, delay: 0 });
-            if self.desk.is_over_budget() {
-                break;
-            }
-            let invalid = Message { role: Role::Assistant(answer.reply.message), scopes: Scopes::default() };
-            request.messages.push(SharedMessage::new(invalid));
-            request.messages.push(SharedMessage::new(Message::user(repair_prompt(&problems, schema))));
-            request.tool_choice = Some(ToolChoice::None);
+        run.emit(Event::Retry { error, attempt, model: model.to_owned(), delay_ms: 0 });
+        if run.is_over_budget() {
+            break;
         }
-        Ok(None)
+        request.messages.push(SharedMessage::new(Message::new(Role::Assistant(answer.reply.message))));
+        request.messages.push(SharedMessage::new(Message::user(repair_prompt(&problems, schema))));
+        request.tool_choice = Some(ToolChoice::None);
     }
-
-    /// Tells the reader that the last reply's calls, if it had any, are dealt with.
-    pub(super) fn end_step(&self) {
-        let progress = self.desk.progress();
-        if let Some((_, turn)) = progress.last_reply.filter(|_| self.is_in_step.take()) {
-            let (ReplyInfo { model, finish, .. }, usage) = (&*turn, progress.last_step_usage);
-            self.desk.emit(&Event::StepEnd { step: progress.steps, model, usage, finish: *finish });
-        }
-    }
-
-    /// `None` if the budget runs out before a model has answered.
-    pub(super) async fn chat<'a>(
-        &'a self,
-        chain: &'a Chain,
-        request: &ChatRequest,
-        observer: StepObserver<'_>,
-    ) -> Result<Option<Answer<'a>>> {
-        self.router().chat(chain, request, &observer, &|| self.desk.is_over_budget()).await
-    }
-
-    pub(super) fn router(&self) -> Router<'_> {
-        Router { host: self.desk.host(), retry: self.settings.retry, timeouts: self.settings.timeouts }
-    }
-
-    fn record_reply(&self, reply: Message, turn: ReplyInfo) {
-        let reply = SharedMessage::new(reply);
-        self.desk.record(EntryKind::Message(reply.clone(), Some(Rc::new(turn))));
-        self.desk.emit(&Event::Message(&reply));
-        reply.calls().iter().for_each(|call| self.desk.emit(&Event::ToolCall(call)));
-        if reply.calls().is_empty() {
-            self.end_step();
-        }
-    }
+    Ok(None)
 }

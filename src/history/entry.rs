@@ -113,7 +113,7 @@ pub struct Decision {
 pub enum Answer {
     Approved,
     Denied(String),
-    /// As JSON, and not yet checked.
+    /// As `ToolOutput::to_stored` writes it, and not yet checked against the tool's schema.
     Result(String),
 }
 
@@ -170,6 +170,14 @@ impl EntryKind {
     pub fn message(&self) -> Option<&SharedMessage> {
         match self {
             Self::Message(message, _) | Self::Shortened { shown: message, .. } => Some(message),
+            _ => None,
+        }
+    }
+
+    pub fn spend(&self) -> Option<&Spend> {
+        match self {
+            Self::Message(_, Some(info)) => Some(&info.spend),
+            Self::Spend(spend) => Some(spend),
             _ => None,
         }
     }
@@ -232,11 +240,7 @@ impl Entry {
     }
 
     pub fn spend(&self) -> Option<&Spend> {
-        match &self.kind {
-            EntryKind::Message(_, Some(info)) => Some(&info.spend),
-            EntryKind::Spend(spend) => Some(spend),
-            _ => None,
-        }
+        self.kind.spend()
     }
 }
 

@@ -21,6 +21,7 @@ mod rules;
 mod saved;
 mod stored;
 mod totals;
+mod transcript;
 mod unfold;
 mod view;
 
@@ -36,6 +37,7 @@ pub use entry::{
 pub use lane::{Lane, MAX_NESTING};
 pub use progress::{Phase, Progress, UnfinishedChildren};
 pub use stored::Checkpoint;
+pub use transcript::{Shown, ShownCall};
 pub use unfold::unfold_hint;
 pub use view::in_call_order;
 

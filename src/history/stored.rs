@@ -3,10 +3,10 @@
 use std::rc::Rc;
 
 use super::saved::{RECORD_LEVELS, VERSION, check_version};
-use super::{Entry, EntryId, EntryKind, History, Lane};
+use super::{Entry, EntryKind, History, Lane};
 use crate::error::{Code, Result};
 use crate::host::Environment;
-use crate::json::{self, Path};
+use crate::json::{self, Document, Path};
 use crate::read;
 
 /// A point that a context can be taken back to, with nothing after it kept.
@@ -32,8 +32,10 @@ impl History {
         self.stored
     }
 
-    pub fn last_stored_id(&self) -> Option<EntryId> {
-        Some(self.log.get(self.stored.checked_sub(1)?)?.id)
+    /// Whether `record` is the one that this history has at `position`.
+    pub fn has_record(&self, position: usize, record: &str) -> bool {
+        let Ok(document) = Document::parse_wrapped(record, RECORD_LEVELS) else { return false };
+        self.log.get(position).is_some_and(|entry| document.root().get("id").is(&entry.id.to_string()))
     }
 
     /// Notes the head, if a reader of the log would take another for it. Gives the log's length.

@@ -4,8 +4,8 @@
 //! that as JSON was a fifth of a stream's cost. So a delta that comes first follows the array as it is:
 //! its kind, id, name, edits and text, each after a NUL, which JSON never holds.
 
-use crate::event::{Delta, Event};
-use crate::json::Writer;
+use crate::event::Event;
+use crate::json::{Encode, Writer};
 
 #[derive(Default)]
 pub struct Batch {
@@ -16,19 +16,23 @@ pub struct Batch {
 impl Batch {
     pub fn push(&mut self, event: &Event) {
         let is_empty = self.first.is_empty() && self.rest.text().is_empty();
-        let Event::Delta(delta, edits) = *event else { return self.rest.value(event) };
-        let (kind, id, name, text) = match delta {
-            Delta::Text(text) => ("t", "", "", text),
-            Delta::Reasoning(text) => ("r", "", "", text),
-            Delta::Args { id, name, text } => ("a", id, name, text),
+        let (kind, id, name, delta) = match event {
+            Event::TextDelta(delta) => ("t", "", "", delta),
+            Event::ReasoningDelta(delta) => ("r", "", "", delta),
+            Event::ToolArgsDelta { id, name, delta } => ("a", id.as_str(), name.as_str(), delta),
+            _ => return self.push_json(event),
         };
         if !is_empty || id.bytes().chain(name.bytes()).any(|byte| byte == 0) {
-            return self.rest.value(event);
+            return self.push_json(event);
         }
-        for field in [kind, id, name, edits.unwrap_or_default(), text] {
+        for field in [kind, id, name, delta.edits.as_deref().unwrap_or_default(), &delta.text] {
             self.first.push('\0');
             self.first.push_str(field);
         }
+    }
+
+    pub fn push_json(&mut self, event: &dyn Encode) {
+        event.encode(&mut self.rest);
     }
 
     /// Empties the batch. The text is empty if it had no event.

@@ -1,28 +1,26 @@
-//! The binding to JavaScript. Values cross as JSON text, and a failure is thrown as the JSON of its error.
+//! The binding to JavaScript: the core's traits over callbacks, and options read from JSON.
+//!
+//! Values cross as JSON text, in which a function is a [`Callback`](bridge::Callback). Only `wasm` needs a JavaScript
+//! engine. The rest goes through [`Bridge`], so `cargo test` runs it too.
 
+mod adapter;
+mod agent;
 mod batch;
-mod context;
-mod define;
-mod host;
-mod mask;
-mod platform;
-mod run;
+mod bridge;
+mod definitions;
+mod events;
+mod hooks;
+mod job;
+mod model;
+mod program;
+mod schema;
+mod store;
+mod tool;
+#[cfg(target_arch = "wasm32")]
+pub mod wasm;
 
-pub use context::CoreContext;
-pub use define::{check_program, define_tool, list_models};
-pub use run::CoreRun;
-
-use wasm_bindgen::JsValue;
-
-use crate::error::Error;
-use crate::json;
-
-/// Smaller and faster than the standard library's allocator for Wasm.
-#[global_allocator]
-static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();
-
-impl From<Error> for JsValue {
-    fn from(error: Error) -> Self {
-        json::encode(&error).into()
-    }
-}
+#[cfg(feature = "internals")]
+pub use {
+    bridge::{Bridge, Callback, OnValue, Task, Thrown, with_bridge},
+    job::Job,
+};

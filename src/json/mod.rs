@@ -17,9 +17,8 @@ mod string;
 mod value;
 mod write;
 
-pub use hash::{NameIndex, Positions, fingerprint};
+pub use hash::{NameIndex, Positions, Unhashed, fingerprint};
 pub use merge::merged;
-pub use number::Decimal;
 pub use parse::{Document, MAX_DEPTH, SyntaxError, is_json};
 pub use partial::Partial;
 pub use path::Path;

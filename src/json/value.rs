@@ -61,7 +61,7 @@ impl<'a> Json<'a> {
     }
 
     /// The value's text, fit to keep and to send on.
-    pub fn to_json(&self) -> String {
+    pub fn to_json(self) -> String {
         well_formed(self.raw())
     }
 

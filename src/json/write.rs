@@ -36,6 +36,10 @@ pub struct Writer {
 }
 
 impl Writer {
+    pub fn with_capacity(bytes: usize) -> Self {
+        Self { text: String::with_capacity(bytes) }
+    }
+
     pub fn finish(self) -> String {
         self.text
     }

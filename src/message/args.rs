@@ -7,10 +7,11 @@ use std::rc::Rc;
 use crate::json::schema::find_inexact;
 use crate::json::{Document, Encode, Kind, Path, Writer, excerpt, well_formed};
 
-/// Copies share the text, and the one reading of it that events, validation and requests all need.
+/// A call's arguments as the model wrote them, which need not be valid JSON. It dereferences to that text.
 #[derive(Debug, Clone, Default)]
 pub struct Args(Rc<Inner>);
 
+/// Copies share the text, and the one reading of it that events, validation and requests all need.
 #[derive(Debug, Default)]
 struct Inner {
     text: String,
@@ -25,12 +26,12 @@ struct Reading {
 
 impl Args {
     /// As a provider takes them back. Most refuse a history that holds anything but an object.
-    pub fn to_object(&self) -> String {
+    pub(crate) fn to_object(&self) -> String {
         if self.reading().is_object { well_formed(self.trim_ascii()) } else { "{}".to_owned() }
     }
 
     /// Why they are no object that JavaScript can hold exactly, in words for the model.
-    pub fn problem(&self) -> Option<&str> {
+    pub(crate) fn problem(&self) -> Option<&str> {
         self.reading().problem.as_deref()
     }
 

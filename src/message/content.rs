@@ -2,26 +2,36 @@
 
 use std::borrow::Cow;
 
+use base64ct::{Base64, Encoding};
+
 use crate::json::{Encode, Writer};
 
+/// What a message says.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Content {
+    /// Text alone.
     Text(String),
+    /// Text with images or files.
     Parts(Vec<Part>),
 }
 
+/// One piece of a message's [`Content`].
 #[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
 pub enum Part {
+    /// Text.
     Text(String),
+    /// An image or a file.
     Media(Media),
 }
 
+/// An image or a file.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Media {
-    pub is_image: bool,
-    pub media_type: String,
-    pub source: MediaSource,
-    pub name: Option<String>,
+    pub(crate) is_image: bool,
+    pub(crate) media_type: String,
+    pub(crate) source: MediaSource,
+    pub(crate) name: Option<String>,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -42,14 +52,14 @@ impl Content {
     }
 
     /// Visits the parts. A string is one.
-    pub fn each_part(&self, visit: &mut dyn FnMut(&Part)) {
+    pub(crate) fn each_part(&self, visit: &mut dyn FnMut(&Part)) {
         match self {
             Self::Text(text) => visit(&Part::Text(text.clone())),
             Self::Parts(parts) => parts.iter().for_each(visit),
         }
     }
 
-    pub fn media(&self) -> impl Iterator<Item = &Media> {
+    pub(crate) fn media(&self) -> impl Iterator<Item = &Media> {
         let parts: &[Part] = if let Self::Parts(parts) = self { parts } else { &[] };
         parts.iter().filter_map(|part| if let Part::Media(media) = part { Some(media) } else { None })
     }
@@ -62,22 +72,34 @@ impl Part {
 }
 
 impl Media {
+    /// `media_type` is such as `image/png` or `application/pdf`.
+    pub fn new(media_type: &str, bytes: &[u8]) -> Self {
+        let media_type = media_type.trim();
+        Self {
+            is_image: media_type.starts_with("image/"),
+            media_type: if media_type.is_empty() { "application/octet-stream" } else { media_type }
+                .to_owned(),
+            source: MediaSource::Base64(Base64::encode_string(bytes)),
+            name: None,
+        }
+    }
+
     /// OpenAI needs a name, and tells a file's kind by its ending.
-    pub fn file_name(&self) -> String {
+    pub(crate) fn file_name(&self) -> String {
         let subtype = self.media_type.rsplit('/').next().unwrap_or_default();
         let ending = if subtype == "plain" { "txt" } else { subtype };
         self.name.clone().unwrap_or_else(|| format!("file.{ending}"))
     }
 
-    pub fn is_empty(&self) -> bool {
+    pub(crate) fn is_empty(&self) -> bool {
         matches!(&self.source, MediaSource::Base64(data) if data.is_empty())
     }
 
-    pub fn is_text(&self) -> bool {
+    pub(crate) fn is_text(&self) -> bool {
         self.media_type.starts_with("text/") || self.media_type == "application/json"
     }
 
-    /// A URL for either source.
+    /// Its address, or a `data:` URL that holds its bytes.
     pub fn url(&self) -> Cow<'_, str> {
         match &self.source {
             MediaSource::Base64(data) => Cow::Owned(format!("data:{};base64,{data}", self.media_type)),

@@ -4,7 +4,7 @@ use super::{Content, Media, Message, Part, Role, SharedMessage, ToolResult};
 
 impl SharedMessage {
     /// The message as a model is sent it: with a note in the place of each empty file.
-    pub fn with_empty_files_as_text(self) -> Self {
+    pub(crate) fn with_empty_files_as_text(self) -> Self {
         let (Role::User(content) | Role::Tool(ToolResult { content, .. })) = &self.role else { return self };
         if !content.media().any(Media::is_empty) {
             return self;

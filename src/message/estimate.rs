@@ -15,7 +15,7 @@ pub fn estimate_text(text: &str) -> u64 {
 }
 
 impl Message {
-    pub fn estimate_tokens(&self) -> u64 {
+    pub(crate) fn estimate_tokens(&self) -> u64 {
         let contents = match &self.role {
             Role::System(content) | Role::User(content) => estimate_content(content),
             Role::Tool(result) => estimate_content(&result.content),
@@ -26,7 +26,7 @@ impl Message {
 }
 
 impl Assistant {
-    pub fn estimate_tokens(&self) -> u64 {
+    pub(crate) fn estimate_tokens(&self) -> u64 {
         let calls =
             self.calls.iter().map(|call| PER_MESSAGE + estimate_text(&call.name) + estimate_text(&call.args));
         estimate_text(&self.text) + estimate_text(&self.reasoning) + calls.sum::<u64>()

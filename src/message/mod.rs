@@ -4,45 +4,61 @@ mod args;
 mod content;
 mod empty_files;
 mod estimate;
+mod json_text;
+mod plain_text;
 mod read;
 mod shared;
 mod tool_call;
-mod transcript;
-mod value;
+mod tool_output;
 mod write;
 
 pub use args::Args;
 pub use content::{Content, Media, MediaSource, Part};
 pub use estimate::estimate_text;
+pub use json_text::JsonText;
+pub use plain_text::{plain_text, split_chars};
 pub use read::{ContentJson, MessageJson};
 pub use shared::SharedMessage;
 pub use tool_call::{MAX_CALLS, ToolCall};
-pub use transcript::{split_chars, transcript};
-pub use value::Value;
+pub use tool_output::ToolOutput;
 pub use write::Form;
 
 use crate::scope::Scopes;
 
+/// One message of a conversation.
 #[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
 pub struct Message {
+    /// Who says it, and what they say.
     pub role: Role,
+    /// Only models that are cleared for these labels get the message.
     pub scopes: Scopes,
 }
 
+/// The contents of a [`Message`], by who says it.
 #[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
 pub enum Role {
+    /// Instructions that are kept in the conversation.
     System(Content),
+    /// What the user says.
     User(Content),
+    /// A model's reply.
     Assistant(Assistant),
+    /// The result of a call.
     Tool(ToolResult),
 }
 
+/// A model's reply.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Assistant {
+    /// Its answer, which may be empty.
     pub text: String,
+    /// What the provider shows of its thinking.
     pub reasoning: String,
+    /// The tools that it asks to have run.
     pub calls: Vec<ToolCall>,
-    pub native: Option<Box<Native>>,
+    pub(crate) native: Option<Box<Native>>,
 }
 
 /// What a provider needs echoed, such as signatures.
@@ -54,18 +70,34 @@ pub struct Native {
     pub data: String,
 }
 
+/// The result of a call, as the model reads it.
 #[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
 pub struct ToolResult {
+    /// The id of the [`ToolCall`] that it answers.
     pub call_id: String,
+    /// What the tool gave, or why it failed.
     pub content: Content,
+    /// Whether the call failed or was refused.
     pub is_error: bool,
 }
 
 impl Message {
-    pub fn user(text: String) -> Self {
-        Self { role: Role::User(Content::Text(text)), scopes: Scopes::default() }
+    /// A message with no labels.
+    pub fn new(role: Role) -> Self {
+        Self { role, scopes: Scopes::default() }
     }
 
+    /// A user's text.
+    pub fn user(text: impl Into<String>) -> Self {
+        Self::new(Role::User(Content::Text(text.into())))
+    }
+
+    pub(crate) fn system(text: &str) -> Self {
+        Self::new(Role::System(Content::Text(text.into())))
+    }
+
+    /// The reply, if the message is a model's.
     pub fn assistant(&self) -> Option<&Assistant> {
         match &self.role {
             Role::Assistant(assistant) => Some(assistant),
@@ -73,6 +105,7 @@ impl Message {
         }
     }
 
+    /// The result, if the message is a tool's.
     pub fn result(&self) -> Option<&ToolResult> {
         match &self.role {
             Role::Tool(result) => Some(result),
@@ -80,6 +113,7 @@ impl Message {
         }
     }
 
+    /// The calls that it makes. Only a model's reply has any.
     pub fn calls(&self) -> &[ToolCall] {
         self.assistant().map_or(&[], |assistant| &assistant.calls)
     }
@@ -87,25 +121,33 @@ impl Message {
 
 impl Assistant {
     /// The native data if `issuer` made it, or else text that parses to nothing.
-    pub fn native_for(&self, issuer: &str) -> &str {
+    pub(crate) fn native_for(&self, issuer: &str) -> &str {
         self.native.as_ref().filter(|native| native.issuer == issuer).map_or("", |native| &native.data)
     }
 }
 
+/// Why a model ended its reply.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum FinishReason {
+    /// It gave its answer.
     Stop,
+    /// It waits for the results of its calls.
     ToolCalls,
+    /// It reached its limit of tokens.
     Length,
+    /// It declined to answer.
     Refusal,
+    /// The provider withheld the reply.
     ContentFilter,
+    /// The provider gave a reason that has no name here.
     Other,
-    /// The provider paused a long turn, and goes on when it gets the reply back. Callers see `other`.
+    /// The provider paused a long turn, and goes on when it gets the reply back. JavaScript sees `other`.
     Unfinished,
 }
 
 impl FinishReason {
-    pub fn name(self) -> &'static str {
+    pub(crate) fn name(self) -> &'static str {
         match self {
             Self::Stop => "stop",
             Self::ToolCalls => "tool_calls",
@@ -116,34 +158,12 @@ impl FinishReason {
         }
     }
 
-    pub fn is_refusal(self) -> bool {
+    pub(crate) fn is_refusal(self) -> bool {
         matches!(self, Self::Refusal | Self::ContentFilter)
     }
 
-    pub fn from_name(name: &str) -> Self {
+    pub(crate) fn from_name(name: &str) -> Self {
         let known = [Self::Stop, Self::ToolCalls, Self::Length, Self::Refusal, Self::ContentFilter];
         known.into_iter().find(|reason| reason.name() == name).unwrap_or(Self::Other)
-    }
-}
-
-impl Message {
-    pub fn read(field: &crate::field::Field) -> crate::error::Result<Self> {
-        field.read().map(|MessageJson(message)| message)
-    }
-
-    /// Reads a run's input: a string, parts or messages.
-    pub fn read_input(field: &crate::field::Field) -> crate::error::Result<Vec<Self>> {
-        use crate::json::Kind;
-        let first = field.json.first();
-        let is_parts = first.get("type").is_set() && !first.get("role").is_set();
-        match field.json.kind() {
-            Kind::Array if !is_parts => field.list(Self::read),
-            Kind::Array | Kind::String => Self::read_user(field).map(|message| vec![message]),
-            _ => Err(field.expected("a string, an array of parts or an array of messages")),
-        }
-    }
-
-    pub fn read_user(content: &crate::field::Field) -> crate::error::Result<Self> {
-        Ok(Self { role: Role::User(content.read::<ContentJson>()?.into()), scopes: Scopes::default() })
     }
 }

@@ -1,12 +1,14 @@
 //! A message that no longer changes, and so needs encoding only once.
 
 use std::cell::{Cell, RefCell};
+use std::fmt;
 use std::ops::Deref;
 use std::rc::Rc;
 
 use super::Message;
 use crate::json::{Encode, Writer, fingerprint};
 
+/// A [`Message`] that is in a history. It no longer changes, and is cheap to clone.
 #[derive(Clone)]
 pub struct SharedMessage(Rc<Inner>);
 
@@ -25,7 +27,7 @@ struct Encoded {
 }
 
 impl SharedMessage {
-    pub fn new(message: Message) -> Self {
+    pub(crate) fn new(message: Message) -> Self {
         Self(Rc::new(Inner {
             message,
             encoded: RefCell::new(None),
@@ -34,8 +36,13 @@ impl SharedMessage {
         }))
     }
 
+    /// An empty text is no prompt.
+    pub(crate) fn system_prompt(text: &str) -> Option<Self> {
+        (!text.is_empty()).then(|| Self::new(Message::system(text)))
+    }
+
     /// What `encode` writes for this message. `dialect` must name all else that its output depends on.
-    pub fn encoded(&self, dialect: &Rc<str>, encode: &dyn Fn(&Message, &mut Writer)) -> Rc<str> {
+    pub(crate) fn encoded(&self, dialect: &Rc<str>, encode: &dyn Fn(&Message, &mut Writer)) -> Rc<str> {
         let mut cache = self.0.encoded.borrow_mut();
         if let Some(known) = &*cache
             && (Rc::ptr_eq(&known.dialect, dialect) || known.dialect == *dialect)
@@ -51,14 +58,14 @@ impl SharedMessage {
     }
 
     /// The hash of what [`SharedMessage::encoded`] last gave.
-    pub fn encoded_hash(&self) -> u64 {
+    pub(crate) fn encoded_hash(&self) -> u64 {
         if let (0, Some(encoded)) = (self.0.hash.get(), &*self.0.encoded.borrow()) {
             self.0.hash.set(fingerprint(0, encoded.text.as_bytes()));
         }
         self.0.hash.get()
     }
 
-    pub fn estimate_tokens(&self) -> u64 {
+    pub(crate) fn estimate_tokens(&self) -> u64 {
         if self.0.tokens.get() == 0 {
             self.0.tokens.set(self.0.message.estimate_tokens() as u32);
         }
@@ -71,6 +78,12 @@ impl Deref for SharedMessage {
 
     fn deref(&self) -> &Message {
         &self.0.message
+    }
+}
+
+impl fmt::Debug for SharedMessage {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        self.0.message.fmt(out)
     }
 }
 

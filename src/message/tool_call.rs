@@ -6,17 +6,21 @@ use crate::json::{Encode, Writer};
 /// In one message.
 pub const MAX_CALLS: usize = 1000;
 
+/// A model's request to run a tool.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct ToolCall {
+    /// No other call of the conversation has it.
     pub id: String,
+    /// The tool's name.
     pub name: String,
+    /// The arguments, before they are validated.
     pub args: Args,
     /// The id that the call came with, if another call had it. A result may still name it.
-    pub given_id: Option<String>,
+    pub(crate) given_id: Option<String>,
 }
 
 impl ToolCall {
-    pub fn answers_to(&self, id: &str) -> bool {
+    pub(crate) fn answers_to(&self, id: &str) -> bool {
         self.id == id || self.given_id.as_deref() == Some(id)
     }
 }

@@ -21,7 +21,7 @@ impl Encode for Message {
 }
 
 impl Message {
-    pub fn write(&self, form: Form, out: &mut Writer) {
+    pub(crate) fn write(&self, form: Form, out: &mut Writer) {
         out.object(|out| {
             match &self.role {
                 Role::System(content) => out.field("role", "system").field("content", content),

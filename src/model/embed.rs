@@ -2,9 +2,10 @@
 
 use std::rc::Rc;
 
-use super::{Model, Router, Transport, http};
+use super::config::{Model, Transport};
+use super::router::Router;
+use super::timer::ReplyTimer;
 use crate::error::{Code, Error, Result};
-use crate::event::Event;
 use crate::json::{Json, Kind};
 use crate::scope::Scopes;
 
@@ -14,8 +15,14 @@ const MAX_BATCH_BYTES: usize = 300_000;
 const MAX_BATCH_TEXTS: usize = 100;
 
 impl<'a> Router<'a> {
-    /// Emits each batch's vectors with their offset, so that they do not gather in Wasm memory.
-    pub async fn embed(self, chain: &'a [Rc<Model>], texts: &[String], scopes: &Scopes) -> Result<()> {
+    /// Passes each batch's vectors to `on_vectors` with the index of the first, so that they do not gather in Wasm memory.
+    pub async fn embed(
+        self,
+        chain: &'a [Rc<Model>],
+        texts: &[String],
+        scopes: &Scopes,
+        on_vectors: &dyn Fn(usize, &[Json]),
+    ) -> Result<()> {
         let mut route = self.route(chain, scopes)?;
         let mut offset = 0;
         while let Some(rest @ [_, ..]) = texts.get(offset..) {
@@ -23,25 +30,22 @@ impl<'a> Router<'a> {
             let batch = next_batch(rest);
             let mut deliver = |vectors: &[Json]| {
                 check_vectors(vectors, batch.len())?;
-                self.host.emit(&Event::Vectors { offset: offset as u64, vectors });
+                on_vectors(offset, vectors);
                 Ok(())
             };
             let sending = async {
+                let timer = ReplyTimer::start(self.host, self.timeouts);
                 match &model.transport {
-                    Transport::Http(endpoint) => {
-                        http::embed(self.host, endpoint, batch, self.timeouts, &mut deliver).await
-                    }
-                    Transport::Adapter(adapter) => {
-                        adapter.embed(self.host, batch, self.timeouts, &mut deliver).await
-                    }
+                    Transport::Http(model) => model.embed(batch, &mut deliver, &timer).await,
+                    Transport::Custom(model) => model.embed(batch, &mut deliver, &timer).await,
                 }
             };
-            match model.limits.admit(self.host, sending).await {
+            match model.limits().admit(&**self.host, sending).await {
                 Ok(()) => {
                     offset += batch.len();
-                    route.start_afresh();
+                    route.reset_attempts();
                 }
-                Err(error) => route.recover(error, &mut |_| {}).await?,
+                Err(error) => route.recover(error, &drop).await?,
             }
             // Two models' vectors cannot be compared, so the next model does every text.
             if !std::ptr::eq(model, route.model()?) {

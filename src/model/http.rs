@@ -1,152 +1,139 @@
-//! One request over HTTP.
+//! A model that is reached over HTTP, and one request to it.
 
 use std::cell::RefCell;
+use std::error::Error as _;
 use std::rc::Rc;
 
-use futures::StreamExt;
+use futures::future::LocalBoxFuture;
 
-use super::Timeouts;
-use super::intake::Intake;
-use super::watch::Watch;
-use crate::error::{Code, Error, Result};
-use crate::field::Field;
-use crate::host::{Chunks, Host, HttpResponse, Millis, Sink, Thrown};
-use crate::json::{Document, Json, Pieces};
-use crate::time::{before, deadline};
-use crate::wire::{
-    ApiKey, ChatRequest, Draft, Endpoint, MAX_RESPONSE, Payloads, Reader, Secrets, http_failure, too_large,
-};
+use super::response::{Consumer, Response};
+use super::timer::ReplyTimer;
+use crate::error::{Code, Error, Result, invalid_config};
+use crate::host::{AsyncFn, HttpRequest, Millis, ResponseSink};
+use crate::json::{Json, Pieces};
+use crate::wait::{race, within};
+use crate::wire::{ChatRequest, Draft, Endpoint, Payloads, Reader, Secrets, clean_key};
 
-const MAX_ERROR_BODY: usize = 64 << 10;
-/// A connection can be used again only if its body was read to the end, which follows the last event at once.
+/// How long to wait for the end of the body after the last event, so that the connection can be used again.
 const CLOSE_GRACE: Millis = 50;
 
-/// Gives the reply's native data.
-pub async fn chat(
-    host: &dyn Host,
-    endpoint: &Endpoint,
-    request: &ChatRequest,
-    timeouts: Timeouts,
-    draft: &Rc<RefCell<Draft>>,
-) -> Result<Option<String>> {
-    let (body, decoder) = endpoint.protocol.encode(endpoint, request);
-    let mut exchange = Exchange::new(host, endpoint, timeouts);
-    let reply = async {
-        let mut response = exchange.send(&endpoint.protocol.chat_path(endpoint), body).await?;
-        let Exchange { watch, secrets, .. } = &exchange;
-        let intake = Intake::new(Reader::new(decoder, secrets.clone()), draft.clone(), watch.share());
-        response.shortcut.open(intake.clone());
-        while let Some(chunk) = watch.next(&mut response.body).await? {
-            if !intake.take(&chunk.map_err(|it| network_error(it, secrets))?, host.now()) {
-                response.shortcut.close();
-                if intake.has_ended() {
-                    before(host, deadline(host, CLOSE_GRACE), response.body.next()).await;
-                }
-                break;
-            }
-        }
-        intake.finish()
-    };
-    reply.await.map_err(|error| exchange.secrets.redact(error))
+/// Stands in for [`Host::fetch`](crate::Host::fetch) in one model's requests.
+pub type Fetch = Rc<dyn Fn(HttpRequest, Rc<dyn ResponseSink>) -> LocalBoxFuture<'static, Result<()>>>;
+
+pub struct HttpModel {
+    endpoint: Endpoint,
+    /// Gives the key for each request, in place of the endpoint's.
+    get_key: Option<AsyncFn<(), String>>,
+    fetch: Option<Fetch>,
 }
 
-pub async fn embed(
-    host: &dyn Host,
-    endpoint: &Endpoint,
-    texts: &[String],
-    timeouts: Timeouts,
-    deliver: &mut dyn FnMut(&[Json]) -> Result<()>,
-) -> Result<()> {
-    let embedder = endpoint.protocol.embedder().ok_or_else(|| {
-        Error::new(Code::InvalidConfig, "its protocol has no embeddings: set roles.embed to a model that has")
-    })?;
-    let (path, body) = embedder.encode(endpoint, texts);
-    let mut exchange = Exchange::new(host, endpoint, timeouts);
-    let reply = exchange.read_whole(&path, Pieces(vec![body.into()])).await;
-    let outcome = reply.and_then(|reply| {
-        Payloads::new(exchange.secrets.clone())
-            .read(&reply, false, &mut |reply| deliver(&embedder.decode(reply)))
-    });
-    outcome.map_err(|error| exchange.secrets.redact(error))
-}
-
-/// Reads the list of models to its end, which leaves the connection open for the next request.
-pub async fn ping(host: &dyn Host, endpoint: &Endpoint, timeouts: Timeouts) -> Result<()> {
-    Exchange::new(host, endpoint, timeouts).read_whole("/models", Pieces::default()).await.map(drop)
-}
-
-struct Exchange<'a> {
-    endpoint: &'a Endpoint,
-    watch: Watch<'a>,
-    /// Known once the key is.
+/// The key of one request, with all that must be kept out of what comes of it.
+struct Credentials {
+    key: Option<String>,
     secrets: Rc<Secrets>,
 }
 
-impl<'a> Exchange<'a> {
-    fn new(host: &'a dyn Host, endpoint: &'a Endpoint, timeouts: Timeouts) -> Self {
-        Self { endpoint, watch: Watch::new(host, timeouts), secrets: Rc::default() }
+impl HttpModel {
+    pub fn new(endpoint: Endpoint, get_key: Option<AsyncFn<(), String>>, fetch: Option<Fetch>) -> Self {
+        Self { endpoint, get_key, fetch }
     }
 
-    /// Gives a successful response.
-    async fn send(&mut self, path: &str, body: Pieces) -> Result<HttpResponse> {
-        let host = self.watch.host;
-        let key = self.read_key().await?;
-        self.secrets = Rc::new(self.endpoint.secrets(key.as_deref()));
-        let request = self.endpoint.request(path, key.as_deref(), body);
-        let mut response = self.watch.wait(host.fetch(request)).await?.map_err(|thrown| {
-            let error = network_error(thrown, &self.secrets);
-            let place = format!("could not reach {}", self.endpoint.address.public());
-            if error.code == Code::Network { error.prefixed(&place) } else { error }
+    pub(super) fn endpoint(&self) -> &Endpoint {
+        &self.endpoint
+    }
+
+    /// Fills `draft`, and gives the reply's native data.
+    pub(super) async fn chat(
+        &self,
+        request: &ChatRequest,
+        draft: &Rc<RefCell<Draft>>,
+        timer: &Rc<ReplyTimer>,
+    ) -> Result<Option<String>> {
+        let (endpoint, credentials) = (&self.endpoint, self.credentials(timer).await?);
+        let (body, decoder) = endpoint.protocol.encode(endpoint, request);
+        let consumer =
+            Consumer::Reply(Box::new(Reader::new(decoder, credentials.secrets.clone())), draft.clone());
+        let outcome =
+            self.send(&endpoint.protocol.chat_path(endpoint), body, &credentials, consumer, timer).await;
+        outcome.and_then(Consumer::finish_reply).map_err(|error| credentials.secrets.redact(error))
+    }
+
+    pub(super) async fn embed(
+        &self,
+        texts: &[String],
+        deliver: &mut dyn FnMut(&[Json]) -> Result<()>,
+        timer: &Rc<ReplyTimer>,
+    ) -> Result<()> {
+        let embedder = self.endpoint.protocol.embedder().ok_or_else(|| {
+            invalid_config("its protocol has no embeddings: set roles.embed to a model that has")
         })?;
-        if (200..300).contains(&response.status) {
-            return Ok(response);
-        }
-        let text = self.read_error_body(&mut response.body).await;
-        Err(http_failure(response.status, &*response.headers, text.as_bytes(), host.date()))
+        let (path, body) = embedder.encode(&self.endpoint, texts);
+        let credentials = self.credentials(timer).await?;
+        let reply =
+            self.send(&path, Pieces(vec![body.into()]), &credentials, Consumer::Bytes(Vec::new()), timer);
+        let outcome = reply.await.and_then(|reply| {
+            let mut payloads = Payloads::new(credentials.secrets.clone());
+            payloads.read(&reply.into_bytes(), false, &mut |reply| deliver(&embedder.decode(reply)))
+        });
+        outcome.map_err(|error| credentials.secrets.redact(error))
     }
 
-    /// As much as comes. The status says enough if the body fails, stalls or never ends.
-    async fn read_error_body(&self, body: &mut Chunks) -> String {
-        let mut bytes = Vec::new();
-        while bytes.len() <= MAX_ERROR_BODY {
-            match self.watch.wait(body.next()).await {
-                Ok(Some(Ok(chunk))) => bytes.extend_from_slice(&chunk),
-                Ok(None) => return String::from_utf8_lossy(&bytes).into_owned(),
-                _ => break,
+    /// Reads the list of models to its end, which leaves the connection open for the next request.
+    pub(super) async fn ping(&self, timer: &Rc<ReplyTimer>) -> Result<()> {
+        let credentials = self.credentials(timer).await?;
+        let reply = self.send("/models", Pieces::default(), &credentials, Consumer::Bytes(Vec::new()), timer);
+        reply.await.map(drop).map_err(|error| credentials.secrets.redact(error))
+    }
+
+    async fn credentials(&self, timer: &ReplyTimer) -> Result<Credentials> {
+        let key = match &self.get_key {
+            Some(get_key) => {
+                let key = timer.limit(get_key(())).await.map_err(|error| Secrets::default().redact(error))?;
+                clean_key(&key, "apiKey()")?
             }
-        }
-        bytes.truncate(MAX_ERROR_BODY);
-        self.secrets.before_cut(&String::from_utf8_lossy(&bytes)).to_owned()
+            None => self.endpoint.key.clone(),
+        };
+        Ok(Credentials { secrets: Rc::new(self.endpoint.secrets(key.as_deref())), key })
     }
 
-    async fn read_whole(&mut self, path: &str, body: Pieces) -> Result<Vec<u8>> {
-        let mut chunks = self.send(path, body).await?.body;
-        let mut reply = Vec::new();
-        while let Some(chunk) = self.watch.next(&mut chunks).await? {
-            reply.extend_from_slice(&chunk.map_err(|it| network_error(it, &self.secrets))?);
-            if reply.len() > MAX_RESPONSE {
-                return Err(too_large());
+    /// Gives the consumer back, with all of a successful response's body in it.
+    async fn send(
+        &self,
+        path: &str,
+        body: Pieces,
+        Credentials { key, secrets }: &Credentials,
+        consumer: Consumer,
+        timer: &Rc<ReplyTimer>,
+    ) -> Result<Consumer> {
+        let request = self.endpoint.request(path, key.as_deref(), body);
+        let response = Response::new(consumer, timer.clone());
+        let mut transfer = match &self.fetch {
+            Some(fetch) => fetch(request, response.clone()),
+            None => timer.host().fetch(request, response.clone()),
+        };
+        let until_decided = async {
+            match race(&mut transfer, response.decided()).await {
+                Ok(outcome) => {
+                    outcome.map(|()| true).map_err(|error| self.transfer_error(error, &response, secrets))
+                }
+                Err(()) => Ok(false),
             }
+        };
+        let is_over = timer.limit(until_decided).await;
+        if matches!(is_over, Ok(false)) && response.has_ended() {
+            within(timer.host(), CLOSE_GRACE, transfer).await;
         }
-        Ok(reply)
+        response.close(is_over.map(drop), secrets)
     }
 
-    async fn read_key(&self) -> Result<Option<String>> {
-        match self.endpoint.key {
-            ApiKey::Fixed(ref key) => Ok(key.clone()),
-            ApiKey::Function(function) => {
-                let reply = self.watch.wait(self.watch.host.call(function, "null")).await?;
-                let reply = reply.map_err(|thrown| thrown.into_error(Code::Auth, "apiKey threw"))?;
-                ApiKey::read(&Field::new(Document::trusted(&reply).root(), "apiKey()", Code::InvalidConfig))
-            }
+    fn transfer_error(&self, mut error: Error, response: &Response, secrets: &Secrets) -> Error {
+        // An HTTP client's error may hold its whole request.
+        if error.source().is_some_and(|cause| secrets.are_in(&format!("{cause:?} {cause}"))) {
+            error = error.without_cause();
         }
+        if error.code() == Code::Network && !response.has_head() {
+            error = error.prefixed(&format!("could not reach {}", self.endpoint.address.public()));
+        }
+        error
     }
-}
-
-fn network_error(thrown: Thrown, secrets: &Secrets) -> Error {
-    // A caller's `fetch` may know better, as a replay that has no such request does.
-    let mut error = Error::new(Code::of_model(&thrown.code).unwrap_or(Code::Network), thrown.message);
-    error.retryable = thrown.retryable.unwrap_or(error.retryable);
-    error.cause = thrown.value.filter(|_| thrown.contents.is_some_and(|it| !secrets.are_in(&it)));
-    error
 }

@@ -1,7 +1,5 @@
 //! What tokens cost.
 
-use crate::error::Result;
-use crate::field::Field;
 use crate::usage::{COST_DIGITS, Usage};
 
 /// Prices are given for a million tokens.
@@ -17,22 +15,6 @@ pub struct Price {
 }
 
 impl Price {
-    pub fn read(field: &Field) -> Result<Option<Self>> {
-        if !field.is_set() {
-            return Ok(None);
-        }
-        field.object(&["input", "output", "cacheRead", "cacheWrite"])?;
-        let optional = |key| field.get(key).amount(PRICE_DIGITS);
-        let required =
-            |key| optional(key)?.ok_or_else(|| field.get(key).expected("a price per million tokens"));
-        Ok(Some(Self {
-            input: required("input")?,
-            output: required("output")?,
-            cache_read: optional("cacheRead")?,
-            cache_write: optional("cacheWrite")?,
-        }))
-    }
-
     pub fn cost(&self, usage: &Usage) -> u64 {
         let uncached = usage.input.saturating_sub(usage.cache_read).saturating_sub(usage.cache_write);
         let lines = [

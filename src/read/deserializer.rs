@@ -52,8 +52,8 @@ impl<'de> Deserializer<'_, 'de> {
     }
 
     fn check_struct(&self, name: &str, keys: &Keys) -> Result<()> {
-        let is_valid =
-            self.is_object() || keys.own.contains(&FUNCTION_KEY) && self.json.get(FUNCTION_KEY).is_set();
+        let wants_function = keys.own.contains(&FUNCTION_KEY);
+        let is_valid = if wants_function { self.json.get(FUNCTION_KEY).is_set() } else { self.is_object() };
         self.require(is_valid, if name.contains(' ') { name } else { "an object" })?;
         if keys.own.contains(&SAME_OBJECT) || keys.contains(ANY_OTHER_KEYS) {
             return Ok(());
@@ -77,7 +77,7 @@ impl<'de> Deserializer<'_, 'de> {
         Ok((index.map_err(|fault| fault.at_key(key))?, Some(key)))
     }
 
-    fn find_variant(&self, what: &str, variants: &[&str]) -> Result<u32> {
+    pub fn find_variant(&self, what: &str, variants: &[&str]) -> Result<u32> {
         if let Some(index) = variants.iter().position(|variant| self.matches(variant)) {
             return Ok(index as u32);
         }
@@ -229,7 +229,7 @@ fn read_field<'de, T: DeserializeSeed<'de>>(fields: &mut FieldAccess<'_, 'de>, s
 }
 
 fn in_field(fault: Fault, key: &str) -> Fault {
-    if key == SAME_OBJECT { fault } else { fault.at_key(key) }
+    if key == SAME_OBJECT || key.starts_with('$') { fault } else { fault.at_key(key) }
 }
 
 struct MemberAccess<'de> {

@@ -12,19 +12,24 @@ pub const FUNCTION_KEY: &str = "$function";
 
 /// The path grows at its front as the fault passes out through the values that hold it, so reading a valid value
 /// builds no path.
+///
+/// It is one pointer, since serde's code passes a `Result` on for every field.
 #[derive(Debug, thiserror::Error)]
-#[error("{text}")]
-pub struct Fault {
+#[error("{}", .0.text)]
+pub struct Fault(Box<Problem>);
+
+#[derive(Debug)]
+struct Problem {
     /// Such as `.rows[2].id must be a string`.
     text: String,
     is_past_limit: bool,
 }
 
 impl Fault {
-    /// A `problem` that starts with a dot names a field within the value, as in `.id is taken`.
+    /// A `problem` that starts with a dot or a bracket names a place within the value, as in `.id is taken`.
     pub fn new(problem: String) -> Self {
-        let text = if problem.starts_with('.') { problem } else { format!(" {problem}") };
-        Self { text, is_past_limit: false }
+        let text = if problem.starts_with(['.', '[']) { problem } else { format!(" {problem}") };
+        Self(Box::new(Problem { text, is_past_limit: false }))
     }
 
     /// Tells the kind of a string or an object but never its contents, which may be a key.
@@ -41,17 +46,19 @@ impl Fault {
         Self::new(format!("must be {what}, not {found}"))
     }
 
-    pub fn at_key(self, key: &str) -> Self {
-        Self { text: format!(".{}{}", Path::Root(key), self.text), ..self }
+    pub fn at_key(mut self, key: &str) -> Self {
+        self.0.text = format!(".{}{self}", Path::Root(key));
+        self
     }
 
-    pub fn at_index(self, index: usize) -> Self {
-        Self { text: format!("[{index}]{}", self.text), ..self }
+    pub fn at_index(mut self, index: usize) -> Self {
+        self.0.text = format!("[{index}]{self}");
+        self
     }
 
     pub fn into_error(self, root: &Path, code: Code) -> Error {
-        let code = if self.is_past_limit { Code::LimitExceeded } else { code };
-        Error::new(code, format!("{root}{}", self.text).trim_start_matches(['.', ' ']))
+        let code = if self.0.is_past_limit { Code::LimitExceeded } else { code };
+        Error::new(code, format!("{root}{self}").trim_start_matches(['.', ' ']))
     }
 }
 
@@ -75,6 +82,6 @@ impl de::Error for Fault {
 
     /// For a list that has more than `most` items.
     fn invalid_length(most: usize, items: &dyn Expected) -> Self {
-        Self { is_past_limit: true, ..Self::new(format!("has over {most} {items}")) }
+        Self(Box::new(Problem { text: format!(" has over {most} {items}"), is_past_limit: true }))
     }
 }

@@ -6,7 +6,7 @@
 //! - `null` and a missing key mean the same. An `Option` reads them as `None`, a `bool` as `false`, and a list as
 //!   empty. For any other type they are an error.
 //! - A struct refuses a key that it does not know, so that a misspelt option is never ignored. Keys that start with
-//!   `$` are the binding's own, and are never refused or listed.
+//!   `$` are the binding's own, and are never refused, listed or named in a path.
 //! - A field renamed to `"*"` makes its struct pass over unknown keys.
 //! - A last field renamed to `"..."` is read from the same object, as serde's `flatten` would do.
 //! - An enum's variant is chosen by its name: `"<string>"`, `"<array>"`, `"<object>"`, `"<boolean>"`, `"<unset>"`
@@ -19,7 +19,7 @@ mod deserializer;
 mod fault;
 mod values;
 
-pub use values::{Amount, Count, Duration, Members, Name, RawJson};
+pub use values::{Amount, Count, Duration, Members, Name, Number, RawJson, RawString};
 
 use serde::de::DeserializeOwned;
 
@@ -49,4 +49,10 @@ pub fn parse<'a>(text: &'a str, levels: usize, name: &str, code: Code) -> Result
 /// The error for a value that is not `what`.
 pub fn expected(what: &str, found: Json, path: &Path, code: Code) -> Error {
     Fault::expected(what, found).into_error(path, code)
+}
+
+/// The index of the string `json` among `words`, for choices that no enum lists.
+pub fn choice(words: &[&str], json: Json, path: &Path, code: Code) -> Result<usize> {
+    let index = Deserializer::new(json).find_variant("", words);
+    index.map(|index| index as usize).map_err(|fault| fault.into_error(path, code))
 }

@@ -6,7 +6,7 @@ use std::marker::PhantomData;
 use serde::de::{Error, MapAccess, Unexpected, Visitor};
 use serde::{Deserialize, Deserializer};
 
-use crate::json::{Document, Json, well_formed};
+use crate::json::{Document, Json, Kind, well_formed};
 
 /// A string that is not empty, without the white space that comes with pasting.
 pub struct Name(pub String);
@@ -22,6 +22,12 @@ pub struct Duration(pub u64);
 /// A number that is not negative, times 10^`POWER`.
 #[derive(Clone, Copy)]
 pub struct Amount<const POWER: i64>(pub u64);
+
+/// A number that is not negative, as its text.
+pub struct Number(pub String);
+
+/// A string, as its JSON text.
+pub struct RawString(pub String);
 
 /// Any value, as its text. It is empty for a missing key.
 pub struct RawJson(pub String);
@@ -53,6 +59,20 @@ impl<'de> Deserialize<'de> for Duration {
 impl<'de, const POWER: i64> Deserialize<'de> for Amount<POWER> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         checked(deserializer, "a number, 0 or more", |json| json.decimal()?.scaled(POWER)).map(Self)
+    }
+}
+
+impl<'de> Deserialize<'de> for Number {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        checked(deserializer, "a number, 0 or more", |json| json.decimal()?.scaled(0).map(|_| json.to_json()))
+            .map(Self)
+    }
+}
+
+impl<'de> Deserialize<'de> for RawString {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        checked(deserializer, "a string", |json| (json.kind() == Kind::String).then(|| json.raw().to_owned()))
+            .map(Self)
     }
 }
 

@@ -1,81 +1,70 @@
-//! Checks values against a JSON Schema here, or against a Standard Schema in its own library.
+//! Checks values against a JSON Schema here, or by a schema library's own code.
 
-use crate::error::{Handle, Result};
-use crate::field::Field;
+use std::rc::Rc;
+
+use futures::future::LocalBoxFuture;
+
 use crate::host::{Host, Millis};
+use crate::json::Document;
 use crate::json::schema::validate;
-use crate::json::{self, Document, Json};
-use crate::message::Value;
-use crate::time::{before, deadline};
+use crate::message::JsonText;
+use crate::wait::within;
+
+const MOST_ISSUES: usize = 10;
+
+/// A schema library's own validation, which also applies its defaults and transforms.
+pub type Validator = Rc<dyn Fn(&JsonText) -> LocalBoxFuture<'static, Result<JsonText, Vec<Issue>>>>;
+
+pub struct Issue {
+    /// Within the value, as in `.rows[2].id`.
+    pub path: String,
+    pub message: String,
+}
 
 #[derive(Clone)]
 pub struct Schema {
-    /// The JSON Schema that a model is shown.
-    pub json: String,
-    /// A Standard Schema's own validation, which also applies its defaults and transforms.
-    validate: Option<Handle>,
-}
-
-/// The host, and how long a schema's own validation, which may be async, is waited for.
-#[derive(Clone, Copy)]
-pub struct Checker<'a> {
-    pub host: &'a dyn Host,
-    pub timeout: Millis,
+    json: Rc<str>,
+    validator: Option<Validator>,
 }
 
 impl Schema {
-    pub fn read(field: &Field) -> Result<Self> {
-        Ok(Self { json: field.get("json").text()?, validate: field.get("validate").function()? })
+    pub fn new(json: &str, validator: Option<Validator>) -> Self {
+        Self { json: json.into(), validator }
     }
 
     pub fn plain(json: &str) -> Self {
-        Self { json: json.to_owned(), validate: None }
+        Self::new(json, None)
     }
 
-    pub fn read_optional(field: &Field) -> Result<Option<Self>> {
-        if field.is_set() { Self::read(field).map(Some) } else { Ok(None) }
+    /// The JSON Schema that a model is shown.
+    pub fn json(&self) -> &Rc<str> {
+        &self.json
     }
 
-    pub fn is_standard(&self) -> bool {
-        self.validate.is_some()
+    pub fn has_validator(&self) -> bool {
+        self.validator.is_some()
     }
 
-    /// The value as the schema gives it back, or its problems, one to a line.
+    /// The value as the schema gives it back, or its problems, one to a line, with paths that start with `name`.
     pub async fn check(
         &self,
-        checker: Checker<'_>,
-        value: Value,
+        value: JsonText,
         name: &str,
-    ) -> std::result::Result<Value, String> {
-        let Checker { host, timeout } = checker;
-        let Some(function) = self.validate else {
-            let (schema, document) = (Document::trusted(&self.json), Document::trusted(&value.json));
+        host: &Rc<dyn Host>,
+        timeout: Millis,
+    ) -> Result<JsonText, String> {
+        let Some(validator) = &self.validator else {
+            let (schema, document) = (Document::trusted(&self.json), Document::trusted(value.as_str()));
             let problems = validate(schema.root(), document.root(), name, host);
             return if problems.is_empty() { Ok(value) } else { Err(problems.join("\n")) };
         };
-        let reply = before(host, deadline(host, timeout), host.call(function, &json::encode(&value))).await;
-        let reply = reply.ok_or_else(|| format!("{name}: its validation timed out after {timeout} ms"))?;
-        let reply = reply.map_err(|thrown| format!("{name}: {}", thrown.message))?;
-        let document = Document::parse(&reply).map_err(|error| format!("{name}: {error}"))?;
-        let (issues, unusable) = (document.root().get("issues"), document.root().get("unusable"));
-        if unusable.is_set() {
-            return Err(format!("{name}: what its schema made of it cannot be used: {}", unusable.text()));
-        }
-        if !issues.is_set() {
-            return Ok(Value::read(document.root()));
-        }
-        let problems: Vec<_> = issues.items().take(10).map(|issue| describe(issue, name)).collect();
-        Err(problems.join("\n"))
+        let verdict = within(&**host, timeout, validator(&value)).await;
+        verdict.ok_or_else(|| format!("{name}: its validation timed out after {timeout} ms"))?.map_err(
+            |issues| {
+                let lines =
+                    issues.iter().take(MOST_ISSUES).map(|it| format!("{name}{}: {}", it.path, it.message));
+                lines.collect::<Vec<_>>().join("\n")
+            },
+        )
     }
-}
-
-fn describe(issue: Json, name: &str) -> String {
-    let mut path = name.to_owned();
-    for step in issue.get("path").items() {
-        path = match step.count() {
-            Some(index) => format!("{path}[{index}]"),
-            None => format!("{path}.{}", step.text()),
-        };
-    }
-    format!("{path}: {}", issue.get("message").text())
 }

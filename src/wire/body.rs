@@ -8,7 +8,6 @@ use super::{ChatRequest, Endpoint};
 use crate::history::fresh_call_id;
 use crate::json::{self, Pieces, fingerprint};
 use crate::message::Content;
-use crate::tool::is_legal_name;
 
 /// The list of messages, which is the body's last member.
 pub struct RequestBody {
@@ -51,7 +50,8 @@ impl RequestBody {
         let mut start = json::merged(settings, &endpoint.extra_body);
         start.pop();
         let comma = if start == "{" { "" } else { "," };
-        self.pieces.insert(0, format!("{start}{comma}\"{list}\":[").into());
+        start.extend([comma, "\"", list, "\":["]);
+        self.pieces.insert(0, start.into());
         self.pieces.push(if self.turn.is_some() { "]}]}" } else { "]}" }.into());
         Pieces(self.pieces)
     }
@@ -69,6 +69,13 @@ pub fn plain_id(id: &str) -> String {
         id,
         id.len() <= 64 && id.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-')),
     )
+}
+
+/// The names of tools that every provider accepts.
+pub fn is_legal_name(name: &str) -> bool {
+    name.len() <= 64
+        && name.bytes().next().is_some_and(|first| first.is_ascii_alphabetic() || first == b'_')
+        && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-'))
 }
 
 /// A model can call a tool by any name, or none. The history keeps it, but a provider would refuse it.

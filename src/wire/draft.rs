@@ -1,7 +1,6 @@
 //! A reply while it arrives. Nothing of it is in the context until it is whole.
 
 use crate::error::{Code, Error, Result};
-use crate::event::Delta;
 use crate::json::{Json, Kind, Partial, Unescaper, Writer};
 use crate::message::{Assistant, FinishReason, MAX_CALLS, Native, ToolCall};
 use crate::usage::Usage;
@@ -17,8 +16,16 @@ pub fn too_large() -> Error {
     Error::new(Code::LimitExceeded, format!("the reply is over {} MB", MAX_RESPONSE >> 20))
 }
 
+/// What a draft has just gained.
+#[derive(Clone, Copy)]
+pub enum DraftDelta<'a> {
+    Text(&'a str),
+    Reasoning(&'a str),
+    Args { id: &'a str, name: &'a str, text: &'a str },
+}
+
 pub trait Listener {
-    fn delta(&mut self, delta: Delta);
+    fn delta(&mut self, delta: DraftDelta);
 
     /// The id that a call will have, given the provider's, which may be empty or taken.
     fn call_id(&mut self, given: &str) -> String;
@@ -101,14 +108,14 @@ impl Draft {
     pub fn push_text(&mut self, piece: Json) {
         if let Some(added) = self.text.push(piece) {
             self.size = self.size.saturating_add(DELTA_OVERHEAD + added.len());
-            self.listener.delta(Delta::Text(added));
+            self.listener.delta(DraftDelta::Text(added));
         }
     }
 
     pub fn push_reasoning(&mut self, piece: Json) {
         if let Some(added) = self.reasoning.push(piece) {
             self.size = self.size.saturating_add(DELTA_OVERHEAD + added.len());
-            self.listener.delta(Delta::Reasoning(added));
+            self.listener.delta(DraftDelta::Reasoning(added));
         }
     }
 
@@ -147,7 +154,7 @@ impl Draft {
             let repeated = (id.len() + call.name.len()).saturating_sub(USUAL_ID_AND_NAME);
             self.size = self.size.saturating_add(DELTA_OVERHEAD + repeated + text.len());
             if self.size <= MAX_RESPONSE {
-                self.listener.delta(Delta::Args { id, name: &call.name, text });
+                self.listener.delta(DraftDelta::Args { id, name: &call.name, text });
             }
         }
     }

@@ -3,11 +3,24 @@
 use std::rc::Rc;
 
 use super::address::Address;
-use super::{PROTOCOLS, Protocol, Secrets};
-use crate::error::{Handle, Result};
-use crate::field::Field;
+use super::{Protocol, Secrets};
+use crate::error::{Code, Result, invalid_config};
 use crate::host::HttpRequest;
-use crate::json::{Kind, Pieces};
+use crate::json::{Document, Kind, Path, Pieces};
+use crate::read;
+
+/// An endpoint as the caller describes it.
+#[derive(Clone)]
+pub struct EndpointConfig {
+    pub protocol: &'static dyn Protocol,
+    pub model: String,
+    pub base_url: Option<String>,
+    pub api_key: Option<String>,
+    pub headers: Vec<(String, String)>,
+    /// Vendor options, as JSON.
+    pub body: Option<String>,
+    pub stream: bool,
+}
 
 pub struct Endpoint {
     pub protocol: &'static dyn Protocol,
@@ -15,40 +28,41 @@ pub struct Endpoint {
     pub address: Address,
     /// The protocol at the origin: the one party that gets native data back.
     pub issuer: Rc<str>,
-    pub key: ApiKey,
+    pub key: Option<String>,
     pub stream: bool,
     /// The caller's vendor options, as JSON. Empty if there are none.
     pub extra_body: String,
     headers: Vec<(String, String)>,
-    fetch: Option<Handle>,
 }
 
-pub enum ApiKey {
-    Fixed(Option<String>),
-    Function(Handle),
+impl EndpointConfig {
+    pub fn new(protocol: &'static dyn Protocol, model: String) -> Self {
+        Self { protocol, model, base_url: None, api_key: None, headers: Vec::new(), body: None, stream: true }
+    }
 }
 
 impl Endpoint {
-    pub fn read(config: &Field) -> Result<Self> {
-        let index = config.get("protocol").choice(&PROTOCOLS.map(Protocol::name))?;
-        let protocol = *PROTOCOLS.get(index).ok_or_else(|| config.get("protocol").expected("a protocol"))?;
-        let address = read_address(&config.get("baseURL"), protocol)?;
+    /// An error's message starts with the name of the option that is wrong.
+    pub fn new(config: EndpointConfig) -> Result<Self> {
+        let EndpointConfig { protocol, model, base_url, api_key, headers, body, stream } = config;
+        let address = Address::parse(base_url.as_deref().unwrap_or(protocol.default_base_url()).trim())
+            .ok_or_else(|| {
+                invalid_config("baseURL must start with http://, https:// or /, and hold no spaces")
+            })?;
+        if model.trim().is_empty() {
+            return Err(invalid_config("model must be a string that is not empty"));
+        }
         // Routes of one site can be proxies to different vendors, so there the path counts too.
         let place = if address.origin.is_empty() { address.public() } else { address.origin.clone() };
-        let key = config.get("apiKey");
         Ok(Self {
             protocol,
-            model: config.get("model").name()?,
+            model: model.trim().to_owned(),
             issuer: format!("{} {place}", protocol.name()).into(),
             address,
-            key: match key.as_function() {
-                Some(function) => ApiKey::Function(function),
-                None => ApiKey::Fixed(ApiKey::read(&key)?),
-            },
-            stream: config.get("stream").flag()?.unwrap_or(true),
-            extra_body: read_body(&config.get("body"))?,
-            headers: read_headers(&config.get("headers"))?,
-            fetch: config.get("fetch").function()?,
+            key: clean_key(&api_key.unwrap_or_default(), "apiKey")?,
+            stream,
+            extra_body: body.map_or(Ok(String::new()), checked_body)?,
+            headers: clean_headers(headers)?,
         })
     }
 
@@ -68,7 +82,7 @@ impl Endpoint {
         self.protocol.headers(self, key).into_iter().for_each(|(name, value)| set(name, value));
         self.headers.iter().for_each(|(name, value)| set(name, value.clone()));
         let method = if body.is_empty() { "GET" } else { "POST" };
-        HttpRequest { method, url: self.address.url(path), headers, body, fetch: self.fetch }
+        HttpRequest { method, url: self.address.url(path), headers, body }
     }
 
     /// All that a request with this key carries and nobody else should see.
@@ -82,54 +96,45 @@ impl Endpoint {
 
     /// The base URL as it may be shown. Some proxies take the key in their path.
     pub fn public_url(&self) -> String {
-        let key = if let ApiKey::Fixed(key) = &self.key { key.as_deref() } else { None };
-        self.secrets(key).without_keys(self.address.public().into()).into_owned()
+        self.secrets(self.key.as_deref()).without_keys(self.address.public().into()).into_owned()
     }
 }
 
-impl ApiKey {
-    /// An empty key is no key, as a local server needs none.
-    pub fn read(field: &Field) -> Result<Option<String>> {
-        let key = if field.is_set() { read_header_value(field)? } else { String::new() };
-        Ok((!key.is_empty()).then_some(key))
+/// An empty key is no key, as a local server needs none.
+pub fn clean_key(key: &str, name: &str) -> Result<Option<String>> {
+    Ok(Some(clean_header_value(key, &Path::Root(name))?).filter(|key| !key.is_empty()))
+}
+
+fn checked_body(body: String) -> Result<String> {
+    let document = Document::trusted(&body);
+    let root = document.root();
+    if root.kind() != Kind::Object {
+        return Err(read::expected("an object", root, &Path::Root("body"), Code::InvalidConfig));
+    }
+    match ["messages", "input", "contents"].into_iter().find(|key| root.get(key).kind() != Kind::Absent) {
+        Some(key) => Err(invalid_config(format!("body.{key} cannot be set: it holds the context"))),
+        None => Ok(body),
     }
 }
 
-fn read_address(field: &Field, protocol: &dyn Protocol) -> Result<Address> {
-    let text = if field.is_set() { field.name()? } else { protocol.default_base_url().to_owned() };
-    Address::parse(&text)
-        .ok_or_else(|| field.error("must start with http://, https:// or /, and hold no spaces"))
-}
-
-fn read_body(field: &Field) -> Result<String> {
-    field.each_member(&mut |key, member| match key {
-        "messages" | "input" | "contents" => Err(member.error("cannot be set: it holds the context")),
-        _ => Ok(()),
-    })?;
-    Ok(if field.json.kind() == Kind::Object { field.json.to_json() } else { String::new() })
-}
-
-fn read_headers(field: &Field) -> Result<Vec<(String, String)>> {
-    let mut headers = Vec::new();
-    field.each_member(&mut |name, value| {
+fn clean_headers(mut headers: Vec<(String, String)>) -> Result<Vec<(String, String)>> {
+    for (name, value) in &mut headers {
         let is_token = |byte: u8| byte.is_ascii_alphanumeric() || b"!#$%&'*+-.^_`|~".contains(&byte);
         if name.is_empty() || !name.bytes().all(is_token) {
-            return Err(field.error("has a name that is not legal for a header"));
+            return Err(invalid_config("headers has a name that is not legal for a header"));
         }
-        headers.push((name.to_ascii_lowercase(), read_header_value(value)?));
-        Ok(())
-    })?;
+        *value = clean_header_value(value, &Path::Key(&Path::Root("headers"), name))?;
+        name.make_ascii_lowercase();
+    }
     Ok(headers)
 }
 
 /// Checked here because `fetch` would quote the value in its own error.
-fn read_header_value(field: &Field) -> Result<String> {
-    let text = field.text()?;
+fn clean_header_value(text: &str, path: &Path) -> Result<String> {
     let value = text.trim_matches(|letter: char| letter.is_whitespace() || letter == '\u{feff}');
     if !value.bytes().all(|byte| matches!(byte, b' '..=b'~')) {
-        return Err(
-            field.error("holds a line break or a character outside ASCII, which a header cannot carry")
-        );
+        let problem = "holds a line break or a character outside ASCII, which a header cannot carry";
+        return Err(invalid_config(format!("{path} {problem}")));
     }
     Ok(value.to_owned())
 }

@@ -1,7 +1,7 @@
 //! Gives each provider's way of failing a code, by what it means and not by its status alone.
 
 use crate::error::{Code, Error};
-use crate::host::{Headers, Millis};
+use crate::host::Millis;
 use crate::json::{Document, Json, Kind};
 
 /// Phrases in lower case, the most telling first. Credit runs out with a 429 or a 400, and a bad key can
@@ -46,23 +46,42 @@ const PHRASES: [(Code, &[&str]); 3] = [
     (Code::Auth, &["api_key_invalid", "invalid_api_key", "incorrect api key", "authentication_error"]),
 ];
 
+/// What a failed response's headers say about trying again.
+#[derive(Clone, Copy, Default)]
+pub struct RetryHints {
+    delay: Option<Millis>,
+    should_retry: Option<bool>,
+}
+
+impl RetryHints {
+    /// `time_until` gives the milliseconds from now until a date.
+    pub fn read(
+        header: &dyn Fn(&str) -> Option<String>,
+        time_until: &dyn Fn(&str) -> Option<Millis>,
+    ) -> Self {
+        let read = |name, power| parse_scaled(&header(name)?, power);
+        // Azure sends a `retry-after-ms` of 0 beside a `retry-after` of 1.
+        let precise = read("retry-after-ms", 0).filter(|&delay| delay > 0);
+        Self {
+            delay: precise.or_else(|| read("retry-after", 3)).or_else(|| time_until(&header("retry-after")?)),
+            should_retry: header("x-should-retry").and_then(|value| value.parse().ok()),
+        }
+    }
+}
+
 /// The failure that a response other than 2xx stands for.
-pub fn http_failure(status: u16, headers: &dyn Headers, body: &[u8], date: Millis) -> Error {
+pub fn http_failure(status: u16, hints: RetryHints, body: &[u8]) -> Error {
     let text = String::from_utf8_lossy(body);
     let document = Document::trusted(&text);
     let root = document.root().first().or(document.root());
-    let mut error = if status < 400 {
+    let error = if status < 400 {
         Error::new(Code::BadRequest, "a redirect, which is not followed: set baseURL to where it leads")
     } else {
         describe(root.get("error").or(root), u64::from(status), text.trim())
     };
-    error.status = Some(status.into());
-    error.retry_after = server_delay(headers, date).or(error.retry_after);
-    match headers.get("x-should-retry").as_deref() {
-        Some("true") => error.retryable = true,
-        Some("false") => error.retryable = false,
-        _ => {}
-    }
+    let delay = hints.delay.or(error.retry_after_ms());
+    let is_retryable = hints.should_retry.unwrap_or(error.is_retryable());
+    let error = error.with_status(Some(status.into())).with_retry_after(delay).with_retryable(is_retryable);
     error.prefixed(&format!("HTTP {status}"))
 }
 
@@ -97,13 +116,12 @@ fn describe(report: Json, status: u64, fallback: &str) -> Error {
     }
     let [kind, code, details] = ["type", "code", "details"].map(|key| report.get(key).raw());
     let (code, retryable) = classify(status, &format!("{kind} {code} {details} {message}"));
-    let mut error = Error::new(code, message).retryable(retryable);
-    error.status = (status > 0).then_some(status);
-    error.retry_after = report
+    let delay = report
         .get("details")
         .items()
         .find_map(|detail| parse_scaled(detail.get("retryDelay").text().strip_suffix('s')?, 3));
-    error
+    let error = Error::new(code, message).with_retryable(retryable);
+    error.with_status((status > 0).then_some(status)).with_retry_after(delay)
 }
 
 /// The code for a failure, and whether trying again can help. `status` is 0 where there is none.
@@ -126,13 +144,6 @@ pub fn classify(status: u64, evidence: &str) -> (Code, bool) {
         400..=408 | 410..=499 => (Code::BadRequest, false),
         _ => (Code::Provider, true),
     }
-}
-
-fn server_delay(headers: &dyn Headers, date: Millis) -> Option<Millis> {
-    let read = |name, power| parse_scaled(&headers.get(name)?, power);
-    // Azure sends a `retry-after-ms` of 0 beside a `retry-after` of 1.
-    let precise = read("retry-after-ms", 0).filter(|&delay| delay > 0);
-    precise.or_else(|| read("retry-after", 3)).or_else(|| headers.date("retry-after")?.checked_sub(date))
 }
 
 fn parse_scaled(number: &str, power: i64) -> Option<u64> {

@@ -20,21 +20,26 @@ mod sse;
 mod strict;
 mod version;
 
-pub use draft::{Draft, Listener, MAX_RESPONSE, Reply, too_large};
-pub use endpoint::{ApiKey, Endpoint};
-pub use failure::{classify, http_failure};
+pub use body::is_legal_name;
+pub use draft::{Draft, DraftDelta, Listener, MAX_RESPONSE, Reply, too_large};
+pub use endpoint::{Endpoint, EndpointConfig, clean_key};
+pub use failure::{RetryHints, classify, http_failure};
 pub use output_schema::{WRAPPER_KEY, needs_wrapper};
 pub use payloads::Payloads;
 pub use reader::Reader;
-pub use request::{ChatRequest, Effort, Generation, ToolChoice};
+pub use request::{ChatRequest, Effort, Generation, ToolChoice, ToolDescription};
 pub use secrets::Secrets;
+#[cfg(feature = "internals")]
 pub use sse::EventSource;
 
 use crate::error::Result;
 use crate::json::{Json, Pieces};
 
-const PROTOCOLS: [&dyn Protocol; 4] =
-    [&openai_chat::OpenAiChat, &openai_responses::OpenAiResponses, &anthropic::Anthropic, &gemini::Gemini];
+pub const OPENAI_CHAT: &dyn Protocol = &openai_chat::OpenAiChat;
+pub const OPENAI_RESPONSES: &dyn Protocol = &openai_responses::OpenAiResponses;
+pub const ANTHROPIC: &dyn Protocol = &anthropic::Anthropic;
+pub const GEMINI: &dyn Protocol = &gemini::Gemini;
+pub const PROTOCOLS: [&dyn Protocol; 4] = [OPENAI_CHAT, OPENAI_RESPONSES, ANTHROPIC, GEMINI];
 
 pub trait Protocol {
     /// The value of the `protocol` option.

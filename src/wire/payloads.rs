@@ -34,7 +34,7 @@ impl Payloads {
                 format!("the reply cannot be read: {}", SyntaxError::TooDeep),
             )),
             Err(_) if is_last => Err(cut_off()),
-            Err(_) => Err(not_a_reply(bytes).retryable(true)),
+            Err(_) => Err(not_a_reply(bytes).with_retryable(true)),
         }
     }
 }

@@ -1,37 +1,76 @@
 //! One request to a model, before it has a protocol.
 
+use std::cell::OnceCell;
 use std::rc::Rc;
 
-use crate::error::Result;
-use crate::field::Field;
-use crate::json::Kind;
+use crate::json::{Raw, Writer};
 use crate::message::{Role, SharedMessage, estimate_text};
 use crate::scope::Scopes;
-use crate::tool::Tool;
 
+/// What a [`ChatModel`](crate::ChatModel) is asked.
 #[derive(Clone, Default)]
 pub struct ChatRequest {
-    /// The agent's system prompt, if it has one, is the first.
+    /// The conversation. The agent's system prompt, if it has one, is the first message.
     pub messages: Vec<SharedMessage>,
-    pub tools: Vec<Rc<Tool>>,
+    /// The tools that the model may call.
+    pub tools: Vec<Rc<ToolDescription>>,
+    /// Whether it must call one.
     pub tool_choice: Option<ToolChoice>,
-    pub generation: Generation,
-    /// The JSON Schema of the answer.
-    pub output_schema: Option<String>,
+    /// The JSON Schema of the answer, if the agent has an output schema.
+    pub output_schema: Option<Rc<str>>,
+    pub(crate) generation: Generation,
     /// Labels on the run itself, beside those on the messages.
-    pub run_scopes: Scopes,
+    pub(crate) run_scopes: Scopes,
+}
+
+/// What a model is told of a tool.
+pub struct ToolDescription {
+    /// What the model calls it by.
+    pub name: String,
+    /// What it does, and when to use it.
+    pub description: Rc<str>,
+    /// The JSON Schema of its arguments.
+    pub parameters: Rc<str>,
+    tokens: OnceCell<u64>,
+}
+
+impl ToolDescription {
+    pub(crate) fn new(name: String, description: Rc<str>, parameters: Rc<str>) -> Self {
+        Self { name, description, parameters, tokens: OnceCell::new() }
+    }
+
+    /// Each protocol has its own key for the schema.
+    pub(crate) fn write_fields(&self, schema_key: &str, out: &mut Writer) {
+        out.field("name", &self.name)
+            .field("description", &*self.description)
+            .field(schema_key, Raw(&self.parameters));
+    }
+
+    fn estimate_tokens(&self) -> u64 {
+        *self.tokens.get_or_init(|| estimate_text(&self.description) + estimate_text(&self.parameters))
+    }
 }
 
 impl ChatRequest {
+    /// The most tokens that the reply may have, if the agent sets that.
+    pub fn max_tokens(&self) -> Option<u64> {
+        self.generation.max_tokens
+    }
+
+    /// The agent's temperature, if it sets one.
+    pub fn temperature(&self) -> Option<f64> {
+        self.generation.temperature.as_ref()?.parse().ok()
+    }
+
     /// Every label in the request.
-    pub fn scopes(&self) -> Scopes {
+    pub(crate) fn scopes(&self) -> Scopes {
         let mut scopes = self.run_scopes.clone();
         self.messages.iter().for_each(|message| scopes.add(&message.scopes));
         scopes
     }
 
     /// The system messages among the first `count`, for protocols that take them apart from the others.
-    pub fn system_text(&self, count: usize) -> Option<String> {
+    pub(crate) fn system_text(&self, count: usize) -> Option<String> {
         let mut text = String::new();
         for message in self.messages.iter().take(count) {
             if let Role::System(content) = &message.role {
@@ -42,11 +81,8 @@ impl ChatRequest {
         Some(text).filter(|text| !text.trim_ascii().is_empty())
     }
 
-    pub fn estimate_tokens(&self) -> u64 {
-        let tools = self
-            .tools
-            .iter()
-            .map(|tool| estimate_text(&tool.description) + estimate_text(&tool.parameters.json));
+    pub(crate) fn estimate_tokens(&self) -> u64 {
+        let tools = self.tools.iter().map(|tool| tool.estimate_tokens());
         self.messages.iter().map(SharedMessage::estimate_tokens).chain(tools).sum()
     }
 }
@@ -60,7 +96,8 @@ pub struct Generation {
     pub reasoning: Option<Effort>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Effort {
     None,
     Low,
@@ -69,15 +106,6 @@ pub enum Effort {
 }
 
 impl Effort {
-    const ALL: [Self; 4] = [Self::None, Self::Low, Self::Medium, Self::High];
-
-    pub fn read(field: &Field) -> Result<Option<Self>> {
-        if !field.is_set() {
-            return Ok(None);
-        }
-        Ok(Self::ALL.get(field.choice(&Self::ALL.map(Self::name))?).copied())
-    }
-
     /// In tokens, for the models that take no level.
     pub fn budget(self) -> u64 {
         match self {
@@ -98,36 +126,27 @@ impl Effort {
     }
 }
 
-#[derive(Clone, PartialEq, Eq)]
+/// Whether a model may, must or must not call a tool.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum ToolChoice {
+    /// The model decides.
     Auto,
+    /// It must answer in words.
     None,
+    /// It must call some tool.
     Required,
+    /// It must call the tool with this name.
     Named(String),
 }
 
 impl ToolChoice {
-    pub fn read(field: &Field) -> Result<Option<Self>> {
-        Ok(Some(match field.json.kind() {
-            Kind::Absent | Kind::Null => return Ok(None),
-            Kind::Object => {
-                field.object(&["name"])?;
-                Self::Named(field.get("name").name()?)
-            }
-            _ => match field.choice(&["auto", "none", "required"])? {
-                0 => Self::Auto,
-                1 => Self::None,
-                _ => Self::Required,
-            },
-        }))
-    }
-
-    pub fn is_forced(&self) -> bool {
+    pub(crate) fn is_forced(&self) -> bool {
         matches!(self, Self::Required | Self::Named(_))
     }
 
     /// The option's word for it. A named tool is one that is required.
-    pub fn mode(&self) -> &'static str {
+    pub(crate) fn mode(&self) -> &'static str {
         match self {
             Self::Auto => "auto",
             Self::None => "none",

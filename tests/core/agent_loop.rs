@@ -1,7 +1,6 @@
 //! The loop: its events, its calls and its hooks.
 
-use agentfold::error::Code;
-use agentfold::message::Message;
+use agentfold::Code;
 use serde_json::{Value, json};
 
 use crate::sim::{Response, World, calls, say, with};
@@ -147,11 +146,11 @@ fn steering_is_taken_up_before_the_next_step_even_after_an_answer() {
     let provider = world.provider(vec![say("One two").paced(5), say("Three")]);
     let mut run = world.start(json!({ "model": provider.model() }), "Go", &world.context());
     run.until_event("text_delta");
-    assert!(run.session.steer(Message::user("More".into())));
+    assert!(run.steer("More"));
     let run = run.finish();
     let contents: Vec<_> = run.messages().iter().map(|message| message["content"].clone()).collect();
     assert_eq!(contents, ["Go", "One two", "More", "Three"]);
-    assert!(!run.session.steer(Message::user("Late".into())));
+    assert!(!run.steer("Late"));
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use agentfold::error::Code;
+use agentfold::Code;
 use serde_json::{Value, json};
 
 use crate::folding::unfold;
@@ -11,10 +11,7 @@ use crate::sim::{Provider, Response, Run, World, calls, say, with};
 use crate::tree::nodes;
 
 pub fn as_tool(world: &World, name: &str, agent: Value) -> Value {
-    with(
-        world.tool(name),
-        json!({ "$isChild": true, "execute": world.hook(move |_| json!({ "agent": agent })) }),
-    )
+    with(world.tool(name), json!({ "$child": world.hook(move |_| json!({ "agent": agent })) }))
 }
 
 /// Calls each of `tools` once, and then repeats the last result.
@@ -77,7 +74,7 @@ fn an_abort_and_the_budget_reach_any_depth() {
     );
     let mut run = world.start(agent.clone(), "Go", &world.context());
     run.until(|_| !world.trace().is_empty());
-    run.session.abort();
+    run.abort();
     assert!(run.finish().results()[0].contains("outcome is unknown"));
     assert_eq!(world.trace(), ["start look", "cancel look"]);
 
@@ -121,7 +118,7 @@ fn an_agent_that_calls_itself_without_end_meets_the_nesting_limit() {
     let own = agent.clone();
     let tool = with(
         as_tool(&world, "child", json!({})),
-        json!({ "execute": world.hook(move |_| json!({ "agent": *own.borrow() })) }),
+        json!({ "$child": world.hook(move |_| json!({ "agent": *own.borrow() })) }),
     );
     agent.replace(json!({ "model": delegator(&world, &["child"], "{}").model(), "tools": [tool] }));
     let options = agent.borrow().clone();

@@ -1,19 +1,14 @@
 //! The history, outside a run.
 
-use agentfold::error::{Code, Result};
-use agentfold::field::Field;
-use agentfold::history::SharedHistory;
-use agentfold::json::Document;
-use agentfold::message::Message;
+use agentfold::internals::history::SharedHistory;
+use agentfold::internals::read_messages;
+use agentfold::{Code, Result};
 use serde_json::{Value, json};
 
 use crate::sim::{World, messages};
 
 pub fn add(world: &World, context: &SharedHistory, list: Value) -> Result<()> {
-    let text = list.to_string();
-    let list =
-        Field::new(Document::trusted(&text).root(), "messages", Code::InvalidInput).list(Message::read)?;
-    context.borrow_mut().add(list, world)
+    context.borrow_mut().add(read_messages(&list.to_string())?, world)
 }
 
 pub fn user(text: &str) -> Value {
@@ -42,7 +37,7 @@ fn restoring_keeps_the_branch_that_it_leaves() {
     assert_eq!(messages(&context), [user("one"), user("other")]);
     context.borrow_mut().restore(&left).unwrap();
     assert_eq!(messages(&context), [user("one"), user("two")]);
-    assert_eq!(context.borrow_mut().restore("1-0").unwrap_err().code, Code::InvalidInput);
+    assert_eq!(context.borrow_mut().restore("1-0").unwrap_err().code(), Code::InvalidInput);
 }
 
 #[test]
@@ -53,7 +48,7 @@ fn a_result_without_its_call_is_refused_and_nothing_is_added() {
         json!([asking(&["a"]), answer("a", "x"), answer("a", "again")]),
         json!([asking(&["a"]), user("hi"), answer("a", "late")]),
     ] {
-        assert!(add(&world, &context, bad).unwrap_err().message.contains(r#"toolCallId "a""#));
+        assert!(add(&world, &context, bad).unwrap_err().message().contains(r#"toolCallId "a""#));
         assert!(messages(&context).is_empty());
     }
 }
@@ -105,6 +100,6 @@ fn a_bad_message_is_named_by_its_path() {
         ),
     ] {
         let error = add(&world, &context, json!([message])).unwrap_err();
-        assert!(error.message.starts_with(expected), "{error}");
+        assert!(error.message().starts_with(expected), "{error}");
     }
 }

@@ -3,8 +3,8 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use agentfold::error::Code;
-use agentfold::history::SharedHistory;
+use agentfold::Code;
+use agentfold::internals::history::SharedHistory;
 use serde_json::{Map, Value, json};
 
 use crate::children::{as_tool, delegator, function};
@@ -153,7 +153,7 @@ fn an_abort_at_any_moment_leaves_the_store_as_memory_has_it() {
         let (world, store) = (World::new(), Store::default());
         let mut run = go_on(&world, &busy_agent(&world, &Executions::default()), &store, &store.open(&world));
         run.until(|_| world.now() >= moment);
-        run.session.abort();
+        run.abort();
         let reopened = (run.finish(), store.open(&world));
         assert_eq!(reopened.0.context.borrow().to_json(), reopened.1.borrow().to_json());
         assert!(!reopened.1.borrow().is_interrupted());
@@ -181,6 +181,6 @@ fn a_damaged_or_newer_record_is_named() {
         [(r#"{"version":2}"#, "[0].version is 2, which only a newer"), (r#"{"vers"#, "[0] cannot be read")]
     {
         let error = World::new().context().borrow_mut().load_record(record).unwrap_err();
-        assert!(error.code == Code::Store && error.message.contains(cause), "{error}");
+        assert!(error.code() == Code::Store && error.message().contains(cause), "{error}");
     }
 }

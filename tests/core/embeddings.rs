@@ -1,6 +1,6 @@
 //! Embeddings: batches, order and fallback. The package's tests play the recordings, floats and all.
 
-use agentfold::error::Code;
+use agentfold::Code;
 use serde_json::{Value, json};
 
 use crate::sim::{Provider, Response, Run, World};

@@ -1,7 +1,6 @@
 //! However a run or a child ends, its events tell of all that its history holds, and it leaves nothing open.
 
-use agentfold::error::Code;
-use agentfold::message::Message;
+use agentfold::Code;
 use serde_json::{Value, json};
 
 use crate::children::{as_tool, delegator, function};
@@ -35,7 +34,7 @@ fn slow_function(world: &World) -> Value {
 fn abort_in_slow_function(world: &World, program: Value) -> Run {
     let mut run = world.start(program, "Go", &world.context());
     assert!(run.until(|_| !world.trace().is_empty()));
-    run.session.abort();
+    run.abort();
     run.finish()
 }
 
@@ -89,7 +88,7 @@ fn a_fold_that_an_abort_leaves_in_the_history_has_its_event() {
     let mut run =
         world.begin(agent, json!({ "input": "Go", "store": store.link(&world) }), &store.open(&world));
     assert!(run.until(|run| run.context.borrow().to_json().contains("Folded")));
-    run.session.abort();
+    run.abort();
     assert_eq!(run.finish().events_of("fold").len(), 1);
 }
 
@@ -98,7 +97,7 @@ fn a_workflow_refuses_steering_before_its_first_poll_too() {
     let world = World::new();
     let workflow = json!({ "workflow": { "sequence": [function(&world, Value::clone)] } });
     let run = world.start(workflow, "Go", &world.context());
-    assert!(!run.session.steer(Message::user("Hurry".into())));
+    assert!(!run.steer("Hurry"));
 }
 
 #[test]

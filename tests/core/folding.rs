@@ -1,8 +1,8 @@
 //! Long runs stay within the window, and lose nothing.
 
-use agentfold::error::Code;
-use agentfold::history::{History, SharedHistory};
-use agentfold::json;
+use agentfold::Code;
+use agentfold::internals::history::{History, SharedHistory};
+use agentfold::internals::json;
 use serde_json::{Value, json};
 
 use crate::context::{add, user};

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use agentfold::history::SharedHistory;
+use agentfold::internals::history::SharedHistory;
 use serde_json::{Value, json};
 
 use crate::sim::{Response, World, messages, with};

@@ -1,6 +1,6 @@
 //! Aborts and time-outs: each cancels what was under way, and leaves a history that the next run can use.
 
-use agentfold::error::Code;
+use agentfold::Code;
 use serde_json::{Value, json};
 
 use crate::sim::{Ending, World, calls, say, with};
@@ -33,7 +33,7 @@ fn after_an_abort_at_any_moment_the_context_serves_a_new_run() {
         if !run.until(|_| world.now() >= moment) {
             break;
         }
-        run.session.abort();
+        run.abort();
         assert!(run.poll(), "an abort waits for nothing");
         assert_eq!((&run.result()["status"], provider.open_connections()), (&json!("aborted"), 0));
         assert_eq!(run.events_of("tool_call").len(), run.events_of("tool_result").len());
@@ -54,7 +54,7 @@ fn an_abort_tells_a_call_that_started_from_one_that_did_not() {
     let agent = json!({ "model": provider.model(), "tools": [world.tool("pay")], "scheduling": "serial" });
     let mut run = world.start(agent, "Go", &world.context());
     run.until_event("tool_call");
-    run.session.abort();
+    run.abort();
     let results = run.finish().results();
     assert!(results[0].contains("outcome is unknown"));
     assert_eq!(results[1], "This call was not run.");
@@ -109,7 +109,7 @@ fn a_second_run_and_a_write_are_refused_until_the_first_ends() {
     let first = world.start(json!({ "model": provider.model() }), "Go", &context);
     let second = world.start(json!({ "model": provider.model() }), "Me too", &context).finish();
     assert_eq!(second.error().code, Code::ContextBusy);
-    assert_eq!(context.borrow_mut().restore("root").unwrap_err().code, Code::ContextBusy);
+    assert_eq!(context.borrow_mut().restore("root").unwrap_err().code(), Code::ContextBusy);
     assert_eq!(first.finish().messages().len(), 2);
     context.borrow_mut().restore("root").unwrap();
 }

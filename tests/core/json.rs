@@ -1,6 +1,6 @@
 //! Our JSON against serde_json's.
 
-use agentfold::json::{self, Document};
+use agentfold::internals::json::{self, Document};
 use fastrand::Rng;
 use serde_json::{Value, json};
 

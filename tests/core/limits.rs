@@ -56,8 +56,8 @@ fn a_slot_comes_back_after_an_abort_or_an_error() {
         world.provider(vec![say("a b").cut(1, Ending::Hang), Response::error(500, "no"), say("ok")]);
     let model = provider.model_with(json!({ "limits": { "concurrency": 1 } }));
     let mut runs = ["holder", "waiter", "failing", "last"].map(|name| start(&world, &model, name));
-    runs[0].session.abort();
-    runs[1].session.abort();
+    runs[0].abort();
+    runs[1].abort();
     world.finish_all(&mut runs);
     assert_eq!(order(&provider), ["holder", "failing", "last"]);
     assert!(world.now() < 100);

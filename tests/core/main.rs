@@ -5,6 +5,7 @@
 mod agent_loop;
 mod children;
 mod context;
+mod definitions;
 mod durability;
 mod echoes;
 mod embeddings;
@@ -13,6 +14,7 @@ mod folding;
 mod hand_off;
 mod interruptions;
 mod json;
+mod library;
 mod limits;
 mod openai_chat;
 mod output;

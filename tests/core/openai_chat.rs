@@ -1,6 +1,6 @@
 //! Chat Completions: what we send, and the deviations that no recording shows.
 
-use agentfold::error::Code;
+use agentfold::Code;
 use serde_json::{Value, json};
 
 use crate::context::{answer, asking, user};

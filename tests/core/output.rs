@@ -1,7 +1,7 @@
 //! Structured output, and values that grow as they stream.
 
-use agentfold::error::Code;
-use agentfold::json::{Partial, Writer};
+use agentfold::Code;
+use agentfold::internals::json::{Partial, Writer};
 use fastrand::Rng;
 use serde_json::{Value, json};
 

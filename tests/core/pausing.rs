@@ -1,8 +1,7 @@
 //! Approvals, and results that the caller supplies.
 
-use agentfold::error::Code;
-use agentfold::history::{History, SharedHistory};
-use agentfold::message::Message;
+use agentfold::Code;
+use agentfold::internals::history::{History, SharedHistory};
 use serde_json::{Value, json};
 
 use crate::children::{as_tool, delegator, function};
@@ -141,7 +140,7 @@ fn a_resumed_run_keeps_its_limits_and_what_steered_it_and_a_final_answer_sends_n
     let agent = payer(&world, &["pay"]);
     let mut run = world.start(with(agent.clone(), json!({ "maxSteps": 1 })), "Go", &world.context());
     run.poll();
-    run.session.steer(Message::user("Hurry".into()));
+    run.steer("Hurry");
     let context = run.finish().context;
     let run = decide(&world, &agent, &context, json!({ pending_ids(&context).remove(0): true }));
     assert_eq!([&run.result()["status"], &run.messages()[3]["content"]], ["max_steps", "Hurry"]);

@@ -1,6 +1,6 @@
 //! What is particular to Responses, Anthropic and Gemini, beyond the recordings. The replies here are synthetic.
 
-use agentfold::error::Code;
+use agentfold::Code;
 use serde_json::{Value, json};
 
 use crate::hand_off::{refusal, signed_step, step};

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use agentfold::error::Code;
+use agentfold::Code;
 use fastrand::Rng;
 use serde_json::{Value, json};
 

@@ -1,6 +1,6 @@
 //! Requests avoid what a vendor is known to refuse, and its refusals get the right code.
 
-use agentfold::error::Code;
+use agentfold::Code;
 use serde_json::{Value, json};
 
 use crate::context::{answer, asking, user};

@@ -1,6 +1,6 @@
 //! Retry by meaning, fallback, roles and budgets.
 
-use agentfold::error::Code;
+use agentfold::Code;
 use serde_json::{Value, json};
 
 use crate::sim::{EPOCH, Ending, Provider, Response, Run, World, calls, say, with};
@@ -114,7 +114,7 @@ fn an_abort_ends_a_wait_at_once() {
     let provider = world.provider(vec![Response::error(429, "wait").header("retry-after", "30")]);
     let mut run = world.start(json!({ "model": provider.model() }), "Go", &world.context());
     run.until_event("retry");
-    run.session.abort();
+    run.abort();
     assert_eq!((&run.finish().result()["status"], world.now()), (&json!("aborted"), 0));
 }
 

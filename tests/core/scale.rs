@@ -1,6 +1,6 @@
 //! The widest step and long runs. Work that grew with the cube of their size would take these hours.
 
-use agentfold::history::History;
+use agentfold::internals::history::History;
 use serde_json::{Value, json};
 
 use crate::children::{as_tool, function};

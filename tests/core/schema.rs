@@ -1,7 +1,7 @@
 //! JSON Schema: the official suite, draft-07, and the wording of problems.
 
-use agentfold::json::schema::{check, validate};
-use agentfold::json::{Document, Path};
+use agentfold::internals::json::schema::{check, validate};
+use agentfold::internals::json::{Document, Path};
 use serde_json::{Value, json};
 
 use crate::outside_data::{announce, entries, folder, read_json};

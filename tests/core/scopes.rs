@@ -5,8 +5,8 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use agentfold::error::Code;
-use agentfold::host::Thrown;
+use agentfold::Code;
+use agentfold::internals::js::Thrown;
 use fastrand::Rng;
 use serde_json::{Value, json};
 

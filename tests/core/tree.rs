@@ -3,9 +3,9 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use agentfold::error::Code;
-use agentfold::history::{History, SharedHistory};
-use agentfold::json::Writer;
+use agentfold::Code;
+use agentfold::internals::history::{History, SharedHistory};
+use agentfold::internals::json::Writer;
 use serde_json::{Value, json};
 
 use crate::context::{add, answer, asking, user};
@@ -133,7 +133,7 @@ fn damaged_json_is_refused_with_its_cause() {
         let mut saved: Value = serde_json::from_str(&context.borrow().to_json()).unwrap();
         *saved.pointer_mut(pointer).unwrap() = value;
         let error = History::from_json(&saved.to_string()).err().unwrap();
-        assert!(error.code == Code::InvalidInput && error.message.starts_with(cause), "{error}");
+        assert!(error.code() == Code::InvalidInput && error.message().starts_with(cause), "{error}");
     }
 }
 

@@ -1,6 +1,6 @@
 //! Damages a sample from a seed. Most changes keep it JSON, so that they get past the syntax.
 
-use agentfold::json::{Document, Json, Kind};
+use agentfold::internals::json::{Document, Json, Kind};
 use fastrand::Rng;
 
 const ODD_VALUES: [&str; 16] = [

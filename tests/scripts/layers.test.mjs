@@ -62,9 +62,49 @@ test("a Rust module imports only from those above it in src/lib.rs", () => {
   assert.deepEqual(againstTheOrder, []);
 });
 
-test("only src/js knows JavaScript", () => {
-  const knowing = rustFiles.filter(({ text }) => /\b(wasm_bindgen|js_sys|web_sys|gloo_net)/.test(text));
+test("only the binding and the web host know JavaScript", () => {
+  const knowing = rustFiles.filter(({ text }) => /\b(wasm_bindgen|js_sys|web_sys|gloo_)/.test(text));
+  assert.deepEqual(new Set(knowing.map(({ path }) => topOf(path))), new Set(["js", "platform", "web"]));
+});
+
+test("only the binding knows of callbacks and envelopes", () => {
+  const knowing = rustFiles.filter(({ text }) => /\b(Callback|Thrown|Held)\b|"held"/.test(text));
   assert.deepEqual(new Set(knowing.map(({ path }) => topOf(path))), new Set(["js"]));
+});
+
+/** The files that import themselves, directly or through others. `imports` maps a file to those that it imports. */
+function filesInCircles(imports) {
+  return [...imports.keys()].filter((start) => {
+    const reached = new Set(imports.get(start));
+    for (const file of reached) {
+      for (const next of imports.get(file) ?? []) reached.add(next);
+    }
+    return reached.has(start);
+  });
+}
+
+for (const folder of ["run", "agent", "workflow", "tool"]) {
+  test(`the files of src/${folder} import each other by name, and in no circle`, () => {
+    const files = sourcesIn(`src/${folder}`, ".rs");
+    const imports = new Map(files.map(({ path, text }) => [topOf(path), captures(text, /super::(\w+|\{)/g)]));
+    const unnamed = [...imports.values()].flat().filter((imported) => !imports.has(imported));
+
+    assert.deepEqual(unnamed, []);
+    assert.deepEqual(filesInCircles(imports), []);
+  });
+}
+
+test("the files of the face import each other in no circle, not even for types", () => {
+  const imports = new Map();
+  for (const { path, text } of sourcesIn("pkg-template", ".ts")) {
+    const targets = captures(text, /from "(\.[^"]+)\.js"/g);
+    imports.set(
+      path,
+      targets.map((target) => `${posix.join(posix.dirname(path), target)}.ts`),
+    );
+  }
+  assert.ok(imports.get("agent.ts").includes("run.ts"));
+  assert.deepEqual(filesInCircles(imports), []);
 });
 
 test("a folder of the face imports the main entry's modules, and only the folders below it", () => {

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use std::ops::RangeInclusive;
 use std::rc::Rc;
 
-use agentfold::host::Millis;
+use agentfold::Millis;
 use fastrand::Rng;
 
 use crate::checks::{Check, effects};

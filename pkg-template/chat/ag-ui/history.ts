@@ -1,7 +1,7 @@
 // A transcript as AG-UI's messages and interrupts.
 
-import type { Pending } from "../../types/events.js";
 import type { Part } from "../../types/messages.js";
+import type { Pending } from "../../types/pending.js";
 import { textOf, toText } from "../content.js";
 import type { Fields } from "../shape.js";
 import type { ShownCall, ShownMessage, ShownStep } from "../transcript.js";

@@ -127,9 +127,8 @@ impl MessageDecoder {
             "refusal" => FinishReason::Refusal,
             "pause_turn" => FinishReason::Unfinished,
             "schema_enforcement_failed" => {
-                return Err(
-                    Error::new(Code::Provider, "the reply could not be held to its schema").retryable(true)
-                );
+                return Err(Error::new(Code::Provider, "the reply could not be held to its schema")
+                    .with_retryable(true));
             }
             _ => FinishReason::Other,
         });

@@ -21,7 +21,7 @@ pub fn preamble(request: &ChatRequest) -> String {
                 for (index, tool) in request.tools.iter().enumerate() {
                     let is_end = system.is_none() && index + 1 == request.tools.len();
                     out.object(|out| {
-                        tool.describe("input_schema", out.field("cache_control", is_end.then_some(CACHE)))
+                        tool.write_fields("input_schema", out.field("cache_control", is_end.then_some(CACHE)))
                     });
                 }
             });

@@ -73,7 +73,7 @@ fn read_finish(candidate: Json) -> Result<Option<FinishReason>> {
     let reason = candidate.get("finishReason").escaped();
     let failure = |code| {
         let message = format!("the reply ended with {reason} {}", candidate.get("finishMessage").text());
-        Err(Error::new(code, message.trim_ascii_end()).retryable(code == Code::Provider))
+        Err(Error::new(code, message.trim_ascii_end()).with_retryable(code == Code::Provider))
     };
     Ok(Some(match reason {
         "" | "FINISH_REASON_UNSPECIFIED" => return Ok(None),

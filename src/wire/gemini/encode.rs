@@ -166,7 +166,7 @@ fn write_tools(request: &ChatRequest, out: &mut Writer) {
                 request
                     .tools
                     .iter()
-                    .for_each(|tool| out.object(|out| tool.describe("parametersJsonSchema", out)));
+                    .for_each(|tool| out.object(|out| tool.write_fields("parametersJsonSchema", out)));
             });
         });
     });

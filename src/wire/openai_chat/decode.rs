@@ -76,7 +76,9 @@ impl ChatDecoder {
         draft.finish = Some(match choice.get("finish_reason").escaped() {
             "" => return Ok(()),
             "error" | "insufficient_system_resource" => {
-                return Err(Error::new(Code::Provider, "the provider gave up on the reply").retryable(true));
+                return Err(
+                    Error::new(Code::Provider, "the provider gave up on the reply").with_retryable(true)
+                );
             }
             "model_length" => FinishReason::Length,
             other => FinishReason::from_name(other),

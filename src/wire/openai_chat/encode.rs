@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use crate::json::{self, Document, Pieces, Raw, Writer};
 use crate::message::{Assistant, Content, Media, MediaSource, Message, Part, Role, ToolCall};
-use crate::tool::Tool;
+use crate::wire::ToolDescription;
 use crate::wire::body::{RequestBody, is_blank, legal_id, legal_name, text_of};
 use crate::wire::output_schema::write_openai_format;
 use crate::wire::{ChatRequest, Effort, Endpoint, ToolChoice, openai};
@@ -114,9 +114,9 @@ fn refuses_forced_choice(endpoint: &Endpoint, request: &ChatRequest) -> bool {
         && !is_disabled
 }
 
-fn write_tool(tool: &Tool, out: &mut Writer) {
+fn write_tool(tool: &ToolDescription, out: &mut Writer) {
     out.object(|out| {
-        out.field("type", "function").key("function").object(|out| tool.describe("parameters", out));
+        out.field("type", "function").key("function").object(|out| tool.write_fields("parameters", out));
     });
 }
 

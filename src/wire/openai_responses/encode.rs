@@ -51,7 +51,7 @@ fn write_settings(endpoint: &Endpoint, request: &ChatRequest, out: &mut Writer) 
         for tool in &request.tools {
             // Left unsaid, `strict` may be turned on, which makes every parameter required.
             out.object(|out| {
-                tool.describe("parameters", out.field("type", "function").field("strict", false))
+                tool.write_fields("parameters", out.field("type", "function").field("strict", false))
             });
         }
     });

@@ -59,15 +59,12 @@ impl Secrets {
     }
 
     /// Every error of a request passes through here.
-    pub fn redact(&self, mut error: Error) -> Error {
-        if self.are_in(&error.message) {
-            error.cause = None;
-        }
-        let masked = self.mask(&error.message, error.code == Code::Auth);
+    pub fn redact(&self, error: Error) -> Error {
+        let masked = self.mask(error.message(), error.code() == Code::Auth);
         // So long a message may have been cut on its way, and masking can bring its end into view.
-        let is_long = error.message.len() > LONGEST_MESSAGE;
-        error.message = excerpt(if is_long { self.before_cut(&masked) } else { &masked }, LONGEST_MESSAGE);
-        error
+        let is_long = error.message().len() > LONGEST_MESSAGE;
+        let message = excerpt(if is_long { self.before_cut(&masked) } else { &masked }, LONGEST_MESSAGE);
+        if self.are_in(error.message()) { error.without_cause() } else { error }.with_message(message)
     }
 
     fn insert(&mut self, secret: Option<Secret>) {

@@ -1,24 +1,18 @@
-//! The host traits, over a world.
+//! The host and the bridge, over a world.
 
-use std::cell::RefCell;
+use std::rc::Rc;
 
-use agentfold::error::Handle;
-use agentfold::event::Event;
-use agentfold::host::{Chunks, Environment, Host, HttpRequest, HttpResponse, Millis, Task};
-use agentfold::json;
-use agentfold::json::schema::Patterns;
-use futures::{FutureExt, StreamExt, stream};
+use agentfold::internals::Environment;
+use agentfold::internals::js::{Bridge, Callback, OnValue, Task};
+use agentfold::internals::json::schema::Patterns;
+use agentfold::{Code, Error, Host, HttpRequest, Millis, ResponseSink, Result, async_trait};
+use futures::FutureExt;
 use serde_json::Value;
 
 use super::{Callable, Function, World};
 
 /// 2026-01-01, so that dates and the clock cannot be mistaken for each other.
 pub const EPOCH: Millis = 1_767_225_600_000;
-
-pub struct SimHost {
-    pub world: World,
-    pub events: RefCell<Vec<Value>>,
-}
 
 /// ECMAScript's regular expressions, in Rust.
 pub struct Regress;
@@ -31,13 +25,34 @@ impl Patterns for Regress {
     }
 }
 
-impl Patterns for SimHost {
-    fn matches(&self, pattern: &str, text: &str) -> Option<bool> {
-        Regress.matches(pattern, text)
+impl Environment for World {
+    fn date(&self) -> Millis {
+        Host::date(self)
+    }
+
+    fn random(&self) -> u64 {
+        Host::random(self)
     }
 }
 
-impl Environment for World {
+#[async_trait(?Send)]
+impl Host for World {
+    /// A model without a `fetch` of its own reaches the provider that was made last.
+    async fn fetch(&self, request: HttpRequest, sink: Rc<dyn ResponseSink>) -> Result<()> {
+        let last = self.0.callables.borrow().iter().rposition(|it| matches!(it, Callable::Fetch(_)));
+        let function = Callback { index: last.expect("a provider") as u64, table: None };
+        let outcome = Bridge::fetch(self, Some(function), request, sink).await;
+        outcome.map_err(|thrown| Error::new(Code::Network, thrown.message))
+    }
+
+    async fn sleep_until(&self, time: Millis) {
+        self.0.clock.sleep_until(time).await;
+    }
+
+    fn now(&self) -> Millis {
+        self.0.clock.now()
+    }
+
     fn date(&self) -> Millis {
         EPOCH + self.now()
     }
@@ -45,61 +60,62 @@ impl Environment for World {
     fn random(&self) -> u64 {
         self.0.random.borrow_mut().u64(..)
     }
-}
 
-impl Environment for SimHost {
-    fn date(&self) -> Millis {
-        self.world.date()
+    fn matches(&self, pattern: &str, text: &str) -> Option<bool> {
+        Regress.matches(pattern, text)
     }
 
-    fn random(&self) -> u64 {
-        self.world.random()
+    /// Dates are the host's to parse, so here they are written `date 1767225600000`.
+    fn parse_date(&self, text: &str) -> Option<Millis> {
+        text.strip_prefix("date ")?.parse().ok()
     }
 }
 
-impl SimHost {
-    fn function(&self, handle: Handle) -> Function {
-        match &self.world.0.callables.borrow()[handle.0 as usize] {
+impl World {
+    fn function_at(&self, callback: Callback) -> Function {
+        let index = callback.table.unwrap_or(callback.index);
+        match &self.0.callables.borrow()[index as usize] {
             Callable::Function(function) => function.clone(),
             Callable::Fetch(_) => panic!("a fetch was called as a function"),
         }
     }
 }
 
-impl Host for SimHost {
-    fn now(&self) -> Millis {
-        self.world.now()
+impl Bridge for World {
+    fn call(&self, function: Callback, input: &str) -> Task<String> {
+        let reply = self.function_at(function)(serde_json::from_str(input).unwrap());
+        async move { Ok(reply.await?.to_string()) }.boxed_local()
     }
 
-    fn wake_at(&self, time: Millis) {
-        self.world.wake_at(time);
+    /// The function returns its values as an array.
+    fn stream(&self, function: Callback, input: &str, on_value: OnValue) -> Task<()> {
+        let reply = self.function_at(function)(serde_json::from_str(input).unwrap());
+        let deliver = async move {
+            for value in reply.await?.as_array().unwrap() {
+                if !on_value(value.to_string().as_bytes()) {
+                    break;
+                }
+            }
+            Ok(())
+        };
+        deliver.boxed_local()
     }
 
-    fn fetch(&self, request: HttpRequest) -> Task<HttpResponse> {
-        match &self.world.0.callables.borrow()[request.fetch.unwrap().0 as usize] {
-            Callable::Fetch(provider) => provider.clone().respond(request).boxed_local(),
+    fn fetch(
+        &self,
+        function: Option<Callback>,
+        request: HttpRequest,
+        sink: Rc<dyn ResponseSink>,
+    ) -> Task<()> {
+        match &self.0.callables.borrow()[function.unwrap().index as usize] {
+            Callable::Fetch(provider) => provider.clone().respond(request, sink).boxed_local(),
             Callable::Function(_) => panic!("a function was called as a fetch"),
         }
     }
 
-    fn call(&self, function: Handle, input: &str) -> Task<String> {
-        let reply = self.function(function)(serde_json::from_str(input).unwrap());
-        async move { Ok(reply.await?.to_string()) }.boxed_local()
-    }
-
-    /// The function returns its chunks as an array.
-    fn stream(&self, function: Handle, input: &str) -> Chunks {
-        let reply = self.function(function)(serde_json::from_str(input).unwrap());
-        let chunks = reply.map(|reply| match reply {
-            Ok(chunks) => {
-                chunks.as_array().unwrap().iter().map(|it| Ok(it.to_string().into_bytes())).collect()
-            }
-            Err(thrown) => vec![Err(thrown)],
-        });
-        chunks.map(stream::iter).flatten_stream().boxed_local()
-    }
-
-    fn emit(&self, event: &Event) {
-        self.events.borrow_mut().push(serde_json::from_str(&json::encode(event)).unwrap());
+    /// A shared definition's key is the index of the function that describes it.
+    fn describe(&self, function: Callback) -> Result<String> {
+        let description = self.function_at(function)(Value::Null).now_or_never();
+        Ok(description.expect("a description at once").unwrap().to_string())
     }
 }

@@ -1,18 +1,19 @@
 //! A host with a virtual clock, scripted providers and functions that are Rust closures.
 
+mod clock;
+mod executor;
 mod host;
 mod provider;
 mod run;
 mod store;
 
-use std::cell::{Cell, RefCell};
-use std::future::poll_fn;
+use std::cell::RefCell;
 use std::rc::Rc;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::task::Poll;
 
-use agentfold::history::{History, SharedHistory};
-use agentfold::host::{Millis, Thrown};
+use agentfold::Millis;
+use agentfold::internals::history::{History, SharedHistory};
+use agentfold::internals::js::Thrown;
 use futures::FutureExt;
 use futures::future::LocalBoxFuture;
 pub use host::{EPOCH, Regress};
@@ -33,8 +34,7 @@ enum Callable {
 pub struct World(Rc<State>);
 
 struct State {
-    now: Cell<Millis>,
-    alarm: Cell<Option<Millis>>,
+    clock: clock::Clock,
     random: RefCell<fastrand::Rng>,
     callables: RefCell<Vec<Callable>>,
     /// What the functions noted, in order.
@@ -47,9 +47,9 @@ impl World {
     }
 
     pub fn seeded(seed: u64) -> Self {
-        let (now, alarm, callables, trace) = Default::default();
+        let (clock, callables, trace) = Default::default();
         let random = RefCell::new(fastrand::Rng::with_seed(seed));
-        Self(Rc::new(State { now, alarm, random, callables, trace }))
+        Self(Rc::new(State { clock, random, callables, trace }))
     }
 
     /// The functions hold the world that holds them, so it is freed only after this.
@@ -58,7 +58,7 @@ impl World {
     }
 
     pub fn now(&self) -> Millis {
-        self.0.now.get()
+        self.0.clock.now()
     }
 
     pub fn context(&self) -> SharedHistory {
@@ -66,15 +66,7 @@ impl World {
     }
 
     pub async fn sleep(&self, duration: Millis) {
-        let end = self.now().saturating_add(duration);
-        poll_fn(|_| {
-            if self.now() >= end {
-                return Poll::Ready(());
-            }
-            self.wake_at(end);
-            Poll::Pending
-        })
-        .await;
+        self.0.clock.sleep_until(self.now().saturating_add(duration)).await;
     }
 
     pub fn note(&self, line: String) {
@@ -125,14 +117,12 @@ impl World {
     }
 
     pub fn wake_at(&self, time: Millis) {
-        if time < self.0.alarm.get().unwrap_or(Millis::MAX) {
-            self.0.alarm.set(Some(time));
-        }
+        self.0.clock.stop_at(time);
     }
 
     /// Moves the clock to the next thing that anyone waits for.
     pub fn advance(&self) {
-        self.0.now.set(self.0.alarm.take().expect("deadlock: nothing is due"));
+        self.0.clock.advance();
     }
 }
 

@@ -3,8 +3,8 @@
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-use agentfold::host::{Headers, HttpRequest, HttpResponse, Millis, Passage, Shortcut, Thrown};
-use futures::{StreamExt, stream};
+use agentfold::internals::js::Thrown;
+use agentfold::{HttpRequest, Millis, ResponseSink};
 use serde_json::{Value, json};
 
 use super::{Callable, World, new_identity};
@@ -118,12 +118,13 @@ impl Provider {
         Connection(self.clone())
     }
 
-    pub(super) async fn respond(self, request: HttpRequest) -> Result<HttpResponse, Thrown> {
+    pub(super) async fn respond(
+        self,
+        request: HttpRequest,
+        sink: Rc<dyn ResponseSink>,
+    ) -> Result<(), Thrown> {
         let world = self.0.world.clone();
-        let mut bytes = Vec::new();
-        if !self.0.skips_bodies.get() {
-            request.body.write(&mut |block| bytes.extend(block));
-        }
+        let bytes = if self.0.skips_bodies.get() { Vec::new() } else { request.body() };
         let text = String::from_utf8(bytes).unwrap();
         let body = if text.is_empty() { Value::Null } else { serde_json::from_str(&text).expect(&text) };
         let headers = request.headers.into_iter().collect();
@@ -131,32 +132,23 @@ impl Provider {
         let response = (self.0.script)(self.0.requests.borrow().len(), &request);
         self.0.requests.borrow_mut().push(request);
 
-        let connection = self.connect();
+        let _connection = self.connect();
         let Response { status, headers, chunks, pace, ending } = response;
         world.sleep(pace).await;
-        let shortcut = Rc::<Shortcut>::default();
-        let offered = shortcut.clone();
-        let chunks = stream::iter(chunks).enumerate().filter_map(move |(index, chunk)| {
-            let (world, shortcut, _open) = (world.clone(), offered.clone(), &connection);
-            async move {
-                world.sleep(pace).await;
-                // A host may take either way for any chunk.
-                if index % 3 == 2 {
-                    return Some(Ok(chunk));
-                }
-                match shortcut.pass(chunk, world.now()) {
-                    Passage::Taken => None,
-                    Passage::ThroughBody(chunk) => Some(Ok(chunk)),
-                }
-            }
+        sink.head(status, &|name| {
+            headers.iter().find(|(other, _)| other == name).map(|(_, value)| value.clone())
         });
-        let reset = Thrown { message: "connection reset".into(), ..Thrown::default() };
-        let body = match ending {
-            Ending::Close => chunks.boxed_local(),
-            Ending::Hang => futures::stream::select(chunks, stream::pending()).boxed_local(),
-            Ending::Break => chunks.chain(stream::iter([Err(reset)])).boxed_local(),
-        };
-        Ok(HttpResponse { status, headers: Box::new(HeaderList(headers)), body, shortcut })
+        for chunk in chunks {
+            world.sleep(pace).await;
+            if !sink.chunk(&chunk) {
+                return Ok(());
+            }
+        }
+        match ending {
+            Ending::Close => Ok(()),
+            Ending::Hang => std::future::pending().await,
+            Ending::Break => Err(Thrown::with_message("connection reset")),
+        }
     }
 }
 
@@ -165,19 +157,6 @@ pub struct Connection(Provider);
 impl Drop for Connection {
     fn drop(&mut self) {
         self.0.0.open.set(self.0.0.open.get() - 1);
-    }
-}
-
-struct HeaderList(Vec<(String, String)>);
-
-impl Headers for HeaderList {
-    fn get(&self, name: &str) -> Option<String> {
-        self.0.iter().find(|(other, _)| other == name).map(|(_, value)| value.clone())
-    }
-
-    /// Dates are the host's to parse, so here they are written `date 1767225600000`.
-    fn date(&self, name: &str) -> Option<Millis> {
-        self.get(name)?.strip_prefix("date ")?.parse().ok()
     }
 }
 

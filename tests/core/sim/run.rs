@@ -1,25 +1,56 @@
 //! Drives runs, as the JavaScript driver does.
 
+use std::cell::RefCell;
+use std::fmt;
 use std::rc::Rc;
-use std::task::{Context, Poll, Waker};
+use std::sync::Arc;
 
-use agentfold::agent::{self, Session, Settings};
-use agentfold::error::{Error, Result};
-use agentfold::history::SharedHistory;
-use agentfold::json;
-use futures::future::LocalBoxFuture;
-use futures::{FutureExt, TryFutureExt};
+use agentfold::internals::code_named;
+use agentfold::internals::history::SharedHistory;
+use agentfold::internals::js::{Job, with_bridge};
+use agentfold::internals::json;
+use agentfold::{Code, Host};
 use serde_json::{Value, json};
 
 use super::World;
-use super::host::SimHost;
+use super::executor::WakeFlag;
 
 pub struct Run {
-    pub session: Rc<Session>,
     pub context: SharedHistory,
-    host: Rc<SimHost>,
-    future: LocalBoxFuture<'static, Result<String>>,
-    outcome: Option<Result<String>>,
+    world: World,
+    /// `None` if it was refused.
+    job: Option<Job>,
+    is_woken: Arc<WakeFlag>,
+    events: RefCell<Vec<Value>>,
+    outcome: Option<Result<Value, Failure>>,
+}
+
+/// An error as JavaScript gets it.
+#[derive(Debug, Clone)]
+pub struct Failure {
+    pub code: Code,
+    pub message: String,
+    pub retryable: bool,
+    pub status: Option<u64>,
+    pub model: Option<String>,
+}
+
+impl Failure {
+    fn read(error: &Value) -> Self {
+        Self {
+            code: code_named(error["code"].as_str().unwrap()).unwrap(),
+            message: error["message"].as_str().unwrap().to_owned(),
+            retryable: error["retryable"] == true,
+            status: error["status"].as_u64(),
+            model: error["model"].as_str().map(str::to_owned),
+        }
+    }
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str(&self.message)
+    }
 }
 
 impl World {
@@ -32,45 +63,50 @@ impl World {
         self.begin(agent, json!({ "input": input.into() }), context)
     }
 
-    /// `how` is `{ input }` or `{ resume }`, and may have a `store`.
-    pub fn begin(&self, agent: Value, how: Value, context: &SharedHistory) -> Run {
-        self.begin_with(&options_of(agent), &how, context)
+    /// `how` is `{ input }` or `{ resume }`, and may have a `store`. A workflow may bring its own `input`.
+    pub fn begin(&self, program: Value, mut how: Value, context: &SharedHistory) -> Run {
+        if program.get("workflow").is_some()
+            && let Some(input) = how.get("input")
+        {
+            how["value"] = program.get("input").unwrap_or(input).clone();
+        }
+        self.begin_with(&options_of(program), &how, context)
     }
 
     /// As `begin`, with the options as the core reads them.
     pub fn begin_with(&self, options: &str, how: &Value, context: &SharedHistory) -> Run {
-        self.launch(context, |session| {
-            Ok(agent::launch(session, options, &how.to_string())?.map_ok(json::encode).boxed_local())
-        })
+        let setup = super::with(
+            how.clone(),
+            json!({ "with": { "store": how["store"], "stateless": how["stateless"] } }),
+        );
+        self.launch(context, |host| Job::run(host, context, options, &setup.to_string()))
     }
 
     /// Stores what was written outside a run, as `AgentContext.save` does.
     pub fn save(&self, store: &Value, context: &SharedHistory) -> Run {
-        self.launch(context, |session| {
-            session.claim(json::Document::trusted(&store.to_string()).root())?;
-            let session = session.clone();
-            Ok(async move { session.save().await.map(|()| json::encode(true)) }.boxed_local())
-        })
+        self.launch(context, |host| Job::save(host, context, &store.to_string()))
     }
 
     pub fn embed(&self, agent: Value, texts: &[String]) -> Run {
-        let run = self.launch(&self.context(), |session| {
-            Ok(agent::embed(session.clone(), Settings::parse(&options_of(agent))?, texts.to_vec())
-                .map_ok(json::encode)
-                .boxed_local())
-        });
-        run.finish()
+        self.launch(&self.context(), |host| Job::embed(host, &options_of(agent), &json!(texts).to_string()))
+            .finish()
     }
 
     fn launch(
         &self,
         context: &SharedHistory,
-        begin: impl FnOnce(&Rc<Session>) -> Result<LocalBoxFuture<'static, Result<String>>>,
+        start: impl FnOnce(Rc<dyn Host>) -> agentfold::Result<Job>,
     ) -> Run {
-        let host = Rc::new(SimHost { world: self.clone(), events: Default::default() });
-        let session = Session::new(host.clone(), context.clone());
-        let future = begin(&session).unwrap_or_else(|error| async { Err(error) }.boxed_local());
-        Run { session, context: context.clone(), host, future, outcome: None }
+        let job = with_bridge(Rc::new(self.clone()), || start(Rc::new(self.clone())));
+        let refusal = job.as_ref().err().map(|error| serde_json::from_str(&json::encode(error)).unwrap());
+        Run {
+            context: context.clone(),
+            world: self.clone(),
+            job: job.ok(),
+            is_woken: WakeFlag::new(),
+            events: RefCell::default(),
+            outcome: refusal.map(|error| Err(Failure::read(&error))),
+        }
     }
 
     pub fn finish_all(&self, runs: &mut [Run]) {
@@ -83,12 +119,25 @@ impl World {
 impl Run {
     /// Whether the run has ended.
     pub fn poll(&mut self) -> bool {
-        if self.outcome.is_none()
-            && let Poll::Ready(outcome) = self.future.poll_unpin(&mut Context::from_waker(Waker::noop()))
-        {
-            self.outcome = Some(outcome);
+        let Some(job) = &mut self.job else { return true };
+        with_bridge(Rc::new(self.world.clone()), || self.is_woken.poll_while_woken(|task| job.poll(task)));
+        for event in read_batch(&job.take_events()) {
+            match event["type"].as_str().unwrap() {
+                "done" => self.outcome = Some(Ok(event["result"].clone())),
+                "error" => self.outcome = Some(Err(Failure::read(&event["error"]))),
+                _ => self.events.borrow_mut().push(event),
+            }
         }
         self.outcome.is_some()
+    }
+
+    pub fn abort(&self) {
+        self.job.iter().for_each(Job::abort);
+    }
+
+    /// Whether the run took the message.
+    pub fn steer(&self, text: &str) -> bool {
+        self.job.as_ref().is_some_and(|job| job.steer(&json!(text).to_string()).unwrap())
     }
 
     /// Runs until `is_reached` holds after a poll, and tells whether it did before the end.
@@ -97,7 +146,7 @@ impl Run {
             if is_reached(self) {
                 return true;
             }
-            self.host.world.advance();
+            self.world.advance();
         }
         false
     }
@@ -112,24 +161,24 @@ impl Run {
     }
 
     pub fn result(&self) -> Value {
-        serde_json::from_str(self.outcome.as_ref().unwrap().as_ref().unwrap()).unwrap()
+        self.outcome.clone().unwrap().unwrap()
     }
 
-    pub fn failure(&self) -> Option<Error> {
+    pub fn failure(&self) -> Option<Failure> {
         self.outcome.clone().unwrap().err()
     }
 
-    pub fn error(&self) -> Error {
+    pub fn error(&self) -> Failure {
         self.outcome.clone().unwrap().unwrap_err()
     }
 
     pub fn events(&self) -> Vec<Value> {
-        self.host.events.borrow().clone()
+        self.events.borrow().clone()
     }
 
     /// The events since this was last called.
     pub fn take_events(&self) -> Vec<Value> {
-        self.host.events.take()
+        self.events.take()
     }
 
     pub fn event_types(&self) -> Vec<String> {
@@ -137,7 +186,7 @@ impl Run {
     }
 
     pub fn events_of(&self, kind: &str) -> Vec<Value> {
-        self.host.events.borrow().iter().filter(|event| event["type"] == kind).cloned().collect()
+        self.events.borrow().iter().filter(|event| event["type"] == kind).cloned().collect()
     }
 
     /// The contents of the events of one kind, joined.
@@ -154,6 +203,25 @@ impl Run {
         let results = self.messages().into_iter().filter(|message| message["role"] == "tool");
         results.map(|message| message["content"].as_str().unwrap().to_owned()).collect()
     }
+}
+
+/// The JSON array, and before it the delta that may follow it as fields between NULs.
+fn read_batch(batch: &str) -> Vec<Value> {
+    let mut parts = batch.splitn(6, '\0');
+    let rest = parts.next().filter(|json| !json.is_empty());
+    let mut events: Vec<Value> = rest.map(|json| serde_json::from_str(json).unwrap()).unwrap_or_default();
+    if let [kind, id, name, edits, text] = parts.collect::<Vec<_>>()[..] {
+        let mut delta = match kind {
+            "t" => json!({ "type": "text_delta", "content": text }),
+            "r" => json!({ "type": "reasoning_delta", "content": text }),
+            _ => json!({ "type": "tool_args_delta", "id": id, "name": name, "content": text }),
+        };
+        if !edits.is_empty() {
+            delta["partial"] = serde_json::from_str(edits).unwrap();
+        }
+        events.insert(0, delta);
+    }
+    events
 }
 
 fn options_of(agent: Value) -> String {

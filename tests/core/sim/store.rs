@@ -3,8 +3,8 @@
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-use agentfold::history::SharedHistory;
-use agentfold::host::Thrown;
+use agentfold::internals::history::SharedHistory;
+use agentfold::internals::js::Thrown;
 use serde_json::{Value, json};
 
 use super::World;

@@ -1,6 +1,6 @@
 //! The parser agrees with serde_json, and a value that streams in any pieces grows into itself.
 
-use agentfold::json::{Document, Json, Kind, Partial, Writer};
+use agentfold::internals::json::{Document, Json, Kind, Partial, Writer};
 use serde::de::IgnoredAny;
 use serde_json::Value;
 

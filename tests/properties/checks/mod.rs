@@ -11,7 +11,7 @@ mod serde_value;
 mod series;
 mod sse;
 
-use agentfold::json::fingerprint;
+use agentfold::internals::json::fingerprint;
 use fastrand::Rng;
 pub use json::partial_json;
 pub use protocols::{anthropic, gemini, openai_chat, openai_responses};

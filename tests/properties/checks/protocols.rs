@@ -3,15 +3,14 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use agentfold::error::Result;
-use agentfold::event::Delta;
-use agentfold::history::History;
-use agentfold::host::Headers;
-use agentfold::json;
-use agentfold::message::{Assistant, Message, Role};
-use agentfold::wire::{ChatRequest, Draft, Listener, Reader, http_failure};
+use agentfold::internals::history::History;
+use agentfold::internals::json;
+use agentfold::internals::wire::{
+    ChatRequest, Draft, DraftDelta, Listener, Reader, RetryHints, http_failure,
+};
+use agentfold::{Assistant, Message, Result, Role};
 
-use super::requests::{Counter, assert_sendable, endpoint};
+use super::requests::{Counter, assert_sendable, endpoint, request_of};
 use super::{assert_json, chunks};
 
 /// The samples echo it.
@@ -35,8 +34,8 @@ pub fn gemini(bytes: &[u8]) -> bool {
 
 fn check(protocol: &str, bytes: &[u8]) -> bool {
     let secrets = endpoint(protocol).secrets(Some(KEY));
-    let refusal = secrets.redact(http_failure(400, &NoHeaders, bytes, 0));
-    assert!(!refusal.message.contains(KEY));
+    let refusal = secrets.redact(http_failure(400, RetryHints::default(), bytes));
+    assert!(!refusal.message().contains(KEY));
 
     let (whole, split) = (Rc::default(), Rc::default());
     let outcome = read(protocol, &[bytes], &whole).map_err(|error| json::encode(secrets.redact(error)));
@@ -74,13 +73,13 @@ fn check_reply(reply: Assistant, shown: &Shown) {
     assert_eq!(trimmed(&reply.text), trimmed(&shown.text));
     assert_eq!(trimmed(&reply.reasoning), trimmed(&shown.reasoning));
 
-    let reply = Message { role: Role::Assistant(reply), ..Message::user(String::new()) };
+    let reply = Message::new(Role::Assistant(reply));
     assert_json(&json::encode(&reply));
     let mut context = History::default();
-    context.add(vec![reply, Message::user("Go on".into())], &Counter::default()).unwrap();
+    context.add(vec![reply, Message::user("Go on")], &Counter::default()).unwrap();
     let stored = context.to_json();
     assert_eq!(History::from_json(&stored).unwrap().to_json(), stored);
-    assert_sendable(&ChatRequest { messages: context.branch().messages(), ..ChatRequest::default() });
+    assert_sendable(&request_of(context.branch().messages()));
 }
 
 #[derive(Debug, Default, PartialEq)]
@@ -94,12 +93,12 @@ struct Shown {
 struct Watcher(Rc<RefCell<Shown>>);
 
 impl Listener for Watcher {
-    fn delta(&mut self, delta: Delta) {
+    fn delta(&mut self, delta: DraftDelta) {
         let mut shown = self.0.borrow_mut();
         match delta {
-            Delta::Text(text) => shown.text.push_str(text),
-            Delta::Reasoning(text) => shown.reasoning.push_str(text),
-            Delta::Args { id, name, text } => shown.args.push([id, name, text].map(str::to_owned)),
+            DraftDelta::Text(text) => shown.text.push_str(text),
+            DraftDelta::Reasoning(text) => shown.reasoning.push_str(text),
+            DraftDelta::Args { id, name, text } => shown.args.push([id, name, text].map(str::to_owned)),
         }
     }
 
@@ -107,17 +106,5 @@ impl Listener for Watcher {
         let mut shown = self.0.borrow_mut();
         shown.calls += 1;
         format!("{given}#{}", shown.calls)
-    }
-}
-
-struct NoHeaders;
-
-impl Headers for NoHeaders {
-    fn get(&self, _: &str) -> Option<String> {
-        None
-    }
-
-    fn date(&self, _: &str) -> Option<u64> {
-        None
     }
 }

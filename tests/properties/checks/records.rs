@@ -5,29 +5,29 @@
 use std::cell::RefCell;
 use std::future::{pending, ready};
 use std::rc::Rc;
+use std::task::{Context, Waker};
 
-use agentfold::agent::{Session, launch};
-use agentfold::error::{Code, Handle};
-use agentfold::event::Event;
-use agentfold::history::History;
-use agentfold::host::{Chunks, Environment, Host, HttpRequest, HttpResponse, Millis, Task};
-use agentfold::json::schema::Patterns;
-use agentfold::json::{self, Raw, Writer};
-use agentfold::message::Message;
-use agentfold::wire::ChatRequest;
-use futures::{FutureExt, StreamExt, stream};
+use agentfold::internals::Environment;
+use agentfold::internals::history::History;
+use agentfold::internals::js::{Bridge, Callback, Job, OnValue, Task, with_bridge};
+use agentfold::internals::json::{self, Raw, Writer};
+use agentfold::{Code, Host, HttpRequest, Message, Millis, ResponseSink, Result, async_trait};
+use futures::FutureExt;
 
 use super::assert_json;
-use super::requests::{Counter, assert_sendable};
+use super::requests::{Counter, assert_sendable, request_of};
 
 /// The samples' program. Function 0 is the model, 1 gives the workflow, and 2 is a tool or a step.
 const AGENT: &str = r#"{"agent":{
   "model":{"id":"m","allowScopes":["pii"],"$adapter":{"chat":{"$function":0}}},
   "tools":[
-    {"name":"errand","parameters":{"json":"{}"},"execute":{"$function":1},"$isChild":true},
+    {"name":"errand","parameters":{"json":"{}"},"$child":{"$function":1}},
     {"name":"send","parameters":{"json":"{}"},"execute":{"$function":2},"needsApproval":true},
     {"name":"locate","parameters":{"json":"{}"}}
   ]}}"#;
+
+/// Far more than a run needs in which nothing waits.
+const MOST_POLLS: usize = 1000;
 
 pub fn records(bytes: &[u8]) -> bool {
     let mut context = History::default();
@@ -51,7 +51,7 @@ pub fn records(bytes: &[u8]) -> bool {
 fn load(context: &mut History, record: &str) -> bool {
     let outcome = context.load_record(record);
     if let Err(error) = &outcome {
-        assert!(matches!(error.code, Code::Store | Code::LimitExceeded), "{error}");
+        assert!(matches!(error.code(), Code::Store | Code::LimitExceeded), "{error}");
     }
     outcome.is_ok()
 }
@@ -70,8 +70,8 @@ fn check_context(context: &History) {
         let mut fork = context.fork();
         fork.restore(&tip).unwrap();
         fork.unfold(&tip).ok();
-        fork.add(vec![Message::user("Go on".into())], &Counter::default()).unwrap();
-        assert_sendable(&ChatRequest { messages: fork.branch().messages(), ..ChatRequest::default() });
+        fork.add(vec![Message::user("Go on")], &Counter::default()).unwrap();
+        assert_sendable(&request_of(fork.branch().messages()));
     }
 }
 
@@ -84,18 +84,45 @@ fn resumed(context: History) -> History {
     });
     let how = json::object(|out| out.key("resume").object(|out| out.key("decisions").value(Raw(&approvals))));
     let context = Rc::new(RefCell::new(context));
-    let session = Session::new(Rc::new(InstantHost::default()), context.clone());
-    let run = launch(&session, AGENT, &how).unwrap();
-    if let Err(error) = run.now_or_never().expect("the run hangs") {
-        assert_ne!(error.code, Code::Internal, "{error}");
-    }
+    let host = Rc::new(InstantHost::default());
+    with_bridge(host.clone(), || {
+        let mut job = Job::run(host, &context, AGENT, &how).unwrap();
+        let error_code = (0..MOST_POLLS).find_map(|_| {
+            job.poll(&mut Context::from_waker(Waker::noop()));
+            ending(&job.take_events())
+        });
+        assert_ne!(error_code.expect("the run hangs"), "internal");
+    });
     context.borrow().fork()
+}
+
+/// If the batch ends the run, the code of its error, which is empty for none.
+fn ending(batch: &str) -> Option<String> {
+    let json = batch.split('\0').next().filter(|json| !json.is_empty())?;
+    assert_json(json);
+    let document = json::Document::parse_wrapped(json, json::MAX_DEPTH).unwrap();
+    let last = document.root().items().last()?;
+    let (kind, code) = (last.get("type"), last.get("error").get("code").text());
+    (kind.is("done") || kind.is("error")).then(|| code.into_owned())
 }
 
 #[derive(Default)]
 struct InstantHost(Counter);
 
-impl Environment for InstantHost {
+#[async_trait(?Send)]
+impl Host for InstantHost {
+    async fn fetch(&self, _: HttpRequest, _: Rc<dyn ResponseSink>) -> Result<()> {
+        pending().await
+    }
+
+    async fn sleep_until(&self, _: Millis) {
+        pending().await
+    }
+
+    fn now(&self) -> Millis {
+        0
+    }
+
     fn date(&self) -> Millis {
         self.0.date()
     }
@@ -103,40 +130,28 @@ impl Environment for InstantHost {
     fn random(&self) -> u64 {
         self.0.random()
     }
-}
 
-impl Patterns for InstantHost {
     fn matches(&self, _: &str, _: &str) -> Option<bool> {
         None
     }
 }
 
-impl Host for InstantHost {
-    fn now(&self) -> Millis {
-        0
+impl Bridge for InstantHost {
+    fn call(&self, function: Callback, input: &str) -> Task<String> {
+        assert_json(input);
+        let reply = if function.index == 0 { r#"{"content":"Done"}"# } else { r#"{"value":"Sent"}"# };
+        ready(Ok(reply.to_owned())).boxed_local()
     }
 
-    fn wake_at(&self, _: Millis) {}
-
-    fn fetch(&self, _: HttpRequest) -> Task<HttpResponse> {
+    fn stream(&self, _: Callback, _: &str, _: OnValue) -> Task<()> {
         pending().boxed_local()
     }
 
-    fn call(&self, function: Handle, input: &str) -> Task<String> {
-        assert_json(input);
-        let reply = match function.0 {
-            0 => r#"{"content":"Done"}"#.to_owned(),
-            1 => format!(r#"{{"workflow":{{"sequence":[{{"function":{{"$function":2}}}},{AGENT}]}}}}"#),
-            _ => r#"{"value":"Sent"}"#.to_owned(),
-        };
-        ready(Ok(reply)).boxed_local()
+    fn fetch(&self, _: Option<Callback>, _: HttpRequest, _: Rc<dyn ResponseSink>) -> Task<()> {
+        pending().boxed_local()
     }
 
-    fn stream(&self, _: Handle, _: &str) -> Chunks {
-        stream::pending().boxed_local()
-    }
-
-    fn emit(&self, event: &Event) {
-        assert_json(&json::encode(event));
+    fn describe(&self, _: Callback) -> Result<String> {
+        Ok(format!(r#"{{"workflow":{{"sequence":[{{"function":{{"$function":2}}}},{AGENT}]}}}}"#))
     }
 }

@@ -1,23 +1,26 @@
 //! Whatever was parsed can be sent on, to any provider.
 
-use agentfold::error::Code;
-use agentfold::field::Field;
-use agentfold::json::Document;
-use agentfold::message::SharedMessage;
-use agentfold::wire::{ChatRequest, Endpoint};
+use agentfold::SharedMessage;
+use agentfold::internals::Environment;
+use agentfold::internals::wire::{ChatRequest, Endpoint, EndpointConfig, PROTOCOLS};
 
 use super::assert_json;
 
-const PROTOCOLS: [&str; 4] = ["openai-compat", "openai-responses", "anthropic", "gemini"];
+pub fn endpoint(name: &str) -> Endpoint {
+    let protocol = PROTOCOLS.into_iter().find(|protocol| protocol.name() == name).unwrap();
+    let base_url = Some("https://models.test/v1".into());
+    Endpoint::new(EndpointConfig { base_url, ..EndpointConfig::new(protocol, "m".into()) }).unwrap()
+}
 
-pub fn endpoint(protocol: &str) -> Endpoint {
-    let config = format!(r#"{{"protocol":"{protocol}","model":"m","baseURL":"https://models.test/v1"}}"#);
-    Endpoint::read(&Field::new(Document::trusted(&config).root(), "model", Code::InvalidConfig)).unwrap()
+pub fn request_of(messages: Vec<SharedMessage>) -> ChatRequest {
+    let mut request = ChatRequest::default();
+    request.messages = messages;
+    request
 }
 
 pub fn assert_sendable(request: &ChatRequest) {
     assert_one_result_for_each_call(&request.messages);
-    for endpoint in PROTOCOLS.map(endpoint) {
+    for endpoint in PROTOCOLS.map(|protocol| endpoint(protocol.name())) {
         let (pieces, _) = endpoint.protocol.encode(&endpoint, request);
         let mut body = Vec::new();
         pieces.write(&mut |block| body.extend(block));
@@ -44,13 +47,13 @@ fn assert_one_result_for_each_call(messages: &[SharedMessage]) {
 #[derive(Default)]
 pub struct Counter(std::cell::Cell<u64>);
 
-impl agentfold::host::Environment for Counter {
+impl Environment for Counter {
     fn date(&self) -> u64 {
         0
     }
 
     fn random(&self) -> u64 {
         self.0.set(self.0.get() + 1);
-        agentfold::json::fingerprint(self.0.get(), b"id")
+        agentfold::internals::json::fingerprint(self.0.get(), b"id")
     }
 }

@@ -2,9 +2,9 @@
 //!
 //! The input's first line is the schema, and each further line a value.
 
-use agentfold::json::schema::{Patterns, check, find_inexact, validate};
-use agentfold::json::{Document, Json, Kind, Path, Writer};
-use agentfold::wire::ChatRequest;
+use agentfold::internals::json::schema::{Patterns, check, find_inexact, validate};
+use agentfold::internals::json::{Document, Json, Kind, Path, Writer};
+use agentfold::internals::wire::ChatRequest;
 
 use super::requests::assert_sendable;
 
@@ -25,7 +25,9 @@ pub fn schemas(bytes: &[u8]) -> bool {
     if check(schema, &Path::Root("schema"), &Substrings).is_err() {
         return false;
     }
-    assert_sendable(&ChatRequest { output_schema: Some(schema.to_json()), ..ChatRequest::default() });
+    let mut request = ChatRequest::default();
+    request.output_schema = Some(schema.to_json().into());
+    assert_sendable(&request);
     for value in lines.filter_map(|line| Document::parse(line).ok()) {
         if find_inexact(value.root(), &Path::Root("value")).is_none() {
             check_verdicts(schema, value.root());

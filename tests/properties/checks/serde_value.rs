@@ -1,6 +1,6 @@
 //! What we parsed, in serde_json's terms, so that the two can be compared.
 
-use agentfold::json::{Json, Kind};
+use agentfold::internals::json::{Json, Kind};
 use serde_json::Value;
 
 pub fn to_value(json: Json) -> Value {

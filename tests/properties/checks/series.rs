@@ -1,6 +1,6 @@
 //! A text that is parsed after a similar one reads as it does alone.
 
-use agentfold::json::{Document, Json, Series, fingerprint};
+use agentfold::internals::json::{Document, Json, Series, fingerprint};
 use fastrand::Rng;
 
 const SPLICES: [&str; 14] =

@@ -1,6 +1,6 @@
 //! However a stream is cut, its events are those that a plain reading of the whole gives.
 
-use agentfold::wire::EventSource;
+use agentfold::internals::wire::EventSource;
 
 use super::chunks;
 

@@ -1,8 +1,8 @@
 //! 4. A history always reopens, nothing that the store confirmed is lost, and a reload equals the live context.
 
-use agentfold::error::Code;
-use agentfold::history::History;
-use agentfold::json;
+use agentfold::Code;
+use agentfold::internals::history::History;
+use agentfold::internals::json;
 
 use super::{Check, Verdict, ensure};
 use crate::faulty::Store;
@@ -14,7 +14,7 @@ use crate::tally::Seen;
 pub fn open(stage: &Stage, store: &Store) -> Option<History> {
     let loaded = load(&store.log.borrow()).and_then(|mut context| {
         if let Some(torn) = store.torn_record.take() {
-            let code = context.load_record(&torn).err().map(|error| error.code);
+            let code = context.load_record(&torn).err().map(|error| error.code());
             ensure!(code == Some(Code::Store), "the torn record {torn} gave {code:?}");
         }
         Ok(context)

@@ -13,7 +13,7 @@ pub use reply::{ANSWER_IN_JSON, ANSWER_WITH_KEY, BRANCH_KEYS};
 pub use server::{Model, Protocol, Server};
 pub use store::{Link, Store};
 
-use agentfold::host::Thrown;
+use agentfold::internals::js::Thrown;
 
 fn thrown(message: impl Into<String>) -> Thrown {
     Thrown { message: message.into(), ..Thrown::default() }

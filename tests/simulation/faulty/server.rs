@@ -3,7 +3,7 @@
 use std::future::pending;
 use std::rc::Rc;
 
-use agentfold::host::Thrown;
+use agentfold::internals::js::Thrown;
 use serde_json::{Value, json};
 
 use super::reply::Reply;

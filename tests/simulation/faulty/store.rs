@@ -76,8 +76,8 @@ impl Link {
         json!({
             "append": world.function(move |write| writer.clone().append(write)),
             "lock": self.store.has_lock.then(|| world.function(move |it| locker.clone().lock(it == true))),
-            "recordId": world.function(move |position| reader.clone().record_id(position)),
-            "recheckBelow": if self.store.has_lock { 0 } else { 10 },
+            "lastRecord": world.function(move |position| reader.clone().record_at(position)),
+            "locks": self.store.has_lock,
         })
     }
 
@@ -137,11 +137,10 @@ impl Link {
         Ok(is_in_place.into())
     }
 
-    async fn record_id(self: Rc<Self>, position: Value) -> Returned {
+    async fn record_at(self: Rc<Self>, position: Value) -> Returned {
         self.stage.world.sleep(self.stage.roll(0..=1)).await;
         let log = self.store.log.borrow();
-        let record = log.get(position.as_u64().unwrap() as usize);
-        Ok(record.map_or(Value::Null, |text| serde_json::from_str::<Value>(text).unwrap()["id"].clone()))
+        Ok(json!(log.get(position.as_u64().unwrap() as usize)))
     }
 
     async fn lock(self: Rc<Self>, is_wanted: bool) -> Returned {

@@ -85,8 +85,7 @@ impl Generator<'_> {
             "needsApproval": tool.needs_approval(stage),
         });
         if depth < DEEPEST && stage.chance(18) {
-            options["$isChild"] = true.into();
-            options["execute"] = self.child(depth + 1);
+            options["$child"] = self.child(depth + 1);
         } else if stage.chance(88) {
             options["execute"] = tool.execute(stage);
         }
@@ -100,7 +99,8 @@ impl Generator<'_> {
             ("agent", Seen::SubAgent, self.agent(depth, Manner::any(self.stage)))
         };
         let options = Value::from_iter([(kind, definition)]);
-        function(self.stage, move |stage, _| {
+        let stage = self.stage.clone();
+        self.stage.world.hook(move |_| {
             stage.count(seen);
             options.clone()
         })

@@ -55,8 +55,8 @@ impl Program {
         }
     }
 
-    /// The options of one run. `input` is for a workflow.
-    pub fn options(&self, scope: Marks, input: &str) -> String {
+    /// The options of one run.
+    pub fn options(&self, scope: Marks) -> String {
         let budget = self.budget.map(|budget| match budget {
             Budget::Tokens(tokens) => json!({ "tokens": tokens }),
             Budget::Cost(cost) => json!({ "cost": cost as f64 / 1e6 }),
@@ -67,7 +67,7 @@ impl Program {
             "timeouts": { "runMs": self.run_timeout },
         });
         let kind = if self.is_workflow { "workflow" } else { "agent" };
-        format!(r#"{{"{kind}":{},"run":{run},"input":"{input}"}}"#, self.definition)
+        format!(r#"{{"{kind}":{},"run":{run}}}"#, self.definition)
     }
 }
 

@@ -1,10 +1,7 @@
 //! What a user does to a context outside a run. Whatever that is, the context must reopen.
 
-use agentfold::error::Code;
-use agentfold::field::Field;
-use agentfold::history::{History, SharedHistory};
-use agentfold::json::Document;
-use agentfold::message::Message;
+use agentfold::internals::history::{History, SharedHistory};
+use agentfold::internals::read_messages;
 
 use super::intent::labelled_message;
 use crate::checks::{Check, durability};
@@ -67,8 +64,7 @@ impl Edits {
 
 fn add(stage: &Stage, context: &mut History) {
     if stage.happens(6, Seen::Add) {
-        let json = labelled_message(stage, "added").to_string();
-        let message = Message::read(&Field::new(Document::trusted(&json).root(), "", Code::InvalidInput));
-        context.add(vec![message.unwrap()], &stage.world).unwrap();
+        let list = serde_json::json!([labelled_message(stage, "added")]);
+        context.add(read_messages(&list.to_string()).unwrap(), &stage.world).unwrap();
     }
 }

@@ -2,8 +2,7 @@
 
 use std::rc::Rc;
 
-use agentfold::error::Code;
-use agentfold::message::Message;
+use agentfold::Code;
 use serde_json::Value;
 
 use crate::faulty::Link;
@@ -75,11 +74,11 @@ impl Episode {
 
     fn meddle(&mut self, stage: &Stage) {
         if stage.happens(stage.weather.abort, Seen::Abort) {
-            self.run.session.abort();
+            self.run.abort();
         }
         if self.steered.len() < 2 && stage.chance(stage.weather.steer) {
             let text = format!("steer {} of run {}{}.", self.steered.len(), self.actor.run, self.scope);
-            if self.run.session.steer(Message::user(text.clone())) {
+            if self.run.steer(&text) {
                 stage.count(Seen::Steer);
                 self.steered.push(text);
             }

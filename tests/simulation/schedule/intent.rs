@@ -1,7 +1,7 @@
 //! What a user asks of the next run: new input, or to resume with answers for what waits.
 
-use agentfold::event::Pending;
-use agentfold::history::History;
+use agentfold::Pending;
+use agentfold::internals::history::History;
 use serde_json::{Value, json};
 
 use crate::marks::Marks;

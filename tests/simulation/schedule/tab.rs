@@ -3,9 +3,9 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use agentfold::error::Code;
-use agentfold::history::SharedHistory;
-use agentfold::host::Millis;
+use agentfold::Code;
+use agentfold::Millis;
+use agentfold::internals::history::SharedHistory;
 
 use super::Episode;
 use super::edits::Edits;
@@ -170,7 +170,10 @@ impl Tab {
         if let Some(link) = link {
             intent.how["store"] = link.functions();
         }
-        let mut run = stage.world.begin_with(&program.options(scope, &text), &intent.how, context);
+        if program.is_workflow && intent.how.get("input").is_some() {
+            intent.how["value"] = text.into();
+        }
+        let mut run = stage.world.begin_with(&program.options(scope), &intent.how, context);
         if let Some(id) = &intent.reused_id {
             let was_refused = run.poll() && run.failure().is_some_and(|it| it.code == Code::InvalidInput);
             effects::check_reuse(stage, id, was_refused);

@@ -1,6 +1,6 @@
 //! A run that has ended holds nothing, and its status is true of its context.
 
-use agentfold::error::Code;
+use agentfold::Code;
 use serde_json::{Value, json};
 
 use crate::checks::{Verdict, ensure};

@@ -1,0 +1,224 @@
+//! A model that a JavaScript adapter reaches.
+
+use std::cell::Cell;
+use std::rc::Rc;
+
+use async_trait::async_trait;
+use futures::{FutureExt, TryFutureExt};
+use serde::Deserialize;
+use serde::de::{DeserializeOwned, IgnoredAny};
+
+use super::bridge::{Callback, Thrown};
+use crate::error::{Code, Error, Result, invalid_config};
+use crate::host::AsyncFn;
+use crate::json::{self, Document, Raw, Writer};
+use crate::message::{FinishReason, Form};
+use crate::model::{ChatModel, CustomModel, ReplySink};
+use crate::read::{self, RawJson, RawString};
+use crate::usage::UsageJson;
+use crate::wire::{ChatRequest, Draft, Effort, MAX_RESPONSE, ToolChoice, classify, too_large};
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct AdapterOptions {
+    chat: Option<Callback>,
+    chat_stream: Option<Callback>,
+    embed: Option<Callback>,
+    wraps_output: bool,
+    /// Tells an adapter that has no id from others.
+    mark: Option<String>,
+}
+
+impl AdapterOptions {
+    pub fn into_model(self, id: &str) -> Result<CustomModel> {
+        let issuer = self
+            .mark
+            .map_or_else(|| CustomModel::issuer_named(id), |it| format!("unnamed adapter {it}").into());
+        let chat = self.chat_stream.or(self.chat).map(|function| {
+            Rc::new(Adapter { issuer: issuer.clone(), function, streams: self.chat_stream.is_some() })
+                as Rc<dyn ChatModel>
+        });
+        if chat.is_none() && self.embed.is_none() {
+            return Err(invalid_config("must have a chat, chatStream or embed method"));
+        }
+        Ok(CustomModel { issuer, wraps_output: self.wraps_output, chat, embed: self.embed.map(embedder) })
+    }
+}
+
+fn embedder(function: Callback) -> AsyncFn<Vec<String>, String> {
+    Rc::new(move |texts| function.call(&json::encode(texts.as_slice())).map_err(adapter_error).boxed_local())
+}
+
+struct Adapter {
+    issuer: Rc<str>,
+    function: Callback,
+    streams: bool,
+}
+
+#[async_trait(?Send)]
+impl ChatModel for Adapter {
+    async fn chat(&self, request: &ChatRequest, reply: &ReplySink) -> Result<()> {
+        let input = || json::object(|out| self.write_request(request, out));
+        if !self.streams {
+            let response = self.function.call(&input());
+            return read_reply::<Response>(&response.await.map_err(adapter_error)?, "response")?
+                .write_to(reply);
+        }
+        let failure = Rc::new(Cell::new(None));
+        let (sink, noted) = (reply.share(), failure.clone());
+        let on_chunk = move |bytes: &[u8]| {
+            let written = read_reply::<Chunk>(&String::from_utf8_lossy(bytes), "chunk")
+                .and_then(|it| it.write_to(&sink));
+            written.map_err(|error| noted.set(Some(error))).is_ok()
+        };
+        let stream = self.function.stream(&input(), Rc::new(on_chunk));
+        let outcome = stream.await.map_err(adapter_error);
+        failure.take().map_or(outcome, Err)
+    }
+}
+
+impl Adapter {
+    fn write_request(&self, request: &ChatRequest, out: &mut Writer) {
+        out.key("messages").array(|out| {
+            for message in &request.messages {
+                let form = Form::Adapter(&self.issuer);
+                out.raw(&message.encoded(&self.issuer, &|message, out| message.write(form, out)));
+            }
+        });
+        out.key("tools").array(|out| {
+            request.tools.iter().for_each(|tool| out.object(|out| tool.write_fields("parameters", out)));
+        });
+        match &request.tool_choice {
+            Some(ToolChoice::Named(name)) => out.key("toolChoice").object(|out| out.key("name").value(name)),
+            Some(choice) => out.key("toolChoice").value(choice.mode()),
+            None => {}
+        }
+        out.field("temperature", request.generation.temperature.as_deref().map(Raw))
+            .field("maxTokens", request.generation.max_tokens)
+            .field("outputSchema", request.output_schema.as_deref().map(Raw))
+            .field("reasoning", request.generation.reasoning.map(Effort::name));
+    }
+}
+
+fn read_reply<T: DeserializeOwned>(json: &str, name: &str) -> Result<T> {
+    if json.len() > MAX_RESPONSE {
+        Err(too_large())
+    } else {
+        read::from_text(json, name, Code::InvalidResponse)
+    }
+}
+
+/// Texts stay JSON, since one chunk may end within a surrogate pair that the next completes.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Response {
+    #[serde(rename = "role")]
+    _role: IgnoredAny,
+    content: Option<RawString>,
+    tool_calls: Vec<Call>,
+    reasoning: Option<RawString>,
+    #[serde(rename = "...")]
+    finish: Finish,
+}
+
+#[derive(Deserialize)]
+struct Chunk {
+    #[serde(rename = "*")]
+    _others: IgnoredAny,
+    #[serde(rename = "...")]
+    kind: ChunkKind,
+}
+
+#[derive(Deserialize)]
+#[serde(rename = "a chunk, by type", rename_all = "snake_case")]
+enum ChunkKind {
+    TextDelta { content: RawString },
+    ReasoningDelta { content: RawString },
+    ToolCall(Call),
+    Finish(Finish),
+}
+
+#[derive(Deserialize)]
+struct Call {
+    id: RawJson,
+    name: RawString,
+    args: RawJson,
+    #[serde(rename = "*")]
+    _others: IgnoredAny,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Finish {
+    native: Option<RawJson>,
+    finish_reason: Option<String>,
+    usage: Option<UsageJson>,
+}
+
+impl Response {
+    fn write_to(self, reply: &ReplySink) -> Result<()> {
+        reply.write(|draft| {
+            self.reasoning.iter().for_each(|text| draft.push_reasoning(Document::trusted(&text.0).root()));
+            self.content.iter().for_each(|text| draft.push_text(Document::trusted(&text.0).root()));
+            self.tool_calls.iter().try_for_each(|call| call.add_to(draft))
+        })?;
+        self.finish.write_to(reply)
+    }
+}
+
+impl Chunk {
+    fn write_to(self, reply: &ReplySink) -> Result<()> {
+        if let ChunkKind::Finish(finish) = self.kind {
+            return finish.write_to(reply);
+        }
+        reply.write(|draft| {
+            match &self.kind {
+                ChunkKind::TextDelta { content } => draft.push_text(Document::trusted(&content.0).root()),
+                ChunkKind::ReasoningDelta { content } => {
+                    draft.push_reasoning(Document::trusted(&content.0).root())
+                }
+                ChunkKind::ToolCall(call) => call.add_to(draft)?,
+                ChunkKind::Finish(_) => {}
+            }
+            Ok(())
+        })
+    }
+}
+
+impl Call {
+    fn add_to(&self, draft: &mut Draft) -> Result<()> {
+        let [id, name, args] = [&self.id.0, &self.name.0, &self.args.0].map(|json| Document::trusted(json));
+        draft.add_call(id.root(), name.root(), args.root()).map(drop)
+    }
+}
+
+impl Finish {
+    fn write_to(self, reply: &ReplySink) -> Result<()> {
+        self.native.into_iter().for_each(|native| reply.set_native(native.0));
+        reply.write(|draft| {
+            draft.finish = self.finish_reason.map(|name| FinishReason::from_name(&name));
+            draft.usage = self.usage.map(Into::into).or(draft.usage);
+            Ok(())
+        })
+    }
+}
+
+/// An adapter tells what it met by an error's `code`, or its `status`, which is 0 for a failure that the
+/// provider reported within a stream. Anything else may be a bug, which trying again would not help.
+fn adapter_error(thrown: Thrown) -> Error {
+    let (code, by_status) = match (Code::of_model(&thrown.code), thrown.status) {
+        (Some(code), _) => (code, None),
+        (None, Some(status)) => {
+            let (code, is_retryable) = classify(status, &format!("{} {}", thrown.code, thrown.message));
+            (code, Some(is_retryable))
+        }
+        (None, None) => (Code::Provider, None),
+    };
+    let Thrown { status, retryable, retry_after, .. } = thrown;
+    let error = thrown
+        .into_error(code)
+        .with_status(status.filter(|&status| status > 0))
+        .with_retry_after(retry_after);
+    let is_retryable = retryable.or(by_status).unwrap_or(error.is_retryable());
+    error.with_retryable(is_retryable)
+}

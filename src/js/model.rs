@@ -1,0 +1,269 @@
+//! A model's options, and the options that choose among models.
+
+use std::rc::Rc;
+
+use futures::FutureExt;
+use serde::Deserialize;
+
+use super::adapter::AdapterOptions;
+use super::bridge::{self, Callback};
+use super::definitions::read_shared;
+use crate::error::{Code, Error, Result, invalid_config};
+use crate::host::AsyncFn;
+use crate::json::{Document, Encode, Path, Raw, Writer};
+use crate::model::{Fetch, HttpModel, Limits, Model, ModelRef, PRICE_DIGITS, Price, Registry, Transport};
+use crate::read::{self, Amount, Count, Members, Name, RawJson};
+use crate::scope::ScopeList;
+use crate::wire::{Endpoint, EndpointConfig, PROTOCOLS, Protocol};
+
+#[derive(Deserialize)]
+enum ModelOptions {
+    #[serde(rename = "{$adapter}")]
+    Adapter {
+        #[serde(rename = "$adapter")]
+        adapter: AdapterOptions,
+        #[serde(rename = "...")]
+        traits: Traits,
+    },
+    #[serde(rename = "<any>")]
+    Http(HttpOptions),
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct HttpOptions {
+    protocol: RawJson,
+    model: Name,
+    #[serde(rename = "baseURL")]
+    base_url: Option<Name>,
+    api_key: Option<KeyOption>,
+    headers: Members<String>,
+    body: Option<RawJson>,
+    stream: Option<bool>,
+    fetch: Option<Callback>,
+    #[serde(rename = "...")]
+    traits: Traits,
+}
+
+/// What any model may have, however it is reached.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Traits {
+    id: Option<Name>,
+    allow_scopes: ScopeList,
+    limits: Option<LimitsOptions>,
+    price: Option<PriceOptions>,
+    /// The same for all models that share their limits.
+    #[serde(rename = "$identity")]
+    identity: Option<u64>,
+}
+
+#[derive(Deserialize)]
+enum KeyOption {
+    #[serde(rename = "{$function}")]
+    Function(Callback),
+    #[serde(rename = "<any>")]
+    Fixed(String),
+}
+
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct LimitsOptions {
+    concurrency: Option<Count>,
+    requests_per_minute: Option<Count>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct PriceOptions {
+    input: Amount<PRICE_DIGITS>,
+    output: Amount<PRICE_DIGITS>,
+    cache_read: Option<Amount<PRICE_DIGITS>>,
+    cache_write: Option<Amount<PRICE_DIGITS>>,
+}
+
+#[derive(Deserialize)]
+#[serde(try_from = "ModelOptions")]
+struct CheckedModel(Rc<Model>);
+
+impl TryFrom<ModelOptions> for CheckedModel {
+    type Error = Error;
+
+    fn try_from(options: ModelOptions) -> Result<Self> {
+        let (id, transport, traits) = match options {
+            ModelOptions::Adapter { adapter, mut traits } => {
+                let id =
+                    traits.id.take().ok_or_else(|| invalid_config(".id is missing: it must be a string"))?.0;
+                let model = adapter.into_model(&id)?;
+                (id, Transport::Custom(model), traits)
+            }
+            ModelOptions::Http(options) => {
+                options.into_parts().map_err(|error| invalid_config(format!(".{error}")))?
+            }
+        };
+        let LimitsOptions { concurrency, requests_per_minute } = traits.limits.unwrap_or_default();
+        let limits = Limits {
+            concurrency: concurrency.map(|count| count.0),
+            per_minute: requests_per_minute.map(|count| count.0),
+            group: traits.identity.unwrap_or_default(),
+        };
+        let price = traits.price.map(|price| Price {
+            input: price.input.0,
+            output: price.output.0,
+            cache_read: price.cache_read.map(|amount| amount.0),
+            cache_write: price.cache_write.map(|amount| amount.0),
+        });
+        Ok(Self(Rc::new(Model::new(id, transport, traits.allow_scopes.0, limits, price))))
+    }
+}
+
+impl HttpOptions {
+    fn into_parts(mut self) -> Result<(String, Transport, Traits)> {
+        let (api_key, get_key) = match self.api_key {
+            Some(KeyOption::Fixed(key)) => (Some(key), None),
+            Some(KeyOption::Function(function)) => (None, Some(key_getter(function))),
+            None => (None, None),
+        };
+        let endpoint = Endpoint::new(EndpointConfig {
+            protocol: find_protocol(&self.protocol.0)?,
+            model: self.model.0,
+            base_url: self.base_url.map(|url| url.0),
+            api_key,
+            headers: self.headers.0,
+            body: self.body.map(|body| body.0),
+            stream: self.stream.unwrap_or(true),
+        })?;
+        let id = self.traits.id.take().map_or_else(|| endpoint.model.clone(), |id| id.0);
+        let fetch = self
+            .fetch
+            .map(|it| Rc::new(move |request, sink| bridge::fetch(Some(it), request, sink)) as Fetch);
+        Ok((id, Transport::Http(Box::new(HttpModel::new(endpoint, get_key, fetch))), self.traits))
+    }
+}
+
+fn find_protocol(json: &str) -> Result<&'static dyn Protocol> {
+    let (names, path) = (PROTOCOLS.map(Protocol::name), Path::Root("protocol"));
+    let index = read::choice(&names, Document::trusted(json).root(), &path, Code::InvalidConfig)?;
+    PROTOCOLS.get(index).copied().ok_or_else(|| invalid_config("protocol is unknown"))
+}
+
+fn key_getter(function: Callback) -> AsyncFn<(), String> {
+    let get_key = move || async move {
+        let reply =
+            function.call("null").await.map_err(|it| it.into_error(Code::Auth).prefixed("apiKey threw"))?;
+        read::from_text::<Option<String>>(&reply, "apiKey()", Code::InvalidConfig)
+            .map(Option::unwrap_or_default)
+    };
+    Rc::new(move |()| get_key().boxed_local())
+}
+
+/// An id, a configuration, an adapter, or a list of those.
+#[derive(Deserialize)]
+#[serde(try_from = "OneOrMany")]
+pub struct ChainOption(pub Vec<ModelRef>);
+
+#[derive(Deserialize)]
+enum OneOrMany {
+    #[serde(rename = "<array>")]
+    Many(Vec<IdOrModel>),
+    #[serde(rename = "<any>")]
+    One(IdOrModel),
+}
+
+#[derive(Deserialize)]
+#[serde(rename = "a model's id, its configuration or an adapter")]
+enum IdOrModel {
+    #[serde(rename = "<string>")]
+    Id(String),
+    #[serde(rename = "<object>")]
+    Model(CheckedModel),
+}
+
+impl TryFrom<OneOrMany> for ChainOption {
+    type Error = &'static str;
+
+    fn try_from(option: OneOrMany) -> std::result::Result<Self, Self::Error> {
+        let models = match option {
+            OneOrMany::Many(models) if models.is_empty() => return Err("must list at least one model"),
+            OneOrMany::Many(models) => models,
+            OneOrMany::One(model) => vec![model],
+        };
+        let to_reference = |model| match model {
+            IdOrModel::Id(id) => ModelRef::Id(id),
+            IdOrModel::Model(CheckedModel(model)) => ModelRef::Model(model),
+        };
+        Ok(Self(models.into_iter().map(to_reference).collect()))
+    }
+}
+
+/// The option `models`.
+#[derive(Deserialize)]
+pub enum ModelsOption {
+    /// The function describes the models that a registry has now.
+    #[serde(rename = "{$registry}")]
+    Registry {
+        #[serde(rename = "$registry")]
+        describe: Callback,
+    },
+    #[serde(rename = "<any>")]
+    List(ModelList),
+}
+
+#[derive(Deserialize)]
+#[serde(try_from = "Vec<CheckedModel>")]
+pub struct ModelList(Rc<Registry>);
+
+impl TryFrom<Vec<CheckedModel>> for ModelList {
+    type Error = Error;
+
+    fn try_from(models: Vec<CheckedModel>) -> Result<Self> {
+        Registry::new(models.into_iter().map(|model| model.0).collect()).map(Rc::new).map(Self)
+    }
+}
+
+impl ModelsOption {
+    pub fn current(&self) -> Result<Rc<Registry>> {
+        match self {
+            Self::List(ModelList(registry)) => Ok(registry.clone()),
+            Self::Registry { describe } => read_registry(&describe.describe()?),
+        }
+    }
+}
+
+pub fn read_registry(json: &str) -> Result<Rc<Registry>> {
+    Ok(read_shared::<ModelList, _>(json, "models", Ok)?.0.clone())
+}
+
+/// What `ModelRegistry.get` gives.
+impl Encode for Rc<Model> {
+    fn encode(&self, out: &mut Writer) {
+        let (identity, limits) = (self.identity(), self.limits());
+        out.object(|out| {
+            out.field("id", identity.id)
+                .field("protocol", identity.protocol.unwrap_or("adapter"))
+                .field("model", identity.model)
+                .field("baseURL", identity.base_url)
+                .field("allowScopes", self.clearance().labels());
+            out.key("limits").object(|out| {
+                out.field("concurrency", limits.concurrency).field("requestsPerMinute", limits.per_minute);
+            });
+            out.field("price", self.price());
+        });
+    }
+}
+
+impl Encode for Price {
+    fn encode(&self, out: &mut Writer) {
+        let lines = [
+            ("input", Some(self.input)),
+            ("output", Some(self.output)),
+            ("cacheRead", self.cache_read),
+            ("cacheWrite", self.cache_write),
+        ];
+        out.object(|out| {
+            for (key, price) in lines {
+                out.field(key, price.map(|price| format!("{price}e-{PRICE_DIGITS}")).as_deref().map(Raw));
+            }
+        });
+    }
+}

@@ -1,0 +1,195 @@
+//! A model: how it is described, and what it is once that description is checked.
+
+use std::rc::Rc;
+
+use super::custom::{ChatModel, CustomModel};
+use super::http::HttpModel;
+use super::limit::Limits;
+use super::price::Price;
+use crate::error::{Code, Error, Result};
+use crate::event::ModelIdentity;
+use crate::scope::Scopes;
+use crate::usage::{Spend, Usage};
+use crate::wire::{self, Endpoint, EndpointConfig, Protocol};
+
+/// Describes a model. [`AgentBuilder::build`](crate::AgentBuilder::build) checks it.
+///
+/// ```
+/// use agentfold::ModelConfig;
+///
+/// let hosted = ModelConfig::anthropic("claude-sonnet-5-6").api_key("sk-…").concurrency(4);
+/// let local = ModelConfig::openai_compat("qwen3").base_url("http://localhost:11434/v1").allow_scope("pii");
+/// ```
+#[derive(Clone)]
+pub struct ModelConfig {
+    target: Target,
+    clearance: Scopes,
+    limits: Limits,
+}
+
+#[derive(Clone)]
+enum Target {
+    Endpoint(EndpointConfig),
+    Custom { id: String, model: Rc<dyn ChatModel> },
+}
+
+impl ModelConfig {
+    /// A model behind OpenAI's Chat Completions API, or any server that is compatible with it.
+    pub fn openai_compat(model: &str) -> Self {
+        Self::over(wire::OPENAI_CHAT, model)
+    }
+
+    /// A model behind OpenAI's Responses API.
+    pub fn openai_responses(model: &str) -> Self {
+        Self::over(wire::OPENAI_RESPONSES, model)
+    }
+
+    /// A model behind Anthropic's Messages API.
+    pub fn anthropic(model: &str) -> Self {
+        Self::over(wire::ANTHROPIC, model)
+    }
+
+    /// A model behind Google's Gemini API.
+    pub fn gemini(model: &str) -> Self {
+        Self::over(wire::GEMINI, model)
+    }
+
+    /// A model that your own code reaches. Events and errors name it by `id`. The settings of HTTP do not apply to it.
+    pub fn custom(id: &str, model: impl ChatModel + 'static) -> Self {
+        Self::new(Target::Custom { id: id.to_owned(), model: Rc::new(model) })
+    }
+
+    /// Sets the key. It never appears in errors, events or stored data.
+    pub fn api_key(self, key: impl Into<String>) -> Self {
+        self.with_endpoint(|endpoint| endpoint.api_key = Some(key.into()))
+    }
+
+    /// Sets the server's address, in place of the vendor's. In a page it can be a path, such as `/api/llm`.
+    pub fn base_url(self, url: impl Into<String>) -> Self {
+        self.with_endpoint(|endpoint| endpoint.base_url = Some(url.into()))
+    }
+
+    /// Adds a header to each request.
+    pub fn header(self, name: impl Into<String>, value: impl Into<String>) -> Self {
+        self.with_endpoint(|endpoint| endpoint.headers.push((name.into(), value.into())))
+    }
+
+    /// Clears the model for data with this label. By default it gets only data that has no label.
+    pub fn allow_scope(mut self, label: &str) -> Self {
+        self.clearance.insert(label.trim());
+        self
+    }
+
+    /// Limits how many requests are under way at once, to 1 or more. Clones of this value share the limit.
+    pub fn concurrency(mut self, requests: u64) -> Self {
+        self.limits = Limits::unshared(Some(requests.max(1)), None);
+        self
+    }
+
+    fn over(protocol: &'static dyn Protocol, model: &str) -> Self {
+        Self::new(Target::Endpoint(EndpointConfig::new(protocol, model.to_owned())))
+    }
+
+    fn new(target: Target) -> Self {
+        Self { target, clearance: Scopes::default(), limits: Limits::default() }
+    }
+
+    fn with_endpoint(mut self, change: impl FnOnce(&mut EndpointConfig)) -> Self {
+        if let Target::Endpoint(endpoint) = &mut self.target {
+            change(endpoint);
+        }
+        self
+    }
+
+    pub(crate) fn into_model(self) -> Result<Rc<Model>> {
+        let (id, transport) = match self.target {
+            Target::Endpoint(config) => {
+                let endpoint = Endpoint::new(config).map_err(|error| error.prefixed("the model"))?;
+                (endpoint.model.clone(), Transport::Http(Box::new(HttpModel::new(endpoint, None, None))))
+            }
+            Target::Custom { id, model } => {
+                let transport = Transport::Custom(CustomModel::for_chat(&id, model));
+                (id, transport)
+            }
+        };
+        Ok(Rc::new(Model::new(id, transport, self.clearance, self.limits, None)))
+    }
+}
+
+pub struct Model {
+    id: String,
+    /// Only this module reads it, so nothing can be sent but through the router, which checks the clearance.
+    pub(super) transport: Transport,
+    clearance: Scopes,
+    limits: Limits,
+    price: Option<Price>,
+}
+
+pub enum Transport {
+    Http(Box<HttpModel>),
+    Custom(CustomModel),
+}
+
+impl Model {
+    pub fn new(
+        id: String,
+        transport: Transport,
+        clearance: Scopes,
+        limits: Limits,
+        price: Option<Price>,
+    ) -> Self {
+        Self { id, transport, clearance, limits, price }
+    }
+
+    pub fn id(&self) -> &str {
+        &self.id
+    }
+
+    pub fn clearance(&self) -> &Scopes {
+        &self.clearance
+    }
+
+    pub fn limits(&self) -> &Limits {
+        &self.limits
+    }
+
+    pub fn price(&self) -> Option<Price> {
+        self.price
+    }
+
+    pub fn identity(&self) -> ModelIdentity {
+        let endpoint = match &self.transport {
+            Transport::Http(model) => Some(model.endpoint()),
+            Transport::Custom(_) => None,
+        };
+        ModelIdentity {
+            id: self.id.clone(),
+            protocol: endpoint.map(|endpoint| endpoint.protocol.name()),
+            model: endpoint.map(|endpoint| endpoint.model.clone()),
+            base_url: endpoint.map(Endpoint::public_url),
+        }
+    }
+
+    /// See [`Protocol::wraps_output`].
+    pub fn wraps_output(&self) -> bool {
+        match &self.transport {
+            Transport::Http(model) => model.endpoint().protocol.wraps_output(),
+            Transport::Custom(model) => model.wraps_output,
+        }
+    }
+
+    pub(super) fn priced(&self, mut usage: Usage, is_estimate: bool) -> Spend {
+        usage.cost = self.price.map(|price| price.cost(&usage)).or(usage.cost);
+        Spend { usage, is_estimate }
+    }
+
+    pub(super) fn check_clearance(&self, scopes: &Scopes) -> Result<()> {
+        match scopes.beyond(&self.clearance) {
+            Some(label) => Err(Error::new(
+                Code::ScopeViolation,
+                format!("{} has no \"{label}\" in its allowScopes", self.id),
+            )),
+            None => Ok(()),
+        }
+    }
+}

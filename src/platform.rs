@@ -1,0 +1,44 @@
+//! What every JavaScript runtime provides. The npm binding and the web host both use it.
+
+use std::cell::Cell;
+
+use wasm_bindgen::prelude::*;
+
+use crate::host::Millis;
+use crate::json::fingerprint;
+
+#[wasm_bindgen]
+extern "C" {
+    /// js-sys has one too, whose constructor cannot report a bad pattern.
+    #[wasm_bindgen(js_name = RegExp)]
+    type Pattern;
+
+    #[wasm_bindgen(constructor, catch, js_class = "RegExp")]
+    fn new(source: &str, flags: &str) -> Result<Pattern, JsValue>;
+
+    #[wasm_bindgen(method, catch, js_class = "RegExp")]
+    fn test(this: &Pattern, text: &str) -> Result<bool, JsValue>;
+}
+
+thread_local! {
+    static DRAWS: Cell<u64> = const { Cell::new(0) };
+}
+
+pub fn date() -> Millis {
+    js_sys::Date::now() as Millis
+}
+
+pub fn parse_date(text: &str) -> Option<Millis> {
+    Some(js_sys::Date::parse(text)).filter(|date| date.is_finite()).map(|date| date as Millis)
+}
+
+/// Ids must be distinct, not secret, and workerd refuses `crypto` outside a request. The counter keeps them distinct
+/// in a test that pins `Math.random`.
+pub fn random() -> u64 {
+    fingerprint(DRAWS.replace(DRAWS.get() + 1), &js_sys::Math::random().to_le_bytes())
+}
+
+pub fn matches(pattern: &str, text: &str) -> Option<bool> {
+    // Schemas mean Unicode mode, but many hold escapes such as `\-` that only the older mode allows.
+    Pattern::new(pattern, "u").or_else(|_| Pattern::new(pattern, "")).ok()?.test(text).ok()
+}

@@ -1,0 +1,126 @@
+//! A tool as an agent holds it.
+
+use std::rc::Rc;
+
+use super::definition::{Approval, Tool, ToolDefinition};
+use crate::error::{Result, invalid_config};
+use crate::host::{Host, Millis};
+use crate::json;
+use crate::message::{Args, JsonText, ToolOutput};
+use crate::run::{ProgramSource, StoreNeedSearch};
+use crate::wire::{ToolDescription, is_legal_name};
+
+/// It is made once, and shared by all runs of all agents that have the tool.
+pub struct AgentTool {
+    definition: ToolDefinition,
+    description: Rc<ToolDescription>,
+    action: Action,
+}
+
+/// What running a tool means.
+pub enum Action {
+    Call(Rc<dyn Tool>),
+    RunChild(ProgramSource),
+    Unfold,
+    /// The run pauses until the caller supplies the result.
+    WaitForResult,
+}
+
+impl AgentTool {
+    /// The definition's schemas must have passed `check_parameters` and `check_output`.
+    pub fn new(definition: ToolDefinition, action: Action) -> Result<Self> {
+        let ToolDefinition { name, description, parameters, .. } = &definition;
+        if !is_legal_name(name) {
+            return Err(invalid_config(format!(
+                "name is {}, but must start with a letter or _, and hold at most 64 letters, digits, _ and -",
+                json::encode(name)
+            )));
+        }
+        let description =
+            Rc::new(ToolDescription::new(name.clone(), description.clone(), parameters.json().clone()));
+        Ok(Self { definition, description, action })
+    }
+
+    pub fn name(&self) -> &str {
+        &self.definition.name
+    }
+
+    pub fn definition(&self) -> &ToolDefinition {
+        &self.definition
+    }
+
+    pub fn description(&self) -> &Rc<ToolDescription> {
+        &self.description
+    }
+
+    pub fn action(&self) -> &Action {
+        &self.action
+    }
+
+    /// The value that the tool may be given, or the error result that tells the model what to correct.
+    pub async fn check_args(
+        &self,
+        args: &Args,
+        host: &Rc<dyn Host>,
+        timeout: Millis,
+    ) -> std::result::Result<JsonText, ToolOutput> {
+        let checked = match args.problem() {
+            Some(problem) => Err(problem.to_owned()),
+            None => {
+                self.definition.parameters.check(JsonText::new(args.to_object()), "args", host, timeout).await
+            }
+        };
+        checked.map_err(|problem| {
+            ToolOutput::error(&format!(
+                "Invalid arguments for {}, which was not run.\n{problem}",
+                self.name()
+            ))
+        })
+    }
+
+    pub async fn check_output(&self, output: ToolOutput, host: &Rc<dyn Host>, timeout: Millis) -> ToolOutput {
+        let Some(schema) = self.definition.output.as_ref().filter(|_| !output.is_error()) else {
+            return output;
+        };
+        match schema.check(output.value().clone(), "result", host, timeout).await {
+            Ok(value) => output.map_value(|_| value),
+            Err(problems) => ToolOutput::error(&format!(
+                "{} ran, but its result does not fit its output schema.\n{problems}",
+                self.name()
+            )),
+        }
+    }
+
+    pub async fn needs_approval(&self, args: &JsonText) -> Result<bool> {
+        match &self.definition.approval {
+            Approval::Never => Ok(false),
+            Approval::Always => Ok(true),
+            Approval::Ask(is_needed) => is_needed(args.clone()).await,
+        }
+    }
+
+    pub fn timed_out(&self, timeout: Millis) -> ToolOutput {
+        ToolOutput::error(&format!(
+            "{} timed out after {timeout} ms. It may or may not have taken effect.",
+            self.name()
+        ))
+    }
+
+    /// `is_childs` says whether a sub-agent has the tool.
+    pub fn find_store_needs(&self, is_childs: bool, search: &mut StoreNeedSearch) {
+        let name = self.name();
+        if !self.definition.scopes.labels().is_empty() {
+            search.add(format!("the tool \"{name}\" has a scope"), true);
+        }
+        if !matches!(self.definition.approval, Approval::Never) {
+            search.add(format!("the tool \"{name}\" needs approval"), false);
+        }
+        match &self.action {
+            Action::WaitForResult if is_childs => {
+                search.add(format!("a sub-agent's tool \"{name}\" waits for a result"), false);
+            }
+            Action::RunChild(source) => search.add_child(source),
+            Action::Call(_) | Action::Unfold | Action::WaitForResult => {}
+        }
+    }
+}

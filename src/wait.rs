@@ -1,0 +1,97 @@
+//! Waiting for the clock, for a flag, and for several futures at once.
+
+use std::cell::Cell;
+use std::future::poll_fn;
+use std::pin::pin;
+use std::task::{Poll, Waker};
+use std::time::Duration;
+
+use futures::future::LocalBoxFuture;
+use futures::stream::{FuturesUnordered, StreamExt};
+
+use crate::error::Result;
+use crate::host::{Host, Millis};
+
+/// A duration that never passes, and sets no timer.
+pub const FOREVER: Millis = Millis::MAX;
+
+/// At least one millisecond, since a time-out of none would fail all work that waits.
+pub fn to_millis(duration: Duration) -> Millis {
+    duration.as_millis().try_into().unwrap_or(FOREVER).max(1)
+}
+
+/// `None` if `duration` passes first. Then `work` is dropped, which cancels it.
+pub async fn within<T>(host: &dyn Host, duration: Millis, work: impl Future<Output = T>) -> Option<T> {
+    race(work, sleep(host, duration)).await.ok()
+}
+
+/// The time starts at the call, and a timer is set only when the future is first polled.
+pub fn sleep(host: &dyn Host, duration: Millis) -> impl Future<Output = ()> {
+    let end = host.now().saturating_add(duration);
+    async move {
+        match duration {
+            0 => {}
+            FOREVER => std::future::pending().await,
+            _ => host.sleep_until(end).await,
+        }
+    }
+}
+
+/// The output of `work`, unless `other` ends first. When both can end, `work` wins.
+pub async fn race<T, U>(
+    work: impl Future<Output = T>,
+    other: impl Future<Output = U>,
+) -> std::result::Result<T, U> {
+    let (mut work, mut other) = (pin!(work), pin!(other));
+    poll_fn(|task| match work.as_mut().poll(task) {
+        Poll::Ready(output) => Poll::Ready(Ok(output)),
+        Poll::Pending => other.as_mut().poll(task).map(Err),
+    })
+    .await
+}
+
+/// Waits for all, or for the first failure, which cancels the rest. Only a task that was woken is polled.
+pub async fn all(tasks: Vec<LocalBoxFuture<'_, Result<()>>>) -> Result<()> {
+    let mut running = FuturesUnordered::new();
+    tasks.into_iter().for_each(|task| running.push(task));
+    while let Some(outcome) = running.next().await {
+        outcome?;
+    }
+    Ok(())
+}
+
+/// A boolean that one future can wait for.
+#[derive(Default)]
+pub struct Flag {
+    is_set: Cell<bool>,
+    waiter: Cell<Option<Waker>>,
+}
+
+impl Flag {
+    pub fn set(&self) {
+        self.is_set.set(true);
+        if let Some(waiter) = self.waiter.take() {
+            waiter.wake();
+        }
+    }
+
+    pub fn clear(&self) {
+        self.is_set.set(false);
+    }
+
+    pub fn is_set(&self) -> bool {
+        self.is_set.get()
+    }
+
+    pub fn wait(&self) -> impl Future<Output = ()> {
+        poll_fn(|task| self.poll(task.waker()))
+    }
+
+    pub fn poll(&self, waker: &Waker) -> Poll<()> {
+        if self.is_set() {
+            return Poll::Ready(());
+        }
+        self.waiter.set(Some(waker.clone()));
+        Poll::Pending
+    }
+}

@@ -1,0 +1,23 @@
+//! What passes from one step to the next.
+
+use crate::message::{Assistant, JsonText, Message, Role};
+use crate::scope::Scopes;
+
+/// A value, with the labels of all that it was made from.
+#[derive(Clone)]
+pub struct Data {
+    pub value: JsonText,
+    pub scopes: Scopes,
+}
+
+impl Data {
+    /// A lane holds its input as a user's message.
+    pub fn to_input(&self) -> Message {
+        Message::user(self.value.to_plain_text())
+    }
+
+    /// A lane holds its output as a reply.
+    pub fn to_reply(&self) -> Message {
+        Message::new(Role::Assistant(Assistant { text: self.value.to_plain_text(), ..Assistant::default() }))
+    }
+}
