@@ -48,7 +48,8 @@ function rotated(items, turns) {
 
 async function takeSample(host, { contender, workload, samples }) {
   const label = `${host.name} ${workload} ${contender}`;
-  const bundle = await bundleContender(contender, WORKLOADS[workload].protocol, host.target);
+  const { scenario, protocol } = WORKLOADS[workload];
+  const bundle = await bundleContender(scenario ? "agentfold-api" : contender, protocol, host.target);
   const ms = await host.sample(bundle, workload).catch((cause) => {
     throw new Error(`The sample "${label}" failed.`, { cause });
   });

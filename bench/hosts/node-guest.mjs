@@ -2,6 +2,7 @@
 
 import { pathToFileURL } from "node:url";
 import { sample } from "../sample/index.mjs";
+import { WORKLOADS } from "../sample/workloads.mjs";
 
 const [bundle, workload] = process.argv.slice(2);
 
@@ -16,9 +17,17 @@ function cpuTime() {
   return (user + system) / 1000;
 }
 
-const ms = await sample(workload, {
+const host = {
   load: () => import(pathToFileURL(bundle)),
   clock: cpuTime,
   nextTurn: () => new Promise((wake) => setImmediate(wake)),
-});
+};
+
+/** Imported on demand, so that a cold start finds no more of Node loaded than it needs. */
+async function scenarioSample() {
+  const { sampleScenario } = await import("../scenarios/sample.mjs");
+  return sampleScenario(WORKLOADS[workload], host);
+}
+
+const ms = await (WORKLOADS[workload].scenario ? scenarioSample() : sample(workload, host));
 process.stdout.write(`${ms}\n`, () => process.exit());

@@ -3,8 +3,13 @@
 import { CONTENDERS } from "../contenders/index.mjs";
 import { WORKLOADS } from "../sample/workloads.mjs";
 
-export function section(title, ...blocks) {
-  return { markdown: [`### ${title}`, ...blocks.filter(Boolean)].join("\n\n") };
+export function section(title, ...texts) {
+  return { markdown: blocks(`### ${title}`, ...texts) };
+}
+
+/** Joins paragraphs and tables, leaving out those that are missing. */
+export function blocks(...texts) {
+  return texts.filter(Boolean).join("\n\n");
 }
 
 /** Gives nothing for no rows. */

@@ -1,5 +1,6 @@
 // One pass of a workload, which throws unless the contender did all of the work.
 
+import { check } from "./check.mjs";
 import { answerWith, BASE_URL } from "./fetch.mjs";
 import { answerDeltas, conversation, TOOL_RESULT, toolArguments } from "./fixtures.mjs";
 import { mockModel } from "./model.mjs";
@@ -62,8 +63,4 @@ function notePartial(seen, value) {
 function sameArguments({ text, rows }, expected) {
   const sameRow = ({ id, name }, index) => id === rows[index].id && name === rows[index].name;
   return text === expected.text && rows.length === expected.rows.length && expected.rows.every(sameRow);
-}
-
-function check(condition, problem) {
-  if (!condition) throw new Error(`Wrong output: ${problem}.`);
 }

@@ -1,6 +1,9 @@
 // In each run of a workload, the model calls a tool `steps` times and then answers in `deltas` pieces.
+// One that names a `scenario` is instead that one of ../scenarios, at its `size`.
 
 const KB = 1000;
+
+export const TURNS_PER_FOLD = 10;
 
 const DEFAULTS = {
   protocol: "openai-compat",
@@ -54,6 +57,22 @@ function scalingPair(name, make, size) {
   return { [`${name}-1x`]: { ...make(size), warmUp }, [`${name}-10x`]: { ...warmUp, warmUp } };
 }
 
+function scenario(name, size, warmUp) {
+  return { scenario: name, size, warmUp, unit: DEFAULTS.unit };
+}
+
+/**
+ * Both sizes warm up by repeating the smaller, until that is as much work as the larger. So the smaller can be
+ * measured even in a build that stalls at the larger.
+ */
+function scenarioPair(name, size, times, fields) {
+  const warmUp = { size, times };
+  return {
+    [`${name}-1x`]: { ...scenario(name, size, warmUp), ...fields },
+    [`${name}-${times}x`]: { ...scenario(name, times * size, warmUp), ...fields },
+  };
+}
+
 const PARTIAL_ROWS = { argumentShape: "rows", partials: true };
 
 export const WORKLOADS = {
@@ -70,6 +89,14 @@ export const WORKLOADS = {
   ...scalingPair("string", longArguments, 20 * KB),
   ...scalingPair("rows", (bytes) => longArguments(bytes, PARTIAL_ROWS), 20 * KB),
   ...scalingPair("runs", concurrent, 50),
+  ...scenarioPair("queue", 1000, 10),
+  ...scenarioPair("sub-agents", 100, 10),
+  ...scenarioPair("resume", 100, 10),
+  ...scenarioPair("parallel", 500, 4),
+  ...scenarioPair("steps", 1000, 10),
+  ...scenarioPair("open", 1000, 10),
+  ...scenarioPair("turn", 1000, 10, { unit: { name: "ms a turn", factor: 1 / TURNS_PER_FOLD } }),
+  "many-tools": scenario("many-tools", 500, { size: 500, times: 5 }),
   import: { ...DEFAULTS, cold: true, runs: 0 },
   cold: { ...DEFAULTS, cold: true, steps: 1 },
 };
