@@ -1,12 +1,13 @@
-// What agentfold's contexts hold, and its peak under many runs.
+// What agentfold's contexts hold, its peak under many runs, and what many tools take.
 
 import { join } from "node:path";
 import { bundleContender } from "../bundle.mjs";
 import { runNode } from "../hosts/node.mjs";
-import { kilobytes, rounded, section, table, verdict } from "../report/markdown.mjs";
+import { blocks, kilobytes, rounded, section, table, verdict } from "../report/markdown.mjs";
 
 const PROGRAMS = join(import.meta.dirname, "..", "memory");
 const WORKER_BYTES = 128_000_000;
+const MANY_TOOLS = { runs: 50, mostBytes: 15_000_000 };
 
 /** Wasm memory never shrinks, so a lone context is also charged for the room that reading and sending it took. */
 const CASES = [
@@ -22,6 +23,7 @@ export async function memoryPart({ contenders }) {
   const measured = [];
   for (const shape of CASES) measured.push(await measureContexts(shape));
   const peak = await measurePeak();
+  const toolBytes = await runNode([join(PROGRAMS, "many-tools.mjs"), String(MANY_TOOLS.runs)]);
 
   const header = ["Contexts", "Messages in each", "Characters in each"];
   const rows = measured.map(({ cells, textBytes, held }) => [
@@ -35,9 +37,14 @@ export async function memoryPart({ contenders }) {
     verdict(held, limit),
   ]);
   const peakSentence = `In Node, the 500 runs of \`concurrent\` peak at ${rounded(peak / 1e6)} MB. A Worker has ${WORKER_BYTES / 1e6} MB.`;
+  const toolsSentence = `With ${MANY_TOOLS.runs} runs of \`many-tools\` in flight at once, Wasm memory grows by ${rounded(toolBytes / 1e6)} MB.`;
   return {
-    ...section("Memory", table([...header, "Text", "Held by each"], rows), peakSentence),
-    targets: `${table([...header, "Limit", "Result"], verdicts)}\n\nThe peak: ${verdict(peak, WORKER_BYTES)}.`,
+    ...section("Memory", table([...header, "Text", "Held by each"], rows), peakSentence, toolsSentence),
+    targets: blocks(
+      table([...header, "Limit", "Result"], verdicts),
+      `The peak: ${verdict(peak, WORKER_BYTES)}.`,
+      `\`many-tools\` in at most ${MANY_TOOLS.mostBytes / 1e6} MB: ${verdict(toolBytes, MANY_TOOLS.mostBytes)}.`,
+    ),
   };
 }
 
