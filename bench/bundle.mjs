@@ -4,6 +4,7 @@ import { existsSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { build } from "esbuild";
+import { OTHER_BUILD, otherBuildPlugin } from "./against.mjs";
 
 const BENCH = import.meta.dirname;
 
@@ -24,14 +25,23 @@ export function bundleContender(name, protocol, target) {
   return bundle(existsSync(join(BENCH, forProtocol)) ? forProtocol : `contenders/${name}.mjs`, target);
 }
 
+/** As `bundleContender`, for one of agentfold's contenders with the build that `--against` names. */
+export function bundleOtherBuild(name, target) {
+  const directory = join(BENCH, "dist", target, OTHER_BUILD, name);
+  return writeOnce(`contenders/${name}.mjs`, target, directory, [otherBuildPlugin]);
+}
+
 /** Bundles `entry`, a path within this folder, once. */
 export function bundle(entry, target) {
-  const directory = join(BENCH, "dist", target, entry.replace(".mjs", ""));
-  if (!bundles.has(directory)) bundles.set(directory, write(entry, target, directory));
+  return writeOnce(entry, target, join(BENCH, "dist", target, entry.replace(".mjs", "")), []);
+}
+
+function writeOnce(entry, target, directory, plugins) {
+  if (!bundles.has(directory)) bundles.set(directory, write(entry, target, directory, plugins));
   return bundles.get(directory);
 }
 
-async function write(entry, target, directory) {
+async function write(entry, target, directory, plugins) {
   await rm(directory, { recursive: true, force: true });
   const outfile = join(directory, "bundle.mjs");
   await build({
@@ -45,6 +55,7 @@ async function write(entry, target, directory) {
     loader: { ".wasm": "copy" },
     assetNames: "[name]",
     external: [...OPTIONAL_PEERS, "./contender.mjs"],
+    plugins,
     logLevel: "error",
   });
   return outfile;

@@ -1,5 +1,6 @@
 // Runs the chosen parts. Tables go to stdout, and progress to stderr.
 
+import { unpackOtherBuild } from "./against.mjs";
 import { readOptions } from "./options.mjs";
 import { memoryPart } from "./parts/memory.mjs";
 import { nodePart } from "./parts/node.mjs";
@@ -25,6 +26,7 @@ const PARTS = {
 };
 
 const options = readOptions(process.argv.slice(2));
+if (options.against) await unpackOtherBuild(options.against);
 const sections = [describeSetup(options)];
 console.log(`${sections[0]}\n`);
 

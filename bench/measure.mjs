@@ -1,6 +1,7 @@
 // Takes interleaved samples, and reduces them to figures.
 
-import { bundleContender } from "./bundle.mjs";
+import { OTHER_BUILD } from "./against.mjs";
+import { bundleContender, bundleOtherBuild } from "./bundle.mjs";
 import { CONTENDERS } from "./contenders/index.mjs";
 import { WORKLOADS } from "./sample/workloads.mjs";
 
@@ -9,7 +10,8 @@ const BASELINE = { contender: "empty", workload: "import" };
 
 /**
  * Times each contender on each workload in `host`, as far as `options` allow. Gives a row for each workload:
- * `{ workload, figures }`, with a `{ ms, spread }` for each contender's name.
+ * `{ workload, figures }`, with a `{ ms, spread }` for each contender's name. With `--against`, a row has the
+ * other build's as `otherBuild`: apart from `figures`, so that it reaches no table of the manual.
  *
  * A cold start is a difference of two timings, and so noisier. A host that starts quickly takes several
  * samples of it in each run: `host.coldRepeats`.
@@ -18,7 +20,7 @@ export async function measure(host, plan, options) {
   const contenders = plan.contenders.filter((name) => options.contenders.includes(name));
   const groups = plan.workloads
     .filter((workload) => options.workloads.includes(workload))
-    .map((workload) => ({ workload, cells: cellsOf(workload, contenders) }))
+    .map((workload) => ({ workload, cells: cellsOf(workload, contenders, options) }))
     .filter(({ cells }) => cells.length > 0);
 
   const runs = options.runs ?? plan.runs;
@@ -30,13 +32,19 @@ export async function measure(host, plan, options) {
       }
     }
   }
-  return { runs, rows: groups.map(({ workload, cells }) => ({ workload, figures: figuresOf(cells) })) };
+  return { runs, rows: groups.map(rowOf) };
 }
 
-function cellsOf(workload, contenders) {
+function rowOf({ workload, cells }) {
+  const { [OTHER_BUILD]: otherBuild, ...figures } = figuresOf(cells);
+  return { workload, figures, otherBuild };
+}
+
+function cellsOf(workload, contenders, { against }) {
   const { cold, partials } = WORKLOADS[workload];
   const cells = contenders
     .filter((contender) => !partials || CONTENDERS[contender].partials)
+    .flatMap((contender) => (against && contender === "agentfold" ? [contender, OTHER_BUILD] : [contender]))
     .map((contender) => ({ contender, workload, samples: [] }));
   return cold && cells.length > 0 ? [...cells, { ...BASELINE, samples: [] }] : cells;
 }
@@ -48,13 +56,18 @@ function rotated(items, turns) {
 
 async function takeSample(host, { contender, workload, samples }) {
   const label = `${host.name} ${workload} ${contender}`;
-  const { scenario, protocol } = WORKLOADS[workload];
-  const bundle = await bundleContender(scenario ? "agentfold-api" : contender, protocol, host.target);
+  const bundle = await bundleFor(contender, WORKLOADS[workload], host.target);
   const ms = await host.sample(bundle, workload).catch((cause) => {
     throw new Error(`The sample "${label}" failed.`, { cause });
   });
   console.error(`${label}: ${ms.toFixed(1)} ms`);
   samples.push(ms);
+}
+
+function bundleFor(contender, { scenario, protocol }, target) {
+  const ours = scenario ? "agentfold-api" : "agentfold";
+  if (contender === OTHER_BUILD) return bundleOtherBuild(ours, target);
+  return bundleContender(contender === "agentfold" ? ours : contender, protocol, target);
 }
 
 function figuresOf(cells) {

@@ -1,5 +1,6 @@
 // The command line. This module runs before `npm ci`, so it imports nothing from npm.
 
+import { existsSync } from "node:fs";
 import { parseArgs } from "node:util";
 import { CONTENDERS } from "./contenders/index.mjs";
 import { WORKLOADS } from "./sample/workloads.mjs";
@@ -16,16 +17,28 @@ export const USAGE = `npm run bench -- [options]
 --contenders a,b  ${CHOICES.contenders.join(", ")}
 --workloads a,b   ${CHOICES.workloads.join(", ")}
 --runs N          Samples for each timing. Default: 3 for node and scaling, and 2 for the others
+--against PATH    Time that tarball of agentfold too, and print how this build compares with it
 --write           Put the tables in docs/performance.md and the chart in docs/performance.svg`;
 
 export function readOptions(args) {
   const text = { type: "string" };
   const flag = { type: "boolean" };
-  const options = { parts: text, contenders: text, workloads: text, runs: text, write: flag, help: flag };
+  const options = {
+    parts: text,
+    contenders: text,
+    workloads: text,
+    runs: text,
+    against: text,
+    write: flag,
+    help: flag,
+  };
   const { values } = parseArgs({ args, options });
 
   if (values.runs !== undefined && !/^[1-9]\d*$/.test(values.runs)) {
     throw new Error(`--runs takes a number from 1 up, and got "${values.runs}".`);
+  }
+  if (values.against !== undefined && !existsSync(values.against)) {
+    throw new Error(`--against takes a tarball, and there is no "${values.against}".`);
   }
   const narrowed = Object.keys(CHOICES).find((name) => name in values);
   if (values.write && narrowed)

@@ -3,8 +3,9 @@
 import { CONTENDERS } from "../contenders/index.mjs";
 import { node } from "../hosts/node.mjs";
 import { measure } from "../measure.mjs";
+import { againstTable } from "../report/against.mjs";
 import { drawChart } from "../report/chart.mjs";
-import { mediansOf, section, timingTable } from "../report/markdown.mjs";
+import { blocks, mediansOf, section, timingTable } from "../report/markdown.mjs";
 import { targetTable } from "../report/targets.mjs";
 
 const CHARTED = ["stream", "loop", "loop-1k", "partial-rows-200k", "concurrent", "import"];
@@ -15,7 +16,7 @@ export async function nodePart(options) {
   if (rows.length === 0) return undefined;
   return {
     ...section("Node", `CPU time. ${mediansOf(runs)}`, timingTable(rows)),
-    targets: targetTable(rows),
+    targets: blocks(targetTable(rows), againstTable(rows)),
     chart: drawChart(rows.filter(({ workload }) => CHARTED.includes(workload))),
   };
 }

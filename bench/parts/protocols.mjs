@@ -2,6 +2,7 @@
 
 import { node } from "../hosts/node.mjs";
 import { measure } from "../measure.mjs";
+import { againstTable } from "../report/against.mjs";
 import { mediansOf, section, timingTable } from "../report/markdown.mjs";
 
 const PLAN = {
@@ -13,5 +14,8 @@ const PLAN = {
 export async function protocolsPart(options) {
   const { rows, runs } = await measure(node, PLAN, options);
   if (rows.length === 0) return undefined;
-  return section("Other protocols", `CPU time in Node. ${mediansOf(runs)}`, timingTable(rows));
+  return {
+    ...section("Other protocols", `CPU time in Node. ${mediansOf(runs)}`, timingTable(rows)),
+    targets: againstTable(rows),
+  };
 }

@@ -2,6 +2,7 @@
 
 import { node } from "../hosts/node.mjs";
 import { measure } from "../measure.mjs";
+import { againstTable } from "../report/against.mjs";
 import { blocks, mediansOf, section } from "../report/markdown.mjs";
 import { growthTable, growthTargets, manyToolsSentence, manyToolsTarget, PAIRS } from "../report/scaling.mjs";
 
@@ -17,6 +18,6 @@ export async function scalingPart(options) {
   const lead = `agentfold's CPU time for a pass in Node. ${mediansOf(runs)}`;
   return {
     ...section("Scaling", lead, growthTable(rows), manyToolsSentence(rows)),
-    targets: blocks(growthTargets(rows), manyToolsTarget(rows)),
+    targets: blocks(growthTargets(rows), manyToolsTarget(rows), againstTable(rows)),
   };
 }

@@ -7,6 +7,7 @@ import * as bare from "../../bench/contenders/bare.mjs";
 import * as bareBytes from "../../bench/contenders/bare-bytes.mjs";
 import * as bareCopy from "../../bench/contenders/bare-copy.mjs";
 import { readOptions } from "../../bench/options.mjs";
+import { againstTable } from "../../bench/report/against.mjs";
 import { growthTable, growthTargets } from "../../bench/report/scaling.mjs";
 import { targetTable } from "../../bench/report/targets.mjs";
 import { preparePass } from "../../bench/sample/pass.mjs";
@@ -131,8 +132,17 @@ test("one size of a pair has a figure and no verdict", () => {
   assert.equal(growthTargets(rows), undefined);
 });
 
+test("a build may be a tenth slower than the other, and no more", () => {
+  const compared = (ms) => againstTable([{ ...rowsOf({ concurrent: ms })[0], otherBuild: { ms: 100 } }]);
+  assert.match(compared(50), /0\.5 .* met/);
+  assert.match(compared(109), /1\.09 .* met/);
+  assert.match(compared(121), /1\.21 .* \*\*missed\*\* by 10%/);
+  assert.equal(againstTable(rowsOf({ concurrent: 100 })), undefined);
+});
+
 test("wrong options are refused", () => {
   assert.throws(() => readOptions(["--parts", "deno"]), /no "deno".*workerd/);
   assert.throws(() => readOptions(["--runs", "0"]), /--runs takes a number/);
+  assert.throws(() => readOptions(["--against", "missing.tgz"]), /there is no "missing.tgz"/);
   assert.throws(() => readOptions(["--write", "--contenders", "pi"]), /takes no --contenders/);
 });
