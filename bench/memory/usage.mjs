@@ -1,16 +1,27 @@
 // The memory that this Node process has in use. Import it before the first agent is made.
 
-const memories = [];
+/** Weak, so that the memory of an instance that trapped can be collected. */
+const references = [];
 
 // The package does not expose its Wasm memory, so it is noted as each instance is made.
 WebAssembly.Instance = class extends WebAssembly.Instance {
   constructor(...args) {
     super(...args);
-    memories.push(...Object.values(this.exports).filter((value) => value instanceof WebAssembly.Memory));
+    const memories = Object.values(this.exports).filter((value) => value instanceof WebAssembly.Memory);
+    references.push(...memories.map((memory) => new WeakRef(memory)));
   }
 };
 
+function liveMemories() {
+  return references.map((reference) => reference.deref()).filter(Boolean);
+}
+
+export function instancesHeld() {
+  return liveMemories().length;
+}
+
 export function wasmBytes() {
+  const memories = liveMemories();
   if (memories.length === 0) throw new Error("No Wasm memory was seen, so the figure would be too low.");
   return memories.reduce((sum, memory) => sum + memory.buffer.byteLength, 0);
 }

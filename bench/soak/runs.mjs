@@ -6,6 +6,7 @@ import { memoryStore } from "agentfold/stores";
 import { sequence } from "agentfold/workflow";
 import { callThenRepeat, deltaEvent, errorReply, modelFor } from "../../tests/package/support/openai.mjs";
 import { sseResponse } from "../../tests/package/support/sse.mjs";
+import { makeOwnAgent } from "./own-agent.mjs";
 
 const QUESTION = "Why? ".repeat(200);
 const never = () => new Promise(() => {});
@@ -49,6 +50,9 @@ export const KINDS = [
   async function newAgent() {
     const fresh = new Agent({ model: modelThat(callThenRepeat("echo")), tools: [echo()] });
     assert.equal((await fresh.run(QUESTION).result).text, QUESTION);
+  },
+  function newAgentWithOwnTools() {
+    return makeOwnAgent().runAndCheck();
   },
   async function pausedAndReopened() {
     const [id, tools] = [`${conversations++}`, [echo({ needsApproval: true })]];
