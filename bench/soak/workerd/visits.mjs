@@ -2,15 +2,23 @@
 
 import assert from "node:assert/strict";
 import { randomUUID } from "node:crypto";
+import { isDeepStrictEqual } from "node:util";
 import { PROTOCOLS } from "../../../tests/package/support/chat-clients.mjs";
 import { talkTo } from "../../../tests/package/support/endpoint.mjs";
 import { callReply, deltaEvent, errorReply, textReply } from "../../../tests/package/support/openai.mjs";
+import { ownDefinitionsIn } from "../own-tools.mjs";
 
 const PADDING = " Some words.".repeat(200);
 
 /** Does what the first word of the last message says. */
 export async function provide(request) {
-  const { role, content } = (await request.json()).messages.at(-1);
+  // A client that disconnects can cut the Worker's request short.
+  const text = await request.text().catch(() => undefined);
+  if (text === undefined) return errorReply(400, "The request broke off.");
+  const body = JSON.parse(text);
+  const { sent, expected } = ownDefinitionsIn(body);
+  if (!isDeepStrictEqual(sent, expected)) return errorReply(400, "These are not the agent's own tools.");
+  const { role, content } = body.messages.at(-1);
   const [word] = content.split(" ");
   if (role === "tool" || word === "talk") return textReply(...Array(20).fill("A word. "), "Done.");
   if (word === "fail") return errorReply(500, "It failed.");

@@ -5,6 +5,7 @@ import { Agent, ModelRegistry, tool } from "agentfold";
 import { conversationObject, routeToConversations } from "agentfold/cloudflare";
 import { createHandler } from "agentfold/http";
 import { memoryStore } from "agentfold/stores";
+import { definitionsOf } from "../own-tools.mjs";
 import { wasmUse } from "./memories.mjs";
 
 function toolNamed(name, execute, options) {
@@ -17,13 +18,20 @@ const TOOLS = [
 ];
 const pay = toolNamed("pay", () => "Sent.", { needsApproval: true });
 
-/** Made anew for each request, as a Worker's is, with a hook that reads the context. */
-function makeAgent(env, tools) {
+let owners = 0;
+
+/** Made anew for each request, as a Worker's is, with some tools of its own and a hook that reads the context. */
+function makeAgent(env, sharedTools) {
+  const owner = `agent${owners++}`;
+  const ownTools = definitionsOf(owner).map((definition) =>
+    tool({ ...definition, execute: () => "Unused." }),
+  );
   const model = { protocol: "openai-compat", model: "mock", baseURL: env.BASE_URL };
   return new Agent({
     models: new ModelRegistry().register(model),
     model: "mock",
-    tools,
+    system: owner,
+    tools: [...sharedTools, ...ownTools],
     retry: { attempts: 2, initialMs: 0 },
     hooks: { beforeStep: ({ context }) => ({ stop: context.messages.length > 1_000 }) },
   });
