@@ -10,7 +10,7 @@ use crate::js::model::read_registry;
 use crate::js::program::read_program;
 use crate::json::{self, Writer};
 use crate::run::StoreNeedSearch;
-use crate::{js, tool};
+use crate::tool;
 
 /// Checks an agent or a workflow. With `models_may_come`, a registry has until a run to get a model.
 #[wasm_bindgen(js_name = checkProgram)]
@@ -44,7 +44,7 @@ pub fn find_store_needs(table: Table, options: &str) -> Result<String> {
 /// Gives the tool's parameters as a JSON Schema.
 #[wasm_bindgen(js_name = defineTool)]
 pub fn define_tool(definition: &str) -> Result<String> {
-    js::tool::define_tool(definition, &idle_host())
+    crate::js::tool::define_tool(definition, &idle_host())
 }
 
 #[wasm_bindgen(js_name = checkOutput)]
