@@ -45,6 +45,12 @@ pub trait Host {
     fn parse_date(&self, _text: &str) -> Option<Millis> {
         None
     }
+
+    /// Return `true` if a run is not polled when another run wakes it, as between two requests of a Cloudflare Worker.
+    /// A run that waits for a model's slot then looks for it on a short timer.
+    fn isolates_runs(&self) -> bool {
+        false
+    }
 }
 
 /// A request for a [`Host`] to send.

@@ -31,7 +31,7 @@ export interface Listener {
 
 /** `setTimeout` takes a longer delay for none at all. */
 const LONGEST_DELAY = 2 ** 31 - 1;
-/** How soon a waiting run learns of what another did: a trap, or a freed slot. No run may start another's work. */
+/** How soon a waiting run learns of what another did: a trap, or a freed slot that it was not woken for. */
 const CHECK_MS = 1000;
 /** The most of a chunk that enters Wasm memory at once, so that limits apply before it is all there. */
 const LARGEST_PIECE = 1 << 20;
@@ -42,6 +42,13 @@ const TIMED_OUT = Symbol();
 /** The real ones, so that a test's fake clock does not have to play a timer for each second. */
 const { setInterval, clearInterval } = globalThis;
 const encoder = new TextEncoder();
+
+/** In workerd, and in Vercel's edge runtime, one request may not resolve a promise of another. */
+const ARE_RUNS_ISOLATED = "WebSocketPair" in globalThis || "EdgeRuntime" in globalThis;
+
+/** The live runs by number, so that one which frees a model's slot can wake the next. Empty if runs are isolated. */
+const drivers = new Map<number, Driver>();
+let lastNumber = 0;
 
 export class Driver {
   readonly #instance: Core;
@@ -65,7 +72,10 @@ export class Driver {
   }
 
   async drive(): Promise<void> {
-    this.#poll();
+    lastNumber = (lastNumber % (2 ** 32 - 1)) + 1;
+    const number = lastNumber;
+    if (!ARE_RUNS_ISOLATED) drivers.set(number, this);
+    this.#poll(ARE_RUNS_ISOLATED ? undefined : (run) => run.setNumber(number));
     // The caller gets its `Run` before any hook or tool is called.
     await undefined;
     const check = setInterval(() => this.#pollIfWoken(), CHECK_MS);
@@ -80,6 +90,7 @@ export class Driver {
         this.#wakeLoop = resolve;
       });
     }
+    drivers.delete(number);
     clearInterval(check);
     clearTimeout(this.#timer);
   }
@@ -94,7 +105,7 @@ export class Driver {
     return run !== undefined && isAlive(this.#instance) && enter(this.#instance, () => run.steer(input));
   }
 
-  // The next six are called by the core.
+  // The next seven are called by the core.
 
   table(): Table {
     return this.#environment.table;
@@ -136,6 +147,11 @@ export class Driver {
       task.controller.abort(reason);
       stop(task);
     });
+  }
+
+  wakeRun(number: number): void {
+    const other = drivers.get(number);
+    if (other) other.#later(() => other.#poll());
   }
 
   wakeAt(time: number): void {

@@ -3,7 +3,7 @@
 //! The driver only notes what is asked of it, and does it once the Wasm stack is empty. It is lent for each poll and
 //! never kept, so that JavaScript can collect a run that workerd has dropped.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::future::poll_fn;
 use std::rc::Rc;
 use std::task::{Poll, Waker};
@@ -50,6 +50,10 @@ extern "C" {
     #[wasm_bindgen(method, js_name = wakeAt)]
     fn wake_at(this: &Driver, time: f64);
 
+    /// Has another run's driver poll that run, from its own loop.
+    #[wasm_bindgen(method, js_name = wakeRun)]
+    pub fn wake_run(this: &Driver, run: u32);
+
     /// js-sys has one too, which takes three calls to write at an offset.
     #[wasm_bindgen(js_name = Uint8Array)]
     type Bytes;
@@ -66,6 +70,8 @@ type Outcome = std::result::Result<String, Thrown>;
 #[derive(Default)]
 pub struct JsHost {
     pub timers: Timers,
+    /// Whether the driver hears of it when another run wakes this one.
+    pub is_reachable: Cell<bool>,
     tasks: Rc<Tasks>,
     /// Lent while options are read outside a poll.
     table: RefCell<Option<Table>>,
@@ -105,14 +111,15 @@ impl JsHost {
         output
     }
 
-    pub fn with_driver(self: &Rc<Self>, driver: Driver, poll: impl FnOnce()) {
+    /// Gives the driver back.
+    pub fn with_driver(self: &Rc<Self>, driver: Driver, poll: impl FnOnce()) -> Option<Driver> {
         self.tasks.driver.replace(Some(driver));
         with_bridge(self.clone(), poll);
-        if let Some(driver) = self.tasks.driver.take()
-            && let Some(time) = self.timers.take_new_alarm()
-        {
+        let driver = self.tasks.driver.take()?;
+        if let Some(time) = self.timers.take_new_alarm() {
             driver.wake_at(time as f64);
         }
+        Some(driver)
     }
 
     /// Ends a task, and wakes the future that waits for it.
@@ -245,6 +252,10 @@ impl Host for JsHost {
 
     fn parse_date(&self, text: &str) -> Option<Millis> {
         platform::parse_date(text)
+    }
+
+    fn isolates_runs(&self) -> bool {
+        !self.is_reachable.get()
     }
 }
 

@@ -1,8 +1,9 @@
 //! A job, as its driver holds it. The driver passes in what has come, and then calls `poll`.
 
+use std::cell::RefCell;
 use std::rc::Rc;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 use std::task::{Context, Wake, Waker};
 
 use js_sys::JsString;
@@ -33,12 +34,24 @@ pub struct CoreRun {
     is_woken: Arc<WakeFlag>,
 }
 
-/// The job's waker. It only sets a flag, since one run may not start another's work.
-struct WakeFlag(AtomicBool);
+thread_local! {
+    /// The numbers of the runs that were woken since the last poll of any run.
+    static WOKEN_RUNS: RefCell<Vec<u32>> = const { RefCell::new(Vec::new()) };
+}
+
+/// The job's waker. It only takes note, since each run is polled from its own driver.
+struct WakeFlag {
+    is_set: AtomicBool,
+    /// 0 until `set_number` is called.
+    run: AtomicU32,
+}
 
 impl Wake for WakeFlag {
     fn wake(self: Arc<Self>) {
-        self.0.store(true, Ordering::Relaxed);
+        let run = self.run.load(Ordering::Relaxed);
+        if !self.is_set.swap(true, Ordering::Relaxed) && run != 0 {
+            WOKEN_RUNS.with_borrow_mut(|runs| runs.push(run));
+        }
     }
 }
 
@@ -64,25 +77,40 @@ impl CoreRun {
     fn new(table: Table, make_job: &dyn Fn(Rc<dyn Host>) -> Result<Job>) -> Result<Self> {
         let host = Rc::new(JsHost::default());
         let job = host.with_table(table, || make_job(host.clone()))?;
-        Ok(Self { job, host, is_woken: Arc::new(WakeFlag(AtomicBool::new(true))) })
+        Ok(Self {
+            job,
+            host,
+            is_woken: Arc::new(WakeFlag { is_set: AtomicBool::new(true), run: AtomicU32::new(0) }),
+        })
+    }
+
+    /// Lets other runs wake this one, through `Driver::wake_run` with this number. It is never called in workerd.
+    #[wasm_bindgen(js_name = setNumber)]
+    pub fn set_number(&self, number: u32) {
+        self.is_woken.run.store(number, Ordering::Relaxed);
+        self.host.is_reachable.set(true);
     }
 
     /// Advances the job for as long as anything in it is woken, and gives all events since the last poll.
     pub fn poll(&mut self, driver: Driver, now: f64) -> String {
         self.host.timers.advance(now as Millis);
         let Self { job, host, is_woken } = self;
-        host.with_driver(driver, || {
-            while is_woken.0.swap(false, Ordering::Relaxed) {
+        let driver = host.with_driver(driver, || {
+            while is_woken.is_set.swap(false, Ordering::Relaxed) {
                 job.poll(&mut Context::from_waker(&Waker::from(is_woken.clone())));
             }
         });
+        let own = is_woken.run.load(Ordering::Relaxed);
+        for run in WOKEN_RUNS.take().into_iter().filter(|&run| run != own) {
+            driver.iter().for_each(|driver| driver.wake_run(run));
+        }
         job.take_events()
     }
 
     /// Whether a poll is due. Only another run, by freeing a model's slot, can cause that between polls.
     #[wasm_bindgen(js_name = isWoken)]
     pub fn is_woken(&self) -> bool {
-        self.is_woken.0.load(Ordering::Relaxed)
+        self.is_woken.is_set.load(Ordering::Relaxed)
     }
 
     /// Ends a task. A call's `reply` is JSON, and a stream's or a request's is empty.

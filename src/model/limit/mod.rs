@@ -8,7 +8,7 @@ use std::rc::Rc;
 
 use crate::host::{Host, Millis};
 use crate::wait::{Flag, race, sleep, within};
-use queue::{Capacity, Queue};
+use queue::{Queue, Rules};
 
 const HEARTBEAT: Millis = 5_000;
 /// Groups from here on are given out by [`Limits::unshared`].
@@ -80,13 +80,18 @@ impl Ticket<'_> {
 
     fn with_queue(&self, change: &dyn Fn(&mut Queue, Millis) -> Option<Millis>) -> Option<Millis> {
         let (Limits { concurrency, per_minute, group }, now) = (*self.limits, self.host.now());
+        let are_runs_isolated = self.host.isolates_runs();
         QUEUES.with_borrow_mut(|queues| {
             if queues.iter().all(|(other, _)| *other != group) {
                 queues.retain(|(_, queue)| !queue.is_idle(now));
                 queues.push((group, Queue::default()));
             }
             let (_, queue) = queues.iter_mut().find(|(other, _)| *other == group)?;
-            queue.set_capacity(Capacity { concurrency: concurrency.unwrap_or(u64::MAX), per_minute });
+            queue.set_rules(Rules {
+                concurrency: concurrency.unwrap_or(u64::MAX),
+                per_minute,
+                are_runs_isolated,
+            });
             change(queue, now)
         })
     }

@@ -1,8 +1,8 @@
 //! The requests that hold a model's slots, and those that wait for one.
 //!
-//! Whoever frees a slot wakes the first waiter. But in JavaScript one run may not start another, so that run notices
-//! only at its own next timer, and workerd can drop a run without notice. So each waiter also looks at the queue on a
-//! timer, and its place is a lease that each look renews. A waiter far from the front looks only a few times.
+//! Whoever frees a slot wakes the first waiter. Where the host isolates its runs, as workerd does, that waiter notices
+//! only at its own next timer, and a run can be dropped without notice. So each waiter also looks at the queue on a
+//! timer, less often the further back it is, and its place is a lease that each look renews.
 
 use std::collections::VecDeque;
 use std::rc::Rc;
@@ -14,23 +14,24 @@ const MINUTE: Millis = 60_000;
 const HOLDER_LEASE: Millis = 30_000;
 /// Beyond the time at which a waiter is due to look again. One that was only late gets its place back.
 const WAITER_LEASE: Millis = 2_000;
-/// For each round of requests that is ahead of a waiter.
-const PAUSE_PER_ROUND: Millis = 4;
+/// For each round of requests that is ahead of a waiter. Where a wake-up reaches it, its timer is only a fallback.
+const PAUSE_PER_ROUND: Millis = 1_000;
+const ISOLATED_PAUSE_PER_ROUND: Millis = 4;
 const LONGEST_PAUSE: Millis = 30_000;
-/// Within this many rounds of the front, a waiter does not rely on the queue's pace, since replies vary in length.
-const FRONT_ROUNDS: u64 = 16;
 /// A first waiter that would look this much too late has misjudged the queue, and so have those behind it.
 const TOO_LATE: Millis = 200;
 
 #[derive(Clone, Copy, Default)]
-pub struct Capacity {
+pub struct Rules {
     pub concurrency: u64,
     pub per_minute: Option<u64>,
+    /// See [`Host::isolates_runs`](crate::Host::isolates_runs).
+    pub are_runs_isolated: bool,
 }
 
 #[derive(Default)]
 pub struct Queue {
-    capacity: Capacity,
+    rules: Rules,
     /// Both are in the order of their tickets.
     holders: VecDeque<Lease>,
     waiters: VecDeque<Lease>,
@@ -41,20 +42,13 @@ pub struct Queue {
 struct Lease {
     ticket: u64,
     expires: Millis,
-    /// Only a waiter has these two.
+    /// Only a waiter has it.
     woken: Option<Rc<Flag>>,
-    first_look: Look,
-}
-
-#[derive(Clone, Copy, Default)]
-struct Look {
-    time: Millis,
-    ahead: u64,
 }
 
 impl Queue {
-    pub fn set_capacity(&mut self, capacity: Capacity) {
-        self.capacity = capacity;
+    pub fn set_rules(&mut self, rules: Rules) {
+        self.rules = rules;
     }
 
     pub fn is_idle(&self, now: Millis) -> bool {
@@ -66,27 +60,25 @@ impl Queue {
     pub fn try_admit(&mut self, ticket: u64, woken: &Rc<Flag>, now: Millis) -> Option<Millis> {
         let has_lost_waiters = self.drop_expired(ticket, now);
         let (Ok(index) | Err(index)) = find(&self.waiters, ticket);
-        let look = Look { time: now, ahead: index as u64 };
         if index == 0 && !self.has_free_slot() {
             self.holders.retain(|holder| holder.expires > now);
         }
         if index == 0 && self.has_free_slot() && self.pause_for_minute(0, now) == 0 {
             self.hold(ticket, now);
-            self.starts.extend(self.capacity.per_minute.map(|_| now));
+            self.starts.extend(self.rules.per_minute.map(|_| now));
             remove(&mut self.waiters, ticket);
             self.wake_first(now);
             return None;
         }
-        let own = self.waiters.get(index).filter(|waiter| waiter.ticket == ticket);
-        let first_look = own.map_or(look, |waiter| waiter.first_look);
-        let pause = match self.pause_for_minute(look.ahead, now) {
-            0 => self.pause_for_slot(first_look, look),
+        let pause = match self.pause_for_minute(index as u64, now) {
+            0 => self.pause_for_slot(index as u64),
             pause => pause,
         };
         let pause = pause.min(LONGEST_PAUSE);
-        let lease =
-            Lease { ticket, expires: now + pause + WAITER_LEASE, woken: Some(woken.clone()), first_look };
-        put(&mut self.waiters, lease);
+        put(
+            &mut self.waiters,
+            Lease { ticket, expires: now + pause + WAITER_LEASE, woken: Some(woken.clone()) },
+        );
         if has_lost_waiters && index > 0 {
             self.wake_first(now);
         }
@@ -95,10 +87,7 @@ impl Queue {
 
     /// Takes a slot, or renews the lease on one.
     pub fn hold(&mut self, ticket: u64, now: Millis) {
-        put(
-            &mut self.holders,
-            Lease { ticket, expires: now + HOLDER_LEASE, woken: None, first_look: Look::default() },
-        );
+        put(&mut self.holders, Lease { ticket, expires: now + HOLDER_LEASE, woken: None });
     }
 
     pub fn leave(&mut self, ticket: u64, now: Millis) {
@@ -108,7 +97,7 @@ impl Queue {
     }
 
     fn has_free_slot(&self) -> bool {
-        (self.holders.len() as u64) < self.capacity.concurrency
+        (self.holders.len() as u64) < self.rules.concurrency
     }
 
     /// Returns whether any waiter was dropped.
@@ -125,26 +114,21 @@ impl Queue {
 
     /// How long the limit for a minute holds back a request that has `ahead` others before it.
     fn pause_for_minute(&self, ahead: u64, now: Millis) -> Millis {
-        let Some(limit) = self.capacity.per_minute else { return 0 };
+        let Some(limit) = self.rules.per_minute else { return 0 };
         let Some(excess) = (self.starts.len() as u64 + ahead).checked_sub(limit) else { return 0 };
         let start = self.starts.get((excess % limit) as usize).copied().unwrap_or(now);
         (start + MINUTE * (1 + excess / limit)).saturating_sub(now)
     }
 
-    fn pause_for_slot(&self, first: Look, latest: Look) -> Millis {
-        let concurrency = self.capacity.concurrency;
-        let by_place = PAUSE_PER_ROUND * (1 + latest.ahead / concurrency);
-        let beyond_front = latest.ahead.saturating_sub(FRONT_ROUNDS.saturating_mul(concurrency));
-        let (waited, served) =
-            (latest.time.saturating_sub(first.time), first.ahead.saturating_sub(latest.ahead));
-        let time_to_front = (beyond_front * waited).checked_div(served).unwrap_or_default();
-        by_place.max(time_to_front - time_to_front / 4)
+    fn pause_for_slot(&self, ahead: u64) -> Millis {
+        let per_round = if self.rules.are_runs_isolated { ISOLATED_PAUSE_PER_ROUND } else { PAUSE_PER_ROUND };
+        per_round * (1 + ahead / self.rules.concurrency)
     }
 
     fn wake_first(&mut self, now: Millis) {
         let Some(first) = self.waiters.front().filter(|_| self.has_free_slot()) else { return };
         let is_too_late = first.expires > now + self.pause_for_minute(0, now) + TOO_LATE + WAITER_LEASE;
-        let count = if is_too_late { self.waiters.len() } else { 1 };
+        let count = if is_too_late && self.rules.are_runs_isolated { self.waiters.len() } else { 1 };
         for waiter in self.waiters.iter_mut().take(count) {
             waiter.expires = waiter.expires.min(now + WAITER_LEASE);
             waiter.woken.iter().for_each(|woken| woken.set());

@@ -65,6 +65,11 @@ impl Host for World {
         Regress.matches(pattern, text)
     }
 
+    /// A test polls its runs one by one, so a wake-up from another run waits for the clock's next stop.
+    fn isolates_runs(&self) -> bool {
+        true
+    }
+
     /// Dates are the host's to parse, so here they are written `date 1767225600000`.
     fn parse_date(&self, text: &str) -> Option<Millis> {
         text.strip_prefix("date ")?.parse().ok()
