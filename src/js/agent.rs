@@ -24,11 +24,11 @@ use crate::wire::Effort;
 
 #[derive(Deserialize)]
 struct AgentOptions {
+    #[serde(rename = "...")]
+    settings: Settings,
     #[serde(rename = "name")]
     _name: Option<String>,
     models: Option<ModelsOption>,
-    #[serde(rename = "...")]
-    settings: Settings,
 }
 
 /// The options that both an agent and a run may have. An option that is not set leaves the config as it is, so a run

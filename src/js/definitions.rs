@@ -89,6 +89,8 @@ fn get(key: u64, read: &dyn Fn(&str) -> Result<Rc<dyn Any>>) -> Result<Rc<dyn An
             let outer = CACHE.with_borrow_mut(|cache| cache.parts_size.replace(0));
             let value = read(&json);
             let parts = CACHE.with_borrow_mut(|cache| std::mem::replace(&mut cache.parts_size, outer));
+            // The parts that it had read are gone with it, and no later read may come to sweep them up.
+            let value = value.inspect_err(|_| CACHE.with_borrow_mut(Cache::forget_dropped));
             let (value, size) = (value?, json.len() as u64 + OVERHEAD + parts.unwrap_or_default());
             let known = Known { value: Rc::downgrade(&value), size, generation: None };
             CACHE.with_borrow_mut(|cache| cache.known.insert(key, known));
@@ -100,6 +102,10 @@ fn get(key: u64, read: &dyn Fn(&str) -> Result<Rc<dyn Any>>) -> Result<Rc<dyn An
 }
 
 impl Cache {
+    fn forget_dropped(&mut self) {
+        self.known.retain(|_, known| known.value.strong_count() > 0);
+    }
+
     fn note_use(&mut self, key: u64, value: &Rc<dyn Any>) {
         let Some(&Known { size, generation, .. }) = self.known.get(&key) else { return };
         // The definition that is being read will hold this one, and answer for its size.
@@ -112,7 +118,7 @@ impl Cache {
         }
         if self.recent_size > GENERATION_SIZE {
             self.older = std::mem::take(&mut self.recent);
-            self.known.retain(|_, known| known.value.strong_count() > 0);
+            self.forget_dropped();
             (self.recent_size, self.generation) = (0, self.generation + 1);
         }
         self.recent.push(value.clone());

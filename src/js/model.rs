@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use futures::FutureExt;
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer};
 
 use super::adapter::AdapterOptions;
 use super::bridge::{self, Callback};
@@ -12,7 +12,7 @@ use crate::error::{Code, Error, Result, invalid_config};
 use crate::host::AsyncFn;
 use crate::json::{Document, Encode, Path, Raw, Writer};
 use crate::model::{Fetch, HttpModel, Limits, Model, ModelRef, PRICE_DIGITS, Price, Registry, Transport};
-use crate::read::{self, Amount, Count, Members, Name, RawJson};
+use crate::read::{self, Count, Members, Name, RawJson};
 use crate::scope::ScopeList;
 use crate::wire::{Endpoint, EndpointConfig, PROTOCOLS, Protocol};
 
@@ -32,7 +32,9 @@ enum ModelOptions {
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct HttpOptions {
-    protocol: RawJson,
+    #[serde(rename = "...")]
+    traits: Traits,
+    protocol: ProtocolOption,
     model: Name,
     #[serde(rename = "baseURL")]
     base_url: Option<Name>,
@@ -41,9 +43,14 @@ struct HttpOptions {
     body: Option<RawJson>,
     stream: Option<bool>,
     fetch: Option<Callback>,
-    #[serde(rename = "...")]
-    traits: Traits,
 }
+
+#[derive(Deserialize)]
+#[serde(try_from = "RawJson")]
+struct ProtocolOption(&'static dyn Protocol);
+
+/// In units of cost for one token.
+struct PerMillion(u64);
 
 /// What any model may have, however it is reached.
 #[derive(Deserialize)]
@@ -76,10 +83,10 @@ struct LimitsOptions {
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct PriceOptions {
-    input: Amount<PRICE_DIGITS>,
-    output: Amount<PRICE_DIGITS>,
-    cache_read: Option<Amount<PRICE_DIGITS>>,
-    cache_write: Option<Amount<PRICE_DIGITS>>,
+    input: PerMillion,
+    output: PerMillion,
+    cache_read: Option<PerMillion>,
+    cache_write: Option<PerMillion>,
 }
 
 #[derive(Deserialize)]
@@ -125,7 +132,7 @@ impl HttpOptions {
             None => (None, None),
         };
         let endpoint = Endpoint::new(EndpointConfig {
-            protocol: find_protocol(&self.protocol.0)?,
+            protocol: self.protocol.0,
             model: self.model.0,
             base_url: self.base_url.map(|url| url.0),
             api_key,
@@ -141,10 +148,22 @@ impl HttpOptions {
     }
 }
 
-fn find_protocol(json: &str) -> Result<&'static dyn Protocol> {
-    let (names, path) = (PROTOCOLS.map(Protocol::name), Path::Root("protocol"));
-    let index = read::choice(&names, Document::trusted(json).root(), &path, Code::InvalidConfig)?;
-    PROTOCOLS.get(index).copied().ok_or_else(|| invalid_config("protocol is unknown"))
+impl TryFrom<RawJson> for ProtocolOption {
+    type Error = Error;
+
+    fn try_from(RawJson(json): RawJson) -> Result<Self> {
+        let names = PROTOCOLS.map(Protocol::name);
+        let index =
+            read::choice(&names, Document::trusted(&json).root(), &Path::Root(""), Code::InvalidConfig)?;
+        PROTOCOLS.get(index).copied().map(Self).ok_or_else(|| invalid_config("is unknown"))
+    }
+}
+
+impl<'de> Deserialize<'de> for PerMillion {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> std::result::Result<Self, D::Error> {
+        let what = "a price per million tokens, 0 or more";
+        read::checked(deserializer, what, |json| json.decimal()?.scaled(PRICE_DIGITS)).map(Self)
+    }
 }
 
 fn key_getter(function: Callback) -> AsyncFn<(), String> {

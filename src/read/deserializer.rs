@@ -58,7 +58,7 @@ impl<'de> Deserializer<'_, 'de> {
         if keys.own.contains(&SAME_OBJECT) || keys.contains(ANY_OTHER_KEYS) {
             return Ok(());
         }
-        let is_known = |key: &str| key.starts_with('$') || keys.contains(key);
+        let is_known = |key: &str| key.starts_with('$') || (keys.contains(key) && key != SAME_OBJECT);
         match self.json.members().find(|(key, value)| value.is_set() && !is_known(key.escaped())) {
             Some((key, _)) => {
                 Err(Fault::new(format!("is unknown: use {}", keys.public().join(", "))).at_key(&key.text()))

@@ -8,7 +8,8 @@
 //! - A struct refuses a key that it does not know, so that a misspelt option is never ignored. Keys that start with
 //!   `$` are the binding's own, and are never refused, listed or named in a path.
 //! - A field renamed to `"*"` makes its struct pass over unknown keys.
-//! - A last field renamed to `"..."` is read from the same object, as serde's `flatten` would do.
+//! - A field renamed to `"..."` is read from the same object, as serde's `flatten` would do. It is that field which
+//!   finds an unknown key, so put it first, and a misspelt option is named before the one that is then missing.
 //! - An enum's variant is chosen by its name: `"<string>"`, `"<array>"`, `"<object>"`, `"<boolean>"`, `"<unset>"`
 //!   and `"<any>"` match a kind of value, `"{key}"` matches an object that has that key, and any other name matches
 //!   that string.
@@ -19,7 +20,7 @@ mod deserializer;
 mod fault;
 mod values;
 
-pub use values::{Amount, Count, Duration, Members, Name, Number, RawJson, RawString};
+pub use values::{Amount, Count, Duration, Members, Name, Number, RawJson, RawString, checked};
 
 use serde::de::DeserializeOwned;
 

@@ -82,7 +82,8 @@ impl<'de> Deserialize<'de> for RawJson {
     }
 }
 
-fn checked<'de, D: Deserializer<'de>, T>(
+/// Reads a value by `read`. If that gives `None`, the error says that the value must be `what`.
+pub fn checked<'de, D: Deserializer<'de>, T>(
     deserializer: D,
     what: &str,
     read: fn(Json) -> Option<T>,

@@ -38,7 +38,7 @@ pub fn run_top(
         {
             return top.state().release().await.and(Err(error));
         }
-        run(program, top, start, Scopes::default()).await
+        run_lane(program, top, start, Scopes::default()).await
     };
     async move { state.with_store_writer(whole).await }.boxed_local()
 }
@@ -52,7 +52,7 @@ pub async fn run_child(
 ) -> Result<RunResult> {
     let has_begun = child.branch().last_message().is_some();
     let start = if has_begun { Start::Resume(Vec::new()) } else { Start::Value(input) };
-    run(program, child.clone(), start, scopes).await
+    run_lane(program, child.clone(), start, scopes).await
 }
 
 /// Stores what was written to the history outside a run.
@@ -75,7 +75,8 @@ async fn prepare(program: &dyn Program, top: &LaneRun, start: &Start) -> Result<
     top.state().lock().await
 }
 
-fn run(
+/// The life cycle itself, which is the same at the top and for a child.
+fn run_lane(
     program: Rc<dyn Program>,
     run: LaneRun,
     start: Start,

@@ -23,7 +23,7 @@ pub fn error_for_client(text: &str) -> String {
         // It ends between words, as part of a key would not be known for one.
         (start, _) => start.trim_end_matches(|letter| letter != ' '),
     };
-    let lines: String = text.split_inclusive('\n').filter(|line| !is_stack_frame(line)).collect();
+    let lines: String = text.split_inclusive(['\n', '\r']).filter(|line| !is_stack_frame(line)).collect();
     Secrets::default().mask_foreign(&without_urls(&lines), false)
 }
 

@@ -37,3 +37,34 @@ fn a_tool_is_read_once_for_all_runs_and_agents_until_newer_definitions_push_it_o
     assert_eq!(world.run(agent, "Go").result()["text"], "ok");
     assert_eq!((agent_reads.get(), tool_reads.get()), (2, 2));
 }
+
+#[test]
+fn a_wrong_option_is_named_with_its_path_and_what_is_valid() {
+    let world = World::new();
+    let provider = world.provider(vec![]);
+    let model = |changes| json!({ "model": provider.model_with(changes) });
+    let agent = |changes| with(model(json!({})), changes);
+    for (options, problem) in [
+        (
+            model(json!({ "model": null, "modelId": "x" })),
+            "model.modelId is unknown: use protocol, model, baseURL",
+        ),
+        (json!({ "model": {} }), "model.protocol is missing: it must be one of openai-compat,"),
+        (
+            model(json!({ "price": { "input": 1 } })),
+            "model.price.output is missing: it must be a price per million",
+        ),
+        (model(json!({ "baseURL": "nowhere" })), "model.baseURL must start with http://"),
+        (agent(json!({ "maxStep": 1 })), "maxStep is unknown: use name, models, model, roles,"),
+        (agent(json!({ "...": 1 })), "is unknown: use name,"),
+        (
+            agent(json!({ "retry": { "attempts": 0 } })),
+            "retry.attempts must be a whole number, 1 or more, not 0",
+        ),
+        (agent(json!({ "hooks": { "afterRun": {} } })), "hooks.afterRun must be a function, not an object"),
+        (agent(json!({ "scope": ["a", ""] })), "scope[1] must be a string that is not empty"),
+    ] {
+        let error = world.run(options, "Go").error();
+        assert!(error.message.contains(problem), "{error}");
+    }
+}
