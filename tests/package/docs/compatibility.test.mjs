@@ -107,6 +107,7 @@ test("the types, the core and the manual have the error codes", () => {
 
 test("the types and the core have the event types", () => {
   assertSameNames(captures(declarationOf("AgentEvent"), /type: "(\w+)"/g), EVENT_TYPES);
-  const written = captures(readPage("src/event.rs"), /field\("type", "(\w+)"\)/g);
-  assertSameNames(written, [...EVENT_TYPES, ...INTERNAL_EVENT_TYPES]);
+  const writers = readPage("src/js/events.rs") + readPage("src/js/job.rs");
+  const written = new Set(captures(writers, /field\("type", "(\w+)"\)/g));
+  assertSameNames([...written], [...EVENT_TYPES, ...INTERNAL_EVENT_TYPES]);
 });
