@@ -8,11 +8,19 @@ const BLOCK: usize = 16 << 10;
 
 /// Each piece holds values, or opens or closes a list of them. The commas between pieces are implied.
 #[derive(Default)]
-pub struct Pieces(pub Vec<Rc<str>>);
+pub struct Pieces {
+    /// The first piece, which no other text shares.
+    start: String,
+    rest: Vec<Rc<str>>,
+}
 
 impl Pieces {
+    pub fn new(start: String, rest: Vec<Rc<str>>) -> Self {
+        Self { start, rest }
+    }
+
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.start.is_empty() && self.rest.is_empty()
     }
 
     /// In bytes.
@@ -41,8 +49,9 @@ impl Pieces {
     /// Visits each piece, with whether a comma comes before it.
     #[inline(always)]
     fn each(&self, mut visit: impl FnMut(bool, &[u8])) {
-        let mut follows_value = false;
-        for piece in &self.0 {
+        visit(false, self.start.as_bytes());
+        let mut follows_value = !matches!(self.start.as_bytes(), [] | [.., b'[']);
+        for piece in &self.rest {
             let piece = piece.as_bytes();
             visit(follows_value && !matches!(piece, [b']', ..]), piece);
             follows_value = !matches!(piece, [.., b'[']);

@@ -70,7 +70,7 @@ impl HttpModel {
         let (path, body) = embedder.encode(&self.endpoint, texts);
         let credentials = self.credentials(timer).await?;
         let reply =
-            self.send(&path, Pieces(vec![body.into()]), &credentials, Consumer::Bytes(Vec::new()), timer);
+            self.send(&path, Pieces::new(body, Vec::new()), &credentials, Consumer::Bytes(Vec::new()), timer);
         let outcome = reply.await.and_then(|reply| {
             let mut payloads = Payloads::new(credentials.secrets.clone());
             payloads.read(&reply.into_bytes(), false, &mut |reply| deliver(&embedder.decode(reply)))

@@ -18,8 +18,8 @@ pub struct RequestBody {
 
 impl RequestBody {
     pub fn new(request: &ChatRequest) -> Self {
-        // With room for what opens and closes it.
-        Self { pieces: Vec::with_capacity(request.messages.len() + 2), turn: None }
+        // With room for what closes it.
+        Self { pieces: Vec::with_capacity(request.messages.len() + 1), turn: None }
     }
 
     /// Adds values to the list. An empty piece holds none.
@@ -46,14 +46,15 @@ impl RequestBody {
     }
 
     /// `settings` is a JSON object, to which the caller's vendor options and the list are added.
-    pub fn finish(mut self, endpoint: &Endpoint, settings: &str, list: &str) -> Pieces {
-        let mut start = json::merged(settings, &endpoint.extra_body);
+    pub fn finish(mut self, endpoint: &Endpoint, settings: String, list: &str) -> Pieces {
+        // The settings hold the tools, which can be megabytes, so they are copied only to be changed.
+        let extra = &endpoint.extra_body;
+        let mut start = if extra.is_empty() { settings } else { json::merged(&settings, extra) };
         start.pop();
         let comma = if start == "{" { "" } else { "," };
         start.extend([comma, "\"", list, "\":["]);
-        self.pieces.insert(0, start.into());
         self.pieces.push(if self.turn.is_some() { "]}]}" } else { "]}" }.into());
-        Pieces(self.pieces)
+        Pieces::new(start, self.pieces)
     }
 }
 

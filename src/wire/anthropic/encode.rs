@@ -42,7 +42,7 @@ pub fn body(endpoint: &Endpoint, request: &ChatRequest) -> (Pieces, String) {
         settings::write(endpoint, request, turn_has_thinking == Some(false), out);
         out.members_of(&preamble);
     });
-    (body.finish(endpoint, &settings, "messages"), format!("{prefix:x}"))
+    (body.finish(endpoint, settings, "messages"), format!("{prefix:x}"))
 }
 
 /// Whether the reply has thinking, and what is before it now is what it answered.

@@ -61,7 +61,7 @@ pub fn body(endpoint: &Endpoint, request: &ChatRequest) -> Pieces {
         );
     }
     body.push_to_turn(&user, attachments.finish().into());
-    body.finish(endpoint, &json::object(|out| dialect.write_settings(request, out)), "contents")
+    body.finish(endpoint, json::object(|out| dialect.write_settings(request, out)), "contents")
 }
 
 impl Dialect<'_> {

@@ -63,7 +63,7 @@ pub fn body(endpoint: &Endpoint, request: &ChatRequest) -> Pieces {
         body.push(piece);
     }
     end_results(&mut attachments, false, &mut body);
-    body.finish(endpoint, &json::object(|out| write_settings(endpoint, request, out)), "messages")
+    body.finish(endpoint, json::object(|out| write_settings(endpoint, request, out)), "messages")
 }
 
 /// Mistral, Moonshot and xAI refuse such a reply, and so would every later request of its conversation.

@@ -23,7 +23,7 @@ pub fn body(endpoint: &Endpoint, request: &ChatRequest) -> Pieces {
         out.field("model", &endpoint.model).field("stream", endpoint.stream);
         write_settings(endpoint, request, out.field("instructions", request.system_text(leading)));
     });
-    body.finish(endpoint, &settings, "input")
+    body.finish(endpoint, settings, "input")
 }
 
 fn write_settings(endpoint: &Endpoint, request: &ChatRequest, out: &mut Writer) {
