@@ -60,6 +60,11 @@ impl<'a> Json<'a> {
         self.tokens.first().and_then(|token| self.source.get(token.start..token.end)).unwrap_or_default()
     }
 
+    /// Where that text starts in the document, in bytes.
+    pub fn offset(&self) -> usize {
+        self.tokens.first().map_or(0, |token| token.start)
+    }
+
     /// The value's text, fit to keep and to send on.
     pub fn to_json(self) -> String {
         well_formed(self.raw())

@@ -6,11 +6,15 @@ use base64ct::{Base64, Encoding};
 
 use super::{ChatRequest, Endpoint};
 use crate::history::fresh_call_id;
-use crate::json::{self, Pieces, fingerprint};
+use crate::json::{self, Document, Kind, Pieces, Raw, fingerprint};
 use crate::message::Content;
 
-/// The list of messages, which is the body's last member.
+/// The value of `tools` in a request's settings.
+pub const TOOLS_GO_HERE: Raw = Raw("[]");
+
+/// The body's two long lists: the tools, and the messages, which are its last member.
 pub struct RequestBody {
+    tools: Vec<Rc<str>>,
     pieces: Vec<Rc<str>>,
     /// What opened the turn that is being filled.
     turn: Option<Rc<str>>,
@@ -19,10 +23,15 @@ pub struct RequestBody {
 impl RequestBody {
     pub fn new(request: &ChatRequest) -> Self {
         // With room for what closes it.
-        Self { pieces: Vec::with_capacity(request.messages.len() + 1), turn: None }
+        Self { tools: Vec::new(), pieces: Vec::with_capacity(request.messages.len() + 1), turn: None }
     }
 
-    /// Adds values to the list. An empty piece holds none.
+    /// Adds a piece to the list of tools. The settings say where that goes, with [`TOOLS_GO_HERE`].
+    pub fn push_tool(&mut self, piece: Rc<str>) {
+        self.tools.push(piece);
+    }
+
+    /// Adds values to the list of messages. An empty piece holds none.
     pub fn push(&mut self, values: Rc<str>) {
         if !values.is_empty() {
             self.pieces.push(values);
@@ -45,17 +54,29 @@ impl RequestBody {
         self.pieces.push(blocks);
     }
 
-    /// `settings` is a JSON object, to which the caller's vendor options and the list are added.
+    /// `settings` is a JSON object, to which the caller's vendor options and the two lists are added.
     pub fn finish(mut self, endpoint: &Endpoint, settings: String, list: &str) -> Pieces {
-        // The settings hold the tools, which can be megabytes, so they are copied only to be changed.
         let extra = &endpoint.extra_body;
         let mut start = if extra.is_empty() { settings } else { json::merged(&settings, extra) };
+        let tools_offset = if self.tools.is_empty() { None } else { find_tools(&start) };
         start.pop();
         let comma = if start == "{" { "" } else { "," };
         start.extend([comma, "\"", list, "\":["]);
         self.pieces.push(if self.turn.is_some() { "]}]}" } else { "]}" }.into());
-        Pieces::new(start, self.pieces)
+        let Some((before, after)) = tools_offset.and_then(|offset| start.split_at_checked(offset)) else {
+            return Pieces::new(start, self.pieces);
+        };
+        self.tools.push(after.into());
+        self.tools.append(&mut self.pieces);
+        Pieces::new(before.to_owned(), self.tools)
     }
+}
+
+/// Where the agent's tools go, before any of the vendor's own. Vendor options may have taken the list away.
+fn find_tools(settings: &str) -> Option<usize> {
+    let document = Document::trusted(settings);
+    let tools = document.root().get("tools");
+    (tools.kind() == Kind::Array).then(|| tools.offset() + 1)
 }
 
 /// The id as it is, or, where the provider would refuse it, one made from it. A call and its result get the
@@ -66,17 +87,16 @@ pub fn legal_id(id: &str, is_legal: bool) -> String {
 
 /// As [`legal_id`], for the providers that take up to 64 letters, digits, `_` and `-`.
 pub fn plain_id(id: &str) -> String {
-    legal_id(
-        id,
-        id.len() <= 64 && id.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-')),
-    )
+    legal_id(id, is_plain(id))
 }
 
 /// The names of tools that every provider accepts.
 pub fn is_legal_name(name: &str) -> bool {
-    name.len() <= 64
-        && name.bytes().next().is_some_and(|first| first.is_ascii_alphabetic() || first == b'_')
-        && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-'))
+    is_plain(name) && name.bytes().next().is_some_and(|first| first.is_ascii_alphabetic() || first == b'_')
+}
+
+fn is_plain(text: &str) -> bool {
+    text.len() <= 64 && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-'))
 }
 
 /// A model can call a tool by any name, or none. The history keeps it, but a provider would refuse it.

@@ -18,6 +18,7 @@ mod request;
 mod secrets;
 mod sse;
 mod strict;
+mod tool_description;
 mod version;
 
 pub use body::is_legal_name;
@@ -27,10 +28,11 @@ pub use failure::{RetryHints, classify, http_failure};
 pub use output_schema::{WRAPPER_KEY, needs_wrapper};
 pub use payloads::Payloads;
 pub use reader::Reader;
-pub use request::{ChatRequest, Effort, Generation, ToolChoice, ToolDescription};
+pub use request::{ChatRequest, Effort, Generation, ToolChoice};
 pub use secrets::Secrets;
 #[cfg(feature = "internals")]
 pub use sse::EventSource;
+pub use tool_description::ToolDescription;
 
 use crate::error::Result;
 use crate::json::{Json, Pieces};

@@ -1,10 +1,9 @@
 //! One request to a model, before it has a protocol.
 
-use std::cell::OnceCell;
 use std::rc::Rc;
 
-use crate::json::{Raw, Writer};
-use crate::message::{Role, SharedMessage, estimate_text};
+use super::ToolDescription;
+use crate::message::{Role, SharedMessage};
 use crate::scope::Scopes;
 
 /// What a [`ChatModel`](crate::ChatModel) is asked.
@@ -21,34 +20,6 @@ pub struct ChatRequest {
     pub(crate) generation: Generation,
     /// Labels on the run itself, beside those on the messages.
     pub(crate) run_scopes: Scopes,
-}
-
-/// What a model is told of a tool.
-pub struct ToolDescription {
-    /// What the model calls it by.
-    pub name: String,
-    /// What it does, and when to use it.
-    pub description: Rc<str>,
-    /// The JSON Schema of its arguments.
-    pub parameters: Rc<str>,
-    tokens: OnceCell<u64>,
-}
-
-impl ToolDescription {
-    pub(crate) fn new(name: String, description: Rc<str>, parameters: Rc<str>) -> Self {
-        Self { name, description, parameters, tokens: OnceCell::new() }
-    }
-
-    /// Each protocol has its own key for the schema.
-    pub(crate) fn write_fields(&self, schema_key: &str, out: &mut Writer) {
-        out.field("name", &self.name)
-            .field("description", &*self.description)
-            .field(schema_key, Raw(&self.parameters));
-    }
-
-    fn estimate_tokens(&self) -> u64 {
-        *self.tokens.get_or_init(|| estimate_text(&self.description) + estimate_text(&self.parameters))
-    }
 }
 
 impl ChatRequest {

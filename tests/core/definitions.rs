@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use crate::sim::{World, say, with};
 
 /// Gives a reference to `definition`, and the count of how often the core has asked for it.
-fn shared(world: &World, definition: Value) -> (Value, Rc<Cell<usize>>) {
+pub fn shared(world: &World, definition: Value) -> (Value, Rc<Cell<usize>>) {
     let reads = Rc::<Cell<usize>>::default();
     let counted = reads.clone();
     let describe = world.hook(move |_| {

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use crate::sim::{Response, World, messages, with};
 
-const PROTOCOLS: [&str; 4] = ["openai-compat", "openai-responses", "anthropic", "gemini"];
+pub const PROTOCOLS: [&str; 4] = ["openai-compat", "openai-responses", "anthropic", "gemini"];
 /// Ids that other providers refuse, and that differ only in what a careless rewrite would drop.
 const IDS: [&str; 2] = [
     "fn.look:0|aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa.1",

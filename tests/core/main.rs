@@ -32,4 +32,5 @@ mod serde_value;
 #[allow(dead_code, reason = "tests/simulation uses the rest")]
 mod sim;
 mod strict_schemas;
+mod tool_lists;
 mod tree;

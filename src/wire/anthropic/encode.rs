@@ -6,6 +6,7 @@
 
 use std::rc::Rc;
 
+use super::preamble::Preamble;
 use super::settings;
 use crate::json::{self, Document, Json, Pieces, Writer, fingerprint};
 use crate::message::{Assistant, Content, Media, MediaSource, Message, Part, Role};
@@ -20,10 +21,11 @@ pub fn body(endpoint: &Endpoint, request: &ChatRequest) -> (Pieces, String) {
     let [user, assistant]: [Rc<str>; 2] =
         ["user", "assistant"].map(|role| format!(r#"{{"role":"{role}","content":["#).into());
 
-    let preamble = settings::preamble(request);
+    let preamble = Preamble::new(request);
     let extra = Document::trusted(&endpoint.extra_body);
-    let bound = [&preamble, extra.root().get("system").raw(), extra.root().get("tools").raw()];
-    let mut prefix = bound.iter().fold(0, |hash, text| fingerprint(hash, text.as_bytes()));
+    let bound = [extra.root().get("system").raw(), extra.root().get("tools").raw()];
+    let mut prefix =
+        bound.iter().fold(preamble.fingerprint(), |hash, text| fingerprint(hash, text.as_bytes()));
     let mut body = RequestBody::new(request);
     let mut turn_has_thinking = None;
     for message in &request.messages {
@@ -40,7 +42,7 @@ pub fn body(endpoint: &Endpoint, request: &ChatRequest) -> (Pieces, String) {
     }
     let settings = json::object(|out| {
         settings::write(endpoint, request, turn_has_thinking == Some(false), out);
-        out.members_of(&preamble);
+        preamble.write(&mut body, out);
     });
     (body.finish(endpoint, settings, "messages"), format!("{prefix:x}"))
 }

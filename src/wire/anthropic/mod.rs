@@ -3,6 +3,7 @@
 mod decode;
 mod encode;
 mod model;
+mod preamble;
 mod settings;
 
 use super::{ChatRequest, Decoder, Endpoint, Protocol};

@@ -1,7 +1,7 @@
-//! Writes all of a request but its messages.
+//! Writes a request's settings.
 
 use super::model::ClaudeModel;
-use crate::json::{self, Raw, Writer};
+use crate::json::{Raw, Writer};
 use crate::wire::output_schema::enforceable;
 use crate::wire::strict::Vendor;
 use crate::wire::{ChatRequest, Effort, Endpoint, ToolChoice};
@@ -9,32 +9,7 @@ use crate::wire::{ChatRequest, Effort, Endpoint, ToolChoice};
 /// The protocol requires a limit. This much is left for the answer, beside any thinking.
 const DEFAULT_MAX_TOKENS: u64 = 8192;
 const SMALLEST_BUDGET: u64 = 1024;
-const CACHE: Raw = Raw(r#"{"type":"ephemeral"}"#);
-
-/// `system` and `tools`: what thinking is bound to, beside the messages before it.
-pub fn preamble(request: &ChatRequest) -> String {
-    // A marker at its end lets other conversations of the same agent read it from the cache.
-    let system = request.system_text(request.messages.len());
-    json::object(|out| {
-        if !request.tools.is_empty() {
-            out.key("tools").array(|out| {
-                for (index, tool) in request.tools.iter().enumerate() {
-                    let is_end = system.is_none() && index + 1 == request.tools.len();
-                    out.object(|out| {
-                        tool.write_fields("input_schema", out.field("cache_control", is_end.then_some(CACHE)))
-                    });
-                }
-            });
-        }
-        if let Some(text) = &system {
-            out.key("system").array(|out| {
-                out.object(|out| {
-                    out.field("type", "text").field("text", text).key("cache_control").value(CACHE)
-                });
-            });
-        }
-    })
-}
+pub const CACHE: Raw = Raw(r#"{"type":"ephemeral"}"#);
 
 /// `turn_lacks_thinking` says that the model is in the middle of a turn that has no thinking to show.
 pub fn write(endpoint: &Endpoint, request: &ChatRequest, turn_lacks_thinking: bool, out: &mut Writer) {

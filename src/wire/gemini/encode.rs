@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use crate::json::{self, Pieces, Raw, Writer};
 use crate::message::{Assistant, Media, MediaSource, Message, Part, Role, ToolCall, ToolResult};
-use crate::wire::body::{RequestBody, legal_name, plain_id};
+use crate::wire::body::{RequestBody, TOOLS_GO_HERE, legal_name, plain_id};
 use crate::wire::layout::{Piece, replay};
 use crate::wire::output_schema::enforceable;
 use crate::wire::strict::Vendor;
@@ -61,20 +61,26 @@ pub fn body(endpoint: &Endpoint, request: &ChatRequest) -> Pieces {
         );
     }
     body.push_to_turn(&user, attachments.finish().into());
+    if dialect.sends_tools(request) {
+        push_tools(request, &mut body);
+    }
     body.finish(endpoint, json::object(|out| dialect.write_settings(request, out)), "contents")
 }
 
 impl Dialect<'_> {
+    /// Where it is tools or a schema, tools come first. A repair forbids them, and so gets the schema.
+    fn sends_tools(&self, request: &ChatRequest) -> bool {
+        let is_repair = request.output_schema.is_some() && request.tool_choice == Some(ToolChoice::None);
+        !(request.tools.is_empty() || (self.is_early && is_repair))
+    }
+
     fn write_settings(&self, request: &ChatRequest, out: &mut Writer) {
         if let Some(system) = request.system_text(request.messages.len()) {
             out.key("systemInstruction").object(|out| out.key("parts").array(|out| write_text(&system, out)));
         }
-        // Where it is one or the other, tools come first. A repair forbids them, and so gets the schema.
-        let is_exclusive = self.is_early && request.output_schema.is_some();
-        let gives_way = is_exclusive && request.tool_choice == Some(ToolChoice::None);
-        let has_tools = !request.tools.is_empty() && !gives_way;
+        let has_tools = self.sends_tools(request);
         if has_tools {
-            write_tools(request, out);
+            write_tool_choice(request, out.field("tools", TOOLS_GO_HERE));
         }
         out.key("generationConfig").object(|out| {
             let generation = &request.generation;
@@ -86,7 +92,7 @@ impl Dialect<'_> {
             // A forced call is no answer, and is refused beside a schema.
             let is_forced = request.tool_choice.as_ref().is_some_and(ToolChoice::is_forced);
             let schema =
-                request.output_schema.as_ref().filter(|_| !(has_tools && (is_exclusive || is_forced)));
+                request.output_schema.as_ref().filter(|_| !(has_tools && (self.is_early || is_forced)));
             if let Some(schema) = schema.and_then(|schema| enforceable(schema, Vendor::Gemini)) {
                 out.field("responseMimeType", "application/json").field("responseJsonSchema", Raw(&schema));
             }
@@ -159,17 +165,16 @@ impl Dialect<'_> {
     }
 }
 
-fn write_tools(request: &ChatRequest, out: &mut Writer) {
-    out.key("tools").array(|out| {
-        out.object(|out| {
-            out.key("functionDeclarations").array(|out| {
-                request
-                    .tools
-                    .iter()
-                    .for_each(|tool| out.object(|out| tool.write_fields("parametersJsonSchema", out)));
-            });
-        });
-    });
+fn push_tools(request: &ChatRequest, body: &mut RequestBody) {
+    body.push_tool(r#"{"functionDeclarations":["#.into());
+    for tool in &request.tools {
+        let encoded = tool.encoded("gemini", |tool, out| tool.write_fields("parametersJsonSchema", out));
+        body.push_tool(encoded.text());
+    }
+    body.push_tool("]}".into());
+}
+
+fn write_tool_choice(request: &ChatRequest, out: &mut Writer) {
     let Some(choice) = &request.tool_choice else { return };
     out.key("toolConfig").object(|out| {
         out.key("functionCallingConfig").object(|out| match choice {

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use crate::json::{self, Document, Pieces, Raw, Writer};
 use crate::message::{Assistant, Content, Media, MediaSource, Message, Part, Role, ToolCall};
 use crate::wire::ToolDescription;
-use crate::wire::body::{RequestBody, is_blank, legal_id, legal_name, text_of};
+use crate::wire::body::{RequestBody, TOOLS_GO_HERE, is_blank, legal_id, legal_name, text_of};
 use crate::wire::output_schema::write_openai_format;
 use crate::wire::{ChatRequest, Effort, Endpoint, ToolChoice, openai};
 
@@ -63,6 +63,9 @@ pub fn body(endpoint: &Endpoint, request: &ChatRequest) -> Pieces {
         body.push(piece);
     }
     end_results(&mut attachments, false, &mut body);
+    for tool in &request.tools {
+        body.push_tool(tool.encoded("openai-compat", write_tool).text());
+    }
     body.finish(endpoint, json::object(|out| write_settings(endpoint, request, out)), "messages")
 }
 
@@ -91,7 +94,7 @@ fn write_settings(endpoint: &Endpoint, request: &ChatRequest, out: &mut Writer) 
     if request.tools.is_empty() {
         return;
     }
-    out.key("tools").array(|out| request.tools.iter().for_each(|tool| write_tool(tool, out)));
+    out.field("tools", TOOLS_GO_HERE);
     match &request.tool_choice {
         Some(choice) if choice.is_forced() && refuses_forced_choice(endpoint, request) => {}
         Some(ToolChoice::Named(name)) => out.key("tool_choice").object(|out| {
@@ -115,9 +118,7 @@ fn refuses_forced_choice(endpoint: &Endpoint, request: &ChatRequest) -> bool {
 }
 
 fn write_tool(tool: &ToolDescription, out: &mut Writer) {
-    out.object(|out| {
-        out.field("type", "function").key("function").object(|out| tool.write_fields("parameters", out));
-    });
+    out.field("type", "function").key("function").object(|out| tool.write_fields("parameters", out));
 }
 
 fn push_attachments(attachments: &mut Vec<&Media>, body: &mut RequestBody) {

@@ -2,10 +2,10 @@
 
 use crate::json::{self, Pieces, Raw, Writer};
 use crate::message::{Assistant, Content, Media, MediaSource, Message, Part, Role};
-use crate::wire::body::{RequestBody, legal_name, plain_id};
+use crate::wire::body::{RequestBody, TOOLS_GO_HERE, legal_name, plain_id};
 use crate::wire::layout::{Piece, replay};
 use crate::wire::output_schema::write_openai_format;
-use crate::wire::{ChatRequest, Effort, Endpoint, ToolChoice, openai};
+use crate::wire::{ChatRequest, Effort, Endpoint, ToolChoice, ToolDescription, openai};
 
 /// A lower limit is refused.
 const SMALLEST_LIMIT: u64 = 16;
@@ -18,6 +18,9 @@ pub fn body(endpoint: &Endpoint, request: &ChatRequest) -> Pieces {
         body.push(
             message.encoded(&endpoint.issuer, &|message, out| write_items(message, &endpoint.issuer, out)),
         );
+    }
+    for tool in &request.tools {
+        body.push_tool(tool.encoded("openai-responses", write_tool).text());
     }
     let settings = json::object(|out| {
         out.field("model", &endpoint.model).field("stream", endpoint.stream);
@@ -47,14 +50,7 @@ fn write_settings(endpoint: &Endpoint, request: &ChatRequest, out: &mut Writer) 
     if request.tools.is_empty() {
         return;
     }
-    out.key("tools").array(|out| {
-        for tool in &request.tools {
-            // Left unsaid, `strict` may be turned on, which makes every parameter required.
-            out.object(|out| {
-                tool.write_fields("parameters", out.field("type", "function").field("strict", false))
-            });
-        }
-    });
+    out.field("tools", TOOLS_GO_HERE);
     match &request.tool_choice {
         Some(ToolChoice::Named(name)) => {
             out.key("tool_choice").object(|out| out.field("type", "function").key("name").value(name));
@@ -62,6 +58,11 @@ fn write_settings(endpoint: &Endpoint, request: &ChatRequest, out: &mut Writer) 
         Some(choice) => out.key("tool_choice").value(choice.mode()),
         None => {}
     }
+}
+
+fn write_tool(tool: &ToolDescription, out: &mut Writer) {
+    // Left unsaid, `strict` may be turned on, which makes every parameter required.
+    tool.write_fields("parameters", out.field("type", "function").field("strict", false));
 }
 
 fn write_items(message: &Message, issuer: &str, out: &mut Writer) {

@@ -1,0 +1,72 @@
+//! A request's tools and system text: what thinking is bound to, beside the messages before it.
+
+use std::rc::Rc;
+
+use super::settings::CACHE;
+use crate::json::{self, Writer, extend_fingerprint, fingerprint};
+use crate::wire::body::{RequestBody, TOOLS_GO_HERE};
+use crate::wire::tool_description::EncodedTool;
+use crate::wire::{ChatRequest, ToolDescription};
+
+const UP_TO_TOOLS: &str = r#"{"tools":["#;
+
+/// It ends in a cache marker, which lets other conversations of the same agent read it from the cache.
+pub struct Preamble {
+    tools: Vec<Rc<EncodedTool>>,
+    /// A JSON object, with the list of tools left empty.
+    settings: String,
+}
+
+impl Preamble {
+    pub fn new(request: &ChatRequest) -> Self {
+        let system = request.system_text(request.messages.len());
+        let mut tools = Vec::new();
+        for tool in &request.tools {
+            let is_end = system.is_none() && tools.len() + 1 == request.tools.len();
+            tools.push(if is_end {
+                tool.encoded("anthropic, marked", write_marked_tool)
+            } else {
+                tool.encoded("anthropic", write_tool)
+            });
+        }
+        let settings = json::object(|out| {
+            out.field("tools", (!tools.is_empty()).then_some(TOOLS_GO_HERE));
+            if let Some(text) = &system {
+                out.key("system").array(|out| write_system(text, out));
+            }
+        });
+        Self { tools, settings }
+    }
+
+    /// That of the JSON object with the tools in it. Replies are stored with this, so it must never change.
+    pub fn fingerprint(&self) -> u64 {
+        let Some(after_tools) = self.settings.strip_prefix(UP_TO_TOOLS) else {
+            return fingerprint(0, self.settings.as_bytes());
+        };
+        let mut hash = fingerprint(0, UP_TO_TOOLS.as_bytes());
+        for (index, tool) in self.tools.iter().enumerate() {
+            if index > 0 {
+                hash = extend_fingerprint(hash, b",");
+            }
+            hash = tool.extend_fingerprint(hash);
+        }
+        extend_fingerprint(hash, after_tools.as_bytes())
+    }
+
+    pub fn write(&self, body: &mut RequestBody, settings: &mut Writer) {
+        settings.members_of(&self.settings);
+        self.tools.iter().for_each(|tool| body.push_tool(tool.text()));
+    }
+}
+
+fn write_tool(tool: &ToolDescription, out: &mut Writer) {
+    tool.write_fields("input_schema", out);
+}
+
+fn write_marked_tool(tool: &ToolDescription, out: &mut Writer) {
+    write_tool(tool, out.field("cache_control", CACHE));
+}
+
+fn write_system(text: &str, out: &mut Writer) {
+    out.object(|out| out.field("type", "text").field("text", text).key("cache_control").value(CACHE));
+}
