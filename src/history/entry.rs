@@ -257,6 +257,8 @@ impl Drop for Entry {
 
 /// The position finds an entry at once. The tag tells it from what a fork has at that position.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+// Every entry has one, and on Wasm a quarter of it would be padding.
+#[repr(Rust, packed(4))]
 pub struct EntryId {
     pub position: usize,
     pub tag: u64,
@@ -271,6 +273,7 @@ impl EntryId {
 
 impl fmt::Display for EntryId {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        write!(out, "{}-{:x}", self.position, self.tag)
+        let Self { position, tag } = *self;
+        write!(out, "{position}-{tag:x}")
     }
 }

@@ -11,16 +11,18 @@ use crate::json::fingerprint;
 pub const MAX_NESTING: usize = 16;
 
 /// A path of random names, such as `/a1/b2`. The conversation's own is empty.
+///
+/// Every entry has one, so it is a single pointer.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub struct Lane(Option<Rc<str>>);
+pub struct Lane(Option<Rc<String>>);
 
 impl Lane {
     pub fn parse(path: &str) -> Self {
-        Self((!path.is_empty()).then(|| path.into()))
+        Self((!path.is_empty()).then(|| Rc::new(path.to_owned())))
     }
 
     pub fn as_str(&self) -> &str {
-        self.0.as_deref().unwrap_or_default()
+        self.0.as_deref().map_or("", String::as_str)
     }
 
     pub fn is_main(&self) -> bool {
