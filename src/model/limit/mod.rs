@@ -8,15 +8,17 @@ use std::rc::Rc;
 
 use crate::host::{Host, Millis};
 use crate::wait::{Flag, race, sleep, within};
-use queue::{Queue, Rules};
+use queue::{Admission, Queue, Rules};
 
 const HEARTBEAT: Millis = 5_000;
 /// Groups from here on are given out by [`Limits::unshared`].
 const FIRST_OWN_GROUP: u64 = 1 << 63;
 
+type SharedQueue = Rc<RefCell<Queue>>;
+
 thread_local! {
-    /// By group. A queue outlives its models, since it remembers the last minute's requests.
-    static QUEUES: RefCell<Vec<(u64, Queue)>> = const { RefCell::new(Vec::new()) };
+    /// Sorted by group. A queue outlives its models, since it remembers the last minute's requests.
+    static QUEUES: RefCell<Vec<(u64, SharedQueue)>> = const { RefCell::new(Vec::new()) };
     static LAST_NUMBER: Cell<u64> = const { Cell::new(0) };
 }
 
@@ -62,7 +64,9 @@ struct Ticket<'a> {
 impl Ticket<'_> {
     async fn wait_for_slot(&self) {
         let woken = Rc::<Flag>::default();
-        while let Some(pause) = self.with_queue(&|queue, now| queue.try_admit(self.number, &woken, now)) {
+        while let Admission::Wait(pause) =
+            self.with_queue(|queue, now| queue.try_admit(self.number, &woken, now))
+        {
             within(self.host, pause, woken.wait()).await;
             woken.clear();
         }
@@ -71,39 +75,46 @@ impl Ticket<'_> {
     async fn keep_slot(&self) -> Infallible {
         loop {
             sleep(self.host, HEARTBEAT).await;
-            self.with_queue(&|queue, now| {
-                queue.hold(self.number, now);
-                None
-            });
+            self.with_queue(|queue, now| queue.hold(self.number, now));
         }
     }
 
-    fn with_queue(&self, change: &dyn Fn(&mut Queue, Millis) -> Option<Millis>) -> Option<Millis> {
-        let (Limits { concurrency, per_minute, group }, now) = (*self.limits, self.host.now());
-        let are_runs_isolated = self.host.isolates_runs();
-        QUEUES.with_borrow_mut(|queues| {
-            if queues.iter().all(|(other, _)| *other != group) {
-                queues.retain(|(_, queue)| !queue.is_idle(now));
-                queues.push((group, Queue::default()));
-            }
-            let (_, queue) = queues.iter_mut().find(|(other, _)| *other == group)?;
-            queue.set_rules(Rules {
-                concurrency: concurrency.unwrap_or(u64::MAX),
-                per_minute,
-                are_runs_isolated,
-            });
-            change(queue, now)
-        })
+    fn with_queue<T>(&self, change: impl FnOnce(&mut Queue, Millis) -> T) -> T {
+        change(&mut self.queue().borrow_mut(), self.host.now())
+    }
+
+    /// Looked up each time, since a queue whose leases have all run out may have been dropped.
+    fn queue(&self) -> SharedQueue {
+        let Limits { concurrency, per_minute, group } = *self.limits;
+        let queue = QUEUES.with_borrow_mut(|queues| find_or_add(queues, group, self.host.now()));
+        queue.borrow_mut().set_rules(Rules {
+            concurrency: concurrency.unwrap_or(u64::MAX),
+            per_minute,
+            are_runs_isolated: self.host.isolates_runs(),
+        });
+        queue
     }
 }
 
 impl Drop for Ticket<'_> {
     fn drop(&mut self) {
-        self.with_queue(&|queue, now| {
-            queue.leave(self.number, now);
-            None
-        });
+        self.with_queue(|queue, now| queue.leave(self.number, now));
     }
+}
+
+fn find_or_add(queues: &mut Vec<(u64, SharedQueue)>, group: u64, now: Millis) -> SharedQueue {
+    let place = |queues: &[(u64, _)]| queues.partition_point(|(other, _)| *other < group);
+    if let Some((_, queue)) = queues.get(place(queues)).filter(|(other, _)| *other == group) {
+        return queue.clone();
+    }
+    // Idle queues are dropped only when the list is full, so that adding one does not cost a pass over all.
+    if queues.len() == queues.capacity() {
+        queues.retain(|(_, queue)| !queue.borrow().is_idle(now));
+        queues.reserve(queues.len());
+    }
+    let queue = SharedQueue::default();
+    queues.insert(place(queues), (group, queue.clone()));
+    queue
 }
 
 fn next_number() -> u64 {

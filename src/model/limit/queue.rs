@@ -3,6 +3,9 @@
 //! Whoever frees a slot wakes the first waiter. Where the host isolates its runs, as workerd does, that waiter notices
 //! only at its own next timer, and a run can be dropped without notice. So each waiter also looks at the queue on a
 //! timer, less often the further back it is, and its place is a lease that each look renews.
+//!
+//! Elsewhere a lease that has run out most often means that the thread was blocked, or the tab asleep. So its owner gets
+//! one more chance to renew it, and only a run that nobody polls any more loses its place.
 
 use std::collections::VecDeque;
 use std::rc::Rc;
@@ -44,6 +47,30 @@ struct Lease {
     expires: Millis,
     /// Only a waiter has it.
     woken: Option<Rc<Flag>>,
+    /// Whether it ran out once already, and has not been renewed since.
+    is_extended: bool,
+}
+
+#[derive(Debug, PartialEq)]
+pub enum Admission {
+    /// The ticket now holds a slot.
+    Granted,
+    /// It waits, and should look again after this long.
+    Wait(Millis),
+}
+
+impl Lease {
+    fn new(ticket: u64, expires: Millis, woken: Option<Rc<Flag>>) -> Self {
+        Self { ticket, expires, woken, is_extended: false }
+    }
+
+    /// Extends a lease that has run out, if it has that chance left. Returns whether the lease still holds.
+    fn check(&mut self, rules: Rules, now: Millis) -> bool {
+        if self.expires <= now && !self.is_extended && !rules.are_runs_isolated {
+            (self.expires, self.is_extended) = (now + WAITER_LEASE, true);
+        }
+        self.expires > now
+    }
 }
 
 impl Queue {
@@ -52,48 +79,45 @@ impl Queue {
     }
 
     pub fn is_idle(&self, now: Millis) -> bool {
-        self.holders.iter().chain(&self.waiters).all(|lease| lease.expires <= now)
+        let is_abandoned = |lease: &Lease| self.rules.are_runs_isolated && lease.expires <= now;
+        self.holders.iter().chain(&self.waiters).all(is_abandoned)
             && self.starts.back().is_none_or(|start| start + MINUTE <= now)
     }
 
-    /// `None` if the ticket now holds a slot. Otherwise it waits, and this is how long until it should look again.
-    pub fn try_admit(&mut self, ticket: u64, woken: &Rc<Flag>, now: Millis) -> Option<Millis> {
+    pub fn try_admit(&mut self, ticket: u64, woken: &Rc<Flag>, now: Millis) -> Admission {
         let has_lost_waiters = self.drop_expired(ticket, now);
         let (Ok(index) | Err(index)) = find(&self.waiters, ticket);
         if index == 0 && !self.has_free_slot() {
-            self.holders.retain(|holder| holder.expires > now);
+            self.holders.retain_mut(|holder| holder.check(self.rules, now));
         }
         if index == 0 && self.has_free_slot() && self.pause_for_minute(0, now) == 0 {
             self.hold(ticket, now);
             self.starts.extend(self.rules.per_minute.map(|_| now));
             remove(&mut self.waiters, ticket);
-            self.wake_first(now);
-            return None;
+            self.wake_next(now);
+            return Admission::Granted;
         }
         let pause = match self.pause_for_minute(index as u64, now) {
             0 => self.pause_for_slot(index as u64),
             pause => pause,
         };
         let pause = pause.min(LONGEST_PAUSE);
-        put(
-            &mut self.waiters,
-            Lease { ticket, expires: now + pause + WAITER_LEASE, woken: Some(woken.clone()) },
-        );
+        put(&mut self.waiters, Lease::new(ticket, now + pause + WAITER_LEASE, Some(woken.clone())));
         if has_lost_waiters && index > 0 {
-            self.wake_first(now);
+            self.wake_next(now);
         }
-        Some(pause)
+        Admission::Wait(pause)
     }
 
     /// Takes a slot, or renews the lease on one.
     pub fn hold(&mut self, ticket: u64, now: Millis) {
-        put(&mut self.holders, Lease { ticket, expires: now + HOLDER_LEASE, woken: None });
+        put(&mut self.holders, Lease::new(ticket, now + HOLDER_LEASE, None));
     }
 
     pub fn leave(&mut self, ticket: u64, now: Millis) {
         remove(&mut self.holders, ticket);
         remove(&mut self.waiters, ticket);
-        self.wake_first(now);
+        self.wake_next(now);
     }
 
     fn has_free_slot(&self) -> bool {
@@ -106,7 +130,10 @@ impl Queue {
             self.starts.pop_front();
         }
         let waiting = self.waiters.len();
-        while self.waiters.front().is_some_and(|first| first.expires <= now && first.ticket != own_ticket) {
+        while let Some(first) = self.waiters.front_mut()
+            && first.ticket != own_ticket
+            && !first.check(self.rules, now)
+        {
             self.waiters.pop_front();
         }
         self.waiters.len() < waiting
@@ -125,7 +152,8 @@ impl Queue {
         per_round * (1 + ahead / self.rules.concurrency)
     }
 
-    fn wake_first(&mut self, now: Millis) {
+    /// Wakes the first waiter if a slot is free, or all of them if their timers are set much too late.
+    fn wake_next(&mut self, now: Millis) {
         let Some(first) = self.waiters.front().filter(|_| self.has_free_slot()) else { return };
         let is_too_late = first.expires > now + self.pause_for_minute(0, now) + TOO_LATE + WAITER_LEASE;
         let count = if is_too_late && self.rules.are_runs_isolated { self.waiters.len() } else { 1 };

@@ -67,7 +67,7 @@ impl Host for World {
 
     /// A test polls its runs one by one, so a wake-up from another run waits for the clock's next stop.
     fn isolates_runs(&self) -> bool {
-        true
+        self.0.isolates_runs.get()
     }
 
     /// Dates are the host's to parse, so here they are written `date 1767225600000`.

@@ -7,7 +7,7 @@ mod provider;
 mod run;
 mod store;
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -39,6 +39,7 @@ struct State {
     callables: RefCell<Vec<Callable>>,
     /// What the functions noted, in order.
     trace: RefCell<Vec<String>>,
+    isolates_runs: Cell<bool>,
 }
 
 impl World {
@@ -49,7 +50,14 @@ impl World {
     pub fn seeded(seed: u64) -> Self {
         let (clock, callables, trace) = Default::default();
         let random = RefCell::new(fastrand::Rng::with_seed(seed));
-        Self(Rc::new(State { clock, random, callables, trace }))
+        Self(Rc::new(State { clock, random, callables, trace, isolates_runs: Cell::new(true) }))
+    }
+
+    /// A world that says that one run can wake another, as in Node or a page.
+    pub fn without_isolation() -> Self {
+        let world = Self::new();
+        world.0.isolates_runs.set(false);
+        world
     }
 
     /// The functions hold the world that holds them, so it is freed only after this.
@@ -123,6 +131,14 @@ impl World {
     /// Moves the clock to the next thing that anyone waits for.
     pub fn advance(&self) {
         self.0.clock.advance();
+    }
+
+    /// Moves the clock to `time` and polls nothing, as when the thread is blocked.
+    pub fn block_until(&self, time: Millis) {
+        self.wake_at(time);
+        while self.now() < time {
+            self.advance();
+        }
     }
 }
 
