@@ -2,6 +2,9 @@
 //!
 //! JavaScript refers to one as `{"$shared": key}`, and gives its JSON when asked. So this is only a cache: it may
 //! forget anything, needs no finalizer, and is empty in the instance that follows a trap.
+//!
+//! Each definition that is used goes on the list `recent`. When that is full it becomes `older`, and what only the old
+//! `older` held is freed. The time from one such change to the next is a period.
 
 use std::any::Any;
 use std::cell::RefCell;
@@ -17,8 +20,8 @@ use crate::error::{Code, Result, invalid_config};
 use crate::json::{Path, Unhashed};
 use crate::read;
 
-/// In bytes of JSON. At most two generations are kept, each this large plus one definition.
-const GENERATION_SIZE: u64 = 2 << 20;
+/// In bytes of JSON. Each list holds up to this much, plus one definition. An agent counts with all its tools.
+const LIST_SIZE: u64 = 2 << 20;
 /// What a definition is taken to need beside its JSON.
 const OVERHEAD: u64 = 2 << 10;
 
@@ -28,12 +31,12 @@ thread_local! {
 
 #[derive(Default)]
 struct Cache {
-    /// By key. It finds a definition for as long as anything holds it: a run, an agent or a generation.
+    /// By key. It finds a definition for as long as anything holds it: a run, an agent or a list.
     known: HashMap<u64, Known, BuildHasherDefault<Unhashed>>,
     recent: Vec<Rc<dyn Any>>,
     older: Vec<Rc<dyn Any>>,
     recent_size: u64,
-    generation: u64,
+    period: u64,
     /// While a definition is being read, the size of those that it has referred to so far.
     parts_size: Option<u64>,
 }
@@ -42,8 +45,8 @@ struct Known {
     value: Weak<dyn Any>,
     /// With that of the definitions which it holds.
     size: u64,
-    /// The last generation that it was put in.
-    generation: Option<u64>,
+    /// The last period in which it was used.
+    period: Option<u64>,
 }
 
 /// `{"$shared": key}`.
@@ -92,7 +95,7 @@ fn get(key: u64, read: &dyn Fn(&str) -> Result<Rc<dyn Any>>) -> Result<Rc<dyn An
             // The parts that it had read are gone with it, and no later read may come to sweep them up.
             let value = value.inspect_err(|_| CACHE.with_borrow_mut(Cache::forget_dropped));
             let (value, size) = (value?, json.len() as u64 + OVERHEAD + parts.unwrap_or_default());
-            let known = Known { value: Rc::downgrade(&value), size, generation: None };
+            let known = Known { value: Rc::downgrade(&value), size, period: None };
             CACHE.with_borrow_mut(|cache| cache.known.insert(key, known));
             value
         }
@@ -107,24 +110,24 @@ impl Cache {
     }
 
     fn note_use(&mut self, key: u64, value: &Rc<dyn Any>) {
-        let Some(&Known { size, generation, .. }) = self.known.get(&key) else { return };
+        let Some(&Known { size, period, .. }) = self.known.get(&key) else { return };
         // The definition that is being read will hold this one, and answer for its size.
         if let Some(parts_size) = &mut self.parts_size {
             *parts_size += size;
             return;
         }
-        if generation == Some(self.generation) {
+        if period == Some(self.period) {
             return;
         }
-        if self.recent_size > GENERATION_SIZE {
+        if self.recent_size > LIST_SIZE {
             self.older = std::mem::take(&mut self.recent);
             self.forget_dropped();
-            (self.recent_size, self.generation) = (0, self.generation + 1);
+            (self.recent_size, self.period) = (0, self.period + 1);
         }
         self.recent.push(value.clone());
         self.recent_size += size;
         if let Some(known) = self.known.get_mut(&key) {
-            known.generation = Some(self.generation);
+            known.period = Some(self.period);
         }
     }
 }

@@ -9,7 +9,7 @@ use crate::history::fresh_call_id;
 use crate::json::{self, Document, Kind, Pieces, Raw, fingerprint};
 use crate::message::Content;
 
-/// The value of `tools` in a request's settings.
+/// The value of `tools` in a request's settings. [`RequestBody::finish`] fills the list under that key.
 pub const TOOLS_GO_HERE: Raw = Raw("[]");
 
 /// The body's two long lists: the tools, and the messages, which are its last member.
@@ -26,7 +26,7 @@ impl RequestBody {
         Self { tools: Vec::new(), pieces: Vec::with_capacity(request.messages.len() + 1), turn: None }
     }
 
-    /// Adds a piece to the list of tools. The settings say where that goes, with [`TOOLS_GO_HERE`].
+    /// Adds a piece to the list of tools. It is sent only if the settings have `tools`, as [`TOOLS_GO_HERE`].
     pub fn push_tool(&mut self, piece: Rc<str>) {
         self.tools.push(piece);
     }

@@ -32,7 +32,7 @@ impl ToolDescription {
         Self { name, description, parameters, tokens: OnceCell::new(), encoded: RefCell::new(None) }
     }
 
-    /// The object whose members `write` writes. `form` must name all else that they depend on.
+    /// The JSON object whose members `write` writes. `form` is the cache's key, so each `write` needs its own.
     pub(crate) fn encoded(&self, form: &'static str, write: fn(&Self, &mut Writer)) -> Rc<EncodedTool> {
         let mut cache = self.encoded.borrow_mut();
         if let Some(known) = &*cache

@@ -30,6 +30,7 @@ impl Preamble {
             });
         }
         let settings = json::object(|out| {
+            // It must come first, where `fingerprint` looks for it.
             out.field("tools", (!tools.is_empty()).then_some(TOOLS_GO_HERE));
             if let Some(text) = &system {
                 out.key("system").array(|out| write_system(text, out));
@@ -38,7 +39,7 @@ impl Preamble {
         Self { tools, settings }
     }
 
-    /// That of the JSON object with the tools in it. Replies are stored with this, so it must never change.
+    /// Hashes `settings` as if the tools were written in it. Replies are stored with the hash, so it must never change.
     pub fn fingerprint(&self) -> u64 {
         let Some(after_tools) = self.settings.strip_prefix(UP_TO_TOOLS) else {
             return fingerprint(0, self.settings.as_bytes());
