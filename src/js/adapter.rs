@@ -11,7 +11,7 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 use super::bridge::{Callback, Thrown};
 use crate::error::{Code, Error, Result, invalid_config};
 use crate::host::AsyncFn;
-use crate::json::{self, Document, Raw, Writer};
+use crate::json::{self, Document, Json, Raw, Writer};
 use crate::message::{FinishReason, Form};
 use crate::model::{ChatModel, CustomModel, ReplySink};
 use crate::read::{self, RawJson, RawString};
@@ -168,18 +168,14 @@ impl Response {
 
 impl Chunk {
     fn write_to(self, reply: &ReplySink) -> Result<()> {
-        if let ChunkKind::Finish(finish) = self.kind {
-            return finish.write_to(reply);
-        }
+        let (push, RawString(text)): (fn(&mut Draft, Json), _) = match self.kind {
+            ChunkKind::TextDelta { content } => (Draft::push_text, content),
+            ChunkKind::ReasoningDelta { content } => (Draft::push_reasoning, content),
+            ChunkKind::ToolCall(call) => return reply.write(|draft| call.add_to(draft)),
+            ChunkKind::Finish(finish) => return finish.write_to(reply),
+        };
         reply.write(|draft| {
-            match &self.kind {
-                ChunkKind::TextDelta { content } => draft.push_text(Document::trusted(&content.0).root()),
-                ChunkKind::ReasoningDelta { content } => {
-                    draft.push_reasoning(Document::trusted(&content.0).root())
-                }
-                ChunkKind::ToolCall(call) => call.add_to(draft)?,
-                ChunkKind::Finish(_) => {}
-            }
+            push(draft, Document::trusted(&text).root());
             Ok(())
         })
     }

@@ -48,7 +48,7 @@ fn read_verdict(reply: Result<String, Thrown>) -> Result<JsonText, Vec<Issue>> {
     if issues.is_set() {
         return Err(issues.items().map(read_issue).collect());
     }
-    Ok(with_held(JsonText::new(if value.is_set() { value.to_json() } else { "null".to_owned() }), verdict))
+    Ok(with_held(JsonText::or_null(value), verdict))
 }
 
 fn read_issue(issue: Json) -> Issue {

@@ -7,7 +7,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::error::{Code, Error, Result};
-use crate::json::{self, Document, Kind};
+use crate::json::{self, Document, Json, Kind};
 
 /// A JSON value, kept as its text so that its key order and its digits never change.
 #[derive(Debug, Clone)]
@@ -38,6 +38,11 @@ impl JsonText {
     /// `text` must be valid JSON.
     pub(crate) fn new(text: String) -> Self {
         Self { text, original: None }
+    }
+
+    /// A missing value is `null`.
+    pub(crate) fn or_null(value: Json) -> Self {
+        Self::new(if value.is_set() { value.to_json() } else { "null".to_owned() })
     }
 
     pub(crate) fn string(contents: &str) -> Self {

@@ -102,7 +102,7 @@ impl ToolOutput {
         if is_parts && let Err(error) = read::from_json::<ContentJson>(value, &path, Code::InvalidInput) {
             return Self::unusable(error.message());
         }
-        let value = JsonText::new(if value.is_set() { value.to_json() } else { "null".to_owned() });
+        let value = JsonText::or_null(value);
         Self { value, is_parts, is_error: stored.get("isError").is_true() }
     }
 

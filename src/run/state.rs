@@ -195,8 +195,8 @@ impl RunState {
         self.steering.borrow_mut().as_mut().map(std::mem::take).unwrap_or_default()
     }
 
-    pub(super) fn end_steering(&self) -> Vec<Message> {
-        self.steering.take().unwrap_or_default()
+    pub(super) fn end_steering(&self) {
+        self.steering.take();
     }
 
     /// The id for a call that has begun to stream: the provider's, unless that is empty or taken.

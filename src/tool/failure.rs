@@ -4,7 +4,7 @@
 
 use crate::error::{Code, Error};
 use crate::message::{ToolOutput, split_chars};
-use crate::wire::Secrets;
+use crate::wire::{Secrets, has_only_name_characters};
 
 const FAILED_WITH: &str = " failed with ";
 /// In characters. A client can supply an error of any length.
@@ -31,8 +31,7 @@ pub fn error_for_client(text: &str) -> String {
 fn without_details(text: &str) -> &str {
     let is_own_form = |start: &&str| {
         let (tool, code) = start.split_once(FAILED_WITH).unwrap_or_default();
-        let is_name = tool.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-'));
-        is_name && Code::named(code).is_some()
+        has_only_name_characters(tool) && Code::named(code).is_some()
     };
     text.split_once(": ").map(|(start, _)| start).filter(is_own_form).unwrap_or(text)
 }

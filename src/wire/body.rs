@@ -96,7 +96,11 @@ pub fn is_legal_name(name: &str) -> bool {
 }
 
 fn is_plain(text: &str) -> bool {
-    text.len() <= 64 && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-'))
+    text.len() <= 64 && has_only_name_characters(text)
+}
+
+pub fn has_only_name_characters(text: &str) -> bool {
+    text.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-'))
 }
 
 /// A model can call a tool by any name, or none. The history keeps it, but a provider would refuse it.

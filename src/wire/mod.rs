@@ -21,7 +21,7 @@ mod strict;
 mod tool_description;
 mod version;
 
-pub use body::is_legal_name;
+pub use body::{has_only_name_characters, is_legal_name};
 pub use draft::{Draft, DraftDelta, Listener, MAX_RESPONSE, Reply, too_large};
 pub use endpoint::{Endpoint, EndpointConfig, clean_key};
 pub use failure::{RetryHints, classify, http_failure};

@@ -51,7 +51,6 @@ struct Lease {
     is_extended: bool,
 }
 
-#[derive(Debug, PartialEq)]
 pub enum Admission {
     /// The ticket now holds a slot.
     Granted,
