@@ -35,8 +35,13 @@ interface ClientV2 {
   callTool(params: Call, options: CallOptions): Promise<object>;
 }
 
+interface ListedTool extends McpTool {
+  execution?: { taskSupport?: string | undefined } | undefined;
+  _meta?: Record<string, unknown> | undefined;
+}
+
 interface Page {
-  tools: (McpTool & { execution?: { taskSupport?: string | undefined } | undefined })[];
+  tools: ListedTool[];
   nextCursor?: string | undefined;
 }
 
@@ -55,7 +60,7 @@ const METHOD_NOT_FOUND = -32601;
 /** The longest that a timer can wait. The clients' default of a minute would overrule the tool's time-out. */
 const NO_TIMEOUT = 2 ** 31 - 1;
 
-/** Every tool of the server that a plain call can run, each name once. */
+/** Every tool of the server that a model may call, each name once. */
 export async function listTools(client: McpClient): Promise<McpTool[]> {
   const tools = new Map<string, McpTool>();
   const cursors = new Set<string>();
@@ -63,10 +68,11 @@ export async function listTools(client: McpClient): Promise<McpTool[]> {
   while (cursors.size < MAX_PAGES) {
     const page = await readPage(client, cursor);
     for (const tool of page.tools) {
-      if (tool.execution?.taskSupport !== "required") tools.set(tool.name, tool);
+      if (isForModels(tool)) tools.set(tool.name, tool);
     }
     cursor = page.nextCursor;
-    if (!cursor) return [...tools.values()];
+    // An empty cursor is one like any other, but some servers send it on their last page.
+    if (cursor == null || (cursor === "" && cursors.has(cursor))) return [...tools.values()];
     if (cursors.has(cursor)) {
       throw new AgentError(
         "invalid_response",
@@ -76,6 +82,13 @@ export async function listTools(client: McpClient): Promise<McpTool[]> {
     cursors.add(cursor);
   }
   throw new AgentError("limit_exceeded", `the MCP server's list of tools has over ${MAX_PAGES} pages`);
+}
+
+/** Not one that runs only as a task, or one that only an MCP app's own page may call. */
+function isForModels({ execution, _meta }: ListedTool): boolean {
+  const { visibility } = Object(_meta?.ui);
+  const isVisible = !Array.isArray(visibility) || visibility.includes("model");
+  return isVisible && execution?.taskSupport !== "required";
 }
 
 async function readPage(client: McpClient, cursor: string | undefined): Promise<Page> {

@@ -16,7 +16,9 @@ use crate::message::{FinishReason, Form};
 use crate::model::{ChatModel, CustomModel, ReplySink};
 use crate::read::{self, RawJson, RawString};
 use crate::usage::UsageJson;
-use crate::wire::{ChatRequest, Draft, Effort, MAX_RESPONSE, ToolChoice, classify, too_large};
+use crate::wire::{
+    ChatRequest, Draft, Effort, MAX_RESPONSE, ToolChoice, classify, read_finish_reason, too_large,
+};
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -152,6 +154,9 @@ struct Call {
 struct Finish {
     native: Option<RawJson>,
     finish_reason: Option<String>,
+    /// The provider's own word for it, which can say more.
+    #[serde(rename = "$rawReason")]
+    raw_reason: Option<String>,
     usage: Option<UsageJson>,
 }
 
@@ -192,8 +197,11 @@ impl Finish {
     fn write_to(self, reply: &ReplySink) -> Result<()> {
         self.native.into_iter().for_each(|native| reply.set_native(native.0));
         reply.write(|draft| {
-            draft.finish = self.finish_reason.map(|name| FinishReason::from_name(&name));
             draft.usage = self.usage.map(Into::into).or(draft.usage);
+            draft.finish = match read_finish_reason(&self.raw_reason.unwrap_or_default())? {
+                FinishReason::Other => self.finish_reason.map(|name| FinishReason::from_name(&name)),
+                reason => Some(reason),
+            };
             Ok(())
         })
     }

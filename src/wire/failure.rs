@@ -24,6 +24,16 @@ const PHRASES: [(Code, &[&str]); 3] = [
         Code::ContextOverflow,
         &[
             "context_length_exceeded",
+            "context length exceeded",
+            "context window exceeded",
+            "context_window_exceeded",
+            "contextwindowexceeded",
+            "exceed context limit",
+            "exceeds the available context",
+            "configured context size",
+            "prompt exceeds max length",
+            "decoded body exceeds",
+            "maximum model length",
             "exceed_context_size",
             "request_too_large",
             "prompt is too long",
@@ -45,6 +55,11 @@ const PHRASES: [(Code, &[&str]); 3] = [
     ),
     (Code::Auth, &["api_key_invalid", "invalid_api_key", "incorrect api key", "authentication_error"]),
 ];
+
+/// These mean an overflow too, unless the server is speaking of its rate limits.
+const VAGUE_OVERFLOWS: [&str; 4] =
+    ["too many tokens", "token limit exceeded", "prompt token count", "input token count"];
+const RATE_LIMITS: [&str; 5] = ["rate limit", "rate_limit", "throttl", "too many requests", "please wait"];
 
 /// What a failed response's headers say about trying again.
 #[derive(Clone, Copy, Default)]
@@ -114,6 +129,11 @@ fn describe(report: Json, status: u64, fallback: &str) -> Error {
     if !upstream.is_empty() {
         message = format!("{message}: {upstream}");
     }
+    // OpenAI may name the setting that it refuses only here.
+    let setting = report.get("param").text();
+    if !message.contains(&*setting) {
+        message = format!("{message} (param: {setting})");
+    }
     let [kind, code, details] = ["type", "code", "details"].map(|key| report.get(key).raw());
     let (code, retryable) = classify(status, &format!("{kind} {code} {details} {message}"));
     let delay = report
@@ -139,6 +159,11 @@ pub fn classify(status: u64, evidence: &str) -> (Code, bool) {
         408 => (Code::Timeout, true),
         413 => (Code::ContextOverflow, false),
         429 => (Code::RateLimited, true),
+        _ if VAGUE_OVERFLOWS.iter().any(says) && !RATE_LIMITS.iter().any(says) => {
+            (Code::ContextOverflow, false)
+        }
+        // llama.cpp's server answers 500 when a model's chat template refuses the messages.
+        _ if says(&"jinja exception") => (Code::BadRequest, false),
         0 if says(&"rate_limit") => (Code::RateLimited, true),
         0 if says(&"invalid_request") || says(&"invalid_prompt") => (Code::BadRequest, false),
         400..=408 | 410..=499 => (Code::BadRequest, false),

@@ -4,6 +4,7 @@
 //! signed or server-side blocks, and what was attached to each: `{"text": length, "with": {…}}`,
 //! `{"call": true, "with": {…}}` or `{"block": {…}}`.
 
+use super::Draft;
 use crate::json::{self, Document, Json, Raw, Writer};
 use crate::message::{Assistant, ToolCall};
 
@@ -43,19 +44,48 @@ impl Layout {
         self.slots.push(Slot::Call { with });
     }
 
-    pub fn block(&mut self, json: String) {
+    /// Gives the block's place. An empty block only keeps a place, for what is not known yet.
+    pub fn block(&mut self, json: String) -> usize {
         self.slots.push(Slot::Block(json));
+        self.slots.len() - 1
     }
 
-    /// `None` if the message says it all. `prefix` is the hash of what the reply followed, where that counts.
-    pub fn to_native(&self, prefix: Option<String>) -> Option<String> {
-        let is_plain =
-            |slot: &Slot| matches!(slot, Slot::Text { with, .. } | Slot::Call { with } if with.is_empty());
-        let write = |out: &mut Writer| {
-            out.field("prefix", prefix).key("layout");
-            out.array(|out| self.slots.iter().for_each(|slot| out.object(|out| slot.write(out))));
-        };
-        (!self.slots.iter().all(is_plain)).then(|| json::object(write))
+    pub fn set_block(&mut self, place: usize, json: String) {
+        self.set(place, Slot::Block(json));
+    }
+
+    /// As [`Layout::text`], at a place that was kept. No text may have been noted since.
+    pub fn set_text(&mut self, place: usize, end: usize, with: String) {
+        let length = end - std::mem::replace(&mut self.text_end, end);
+        self.set(place, Slot::Text { length, with });
+    }
+
+    fn set(&mut self, place: usize, slot: Slot) {
+        if let Some(known) = self.slots.get_mut(place) {
+            *known = slot;
+        }
+    }
+
+    /// The list of slots. `None` if the message says it all.
+    pub fn to_json(&self, draft: &Draft) -> Option<String> {
+        let (mut calls, mut is_plain) = (draft.calls().iter(), true);
+        let mut out = Writer::default();
+        out.array(|out| {
+            for slot in &self.slots {
+                is_plain &= match slot {
+                    Slot::Call { .. } if calls.next().is_some_and(|call| call.is_joined) => continue,
+                    Slot::Block(block) if block.is_empty() => continue,
+                    Slot::Block(_) => false,
+                    Slot::Text { with, .. } | Slot::Call { with } => with.is_empty(),
+                };
+                out.object(|out| slot.write(out));
+            }
+        });
+        (!is_plain).then(|| out.finish())
+    }
+
+    pub fn to_native(&self, draft: &Draft) -> Option<String> {
+        self.to_json(draft).map(|layout| format!(r#"{{"layout":{layout}}}"#))
     }
 }
 

@@ -6,6 +6,7 @@ mod body;
 mod draft;
 mod endpoint;
 mod failure;
+mod finish;
 mod gemini;
 mod layout;
 mod openai;
@@ -25,6 +26,7 @@ pub use body::{has_only_name_characters, is_legal_name};
 pub use draft::{Draft, DraftDelta, Listener, MAX_RESPONSE, Reply, too_large};
 pub use endpoint::{Endpoint, EndpointConfig, clean_key};
 pub use failure::{RetryHints, classify, http_failure};
+pub use finish::read_finish_reason;
 pub use output_schema::{WRAPPER_KEY, needs_wrapper};
 pub use payloads::Payloads;
 pub use reader::Reader;
@@ -89,5 +91,5 @@ pub trait Decoder {
     }
 
     /// What the provider needs echoed, as JSON.
-    fn native(&self) -> Option<String>;
+    fn native(&self, draft: &Draft) -> Option<String>;
 }

@@ -33,6 +33,7 @@ impl Reader {
 
     pub fn push(&mut self, mut chunk: &[u8], draft: &mut Draft) -> Result<()> {
         self.received = self.received.saturating_add(chunk.len());
+        draft.joins_calls = true;
         if let Framing::Unknown = self.framing {
             // White space, and the three bytes of a byte order mark.
             while let [b' ' | b'\t' | b'\r' | b'\n' | 0xef | 0xbb | 0xbf, rest @ ..] = chunk {
@@ -85,7 +86,8 @@ impl Reader {
         if !draft.ended && draft.finish.is_none() {
             return Err(cut_off());
         }
-        draft.check_size().map(|()| decoder.native())
+        draft.join_calls();
+        draft.check_size().map(|()| decoder.native(draft))
     }
 }
 

@@ -94,14 +94,15 @@ fn a_call_that_was_cut_before_its_arguments_is_not_run_with_none() {
 #[test]
 fn one_id_for_every_call_still_gets_each_run_and_answered() {
     let world = World::new();
-    let step = calls(&[("same", "look", "{}"), ("same", "look", "{}"), ("", "look", "{}")]);
+    let step = calls(&[("same", "look", r#"{"n":1}"#), ("same", "look", r#"{"n":2}"#), ("", "look", "{}")]);
     let provider = world.provider(vec![step.clone(), step, say("ok")]);
     let run = world.run(json!({ "model": provider.model(), "tools": [world.tool("look")] }), "Go");
 
     let ids = |kind| run.events_of(kind).iter().map(|event| event["id"].to_string()).collect::<Vec<_>>();
     assert_eq!(ids("tool_call").iter().collect::<std::collections::HashSet<_>>().len(), 6);
     assert_eq!(ids("tool_call")[0], r#""same""#);
-    assert_eq!(ids("tool_call"), ids("tool_args_delta"));
+    let sorted = |kind| ids(kind).into_iter().collect::<std::collections::BTreeSet<_>>();
+    assert_eq!(sorted("tool_call"), sorted("tool_args_delta"));
     assert_eq!(ids("tool_call"), ids("tool_result"));
     assert_eq!(run.results(), ["look"; 6]);
 }

@@ -18,7 +18,8 @@ pub fn as_tool(world: &World, name: &str, agent: Value) -> Value {
 pub fn delegator(world: &World, tools: &'static [&str], args: &'static str) -> Provider {
     world.provider_with(move |_, request| {
         let last = request.body["messages"].as_array().unwrap().last().unwrap();
-        let step: Vec<_> = tools.iter().map(|name| ("call", *name, args)).collect();
+        let ids: Vec<_> = (0..tools.len()).map(|index| format!("call{}", "_".repeat(index))).collect();
+        let step: Vec<_> = tools.iter().zip(&ids).map(|(name, id)| (id.as_str(), *name, args)).collect();
         if last["role"] == "tool" { say(last["content"].as_str().unwrap()) } else { calls(&step) }.paced(1)
     })
 }

@@ -13,6 +13,7 @@ mod endings;
 mod folding;
 mod hand_off;
 mod interruptions;
+mod joining_calls;
 mod json;
 mod library;
 mod limits;

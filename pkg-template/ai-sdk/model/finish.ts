@@ -13,7 +13,10 @@ const REASONS: Record<string, FinishReason> = {
   "content-filter": "content_filter",
 };
 
-export function readFinish(finish: FinishPart): Pick<ChatResponse, "finishReason" | "usage"> {
+/** The core reads `$rawReason` as it would from the provider itself, and so knows a pause or an overflow. */
+type Finish = Pick<ChatResponse, "finishReason" | "usage"> & { $rawReason: string | undefined };
+
+export function readFinish(finish: FinishPart): Finish {
   const { finishReason: reason, usage: counts, providerMetadata } = finish;
   const { unified, raw } = typeof reason === "string" ? { unified: reason, raw: undefined } : reason;
   const usage = isNested(counts) ? readNested(counts) : readFlat(counts, providerMetadata);
@@ -24,7 +27,7 @@ export function readFinish(finish: FinishPart): Pick<ChatResponse, "finishReason
     const message = `the provider ended the reply with ${raw ?? "an error"}`;
     throw new AgentError("provider", message, { retryable: true });
   }
-  return { finishReason: raw === "refusal" ? "refusal" : (REASONS[unified] ?? "other"), usage };
+  return { finishReason: REASONS[unified] ?? "other", $rawReason: raw, usage };
 }
 
 function isNested(usage: FlatUsage | NestedUsage): usage is NestedUsage {

@@ -14,6 +14,7 @@ mod scalars;
 mod validate;
 
 pub use check::{check, has_keyword};
+pub use equality::equal;
 pub use exact::find_inexact;
 pub use reference::resolve;
 pub use validate::validate;

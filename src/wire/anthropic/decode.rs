@@ -2,16 +2,22 @@
 
 use crate::error::{Code, Error, Result};
 use crate::json::{self, Document, Json, Raw};
-use crate::message::{FinishReason, MAX_CALLS};
+use crate::message::MAX_CALLS;
 use crate::usage::Usage;
 use crate::wire::layout::{Layout, pick};
-use crate::wire::{Decoder, Draft};
+use crate::wire::{Decoder, Draft, read_finish_reason};
+
+/// Stands for the hash in a reply whose thinking is not signed, and so is bound to nothing.
+pub const UNSIGNED: &str = "unsigned";
 
 #[derive(Default)]
 pub struct MessageDecoder {
     prefix: String,
     layout: Layout,
-    has_thinking: bool,
+    has_signed_thinking: bool,
+    has_unsigned_thinking: bool,
+    /// The id of the sandbox in which the server ran code.
+    container: String,
     open: Vec<Block>,
     /// As Anthropic counts: its input leaves the cached tokens out.
     counts: Usage,
@@ -27,6 +33,7 @@ struct Block {
     /// Strings that stream, still escaped, so that joining them changes no byte.
     thinking: String,
     signature: String,
+    compaction: String,
     server_input: String,
     citations: Vec<String>,
 }
@@ -44,7 +51,7 @@ impl Decoder for MessageDecoder {
                 self.start(event.get("index").count(), event.get("content_block"), draft)?
             }
             "content_block_stop" => self.stop(event.get("index").count(), draft),
-            "message_start" => self.read_usage(event.get("message").get("usage"), draft),
+            "message_start" => self.read_message(event.get("message"), draft)?,
             "message_delta" => self.finish(event.get("delta"), event.get("usage"), draft)?,
             "message_stop" => draft.ended = true,
             _ => {}
@@ -54,21 +61,33 @@ impl Decoder for MessageDecoder {
 
     fn whole(&mut self, body: Json, draft: &mut Draft) -> Result<()> {
         draft.ended = body.get("content").is_set();
-        for block in body.get("content").items() {
-            self.start(None, block, draft)?;
-            self.stop(None, draft);
-        }
-        self.finish(body, body.get("usage"), draft)
+        self.read_message(body, draft)
     }
 
-    fn native(&self) -> Option<String> {
-        self.layout.to_native(self.has_thinking.then(|| self.prefix.clone()))
+    /// Requests look for `prefix` at the start and for `container` at the end, without parsing.
+    fn native(&self, draft: &Draft) -> Option<String> {
+        let unsigned = self.has_unsigned_thinking.then_some(UNSIGNED);
+        let native = json::object(|out| {
+            out.field("prefix", self.has_signed_thinking.then_some(self.prefix.as_str()).or(unsigned))
+                .field("layout", self.layout.to_json(draft).as_deref().map(Raw))
+                .field("container", Some(&self.container).filter(|id| !id.is_empty()));
+        });
+        (native != "{}").then_some(native)
     }
 }
 
 impl MessageDecoder {
     pub fn new(prefix: String) -> Self {
         Self { prefix, ..Self::default() }
+    }
+
+    /// A stream's first event can hold blocks too, or even the whole reply.
+    fn read_message(&mut self, message: Json, draft: &mut Draft) -> Result<()> {
+        for block in message.get("content").items() {
+            self.start(None, block, draft)?;
+            self.stop(None, draft);
+        }
+        self.finish(message, message.get("usage"), draft)
     }
 
     fn start(&mut self, index: Option<u64>, start: Json, draft: &mut Draft) -> Result<()> {
@@ -96,41 +115,42 @@ impl MessageDecoder {
         let block = self.open.remove(position);
         let document = Document::trusted(&block.start);
         let start = document.root();
-        self.has_thinking |= start.get("type").escaped().ends_with("thinking");
+        self.has_signed_thinking |= start.get("type").is("redacted_thinking") || !block.signature.is_empty();
         match (start.get("type").escaped(), block.call) {
             (_, Some(call)) => {
                 // In a stream this is an empty stand-in, which must not pass for arguments that were cut.
                 if start.get("input").members().next().is_some() {
                     draft.settle_args(call, start.get("input"));
                 }
-                self.layout.call(String::new());
+                // A call that the server's own code made must say so when it goes back.
+                let is_direct = start.get("caller").get("type").is("direct");
+                self.layout.call(if is_direct { String::new() } else { pick(start, &["caller"]) });
             }
             ("text", _) => self.layout.text(draft.text_length(), block.citations(start)),
-            // Unsigned, as other makers' servers send it, it is of no use to anyone.
-            ("thinking", _) if block.signature.is_empty() => {}
-            ("thinking", _) => self.layout.block(format!(
-                r#"{{"type":"thinking","thinking":"{}","signature":"{}"}}"#,
-                block.thinking, block.signature
-            )),
+            ("thinking", _) if block.signature.is_empty() && block.thinking.is_empty() => {}
+            ("thinking", _) => {
+                self.has_unsigned_thinking |= block.signature.is_empty();
+                self.layout.block(format!(
+                    r#"{{"type":"thinking","thinking":"{}","signature":"{}"}}"#,
+                    block.thinking, block.signature
+                ));
+            }
             // Without a type, it could not be sent back.
             ("", _) => {}
-            _ => self.layout.block(block.server_block()),
+            _ => {
+                self.layout.block(block.server_block());
+            }
         }
     }
 
     fn finish(&mut self, source: Json, usage: Json, draft: &mut Draft) -> Result<()> {
         self.read_usage(usage, draft);
+        if source.get("container").is_set() {
+            self.container = source.get("container").get("id").text().into_owned();
+        }
         draft.finish = Some(match source.get("stop_reason").escaped() {
             "" => return Ok(()),
-            "end_turn" | "stop_sequence" | "tool_use" => FinishReason::Stop,
-            "max_tokens" | "model_context_window_exceeded" => FinishReason::Length,
-            "refusal" => FinishReason::Refusal,
-            "pause_turn" => FinishReason::Unfinished,
-            "schema_enforcement_failed" => {
-                return Err(Error::new(Code::Provider, "the reply could not be held to its schema")
-                    .with_retryable(true));
-            }
-            _ => FinishReason::Other,
+            reason => read_finish_reason(reason)?,
         });
         while let Some(block) = self.open.first() {
             self.stop(block.index, draft);
@@ -164,6 +184,10 @@ impl Block {
             ("thinking_delta" | "signature_delta", _) => self.think(delta, draft),
             ("input_json_delta", Some(call)) => draft.push_args(call, delta.get("partial_json")),
             ("input_json_delta", None) => self.server_input.push_str(&delta.get("partial_json").text()),
+            ("compaction_delta", _) => {
+                self.compaction.push_str(delta.get("content").escaped());
+                self.start = json::merged(&self.start, &pick(delta, &["encrypted_content", "signature"]));
+            }
             ("citations_delta", _) if delta.get("citation").is_set() => {
                 self.citations.push(delta.get("citation").to_json())
             }
@@ -185,8 +209,11 @@ impl Block {
         }
     }
 
-    /// A block that ran on the server, or one of a kind that we do not know, with the input that it streamed.
+    /// A block that ran on the server, or one of a kind that we do not know, with what it streamed.
     fn server_block(self) -> String {
+        if !self.compaction.is_empty() {
+            return json::merged(&self.start, &format!(r#"{{"content":"{}"}}"#, self.compaction));
+        }
         if Document::parse(&self.server_input).is_err() {
             return self.start;
         }

@@ -6,7 +6,7 @@ use crate::message::FinishReason;
 use crate::usage::Usage;
 use crate::wire::failure::reported_failure;
 use crate::wire::layout::{Layout, pick};
-use crate::wire::{Decoder, Draft};
+use crate::wire::{Decoder, Draft, read_finish_reason};
 
 #[derive(Default)]
 pub struct ContentDecoder {
@@ -39,8 +39,8 @@ impl Decoder for ContentDecoder {
         Ok(())
     }
 
-    fn native(&self) -> Option<String> {
-        self.layout.to_native(None)
+    fn native(&self, draft: &Draft) -> Option<String> {
+        self.layout.to_native(draft)
     }
 }
 
@@ -77,8 +77,6 @@ fn read_finish(candidate: Json) -> Result<Option<FinishReason>> {
     };
     Ok(Some(match reason {
         "" | "FINISH_REASON_UNSPECIFIED" => return Ok(None),
-        "STOP" => FinishReason::Stop,
-        "MAX_TOKENS" => FinishReason::Length,
         "MISSING_THOUGHT_SIGNATURE" => return failure(Code::BadRequest),
         // The model's own slips, which another sample may not make.
         _ if reason.starts_with("MALFORMED") || reason.contains("TOOL_CALL") => {
@@ -88,7 +86,7 @@ fn read_finish(candidate: Json) -> Result<Option<FinishReason>> {
         _ if ["SAFETY", "RECITATION", "PROHIBITED_CONTENT"].iter().any(|it| reason.ends_with(it)) => {
             FinishReason::ContentFilter
         }
-        _ => FinishReason::Other,
+        _ => read_finish_reason(reason)?,
     }))
 }
 

@@ -1,21 +1,22 @@
 //! Reads a reply. Compatible servers differ in nearly every detail, so no field is required.
 
-use crate::error::{Code, Error, Result};
+use super::calls::CallReader;
+use crate::error::Result;
 use crate::json::{self, Document, Json, Kind, Raw};
-use crate::message::FinishReason;
 use crate::wire::failure::reported_failure;
 use crate::wire::openai::read_usage;
-use crate::wire::{Decoder, Draft};
+use crate::wire::{Decoder, Draft, read_finish_reason};
 
 /// Beside its text, a detail that streams has a few short members, which are read again for each fragment.
 const LONGEST_CONTINUED_DETAIL: usize = 1024;
 
 #[derive(Default)]
 pub struct ChatDecoder {
-    /// For each call of the draft, its `index` and Gemini's `extra_content`.
-    calls: Vec<(Option<u64>, Option<String>)>,
-    /// A server that reasons under this name wants the text back.
+    calls: CallReader,
+    /// Where the reasoning came, which is where it goes back.
     has_reasoning_content: bool,
+    has_reasoning: bool,
+    has_thinking_parts: bool,
     details: Vec<Detail>,
     extra_content: Option<String>,
 }
@@ -42,20 +43,19 @@ impl Decoder for ChatDecoder {
         true
     }
 
-    fn native(&self) -> Option<String> {
+    fn native(&self, draft: &Draft) -> Option<String> {
+        // Within a tool loop a model needs its reasoning to go on. `reasoning_details` holds the text too.
+        let is_needed = !draft.calls().is_empty() && self.details.is_empty() && !self.has_reasoning_content;
         let native = json::object(|out| {
             out.field("reasoning_content", self.has_reasoning_content.then_some(true))
+                .field("reasoning", (is_needed && self.has_reasoning).then_some(true))
+                .field("thinking", (is_needed && self.has_thinking_parts).then_some(true))
                 .field("extra_content", self.extra_content.as_deref().map(Raw));
             if !self.details.is_empty() {
                 out.key("reasoning_details");
                 out.array(|out| self.details.iter().for_each(|detail| out.raw(&detail.to_json())));
             }
-            if self.calls.iter().any(|(_, extra)| extra.is_some()) {
-                out.key("calls");
-                out.array(|out| {
-                    self.calls.iter().for_each(|(_, extra)| out.value(extra.as_deref().map(Raw)))
-                });
-            }
+            self.calls.write_native(draft, out);
         });
         (native != "{}").then_some(native)
     }
@@ -73,16 +73,12 @@ impl ChatDecoder {
             return Err(error);
         }
         self.read_delta(choice.get(if is_whole { "message" } else { "delta" }), is_whole, draft)?;
-        draft.finish = Some(match choice.get("finish_reason").escaped() {
-            "" => return Ok(()),
-            "error" | "insufficient_system_resource" => {
-                return Err(
-                    Error::new(Code::Provider, "the provider gave up on the reply").with_retryable(true)
-                );
-            }
-            "model_length" => FinishReason::Length,
-            other => FinishReason::from_name(other),
-        });
+        let reason = choice.get("finish_reason").escaped();
+        if !reason.is_empty() {
+            // OpenRouter says `stop` for some failures, and has the vendor's own reason beside that.
+            read_finish_reason(choice.get("native_finish_reason").escaped())?;
+            draft.finish = Some(read_finish_reason(reason)?);
+        }
         Ok(())
     }
 
@@ -100,6 +96,7 @@ impl ChatDecoder {
                 // A server that sends both names repeats the text.
                 name @ ("reasoning" | "reasoning_content") if !value.escaped().is_empty() => {
                     self.has_reasoning_content |= name == "reasoning_content";
+                    self.has_reasoning |= name == "reasoning";
                     reasoning = value;
                 }
                 "reasoning_details" => value.items().for_each(|detail| self.read_detail(detail, is_whole)),
@@ -108,52 +105,22 @@ impl ChatDecoder {
             }
         }
         draft.push_reasoning(reasoning);
-        read_content(content, draft);
-        calls.items().try_for_each(|call| self.read_call(call, is_whole, draft))
+        self.read_content(content, draft);
+        calls.items().try_for_each(|call| self.calls.read(call, is_whole, draft))
     }
 
-    fn read_call(&mut self, fragment: Json, is_whole: bool, draft: &mut Draft) -> Result<()> {
-        let (id, function) = (fragment.get("id"), fragment.get("function"));
-        let (name, args) = (function.get("name"), function.get("arguments"));
-        let index = fragment.get("index").count();
-        let position = match self.continued_call(index, id, function, draft).filter(|_| !is_whole) {
-            Some(position) => position,
-            None => {
-                self.calls.push((index, None));
-                draft.start_call()?
-            }
-        };
-        draft.push_call(position, id, name, args);
-        let extra = fragment.get("extra_content");
-        if let Some((_, known)) = self.calls.get_mut(position).filter(|_| extra.is_set()) {
-            *known = Some(extra.to_json());
+    /// Mistral's content is a list of parts, its reasoning among them.
+    fn read_content(&mut self, content: Json, draft: &mut Draft) {
+        if content.kind() == Kind::String {
+            return draft.push_text(content);
         }
-        Ok(())
-    }
-
-    /// The call that a fragment belongs to. Some servers send no index, and some always 0.
-    fn continued_call(
-        &self,
-        index: Option<u64>,
-        id: Json,
-        function: Json,
-        draft: &mut Draft,
-    ) -> Option<usize> {
-        let id = id.text();
-        let at_index = |position: &usize| {
-            index.is_none() || self.calls.get(*position).is_some_and(|(other, _)| *other == index)
-        };
-        let position = (0..self.calls.len()).rev().filter(at_index).find(|&position| {
-            draft
-                .calls()
-                .get(position)
-                .is_some_and(|call| id.is_empty() || call.given_id.is_empty() || call.given_id == id)
-        })?;
-        // With no new id to tell by, a name with arguments, after whole ones, starts another call.
-        let is_named_anew = !function.get("name").escaped().is_empty()
-            && !matches!(function.get("arguments").raw(), "" | "null" | "\"\"")
-            && draft.has_whole_args(position);
-        (!is_named_anew).then_some(position)
+        for part in content.items() {
+            for thought in part.get("thinking").items() {
+                self.has_thinking_parts = true;
+                draft.push_reasoning(thought.get("text"));
+            }
+            draft.push_text(part.get("text"));
+        }
     }
 
     fn read_detail(&mut self, fragment: Json, is_whole: bool) {
@@ -167,17 +134,6 @@ impl ChatDecoder {
             Some(last) if !is_whole && last.is_continued_by(fragment) => last.extend(&rest, text),
             _ => self.details.push(Detail { rest, text: text.to_owned() }),
         }
-    }
-}
-
-/// Mistral's content is a list of parts, its reasoning among them.
-fn read_content(content: Json, draft: &mut Draft) {
-    if content.kind() == Kind::String {
-        return draft.push_text(content);
-    }
-    for part in content.items() {
-        part.get("thinking").items().for_each(|thought| draft.push_reasoning(thought.get("text")));
-        draft.push_text(part.get("text"));
     }
 }
 

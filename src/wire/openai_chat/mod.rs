@@ -1,5 +1,6 @@
 //! OpenAI's Chat Completions, and the many servers that speak something like it.
 
+mod calls;
 mod decode;
 mod encode;
 

@@ -1,12 +1,27 @@
 //! Reads a reply, item by item. An item is known by its `output_index`, since Copilot changes its id.
 
 use crate::error::Result;
-use crate::json::{self, Json};
+use crate::json::{self, Document, Json};
 use crate::message::FinishReason;
 use crate::wire::failure::failure_in_stream;
 use crate::wire::layout::{Layout, pick};
 use crate::wire::openai::read_usage;
-use crate::wire::{Decoder, Draft};
+use crate::wire::{Decoder, Draft, read_finish_reason};
+
+/// What the server ran or wrote by itself. Any other item waits for an output that we cannot give.
+const HOSTED_ITEMS: [&str; 11] = [
+    "code_interpreter_call",
+    "compaction",
+    "file_search_call",
+    "image_generation_call",
+    "mcp_call",
+    "mcp_list_tools",
+    "program",
+    "program_output",
+    "tool_search_call",
+    "tool_search_output",
+    "web_search_call",
+];
 
 #[derive(Default)]
 pub struct ResponseDecoder {
@@ -17,6 +32,12 @@ pub struct ResponseDecoder {
     text_streamed: bool,
     reasoning_streamed: bool,
     items_done: usize,
+    /// Whether the message that streams is commentary: what the model says on its way to a call or an answer.
+    is_in_commentary: bool,
+    /// Commentary that waits, with its place in the layout. Before a final answer it is reasoning, and otherwise text.
+    commentary: Vec<(usize, String)>,
+    /// The id and the place in the layout of reasoning that is not encrypted. Azure does that only in the last event.
+    unencrypted: Vec<(String, usize)>,
 }
 
 impl Decoder for ResponseDecoder {
@@ -24,6 +45,7 @@ impl Decoder for ResponseDecoder {
         let (kind, delta) = (event.get("type").escaped(), event.get("delta"));
         let index = || event.get("output_index").count();
         match kind.strip_prefix("response.").unwrap_or(kind) {
+            "output_text.delta" if self.is_in_commentary => {}
             name @ ("output_text.delta" | "refusal.delta") => {
                 draft.refused |= name == "refusal.delta";
                 self.text_streamed = true;
@@ -39,9 +61,7 @@ impl Decoder for ResponseDecoder {
                     draft.push_args(call, delta);
                 }
             }
-            "output_item.added" if event.get("item").get("type").is("function_call") => {
-                self.start_call(index(), event.get("item"), draft)?;
-            }
+            "output_item.added" => self.start_item(index(), event.get("item"), draft)?,
             "output_item.done" => self.finish_item(index(), event.get("item"), draft)?,
             "completed" | "incomplete" | "failed" | "done" => {
                 return self.finish(event.get("response"), draft);
@@ -56,24 +76,56 @@ impl Decoder for ResponseDecoder {
         if body.get("output").is_set() { self.finish(body, draft) } else { Ok(()) }
     }
 
-    fn native(&self) -> Option<String> {
-        self.layout.to_native(None)
+    fn native(&self, draft: &Draft) -> Option<String> {
+        self.layout.to_native(draft)
     }
 }
 
 impl ResponseDecoder {
+    fn start_item(&mut self, index: Option<u64>, item: Json, draft: &mut Draft) -> Result<()> {
+        match item.get("type").escaped() {
+            "function_call" => return self.start_call(index, item, draft).map(drop),
+            "message" => self.start_message(item, draft),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn start_message(&mut self, item: Json, draft: &mut Draft) {
+        self.is_in_commentary = item.get("phase").is("commentary");
+        if !self.is_in_commentary {
+            self.show_commentary(item.get("phase").is("final_answer"), draft);
+        }
+    }
+
+    fn show_commentary(&mut self, precedes_answer: bool, draft: &mut Draft) {
+        for (place, item) in std::mem::take(&mut self.commentary) {
+            let document = Document::trusted(&item);
+            let item = document.root();
+            let push = if precedes_answer { Draft::push_reasoning } else { Draft::push_text };
+            item.get("content").items().for_each(|part| push(draft, part.get("text")));
+            if precedes_answer {
+                self.layout.set_block(place, pick(item, &["type", "role", "content", "phase"]));
+            } else {
+                self.layout.set_text(place, draft.text_length(), pick(item, &["phase"]));
+            }
+        }
+    }
+
     fn start_call(&mut self, index: Option<u64>, item: Json, draft: &mut Draft) -> Result<usize> {
+        self.show_commentary(false, draft);
         self.calls.push((index, false));
         draft.add_call(item.get("call_id"), item.get("name"), Json::default())
     }
 
-    /// Other items that ran on the server are left out: they are not known to go back without an id.
     fn finish_item(&mut self, index: Option<u64>, item: Json, draft: &mut Draft) -> Result<()> {
         self.items_done += 1;
         match item.get("type").escaped() {
             "message" => self.finish_message(item, draft),
             "reasoning" => self.finish_reasoning(item, draft),
-            "web_search_call" | "compaction" => self.layout.block(json::merged(item.raw(), r#"{"id":null}"#)),
+            kind if HOSTED_ITEMS.contains(&kind) && !item.get("execution").is("client") => {
+                self.layout.block(json::merged(item.raw(), r#"{"id":null}"#));
+            }
             "function_call" => {
                 let open = self
                     .calls
@@ -85,7 +137,7 @@ impl ResponseDecoder {
                 }
                 draft.push_call(call, item.get("call_id"), item.get("name"), Json::default());
                 draft.settle_args(call, item.get("arguments"));
-                self.layout.call(String::new());
+                self.layout.call(pick(item, &["namespace", "caller"]));
             }
             _ => {}
         }
@@ -94,6 +146,10 @@ impl ResponseDecoder {
 
     fn finish_message(&mut self, item: Json, draft: &mut Draft) {
         if !std::mem::take(&mut self.text_streamed) {
+            self.start_message(item, draft);
+            if std::mem::take(&mut self.is_in_commentary) {
+                return self.commentary.push((self.layout.block(String::new()), item.to_json()));
+            }
             for part in item.get("content").items() {
                 draft.refused |= part.get("type").is("refusal");
                 draft.push_text(part.get("text").or(part.get("refusal")));
@@ -107,11 +163,21 @@ impl ResponseDecoder {
             let parts = item.get("summary").items().chain(item.get("content").items());
             parts.for_each(|part| draft.push_reasoning(part.get("text")));
         }
-        // With neither, it is only the summary of something that the server has not kept.
-        if !item.get("encrypted_content").escaped().is_empty() {
-            self.layout.block(pick(item, &["type", "summary", "encrypted_content"]));
-        } else if item.get("content").first().is_set() {
-            self.layout.block(pick(item, &["type", "summary", "content"]));
+        let place = self.layout.block(reasoning_block(item));
+        if !is_encrypted(item) {
+            self.unencrypted.push((item.get("id").escaped().to_owned(), place));
+        }
+    }
+
+    fn add_late_encryption(&mut self, response: Json) {
+        // Both lists are in the reply's order, so one pass over each finds all.
+        let mut items = response.get("output").items().filter(|item| item.get("type").is("reasoning"));
+        for (id, place) in &self.unencrypted {
+            if let Some(item) =
+                items.find(|item| item.get("id").escaped() == id).filter(|it| is_encrypted(*it))
+            {
+                self.layout.set_block(*place, reasoning_block(item));
+            }
         }
     }
 
@@ -126,13 +192,28 @@ impl ResponseDecoder {
         for (index, item) in response.get("output").items().enumerate().skip(self.items_done) {
             self.finish_item(Some(index as u64), item, draft)?;
         }
+        self.add_late_encryption(response);
+        self.show_commentary(false, draft);
         draft.ended = true;
         draft.finish = Some(match response.get("incomplete_details").get("reason").escaped() {
             "" if !status.is("incomplete") => FinishReason::Stop,
-            "max_output_tokens" => FinishReason::Length,
-            "content_filter" => FinishReason::ContentFilter,
-            _ => FinishReason::Other,
+            reason => read_finish_reason(reason)?,
         });
         Ok(())
+    }
+}
+
+fn is_encrypted(reasoning: Json) -> bool {
+    !reasoning.get("encrypted_content").escaped().is_empty()
+}
+
+/// Empty if the item is only the summary of something that the server has not kept.
+fn reasoning_block(item: Json) -> String {
+    if is_encrypted(item) {
+        pick(item, &["type", "summary", "encrypted_content"])
+    } else if item.get("content").first().is_set() {
+        pick(item, &["type", "summary", "content"])
+    } else {
+        String::new()
     }
 }

@@ -1,0 +1,28 @@
+//! Why a reply ended, in any server's words. Gateways pass on the words of the vendor behind them.
+
+use crate::error::{Code, Error, Result};
+use crate::message::FinishReason;
+
+/// Fails if the reply broke off, or filled the model's window: neither is an answer.
+pub fn read_finish_reason(given: &str) -> Result<FinishReason> {
+    let reason = given.to_ascii_lowercase();
+    let failure = |code| {
+        let message = format!("the provider ended the reply with {given}");
+        Err(Error::new(code, message).with_retryable(code == Code::Provider))
+    };
+    Ok(match reason.as_str() {
+        "end_turn" | "stop_sequence" | "tool_use" => FinishReason::Stop,
+        // Gemini goes on from `continuation` only by a token that no other model takes.
+        "max_tokens" | "max_output_tokens" | "continuation" => FinishReason::Length,
+        "sensitive" => FinishReason::ContentFilter,
+        "pause_turn" => FinishReason::Unfinished,
+        "model_length" => return failure(Code::ContextOverflow),
+        _ if reason.contains("context") => return failure(Code::ContextOverflow),
+        _ if FAULTS.iter().any(|fault| reason.contains(fault)) => return failure(Code::Provider),
+        other => FinishReason::from_name(other),
+    })
+}
+
+/// Parts of the reasons after which another attempt may do better.
+const FAULTS: [&str; 8] =
+    ["error", "fail", "abort", "interrupt", "timeout", "overload", "insufficient_system", "malformed"];
