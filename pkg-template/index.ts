@@ -5,7 +5,8 @@ export { assistantMessage, systemMessage, toolMessage, userMessage } from "./mes
 export { ModelRegistry } from "./models.js";
 export { ToolRegistry, tool } from "./tool.js";
 export { type ToolContent, toolContent } from "./tool-content.js";
-export type { AgentEvent, Run, RunResult } from "./types/events.js";
+export type { Compat, ReasoningEffort, ReasoningLevel } from "./types/compat.js";
+export type { AgentEvent, Run, RunResult, WarningCode } from "./types/events.js";
 export type {
   AssistantMessage,
   FinishReason,
@@ -27,7 +28,6 @@ export type {
   ModelRef,
   ModelTraits,
   Protocol,
-  ReasoningEffort,
   StreamChunk,
   ToolChoice,
 } from "./types/models.js";

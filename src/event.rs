@@ -17,6 +17,14 @@ pub enum Event {
         /// The id of the model that is tried first.
         model: String,
     },
+    /// A request was not sent quite as it was asked for. A run gives each warning once.
+    #[non_exhaustive]
+    Warning {
+        /// What was changed.
+        warning: Warning,
+        /// The id of the model that the request went to.
+        model: String,
+    },
     /// More of the answer.
     TextDelta(Delta),
     /// More of the model's thinking.
@@ -99,6 +107,54 @@ pub enum Event {
 impl Event {
     pub(crate) fn last(outcome: Result<RunResult, Error>) -> Self {
         outcome.map_or_else(Self::Error, |result| Self::Done(Box::new(result)))
+    }
+}
+
+/// A change that was made to a request, so that its model would take it.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Warning {
+    /// What kind of change it is.
+    pub code: WarningCode,
+    /// What was changed and why, for a person to read.
+    pub message: String,
+}
+
+/// What kind of change a [`Warning`] tells of.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum WarningCode {
+    /// A setting was left out.
+    SettingDropped,
+    /// A setting was sent with another value, or in another way.
+    SettingChanged,
+    /// The model refused the request, and was sent the same content in another form.
+    RequestReshaped,
+    /// A file was replaced by a note.
+    ContentDropped,
+    /// Long messages were cut, since the request did not fit the model's window.
+    ContentShortened,
+}
+
+impl Warning {
+    pub(crate) fn new(code: WarningCode, message: impl Into<String>) -> Self {
+        Self { code, message: message.into() }
+    }
+
+    pub(crate) fn setting_dropped(name: &str, reason: &str) -> Self {
+        Self::new(WarningCode::SettingDropped, format!("{name} was left out, since {reason}"))
+    }
+}
+
+impl WarningCode {
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::SettingDropped => "setting_dropped",
+            Self::SettingChanged => "setting_changed",
+            Self::RequestReshaped => "request_reshaped",
+            Self::ContentDropped => "content_dropped",
+            Self::ContentShortened => "content_shortened",
+        }
     }
 }
 

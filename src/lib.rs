@@ -93,7 +93,7 @@ pub use agent::{Agent, AgentBuilder, HookContext, HookName, Hooks, StepPlan, Ver
 pub use async_trait::async_trait;
 pub use context::Context;
 pub use error::{Code, Error, Result};
-pub use event::{Delta, Event, Pending, RunResult, Status};
+pub use event::{Delta, Event, Pending, RunResult, Status, Warning, WarningCode};
 pub use host::{Host, HttpRequest, Millis, ResponseSink};
 pub use message::{
     Args, Assistant, Content, FinishReason, JsonText, Media, Message, Part, Role, SharedMessage, ToolCall,

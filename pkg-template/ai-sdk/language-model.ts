@@ -49,8 +49,14 @@ export function fromLanguageModel<Model extends LanguageModel>(
     }
   }
 
-  // With an id, the provider's metadata finds its way back from a stored conversation.
-  return { id: `${model.provider}:${model.modelId}`, chatStream, $wrapsOutput: true };
+  return {
+    // With an id, the provider's metadata finds its way back from a stored conversation.
+    id: `${model.provider}:${model.modelId}`,
+    chatStream,
+    $wrapsOutput: true,
+    // Provider packages pass a schema on as it is, and every vendor takes OpenAI's dialect.
+    $compat: { schemas: "openai" },
+  };
 }
 
 function checkModel(model: LanguageModel): void {

@@ -32,12 +32,13 @@ export function choiceSpec(choice: unknown): unknown {
 
 /** Models that have the same `owner` share their limits. */
 export function configSpec(config: ModelConfig, owner: object): object {
-  const { apiKey, body } = config;
+  const { apiKey, headers, body, compat } = config;
   // Refuses a function there, which would be taken for one that the core may call.
-  encode({ body }, "invalid_config");
+  encode({ body, compat }, "invalid_config");
   const spec = {
     ...copy(config),
     apiKey: wrap(apiKey, async () => encode(await (apiKey as () => unknown)(), "invalid_config")),
+    headers: wrap(headers, async () => encode(await (headers as () => unknown)(), "invalid_config")),
     $identity: identityOf(owner),
   };
   // In a closure, since a browser's console shows private fields too.
@@ -61,7 +62,7 @@ export function adapterSpec(adapter: ModelAdapter, traits: object, owner: object
   return {
     ...copy(traits),
     $identity: identityOf(owner),
-    $adapter: { chat, chatStream, embed, wrapsOutput },
+    $adapter: { chat, chatStream, embed, wrapsOutput, compat: adapter?.$compat },
   };
 }
 

@@ -7,7 +7,6 @@ import type { JsonSchema, StandardSchema } from "../types/schemas.js";
 import type { Tool } from "../types/tools.js";
 import { callTool, listTools, type McpClient, type McpTool } from "./client.js";
 import { legalNamer } from "./names.js";
-import { toParameters } from "./parameters.js";
 import { readResult } from "./result.js";
 
 type ServerTool = Tool<Record<string, unknown>>;
@@ -62,6 +61,11 @@ function checkArguments(client: McpClient, options: McpToolsOptions): void {
       throw refusal(`${name} must be a ${types.join(" or a ")}`);
     }
   }
+}
+
+/** Servers leave out what goes without saying, and name drafts that some providers refuse. */
+function toParameters({ $schema, ...schema }: JsonSchema): JsonSchema {
+  return { ...schema, type: "object", properties: schema.properties ?? {} };
 }
 
 /** If the core cannot validate by `parameters`, the model still sees them, and the server does the validating. */

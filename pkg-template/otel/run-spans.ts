@@ -65,6 +65,9 @@ export class RunSpans implements RunTracer {
       case "request_end":
         this.#endRequest(event as CoreEvent & RequestEnd);
         break;
+      case "warning":
+        this.#noteWarning(event as CoreEvent & Warning);
+        break;
       case "call_start":
         this.#startCall(event.call as ToolCall);
         break;
@@ -119,6 +122,16 @@ export class RunSpans implements RunTracer {
     span.setAttributes(replyAttributes(reply)).end();
   }
 
+  /** Its message holds nothing of the conversation, so it is recorded even where content is not. */
+  #noteWarning({ code, message, model }: Warning): void {
+    const attributes = {
+      "agentfold.warning.code": code,
+      "agentfold.warning.message": message,
+      "agentfold.warning.model": model,
+    };
+    (this.#request ?? this.#span).addEvent("agentfold.warning", attributes);
+  }
+
   #startCall({ id, name, args }: ToolCall): Span {
     const attributes = {
       "gen_ai.operation.name": "execute_tool",
@@ -165,4 +178,10 @@ interface CallEnd {
   name: string;
   result: unknown;
   isError: boolean;
+}
+
+interface Warning {
+  code: string;
+  message: string;
+  model: string;
 }

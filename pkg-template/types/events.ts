@@ -7,6 +7,8 @@ import type { Pending } from "./pending.js";
 export type AgentEvent<Output = unknown> =
   /** `model` is the first to be tried. */
   | { type: "step_start"; step: number; model: string }
+  /** A request to `model` was changed so that the model would take it. A run gives each warning once. */
+  | { type: "warning"; code: WarningCode; message: string; model: string }
   /** `partial` is one live object, updated in place as the reader advances. It is not validated. */
   | { type: "text_delta"; content: string; partial?: unknown }
   | { type: "reasoning_delta"; content: string }
@@ -30,6 +32,10 @@ export type AgentEvent<Output = unknown> =
   | { type: "done"; result: RunResult<Output> }
   /** Last: then the iterator throws `error`, and `result` rejects with it. */
   | { type: "error"; content: string; error: AgentError };
+
+/** What kind of change a `warning` event tells of. */
+export type WarningCode =
+  "setting_dropped" | "setting_changed" | "request_reshaped" | "content_dropped" | "content_shortened";
 
 /** How a run ended. A limit, a pause and an abort are statuses, where a failure is an `AgentError`. */
 export interface RunResult<Output = unknown> {

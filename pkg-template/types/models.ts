@@ -1,3 +1,4 @@
+import type { Compat, ReasoningEffort, ReasoningLevel } from "./compat.js";
 import type { FinishReason, Message, ToolCall, Usage } from "./messages.js";
 import type { JsonSchema } from "./schemas.js";
 import type { ToolDefinition } from "./tools.js";
@@ -26,31 +27,38 @@ export interface ModelConfig extends ModelTraits {
   baseURL?: string;
   /** A function is asked again for each request. */
   apiKey?: string | (() => string | Promise<string>);
-  /** Added to each request. They replace the protocol's own of the same name. */
-  headers?: Record<string, string>;
+  /** Added to each request. They replace the protocol's own of the same name. A function is asked for each request. */
+  headers?: Record<string, string> | (() => Record<string, string> | Promise<Record<string, string>>);
   /** Merged into each request: objects key by key, arrays joined, and `null` removes a field. */
   body?: Record<string, unknown>;
   /** Default `true`. A JSON reply is understood either way. */
   stream?: boolean;
   /** Called as `fetch(url, init)`, with the body as bytes. Default: `globalThis.fetch` at that time. */
   fetch?: typeof fetch;
+  /** What this server takes. Each field overrides the built-in profile. */
+  compat?: Compat;
+  /** How long the provider caches a prompt, where it must be asked to: Claude, at Anthropic or OpenRouter. Default `"5m"`. */
+  cache?: false | { ttl?: "5m" | "1h" };
 }
 
 /** Whether the model may call a tool, must not, must call some, or must call the one named. */
 export type ToolChoice = "auto" | "none" | "required" | { name: string };
 
-/** Each protocol turns this into its own setting. */
-export type ReasoningEffort = "none" | "low" | "medium" | "high";
-
-/** What an adapter is asked for one model turn. */
-export interface ChatRequest {
+/**
+ * What an adapter is asked for one model turn. `reasoning` is the agent's own, so type an adapter with
+ * `ChatRequest<ReasoningLevel>` if its agents ask for `"minimal"`, `"xhigh"` or `"max"`.
+ */
+export interface ChatRequest<Level extends ReasoningLevel = ReasoningEffort> {
   /** The agent's system prompt, if it has one, is the first. */
   messages: Message[];
   tools: ToolDefinition[];
   toolChoice?: ToolChoice;
   temperature?: number;
+  topP?: number;
+  stopSequences?: string[];
+  seed?: number;
   maxTokens?: number;
-  reasoning?: ReasoningEffort;
+  reasoning?: Level;
   /** The run's `output`. The reply's `content` must then be JSON that fits it. */
   outputSchema?: JsonSchema;
 }
@@ -85,6 +93,8 @@ export interface ModelAdapter {
   embed?(texts: string[], options: { signal: AbortSignal }): Promise<ArrayLike<number>[]>;
   /** @internal Whether it asks for an output that is no object under the key `value`. */
   readonly $wrapsOutput?: boolean;
+  /** @internal What its models take. */
+  readonly $compat?: Compat;
 }
 
 /** A registered model. It never holds a key, a header's value, or a URL's credentials or query. */

@@ -1,9 +1,10 @@
 import type { AgentContext } from "../context.js";
 import type { ModelRegistry } from "../models.js";
 import type { ToolRegistry } from "../tool.js";
+import type { ReasoningLevel } from "./compat.js";
 import type { RunResult } from "./events.js";
 import type { Message, Scope, ToolCall } from "./messages.js";
-import type { ModelChoice, ReasoningEffort, ToolChoice } from "./models.js";
+import type { ModelChoice, ToolChoice } from "./models.js";
 import type { Schema } from "./schemas.js";
 import type { Tool } from "./tools.js";
 
@@ -23,11 +24,18 @@ export interface Settings<Deps = unknown, Output = Schema> {
   maxSteps?: number;
   /** Checked before each request, so a run can pass it by one. A cost needs a `price` on each model. */
   budget?: { tokens?: number; cost?: number };
-  /** Sent only if set, as are the next two. */
+  /** Sent only if set, as are the next five. A model that refuses one is not sent it, and the run gives a warning. */
   temperature?: number;
+  /** The model picks among the likeliest tokens that together have this probability. */
+  topP?: number;
+  /** Texts at which a reply ends. */
+  stopSequences?: readonly string[];
+  /** Asks for the same reply to the same request, as far as the provider can give that. */
+  seed?: number;
   /** The most output tokens in one reply. */
   maxTokens?: number;
-  reasoning?: ReasoningEffort;
+  /** It goes out as the nearest level that the model takes. */
+  reasoning?: ReasoningLevel;
   /** The schema of the answer, whose value is then the result's `output`. */
   output?: Output;
   /** Gives each delta of output or arguments the value so far, as `partial`. */

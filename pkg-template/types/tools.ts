@@ -31,6 +31,8 @@ export interface Tool<Args = unknown, Deps = unknown> {
   readonly idempotent?: boolean;
   /** Never overlaps another call of its step. */
   readonly serial?: boolean;
+  /** Asks the provider to hold the model to `parameters` as it writes. Where it cannot, the run gives a warning. */
+  readonly strict?: boolean;
   readonly timeoutMs?: number;
   /** Labels for the tool's results and errors. */
   readonly scope?: Scope;
@@ -46,4 +48,5 @@ export interface ToolDefinition {
   name: string;
   description: string;
   parameters: JsonSchema;
+  strict?: boolean;
 }

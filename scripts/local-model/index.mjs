@@ -13,10 +13,10 @@ const CHAT_TEMPLATE = fileURLToPath(new URL("chat-template.jinja", import.meta.u
 const THREADS = Math.min(4, Math.ceil(availableParallelism() / 2));
 
 /** Serves the demo model at /chat/completions, /responses and /messages. Its default temperature is 0. */
-export function startLocalModel() {
+export function startLocalModel({ chatTemplate = CHAT_TEMPLATE } = {}) {
   return serve(CHAT_MODEL, [
     "--jinja",
-    ["--chat-template-file", CHAT_TEMPLATE],
+    ["--chat-template-file", chatTemplate],
     ["--ctx-size", 4096],
     ["--temp", 0],
     // A model this small can repeat itself until the context is full.

@@ -150,6 +150,24 @@ impl AgentBuilder {
         self
     }
 
+    /// Limits each choice of a token to the likeliest ones that together have this probability.
+    pub fn top_p(mut self, probability: f64) -> Self {
+        self.config.generation.top_p = Some(probability.to_string());
+        self
+    }
+
+    /// Adds a text at which a reply ends.
+    pub fn stop_sequence(mut self, text: &str) -> Self {
+        self.config.generation.stop_sequences.push(text.to_owned());
+        self
+    }
+
+    /// Asks the provider to give the same reply to the same request, as far as it can.
+    pub fn seed(mut self, seed: u64) -> Self {
+        self.config.generation.seed = Some(seed);
+        self
+    }
+
     /// Stops a run before its next request once it has used this many tokens, with its sub-agents.
     pub fn token_budget(mut self, tokens: u64) -> Self {
         self.config.budget.tokens = Some(tokens);
@@ -208,13 +226,17 @@ fn check_numbers(config: &AgentConfig) -> Result<()> {
     if let Some((name, _)) = counts.iter().find(|(_, count)| *count == Some(0)) {
         return Err(invalid_config(format!("{name} must be 1 or more")));
     }
-    match &config.generation.temperature {
+    for (name, number) in
+        [("temperature", &config.generation.temperature), ("top_p", &config.generation.top_p)]
+    {
         // Rust writes a finite number that is not negative with a digit first.
-        Some(number) if !number.starts_with(|first: char| first.is_ascii_digit()) => {
-            Err(invalid_config(format!("temperature must be a number, 0 or more, not {number}")))
+        if let Some(number) =
+            number.as_ref().filter(|it| !it.starts_with(|first: char| first.is_ascii_digit()))
+        {
+            return Err(invalid_config(format!("{name} must be a number, 0 or more, not {number}")));
         }
-        _ => Ok(()),
     }
+    Ok(())
 }
 
 fn check_tool((mut definition, action): (ToolDefinition, Action)) -> Result<Rc<AgentTool>> {

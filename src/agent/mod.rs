@@ -12,6 +12,7 @@ mod imported;
 mod observer;
 mod output;
 mod resume;
+mod shorten;
 mod step;
 mod unfold;
 

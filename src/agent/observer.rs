@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::config::AgentConfig;
 use crate::error::Result;
-use crate::event::{Delta, Event, Trace};
+use crate::event::{Delta, Event, Trace, Warning};
 use crate::history::EntryKind;
 use crate::json::{Partial, Writer};
 use crate::message::{Message, Role, SharedMessage};
@@ -48,7 +48,12 @@ impl Observer for StepObserver<'_> {
             }
             Some(_) => Shown::Deltas,
         };
-        Box::new(DeltaEmitter { run: self.run.clone(), shown, calls: Vec::new() })
+        Box::new(DeltaEmitter {
+            run: self.run.clone(),
+            model: model.id().to_owned(),
+            shown,
+            calls: Vec::new(),
+        })
     }
 
     fn end(&self, outcome: &Result<Reply>, reported: Option<Spend>) {
@@ -85,6 +90,7 @@ enum Shown {
 /// Listens to one attempt.
 struct DeltaEmitter {
     run: LaneRun,
+    model: String,
     shown: Shown,
     /// The calls that are streaming, by id.
     calls: Vec<(String, Partial)>,
@@ -109,6 +115,10 @@ impl Listener for DeltaEmitter {
                 delta: to_delta(text, partial),
             },
         });
+    }
+
+    fn warning(&mut self, warning: Warning) {
+        self.run.warn(warning, &self.model);
     }
 
     fn call_id(&mut self, given: &str) -> String {

@@ -7,11 +7,12 @@ use super::fold::{fold, is_due_to_fold};
 use super::hooks::{HookName, StepPlan};
 use super::observer::StepObserver;
 use super::output::{read_output, repair_prompt, schema_for};
+use super::shorten::Shortener;
 use crate::error::{Code, Error, Result};
-use crate::event::Event;
+use crate::event::{Event, Warning, WarningCode};
 use crate::history::{EntryKind, ReplyInfo};
-use crate::message::{JsonText, Message, Role, SharedMessage};
-use crate::model::{Chain, ModelReply, Router};
+use crate::message::{FinishReason, JsonText, Message, Role, SharedMessage};
+use crate::model::{Chain, ModelReply};
 use crate::run::{LaneRun, StoreNeedSearch};
 use crate::wire::{ChatRequest, ToolChoice};
 
@@ -21,6 +22,9 @@ pub struct RecordedReply {
     /// Its value, if it was checked against the output schema.
     pub output: Option<JsonText>,
 }
+
+/// A reply, with its value if there is an output schema.
+type ValidReply<'a> = (ModelReply<'a>, Option<JsonText>);
 
 /// The agent's settings for the step with this number, as `before_step` leaves them.
 pub async fn plan_step(run: &LaneRun, config: &AgentConfig, step: u64) -> Result<StepPlan> {
@@ -64,26 +68,14 @@ pub async fn ask_model(
         request = make_request(run, config, plan);
     }
     let scopes = request.scopes();
-    if let Some(first) = Router::cleared(&chain, &scopes)?.first() {
-        run.emit(Event::StepStart { step: plan.step, model: first.id().to_owned() });
-    }
+    let first = config.router(run.host()).first_choice(&chain, &request)?;
+    run.emit(Event::StepStart { step: plan.step, model: first.id().to_owned() });
 
     let started = run.host().date();
-    let mut may_fold = true;
-    let (ModelReply { reply, model, spend }, output) = loop {
-        match ask_until_valid(run, config, &chain, request).await {
-            Err(error) if error.code() == Code::ContextOverflow && may_fold => {
-                fold_after_overflow(run, config, error).await?
-            }
-            Err(error) => return Err(error),
-            Ok(Some(valid)) => break valid,
-            Ok(None) => return Ok(None),
-        }
-        if run.is_over_budget() {
-            return Ok(None);
-        }
-        may_fold = false;
-        request = make_request(run, config, plan);
+    let Some((ModelReply { reply, model, spend }, output)) =
+        ask_until_it_fits(run, config, plan, &chain, request).await?
+    else {
+        return Ok(None);
     };
 
     let call_scopes = reply.message.calls.iter().map(|call| tools.scopes_of(&call.name)).collect();
@@ -96,26 +88,59 @@ pub async fn ask_model(
 }
 
 fn make_request(run: &LaneRun, config: &AgentConfig, plan: &StepPlan) -> ChatRequest {
-    let history = run.branch().messages().into_iter().map(SharedMessage::with_empty_files_as_text);
+    let last_finish = run.progress().last_reply.map(|(_, info)| info.finish);
     ChatRequest {
-        messages: plan.system.clone().into_iter().chain(history).collect(),
+        messages: plan.system.clone().into_iter().chain(run.branch().messages()).collect(),
         tools: plan.tools.all().iter().map(|tool| tool.description().clone()).collect(),
         tool_choice: plan.tool_choice.clone(),
         generation: config.generation.clone(),
         output_schema: config.output.as_ref().map(|schema| schema.json().clone()),
         run_scopes: run.run_scopes(),
+        continues_reply: last_finish == Some(FinishReason::Unfinished),
     }
 }
 
-/// If nothing can be folded, the provider's failure stands.
-async fn fold_after_overflow(run: &LaneRun, config: &AgentConfig, error: Error) -> Result<()> {
-    if fold(run, config).await? {
+/// A request that overflows is folded once, and then has its longest messages shortened. If neither can be done, the
+/// provider's failure stands. `None` if the budget runs out.
+async fn ask_until_it_fits<'a>(
+    run: &'a LaneRun,
+    config: &AgentConfig,
+    plan: &StepPlan,
+    chain: &'a Chain,
+    mut request: ChatRequest,
+) -> Result<Option<ValidReply<'a>>> {
+    let (Some(folding), Some(first)) = (&config.folding, chain.first()) else {
+        return ask_until_valid(run, config, chain, request).await;
+    };
+    let mut shortener = Shortener::new(first.key(), folding.has_unfold_tool);
+    for attempt in 1.. {
+        let mut sent = request.clone();
+        if shortener.apply(&mut sent.messages) {
+            let message = "long messages were shortened, since the request did not fit the model's window";
+            run.warn(Warning::new(WarningCode::ContentShortened, message), first.id());
+        }
+        let error = match ask_until_valid(run, config, chain, sent.clone()).await {
+            Err(error) if error.code() == Code::ContextOverflow => error,
+            Ok(Some(valid)) => {
+                shortener.remember(&request.messages);
+                return Ok(Some(valid));
+            }
+            other => return other,
+        };
+        if attempt == 1 && fold(run, config).await? {
+            request = make_request(run, config, plan);
+        } else if run.is_over_budget() {
+            break;
+        } else if !shortener.tighten(&sent.messages) {
+            return Err(error);
+        }
         let model = error.model().unwrap_or_default().to_owned();
-        run.emit(Event::Retry { error, attempt: 1, model, delay_ms: 0 });
-    } else if !run.is_over_budget() {
-        return Err(error);
+        run.emit(Event::Retry { error, attempt, model, delay_ms: 0 });
+        if run.is_over_budget() {
+            break;
+        }
     }
-    Ok(())
+    Ok(None)
 }
 
 /// Asks until the reply fits the output schema, if there is one, and gives the reply with its value. An invalid reply
@@ -125,7 +150,7 @@ async fn ask_until_valid<'a>(
     config: &AgentConfig,
     chain: &'a Chain,
     mut request: ChatRequest,
-) -> Result<Option<(ModelReply<'a>, Option<JsonText>)>> {
+) -> Result<Option<ValidReply<'a>>> {
     let observer = StepObserver::for_step(run, config);
     for attempt in 1.. {
         let Some(answer) = config.router(run.host()).chat(chain, &request, &observer).await? else { break };

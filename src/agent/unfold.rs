@@ -1,11 +1,10 @@
 //! Shortens large results for the model, and lets it read what a fold or a shortening hides.
 
 use super::config::AgentConfig;
-use crate::history::{EntryKind, unfold_hint};
+use super::shorten::shortened;
+use crate::history::EntryKind;
 use crate::json::Document;
-use crate::message::{
-    Content, Message, Part, Role, SharedMessage, ToolCall, ToolOutput, ToolResult, plain_text, split_chars,
-};
+use crate::message::{Message, SharedMessage, ToolCall, ToolOutput, plain_text, split_chars};
 use crate::run::LaneRun;
 use crate::scope::Scopes;
 
@@ -31,30 +30,13 @@ pub fn unfold(run: &LaneRun, config: &AgentConfig, call: &ToolCall, scopes: &mut
 
 /// The entry for a result: the message itself, or a shortened one with the original behind it.
 pub fn result_entry(config: &AgentConfig, message: Message) -> EntryKind {
-    match shortened(config, &message) {
-        Some(shown) => {
-            EntryKind::Shortened { shown: SharedMessage::new(shown), original: SharedMessage::new(message) }
-        }
+    match shortened_result(config, &message) {
+        Some(shown) => EntryKind::Shortened { shown, original: SharedMessage::new(message) },
         None => EntryKind::Message(SharedMessage::new(message), None),
     }
 }
 
-fn shortened(config: &AgentConfig, message: &Message) -> Option<Message> {
-    let (folding, result) = (config.folding.as_ref()?, message.result()?);
-    let text = result.content.text();
-    let (kept, cut) = split_chars(&text, folding.longest_result?);
-    if cut.is_empty() {
-        return None;
-    }
-    let hint = if folding.has_unfold_tool { unfold_hint(&result.call_id) } else { String::new() };
-    let text = format!("{kept}\n[{} more characters were cut{hint}]", cut.chars().count());
-    let mut parts: Vec<_> = result.content.media().cloned().map(Part::Media).collect();
-    let content = if parts.is_empty() {
-        Content::Text(text)
-    } else {
-        parts.insert(0, Part::Text(text));
-        Content::Parts(parts)
-    };
-    let result = ToolResult { call_id: result.call_id.clone(), content, is_error: result.is_error };
-    Some(Message { role: Role::Tool(result), scopes: message.scopes.clone() })
+fn shortened_result(config: &AgentConfig, message: &Message) -> Option<SharedMessage> {
+    let folding = config.folding.as_ref()?;
+    shortened(message, folding.longest_result?, folding.has_unfold_tool)
 }

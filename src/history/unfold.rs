@@ -34,7 +34,13 @@ impl History {
 impl Branch {
     /// For the model, which may read only what was taken from its own view.
     pub fn unfold(&self, id: &str) -> Option<Vec<SharedMessage>> {
-        self.entries().find_map(|entry| behind(entry, id))
+        // Any result may have been shortened for one request, which leaves no trace in the history.
+        let result = |entry: &Rc<Entry>| {
+            let message =
+                entry.message().filter(|it| it.result().is_some_and(|result| result.call_id == id))?;
+            Some(vec![message.clone()])
+        };
+        self.entries().find_map(|entry| behind(entry, id).or_else(|| result(entry)))
     }
 
     fn originals(&self, is_wanted: &dyn Fn(&Entry) -> bool) -> Vec<SharedMessage> {

@@ -11,14 +11,12 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 use super::bridge::{Callback, Thrown};
 use crate::error::{Code, Error, Result, invalid_config};
 use crate::host::AsyncFn;
-use crate::json::{self, Document, Json, Raw, Writer};
-use crate::message::{FinishReason, Form};
+use crate::json::{self, Document, Json};
+use crate::message::FinishReason;
 use crate::model::{ChatModel, CustomModel, ReplySink};
 use crate::read::{self, RawJson, RawString};
 use crate::usage::UsageJson;
-use crate::wire::{
-    ChatRequest, Draft, Effort, MAX_RESPONSE, ToolChoice, classify, read_finish_reason, too_large,
-};
+use crate::wire::{ChatRequest, Draft, MAX_RESPONSE, classify, read_finish_reason, too_large};
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -27,6 +25,7 @@ pub struct AdapterOptions {
     chat_stream: Option<Callback>,
     embed: Option<Callback>,
     wraps_output: bool,
+    compat: Option<RawJson>,
     /// Tells an adapter that has no id from others.
     mark: Option<String>,
 }
@@ -43,7 +42,14 @@ impl AdapterOptions {
         if chat.is_none() && self.embed.is_none() {
             return Err(invalid_config("must have a chat, chatStream or embed method"));
         }
-        Ok(CustomModel { issuer, wraps_output: self.wraps_output, chat, embed: self.embed.map(embedder) })
+        let profile = CustomModel::profile(self.compat.map(|json| json.0).unwrap_or_default())?;
+        Ok(CustomModel {
+            issuer,
+            wraps_output: self.wraps_output,
+            profile,
+            chat,
+            embed: self.embed.map(embedder),
+        })
     }
 }
 
@@ -60,7 +66,7 @@ struct Adapter {
 #[async_trait(?Send)]
 impl ChatModel for Adapter {
     async fn chat(&self, request: &ChatRequest, reply: &ReplySink) -> Result<()> {
-        let input = || json::object(|out| self.write_request(request, out));
+        let input = || json::object(|out| request.write(&self.issuer, out));
         if !self.streams {
             let response = self.function.call(&input());
             return read_reply::<Response>(&response.await.map_err(adapter_error)?, "response")?
@@ -76,29 +82,6 @@ impl ChatModel for Adapter {
         let stream = self.function.stream(&input(), Rc::new(on_chunk));
         let outcome = stream.await.map_err(adapter_error);
         failure.take().map_or(outcome, Err)
-    }
-}
-
-impl Adapter {
-    fn write_request(&self, request: &ChatRequest, out: &mut Writer) {
-        out.key("messages").array(|out| {
-            for message in &request.messages {
-                let form = Form::Adapter(&self.issuer);
-                out.raw(&message.encoded(&self.issuer, &|message, out| message.write(form, out)));
-            }
-        });
-        out.key("tools").array(|out| {
-            request.tools.iter().for_each(|tool| out.object(|out| tool.write_fields("parameters", out)));
-        });
-        match &request.tool_choice {
-            Some(ToolChoice::Named(name)) => out.key("toolChoice").object(|out| out.key("name").value(name)),
-            Some(choice) => out.key("toolChoice").value(choice.mode()),
-            None => {}
-        }
-        out.field("temperature", request.generation.temperature.as_deref().map(Raw))
-            .field("maxTokens", request.generation.max_tokens)
-            .field("outputSchema", request.output_schema.as_deref().map(Raw))
-            .field("reasoning", request.generation.reasoning.map(Effort::name));
     }
 }
 

@@ -20,7 +20,7 @@ use crate::read::{self, Amount, Count, Duration, Name, Number};
 use crate::scope::ScopeOption;
 use crate::tool::Schema;
 use crate::usage::{Budget, CostJson};
-use crate::wire::Effort;
+use crate::wire::{Effort, Generation};
 
 #[derive(Deserialize)]
 struct AgentOptions {
@@ -44,6 +44,9 @@ pub struct Settings {
     scheduling: Option<Scheduling>,
     max_steps: Option<Count>,
     temperature: Option<Number>,
+    top_p: Option<Number>,
+    stop_sequences: Option<Vec<String>>,
+    seed: Option<u64>,
     max_tokens: Option<Count>,
     reasoning: Option<Effort>,
     output: Option<OutputSchema>,
@@ -153,12 +156,7 @@ impl Settings {
         set_some(&mut config.tool_choice, self.tool_choice.as_ref().map(Into::into));
         set(&mut config.is_serial, self.scheduling.as_ref().map(|it| *it == Scheduling::Serial));
         set(&mut config.max_steps, self.max_steps.map(|count| count.0));
-        set_some(
-            &mut config.generation.temperature,
-            self.temperature.as_ref().map(|number| number.0.clone()),
-        );
-        set_some(&mut config.generation.max_tokens, self.max_tokens.map(|count| count.0));
-        set_some(&mut config.generation.reasoning, self.reasoning);
+        self.apply_generation(&mut config.generation);
         set_some(&mut config.output, self.output.as_ref().map(|schema| schema.0.clone()));
         set(&mut config.has_partials, self.partials);
         set_some(&mut config.input_id, self.input_id.clone());
@@ -176,6 +174,16 @@ impl Settings {
             fold.apply(config.folding.get_or_insert_default());
         }
         Ok(())
+    }
+
+    fn apply_generation(&self, generation: &mut Generation) {
+        let text = |number: &Option<Number>| number.as_ref().map(|number| number.0.clone());
+        set_some(&mut generation.temperature, text(&self.temperature));
+        set_some(&mut generation.top_p, text(&self.top_p));
+        set(&mut generation.stop_sequences, self.stop_sequences.clone());
+        set_some(&mut generation.seed, self.seed);
+        set_some(&mut generation.max_tokens, self.max_tokens.map(|count| count.0));
+        set_some(&mut generation.reasoning, self.reasoning);
     }
 }
 

@@ -24,6 +24,11 @@ fn write_event<'w>(event: &Event, out: &'w mut Writer) -> &'w mut Writer {
         Event::StepStart { step, model } => {
             out.field("type", "step_start").field("step", step).field("model", model)
         }
+        Event::Warning { warning, model } => out
+            .field("type", "warning")
+            .field("code", warning.code.name())
+            .field("message", &warning.message)
+            .field("model", model),
         Event::TextDelta(delta) => write_delta(delta, out.field("type", "text_delta")),
         Event::ReasoningDelta(delta) => write_delta(delta, out.field("type", "reasoning_delta")),
         Event::ToolArgsDelta { id, name, delta } => {

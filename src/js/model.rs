@@ -11,10 +11,12 @@ use super::definitions::read_shared;
 use crate::error::{Code, Error, Result, invalid_config};
 use crate::host::AsyncFn;
 use crate::json::{Document, Encode, Path, Raw, Writer};
-use crate::model::{Fetch, HttpModel, Limits, Model, ModelRef, PRICE_DIGITS, Price, Registry, Transport};
+use crate::model::{
+    Fetch, Getters, HttpModel, Limits, Model, ModelRef, PRICE_DIGITS, Price, Registry, Transport,
+};
 use crate::read::{self, Count, Members, Name, RawJson};
 use crate::scope::ScopeList;
-use crate::wire::{Endpoint, EndpointConfig, PROTOCOLS, Protocol};
+use crate::wire::{Cache, Endpoint, EndpointConfig, PROTOCOLS, Protocol};
 
 #[derive(Deserialize)]
 enum ModelOptions {
@@ -39,10 +41,12 @@ struct HttpOptions {
     #[serde(rename = "baseURL")]
     base_url: Option<Name>,
     api_key: Option<KeyOption>,
-    headers: Members<String>,
+    headers: HeadersOption,
     body: Option<RawJson>,
     stream: Option<bool>,
     fetch: Option<Callback>,
+    compat: Option<RawJson>,
+    cache: Option<CacheOption>,
 }
 
 #[derive(Deserialize)]
@@ -71,6 +75,42 @@ enum KeyOption {
     Function(Callback),
     #[serde(rename = "<any>")]
     Fixed(String),
+}
+
+#[derive(Deserialize)]
+enum HeadersOption {
+    #[serde(rename = "{$function}")]
+    Function(Callback),
+    #[serde(rename = "<any>")]
+    Fixed(Members<String>),
+}
+
+#[derive(Deserialize)]
+#[serde(rename = "false or an object")]
+enum CacheOption {
+    #[serde(rename = "<boolean>")]
+    Flag(bool),
+    #[serde(rename = "<object>")]
+    Options { ttl: Option<CacheTtl> },
+}
+
+#[derive(Deserialize)]
+enum CacheTtl {
+    #[serde(rename = "5m")]
+    FiveMinutes,
+    #[serde(rename = "1h")]
+    OneHour,
+}
+
+impl CacheOption {
+    fn into_cache(self) -> Option<Cache> {
+        match self {
+            Self::Flag(false) => Some(Cache::Off),
+            Self::Flag(true) | Self::Options { ttl: None } => None,
+            Self::Options { ttl: Some(CacheTtl::FiveMinutes) } => Some(Cache::FiveMinutes),
+            Self::Options { ttl: Some(CacheTtl::OneHour) } => Some(Cache::OneHour),
+        }
+    }
 }
 
 #[derive(Default, Deserialize)]
@@ -131,20 +171,27 @@ impl HttpOptions {
             Some(KeyOption::Function(function)) => (None, Some(key_getter(function))),
             None => (None, None),
         };
+        let (headers, get_headers) = match self.headers {
+            HeadersOption::Fixed(headers) => (headers.0, None),
+            HeadersOption::Function(function) => (Vec::new(), Some(headers_getter(function))),
+        };
         let endpoint = Endpoint::new(EndpointConfig {
             protocol: self.protocol.0,
             model: self.model.0,
             base_url: self.base_url.map(|url| url.0),
             api_key,
-            headers: self.headers.0,
+            headers,
             body: self.body.map(|body| body.0),
             stream: self.stream.unwrap_or(true),
+            compat: self.compat.map(|compat| compat.0).unwrap_or_default(),
+            cache: self.cache.and_then(CacheOption::into_cache),
         })?;
         let id = self.traits.id.take().map_or_else(|| endpoint.model.clone(), |id| id.0);
         let fetch = self
             .fetch
             .map(|it| Rc::new(move |request, sink| bridge::fetch(Some(it), request, sink)) as Fetch);
-        Ok((id, Transport::Http(Box::new(HttpModel::new(endpoint, get_key, fetch))), self.traits))
+        let getters = Getters { key: get_key, headers: get_headers };
+        Ok((id, Transport::Http(Box::new(HttpModel::new(endpoint, getters, fetch))), self.traits))
     }
 }
 
@@ -167,13 +214,21 @@ impl<'de> Deserialize<'de> for PerMillion {
 }
 
 fn key_getter(function: Callback) -> AsyncFn<(), String> {
-    let get_key = move || async move {
-        let reply =
-            function.call("null").await.map_err(|it| it.into_error(Code::Auth).prefixed("apiKey threw"))?;
+    let read = |reply: String| {
         read::from_text::<Option<String>>(&reply, "apiKey()", Code::InvalidConfig)
             .map(Option::unwrap_or_default)
     };
-    Rc::new(move |()| get_key().boxed_local())
+    Rc::new(move |()| ask(function, "apiKey threw").map(move |reply| reply.and_then(read)).boxed_local())
+}
+
+fn headers_getter(function: Callback) -> AsyncFn<(), Vec<(String, String)>> {
+    let read =
+        |reply: String| read::from_text(&reply, "headers()", Code::InvalidConfig).map(|Members(all)| all);
+    Rc::new(move |()| ask(function, "headers threw").map(move |reply| reply.and_then(read)).boxed_local())
+}
+
+async fn ask(function: Callback, failure: &str) -> Result<String> {
+    function.call("null").await.map_err(|thrown| thrown.into_error(Code::Auth).prefixed(failure))
 }
 
 /// An id, a configuration, an adapter, or a list of those.

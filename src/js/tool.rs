@@ -32,6 +32,7 @@ pub struct ToolOptions {
     needs_approval: ApprovalOption,
     idempotent: bool,
     serial: bool,
+    strict: bool,
     timeout_ms: Option<Duration>,
     scope: ScopeOption,
     /// Describes the agent or the workflow that runs in place of `execute`.
@@ -117,6 +118,7 @@ impl ToolOptions {
             approval: self.needs_approval.into(),
             is_idempotent: self.idempotent,
             is_serial: self.serial,
+            is_strict: self.strict,
             timeout: self.timeout_ms.map(|timeout| timeout.0),
             scopes: self.scope.to_scopes(),
         };

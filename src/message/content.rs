@@ -51,6 +51,23 @@ impl Content {
         }
     }
 
+    /// Plain text unless there is a file among them, since every server takes that.
+    pub(crate) fn of_parts(parts: Vec<Part>) -> Self {
+        let content = Self::Parts(parts);
+        if content.media().next().is_some() { content } else { Self::Text(content.text().into_owned()) }
+    }
+
+    pub(crate) fn followed_by(&self, other: &Self) -> Self {
+        if self.media().next().is_none() && other.media().next().is_none() {
+            return Self::Text(format!("{}\n\n{}", self.text(), other.text()));
+        }
+        let mut parts = Vec::new();
+        for content in [self, other] {
+            content.each_part(&mut |part| parts.push(part.clone()));
+        }
+        Self::Parts(parts)
+    }
+
     /// Visits the parts. A string is one.
     pub(crate) fn each_part(&self, visit: &mut dyn FnMut(&Part)) {
         match self {
@@ -93,6 +110,16 @@ impl Media {
 
     pub(crate) fn is_empty(&self) -> bool {
         matches!(&self.source, MediaSource::Base64(data) if data.is_empty())
+    }
+
+    /// In bytes, give or take two. It is 0 for a file at a URL.
+    pub(crate) fn size(&self) -> u64 {
+        if let MediaSource::Base64(data) = &self.source { data.len() as u64 / 4 * 3 } else { 0 }
+    }
+
+    /// An image may have been given as a file, and providers take it only as what it is.
+    pub(crate) fn shows_image(&self) -> bool {
+        self.is_image || self.media_type.starts_with("image/")
     }
 
     pub(crate) fn is_text(&self) -> bool {

@@ -37,7 +37,7 @@ fn estimate_content(content: &Content) -> u64 {
     estimate_text(&content.text()) + content.media().map(estimate_media).sum::<u64>()
 }
 
-fn estimate_media(media: &Media) -> u64 {
+pub fn estimate_media(media: &Media) -> u64 {
     match &media.source {
         MediaSource::Base64(data) if media.is_text() => data.len() as u64 / 3,
         MediaSource::Base64(data) if !media.is_image => {

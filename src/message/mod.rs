@@ -2,23 +2,25 @@
 
 mod args;
 mod content;
-mod empty_files;
 mod estimate;
 mod json_text;
 mod plain_text;
 mod read;
 mod shared;
+mod sniff;
+mod stand_in;
 mod tool_call;
 mod tool_output;
 mod write;
 
 pub use args::Args;
 pub use content::{Content, Media, MediaSource, Part};
-pub use estimate::estimate_text;
+pub use estimate::{estimate_media, estimate_text};
 pub use json_text::JsonText;
 pub use plain_text::{plain_text, split_chars};
 pub use read::{ContentJson, MessageJson};
 pub use shared::SharedMessage;
+pub use stand_in::StandIn;
 pub use tool_call::{MAX_CALLS, ToolCall};
 pub use tool_output::ToolOutput;
 pub use write::Form;
@@ -120,6 +122,11 @@ impl Message {
 }
 
 impl Assistant {
+    /// Whether it has neither text nor calls.
+    pub(crate) fn is_empty(&self) -> bool {
+        self.calls.is_empty() && self.text.trim_ascii().is_empty()
+    }
+
     /// The native data if `issuer` made it, or else text that parses to nothing.
     pub(crate) fn native_for(&self, issuer: &str) -> &str {
         self.native.as_ref().filter(|native| native.issuer == issuer).map_or("", |native| &native.data)

@@ -5,7 +5,7 @@ use std::fmt;
 use std::ops::Deref;
 use std::rc::Rc;
 
-use super::Message;
+use super::{Message, StandIn};
 use crate::json::{Encode, Writer, fingerprint};
 
 /// A [`Message`] that is in a history. It no longer changes, and is cheap to clone.
@@ -19,7 +19,12 @@ struct Inner {
     /// Both are 0 until first asked for. An option would cost each message 16 bytes more.
     tokens: Cell<u32>,
     hash: Cell<u64>,
+    stand_ins: Cell<StandIns>,
 }
+
+/// Boxed, since hardly any message has one.
+#[allow(clippy::box_collection)]
+type StandIns = Option<Box<Vec<StandIn>>>;
 
 struct Encoded {
     dialect: Rc<str>,
@@ -33,6 +38,7 @@ impl SharedMessage {
             encoded: RefCell::new(None),
             tokens: Cell::new(0),
             hash: Cell::new(0),
+            stand_ins: Cell::new(None),
         }))
     }
 
@@ -63,6 +69,13 @@ impl SharedMessage {
             self.0.hash.set(fingerprint(0, encoded.text.as_bytes()));
         }
         self.0.hash.get()
+    }
+
+    pub(super) fn with_stand_ins<T>(&self, visit: impl FnOnce(&mut StandIns) -> T) -> T {
+        let mut stand_ins = self.0.stand_ins.take();
+        let result = visit(&mut stand_ins);
+        self.0.stand_ins.set(stand_ins);
+        result
     }
 
     pub(crate) fn estimate_tokens(&self) -> u64 {

@@ -3,14 +3,16 @@
 use std::rc::Rc;
 
 use super::custom::{ChatModel, CustomModel};
-use super::http::HttpModel;
+use super::http::{Getters, HttpModel};
 use super::limit::Limits;
 use super::price::Price;
 use crate::error::{Code, Error, Result};
 use crate::event::ModelIdentity;
+use crate::json::{self, extend_fingerprint, fingerprint};
+use crate::read;
 use crate::scope::Scopes;
 use crate::usage::{Spend, Usage};
-use crate::wire::{self, Endpoint, EndpointConfig, Protocol};
+use crate::wire::{self, ChatRequest, Endpoint, EndpointConfig, FittedRequest, Profile, Protocol};
 
 /// Describes a model. [`AgentBuilder::build`](crate::AgentBuilder::build) checks it.
 ///
@@ -74,6 +76,15 @@ impl ModelConfig {
         self.with_endpoint(|endpoint| endpoint.headers.push((name.into(), value.into())))
     }
 
+    /// Says what the server takes, where the built-in profiles do not. `json` is the npm package's `compat` option.
+    ///
+    /// ```
+    /// let proxied = agentfold::ModelConfig::openai_compat("small").compat(r#"{ "profile": "mistral" }"#);
+    /// ```
+    pub fn compat(self, json: impl Into<String>) -> Self {
+        self.with_endpoint(|endpoint| endpoint.compat = json.into())
+    }
+
     /// Clears the model for data with this label. By default it gets only data that has no label.
     pub fn allow_scope(mut self, label: &str) -> Self {
         self.clearance.insert(label.trim());
@@ -91,7 +102,7 @@ impl ModelConfig {
     }
 
     fn new(target: Target) -> Self {
-        Self { target, clearance: Scopes::default(), limits: Limits::default() }
+        Self { target, clearance: Scopes::default(), limits: Limits::unshared(None, None) }
     }
 
     fn with_endpoint(mut self, change: impl FnOnce(&mut EndpointConfig)) -> Self {
@@ -104,11 +115,17 @@ impl ModelConfig {
     pub(crate) fn into_model(self) -> Result<Rc<Model>> {
         let (id, transport) = match self.target {
             Target::Endpoint(config) => {
+                if !config.compat.is_empty() {
+                    read::parse(&config.compat, 0, "the model: compat", Code::InvalidConfig)?;
+                }
                 let endpoint = Endpoint::new(config).map_err(|error| error.prefixed("the model"))?;
-                (endpoint.model.clone(), Transport::Http(Box::new(HttpModel::new(endpoint, None, None))))
+                (
+                    endpoint.model.clone(),
+                    Transport::Http(Box::new(HttpModel::new(endpoint, Getters::default(), None))),
+                )
             }
             Target::Custom { id, model } => {
-                let transport = Transport::Custom(CustomModel::for_chat(&id, model));
+                let transport = Transport::Custom(CustomModel::for_chat(&id, model)?);
                 (id, transport)
             }
         };
@@ -118,6 +135,7 @@ impl ModelConfig {
 
 pub struct Model {
     id: String,
+    key: u64,
     /// Only this module reads it, so nothing can be sent but through the router, which checks the clearance.
     pub(super) transport: Transport,
     clearance: Scopes,
@@ -138,7 +156,51 @@ impl Model {
         limits: Limits,
         price: Option<Price>,
     ) -> Self {
-        Self { id, transport, clearance, limits, price }
+        let (issuer, name) = match &transport {
+            Transport::Http(model) => (&model.endpoint().issuer, &model.endpoint().model),
+            Transport::Custom(model) => (&model.issuer, &id),
+        };
+        let key = fingerprint(fingerprint(limits.group, issuer.as_bytes()), name.as_bytes());
+        Self { id, key, transport, clearance, limits, price }
+    }
+
+    /// What is learned about the model goes under this key. It stays the same when its options are read again.
+    pub fn key(&self) -> u64 {
+        self.key
+    }
+
+    pub(super) fn profile(&self) -> &Profile {
+        match &self.transport {
+            Transport::Http(model) => &model.endpoint().profile,
+            Transport::Custom(model) => &model.profile,
+        }
+    }
+
+    fn endpoint(&self) -> Option<&Endpoint> {
+        match &self.transport {
+            Transport::Http(model) => Some(model.endpoint()),
+            Transport::Custom(_) => None,
+        }
+    }
+
+    /// `learned` holds JSON objects of `Compat`'s fields.
+    pub(super) fn fit(&self, request: ChatRequest, learned: &[&str]) -> FittedRequest {
+        FittedRequest::new(request, self.profile().with(learned), self.endpoint(), self.wraps_output())
+    }
+
+    /// The same for two requests only if the model would be sent the same.
+    pub(super) fn fingerprint(&self, fitted: &FittedRequest) -> u64 {
+        match &self.transport {
+            Transport::Http(model) => {
+                let (body, _) = model.endpoint().protocol.encode(model.endpoint(), fitted);
+                let mut hash = 0;
+                body.write(&mut |block| hash = extend_fingerprint(hash, block));
+                hash
+            }
+            Transport::Custom(model) => {
+                fingerprint(0, json::object(|out| fitted.request.write(&model.issuer, out)).as_bytes())
+            }
+        }
     }
 
     pub fn id(&self) -> &str {
@@ -158,10 +220,7 @@ impl Model {
     }
 
     pub fn identity(&self) -> ModelIdentity {
-        let endpoint = match &self.transport {
-            Transport::Http(model) => Some(model.endpoint()),
-            Transport::Custom(_) => None,
-        };
+        let endpoint = self.endpoint();
         ModelIdentity {
             id: self.id.clone(),
             protocol: endpoint.map(|endpoint| endpoint.protocol.name()),

@@ -12,7 +12,7 @@ use crate::json::{self, Document, Json};
 use crate::message::FinishReason;
 use crate::read;
 use crate::usage::Usage;
-use crate::wire::{ChatRequest, Draft};
+use crate::wire::{ChatRequest, Draft, FittedRequest, Profile, Target};
 
 /// A model behind any transport that agentfold lacks. Labels, limits, retries and time-outs apply to it.
 ///
@@ -110,6 +110,7 @@ pub struct CustomModel {
     /// Who gets its native data back.
     pub issuer: Rc<str>,
     pub wraps_output: bool,
+    pub profile: Profile,
     pub chat: Option<Rc<dyn ChatModel>>,
     /// Gives the vectors as a JSON array.
     pub embed: Option<AsyncFn<Vec<String>, String>>,
@@ -120,14 +121,20 @@ impl CustomModel {
         format!("adapter {id}").into()
     }
 
-    pub(super) fn for_chat(id: &str, model: Rc<dyn ChatModel>) -> Self {
-        Self { issuer: Self::issuer_named(id), wraps_output: false, chat: Some(model), embed: None }
+    /// `compat` is JSON, or empty.
+    pub fn profile(compat: String) -> Result<Profile> {
+        Profile::new(&Target { protocol: "adapter", origin: "", model: "" }, compat)
+    }
+
+    pub(super) fn for_chat(id: &str, model: Rc<dyn ChatModel>) -> Result<Self> {
+        let (issuer, profile) = (Self::issuer_named(id), Self::profile(String::new())?);
+        Ok(Self { issuer, wraps_output: false, profile, chat: Some(model), embed: None })
     }
 
     /// Fills `draft`, and gives the reply's native data.
     pub(super) async fn chat(
         &self,
-        request: &ChatRequest,
+        fitted: &FittedRequest,
         draft: &Rc<RefCell<Draft>>,
         timer: &Rc<ReplyTimer>,
     ) -> Result<Option<String>> {
@@ -135,7 +142,8 @@ impl CustomModel {
             self.chat.as_ref().ok_or_else(|| invalid_config("it has no chat or chatStream method"))?;
         let reply =
             ReplySink(Rc::new(Reply { draft: draft.clone(), timer: timer.clone(), native: Cell::default() }));
-        timer.limit(model.chat(request, &reply)).await?;
+        draft.borrow_mut().begin(fitted);
+        timer.limit(model.chat(&fitted.request, &reply)).await?;
         draft.borrow().check_size().map(|()| reply.0.native.take())
     }
 

@@ -8,11 +8,12 @@ use super::timer::ReplyTimer;
 use crate::error::{Code, Error, Result};
 use crate::json::{Json, Kind};
 use crate::scope::Scopes;
+use crate::wire::{Compat, EmbeddingFormat};
 
 /// OpenAI takes 300,000 tokens in a request, and no token is less than a byte.
 const MAX_BATCH_BYTES: usize = 300_000;
-/// Gemini's limit. OpenAI's is 2,048, but that reply would be larger than we read.
-const MAX_BATCH_TEXTS: usize = 100;
+/// Vertex takes 20,000.
+const MAX_PREDICT_BYTES: usize = 20_000;
 
 impl<'a> Router<'a> {
     /// Passes each batch's vectors to `on_vectors` with the index of the first, so that they do not gather in Wasm memory.
@@ -26,8 +27,8 @@ impl<'a> Router<'a> {
         let mut route = self.route(chain, scopes)?;
         let mut offset = 0;
         while let Some(rest @ [_, ..]) = texts.get(offset..) {
-            let model = route.model()?;
-            let batch = next_batch(rest);
+            let (model, _) = route.current()?;
+            let batch = next_batch(rest, &model.profile().compat);
             let mut deliver = |vectors: &[Json]| {
                 check_vectors(vectors, batch.len())?;
                 on_vectors(offset, vectors);
@@ -45,10 +46,13 @@ impl<'a> Router<'a> {
                     offset += batch.len();
                     route.reset_attempts();
                 }
-                Err(error) => route.recover(error, &drop).await?,
+                Err(error) => {
+                    let delay = route.delay(&error);
+                    route.recover(error, delay, &drop).await?;
+                }
             }
             // Two models' vectors cannot be compared, so the next model does every text.
-            if !std::ptr::eq(model, route.model()?) {
+            if !std::ptr::eq(model, route.current()?.0) {
                 offset = 0;
             }
         }
@@ -57,11 +61,16 @@ impl<'a> Router<'a> {
 }
 
 /// At least one text, however long.
-fn next_batch(texts: &[String]) -> &[String] {
+fn next_batch<'t>(texts: &'t [String], compat: &Compat) -> &'t [String] {
+    let (most_texts, most_bytes) = match compat.embedding_format {
+        EmbeddingFormat::EmbedContent => (1, MAX_BATCH_BYTES),
+        EmbeddingFormat::Predict => (compat.embedding_batch.0, MAX_PREDICT_BYTES),
+        EmbeddingFormat::Default | EmbeddingFormat::Base64 => (compat.embedding_batch.0, MAX_BATCH_BYTES),
+    };
     let mut bytes = 0;
-    let fitting = texts.iter().take(MAX_BATCH_TEXTS).take_while(|text| {
+    let fitting = texts.iter().take(most_texts as usize).take_while(|text| {
         bytes += text.len();
-        bytes <= MAX_BATCH_BYTES
+        bytes <= most_bytes
     });
     texts.get(..fitting.count().max(1)).unwrap_or_default()
 }

@@ -12,7 +12,9 @@ use crate::error::{Code, Error, Result, invalid_config};
 use crate::host::{AsyncFn, HttpRequest, Millis, ResponseSink};
 use crate::json::{Json, Pieces};
 use crate::wait::{race, within};
-use crate::wire::{ChatRequest, Draft, Endpoint, Payloads, Reader, Secrets, clean_key};
+use crate::wire::{
+    Credentials, Draft, Endpoint, FittedRequest, Payloads, Reader, Secrets, clean_headers, clean_key,
+};
 
 /// How long to wait for the end of the body after the last event, so that the connection can be used again.
 const CLOSE_GRACE: Millis = 50;
@@ -22,20 +24,26 @@ pub type Fetch = Rc<dyn Fn(HttpRequest, Rc<dyn ResponseSink>) -> LocalBoxFuture<
 
 pub struct HttpModel {
     endpoint: Endpoint,
-    /// Gives the key for each request, in place of the endpoint's.
-    get_key: Option<AsyncFn<(), String>>,
+    getters: Getters,
     fetch: Option<Fetch>,
 }
 
-/// The key of one request, with all that must be kept out of what comes of it.
-struct Credentials {
-    key: Option<String>,
+/// Each is asked for each request, and stands in for what the endpoint has.
+#[derive(Default)]
+pub struct Getters {
+    pub key: Option<AsyncFn<(), String>>,
+    pub headers: Option<AsyncFn<(), Vec<(String, String)>>>,
+}
+
+/// The credentials of one request, with all that must be kept out of what comes of it.
+struct Access {
+    credentials: Credentials,
     secrets: Rc<Secrets>,
 }
 
 impl HttpModel {
-    pub fn new(endpoint: Endpoint, get_key: Option<AsyncFn<(), String>>, fetch: Option<Fetch>) -> Self {
-        Self { endpoint, get_key, fetch }
+    pub fn new(endpoint: Endpoint, getters: Getters, fetch: Option<Fetch>) -> Self {
+        Self { endpoint, getters, fetch }
     }
 
     pub(super) fn endpoint(&self) -> &Endpoint {
@@ -45,17 +53,16 @@ impl HttpModel {
     /// Fills `draft`, and gives the reply's native data.
     pub(super) async fn chat(
         &self,
-        request: &ChatRequest,
+        request: &FittedRequest,
         draft: &Rc<RefCell<Draft>>,
         timer: &Rc<ReplyTimer>,
     ) -> Result<Option<String>> {
-        let (endpoint, credentials) = (&self.endpoint, self.credentials(timer).await?);
+        let (endpoint, access) = (&self.endpoint, self.access(timer).await?);
         let (body, decoder) = endpoint.protocol.encode(endpoint, request);
-        let consumer =
-            Consumer::Reply(Box::new(Reader::new(decoder, credentials.secrets.clone())), draft.clone());
-        let outcome =
-            self.send(&endpoint.protocol.chat_path(endpoint), body, &credentials, consumer, timer).await;
-        outcome.and_then(Consumer::finish_reply).map_err(|error| credentials.secrets.redact(error))
+        draft.borrow_mut().begin(request);
+        let consumer = Consumer::Reply(Box::new(Reader::new(decoder, access.secrets.clone())), draft.clone());
+        let outcome = self.send(&endpoint.protocol.chat_path(endpoint), body, &access, consumer, timer).await;
+        outcome.and_then(Consumer::finish_reply).map_err(|error| access.secrets.redact(error))
     }
 
     pub(super) async fn embed(
@@ -68,32 +75,35 @@ impl HttpModel {
             invalid_config("its protocol has no embeddings: set roles.embed to a model that has")
         })?;
         let (path, body) = embedder.encode(&self.endpoint, texts);
-        let credentials = self.credentials(timer).await?;
+        let access = self.access(timer).await?;
         let reply =
-            self.send(&path, Pieces::new(body, Vec::new()), &credentials, Consumer::Bytes(Vec::new()), timer);
+            self.send(&path, Pieces::new(body, Vec::new()), &access, Consumer::Bytes(Vec::new()), timer);
         let outcome = reply.await.and_then(|reply| {
-            let mut payloads = Payloads::new(credentials.secrets.clone());
+            let mut payloads = Payloads::new(access.secrets.clone());
             payloads.read(&reply.into_bytes(), false, &mut |reply| deliver(&embedder.decode(reply)))
         });
-        outcome.map_err(|error| credentials.secrets.redact(error))
+        outcome.map_err(|error| access.secrets.redact(error))
     }
 
     /// Reads the list of models to its end, which leaves the connection open for the next request.
     pub(super) async fn ping(&self, timer: &Rc<ReplyTimer>) -> Result<()> {
-        let credentials = self.credentials(timer).await?;
-        let reply = self.send("/models", Pieces::default(), &credentials, Consumer::Bytes(Vec::new()), timer);
-        reply.await.map(drop).map_err(|error| credentials.secrets.redact(error))
+        let access = self.access(timer).await?;
+        let reply = self.send("/models", Pieces::default(), &access, Consumer::Bytes(Vec::new()), timer);
+        reply.await.map(drop).map_err(|error| access.secrets.redact(error))
     }
 
-    async fn credentials(&self, timer: &ReplyTimer) -> Result<Credentials> {
-        let key = match &self.get_key {
-            Some(get_key) => {
-                let key = timer.limit(get_key(())).await.map_err(|error| Secrets::default().redact(error))?;
-                clean_key(&key, "apiKey()")?
-            }
-            None => self.endpoint.key.clone(),
-        };
-        Ok(Credentials { secrets: Rc::new(self.endpoint.secrets(key.as_deref())), key })
+    async fn access(&self, timer: &ReplyTimer) -> Result<Access> {
+        let mut given = self.endpoint.credentials.clone();
+        if let Some(get_key) = &self.getters.key {
+            let key = timer.limit(get_key(())).await.map_err(|error| Secrets::default().redact(error))?;
+            given.key = clean_key(&key, "apiKey()")?;
+        }
+        if let Some(get_headers) = &self.getters.headers {
+            let headers = timer.limit(get_headers(())).await;
+            let headers = headers.map_err(|error| self.endpoint.secrets(&given).redact(error))?;
+            given.headers = clean_headers(headers, "headers()")?;
+        }
+        Ok(Access { secrets: Rc::new(self.endpoint.secrets(&given)), credentials: given })
     }
 
     /// Gives the consumer back, with all of a successful response's body in it.
@@ -101,11 +111,11 @@ impl HttpModel {
         &self,
         path: &str,
         body: Pieces,
-        Credentials { key, secrets }: &Credentials,
+        Access { credentials, secrets }: &Access,
         consumer: Consumer,
         timer: &Rc<ReplyTimer>,
     ) -> Result<Consumer> {
-        let request = self.endpoint.request(path, key.as_deref(), body);
+        let request = self.endpoint.request(path, credentials, body);
         let response = Response::new(consumer, timer.clone());
         let mut transfer = match &self.fetch {
             Some(fetch) => fetch(request, response.clone()),

@@ -3,21 +3,25 @@
 mod config;
 mod custom;
 mod embed;
+mod facts;
 mod http;
 mod limit;
 mod price;
 mod registry;
+mod reshape;
 mod response;
+mod route;
 mod router;
 mod timer;
 mod warmup;
 
 pub use config::{Model, ModelConfig, Transport};
 pub use custom::{ChatModel, CustomModel, ReplySink};
-pub use http::{Fetch, HttpModel};
+pub use http::{Fetch, Getters, HttpModel};
 pub use limit::Limits;
 pub use price::{PRICE_DIGITS, Price};
 pub use registry::{Chain, ModelRef, Registry};
-pub use router::{ModelReply, Observer, Retry, Router};
+pub use route::Retry;
+pub use router::{ModelReply, Observer, Router};
 pub use timer::{DEFAULT_TIMEOUT, Timeouts};
 pub use warmup::warm_up;

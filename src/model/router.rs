@@ -4,33 +4,15 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use super::config::{Model, Transport};
+use super::reshape::Reshaper;
+use super::route::{Retry, Route, no_model};
 use super::timer::{ReplyTimer, Timeouts};
 use crate::error::{Code, Error, Result};
 use crate::event::Event;
-use crate::host::{Host, Millis};
+use crate::host::Host;
 use crate::scope::Scopes;
 use crate::usage::{Spend, Usage};
-use crate::wait::sleep;
-use crate::wire::{ChatRequest, Draft, Listener, Reply};
-
-const DEFAULT_LONGEST_DELAY: Millis = 8_000;
-
-#[derive(Clone, Copy)]
-pub struct Retry {
-    /// For each model, the first included.
-    pub attempts: u64,
-    pub initial: Millis,
-    /// Unless it is set, it is never below `initial`.
-    pub longest: Option<Millis>,
-    /// No attempt of a model starts later than this after its first failure.
-    pub window: Millis,
-}
-
-impl Default for Retry {
-    fn default() -> Self {
-        Self { attempts: 3, initial: 500, longest: None, window: 60_000 }
-    }
-}
+use crate::wire::{ChatRequest, Draft, FittedRequest, Listener, Reply};
 
 pub struct ModelReply<'a> {
     pub reply: Reply,
@@ -60,17 +42,6 @@ pub struct Router<'a> {
     pub timeouts: Timeouts,
 }
 
-/// Where a request is along its chain.
-pub(super) struct Route<'a> {
-    router: Router<'a>,
-    /// Those still to try, the current one first.
-    models: Vec<&'a Model>,
-    attempt: u64,
-    first_failure: Option<Millis>,
-    /// The last word of each model that was given up on.
-    failures: Vec<Error>,
-}
-
 impl<'a> Router<'a> {
     /// The models of `chain` that may see data with these labels. There is at least one.
     pub fn cleared(chain: &'a [Rc<Model>], scopes: &Scopes) -> Result<Vec<&'a Model>> {
@@ -90,6 +61,15 @@ impl<'a> Router<'a> {
         Ok(cleared)
     }
 
+    /// The model that [`Router::chat`] will try first.
+    pub fn first_choice(self, chain: &'a [Rc<Model>], request: &ChatRequest) -> Result<&'a Model> {
+        let models = Self::cleared(chain, &request.scopes())?;
+        let takes_all =
+            |model: &&&Model| !Reshaper::new(model, request, &**self.host).fitted().drops_content();
+        let whole = if models.len() > 1 { models.iter().find(takes_all) } else { None };
+        whole.or(models.first()).copied().ok_or_else(no_model)
+    }
+
     /// `None` if the budget is spent before an attempt starts, by failed attempts or by others that share it.
     pub async fn chat(
         self,
@@ -97,28 +77,44 @@ impl<'a> Router<'a> {
         request: &ChatRequest,
         observer: &dyn Observer,
     ) -> Result<Option<ModelReply<'a>>> {
+        let host = &**self.host;
         let mut route = self.route(chain, &request.scopes())?;
+        let mut reshapers: Vec<_> = route.models().map(|model| Reshaper::new(model, request, host)).collect();
         loop {
-            let model = route.model()?;
-            let draft = Rc::new(RefCell::new(Draft::new(observer.begin(model, request))));
+            let (model, position) = route.current()?;
+            let reshaper = reshapers.get_mut(position).ok_or_else(no_model)?;
+            let fitted = reshaper.fitted();
+            // A later model may take all of it.
+            if fitted.drops_content() && route.postpone() {
+                continue;
+            }
+            let draft = Rc::new(RefCell::new(Draft::new(observer.begin(model, &fitted.request))));
             let attempt = async {
                 // Asked at the last moment, since an attempt may have waited long for its slot.
                 if observer.is_over_budget() {
                     None
                 } else {
-                    Some(self.attempt(model, request, &draft).await)
+                    Some(self.attempt(model, &fitted, &draft).await)
                 }
             };
-            let Some(outcome) = model.limits().admit(&**self.host, attempt).await else { return Ok(None) };
+            let Some(outcome) = model.limits().admit(host, attempt).await else { return Ok(None) };
             let reported = draft.borrow().usage.map(|usage| model.priced(usage, false));
             observer.end(&outcome, reported);
-            match outcome {
+            let error = match outcome {
                 Ok(reply) => {
-                    let spend = reported.unwrap_or_else(|| model.priced(estimate(request, &reply), true));
+                    reshaper.remember(host);
+                    let spend =
+                        reported.unwrap_or_else(|| model.priced(estimate(&fitted.request, &reply), true));
                     return Ok(Some(ModelReply { reply, model, spend }));
                 }
                 Err(_) if observer.is_over_budget() => return Ok(None),
-                Err(error) => route.recover(error, &|event| observer.retry(event)).await?,
+                Err(error) => error,
+            };
+            let (delay, announce) = (route.delay(&error), &|event| observer.retry(event));
+            if reshaper.reshape(&fitted, &error, delay.is_some()) {
+                route.note_refusal(error, announce);
+            } else {
+                route.recover(error, delay, announce).await?;
             }
         }
     }
@@ -126,7 +122,7 @@ impl<'a> Router<'a> {
     async fn attempt(
         self,
         model: &Model,
-        request: &ChatRequest,
+        request: &FittedRequest,
         draft: &Rc<RefCell<Draft>>,
     ) -> Result<Reply> {
         let timer = ReplyTimer::start(self.host, self.timeouts);
@@ -139,71 +135,10 @@ impl<'a> Router<'a> {
 
     /// Every request leaves through a route, and a route holds only models that are cleared for it.
     pub(super) fn route(self, chain: &'a [Rc<Model>], scopes: &Scopes) -> Result<Route<'a>> {
-        let models = Self::cleared(chain, scopes)?;
-        Ok(Route { router: self, models, attempt: 1, first_failure: None, failures: Vec::new() })
-    }
-}
-
-impl<'a> Route<'a> {
-    pub fn model(&self) -> Result<&'a Model> {
-        self.models.first().copied().ok_or_else(|| summarize(&self.failures))
-    }
-
-    /// Gives the current model all of its attempts again.
-    pub fn reset_attempts(&mut self) {
-        self.attempt = 1;
-        self.first_failure = None;
-    }
-
-    /// Waits until the next attempt may start, on this model or the next. Fails if there is none.
-    pub async fn recover(&mut self, error: Error, announce: &dyn Fn(Event)) -> Result<()> {
-        let (model, attempt) = (self.model()?, self.attempt);
-        let error = error.with_model(model.id());
-        let delay = self.delay(&error);
-        if delay.is_some() {
-            self.attempt += 1;
-        } else {
-            self.failures.push(error.clone());
-            self.models.remove(0);
-            self.reset_attempts();
-            self.model()?;
-        }
-        let delay_ms = delay.unwrap_or_default();
-        announce(Event::Retry { error, attempt, model: model.id().to_owned(), delay_ms });
-        sleep(&**self.router.host, delay_ms).await;
-        Ok(())
-    }
-
-    /// `None` if this model should not be tried again.
-    fn delay(&mut self, error: &Error) -> Option<Millis> {
-        let Router { host, retry, .. } = self.router;
-        if !error.is_retryable() || self.attempt >= retry.attempts {
-            return None;
-        }
-        let longest = retry.longest.unwrap_or(DEFAULT_LONGEST_DELAY.max(retry.initial));
-        let doubled = retry.initial.saturating_mul(1 << (self.attempt - 1).min(32)).min(longest);
-        // Up to a quarter less, so that runs that failed together do not return together.
-        let backoff = doubled - host.random() % (doubled / 4 + 1);
-        let delay = error.retry_after_ms().unwrap_or(backoff);
-        let elapsed = host.now() - *self.first_failure.get_or_insert(host.now());
-        (elapsed.saturating_add(delay) <= retry.window).then_some(delay)
+        Ok(Route::new(&**self.host, self.retry, &Self::cleared(chain, scopes)?))
     }
 }
 
 fn estimate(request: &ChatRequest, reply: &Reply) -> Usage {
     Usage { input: request.estimate_tokens(), output: reply.message.estimate_tokens(), ..Usage::default() }
-}
-
-/// One error that tells what each model said. Its code is the last one's, unless a model found the request
-/// too long, which folding can cure.
-fn summarize(failures: &[Error]) -> Error {
-    let overflow = failures.iter().find(|error| error.code() == Code::ContextOverflow);
-    let Some(error) = overflow.or(failures.last()).cloned() else {
-        return Error::new(Code::Internal, "a request had no model to go to");
-    };
-    if failures.len() == 1 {
-        return error;
-    }
-    let lines: Vec<_> = failures.iter().map(|error| format!("- {error} ({})", error.code())).collect();
-    error.with_message(format!("every model failed:\n{}", lines.join("\n")))
 }

@@ -9,9 +9,10 @@ use super::start::Decisions;
 use super::state::{RunState, Tracing, run_timed_out};
 use super::stateless::StoreNeed;
 use crate::error::Result;
-use crate::event::{Event, Pending, Trace};
+use crate::event::{Event, Pending, Trace, Warning};
 use crate::history::{Branch, Child, EntryId, EntryKind, History, Lane, OpenCall, Phase, Progress, RunStart};
 use crate::host::{Host, Millis};
+use crate::json::fingerprint;
 use crate::message::Message;
 use crate::scope::Scopes;
 use crate::usage::{Spending, Usage};
@@ -28,6 +29,8 @@ struct Inner {
     /// Both only spare reading the history again. The branch only grows while a run holds it.
     progress: RefCell<Progress>,
     spending: Cell<Spending>,
+    /// The fingerprints of the warnings that were given.
+    warned: RefCell<Vec<u64>>,
 }
 
 impl LaneRun {
@@ -48,6 +51,7 @@ impl LaneRun {
             parent,
             progress: RefCell::new(progress),
             spending,
+            warned: RefCell::default(),
         }))
     }
 
@@ -225,6 +229,15 @@ impl LaneRun {
                 });
             }
             None => self.state().emit(event),
+        }
+    }
+
+    /// Emits the warning, unless an earlier step has.
+    pub fn warn(&self, warning: Warning, model: &str) {
+        let key = fingerprint(fingerprint(0, model.as_bytes()), warning.message.as_bytes());
+        if !self.0.warned.borrow().contains(&key) {
+            self.0.warned.borrow_mut().push(key);
+            self.emit(Event::Warning { warning, model: model.to_owned() });
         }
     }
 

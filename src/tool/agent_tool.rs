@@ -29,15 +29,19 @@ pub enum Action {
 impl AgentTool {
     /// The definition's schemas must have passed `check_parameters` and `check_output`.
     pub fn new(definition: ToolDefinition, action: Action) -> Result<Self> {
-        let ToolDefinition { name, description, parameters, .. } = &definition;
+        let ToolDefinition { name, description, parameters, is_strict, .. } = &definition;
         if !is_legal_name(name) {
             return Err(invalid_config(format!(
                 "name is {}, but must start with a letter or _, and hold at most 64 letters, digits, _ and -",
                 json::encode(name)
             )));
         }
-        let description =
-            Rc::new(ToolDescription::new(name.clone(), description.clone(), parameters.json().clone()));
+        let description = Rc::new(ToolDescription::new(
+            name.clone(),
+            description.clone(),
+            parameters.json().clone(),
+            *is_strict,
+        ));
         Ok(Self { definition, description, action })
     }
 

@@ -70,6 +70,7 @@ pub struct ToolDefinition {
     pub(crate) approval: Approval,
     pub(crate) is_idempotent: bool,
     pub(crate) is_serial: bool,
+    pub(crate) is_strict: bool,
     pub(crate) timeout: Option<Millis>,
     pub(crate) scopes: Scopes,
 }
@@ -93,6 +94,7 @@ impl ToolDefinition {
             approval: Approval::Never,
             is_idempotent: false,
             is_serial: false,
+            is_strict: false,
             timeout: None,
             scopes: Scopes::default(),
         }
@@ -120,6 +122,11 @@ impl ToolDefinition {
     /// Keeps its calls from overlapping any other call of their step.
     pub fn serial(self) -> Self {
         Self { is_serial: true, ..self }
+    }
+
+    /// Asks the provider to hold the model to the schema while it writes the arguments.
+    pub fn strict(self) -> Self {
+        Self { is_strict: true, ..self }
     }
 
     /// Limits each call's time, in place of the agent's [`tool_timeout`](crate::AgentBuilder::tool_timeout).

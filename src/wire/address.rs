@@ -58,11 +58,6 @@ impl Address {
         format!("{}{}", self.origin, self.path)
     }
 
-    /// Whether the host is `domain` or lies under it.
-    pub fn is_at(&self, domain: &str) -> bool {
-        self.origin.strip_suffix(domain).is_some_and(|rest| rest.ends_with('.') || rest.ends_with('/'))
-    }
-
     pub fn basic_authorization(&self) -> Option<String> {
         let mut credentials: Vec<u8> = percent_decode_str(&self.credentials).collect();
         if !self.credentials.contains(':') {

@@ -3,34 +3,38 @@
 mod address;
 mod anthropic;
 mod body;
+mod compat;
 mod draft;
 mod endpoint;
 mod failure;
 mod finish;
+mod fit;
 mod gemini;
 mod layout;
 mod openai;
 mod openai_chat;
 mod openai_responses;
-mod output_schema;
 mod payloads;
 mod reader;
+mod refusal;
 mod request;
+mod schema;
 mod secrets;
 mod sse;
-mod strict;
 mod tool_description;
-mod version;
 
 pub use body::{has_only_name_characters, is_legal_name};
+pub use compat::{Compat, EmbeddingFormat, Profile, Target};
 pub use draft::{Draft, DraftDelta, Listener, MAX_RESPONSE, Reply, too_large};
-pub use endpoint::{Endpoint, EndpointConfig, clean_key};
+pub use endpoint::{Cache, Credentials, Endpoint, EndpointConfig, clean_headers, clean_key};
 pub use failure::{RetryHints, classify, http_failure};
 pub use finish::read_finish_reason;
-pub use output_schema::{WRAPPER_KEY, needs_wrapper};
+pub use fit::{FittedRequest, family, file_note};
 pub use payloads::Payloads;
 pub use reader::Reader;
+pub use refusal::{Refusal, Remedy};
 pub use request::{ChatRequest, Effort, Generation, ToolChoice};
+pub use schema::{WRAPPER_KEY, needs_wrapper};
 pub use secrets::Secrets;
 #[cfg(feature = "internals")]
 pub use sse::EventSource;
@@ -54,10 +58,12 @@ pub trait Protocol {
     /// What follows the base URL.
     fn chat_path(&self, endpoint: &Endpoint) -> String;
 
-    /// The headers that the protocol needs. Any other could fail a browser's preflight.
-    fn headers(&self, endpoint: &Endpoint, key: Option<&str>) -> Vec<(&'static str, String)>;
+    /// The headers that the protocol needs beside the key's. Any other could fail a browser's preflight.
+    fn headers(&self) -> &'static [(&'static str, &'static str)] {
+        &[]
+    }
 
-    fn encode(&self, endpoint: &Endpoint, request: &ChatRequest) -> (Pieces, Box<dyn Decoder>);
+    fn encode(&self, endpoint: &Endpoint, request: &FittedRequest) -> (Pieces, Box<dyn Decoder>);
 
     /// Whether an output that is no object is asked for, and comes, under [`WRAPPER_KEY`].
     fn wraps_output(&self) -> bool {

@@ -1,33 +1,11 @@
-//! What OpenAI's two protocols share: the key, sampling, usage and embeddings.
+//! What OpenAI's two protocols share: usage and embeddings.
 
-use super::{Effort, Embedder, Endpoint, Generation};
-use crate::json::{self, Json, Raw};
+use super::compat::EmbeddingFormat;
+use super::{Embedder, Endpoint};
+use crate::json::{self, Json};
 use crate::usage::Usage;
 
 pub const BASE_URL: &str = "https://api.openai.com/v1";
-
-pub fn headers(endpoint: &Endpoint, key: Option<&str>) -> Vec<(&'static str, String)> {
-    match key {
-        Some(key) if is_azure(endpoint) => vec![("api-key", key.to_owned())],
-        Some(key) => vec![("authorization", format!("Bearer {key}"))],
-        None => Vec::new(),
-    }
-}
-
-/// Whether it is OpenAI's own server, and not one that is only like it.
-pub fn is_original(endpoint: &Endpoint) -> bool {
-    endpoint.address.is_at("openai.com") || is_azure(endpoint)
-}
-
-fn is_azure(endpoint: &Endpoint) -> bool {
-    ["azure.com", "azure.us", "azure.cn"].iter().any(|domain| endpoint.address.is_at(domain))
-}
-
-/// OpenAI's own models refuse one while they reason.
-pub fn temperature<'a>(endpoint: &Endpoint, generation: &'a Generation) -> Option<Raw<'a>> {
-    let reasons = generation.reasoning.is_some_and(|effort| effort != Effort::None);
-    generation.temperature.as_deref().filter(|_| !(reasons && is_original(endpoint))).map(Raw)
-}
 
 /// The protocols count alike, under other names: `prompt` or `input`, `completion` or `output`.
 pub fn read_usage(usage: Json, input_name: &str, output_name: &str) -> Usage {
@@ -54,7 +32,8 @@ pub struct Embeddings;
 impl Embedder for Embeddings {
     fn encode(&self, endpoint: &Endpoint, texts: &[String]) -> (String, String) {
         // Base64 is a quarter of the size, but not every compatible server knows it.
-        let format = is_original(endpoint).then_some("base64");
+        let format =
+            (endpoint.profile.compat.embedding_format == EmbeddingFormat::Base64).then_some("base64");
         let body = json::object(|out| {
             out.field("model", &endpoint.model).field("encoding_format", format).field("input", texts);
         });

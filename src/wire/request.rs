@@ -3,7 +3,8 @@
 use std::rc::Rc;
 
 use super::ToolDescription;
-use crate::message::{Role, SharedMessage};
+use crate::json::{Raw, Writer};
+use crate::message::{Form, Role, SharedMessage};
 use crate::scope::Scopes;
 
 /// What a [`ChatModel`](crate::ChatModel) is asked.
@@ -20,6 +21,8 @@ pub struct ChatRequest {
     pub(crate) generation: Generation,
     /// Labels on the run itself, beside those on the messages.
     pub(crate) run_scopes: Scopes,
+    /// Whether the provider paused the last message, and goes on when it gets that back.
+    pub(crate) continues_reply: bool,
 }
 
 impl ChatRequest {
@@ -31,6 +34,42 @@ impl ChatRequest {
     /// The agent's temperature, if it sets one.
     pub fn temperature(&self) -> Option<f64> {
         self.generation.temperature.as_ref()?.parse().ok()
+    }
+
+    /// The agent's `top_p`, if it sets one.
+    pub fn top_p(&self) -> Option<f64> {
+        self.generation.top_p.as_ref()?.parse().ok()
+    }
+
+    /// The texts at which the reply is to end.
+    pub fn stop_sequences(&self) -> &[String] {
+        &self.generation.stop_sequences
+    }
+
+    /// The agent's seed, if it sets one.
+    pub fn seed(&self) -> Option<u64> {
+        self.generation.seed
+    }
+
+    /// Writes its members as the adapter with this `issuer` gets them.
+    pub(crate) fn write(&self, issuer: &Rc<str>, out: &mut Writer) {
+        out.key("messages").array(|out| {
+            for message in &self.messages {
+                out.raw(&message.encoded(issuer, &|message, out| message.write(Form::Adapter(issuer), out)));
+            }
+        });
+        out.key("tools").array(|out| {
+            self.tools.iter().for_each(|tool| out.object(|out| tool.write_fields("parameters", out)));
+        });
+        match &self.tool_choice {
+            Some(ToolChoice::Named(name)) => out.key("toolChoice").object(|out| out.key("name").value(name)),
+            Some(choice) => out.key("toolChoice").value(choice.mode()),
+            None => {}
+        }
+        self.generation.write_sampling(["temperature", "topP", "stopSequences", "seed"], out);
+        out.field("maxTokens", self.generation.max_tokens)
+            .field("outputSchema", self.output_schema.as_deref().map(Raw))
+            .field("reasoning", self.generation.reasoning.map(Effort::name));
     }
 
     /// Every label in the request.
@@ -61,19 +100,36 @@ impl ChatRequest {
 /// Each is sent only if the caller set it, and not to a model that is known to refuse it.
 #[derive(Clone, Default)]
 pub struct Generation {
-    /// A JSON number.
+    /// These two are JSON numbers.
     pub temperature: Option<String>,
+    pub top_p: Option<String>,
+    pub stop_sequences: Vec<String>,
+    pub seed: Option<u64>,
     pub max_tokens: Option<u64>,
     pub reasoning: Option<Effort>,
 }
 
+impl Generation {
+    /// Writes those of the four that are set, under a protocol's names for them.
+    pub fn write_sampling(&self, [temperature, top_p, stop_sequences, seed]: [&str; 4], out: &mut Writer) {
+        out.field(temperature, self.temperature.as_deref().map(Raw))
+            .field(top_p, self.top_p.as_deref().map(Raw))
+            .field(stop_sequences, Some(self.stop_sequences.as_slice()).filter(|it| !it.is_empty()))
+            .field(seed, self.seed);
+    }
+}
+
+/// From the least to the most.
 #[derive(Clone, Copy, PartialEq, Eq, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Effort {
     None,
+    Minimal,
     Low,
     Medium,
     High,
+    XHigh,
+    Max,
 }
 
 impl Effort {
@@ -81,19 +137,31 @@ impl Effort {
     pub fn budget(self) -> u64 {
         match self {
             Self::None => 0,
+            Self::Minimal => 128,
             Self::Low => 2048,
             Self::Medium => 8192,
             Self::High => 16384,
+            Self::XHigh => 24576,
+            Self::Max => 49152,
         }
     }
 
     pub fn name(self) -> &'static str {
         match self {
             Self::None => "none",
+            Self::Minimal => "minimal",
             Self::Low => "low",
             Self::Medium => "medium",
             Self::High => "high",
+            Self::XHigh => "xhigh",
+            Self::Max => "max",
         }
+    }
+
+    /// Of two that are as near, the higher. Some reasoning is never turned into none.
+    pub fn nearest(self, levels: &[Self]) -> Option<Self> {
+        let levels = levels.iter().copied().filter(|&level| level != Self::None || level == self);
+        levels.min_by_key(|&level| ((level as u8).abs_diff(self as u8), (level as u8) < self as u8))
     }
 }
 

@@ -15,8 +15,8 @@ seen! {
     Run Completed Paused MaxSteps BudgetExceeded Aborted Failed RunTimedOut ScopeViolation ContextBusy
 
     ChatRequest ResponsesRequest AnthropicRequest GeminiRequest AdapterRequest
-    PairedCall MarkedRequest Retry Fallback Repair SlotsFull MinuteFull SharedSlots
-    CutStream BrokenStream StalledStream MalformedStream RateLimit ServerError BadRequest Overflow
+    PairedCall MarkedRequest Retry Fallback Repair Reshaped SlotsFull MinuteFull SharedSlots
+    CutStream BrokenStream StalledStream MalformedStream RateLimit ServerError BadRequest NamedRefusal Overflow
     RepeatedCallId EmptyCallId UnknownTool InvalidArgs NoUsage
 
     UnsafeCall IdempotentCall IdempotentRepeat ApprovedCall SerialCall ScopedCall OutcomeUnknown

@@ -12,8 +12,8 @@ export interface Defaults {
 }
 
 export function toCall(request: ChatRequest, defaults: Defaults, version: Version) {
-  const ownTools = request.tools.map(({ name, description, parameters }) => {
-    return { type: "function", name, description, inputSchema: parameters };
+  const ownTools = request.tools.map(({ name, description, parameters, strict }) => {
+    return { type: "function", name, description, inputSchema: parameters, ...(strict && { strict }) };
   });
   const tools = [...ownTools, ...(defaults.tools ?? [])];
   const hasTools = tools.length > 0;
@@ -23,6 +23,9 @@ export function toCall(request: ChatRequest, defaults: Defaults, version: Versio
     tools: hasTools ? tools : undefined,
     toolChoice: hasTools ? toToolChoice(request.toolChoice) : undefined,
     temperature: request.temperature,
+    topP: request.topP,
+    stopSequences: request.stopSequences,
+    seed: request.seed,
     maxOutputTokens: request.maxTokens,
     reasoning: request.reasoning,
     responseFormat: request.outputSchema && toResponseFormat(request.outputSchema),

@@ -6,22 +6,24 @@
 
 use std::rc::Rc;
 
+use super::decode::UNSIGNED;
 use super::preamble::Preamble;
 use super::settings;
 use crate::json::{self, Document, Json, Pieces, Writer, fingerprint};
 use crate::message::{Assistant, Content, Media, MediaSource, Message, Part, Role};
 use crate::wire::body::{RequestBody, is_blank, legal_name, plain_id, text_of};
 use crate::wire::layout::{Piece, replay};
-use crate::wire::{ChatRequest, Endpoint};
+use crate::wire::{ChatRequest, Endpoint, FittedRequest};
 
 /// Gives the body, and its hash for the reply to keep.
-pub fn body(endpoint: &Endpoint, request: &ChatRequest) -> (Pieces, String) {
+pub fn body(endpoint: &Endpoint, fitted: &FittedRequest) -> (Pieces, String) {
+    let FittedRequest { request, compat, .. } = fitted;
     let issuer = &endpoint.issuer;
     let without_thinking: Rc<str> = format!("{issuer} without thinking").into();
     let [user, assistant]: [Rc<str>; 2] =
         ["user", "assistant"].map(|role| format!(r#"{{"role":"{role}","content":["#).into());
 
-    let preamble = Preamble::new(request);
+    let preamble = Preamble::new(request, endpoint.cache_mark(compat));
     let extra = Document::trusted(&endpoint.extra_body);
     let bound = [extra.root().get("system").raw(), extra.root().get("tools").raw()];
     let mut prefix =
@@ -29,7 +31,10 @@ pub fn body(endpoint: &Endpoint, request: &ChatRequest) -> (Pieces, String) {
     let mut body = RequestBody::new(request);
     let mut turn_has_thinking = None;
     for message in &request.messages {
-        let thinks = message.assistant().is_some_and(|reply| follows(reply, issuer, prefix));
+        let thinks = message.assistant().is_some_and(|reply| {
+            let native = reply.native_for(issuer);
+            follows(native, prefix) || (compat.unsigned_thinking && is_unsigned(native))
+        });
         let dialect = if thinks { issuer } else { &without_thinking };
         let blocks = message.encoded(dialect, &|message, out| write_blocks(message, issuer, thinks, out));
         prefix = fingerprint(prefix, &message.encoded_hash().to_le_bytes());
@@ -41,17 +46,38 @@ pub fn body(endpoint: &Endpoint, request: &ChatRequest) -> (Pieces, String) {
         body.push_to_turn(if message.assistant().is_some() { &assistant } else { &user }, blocks);
     }
     let settings = json::object(|out| {
-        settings::write(endpoint, request, turn_has_thinking == Some(false), out);
+        settings::write(endpoint, fitted, turn_has_thinking == Some(false), out);
+        write_container(endpoint, request, extra.root(), out);
         preamble.write(&mut body, out);
     });
     (body.finish(endpoint, settings, "messages"), format!("{prefix:x}"))
 }
 
 /// Whether the reply has thinking, and what is before it now is what it answered.
-fn follows(reply: &Assistant, issuer: &str, prefix: u64) -> bool {
-    let native = reply.native_for(issuer);
+fn follows(native: &str, prefix: u64) -> bool {
     // The hash is the first member, which spares parsing every earlier reply for every request.
     !native.is_empty() && native.starts_with(&format!(r#"{{"prefix":"{prefix:x}""#))
+}
+
+fn is_unsigned(native: &str) -> bool {
+    native.strip_prefix(r#"{"prefix":""#).is_some_and(|rest| rest.starts_with(UNSIGNED))
+}
+
+/// Code that the server runs goes on in the container where it began. Without the vendor's tools, one is refused.
+fn write_container(endpoint: &Endpoint, request: &ChatRequest, extra: Json, out: &mut Writer) {
+    let has_vendor_tools = extra.get("tools").is_set();
+    let messages =
+        request.messages.iter().rev().take_while(|it| has_vendor_tools || !matches!(it.role, Role::User(_)));
+    let mut natives = messages.filter_map(|message| Some(message.assistant()?.native_for(&endpoint.issuer)));
+    let Some(native) = natives.find(|native| native.ends_with("\"}")) else { return };
+    let document = Document::trusted(native);
+    let id = document.root().get("container");
+    // Vendor options may describe the container, and are merged with its id.
+    if extra.get("container").members().next().is_some() {
+        out.key("container").object(|out| out.key("id").value(id));
+    } else {
+        out.field("container", id);
+    }
 }
 
 fn write_blocks(message: &Message, issuer: &str, thinks: bool, out: &mut Writer) {
@@ -75,10 +101,12 @@ fn write_blocks(message: &Message, issuer: &str, thinks: bool, out: &mut Writer)
 fn write_reply(assistant: &Assistant, issuer: &str, thinks: bool, out: &mut Writer) {
     // A reply that was cut can end in thinking, and no turn may. So thinking waits for a block to follow it.
     let mut waiting = Vec::new();
+    let takes_unsigned = is_unsigned(assistant.native_for(issuer));
     replay(assistant, issuer, &mut |piece| {
         match piece {
             Piece::Block(block) if block.get("type").escaped().ends_with("thinking") => {
-                return waiting.extend(thinks.then(|| block.to_json()));
+                let is_taken = takes_unsigned || !block.get("signature").is("");
+                return waiting.extend((thinks && is_taken).then(|| block.to_json()));
             }
             Piece::Text(text, _) if text.trim_ascii().is_empty() => return,
             _ => waiting.drain(..).for_each(|thinking| out.raw(&thinking)),
@@ -113,8 +141,8 @@ fn write_text(text: &str, with: Json, out: &mut Writer) {
 
 fn write_media(media: &Media, out: &mut Writer) {
     out.object(|out| {
-        out.field("type", if media.is_image { "image" } else { "document" })
-            .field("title", media.name.as_ref().filter(|_| !media.is_image));
+        out.field("type", if media.shows_image() { "image" } else { "document" })
+            .field("title", media.name.as_ref().filter(|_| !media.shows_image()));
         out.key("source").object(|out| match &media.source {
             MediaSource::Url(url) => out.field("type", "url").key("url").value(url),
             // Only a PDF is taken as base64. Any text goes as itself.

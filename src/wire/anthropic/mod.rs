@@ -2,11 +2,10 @@
 
 mod decode;
 mod encode;
-mod model;
 mod preamble;
 mod settings;
 
-use super::{ChatRequest, Decoder, Endpoint, Protocol};
+use super::{Decoder, Endpoint, FittedRequest, Protocol};
 use crate::json::Pieces;
 
 pub struct Anthropic;
@@ -24,17 +23,15 @@ impl Protocol for Anthropic {
         "/messages".to_owned()
     }
 
-    fn headers(&self, _: &Endpoint, key: Option<&str>) -> Vec<(&'static str, String)> {
-        let mut headers = vec![
+    fn headers(&self) -> &'static [(&'static str, &'static str)] {
+        &[
             // The later version refuses `temperature` for every model, and compatible servers know this one.
-            ("anthropic-version", "2023-06-01".to_owned()),
-            ("anthropic-dangerous-direct-browser-access", "true".to_owned()),
-        ];
-        headers.extend(key.map(|key| ("x-api-key", key.to_owned())));
-        headers
+            ("anthropic-version", "2023-06-01"),
+            ("anthropic-dangerous-direct-browser-access", "true"),
+        ]
     }
 
-    fn encode(&self, endpoint: &Endpoint, request: &ChatRequest) -> (Pieces, Box<dyn Decoder>) {
+    fn encode(&self, endpoint: &Endpoint, request: &FittedRequest) -> (Pieces, Box<dyn Decoder>) {
         let (body, prefix) = encode::body(endpoint, request);
         (body, Box::new(decode::MessageDecoder::new(prefix)))
     }

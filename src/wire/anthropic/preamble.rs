@@ -2,11 +2,10 @@
 
 use std::rc::Rc;
 
-use super::settings::CACHE;
-use crate::json::{self, Writer, extend_fingerprint, fingerprint};
+use crate::json::{self, Raw, Writer, extend_fingerprint, fingerprint};
+use crate::wire::ChatRequest;
 use crate::wire::body::{RequestBody, TOOLS_GO_HERE};
 use crate::wire::tool_description::EncodedTool;
-use crate::wire::{ChatRequest, ToolDescription};
 
 const UP_TO_TOOLS: &str = r#"{"tools":["#;
 
@@ -18,22 +17,21 @@ pub struct Preamble {
 }
 
 impl Preamble {
-    pub fn new(request: &ChatRequest) -> Self {
+    pub fn new(request: &ChatRequest, cache_mark: Option<&'static str>) -> Self {
         let system = request.system_text(request.messages.len());
         let mut tools = Vec::new();
         for tool in &request.tools {
             let is_end = system.is_none() && tools.len() + 1 == request.tools.len();
-            tools.push(if is_end {
-                tool.encoded("anthropic, marked", write_marked_tool)
-            } else {
-                tool.encoded("anthropic", write_tool)
-            });
+            let mark = cache_mark.filter(|_| is_end);
+            tools.push(tool.encoded(mark.unwrap_or("anthropic"), &|tool, out| {
+                tool.write_fields("input_schema", out.field("cache_control", mark.map(Raw)));
+            }));
         }
         let settings = json::object(|out| {
             // It must come first, where `fingerprint` looks for it.
             out.field("tools", (!tools.is_empty()).then_some(TOOLS_GO_HERE));
             if let Some(text) = &system {
-                out.key("system").array(|out| write_system(text, out));
+                out.key("system").array(|out| write_system(text, cache_mark, out));
             }
         });
         Self { tools, settings }
@@ -60,14 +58,8 @@ impl Preamble {
     }
 }
 
-fn write_tool(tool: &ToolDescription, out: &mut Writer) {
-    tool.write_fields("input_schema", out);
-}
-
-fn write_marked_tool(tool: &ToolDescription, out: &mut Writer) {
-    write_tool(tool, out.field("cache_control", CACHE));
-}
-
-fn write_system(text: &str, out: &mut Writer) {
-    out.object(|out| out.field("type", "text").field("text", text).key("cache_control").value(CACHE));
+fn write_system(text: &str, cache_mark: Option<&str>, out: &mut Writer) {
+    out.object(|out| {
+        out.field("type", "text").field("text", text).field("cache_control", cache_mark.map(Raw));
+    });
 }

@@ -4,7 +4,9 @@ mod calls;
 mod growing;
 mod think_tags;
 
+use super::FittedRequest;
 use crate::error::{Code, Error, Result};
+use crate::event::Warning;
 use crate::json::Json;
 use crate::message::{Assistant, FinishReason, Native};
 use crate::usage::Usage;
@@ -32,6 +34,9 @@ pub enum DraftDelta<'a> {
 
 pub trait Listener {
     fn delta(&mut self, delta: DraftDelta);
+
+    /// The request was changed so that the model would take it.
+    fn warning(&mut self, _: Warning) {}
 
     /// The id that a call will have, given the provider's, which may be empty or taken.
     fn call_id(&mut self, given: &str) -> String;
@@ -79,9 +84,12 @@ impl Draft {
         }
     }
 
-    /// Makes a `<think>` tag at the start of the text hold reasoning.
-    pub fn expect_think_tags(&mut self) {
-        self.think_tags = ThinkTags::Before;
+    /// Call when `request` is about to be sent.
+    pub fn begin(&mut self, request: &FittedRequest) {
+        if request.has_think_tags {
+            self.think_tags = ThinkTags::Before;
+        }
+        request.take_warnings().into_iter().for_each(|warning| self.listener.warning(warning));
     }
 
     pub fn push_text(&mut self, piece: Json) {

@@ -1,10 +1,11 @@
 //! Google's generateContent, at the Gemini API or at Vertex AI.
 
 mod decode;
+mod embed;
 mod encode;
 
-use super::{ChatRequest, Decoder, Embedder, Endpoint, Protocol};
-use crate::json::{self, Json, Pieces};
+use super::{Decoder, Embedder, Endpoint, FittedRequest, Protocol};
+use crate::json::Pieces;
 
 pub struct Gemini;
 
@@ -22,45 +23,12 @@ impl Protocol for Gemini {
         format!("/{}:{method}", resource(endpoint))
     }
 
-    fn headers(&self, _: &Endpoint, key: Option<&str>) -> Vec<(&'static str, String)> {
-        match key {
-            // Google's OAuth tokens, which Vertex takes, start so.
-            Some(token) if token.starts_with("ya29.") => vec![("authorization", format!("Bearer {token}"))],
-            Some(key) => vec![("x-goog-api-key", key.to_owned())],
-            None => Vec::new(),
-        }
-    }
-
-    fn encode(&self, endpoint: &Endpoint, request: &ChatRequest) -> (Pieces, Box<dyn Decoder>) {
+    fn encode(&self, endpoint: &Endpoint, request: &FittedRequest) -> (Pieces, Box<dyn Decoder>) {
         (encode::body(endpoint, request), Box::new(decode::ContentDecoder::default()))
     }
 
     fn embedder(&self) -> Option<&dyn Embedder> {
-        Some(self)
-    }
-}
-
-impl Embedder for Gemini {
-    fn encode(&self, endpoint: &Endpoint, texts: &[String]) -> (String, String) {
-        let item = |text| {
-            json::object(|out| {
-                out.field("model", resource(endpoint)).key("content").object(|out| {
-                    out.key("parts").array(|out| out.object(|out| out.key("text").value(text)));
-                });
-            })
-        };
-        // Options such as `outputDimensionality` belong to each text, not to the batch.
-        let body = json::object(|out| {
-            out.key("requests");
-            out.array(|out| {
-                texts.iter().for_each(|text| out.raw(&json::merged(&item(text), &endpoint.extra_body)))
-            });
-        });
-        (format!("/{}:batchEmbedContents", resource(endpoint)), body)
-    }
-
-    fn decode<'a>(&self, body: Json<'a>) -> Vec<Json<'a>> {
-        body.get("embeddings").items().map(|embedding| embedding.get("values")).collect()
+        Some(&embed::Embeddings)
     }
 }
 

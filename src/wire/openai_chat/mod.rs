@@ -4,7 +4,7 @@ mod calls;
 mod decode;
 mod encode;
 
-use super::{ChatRequest, Decoder, Embedder, Endpoint, Protocol, openai};
+use super::{Decoder, Embedder, Endpoint, FittedRequest, Protocol, openai};
 use crate::json::Pieces;
 
 pub struct OpenAiChat;
@@ -22,11 +22,7 @@ impl Protocol for OpenAiChat {
         "/chat/completions".to_owned()
     }
 
-    fn headers(&self, endpoint: &Endpoint, key: Option<&str>) -> Vec<(&'static str, String)> {
-        openai::headers(endpoint, key)
-    }
-
-    fn encode(&self, endpoint: &Endpoint, request: &ChatRequest) -> (Pieces, Box<dyn Decoder>) {
+    fn encode(&self, endpoint: &Endpoint, request: &FittedRequest) -> (Pieces, Box<dyn Decoder>) {
         (encode::body(endpoint, request), Box::new(decode::ChatDecoder::default()))
     }
 

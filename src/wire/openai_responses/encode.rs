@@ -3,14 +3,13 @@
 use crate::json::{self, Pieces, Raw, Writer};
 use crate::message::{Assistant, Content, Media, MediaSource, Message, Part, Role};
 use crate::wire::body::{RequestBody, TOOLS_GO_HERE, legal_name, plain_id};
+use crate::wire::compat::OutputFormat;
 use crate::wire::layout::{Piece, replay};
-use crate::wire::output_schema::write_openai_format;
-use crate::wire::{ChatRequest, Effort, Endpoint, ToolChoice, ToolDescription, openai};
+use crate::wire::schema::write_openai_format;
+use crate::wire::{Effort, Endpoint, FittedRequest, ToolChoice, ToolDescription};
 
-/// A lower limit is refused.
-const SMALLEST_LIMIT: u64 = 16;
-
-pub fn body(endpoint: &Endpoint, request: &ChatRequest) -> Pieces {
+pub fn body(endpoint: &Endpoint, fitted: &FittedRequest) -> Pieces {
+    let request = &fitted.request;
     let leading =
         request.messages.iter().take_while(|message| matches!(message.role, Role::System(_))).count();
     let mut body = RequestBody::new(request);
@@ -20,32 +19,35 @@ pub fn body(endpoint: &Endpoint, request: &ChatRequest) -> Pieces {
         );
     }
     for tool in &request.tools {
-        body.push_tool(tool.encoded("openai-responses", write_tool).text());
+        body.push_tool(tool.encoded("openai-responses", &write_tool).text());
     }
     let settings = json::object(|out| {
         out.field("model", &endpoint.model).field("stream", endpoint.stream);
-        write_settings(endpoint, request, out.field("instructions", request.system_text(leading)));
+        write_settings(fitted, out.field("instructions", request.system_text(leading)));
     });
     body.finish(endpoint, settings, "input")
 }
 
-fn write_settings(endpoint: &Endpoint, request: &ChatRequest, out: &mut Writer) {
+fn write_settings(FittedRequest { request, compat, .. }: &FittedRequest, out: &mut Writer) {
     let generation = &request.generation;
-    // GPT-4 has no reasoning, and refuses to be asked for it.
-    let may_reason = !endpoint.model.contains("gpt-4");
     out.field("store", false)
-        .field("include", may_reason.then_some(Raw(r#"["reasoning.encrypted_content"]"#)))
-        .field("temperature", openai::temperature(endpoint, generation))
-        .field("max_output_tokens", generation.max_tokens.map(|limit| limit.max(SMALLEST_LIMIT)));
+        .field("include", compat.encrypted_reasoning.then_some(Raw(r#"["reasoning.encrypted_content"]"#)));
+    generation.write_sampling(["temperature", "top_p", "stop", &compat.seed_field.0], out);
+    out.field("max_output_tokens", generation.max_tokens);
     if let Some(effort) = generation.reasoning {
+        let has_summary = compat.reasoning_summary && effort != Effort::None;
         out.key("reasoning").object(|out| {
-            out.field("effort", effort.name()).field("summary", (effort != Effort::None).then_some("auto"));
+            out.field("effort", effort.name()).field("summary", has_summary.then_some("auto"));
         });
     }
     if let Some(schema) = &request.output_schema {
-        out.key("text").object(|out| {
-            out.key("format").object(|out| write_openai_format(schema, out.field("type", "json_schema")));
-        });
+        let write_format = |out: &mut Writer| match compat.output_format {
+            OutputFormat::JsonSchema => {
+                write_openai_format(schema, compat.schemas, out.field("type", "json_schema"))
+            }
+            _ => out.key("type").value("json_object"),
+        };
+        out.key("text").object(|out| out.key("format").object(write_format));
     }
     if request.tools.is_empty() {
         return;
@@ -62,7 +64,7 @@ fn write_settings(endpoint: &Endpoint, request: &ChatRequest, out: &mut Writer) 
 
 fn write_tool(tool: &ToolDescription, out: &mut Writer) {
     // Left unsaid, `strict` may be turned on, which makes every parameter required.
-    tool.write_fields("parameters", out.field("type", "function").field("strict", false));
+    tool.write_without_strict("parameters", out.field("type", "function").field("strict", tool.is_strict));
 }
 
 fn write_items(message: &Message, issuer: &str, out: &mut Writer) {
@@ -119,7 +121,7 @@ fn write_content(content: &Content, out: &mut Writer) {
 
 fn write_media(media: &Media, out: &mut Writer) {
     match media.source {
-        _ if media.is_image => out.field("type", "input_image").key("image_url"),
+        _ if media.shows_image() => out.field("type", "input_image").key("image_url"),
         MediaSource::Url(_) => out.field("type", "input_file").key("file_url"),
         MediaSource::Base64(_) => {
             out.field("type", "input_file").field("filename", media.file_name()).key("file_data")

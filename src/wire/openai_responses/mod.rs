@@ -3,7 +3,7 @@
 mod decode;
 mod encode;
 
-use super::{ChatRequest, Decoder, Embedder, Endpoint, Protocol, openai};
+use super::{Decoder, Embedder, Endpoint, FittedRequest, Protocol, openai};
 use crate::json::Pieces;
 
 pub struct OpenAiResponses;
@@ -21,11 +21,7 @@ impl Protocol for OpenAiResponses {
         "/responses".to_owned()
     }
 
-    fn headers(&self, endpoint: &Endpoint, key: Option<&str>) -> Vec<(&'static str, String)> {
-        openai::headers(endpoint, key)
-    }
-
-    fn encode(&self, endpoint: &Endpoint, request: &ChatRequest) -> (Pieces, Box<dyn Decoder>) {
+    fn encode(&self, endpoint: &Endpoint, request: &FittedRequest) -> (Pieces, Box<dyn Decoder>) {
         (encode::body(endpoint, request), Box::new(decode::ResponseDecoder::default()))
     }
 

@@ -17,6 +17,7 @@ const MAIN_TYPES = words(`
   FinishReason Hooks JsonSchema Message ModelAdapter ModelChoice ModelConfig ModelInfo ModelRef ModelTraits Part
   Pending Protocol ReasoningEffort Run RunOptions RunResult Schema StepChange Store StreamChunk SystemMessage
   Tool ToolCall ToolChoice ToolContent ToolContext ToolDefinition ToolMessage Usage UserMessage
+  Compat ReasoningLevel WarningCode
 `);
 
 const MODULES = {
@@ -57,7 +58,7 @@ const ERROR_CODES = words(`
 
 const EVENT_TYPES = words(`
   step_start text_delta reasoning_delta tool_args_delta retry message tool_call approval_request tool_result
-  child fold step_end done error
+  child fold step_end done error warning
 `);
 
 /** The face takes these in, and passes neither to a run's reader. */

@@ -65,3 +65,21 @@ test("an adapter's chunk may be of megabytes, up to the limit of a reply", async
   assert.equal((await answer(3)).text.length, 3 << 20);
   await assert.rejects(answer(30), { code: "limit_exceeded" });
 });
+
+test("an adapter gets the agent's settings, and a reshaped request after its server refuses one", async () => {
+  const requests = [];
+  async function chat(request) {
+    requests.push(request);
+    if (request.messages.length > 1) throw Object.assign(new Error("Roles must alternate"), { status: 400 });
+    return { content: "Hello" };
+  }
+  const settings = { topP: 0.5, stopSequences: ["END"], seed: 7, reasoning: "xhigh" };
+  const input = ["Hi", "Anyone?"].map((content) => ({ role: "user", content }));
+  await new Agent({ model: { chat }, ...settings }).run(input).result;
+
+  assert.deepEqual(requests[1], {
+    messages: [{ role: "user", content: "Hi\n\nAnyone?" }],
+    tools: [],
+    ...settings,
+  });
+});

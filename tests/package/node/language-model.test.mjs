@@ -317,3 +317,36 @@ test("a wrong model or option gives invalid_config, and names it", () => {
   assert.throws(() => fromLanguageModel(provider("gpt-5"), { prompt: [] }), refusal(/callOptions\.prompt/));
   assert.throws(() => fromLanguageModel(provider("gpt-5"), { tools: {} }), refusal(/callOptions\.tools/));
 });
+
+test("a turn that the provider paused goes on, and one that overflowed fails", async () => {
+  const run = (...replies) =>
+    new Agent({ model: fromLanguageModel(claude(stubProvider(replies))) }).run("Go").result;
+
+  assert.equal(
+    (await run(claudeSays("Searching", { reason: "pause_turn" }), claudeSays("Found"))).text,
+    "Found",
+  );
+  await assert.rejects(run(claudeReply([], { reason: "model_context_window_exceeded" })), {
+    code: "context_overflow",
+  });
+});
+
+test("the agent's sampling settings and an adapted, strict tool reach the provider", async () => {
+  const provider = stubProvider([textReply("Hi")]);
+  const properties = { pair: { type: "array", items: [{ type: "string" }] } };
+  const tools = [
+    tool({ name: "tuple", description: "", parameters: { type: "object", properties } }),
+    tool({ name: "exact", description: "", parameters: CITY, strict: true }),
+  ];
+  const model = fromLanguageModel(openai(provider).chat("gpt-4.1"));
+  await new Agent({ model, tools, topP: 0.5, stopSequences: ["END"], seed: 7 }).run("Go").result;
+
+  const {
+    top_p,
+    stop,
+    seed,
+    tools: [tuple, exact],
+  } = provider.requests[0].body;
+  assert.deepEqual([top_p, stop, seed, exact.function.strict], [0.5, ["END"], 7, true]);
+  assert.deepEqual(tuple.function.parameters.properties.pair.prefixItems, [{ type: "string" }]);
+});

@@ -212,13 +212,36 @@ test("a combinator at a schema's root moves into its description, and its proper
   const run = (args) => textResult(JSON.stringify(args));
   const listed = [{ name: "find", inputSchema: { type: "object", oneOf }, run }];
   const tools = await mcpTools(await connectNew(t, offering(listed)));
-  assert.deepEqual(tools[0].parameters, {
+  const calls = [
+    { name: "find", args: { by: "zip", zip: 150 } },
+    { name: "find", args: { by: "name" } },
+  ];
+  const started = start(tools, calls);
+  await started.run.result;
+  const [first, second] = started.model.requests;
+  assert.deepEqual(first.tools[0].parameters, {
     type: "object",
     properties: { by: { anyOf: [by("city"), by("zip")] }, ...CITY.properties, zip },
     description: JSON.stringify({ oneOf }),
   });
-  const [result] = await resultsOf(tools, [{ name: "find", args: { by: "zip", zip: 150 } }]);
-  assert.equal(result.content, '{"by":"zip","zip":150}');
+  const [valid, invalid] = second.messages.slice(-2);
+  assert.equal(valid.content, '{"by":"zip","zip":150}');
+  assert.match(invalid.content, /Invalid arguments/);
+});
+
+test("an empty cursor leads to the next page, and ends the list if it comes again", async (t) => {
+  const page = (name) => ({ ...sayingTheirNames([name]).list(), nextCursor: "" });
+  const list = (cursor) => page(cursor === "" ? "second" : "first");
+  assert.deepEqual(namesOf(await mcpTools(await connectOld(t, { list }))), ["first", "second"]);
+});
+
+test("a tool that only an app's page may call is left out", async (t) => {
+  const visibilities = { page: ["app"], both: ["model", "app"], unsaid: undefined };
+  const listed = Object.entries(visibilities).map(([name, visibility]) => ({
+    name,
+    _meta: { ui: { visibility } },
+  }));
+  assert.deepEqual(namesOf(await mcpTools(await connectOld(t, offering(listed)))), ["both", "unsaid"]);
 });
 
 test("a list that goes on for ever gives limit_exceeded", async () => {

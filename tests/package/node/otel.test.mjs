@@ -333,3 +333,12 @@ for (const method of ["onStart", "onEnd"]) {
     }
   });
 }
+
+test("a warning is an event on the span of the request that it is about", async () => {
+  const { tracer, named } = recorder();
+  const model = modelFor(stubProvider([textReply("Hi")]), { model: "gpt-5" });
+  await traced(new Agent({ model, temperature: 0 }), { tracer }).run("Go").result;
+
+  const [{ name, attributes }] = named("chat gpt-5")[0].events;
+  assert.deepEqual([name, attributes["agentfold.warning.code"]], ["agentfold.warning", "setting_dropped"]);
+});

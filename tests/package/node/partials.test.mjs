@@ -45,7 +45,7 @@ test("every delta holds the same live object, which is not the result's output",
 
 test("the output starts afresh after a cut stream", async () => {
   const cut = sseResponse([deltaEvent({ content: '{"old":"x' })]);
-  const run = start([cut, textReply(" ", '{"new":"y"}')], { output: ANY_OBJECT });
+  const run = start([cut, textReply("```json\n", '{"new":"y"}```')], { output: ANY_OBJECT });
 
   assert.deepEqual(await snapshots(run, "text_delta"), [{ old: "x" }, undefined, { new: "y" }]);
 });

@@ -6,11 +6,11 @@ use std::rc::Rc;
 use agentfold::internals::history::History;
 use agentfold::internals::json;
 use agentfold::internals::wire::{
-    ChatRequest, Draft, DraftDelta, Listener, Reader, RetryHints, http_failure,
+    ChatRequest, Credentials, Draft, DraftDelta, Listener, Reader, RetryHints, http_failure,
 };
 use agentfold::{Assistant, Message, Result, Role};
 
-use super::requests::{Counter, assert_sendable, endpoint, request_of};
+use super::requests::{Counter, assert_sendable, endpoint, fitted, request_of};
 use super::{assert_json, chunks};
 
 /// The samples echo it.
@@ -32,8 +32,12 @@ pub fn gemini(bytes: &[u8]) -> bool {
     check("gemini", bytes)
 }
 
+fn credentials() -> Credentials {
+    Credentials { key: Some(KEY.to_owned()), headers: Vec::new() }
+}
+
 fn check(protocol: &str, bytes: &[u8]) -> bool {
-    let secrets = endpoint(protocol).secrets(Some(KEY));
+    let secrets = endpoint(protocol).secrets(&credentials());
     let refusal = secrets.redact(http_failure(400, RetryHints::default(), bytes));
     assert!(!refusal.message().contains(KEY));
 
@@ -55,10 +59,13 @@ fn check(protocol: &str, bytes: &[u8]) -> bool {
 /// Gives the reply, and how it ended.
 fn read(protocol: &str, chunks: &[&[u8]], shown: &Rc<RefCell<Shown>>) -> Result<(Assistant, String)> {
     let endpoint = endpoint(protocol);
-    let secrets = endpoint.secrets(Some(KEY));
-    let (_, decoder) = endpoint.protocol.encode(&endpoint, &ChatRequest::default());
+    let secrets = endpoint.secrets(&credentials());
+    let mut request = fitted(&endpoint, &ChatRequest::default());
+    request.has_think_tags = true;
+    let (_, decoder) = endpoint.protocol.encode(&endpoint, &request);
     let mut reader = Reader::new(decoder, Rc::new(secrets));
     let mut draft = Draft::new(Box::new(Watcher(shown.clone())));
+    draft.begin(&request);
     for chunk in chunks {
         reader.push(chunk, &mut draft)?;
     }

@@ -2,7 +2,7 @@
 
 use agentfold::SharedMessage;
 use agentfold::internals::Environment;
-use agentfold::internals::wire::{ChatRequest, Endpoint, EndpointConfig, PROTOCOLS};
+use agentfold::internals::wire::{ChatRequest, Endpoint, EndpointConfig, FittedRequest, PROTOCOLS};
 
 use super::assert_json;
 
@@ -18,10 +18,15 @@ pub fn request_of(messages: Vec<SharedMessage>) -> ChatRequest {
     request
 }
 
+pub fn fitted(endpoint: &Endpoint, request: &ChatRequest) -> FittedRequest {
+    let compat = endpoint.profile.compat.clone();
+    FittedRequest::new(request.clone(), compat, Some(endpoint), endpoint.protocol.wraps_output())
+}
+
 pub fn assert_sendable(request: &ChatRequest) {
     assert_one_result_for_each_call(&request.messages);
     for endpoint in PROTOCOLS.map(|protocol| endpoint(protocol.name())) {
-        let (pieces, _) = endpoint.protocol.encode(&endpoint, request);
+        let (pieces, _) = endpoint.protocol.encode(&endpoint, &fitted(&endpoint, request));
         let mut body = Vec::new();
         pieces.write(&mut |block| body.extend(block));
         assert_eq!(body.len(), pieces.length());

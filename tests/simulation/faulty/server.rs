@@ -14,7 +14,7 @@ use crate::sim::{Ending, Provider, Response, Returned};
 use crate::stage::{Exchange, Stage};
 use crate::tally::Seen;
 
-const FAULTS: [Seen; 8] = [
+const FAULTS: [Seen; 9] = [
     Seen::CutStream,
     Seen::BrokenStream,
     Seen::StalledStream,
@@ -22,6 +22,7 @@ const FAULTS: [Seen; 8] = [
     Seen::RateLimit,
     Seen::ServerError,
     Seen::BadRequest,
+    Seen::NamedRefusal,
     Seen::Overflow,
 ];
 
@@ -178,6 +179,7 @@ impl Answer {
             Seen::RateLimit => (429, "slow down"),
             Seen::ServerError => (500, "server error"),
             Seen::BadRequest => (400, "cannot read"),
+            Seen::NamedRefusal => (400, "roles must alternate; single tool-calls; bad signature; bad image"),
             Seen::Overflow => (400, "prompt is too long"),
             _ => return None,
         };

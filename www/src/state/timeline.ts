@@ -19,6 +19,7 @@ export interface Bar {
   end?: number;
   note?: string;
   failure?: { code: string; message?: string };
+  warnings?: string[];
   input?: number;
   output?: number;
   cost?: number;
@@ -92,11 +93,12 @@ export function noteFold(): void {
   if (summary) summary.note = "summary for a fold";
 }
 
-function outcomeOf({ attributes, status }: ReadableSpan): Partial<Bar> {
+function outcomeOf({ attributes, status, events }: ReadableSpan): Partial<Bar> {
   const code = attributes["error.type"] as string | undefined;
   return {
     end: Date.now(),
     failure: code ? { code, message: status.message } : undefined,
+    warnings: events.map((event) => String(event.attributes?.["agentfold.warning.message"])),
     input: attributes["gen_ai.usage.input_tokens"] as number | undefined,
     output: attributes["gen_ai.usage.output_tokens"] as number | undefined,
     cost: attributes["agentfold.cost"] as number | undefined,

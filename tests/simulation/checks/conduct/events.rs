@@ -52,6 +52,7 @@ fn count(stage: &Stage, event: &Event, depth: usize) {
         "retry" if fields["error"]["code"] == "invalid_output" => stage.count(Seen::Repair),
         "retry" if fields["delayMs"] != 0 => stage.count(Seen::Retry),
         "retry" if fields["error"]["code"] != "context_overflow" => stage.count(Seen::Fallback),
+        "warning" if fields["code"] == "request_reshaped" => stage.count(Seen::Reshaped),
         "fold" => stage.count(Seen::Fold),
         "tool_result" if event.text("result").contains("outcome is unknown") => {
             stage.count(Seen::OutcomeUnknown)

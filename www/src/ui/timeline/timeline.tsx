@@ -107,7 +107,7 @@ function Waterfall({
 
 function factsOf(bar: Bar): string {
   const failure = bar.failure && `failed with ${bar.failure.code}`;
-  return [bar.note, failure, formatUsage(bar)].filter(Boolean).join(" · ");
+  return [bar.note, ...(bar.warnings ?? []), failure, formatUsage(bar)].filter(Boolean).join(" · ");
 }
 
 function RequestDialog({ bar, request, onClose }: { bar: Bar; request: SentRequest; onClose(): void }) {

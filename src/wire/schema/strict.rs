@@ -2,6 +2,7 @@
 
 use crate::json::schema::resolve;
 use crate::json::{Document, Json, Kind};
+use crate::wire::compat::Schemas;
 
 pub const DEFINITIONS: [&str; 2] = ["$defs", "definitions"];
 
@@ -46,35 +47,28 @@ const MAX_CHOICES: usize = 10;
 /// Anthropic takes no recursion, which is what nesting this deep comes from.
 const MAX_EXPANDED_LEVELS: usize = 32;
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Vendor {
-    OpenAi,
-    Anthropic,
-    Gemini,
-}
-
-/// `schema` has been rewritten for `vendor`.
-pub fn is_enforceable(schema: &str, vendor: Vendor) -> bool {
+/// `schema` has been rewritten for `dialect`.
+pub fn is_enforceable(schema: &str, dialect: Schemas) -> bool {
     let document = Document::trusted(schema);
     let root = document.root();
     let mut survey = Survey { root, ..Survey::default() };
     let mut definitions = DEFINITIONS.iter().flat_map(|key| root.get(key).members());
-    match vendor {
-        Vendor::OpenAi => {
+    match dialect {
+        Schemas::OpenAi | Schemas::Plain => {
             survey.fits(root, MAX_LEVELS)
                 && definitions.all(|(_, definition)| survey.fits(definition, MAX_LEVELS))
                 && survey.optional == 0
                 && survey.enum_values <= MAX_ENUM_VALUES
                 && schema.len() <= MAX_BYTES
         }
-        Vendor::Anthropic => {
+        Schemas::Anthropic => {
             survey.expands_references = true;
             survey.fits(root, MAX_EXPANDED_LEVELS)
                 && survey.optional.max(survey.unions) <= MAX_CHOICES
                 && definitions.all(|(_, definition)| survey.fits(definition, MAX_EXPANDED_LEVELS))
         }
-        // It passes over what it does not know.
-        Vendor::Gemini => true,
+        // Gemini passes over what it does not know.
+        Schemas::Gemini | Schemas::Original => true,
     }
 }
 

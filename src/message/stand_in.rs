@@ -1,0 +1,77 @@
+//! What one model is sent in the place of a message. The history keeps the message itself.
+
+use super::{Content, Media, Message, Part, Role, SharedMessage, ToolResult};
+
+/// A message keeps stand-ins for this many readers, since a program can make a new model for each run.
+const MAX_READERS: usize = 4;
+
+/// What was sent in a message's place after a refusal, and was then taken. It is never stored.
+#[derive(Clone)]
+pub struct StandIn {
+    /// Who refused the original.
+    pub reader: u64,
+    pub message: SharedMessage,
+    /// Whether the reader misses some of what the message says.
+    pub drops_content: bool,
+}
+
+impl SharedMessage {
+    pub(crate) fn stand_in(&self, reader: u64) -> Option<StandIn> {
+        self.with_stand_ins(|known| known.as_ref()?.iter().find(|it| it.reader == reader).cloned())
+    }
+
+    pub(crate) fn keep_stand_in(&self, stand_in: StandIn) {
+        self.with_stand_ins(|known| {
+            let known = known.get_or_insert_default();
+            known.retain(|other| other.reader != stand_in.reader);
+            known.insert(0, stand_in);
+            known.truncate(MAX_READERS);
+        });
+    }
+}
+
+impl Message {
+    /// A message with the same labels.
+    pub(crate) fn with_role(&self, role: Role) -> SharedMessage {
+        SharedMessage::new(Self { role, scopes: self.scopes.clone() })
+    }
+
+    /// What a user or a tool says. Only these can hold files.
+    pub(crate) fn content(&self) -> Option<&Content> {
+        match &self.role {
+            Role::User(content) | Role::Tool(ToolResult { content, .. }) => Some(content),
+            Role::System(_) | Role::Assistant(_) => None,
+        }
+    }
+
+    /// As [`Message::with_role`], for a user's message or a result.
+    pub(crate) fn with_content(&self, content: Content) -> SharedMessage {
+        self.with_role(match self.result() {
+            Some(result) => {
+                Role::Tool(ToolResult { call_id: result.call_id.clone(), content, is_error: result.is_error })
+            }
+            None => Role::User(content),
+        })
+    }
+
+    /// The message with the parts that `replace` gives for its files, if it gives any. An empty text removes a file.
+    pub(crate) fn replacing_files(
+        &self,
+        replace: &mut dyn FnMut(&Media) -> Option<Part>,
+    ) -> Option<SharedMessage> {
+        let Content::Parts(parts) = self.content()? else { return None };
+        let replacement = |part: &Part| if let Part::Media(media) = part { replace(media) } else { None };
+        let replacements: Vec<_> = parts.iter().map(replacement).collect();
+        if replacements.iter().all(Option::is_none) {
+            return None;
+        }
+        let mut kept = Vec::new();
+        for (part, replacement) in parts.iter().zip(replacements) {
+            match replacement {
+                Some(Part::Text(text)) if text.is_empty() => {}
+                replacement => kept.push(replacement.unwrap_or_else(|| part.clone())),
+            }
+        }
+        Some(self.with_content(Content::of_parts(kept)))
+    }
+}

@@ -1,0 +1,234 @@
+//! Changes one request for one model, refusal by refusal, and remembers what the model then took.
+
+use super::config::{Model, Transport};
+use super::facts::{facts_about, remember};
+use crate::error::Error;
+use crate::event::{Warning, WarningCode};
+use crate::host::Host;
+use crate::json;
+use crate::message::{Assistant, Role, SharedMessage, StandIn};
+use crate::wire::{ChatRequest, Effort, FittedRequest, Refusal, Remedy, family, file_note};
+
+/// For one request to one model.
+const MAX_RESHAPINGS: usize = 8;
+/// How many of the newest files are each suspected alone, before all are.
+const SINGLE_SUSPECTS: usize = 3;
+
+pub struct Reshaper<'a> {
+    model: &'a Model,
+    request: &'a ChatRequest,
+    /// What was known before this request.
+    facts: Vec<String>,
+    changes: Vec<Change>,
+    /// The fingerprints of the requests that the model has refused.
+    refused: Vec<u64>,
+}
+
+struct Change {
+    /// The number of the rule that called for it.
+    rule: usize,
+    kind: ChangeKind,
+}
+
+enum ChangeKind {
+    /// `fields` is a JSON object of `Compat`'s fields.
+    Compat {
+        fields: String,
+        is_fact: bool,
+    },
+    WithoutNative,
+    WithoutFiles(Vec<FilePlace>),
+}
+
+/// The index of a message in the request, and of a file among that message's files.
+type FilePlace = (usize, usize);
+
+impl<'a> Reshaper<'a> {
+    pub fn new(model: &'a Model, request: &'a ChatRequest, host: &dyn Host) -> Self {
+        let facts = facts_about(model.key(), &|| host.date());
+        Self { model, request, facts, changes: Vec::new(), refused: Vec::new() }
+    }
+
+    /// The request as it is to be sent now.
+    pub fn fitted(&self) -> FittedRequest {
+        let mut request = self.request.clone();
+        let mut drops_content = false;
+        for (index, message) in request.messages.iter_mut().enumerate() {
+            if let Some(stand_in) = self.stand_in(index, message) {
+                drops_content |= stand_in.drops_content;
+                *message = stand_in.message;
+            }
+        }
+        let learned = self.changes.iter().filter_map(|change| change.kind.fields());
+        let fields: Vec<_> = self.facts.iter().map(String::as_str).chain(learned).collect();
+        let fitted = self.model.fit(request, &fields);
+        if drops_content {
+            fitted.warn(Warning::new(
+                WarningCode::ContentDropped,
+                "a file was left out, since the model refused it",
+            ));
+        }
+        for warning in self.changes.iter().filter_map(|change| change.kind.warning()) {
+            fitted.warn(warning);
+        }
+        fitted
+    }
+
+    /// Looks for a change that may cure the failure of `sent`, and returns whether there is one.
+    /// `will_retry` says that the same request would otherwise be sent again.
+    pub fn reshape(&mut self, sent: &FittedRequest, error: &Error, will_retry: bool) -> bool {
+        let Some(refusal) = Refusal::of(error).filter(|_| self.refused.len() < MAX_RESHAPINGS) else {
+            return false;
+        };
+        if self.is_about_new_input(error) {
+            return false;
+        }
+        let remedies = refusal.remedies(will_retry);
+        // The same refusal again shows that the last change was not the cure.
+        let is_futile = |change: &mut Change| {
+            remedies.iter().any(|&(rule, remedy)| rule == change.rule && remedy != Remedy::OtherLevel)
+        };
+        let futile = self.changes.pop_if(is_futile);
+        self.refused.push(self.model.fingerprint(sent));
+        for &(rule, remedy) in &remedies {
+            for kind in self.changes_for(remedy, &refusal, sent) {
+                self.changes.push(Change { rule, kind });
+                if !self.refused.contains(&self.model.fingerprint(&self.fitted())) {
+                    return true;
+                }
+                self.changes.pop();
+            }
+        }
+        self.changes.extend(futile);
+        false
+    }
+
+    /// Call when the model has answered. Facts go with the model, and all else with the conversation's messages.
+    pub fn remember(&self, host: &dyn Host) {
+        for change in &self.changes {
+            if let ChangeKind::Compat { fields, is_fact: true } = &change.kind {
+                remember(self.model.key(), fields, host.date());
+            }
+        }
+        if self.changes.iter().any(|change| change.kind.fields().is_none()) {
+            for (index, message) in self.request.messages.iter().enumerate() {
+                self.stand_in(index, message)
+                    .into_iter()
+                    .for_each(|stand_in| message.keep_stand_in(stand_in));
+            }
+        }
+    }
+
+    /// With no status, it is an adapter itself that finds fault, and the caller can still mend what it has just given.
+    fn is_about_new_input(&self, error: &Error) -> bool {
+        let last = self.request.messages.last().and_then(|message| message.content());
+        let has_new_file = last.is_some_and(|content| content.media().next().is_some());
+        has_new_file && error.status().is_none() && matches!(self.model.transport, Transport::Custom(_))
+    }
+
+    fn stand_in(&self, index: usize, original: &SharedMessage) -> Option<StandIn> {
+        let reader = self.model.key();
+        let known = original.stand_in(reader);
+        let message = known.as_ref().map_or(original, |known| &known.message);
+        let changed = match message.assistant() {
+            _ if self.changes.is_empty() => None,
+            Some(reply) if reply.native.is_some() && self.is_without_native() => {
+                Some(message.with_role(Role::Assistant(Assistant { native: None, ..reply.clone() })))
+            }
+            _ => {
+                let mut files = 0;
+                message.replacing_files(&mut |media| {
+                    files += 1;
+                    self.is_without((index, files - 1))
+                        .then(|| file_note(media, "could not be read by this model"))
+                })
+            }
+        };
+        let drops_content = original.assistant().is_none();
+        changed.map(|message| StandIn { reader, message, drops_content }).or(known)
+    }
+
+    fn is_without_native(&self) -> bool {
+        self.changes.iter().any(|change| matches!(change.kind, ChangeKind::WithoutNative))
+    }
+
+    fn is_without(&self, file: FilePlace) -> bool {
+        self.changes.iter().any(|change| match &change.kind {
+            ChangeKind::WithoutFiles(files) => files.contains(&file),
+            _ => false,
+        })
+    }
+
+    /// The ways to apply a remedy, the mildest first.
+    fn changes_for(&self, remedy: Remedy, refusal: &Refusal, sent: &FittedRequest) -> Vec<ChangeKind> {
+        let fact = |fields: String| vec![ChangeKind::Compat { fields, is_fact: true }];
+        match remedy {
+            Remedy::Fact(fields) => fact(fields.to_owned()),
+            Remedy::Once(fields) => vec![ChangeKind::Compat { fields: fields.to_owned(), is_fact: false }],
+            Remedy::OtherLevel => fact(other_levels(refusal, sent)),
+            Remedy::WithoutNative => vec![ChangeKind::WithoutNative],
+            Remedy::WithoutMedia(families) => fact(json::object(|out| {
+                let is_kept = |taken: &&String| !families.iter().any(|family| taken.starts_with(family));
+                out.key("media")
+                    .array(|out| sent.compat.media.iter().filter(is_kept).for_each(|it| out.value(it)));
+            })),
+            Remedy::WithoutFiles => {
+                self.suspects(refusal).into_iter().map(ChangeKind::WithoutFiles).collect()
+            }
+        }
+    }
+
+    /// A refusal seldom says which file it means. The newest is the likeliest, and the one that is most missed.
+    fn suspects(&self, refusal: &Refusal) -> Vec<Vec<FilePlace>> {
+        let (mut named, mut all) = (Vec::new(), Vec::new());
+        for (index, original) in self.request.messages.iter().enumerate() {
+            let known = original.stand_in(self.model.key());
+            let Some(content) = known.as_ref().map_or(original, |known| &known.message).content() else {
+                continue;
+            };
+            for (file, media) in content.media().enumerate() {
+                let words = [family(media), media.media_type.rsplit('/').next().unwrap_or_default()];
+                named.extend(refusal.says(&words).then_some((index, file)));
+                all.push((index, file));
+            }
+        }
+        let likely = if named.is_empty() { all.clone() } else { named };
+        let mut sets: Vec<_> = likely.iter().rev().take(SINGLE_SUSPECTS).map(|&file| vec![file]).collect();
+        let older = likely.split_last().map(|(_, older)| older.to_vec()).unwrap_or_default();
+        sets.extend([older, likely, all]);
+        sets
+    }
+}
+
+/// The levels that the refusal lists. Failing that, all but the refused one, or none if it is the field that is refused.
+fn other_levels(refusal: &Refusal, sent: &FittedRequest) -> String {
+    let refused = sent.request.generation.reasoning;
+    let mut levels = sent.compat.reasoning_levels.clone();
+    levels.retain(|&level| Some(level) != refused);
+    let is_about_level = refused.is_some_and(|level| level == Effort::None || refusal.names(level.name()));
+    if !is_about_level || levels.iter().any(|level| refusal.names(level.name())) {
+        levels.retain(|level| refusal.names(level.name()));
+    }
+    json::object(|out| {
+        out.key("reasoningLevels").array(|out| levels.iter().for_each(|it| out.value(it.name())))
+    })
+}
+
+impl ChangeKind {
+    fn fields(&self) -> Option<&str> {
+        if let Self::Compat { fields, .. } = self { Some(fields) } else { None }
+    }
+
+    fn warning(&self) -> Option<Warning> {
+        let message = match self {
+            Self::Compat { fields, .. } => {
+                format!("the model refused the request, so it was sent with compat {fields}")
+            }
+            Self::WithoutNative => {
+                "the model refused the native data of earlier replies, so that was left out".to_owned()
+            }
+            Self::WithoutFiles(_) => return None,
+        };
+        Some(Warning::new(WarningCode::RequestReshaped, message))
+    }
+}

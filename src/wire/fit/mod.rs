@@ -1,0 +1,61 @@
+//! Makes a request into one that a model takes, by what its [`Compat`] says. The history is never changed.
+
+mod calls;
+mod media;
+mod output;
+mod roles;
+mod settings;
+
+pub use media::{family, file_note};
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use super::{ChatRequest, Compat, Endpoint};
+use crate::event::{Warning, WarningCode};
+
+/// What a protocol encodes, or a custom model is asked.
+pub struct FittedRequest {
+    pub request: ChatRequest,
+    pub compat: Rc<Compat>,
+    /// Whether a `<think>` tag at the start of the reply holds reasoning.
+    pub has_think_tags: bool,
+    warnings: RefCell<Vec<Warning>>,
+}
+
+impl FittedRequest {
+    /// `endpoint` is `None` for a model that the caller's own code reaches.
+    pub fn new(
+        mut request: ChatRequest,
+        compat: Rc<Compat>,
+        endpoint: Option<&Endpoint>,
+        wraps_output: bool,
+    ) -> Self {
+        let mut warnings = Vec::new();
+        // An answer that must be JSON cannot start with a tag, so there it is safe to assume.
+        let has_think_tags = compat.think_tags.unwrap_or(request.output_schema.is_some());
+        output::fit_output(&mut request, &compat, wraps_output, &mut warnings);
+        output::fit_tools(&mut request, &compat, &mut warnings);
+        settings::fit(&mut request, &compat, endpoint, &mut warnings);
+
+        let mut messages = std::mem::take(&mut request.messages);
+        media::fit_files(&mut messages, &compat, &mut warnings);
+        messages = media::move_out_of_results(messages, &compat);
+        messages = calls::fit(messages, &compat);
+        request.messages = roles::fit(messages, &compat, request.continues_reply);
+        Self { request, compat, has_think_tags, warnings: RefCell::new(warnings) }
+    }
+
+    pub fn warn(&self, warning: Warning) {
+        self.warnings.borrow_mut().push(warning);
+    }
+
+    /// Call once the request is encoded, which can add to them.
+    pub fn take_warnings(&self) -> Vec<Warning> {
+        self.warnings.take()
+    }
+
+    pub fn drops_content(&self) -> bool {
+        self.warnings.borrow().iter().any(|warning| warning.code == WarningCode::ContentDropped)
+    }
+}

@@ -1,0 +1,64 @@
+//! Fits the schemas of a request: those of its tools, and that of its answer.
+
+use crate::event::{Warning, WarningCode};
+use crate::message::{Content, Message, Role, SharedMessage};
+use crate::wire::compat::{OutputFormat, Schemas};
+use crate::wire::{ChatRequest, Compat, ToolChoice, schema};
+
+pub fn fit_tools(request: &mut ChatRequest, compat: &Compat, warnings: &mut Vec<Warning>) {
+    for tool in &mut request.tools {
+        let fitted = tool.fitted(compat.schemas, compat.strict_tools);
+        if tool.is_strict && !fitted.is_strict {
+            let reason = if compat.strict_tools {
+                "the model cannot be held to its schema"
+            } else {
+                "the model does not take it"
+            };
+            warnings.push(Warning::setting_dropped(&format!("strict on the tool {}", tool.name), reason));
+        }
+        *tool = fitted;
+    }
+}
+
+/// Where the server cannot be given the schema of the answer, the model reads it in the system prompt.
+pub fn fit_output(request: &mut ChatRequest, compat: &Compat, wraps: bool, warnings: &mut Vec<Warning>) {
+    let Some(schema) = request.output_schema.clone() else { return };
+    // Where it is tools or a schema, tools come first. A repair forbids them, and so gets the schema.
+    if !compat.output_with_tools && request.tool_choice == Some(ToolChoice::None) {
+        request.tools.clear();
+    }
+    let reason = if !compat.output_with_tools && !request.tools.is_empty() {
+        request.output_schema = None;
+        "the model takes none beside tools"
+    } else if compat.output_format != OutputFormat::JsonSchema {
+        request.output_schema.take_if(|_| compat.output_format == OutputFormat::Prompt);
+        "the model takes none"
+    } else if !wraps && !is_sendable(&schema, compat.schemas) {
+        request.output_schema = None;
+        "the model cannot be held to it"
+    } else {
+        return;
+    };
+    let message = format!("the output schema was sent in the prompt, since {reason}");
+    warnings.push(Warning::new(WarningCode::SettingChanged, message));
+    let schema = if wraps { schema::wrapped(&schema) } else { schema.to_string() };
+    instruct(
+        &mut request.messages,
+        &format!("Give your final answer as only JSON that fits this schema:\n{schema}"),
+    );
+}
+
+/// Anthropic refuses a schema that it cannot enforce.
+fn is_sendable(schema: &str, dialect: Schemas) -> bool {
+    dialect != Schemas::Anthropic || schema::enforceable(schema, dialect).is_some()
+}
+
+fn instruct(messages: &mut Vec<SharedMessage>, instruction: &str) {
+    if let Some(first) = messages.first_mut()
+        && let Role::System(prompt) = &first.role
+    {
+        *first = first.with_role(Role::System(Content::Text(format!("{}\n\n{instruction}", prompt.text()))));
+    } else {
+        messages.insert(0, SharedMessage::new(Message::system(instruction)));
+    }
+}
