@@ -42,6 +42,8 @@ export class HeldContext {
 
   parkIfUnseen(): void {
     if (this.#uses !== 1 || !this.#live || !isAlive(this.#live.instance)) return;
+    // What a model refused in it is known only in memory, and its next run would fail first without that.
+    if (this.use((context) => context.hasStandIns())) return;
     this.#parked = this.use((context) => context.dump());
     this.#free();
   }

@@ -2,7 +2,7 @@
 
 use super::config::AgentConfig;
 use crate::json::schema::find_inexact;
-use crate::json::{Document, Json, Path};
+use crate::json::{Document, Json, Path, SyntaxError};
 use crate::message::{FinishReason, JsonText};
 use crate::model::Model;
 use crate::run::LaneRun;
@@ -23,8 +23,7 @@ pub async fn read_output(
     text: &str,
     writer: &Model,
 ) -> Result<JsonText, String> {
-    let document =
-        Document::parse(unfenced(text)).map_err(|error| format!("output is not valid JSON, as {error}"))?;
+    let document = parse_answer(text).map_err(|error| format!("output is not valid JSON, as {error}"))?;
     let root = document.root();
     if let Some(problem) = find_inexact(root, &Path::Root("output")) {
         return Err(problem);
@@ -74,6 +73,14 @@ pub fn repair_prompt(problems: &str, schema: &Schema) -> String {
         "That reply is invalid:\n{problems}\nReply again, with only JSON that fits this schema:\n{}",
         schema.json()
     )
+}
+
+/// Where a chat template writes the opening `<think>` itself, only the closing tag shows that reasoning came first.
+fn parse_answer(text: &str) -> Result<Document<'_>, SyntaxError> {
+    Document::parse(unfenced(text)).or_else(|error| {
+        let (_, answer) = text.split_once("</think>").ok_or(error)?;
+        Document::parse(unfenced(answer))
+    })
 }
 
 /// Models that have no native mechanism like to put JSON in a Markdown fence.

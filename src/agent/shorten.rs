@@ -103,9 +103,9 @@ fn length(message: &Message) -> u64 {
     let chars = |text: &str| text.chars().count() as u64;
     match (message.assistant(), message.content()) {
         (Some(reply), _) => {
-            chars(&reply.text)
-                + chars(&reply.reasoning)
-                + reply.calls.iter().map(|it| chars(&it.args)).sum::<u64>()
+            let native = reply.native.as_ref().map_or(0, |native| native.data.len() as u64);
+            let args: u64 = reply.calls.iter().map(|call| chars(&call.args)).sum();
+            chars(&reply.text) + chars(&reply.reasoning) + args + native
         }
         (_, Some(content)) => {
             chars(&content.text()) + content.media().map(estimate_media).sum::<u64>() * CHARS_PER_TOKEN

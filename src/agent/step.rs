@@ -127,12 +127,14 @@ async fn ask_until_it_fits<'a>(
             }
             other => return other,
         };
-        if attempt == 1 && fold(run, config).await? {
-            request = make_request(run, config, plan);
-        } else if run.is_over_budget() {
-            break;
-        } else if !shortener.tighten(&sent.messages) {
-            return Err(error);
+        let folded = if attempt == 1 { fold(run, config).await } else { Ok(false) };
+        match folded {
+            Ok(true) => request = make_request(run, config, plan),
+            // A model that gives no whole summary may never give one, and shortening needs none.
+            Err(failure) if failure.code() != Code::InvalidResponse => return Err(failure),
+            _ if run.is_over_budget() => break,
+            _ if shortener.tighten(&sent.messages) => {}
+            _ => return folded.and(Err(error)),
         }
         let model = error.model().unwrap_or_default().to_owned();
         run.emit(Event::Retry { error, attempt, model, delay_ms: 0 });

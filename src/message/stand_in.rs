@@ -20,6 +20,10 @@ impl SharedMessage {
         self.with_stand_ins(|known| known.as_ref()?.iter().find(|it| it.reader == reader).cloned())
     }
 
+    pub(crate) fn has_stand_in(&self) -> bool {
+        self.with_stand_ins(|known| known.is_some())
+    }
+
     pub(crate) fn keep_stand_in(&self, stand_in: StandIn) {
         self.with_stand_ins(|known| {
             let known = known.get_or_insert_default();

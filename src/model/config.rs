@@ -190,15 +190,27 @@ impl Model {
 
     /// The same for two requests only if the model would be sent the same.
     pub(super) fn fingerprint(&self, fitted: &FittedRequest) -> u64 {
+        let mut hash = 0;
+        self.write_body(fitted, &mut |block| hash = extend_fingerprint(hash, block));
+        hash
+    }
+
+    /// What the server was sent. Empty for a custom model, whose own code writes that.
+    pub(super) fn body(&self, fitted: &FittedRequest) -> String {
+        let mut body = Vec::new();
+        if self.endpoint().is_some() {
+            self.write_body(fitted, &mut |block| body.extend_from_slice(block));
+        }
+        String::from_utf8(body).unwrap_or_default()
+    }
+
+    fn write_body(&self, fitted: &FittedRequest, write: &mut dyn FnMut(&[u8])) {
         match &self.transport {
             Transport::Http(model) => {
-                let (body, _) = model.endpoint().protocol.encode(model.endpoint(), fitted);
-                let mut hash = 0;
-                body.write(&mut |block| hash = extend_fingerprint(hash, block));
-                hash
+                model.endpoint().protocol.encode(model.endpoint(), fitted).0.write(write)
             }
             Transport::Custom(model) => {
-                fingerprint(0, json::object(|out| fitted.request.write(&model.issuer, out)).as_bytes())
+                write(json::object(|out| fitted.request.write(&model.issuer, out)).as_bytes())
             }
         }
     }

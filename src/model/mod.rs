@@ -12,6 +12,7 @@ mod reshape;
 mod response;
 mod route;
 mod router;
+mod suspects;
 mod timer;
 mod warmup;
 

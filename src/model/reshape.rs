@@ -2,17 +2,16 @@
 
 use super::config::{Model, Transport};
 use super::facts::{facts_about, remember};
+use super::suspects::{FilePlace, Suspects};
 use crate::error::Error;
 use crate::event::{Warning, WarningCode};
 use crate::host::Host;
 use crate::json;
 use crate::message::{Assistant, Role, SharedMessage, StandIn};
-use crate::wire::{ChatRequest, Effort, FittedRequest, Refusal, Remedy, family, file_note};
+use crate::wire::{ChatRequest, Effort, FittedRequest, Refusal, Remedy, file_note};
 
 /// For one request to one model.
-const MAX_RESHAPINGS: usize = 8;
-/// How many of the newest files are each suspected alone, before all are.
-const SINGLE_SUSPECTS: usize = 3;
+const MAX_RESHAPINGS: usize = 12;
 
 pub struct Reshaper<'a> {
     model: &'a Model,
@@ -37,11 +36,12 @@ enum ChangeKind {
         is_fact: bool,
     },
     WithoutNative,
-    WithoutFiles(Vec<FilePlace>),
+    /// `are_named` says that the server pointed to them, so that they are no guess.
+    WithoutFiles {
+        files: Vec<FilePlace>,
+        are_named: bool,
+    },
 }
-
-/// The index of a message in the request, and of a file among that message's files.
-type FilePlace = (usize, usize);
 
 impl<'a> Reshaper<'a> {
     pub fn new(model: &'a Model, request: &'a ChatRequest, host: &dyn Host) -> Self {
@@ -86,7 +86,9 @@ impl<'a> Reshaper<'a> {
         let remedies = refusal.remedies(will_retry);
         // The same refusal again shows that the last change was not the cure.
         let is_futile = |change: &mut Change| {
-            remedies.iter().any(|&(rule, remedy)| rule == change.rule && remedy != Remedy::OtherLevel)
+            let is_guess = !matches!(change.kind, ChangeKind::WithoutFiles { are_named: true, .. });
+            is_guess
+                && remedies.iter().any(|&(rule, remedy)| rule == change.rule && remedy != Remedy::OtherLevel)
         };
         let futile = self.changes.pop_if(is_futile);
         self.refused.push(self.model.fingerprint(sent));
@@ -154,7 +156,7 @@ impl<'a> Reshaper<'a> {
 
     fn is_without(&self, file: FilePlace) -> bool {
         self.changes.iter().any(|change| match &change.kind {
-            ChangeKind::WithoutFiles(files) => files.contains(&file),
+            ChangeKind::WithoutFiles { files, .. } => files.contains(&file),
             _ => false,
         })
     }
@@ -172,31 +174,27 @@ impl<'a> Reshaper<'a> {
                 out.key("media")
                     .array(|out| sent.compat.media.iter().filter(is_kept).for_each(|it| out.value(it)));
             })),
-            Remedy::WithoutFiles => {
-                self.suspects(refusal).into_iter().map(ChangeKind::WithoutFiles).collect()
-            }
+            Remedy::WithoutBadFiles | Remedy::WithFewerFiles => self.without_files(remedy, refusal, sent),
         }
     }
 
-    /// A refusal seldom says which file it means. The newest is the likeliest, and the one that is most missed.
-    fn suspects(&self, refusal: &Refusal) -> Vec<Vec<FilePlace>> {
-        let (mut named, mut all) = (Vec::new(), Vec::new());
-        for (index, original) in self.request.messages.iter().enumerate() {
-            let known = original.stand_in(self.model.key());
-            let Some(content) = known.as_ref().map_or(original, |known| &known.message).content() else {
-                continue;
-            };
-            for (file, media) in content.media().enumerate() {
-                let words = [family(media), media.media_type.rsplit('/').next().unwrap_or_default()];
-                named.extend(refusal.says(&words).then_some((index, file)));
-                all.push((index, file));
-            }
+    fn without_files(&self, remedy: Remedy, refusal: &Refusal, sent: &FittedRequest) -> Vec<ChangeKind> {
+        let shown = |message: &SharedMessage| {
+            message.stand_in(self.model.key()).map_or_else(|| message.clone(), |known| known.message)
+        };
+        let messages: Vec<_> = self.request.messages.iter().map(shown).collect();
+        let suspects = Suspects::among(&messages);
+        // The last attempt takes no chances, or the next request would fail in the same way.
+        if self.refused.len() == MAX_RESHAPINGS {
+            return vec![ChangeKind::WithoutFiles { files: suspects.all(), are_named: false }];
         }
-        let likely = if named.is_empty() { all.clone() } else { named };
-        let mut sets: Vec<_> = likely.iter().rev().take(SINGLE_SUSPECTS).map(|&file| vec![file]).collect();
-        let older = likely.split_last().map(|(_, older)| older.to_vec()).unwrap_or_default();
-        sets.extend([older, likely, all]);
-        sets
+        let (named, guesses) = if remedy == Remedy::WithFewerFiles {
+            (Vec::new(), suspects.of_excess(refusal))
+        } else {
+            (suspects.named_by_path(refusal, &|| self.model.body(sent)), suspects.of_bad_file(refusal))
+        };
+        let guesses = guesses.into_iter().map(|files| ChangeKind::WithoutFiles { files, are_named: false });
+        std::iter::once(ChangeKind::WithoutFiles { files: named, are_named: true }).chain(guesses).collect()
     }
 }
 
@@ -227,7 +225,7 @@ impl ChangeKind {
             Self::WithoutNative => {
                 "the model refused the native data of earlier replies, so that was left out".to_owned()
             }
-            Self::WithoutFiles(_) => return None,
+            Self::WithoutFiles { .. } => return None,
         };
         Some(Warning::new(WarningCode::RequestReshaped, message))
     }

@@ -6,6 +6,7 @@ use crate::message::FinishReason;
 /// Fails if the reply broke off, or filled the model's window: neither is an answer.
 pub fn read_finish_reason(given: &str) -> Result<FinishReason> {
     let reason = given.to_ascii_lowercase();
+    let has = |parts: &[&str]| parts.iter().any(|part| reason.contains(part));
     let failure = |code| {
         let message = format!("the provider ended the reply with {given}");
         Err(Error::new(code, message).with_retryable(code == Code::Provider))
@@ -13,16 +14,20 @@ pub fn read_finish_reason(given: &str) -> Result<FinishReason> {
     Ok(match reason.as_str() {
         "end_turn" | "stop_sequence" | "tool_use" => FinishReason::Stop,
         // Gemini goes on from `continuation` only by a token that no other model takes.
-        "max_tokens" | "max_output_tokens" | "continuation" => FinishReason::Length,
-        "sensitive" => FinishReason::ContentFilter,
+        "continuation" => FinishReason::Length,
         "pause_turn" => FinishReason::Unfinished,
         "model_length" => return failure(Code::ContextOverflow),
-        _ if reason.contains("context") => return failure(Code::ContextOverflow),
-        _ if FAULTS.iter().any(|fault| reason.contains(fault)) => return failure(Code::Provider),
+        _ if has(&["context"]) => return failure(Code::ContextOverflow),
+        _ if has(&["length", "max_tokens", "max_output_tokens", "token_limit"]) => FinishReason::Length,
+        _ if has(&["filter", "guardrail", "sensitive"]) => FinishReason::ContentFilter,
+        _ if has(FAULTS) => return failure(Code::Provider),
         other => FinishReason::from_name(other),
     })
 }
 
 /// Parts of the reasons after which another attempt may do better.
-const FAULTS: [&str; 8] =
-    ["error", "fail", "abort", "interrupt", "timeout", "overload", "insufficient_system", "malformed"];
+#[rustfmt::skip]
+const FAULTS: &[&str] = &[
+    "error", "fail", "abort", "cancel", "interrupt", "incomplete", "truncat", "connect", "timeout", "overload",
+    "insufficient_system", "malformed",
+];

@@ -2,7 +2,7 @@
 //!
 //! The phrases are from llama.cpp's server with open models' chat templates, and from the vendors' errors as public bug
 //! reports quote them. A remedy is tried only if it changes the request, and kept only if the refusal then goes away.
-//! So a phrase that matches too much costs one attempt at most.
+//! A `Fact` outlives its conversation, so its phrases must be ones that no single bad input can cause.
 
 use super::compat::has_word;
 use crate::error::{Code, Error};
@@ -20,17 +20,19 @@ pub enum Remedy {
     /// The model reads no file of these families.
     WithoutMedia(&'static [&'static str]),
     /// Some file of this conversation is at fault.
-    WithoutFiles,
+    WithoutBadFiles,
+    /// The files are too many, or too large together.
+    WithFewerFiles,
 }
 
-use Remedy::{Fact, Once, OtherLevel, WithoutFiles, WithoutMedia, WithoutNative};
+use Remedy::{Fact, Once, OtherLevel, WithFewerFiles, WithoutBadFiles, WithoutMedia, WithoutNative};
 
 enum Wording {
     /// The message has one of these phrases.
     Says(&'static [&'static str]),
-    /// It has one of these, and one of [`DENIALS`]. A value that is only out of range is the caller's to mend.
+    /// It has one of these, one of [`DENIALS`] and none of [`RANGES`]. A value that is only out of range is the caller's to mend.
     Denies(&'static [&'static str]),
-    /// It has one of these, and none of [`FILE_DETAILS`].
+    /// It has one of these, which nothing then narrows: "support images", but not "support images over 5 MB".
     SaysOfAllFiles(&'static [&'static str]),
 }
 
@@ -39,25 +41,19 @@ use Wording::{Denies, Says, SaysOfAllFiles};
 #[rustfmt::skip]
 const DENIALS: &[&str] = &[
     "unsupported", "not support", "n't support", "not allowed", "not permitted", "not enabled", "not available",
-    "unavailable", "unknown", "unrecognized", "unexpected", "deprecated", "cannot", "may not", "may only", "incompatible",
+    "unavailable", "unknown", "unrecognized", "unexpected", "deprecated", "cannot be used", "cannot pass", "may not", "may only", "incompatible",
     "only 1", "extra_forbidden", "must be unset",
 ];
-const FILE_DETAILS: &[&str] = &[
-    "format",
-    "size",
-    "larger",
-    "bytes",
-    "pixel",
-    "dimension",
-    "image/",
-    "audio/",
-    "animated",
-    "role",
-    "tool",
-];
+const RANGES: &[&str] = &["between", "greater than", "less than", "range", "at most"];
+/// What may follow a phrase without narrowing it.
+const CLAUSE_ENDS: [&str; 9] =
+    [".", ",", "\"", " - ", " (param", " for this model", " by this model", " with this model", " model"];
 
 const ALTERNATION: Wording = Says(&[
-    "alternat",
+    "must alternate",
+    "should alternate",
+    "alternate with",
+    "alternating",
     "successive user",
     "unexpected role",
     "tool message outside",
@@ -70,6 +66,9 @@ const SCHEMA: Wording = Says(&[
     "function_declarations",
     "schema conversion",
     "grammar",
+    "xgrammar",
+    "keyword",
+    "schema contains",
     "too complex",
     "too many states",
     "union types",
@@ -137,11 +136,12 @@ const RULES: &[(Wording, Remedy)] = &[
 
     (Says(&["encrypted", "signature", "thinking block", "`thinking`", "different conversation", "type 'reasoning'", "item with id", "].id", "container", "server_tool_use"]), WithoutNative),
 
-    (SaysOfAllFiles(&["image input is not", "support image", "support vision", "supported by certain models", "variant `image_url`", "images are not supported", "required for image input"]), WithoutMedia(&["image"])),
-    (SaysOfAllFiles(&["audio input is not", "support audio", "accept audio", "variant `input_audio`"]), WithoutMedia(&["audio"])),
+    (SaysOfAllFiles(&["image input is not supported", "support image input", "support image inputs", "support images", "support vision", "supported by certain models", "variant `image_url`", "images are not supported", "required for image input"]), WithoutMedia(&["image"])),
+    (SaysOfAllFiles(&["audio input is not supported", "support audio input", "accept audio input", "variant `input_audio`"]), WithoutMedia(&["audio"])),
     (SaysOfAllFiles(&["unsupported content[].type", "variant `file`", "support file input", "part type: file"]), WithoutMedia(&["application", "video"])),
-    (SaysOfAllFiles(&["not a multimodal", "not support multimodal"]), WithoutMedia(&["image", "audio", "video", "application"])),
-    (Says(&["image", "audio", "video", "pdf", "document", "file", "media", "mime", "base64", "download", "inline", "content type", "must be a string"]), WithoutFiles),
+    (SaysOfAllFiles(&["not a multimodal", "not support multimodal", "not support multimodal inputs"]), WithoutMedia(&["image", "audio", "video", "application"])),
+    (Says(&["http 413", "(s) may be provided", "too many image", "too much media", "number of images", "images per", "images in", "many-image", "pdf pages"]), WithFewerFiles),
+    (Says(&["image", "audio", "video", "pdf", "document ", "document.", "file", "media", "mime", "base64", "download", "inline", "content type", "must be a string"]), WithoutBadFiles),
 ];
 
 /// What a server said in refusing a request.
@@ -153,9 +153,13 @@ pub struct Refusal {
 impl Refusal {
     /// `None` for a failure that the request's shape cannot have caused. Some servers refuse with a 500.
     pub fn of(error: &Error) -> Option<Self> {
-        let is_refusal = error.code() == Code::BadRequest
-            || (error.code() == Code::Provider && error.status() == Some(500));
-        is_refusal.then(|| Self { text: error.message().to_ascii_lowercase() })
+        let text = error.message().to_ascii_lowercase();
+        match (error.code(), error.status()) {
+            (Code::BadRequest, _) | (Code::Provider, Some(500)) => Some(Self { text }),
+            // Too many bytes. Whatever else it says is not about the request's form.
+            (Code::ContextOverflow, Some(413)) => Some(Self { text: "http 413".to_owned() }),
+            _ => None,
+        }
     }
 
     /// Each with a number that tells its rule from the others. If the failure `may_pass` by itself, only those whose
@@ -177,14 +181,40 @@ impl Refusal {
 
     /// Whether `word` stands in it by itself, and not within a name such as `max_tokens`.
     pub fn names(&self, word: &str) -> bool {
-        self.text.split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_').any(|it| it == word)
+        self.words().any(|it| it == word)
+    }
+
+    pub fn numbers(&self) -> impl Iterator<Item = usize> {
+        self.words().filter_map(|word| word.parse().ok())
+    }
+
+    /// The steps of a path into the request's body, as in `messages.0.content.1` or `input[0].content[1]`.
+    pub fn path(&self) -> Vec<&str> {
+        let is_in_path = |letter: char| letter.is_ascii_alphanumeric() || "_.[]".contains(letter);
+        for path in self.text.split(|letter| !is_in_path(letter)) {
+            let steps = path.split(['.', '[', ']']).filter(|step| !step.is_empty());
+            let steps: Vec<_> =
+                steps.skip_while(|step| !["messages", "input", "contents"].contains(step)).collect();
+            if steps.len() > 1 {
+                return steps;
+            }
+        }
+        Vec::new()
+    }
+
+    fn words(&self) -> impl Iterator<Item = &str> {
+        self.text.split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_')
     }
 
     fn has(&self, wording: &Wording) -> bool {
         match wording {
             Says(phrases) => self.says(phrases),
-            Denies(phrases) => self.says(phrases) && self.says(DENIALS),
-            SaysOfAllFiles(phrases) => self.says(phrases) && !self.says(FILE_DETAILS),
+            Denies(phrases) => self.says(phrases) && self.says(DENIALS) && !self.says(RANGES),
+            SaysOfAllFiles(phrases) => phrases.iter().any(|phrase| {
+                let ends =
+                    |rest: &str| rest.is_empty() || CLAUSE_ENDS.iter().any(|end| rest.starts_with(end));
+                self.text.split_once(phrase).is_some_and(|(_, rest)| ends(rest))
+            }),
         }
     }
 }

@@ -58,6 +58,10 @@ fn a_call_that_is_repeated_or_renumbered_is_one_call() {
         &[(0, "a", "look", "{"), (1, "a", "", &OSLO[1..])],
         &[(0, "a", "look", ""), (1, "", "", "{"), (2, "", "", &OSLO[1..])],
         &[(0, "a", "look", "{}"), (0, "", "", OSLO)],
+        &[(0, "a", "look", ""), (0, "b", "look", ""), (0, "c", "look", ""), (0, "d", "look", OSLO)],
+        &[(0, "a", "look", "{"), (0, "b", "look", &OSLO[1..]), (0, "c", "look", "")],
+        &[(0, "a", "look", ""), (1, "b", "", OSLO)],
+        &[(0, "a", "look", "{"), (0, "", "", &OSLO[..8]), (0, "", "", OSLO)],
         &[(0, "a", "look", OSLO), (0, "", "", "{}")],
         &[(0, "a", "look", OSLO), (0, "a", "look", "")],
     ];
@@ -74,6 +78,10 @@ fn calls_that_differ_in_id_name_or_arguments_stay_apart() {
         (&[(0, "", "look", OSLO), (1, "", "look", OSLO)], [look(OSLO), look(OSLO)]),
         (&[(-1, "", "look", OSLO), (-1, "", "look", OSLO)], [look(OSLO), look(OSLO)]),
         (&[(0, "a", "look", ""), (0, "b", "look", "")], [look("{}"), look("{}")]),
+        (&[(0, "a", "look", "{}"), (1, "a", "look", OSLO)], [look("{}"), look(OSLO)]),
+        (&[(0, "a", "look", OSLO), (1, "a", "look", "{}")], [look(OSLO), look("{}")]),
+        (&[(0, "a", "look", OSLO), (0, "b", "", ROME)], [look(OSLO), format!(" {ROME}")]),
+        (&[(0, "a", "look", OSLO), (0, "b", "look", ""), (0, "", "", OSLO)], [look(OSLO), look(OSLO)]),
         (&[(0, "a", "look", OSLO), (0, "a", "look", ROME)], [look(OSLO), look(ROME)]),
         (&[(0, "a", "look", OSLO), (0, "a", "", ROME)], [look(OSLO), look(ROME)]),
         (&[(0, "a", "look", OSLO), (0, "a", "look", ROME), (0, "a", "look", OSLO)], [look(OSLO), look(ROME)]),
@@ -86,6 +94,18 @@ fn calls_that_differ_in_id_name_or_arguments_stay_apart() {
     ];
     for (fragments, expected) in cases {
         assert_eq!(calls_of(&stream(fragments)), expected, "{fragments:?}");
+    }
+}
+
+#[test]
+fn an_inner_object_is_not_taken_for_a_new_start() {
+    for ids in [["a", "", ""], ["a", "b", "c"]] {
+        let run = stream(&[
+            (0, ids[0], "look", r#"{"city":"#),
+            (0, ids[1], "look", OSLO),
+            (0, ids[2], "look", "}"),
+        ]);
+        assert_eq!(calls_of(&run), [format!(r#"look {{"city":{OSLO}}}"#)], "{ids:?}");
     }
 }
 

@@ -105,6 +105,7 @@ fn a_refused_setting_is_changed_at_once_and_stays_changed_for_that_model() {
 fn a_value_out_of_range_and_a_field_that_the_caller_set_are_not_changed() {
     for (config, message) in [
         (json!({}), "temperature must be between 0 and 2"),
+        (json!({}), "Unsupported value: temperature cannot be greater than 1"),
         (json!({ "compat": { "temperature": true } }), "temperature is not supported"),
         (json!({ "body": { "temperature": 9 } }), "temperature is not supported"),
     ] {
@@ -177,7 +178,12 @@ fn a_model_that_is_not_cleared_is_not_asked_in_the_place_of_one_that_drops_a_fil
 
 #[test]
 fn a_bad_file_costs_its_own_conversation_that_file_and_no_other_anything() {
-    for message in ["Could not process image", "This model does not support images larger than 2000 pixels"] {
+    for message in [
+        "Could not process image",
+        "This model does not support images larger than 2000 pixels",
+        "This model does not support image URLs. Send base64 data.",
+        "Image input is not a valid PNG",
+    ] {
         for data in [["BBBB", "AAAA", "CCCC"], ["AAAA", "BBBB", "CCCC"], ["AAAA", "CCCC", "BBBB"]] {
             let world = World::new();
             let provider = refusing(&world, "BBBB", 400, message);
@@ -194,6 +200,85 @@ fn a_bad_file_costs_its_own_conversation_that_file_and_no_other_anything() {
             assert!(last_request(&provider).contains("EEEE"));
         }
     }
+}
+
+/// The data of the images in a request, in order.
+fn images_in(text: &str) -> Vec<String> {
+    text.split("base64,").skip(1).map(|rest| rest[..4].to_owned()).collect()
+}
+
+fn turns(images_of_each: &[&[&str]]) -> Value {
+    let turn = |data: &&[&str]| {
+        [json!({ "role": "assistant", "content": "Hi" }), json!({ "role": "user", "content": images(data) })]
+    };
+    images_of_each.iter().flat_map(turn).collect()
+}
+
+#[test]
+fn files_that_a_refusal_names_by_their_path_are_the_only_ones_dropped() {
+    let world = World::new();
+    let provider = world.provider_with(|_, request| {
+        let parts = request.body["messages"][1]["content"].as_array().unwrap();
+        match parts.iter().position(|part| part.to_string().contains("BAD")) {
+            Some(index) => {
+                Response::error(400, &format!("messages.1.content.{index}.image.source: too wide"))
+            }
+            None => say("ok"),
+        }
+    });
+    let good = ["AAAA", "BBBB", "CCCC", "DDDD", "EEEE", "FFFF"];
+    world
+        .run(json!({ "model": provider.model() }), turns(&[&[&["BAD1", "BAD2"][..], &good].concat()]))
+        .result();
+    assert_eq!(
+        (images_in(&last_request(&provider)), provider.requests().len()),
+        (good.map(String::from).into(), 3)
+    );
+}
+
+#[test]
+fn several_bad_files_cost_either_the_old_files_or_the_new_ones() {
+    let (good, bad) = (&["AAAA", "CCCC"][..], &["BAD1", "BAD2"][..]);
+    for history in [turns(&[good, bad]), turns(&[bad, good])] {
+        let world = World::new();
+        let provider = refusing(&world, "BAD", 400, "Could not process image");
+        world.run(json!({ "model": provider.model() }), history).result();
+        assert_eq!(images_in(&last_request(&provider)), good);
+    }
+}
+
+#[test]
+fn of_too_many_files_the_oldest_are_dropped() {
+    for (status, message) in
+        [(400, "At most 2 image(s) may be provided in one request."), (413, "<h1>Too Large</h1>")]
+    {
+        let world = World::new();
+        let provider = world.provider_with(move |_, request| match images_in(&request.text).len() {
+            0..=2 => say("ok"),
+            _ => Response::error(status, message),
+        });
+        world
+            .run(json!({ "model": provider.model() }), turns(&[&["AAAA"], &["BBBB"], &["CCCC"], &["DDDD"]]))
+            .result();
+        assert_eq!(images_in(&last_request(&provider)), ["CCCC", "DDDD"]);
+    }
+}
+
+#[test]
+fn the_last_attempt_goes_without_any_file() {
+    let world = World::new();
+    let provider = world.provider_with(|_, request| match images_in(&request.text).first() {
+        Some(data) => {
+            Response::error(400, &format!("messages.1.content.{}: bad image", data.parse::<u8>().unwrap()))
+        }
+        None => say("ok"),
+    });
+    let data: Vec<_> = (0..30).map(|number| format!("{number:04}")).collect();
+    let run = world.run(
+        json!({ "model": provider.model() }),
+        turns(&[&data.iter().map(String::as_str).collect::<Vec<_>>()]),
+    );
+    assert_eq!((&run.result()["text"], provider.requests().len()), (&json!("ok"), 13));
 }
 
 #[test]
@@ -249,7 +334,7 @@ fn a_refused_schema_is_made_plain_without_changing_other_agents_requests() {
 }
 
 #[test]
-fn a_server_that_always_finds_fault_gets_a_bounded_number_of_different_requests() {
+fn a_server_that_always_finds_fault_is_never_sent_the_same_request_twice() {
     let causes = [
         "roles must alternate",
         "single tool-calls",
@@ -268,8 +353,8 @@ fn a_server_that_always_finds_fault_gets_a_bounded_number_of_different_requests(
         json!({ "model": provider.model(), "seed": 1, "stopSequences": ["a"], "topP": 1, "temperature": 0 });
     let run = world.run(options, input);
     let different: std::collections::HashSet<_> = provider.requests().into_iter().map(|it| it.text).collect();
-    assert_eq!((run.error().code, provider.requests().len(), different.len()), (Code::BadRequest, 9, 9));
-    assert_eq!(run.events_of("retry").len(), 8);
+    assert_eq!((run.error().code, provider.requests().len(), different.len()), (Code::BadRequest, 11, 11));
+    assert_eq!(run.events_of("retry").len(), 10);
 }
 
 #[test]
@@ -337,6 +422,34 @@ fn whatever_is_too_long_in_the_steps_that_a_fold_keeps_is_shortened() {
         let agent = json!({ "model": small_window(&world, 0).model(), "fold": {} });
         assert_eq!(world.start(agent, "Well?", &context).finish().result()["text"], "ok");
     }
+}
+
+#[test]
+fn what_a_providers_own_tool_brought_is_left_out_when_it_overflows() {
+    let world = World::new();
+    let text = json!({ "type": "message", "content": [{ "text": "ok" }] });
+    let provider = world.provider_with(move |index, request| match index {
+        0 => Response::json(
+            200,
+            json!({ "output": [{ "type": "mcp_call", "output": "x".repeat(100_000) }, text] }),
+        ),
+        _ if request.text.len() > 40_000 => Response::error(400, "prompt is too long"),
+        _ => Response::json(200, json!({ "output": [text] })),
+    });
+    let agent =
+        json!({ "model": provider.model_with(json!({ "protocol": "openai-responses" })), "fold": {} });
+    let context = world.run(agent.clone(), "Go").context;
+    assert_eq!(world.start(agent, "More", &context).finish().result()["text"], "ok");
+}
+
+#[test]
+fn a_summary_that_is_cut_off_does_not_keep_a_result_from_being_shortened() {
+    let world = World::new();
+    let summarizer = world.provider(vec![Response::deltas([json!({ "content": "So" })], "length")]);
+    let context = world.context();
+    add(&world, &context, json!([user("Go"), asking(&["a"]), answer("a", &"x".repeat(100_000))])).unwrap();
+    let agent = json!({ "model": small_window(&world, 0).model(), "roles": { "summary": summarizer.model() }, "fold": {} });
+    assert_eq!(world.start(agent, "More", &context).finish().result()["text"], "ok");
 }
 
 #[test]

@@ -60,6 +60,8 @@ fn a_temperature_or_a_forced_choice_goes_only_to_a_claude_that_takes_it() {
         ("kimi-k2.6", true, true),
         ("claude-sonnet-4-6", true, true),
         ("my-claude-deployment", true, true),
+        ("claude-35-sonnet", true, true),
+        ("Qwen3.6-Claude-5.5-Opus-Distilled", true, true),
         ("claude-opus-4-7", false, true),
         ("claude-fable-5", false, true),
         ("claude-haiku-5-5", false, true),

@@ -44,6 +44,11 @@ fn a_reply_that_broke_off_or_overflowed_is_a_failure() {
     for ((config, response), code) in [
         (chat("Half", "network_error"), Code::Provider),
         (chat("Half", "abort"), Code::Provider),
+        (chat("Half", "connection_closed"), Code::Provider),
+        (
+            (over("openai-responses"), Response::json(200, json!({ "status": "incomplete", "output": [] }))),
+            Code::Provider,
+        ),
         ((json!({}), Response::events([routed])), Code::Provider),
         (chat("", "model_context_window_exceeded"), Code::ContextOverflow),
         (chat("Half", "model_length"), Code::ContextOverflow),
@@ -100,8 +105,10 @@ fn think_tags_at_the_start_hold_reasoning_wherever_the_text_is_split() {
 #[test]
 fn think_tags_are_assumed_only_before_an_output() {
     let text = "<think>easy</think>\n{\"a\":\"b\"}";
-    let (run, _) = play(json!({}), json!({ "output": { "json": OUTPUT } }), say(text));
-    assert_eq!(run.result()["output"]["value"], json!({ "a": "b" }));
+    for reply in [text, &text["<think>".len()..]] {
+        let (run, _) = play(json!({}), json!({ "output": { "json": OUTPUT } }), say(reply));
+        assert_eq!(run.result()["output"]["value"], json!({ "a": "b" }));
+    }
     assert_eq!(play(json!({}), json!({}), say(text)).0.result()["text"], text);
 }
 

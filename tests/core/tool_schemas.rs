@@ -64,6 +64,21 @@ fn a_keyword_is_changed_only_for_the_vendor_that_refuses_it() {
 }
 
 #[test]
+fn a_reference_into_a_union_at_the_root_still_leads_somewhere() {
+    let members = [
+        holding(json!({ "type": "string" })),
+        json!({ "allOf": [{ "properties": { "b": { "$ref": "#/anyOf/0/properties/it" } } }] }),
+    ];
+    let body = send("anthropic", &json!({ "type": "object", "anyOf": members }), json!({})).body;
+    let schema = &body["tools"][0]["input_schema"];
+    let reference = schema["properties"]["b"]["$ref"].as_str().unwrap();
+    assert_eq!(
+        (schema.get("anyOf"), schema.pointer(&reference[1..])),
+        (None, Some(&json!({ "type": "string" })))
+    );
+}
+
+#[test]
 fn arguments_are_checked_against_the_schema_as_it_was_written() {
     let world = World::new();
     let provider = world.provider(vec![calls(&[("a", "look", r#"{"it":"xy"}"#)]), say("ok")]);

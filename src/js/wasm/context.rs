@@ -45,6 +45,11 @@ impl CoreContext {
         self.0.borrow().to_json().into_bytes()
     }
 
+    #[wasm_bindgen(js_name = hasStandIns)]
+    pub fn has_stand_ins(&self) -> bool {
+        self.0.borrow().lineage().any(|entry| entry.shown().is_some_and(|message| message.has_stand_in()))
+    }
+
     pub fn fork(&self) -> Self {
         self.0.borrow().fork().into()
     }

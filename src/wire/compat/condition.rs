@@ -37,6 +37,16 @@ impl Condition {
     }
 }
 
+/// The name in lower case, without that of any teacher: `qwen3-claude-4.7-distill` takes what Qwen takes.
+pub fn own_name(model: &str) -> String {
+    let name = model.to_ascii_lowercase();
+    let teacher = ["claude", "gpt-", "gemini", "grok"].iter().filter_map(|family| name.find(family)).min();
+    let own = teacher.and_then(|start| name.get(..start)).unwrap_or(&name);
+    let is_student =
+        has_word(&name, "distill") || ["qwen", "llama-", "gemma", "glm"].iter().any(|it| has_word(own, it));
+    if is_student { own.to_owned() } else { name }
+}
+
 /// Whether `start` is in `text`, and not in the middle of a word.
 pub fn has_word(text: &str, start: &str) -> bool {
     let is_inside_word = |offset: usize| {
@@ -51,8 +61,9 @@ pub fn has_word(text: &str, start: &str) -> bool {
 fn version(model: &str, family: &str) -> Option<Version> {
     let (_, rest) = model.split_once(family)?;
     let parts = rest.split(['-', '.', '@', ':']);
-    // A date is no version.
+    // A date is no version. Names that can hold no dot write 3.5 as `3-5` or as `35`.
     let mut numbers =
         parts.map(|part| part.parse().ok().filter(|_| part.len() <= 2)).skip_while(Option::is_none);
-    Some((numbers.next()??, numbers.next().flatten().unwrap_or(0)))
+    let (major, minor) = (numbers.next()??, numbers.next().flatten());
+    Some(if major < 10 { (major, minor.unwrap_or(0)) } else { (major / 10, major % 10) })
 }

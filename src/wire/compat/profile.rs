@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::Compat;
-use super::condition::Subject;
+use super::condition::{Subject, own_name};
 use super::table::{DEFAULTS, ROWS, SERVERS};
 use crate::error::{Code, Result};
 use crate::json::{self, Document, Json, Kind, Path};
@@ -30,8 +30,7 @@ impl Profile {
     /// An error's message starts with `compat`.
     pub fn new(target: &Target, own: String) -> Result<Self> {
         let server = server_of(target, Document::trusted(&own).root())?;
-        let subject =
-            Subject { protocol: target.protocol, server, model: &target.model.to_ascii_lowercase() };
+        let subject = Subject { protocol: target.protocol, server, model: &own_name(target.model) };
         let matching = ROWS.iter().filter(|(conditions, _)| conditions.iter().all(|it| it.holds(&subject)));
         let rows: Vec<_> = matching.map(|&(_, fields)| fields).collect();
         let compat = settle(&rows, &[], &own)?;

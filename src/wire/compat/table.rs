@@ -45,6 +45,7 @@ const RESPONSES: Condition = Protocol("openai-responses");
 const CHAT_OR_RESPONSES: Condition = Protocol("openai-compat openai-responses");
 const MESSAGES: Condition = Protocol("anthropic");
 const GENERATE_CONTENT: Condition = Protocol("gemini");
+const GPT: Condition = Model("gpt-5 gpt-6");
 
 const NO_LEVELS: &str = r#"{"reasoningLevels":[]}"#;
 const LOW_TO_HIGH: &str = r#"{"reasoningLevels":["low","medium","high"]}"#;
@@ -93,22 +94,23 @@ pub const ROWS: &[(&[Condition], &str)] = &[
     (&[Model("gpt-oss")], LOW_TO_HIGH),
     (&[Server("openai azure openrouter"), Model("o1 o3 o4")], LOW_TO_HIGH),
     (&[Server("openai azure openrouter"), Model("o1 o3 o4")], ALWAYS_REASONS),
-    (&[Model("gpt-5 gpt-6")], MAX_COMPLETION_TOKENS),
-    (&[Model("gpt-5 gpt-6")], MINIMAL_TO_HIGH),
-    (&[Model("gpt-5 gpt-6")], ALWAYS_REASONS),
-    (&[Model("gpt-5."), Since("gpt", (5, 1))], r#"{"reasonsByDefault":false}"#),
-    (&[Model("gpt-5. gpt-6")], SAMPLING_WITHOUT_REASONING),
-    (&[Model("gpt-5.")], NONE_TO_XHIGH),
-    (&[Model("gpt-5.1")], NONE_TO_HIGH),
-    (&[Model("gpt-5. gpt-6"), Since("gpt", (5, 5))], r#"{"reasonsByDefault":true}"#),
-    (&[Model("gpt-5. gpt-6"), Since("gpt", (5, 6))], NONE_TO_MAX),
-    (&[Model("gpt-6"), Model("astra")], LOW_TO_MAX),
-    (&[Model("gpt-6."), Model("sol")], LOW_TO_MAX),
+    (&[GPT], MAX_COMPLETION_TOKENS),
+    (&[GPT], MINIMAL_TO_HIGH),
+    (&[GPT], ALWAYS_REASONS),
+    (&[GPT, Since("gpt", (5, 1))], r#"{"reasonsByDefault":false}"#),
+    (&[GPT, Since("gpt", (5, 1))], SAMPLING_WITHOUT_REASONING),
+    (&[GPT, Since("gpt", (5, 1))], NONE_TO_HIGH),
+    (&[GPT, Since("gpt", (5, 2))], NONE_TO_XHIGH),
+    (&[GPT, Since("gpt", (5, 5))], r#"{"reasonsByDefault":true}"#),
+    (&[GPT, Since("gpt", (5, 6))], NONE_TO_MAX),
+    (&[GPT, Model("astra")], LOW_TO_MAX),
+    (&[GPT, Since("gpt", (6, 1)), Model("sol")], LOW_TO_MAX),
     (&[Model("gpt-5.2-codex")], LOW_TO_XHIGH),
-    (&[Model("gpt-5-pro")], r#"{"reasoningLevels":["high"]}"#),
-    (&[Model("gpt-5."), Model("-pro")], r#"{"reasoningLevels":["medium","high","xhigh"],"reasonsByDefault":true}"#),
+    (&[GPT, Model("-pro")], r#"{"reasoningLevels":["high"],"reasonsByDefault":true}"#),
+    (&[GPT, Model("-pro"), Since("gpt", (5, 2))], r#"{"reasoningLevels":["medium","high","xhigh"]}"#),
+    (&[Model("gpt-5-chat")], r#"{"reasoningLevels":[],"temperature":true,"topP":true,"stopSequences":true}"#),
     // openai/openai-openapi#541
-    (&[Server("openai azure"), CHAT, Model("gpt-5. gpt-6"), Since("gpt", (5, 4))], r#"{"reasoningWithTools":false}"#),
+    (&[Server("openai azure"), CHAT, GPT, Since("gpt", (5, 4))], r#"{"reasoningWithTools":false}"#),
 
     // Claude on any server, from the model catalog of @ai-sdk/anthropic. A name without a version counts as 4.6.
     (&[Model("claude")], r#"{"reasoningBudget":false,"reasoningLevels":["none","low","medium","high","max"],"unsignedThinking":false}"#),
@@ -126,9 +128,9 @@ pub const ROWS: &[(&[Condition], &str)] = &[
     (&[Model("claude"), Model("fable mythos")], LOW_TO_MAX),
     (&[Model("claude"), Model("fable mythos")], r#"{"temperature":false,"topP":false,"reasonsByDefault":true}"#),
     (&[Model("claude-mythos-preview")], r#"{"forcedChoice":false}"#),
-    // anthropics/claude-code#13383
-    (&[Model("claude")], r#"{"maxImageBytes":5242880}"#),
-    (&[Server("anthropic")], r#"{"maxImageBytes":5242880,"unsignedThinking":false}"#),
+    // anthropics/claude-code#13383. The limit is 5 MB of base64, says lobehub/lobehub#14711.
+    (&[Model("claude")], r#"{"maxImageBytes":3932160}"#),
+    (&[Server("anthropic")], r#"{"maxImageBytes":3932160,"unsignedThinking":false}"#),
 
     // Gemini on any server, from pi's model catalog and its Google adapter.
     (&[Model("gemini")], r#"{"schemas":"gemini"}"#),

@@ -25,6 +25,8 @@ pub struct DraftCall {
     followed: (Partial, usize),
     /// The earlier call that this one may repeat or continue.
     earlier: Option<usize>,
+    /// Whether the server put it in that call's place, and did not just give it the same id.
+    shares_place: bool,
 }
 
 impl DraftCall {
@@ -32,32 +34,41 @@ impl DraftCall {
         !self.args.text.trim_ascii().is_empty()
     }
 
+    /// Whether `args` are those so far, sent again from their start.
+    pub fn is_restarted_by(&self, args: &str) -> bool {
+        self.has_args() && args.starts_with(&self.args.text)
+    }
+
     /// Takes in `later` if that is no call of its own, and returns whether it did.
     fn join(&mut self, later: &Self) -> bool {
-        let has_same_id = !later.given_id.is_empty() && later.given_id == self.given_id;
-        let is_named_alike = later.name == self.name && (has_same_id || later.given_id.is_empty());
-        if !is_named_alike && !later.name.is_empty() {
+        let is_nameless = later.name.is_empty();
+        let has_new_id = !later.given_id.is_empty() && later.given_id != self.given_id;
+        if !is_nameless && later.name != self.name {
             return false;
         }
-        let (known, new) = (&mut self.args.text, &later.args.text);
-        if is_placeholder(new) || are_equal(known, new) {
+        let (known, new) = (self.args.text.as_str(), later.args.text.as_str());
+        // Two named calls under two ids are two calls, unless only one of them got any arguments.
+        if has_new_id && !is_nameless && self.has_args() == later.has_args() {
+            return false;
+        }
+        // Some servers send `{}` before the arguments, or after them.
+        let is_placeholder = |args: &str| match args.trim_ascii() {
+            "{}" => later.shares_place || is_nameless,
+            args => args.is_empty(),
+        };
+        let is_unannounced = is_nameless && later.given_id.is_empty();
+        if new.trim_ascii().is_empty() || (self.has_args() && is_placeholder(new)) || are_equal(known, new) {
             return true;
         }
-        let is_rest = !(is_json(known) || is_json(new)) || (later.name.is_empty() && !has_same_id);
-        if is_placeholder(known) || (is_json(new) && new.starts_with(known.as_str())) {
-            known.clone_from(new);
-        } else if is_rest {
-            known.push_str(new);
+        if is_placeholder(known) || (is_json(new) && new.starts_with(known)) {
+            self.args.text = new.to_owned();
+        } else if is_unannounced || !(is_json(known) || is_json(new)) {
+            self.args.text.push_str(new);
         } else {
             return false;
         }
         true
     }
-}
-
-/// Some servers send this before the arguments, or after them.
-fn is_placeholder(args: &str) -> bool {
-    matches!(args.trim_ascii(), "" | "{}")
 }
 
 fn are_equal(left: &str, right: &str) -> bool {
@@ -80,7 +91,7 @@ impl Draft {
                 format!("the reply has over {MAX_CALLS} tool calls"),
             ));
         }
-        self.calls.push(DraftCall { earlier, ..DraftCall::default() });
+        self.calls.push(DraftCall { earlier, shares_place: earlier.is_some(), ..DraftCall::default() });
         Ok(self.calls.len() - 1)
     }
 
@@ -149,13 +160,14 @@ impl Draft {
 
     /// Marks each call that only repeats or continues an earlier one, and shows those that were held back.
     pub fn join_calls(&mut self) {
-        for index in 0..self.calls.len() {
-            let Some((before, [call, ..])) = self.calls.split_at_mut_checked(index) else { break };
+        // From the last, so that a call is whole before it is compared.
+        for index in (0..self.calls.len()).rev() {
+            let Some((before, [call, ..])) = self.calls.split_at_mut_checked(index) else { continue };
             let mut next = call.earlier;
             while let Some(earlier) = next.and_then(|position| before.get_mut(position)) {
-                call.is_joined = !earlier.is_joined && earlier.join(call);
+                call.is_joined = earlier.join(call);
                 next = earlier.earlier.filter(|_| !call.is_joined);
-                if call.name.is_empty() && !earlier.is_joined {
+                if call.name.is_empty() && call.given_id == earlier.given_id {
                     call.name.clone_from(&earlier.name);
                 }
             }

@@ -11,7 +11,7 @@ pub use media::{family, file_note};
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use super::{ChatRequest, Compat, Endpoint};
+use super::{ChatRequest, Compat, Effort, Endpoint};
 use crate::event::{Warning, WarningCode};
 
 /// What a protocol encodes, or a custom model is asked.
@@ -20,6 +20,8 @@ pub struct FittedRequest {
     pub compat: Rc<Compat>,
     /// Whether a `<think>` tag at the start of the reply holds reasoning.
     pub has_think_tags: bool,
+    /// Whether the caller asked for no reasoning, even if the model cannot do without.
+    pub is_reasoning_unwanted: bool,
     warnings: RefCell<Vec<Warning>>,
 }
 
@@ -34,6 +36,7 @@ impl FittedRequest {
         let mut warnings = Vec::new();
         // An answer that must be JSON cannot start with a tag, so there it is safe to assume.
         let has_think_tags = compat.think_tags.unwrap_or(request.output_schema.is_some());
+        let is_reasoning_unwanted = request.generation.reasoning == Some(Effort::None);
         output::fit_output(&mut request, &compat, wraps_output, &mut warnings);
         output::fit_tools(&mut request, &compat, &mut warnings);
         settings::fit(&mut request, &compat, endpoint, &mut warnings);
@@ -43,7 +46,7 @@ impl FittedRequest {
         messages = media::move_out_of_results(messages, &compat);
         messages = calls::fit(messages, &compat);
         request.messages = roles::fit(messages, &compat, request.continues_reply);
-        Self { request, compat, has_think_tags, warnings: RefCell::new(warnings) }
+        Self { request, compat, has_think_tags, is_reasoning_unwanted, warnings: RefCell::new(warnings) }
     }
 
     pub fn warn(&self, warning: Warning) {

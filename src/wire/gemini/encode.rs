@@ -50,7 +50,8 @@ pub fn body(endpoint: &Endpoint, fitted: &FittedRequest) -> Pieces {
     body.finish(endpoint, json::object(|out| write_settings(fitted, out)), "contents")
 }
 
-fn write_settings(FittedRequest { request, compat, .. }: &FittedRequest, out: &mut Writer) {
+fn write_settings(fitted: &FittedRequest, out: &mut Writer) {
+    let FittedRequest { request, compat, .. } = fitted;
     if let Some(system) = request.system_text(request.messages.len()) {
         out.key("systemInstruction").object(|out| out.key("parts").array(|out| write_text(&system, out)));
     }
@@ -62,7 +63,7 @@ fn write_settings(FittedRequest { request, compat, .. }: &FittedRequest, out: &m
         generation.write_sampling(["temperature", "topP", "stopSequences", &compat.seed_field.0], out);
         out.field("maxOutputTokens", generation.max_tokens);
         if let Some(effort) = generation.reasoning {
-            out.key("thinkingConfig").object(|out| write_thinking(effort, compat.reasoning_budget, out));
+            out.key("thinkingConfig").object(|out| write_thinking(effort, fitted, out));
         }
         // A forced call is no answer, and is refused beside a schema.
         let is_forced = request.tool_choice.as_ref().is_some_and(ToolChoice::is_forced);
@@ -76,9 +77,9 @@ fn write_settings(FittedRequest { request, compat, .. }: &FittedRequest, out: &m
     });
 }
 
-fn write_thinking(effort: Effort, takes_budget: bool, out: &mut Writer) {
-    out.field("includeThoughts", effort != Effort::None);
-    if takes_budget {
+fn write_thinking(effort: Effort, fitted: &FittedRequest, out: &mut Writer) {
+    out.field("includeThoughts", !fitted.is_reasoning_unwanted);
+    if fitted.compat.reasoning_budget {
         out.field("thinkingBudget", effort.budget());
     } else {
         out.field("thinkingLevel", effort.name());

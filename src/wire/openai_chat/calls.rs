@@ -73,9 +73,7 @@ impl CallReader {
         }
         match (find(&|_| true), self.0.len().checked_sub(1)) {
             (Some(position), _) => place_under_new_id(position, fragment, draft),
-            (None, Some(last)) if id.is_empty() && name.is_empty() && fragment.has_args() => {
-                Placement::MaybeWithin(last)
-            }
+            (None, Some(last)) if name.is_empty() && fragment.has_args() => Placement::MaybeWithin(last),
             (None, _) => Placement::New,
         }
     }
@@ -88,8 +86,14 @@ fn place_under_same_id(position: usize, fragment: &Fragment, draft: &mut Draft) 
     if is_named && fragment.name != call.name && fragment.id.is_empty() && !call.has_args() {
         return Placement::New;
     }
+    // Some servers send all the arguments so far in each fragment.
+    if fragment.opens_args() && call.is_restarted_by(&fragment.args.text()) && fragment.index.is_some() {
+        return Placement::MaybeWithin(position);
+    }
     // Asked only where a call could start, since the answer takes a second reading of the arguments.
-    if !((is_named || fragment.opens_args()) && draft.has_whole_args(position)) {
+    let could_start =
+        fragment.opens_args() || (is_named && (fragment.name != call.name || !fragment.has_args()));
+    if !(could_start && draft.has_whole_args(position)) {
         return Placement::Within(position);
     }
     // With neither an index nor an id, nothing says that an equal call is a repetition.
@@ -104,9 +108,15 @@ fn place_under_new_id(position: usize, fragment: &Fragment, draft: &mut Draft) -
     if fragment.name.is_empty() {
         return if is_whole { Placement::MaybeWithin(position) } else { Placement::Within(position) };
     }
-    let goes_on = !(call.has_args() && fragment.opens_args());
-    let is_rest = fragment.index.is_some() && fragment.name == call.name && fragment.has_args() && goes_on;
-    if is_rest && !is_whole { Placement::Within(position) } else { Placement::New }
+    if fragment.index.is_none() || fragment.name != call.name {
+        return Placement::New;
+    }
+    match (is_whole, fragment.has_args()) {
+        (true, true) => Placement::New,
+        (false, true) => Placement::Within(position),
+        (false, false) if call.has_args() => Placement::Within(position),
+        (_, false) => Placement::MaybeWithin(position),
+    }
 }
 
 impl Fragment<'_> {

@@ -76,7 +76,9 @@ impl ChatDecoder {
         let reason = choice.get("finish_reason").escaped();
         if !reason.is_empty() {
             // OpenRouter says `stop` for some failures, and has the vendor's own reason beside that.
-            read_finish_reason(choice.get("native_finish_reason").escaped())?;
+            if reason == "stop" {
+                read_finish_reason(choice.get("native_finish_reason").escaped())?;
+            }
             draft.finish = Some(read_finish_reason(reason)?);
         }
         Ok(())

@@ -197,6 +197,7 @@ impl ResponseDecoder {
         draft.ended = true;
         draft.finish = Some(match response.get("incomplete_details").get("reason").escaped() {
             "" if !status.is("incomplete") => FinishReason::Stop,
+            "" => read_finish_reason("incomplete")?,
             reason => read_finish_reason(reason)?,
         });
         Ok(())

@@ -4,6 +4,9 @@ use crate::json::schema::resolve;
 use crate::json::{self, Document, Json, Writer};
 
 const COMBINATORS: [&str; 4] = ["anyOf", "oneOf", "allOf", "not"];
+const COPY: &str = "rootCombinators";
+/// Enough for a union of intersections. Deeper properties are still in the description.
+const LEVELS: usize = 2;
 
 /// The root gets the properties of the combinators' members, and the model reads the rest in the description.
 pub fn without_combinators(schema: &str) -> String {
@@ -17,7 +20,7 @@ pub fn without_combinators(schema: &str) -> String {
             out.field(key, root.get(key));
         }
     });
-    json::object(|out| {
+    let flat = json::object(|out| {
         for (key, value) in root.members() {
             if !COMBINATORS.contains(&key.escaped()) && !key.is("properties") && !key.is("description") {
                 out.key(&key.text()).value(value);
@@ -25,17 +28,36 @@ pub fn without_combinators(schema: &str) -> String {
         }
         out.key("properties").object(|out| write_properties(root, out));
         out.field("description", format!("{} {combinators}", root.get("description").text()).trim_ascii());
-    })
+    });
+    keep_references(flat, &combinators)
+}
+
+/// References into the combinators lead to a copy of them among the definitions.
+fn keep_references(flat: String, combinators: &str) -> String {
+    let starts = COMBINATORS.map(|key| format!(r##""$ref":"#/{key}"##));
+    if !starts.iter().any(|start| flat.contains(start)) {
+        return flat;
+    }
+    let whole = json::merged(&flat, &format!(r#"{{"$defs":{{"{COPY}":{combinators}}}}}"#));
+    starts
+        .iter()
+        .fold(whole, |schema, start| schema.replace(start, &start.replace('#', &format!("#/$defs/{COPY}"))))
+}
+
+/// Adds the properties of the members of `schema`'s combinators, down to `levels` of nesting.
+fn collect_forms<'a>(root: Json<'a>, schema: Json<'a>, levels: usize, forms: &mut Vec<(Json<'a>, Json<'a>)>) {
+    for key in COMBINATORS.iter().filter(|_| levels > 0) {
+        for member in schema.get(key).items() {
+            let member = resolve(root, &member.get("$ref").text()).unwrap_or(member);
+            forms.extend(member.get("properties").members());
+            collect_forms(root, member, levels - 1, forms);
+        }
+    }
 }
 
 fn write_properties(root: Json, out: &mut Writer) {
-    let mut forms: Vec<(Json, Json)> = Vec::new();
-    for key in COMBINATORS {
-        for member in root.get(key).items() {
-            let member = resolve(root, &member.get("$ref").text()).unwrap_or(member);
-            forms.extend(member.get("properties").members());
-        }
-    }
+    let mut forms = Vec::new();
+    collect_forms(root, root, LEVELS, &mut forms);
     let own = root.get("properties");
     for (index, &(name, form)) in forms.iter().enumerate() {
         let is_same_name = |other: &&(Json, Json)| other.0.raw() == name.raw();

@@ -83,3 +83,17 @@ test("an adapter gets the agent's settings, and a reshaped request after its ser
     ...settings,
   });
 });
+
+test("a file that was refused in a context's first run is not sent again in its second", async () => {
+  let refusals = 0;
+  async function chat({ messages }) {
+    if (!JSON.stringify(messages).includes("AAAA")) return { content: "Hello" };
+    refusals++;
+    throw Object.assign(new Error("Could not process image"), { status: 400 });
+  }
+  const agent = new Agent({ model: { chat } });
+  const { context } = await agent.run([{ type: "image", mediaType: "image/png", data: "AAAA" }]).result;
+  await agent.run("More", { context }).result;
+
+  assert.equal(refusals, 1);
+});
