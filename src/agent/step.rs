@@ -68,7 +68,7 @@ pub async fn ask_model(
         request = make_request(run, config, plan);
     }
     let scopes = request.scopes();
-    let first = config.router(run.host()).first_choice(&chain, &request)?;
+    let first = config.router(run.host()).first_choice(&chain, &request, &scopes)?;
     run.emit(Event::StepStart { step: plan.step, model: first.id().to_owned() });
 
     let started = run.host().date();

@@ -54,6 +54,9 @@ impl<'a> Reshaper<'a> {
         let mut request = self.request.clone();
         let mut drops_content = false;
         for (index, message) in request.messages.iter_mut().enumerate() {
+            if self.changes.is_empty() && !message.has_stand_in() {
+                continue;
+            }
             if let Some(stand_in) = self.stand_in(index, message) {
                 drops_content |= stand_in.drops_content;
                 *message = stand_in.message;

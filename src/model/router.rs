@@ -61,9 +61,14 @@ impl<'a> Router<'a> {
         Ok(cleared)
     }
 
-    /// The model that [`Router::chat`] will try first.
-    pub fn first_choice(self, chain: &'a [Rc<Model>], request: &ChatRequest) -> Result<&'a Model> {
-        let models = Self::cleared(chain, &request.scopes())?;
+    /// The model that [`Router::chat`] will try first. `scopes` are those of `request`.
+    pub fn first_choice(
+        self,
+        chain: &'a [Rc<Model>],
+        request: &ChatRequest,
+        scopes: &Scopes,
+    ) -> Result<&'a Model> {
+        let models = Self::cleared(chain, scopes)?;
         let takes_all =
             |model: &&&Model| !Reshaper::new(model, request, &**self.host).fitted().drops_content();
         let whole = if models.len() > 1 { models.iter().find(takes_all) } else { None };

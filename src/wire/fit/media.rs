@@ -1,16 +1,34 @@
 //! Gives each file its true type and its place, or a note where the model cannot take it.
 
 use crate::event::{Warning, WarningCode};
+use crate::json::excerpt;
 use crate::message::{Content, Media, MediaSource, Part, Role, SharedMessage};
 use crate::wire::Compat;
 use crate::wire::body::text_of;
 
-pub fn fit_files(messages: &mut [SharedMessage], compat: &Compat, warnings: &mut Vec<Warning>) {
-    for message in messages {
+/// Of a file in a note, in characters.
+const LONGEST_NAME: usize = 200;
+
+pub fn fit(
+    mut messages: Vec<SharedMessage>,
+    compat: &Compat,
+    warnings: &mut Vec<Warning>,
+) -> Vec<SharedMessage> {
+    if !has_parts(&messages) {
+        return messages;
+    }
+    for message in &mut messages {
         if let Some(fitted) = message.replacing_files(&mut |media| fit_file(media, compat, warnings)) {
             *message = fitted;
         }
     }
+    move_out_of_results(messages, compat)
+}
+
+/// Not inlined, since a loop over a long history would have the JIT compiler optimise all of its caller.
+#[inline(never)]
+fn has_parts(messages: &[SharedMessage]) -> bool {
+    messages.iter().any(|message| matches!(message.content(), Some(Content::Parts(_))))
 }
 
 /// `None` if the file goes as it is.
@@ -35,7 +53,7 @@ fn fit_file(media: &Media, compat: &Compat, warnings: &mut Vec<Warning>) -> Opti
 
 /// What the model reads in the place of a file.
 pub fn file_note(media: &Media, problem: &str) -> Part {
-    Part::Text(format!("[The attached file {} {problem}]", media.file_name()))
+    Part::Text(format!("[The attached file {} {problem}]", excerpt(&media.file_name(), LONGEST_NAME)))
 }
 
 /// The first half of its type. Any that is not listed here counts as `application`.
@@ -56,7 +74,7 @@ fn is_taken(media: &Media, types: &[String]) -> bool {
 }
 
 /// Files that a result cannot hold follow their step's last result, as a message of the user's.
-pub fn move_out_of_results(messages: Vec<SharedMessage>, compat: &Compat) -> Vec<SharedMessage> {
+fn move_out_of_results(messages: Vec<SharedMessage>, compat: &Compat) -> Vec<SharedMessage> {
     let mut fitted = Vec::with_capacity(messages.len());
     let mut moved = Vec::new();
     let mut messages = messages.into_iter().peekable();

@@ -42,8 +42,7 @@ impl FittedRequest {
         settings::fit(&mut request, &compat, endpoint, &mut warnings);
 
         let mut messages = std::mem::take(&mut request.messages);
-        media::fit_files(&mut messages, &compat, &mut warnings);
-        messages = media::move_out_of_results(messages, &compat);
+        messages = media::fit(messages, &compat, &mut warnings);
         messages = calls::fit(messages, &compat);
         request.messages = roles::fit(messages, &compat, request.continues_reply);
         Self { request, compat, has_think_tags, is_reasoning_unwanted, warnings: RefCell::new(warnings) }
