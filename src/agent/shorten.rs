@@ -1,9 +1,7 @@
 //! Shortens what the model sees of long messages, when a request overflows and folding cannot help.
 
 use crate::history::unfold_hint;
-use crate::message::{
-    Assistant, Content, Message, Part, Role, SharedMessage, StandIn, estimate_media, split_chars,
-};
+use crate::message::{Assistant, Message, Role, SharedMessage, estimate_media, split_chars};
 use crate::wire::file_note;
 
 /// In characters. Shorter messages are not what fills a window.
@@ -21,23 +19,28 @@ pub struct Shortener {
     has_unfold_tool: bool,
     /// In characters.
     limit: Option<u64>,
+    /// The messages that `apply` last replaced, each with its stand-in.
+    replaced: Vec<(SharedMessage, SharedMessage)>,
 }
 
 impl Shortener {
     /// `model` is the key of the first model of the step's chain.
     pub fn new(model: u64, has_unfold_tool: bool) -> Self {
-        Self { reader: !model, has_unfold_tool, limit: None }
+        Self { reader: !model, has_unfold_tool, limit: None, replaced: Vec::new() }
     }
 
     /// Replaces each message that is too long, or was in an earlier step. Returns whether there is any.
-    pub fn apply(&self, messages: &mut [SharedMessage]) -> bool {
-        let stand_ins = self.stand_ins(messages);
-        for (index, stand_in) in &stand_ins {
-            if let Some(message) = messages.get_mut(*index) {
-                *message = stand_in.message.clone();
+    pub fn apply(&mut self, messages: &mut [SharedMessage]) -> bool {
+        let stand_ins: Vec<_> = shortenable(messages)
+            .filter_map(|(index, message)| Some((index, self.stand_in(message)?)))
+            .collect();
+        self.replaced.clear();
+        for (index, stand_in) in stand_ins {
+            if let Some(message) = messages.get_mut(index) {
+                self.replaced.push((std::mem::replace(message, stand_in.clone()), stand_in));
             }
         }
-        !stand_ins.is_empty()
+        !self.replaced.is_empty()
     }
 
     /// Lowers the limit below the longest of the messages that were `sent`. Returns whether it could.
@@ -49,25 +52,16 @@ impl Shortener {
     }
 
     /// Call when the request was answered, so that later steps do not overflow first.
-    pub fn remember(&self, originals: &[SharedMessage]) {
-        for (index, stand_in) in self.stand_ins(originals) {
-            originals.get(index).into_iter().for_each(|message| message.keep_stand_in(stand_in.clone()));
+    pub fn remember(self) {
+        for (original, stand_in) in self.replaced {
+            original.keep_stand_in(self.reader, stand_in);
         }
     }
 
-    fn stand_ins(&self, originals: &[SharedMessage]) -> Vec<(usize, StandIn)> {
-        let mut stand_ins = Vec::new();
-        for (index, original) in shortenable(originals) {
-            let known = original.stand_in(self.reader);
-            let shown = known.as_ref().map_or(original, |known| &known.message);
-            let shortened = self.limit.filter(|&limit| length(shown) > limit).map(|limit| StandIn {
-                reader: self.reader,
-                message: self.shortened(original, limit),
-                drops_content: true,
-            });
-            stand_ins.extend(shortened.or(known).map(|stand_in| (index, stand_in)));
-        }
-        stand_ins
+    fn stand_in(&self, original: &SharedMessage) -> Option<SharedMessage> {
+        let known = original.stand_in(self.reader);
+        let limit = self.limit.filter(|&limit| length(known.as_ref().unwrap_or(original)) > limit);
+        limit.map(|limit| self.shortened(original, limit)).or(known)
     }
 
     fn shortened(&self, message: &SharedMessage, limit: u64) -> SharedMessage {
@@ -119,8 +113,7 @@ pub fn shortened(message: &Message, limit: u64, has_unfold_tool: bool) -> Option
     let content = message.content()?;
     let hint = message.result().filter(|_| has_unfold_tool).map(|result| unfold_hint(&result.call_id));
     let text = cut(&content.text(), limit, &hint.unwrap_or_default())?;
-    let files = content.media().cloned().map(Part::Media);
-    Some(message.with_content(Content::of_parts(std::iter::once(Part::Text(text)).chain(files).collect())))
+    Some(message.with_content(content.with_text(text)))
 }
 
 fn cut(text: &str, limit: u64, hint: &str) -> Option<String> {

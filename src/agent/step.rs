@@ -122,7 +122,7 @@ async fn ask_until_it_fits<'a>(
         let error = match ask_until_valid(run, config, chain, sent.clone()).await {
             Err(error) if error.code() == Code::ContextOverflow => error,
             Ok(Some(valid)) => {
-                shortener.remember(&request.messages);
+                shortener.remember();
                 return Ok(Some(valid));
             }
             other => return other,

@@ -57,6 +57,13 @@ impl Content {
         if content.media().next().is_some() { content } else { Self::Text(content.text().into_owned()) }
     }
 
+    /// The same files, after another text.
+    pub(crate) fn with_text(&self, text: String) -> Self {
+        Self::of_parts(
+            std::iter::once(Part::Text(text)).chain(self.media().cloned().map(Part::Media)).collect(),
+        )
+    }
+
     pub(crate) fn followed_by(&self, other: &Self) -> Self {
         if self.media().next().is_none() && other.media().next().is_none() {
             return Self::Text(format!("{}\n\n{}", self.text(), other.text()));

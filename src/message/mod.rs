@@ -20,7 +20,6 @@ pub use json_text::JsonText;
 pub use plain_text::{plain_text, split_chars};
 pub use read::{ContentJson, MessageJson};
 pub use shared::SharedMessage;
-pub use stand_in::StandIn;
 pub use tool_call::{MAX_CALLS, ToolCall};
 pub use tool_output::ToolOutput;
 pub use write::Form;

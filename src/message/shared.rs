@@ -5,7 +5,8 @@ use std::fmt;
 use std::ops::Deref;
 use std::rc::Rc;
 
-use super::{Message, StandIn};
+use super::Message;
+use super::stand_in::StandIn;
 use crate::json::{Encode, Writer, fingerprint};
 
 /// A [`Message`] that is in a history. It no longer changes, and is cheap to clone.

@@ -6,29 +6,28 @@ use super::{Content, Media, Message, Part, Role, SharedMessage, ToolResult};
 const MAX_READERS: usize = 4;
 
 /// What was sent in a message's place after a refusal, and was then taken. It is never stored.
-#[derive(Clone)]
-pub struct StandIn {
+pub(super) struct StandIn {
     /// Who refused the original.
-    pub reader: u64,
-    pub message: SharedMessage,
-    /// Whether the reader misses some of what the message says.
-    pub drops_content: bool,
+    reader: u64,
+    message: SharedMessage,
 }
 
 impl SharedMessage {
-    pub(crate) fn stand_in(&self, reader: u64) -> Option<StandIn> {
-        self.with_stand_ins(|known| known.as_ref()?.iter().find(|it| it.reader == reader).cloned())
+    pub(crate) fn stand_in(&self, reader: u64) -> Option<Self> {
+        self.with_stand_ins(|known| {
+            Some(known.as_ref()?.iter().find(|it| it.reader == reader)?.message.clone())
+        })
     }
 
     pub(crate) fn has_stand_in(&self) -> bool {
         self.with_stand_ins(|known| known.is_some())
     }
 
-    pub(crate) fn keep_stand_in(&self, stand_in: StandIn) {
+    pub(crate) fn keep_stand_in(&self, reader: u64, message: Self) {
         self.with_stand_ins(|known| {
             let known = known.get_or_insert_default();
-            known.retain(|other| other.reader != stand_in.reader);
-            known.insert(0, stand_in);
+            known.retain(|other| other.reader != reader);
+            known.insert(0, StandIn { reader, message });
             known.truncate(MAX_READERS);
         });
     }
@@ -46,6 +45,10 @@ impl Message {
             Role::User(content) | Role::Tool(ToolResult { content, .. }) => Some(content),
             Role::System(_) | Role::Assistant(_) => None,
         }
+    }
+
+    pub(crate) fn has_files(&self) -> bool {
+        self.content().is_some_and(|content| content.media().next().is_some())
     }
 
     /// As [`Message::with_role`], for a user's message or a result.

@@ -7,7 +7,7 @@ use crate::error::Error;
 use crate::event::{Warning, WarningCode};
 use crate::host::Host;
 use crate::json;
-use crate::message::{Assistant, Role, SharedMessage, StandIn};
+use crate::message::{Assistant, Role, SharedMessage};
 use crate::wire::{ChatRequest, Effort, FittedRequest, Refusal, Remedy, file_note};
 
 /// For one request to one model.
@@ -58,8 +58,9 @@ impl<'a> Reshaper<'a> {
                 continue;
             }
             if let Some(stand_in) = self.stand_in(index, message) {
-                drops_content |= stand_in.drops_content;
-                *message = stand_in.message;
+                // A reply loses only its native data, and any other message a file.
+                drops_content |= stand_in.assistant().is_none();
+                *message = stand_in;
             }
         }
         let learned = self.changes.iter().filter_map(|change| change.kind.fields());
@@ -117,24 +118,22 @@ impl<'a> Reshaper<'a> {
         }
         if self.changes.iter().any(|change| change.kind.fields().is_none()) {
             for (index, message) in self.request.messages.iter().enumerate() {
-                self.stand_in(index, message)
-                    .into_iter()
-                    .for_each(|stand_in| message.keep_stand_in(stand_in));
+                if let Some(stand_in) = self.stand_in(index, message) {
+                    message.keep_stand_in(self.model.key(), stand_in);
+                }
             }
         }
     }
 
     /// With no status, it is an adapter itself that finds fault, and the caller can still mend what it has just given.
     fn is_about_new_input(&self, error: &Error) -> bool {
-        let last = self.request.messages.last().and_then(|message| message.content());
-        let has_new_file = last.is_some_and(|content| content.media().next().is_some());
+        let has_new_file = self.request.messages.last().is_some_and(|message| message.has_files());
         has_new_file && error.status().is_none() && matches!(self.model.transport, Transport::Custom(_))
     }
 
-    fn stand_in(&self, index: usize, original: &SharedMessage) -> Option<StandIn> {
-        let reader = self.model.key();
-        let known = original.stand_in(reader);
-        let message = known.as_ref().map_or(original, |known| &known.message);
+    fn stand_in(&self, index: usize, original: &SharedMessage) -> Option<SharedMessage> {
+        let known = original.stand_in(self.model.key());
+        let message = known.as_ref().unwrap_or(original);
         let changed = match message.assistant() {
             _ if self.changes.is_empty() => None,
             Some(reply) if reply.native.is_some() && self.is_without_native() => {
@@ -149,8 +148,7 @@ impl<'a> Reshaper<'a> {
                 })
             }
         };
-        let drops_content = original.assistant().is_none();
-        changed.map(|message| StandIn { reader, message, drops_content }).or(known)
+        changed.or(known)
     }
 
     fn is_without_native(&self) -> bool {
@@ -182,9 +180,8 @@ impl<'a> Reshaper<'a> {
     }
 
     fn without_files(&self, remedy: Remedy, refusal: &Refusal, sent: &FittedRequest) -> Vec<ChangeKind> {
-        let shown = |message: &SharedMessage| {
-            message.stand_in(self.model.key()).map_or_else(|| message.clone(), |known| known.message)
-        };
+        let shown =
+            |message: &SharedMessage| message.stand_in(self.model.key()).unwrap_or_else(|| message.clone());
         let messages: Vec<_> = self.request.messages.iter().map(shown).collect();
         let suspects = Suspects::among(&messages);
         // The last attempt takes no chances, or the next request would fail in the same way.

@@ -71,7 +71,9 @@ impl<'a> Router<'a> {
         let models = Self::cleared(chain, scopes)?;
         let takes_all =
             |model: &&&Model| !Reshaper::new(model, request, &**self.host).fitted().drops_content();
-        let whole = if models.len() > 1 { models.iter().find(takes_all) } else { None };
+        // Only a file can be dropped, so without one there is nothing to fit.
+        let whole =
+            if models.len() > 1 && request.has_files() { models.iter().find(takes_all) } else { None };
         whole.or(models.first()).copied().ok_or_else(no_model)
     }
 

@@ -72,6 +72,12 @@ impl ChatRequest {
             .field("reasoning", self.generation.reasoning.map(Effort::name));
     }
 
+    /// Not inlined, since a loop over a long history would have the JIT compiler optimise all of its caller.
+    #[inline(never)]
+    pub(crate) fn has_files(&self) -> bool {
+        self.messages.iter().any(|message| message.has_files())
+    }
+
     /// Every label in the request.
     pub(crate) fn scopes(&self) -> Scopes {
         let mut scopes = self.run_scopes.clone();

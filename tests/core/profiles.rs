@@ -38,11 +38,11 @@ fn ask(base: &str, model: &str, options: Value) -> Sent {
     sent(json!({ "baseURL": base, "model": model }), options, json!("Go"))
 }
 
-fn over(protocol: &str) -> Value {
+pub fn over(protocol: &str) -> Value {
     json!({ "protocol": protocol })
 }
 
-fn tools() -> Value {
+pub fn tools() -> Value {
     json!({ "tools": [{ "name": "look", "parameters": { "json": r#"{"type":"object"}"# } }] })
 }
 

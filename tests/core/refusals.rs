@@ -5,16 +5,13 @@ use serde_json::{Value, json};
 
 use crate::context::{answer, asking, user};
 use crate::hand_off::refusal;
+use crate::profiles;
 use crate::sim::{Response, World, with};
 
 const OPENAI: &str = "https://api.openai.com/v1";
 
 fn sent_with_history(config: Value, options: Value, history: Value) -> Value {
-    let world = World::new();
-    let provider = world.provider(vec![refusal()]);
-    let agent = json!({ "model": provider.model_with(config), "tools": [world.tool("look")] });
-    world.run(with(agent, options), history);
-    provider.body(0)
+    profiles::sent(config, with(profiles::tools(), options), history).body
 }
 
 fn sent(protocol: &str, model: &str, options: Value) -> Value {

@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 
 use crate::hand_off::{objects, refusal};
 use crate::outside_data::{folder, read_json};
+use crate::profiles::over;
 use crate::sim::{Provider, Response, Run, World, say, with};
 
 const OUTPUT: &str = r#"{"type":"object"}"#;
@@ -18,10 +19,6 @@ fn play(config: Value, options: Value, response: Response) -> (Run, Provider) {
     let run = world.run(agent.clone(), "Go");
     world.start(agent, "More", &run.context).finish();
     (run, provider)
-}
-
-fn over(protocol: &str) -> Value {
-    json!({ "protocol": protocol })
 }
 
 /// The body of the request that follows `response`.

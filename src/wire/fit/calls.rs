@@ -1,6 +1,6 @@
 //! Gives earlier calls and their results a form that the model's chat template takes.
 
-use crate::message::{Assistant, Content, Part, Role, SharedMessage, plain_text};
+use crate::message::{Assistant, Role, SharedMessage, plain_text};
 use crate::wire::Compat;
 use crate::wire::body::legal_id;
 use crate::wire::compat::CallIds;
@@ -23,10 +23,7 @@ fn tell_in_words(message: &mut SharedMessage) {
             let text = text.strip_prefix("Assistant: ").unwrap_or(&text).to_owned();
             Role::Assistant(Assistant { text, ..Assistant::default() })
         }
-        Role::Tool(result) => {
-            let files = result.content.media().cloned().map(Part::Media);
-            Role::User(Content::of_parts(std::iter::once(Part::Text(text())).chain(files).collect()))
-        }
+        Role::Tool(result) => Role::User(result.content.with_text(text())),
         _ => return,
     };
     *message = message.with_role(role);

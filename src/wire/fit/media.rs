@@ -14,21 +14,12 @@ pub fn fit(
     compat: &Compat,
     warnings: &mut Vec<Warning>,
 ) -> Vec<SharedMessage> {
-    if !has_parts(&messages) {
-        return messages;
-    }
     for message in &mut messages {
         if let Some(fitted) = message.replacing_files(&mut |media| fit_file(media, compat, warnings)) {
             *message = fitted;
         }
     }
     move_out_of_results(messages, compat)
-}
-
-/// Not inlined, since a loop over a long history would have the JIT compiler optimise all of its caller.
-#[inline(never)]
-fn has_parts(messages: &[SharedMessage]) -> bool {
-    messages.iter().any(|message| matches!(message.content(), Some(Content::Parts(_))))
 }
 
 /// `None` if the file goes as it is.

@@ -41,8 +41,11 @@ impl FittedRequest {
         output::fit_tools(&mut request, &compat, &mut warnings);
         settings::fit(&mut request, &compat, endpoint, &mut warnings);
 
+        let has_files = request.has_files();
         let mut messages = std::mem::take(&mut request.messages);
-        messages = media::fit(messages, &compat, &mut warnings);
+        if has_files {
+            messages = media::fit(messages, &compat, &mut warnings);
+        }
         messages = calls::fit(messages, &compat);
         request.messages = roles::fit(messages, &compat, request.continues_reply);
         Self { request, compat, has_think_tags, is_reasoning_unwanted, warnings: RefCell::new(warnings) }

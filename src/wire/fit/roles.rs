@@ -1,6 +1,6 @@
 //! Puts messages in an order of roles that the model takes. No word of them is lost.
 
-use crate::message::{Assistant, Content, Message, Role, SharedMessage, ToolResult};
+use crate::message::{Assistant, Content, Message, Role, SharedMessage};
 use crate::wire::Compat;
 use crate::wire::body::is_blank;
 use crate::wire::compat::SystemMessages;
@@ -41,15 +41,10 @@ fn is_system(message: &Message) -> bool {
 }
 
 fn fill_if_blank(message: &mut SharedMessage, compat: &Compat) {
-    let filler = || Content::Text(BLANK.to_owned());
-    let role = match &message.role {
-        Role::User(content) if !compat.blank_messages && is_blank(content) => Role::User(filler()),
-        Role::Tool(result) if !compat.blank_results && is_blank(&result.content) => {
-            Role::Tool(ToolResult { content: filler(), ..result.clone() })
-        }
-        _ => return,
-    };
-    *message = message.with_role(role);
+    let may_be_blank = if message.result().is_some() { compat.blank_results } else { compat.blank_messages };
+    if !may_be_blank && message.content().is_some_and(is_blank) {
+        *message = message.with_content(Content::Text(BLANK.to_owned()));
+    }
 }
 
 /// Makes one first message of them all, which is the user's where the model has no system role.

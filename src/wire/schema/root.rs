@@ -2,6 +2,7 @@
 
 use crate::json::schema::resolve;
 use crate::json::{self, Document, Json, Writer};
+use crate::wire::layout::pick;
 
 const COMBINATORS: [&str; 4] = ["anyOf", "oneOf", "allOf", "not"];
 const COPY: &str = "rootCombinators";
@@ -12,14 +13,10 @@ const LEVELS: usize = 2;
 pub fn without_combinators(schema: &str) -> String {
     let document = Document::trusted(schema);
     let root = document.root();
-    if !COMBINATORS.iter().any(|key| root.get(key).is_set()) {
+    let combinators = pick(root, &COMBINATORS);
+    if combinators.is_empty() {
         return schema.to_owned();
     }
-    let combinators = json::object(|out| {
-        for key in COMBINATORS {
-            out.field(key, root.get(key));
-        }
-    });
     let flat = json::object(|out| {
         for (key, value) in root.members() {
             if !COMBINATORS.contains(&key.escaped()) && !key.is("properties") && !key.is("description") {
