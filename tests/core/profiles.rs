@@ -208,6 +208,27 @@ fn only_workers_ai_gets_an_empty_text_beside_calls() {
 }
 
 #[test]
+fn workers_ai_is_known_by_its_host_too() {
+    let config = json!({ "baseURL": "https://api.cloudflare.com/client/v4/accounts/a/ai/v1" });
+    assert_eq!(sent(config, json!({}), after_result(json!("x"), false)).body["messages"][1]["content"], "");
+}
+
+#[test]
+fn local_servers_get_an_image_and_a_note_for_a_document() {
+    let input = json!([file("image/png", "AAAA"), file("application/pdf", "BBBB")]);
+    for config in [
+        json!({ "baseURL": "http://localhost:11434/v1" }),
+        json!({ "compat": { "profile": "vllm" } }),
+        json!({ "compat": { "profile": "llama.cpp" } }),
+    ] {
+        let Sent { body, warnings, .. } = sent(config, json!({}), input.clone());
+        let parts = &body["messages"][0]["content"];
+        assert_eq!([&parts[0]["type"], &parts[1]["type"]], ["image_url", "text"]);
+        assert!(warnings[0].starts_with("content_dropped"));
+    }
+}
+
+#[test]
 fn a_schema_that_the_server_cannot_take_is_in_the_prompt() {
     let output =
         json!({ "system": "Be brief.", "output": { "json": r#"{"type":"object","required":["sum"]}"# } });
