@@ -14,10 +14,17 @@ export async function sizesPart({ contenders }) {
 async function bundleTable(contenders) {
   const rows = [];
   for (const name of contenders) {
-    const code = await readFile(await bundleContender(name, "openai-compat", "browser"));
-    rows.push([CONTENDERS[name].title, kilobytes(code.length), kilobytes(gzippedSize(code))]);
+    const { title, allProtocols } = CONTENDERS[name];
+    const one = await bundleOf(name, "openai-compat");
+    const four = allProtocols ? kilobytes(gzippedSize(await bundleOf(name, "all-protocols"))) : "";
+    rows.push([title, kilobytes(one.length), kilobytes(gzippedSize(one)), four]);
   }
-  return table(["An agent with one tool", "Minified", "Gzipped"], rows);
+  const columns = ["One protocol, minified", "One protocol, gzipped", "Four protocols, gzipped"];
+  return table(["An agent with one tool", ...columns], rows);
+}
+
+async function bundleOf(name, protocol) {
+  return readFile(await bundleContender(name, protocol, "browser"));
 }
 
 async function entryTable() {
