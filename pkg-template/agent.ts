@@ -13,14 +13,17 @@ import type { AgentOptions, Answers, RunOptions } from "./types/options.js";
 import type { Infer, Schema } from "./types/schemas.js";
 import type { Tool } from "./types/tools.js";
 
-/** A model with its tools and settings. It keeps no history, so any number of runs can share it. */
+/**
+ * A model together with its tools and settings. An agent keeps no history, so you can create it once and use
+ * it for any number of conversations.
+ */
 export class Agent<Deps = unknown, const Output extends Schema | undefined = Schema | undefined> {
   readonly name: string | undefined;
-  /** Only carries the type of the output. */
+  /** Exists only for type inference. It has no value. */
   declare readonly "~output"?: [Output];
   readonly #definition: Definition;
 
-  /** Throws `invalid_config`, naming the field. */
+  /** Throws `invalid_config` if an option is wrong or unknown. The message names the option. */
   constructor(options: AgentOptions<Deps, Output>) {
     this.#definition = define(optionsSpec(options));
     this.name = options?.name;
@@ -29,7 +32,12 @@ export class Agent<Deps = unknown, const Output extends Schema | undefined = Sch
     enter(core(), (instance) => instance.checkProgram(table, json, options?.models !== undefined));
   }
 
-  /** Never throws: a failure arrives through the `Run`. */
+  /**
+   * Starts a run and returns at once. `await agent.run(…)` does not wait for the answer. Write
+   * `await agent.run(…).result`, or read the events with `for await`.
+   *
+   * This method never throws. If the run fails, `result` rejects and the `for await` loop throws.
+   */
   run<const RunOutput extends Schema | undefined = Output>(
     input: string | Part[] | Message[],
     options?: RunOptions<Deps, RunOutput>,
@@ -43,8 +51,11 @@ export class Agent<Deps = unknown, const Output extends Schema | undefined = Sch
   }
 
   /**
-   * Goes on with a context that does not end in a final answer. After a pause or a crash, the scopes, limits,
-   * steps and spend come from the context: pass the rest again.
+   * Continues a run that was paused, aborted, stopped by a limit, failed, or was interrupted by a crash. Like
+   * `run`, it returns at once.
+   *
+   * After a pause or a crash, the run keeps its scopes, `maxSteps` and budget. Pass any other run options
+   * again, such as `deps` and `hooks`.
    */
   resume<const RunOutput extends Schema | undefined = Output>(
     context: AgentContext,
@@ -57,12 +68,18 @@ export class Agent<Deps = unknown, const Output extends Schema | undefined = Sch
     return new AgentRun(describe, withContext(context, options)) as Run<Infer<RunOutput>>;
   }
 
-  /** A tool that takes `{ input: string }` and runs this agent on it. Its caller's model sees only the answer. */
+  /**
+   * Returns a tool that runs this agent as a sub-agent. The sub-agent sees only the tool's `input`, and the
+   * calling model sees only the sub-agent's answer.
+   */
   asTool(options: AsToolOptions): Tool<{ input: string }> {
     return childTool(this, options);
   }
 
-  /** One vector for each text, in order, and all from one model. An abort rejects with the signal's reason. */
+  /**
+   * Returns one embedding for each text, in order. The model is `roles.embed`, or else `model`. If `signal`
+   * aborts, the promise rejects with the signal's reason.
+   */
   embed(texts: readonly string[], options?: EmbedOptions): Promise<Float32Array[]> {
     return embed(this.#definition, texts, options);
   }

@@ -10,30 +10,34 @@ import type { Message, Usage } from "./types/messages.js";
 import type { Pending } from "./types/pending.js";
 import type { Store } from "./types/store.js";
 
-/** A point in a context's history. It never changes. */
+/** A point in a conversation that you can return to with `restore`. It never changes. */
 export interface ContextSnapshot {
   readonly id: string;
-  /** A fresh copy at each reading. */
+  /** The messages up to this point. Each access returns a new copy. */
   readonly messages: Message[];
 }
 
-/** A message, a step with its results, or a fold, in the tree that `nodes` gives. */
+/** One node of a conversation's tree, as returned by `context.nodes()`. */
 export interface ContextNode {
-  /** Restoring to a step brings its results. */
+  /** Pass it to `restore` to go back to this node. Restoring to a step includes its tool results. */
   id: string;
-  /** A child's first node hangs from the step that called it. */
+  /** The previous node. For the first node of a sub-agent, it is the step that called the sub-agent. */
   parentId?: string;
+  /** A `"step"` is a model's reply together with the results of its calls. */
   kind: "message" | "step" | "fold";
+  /** The node's messages as the model sees them, so a shortened result is shortened here too. */
   messages: Message[];
+  /** The summary of a fold. */
   summary?: string;
   /** The id of the model that wrote a step. */
   model?: string;
   /** The name of the sub-agent or the workflow step that the node belongs to. */
   child?: string;
-  /** Whether it is on the current branch. */
+  /** Whether the node is on the current branch. */
   onBranch: boolean;
+  /** The usage of the node's own request, and of failed attempts and summaries just before it. */
   usage: Usage;
-  /** In milliseconds since 1970. */
+  /** When the node started, in milliseconds since 1970. */
   startedAt: number;
   durationMs: number;
 }
@@ -44,8 +48,10 @@ const snapshots = new WeakMap<ContextSnapshot, HeldContext>();
 const DISPOSE: typeof Symbol.dispose = Symbol.dispose ?? (Symbol.for("Symbol.dispose") as never);
 
 /**
- * A conversation's history. It has one run at a time: during a run, reading works, and a write fails with
- * `context_busy`. All that goes in or comes out is copied.
+ * The history of one conversation. Pass the same context to each run of that conversation.
+ *
+ * Only one run can use a context at a time. During a run you can read or fork the context, but changing it
+ * throws `context_busy`. Messages are copied on their way in and out.
  */
 export class AgentContext {
   #held = new HeldContext();
@@ -54,56 +60,65 @@ export class AgentContext {
   #runningAt: string | undefined;
   #saving: Promise<unknown> = Promise.resolve();
 
+  /** Creates a conversation in memory. For one that is saved in a store, use `AgentContext.open`. */
   constructor(messages?: readonly Message[]) {
     if (messages === undefined) return;
     const json = encode(messages, "invalid_input");
     this.#held.use((context) => context.addAll(json));
   }
 
-  /** What the model sees now. */
+  /** The messages that the model sees now: the current branch, with any folds applied. */
   get messages(): Message[] {
     return readMessages(this.#held);
   }
 
-  /** Summed over this branch. */
+  /** The total usage of the current branch, including sub-agents and summaries. */
   get usage(): Usage {
     return JSON.parse(this.#held.use((context) => context.usage()));
   }
 
-  /** The union over `messages`. */
+  /** All the scopes on `messages`. */
   get scopes(): string[] {
     return JSON.parse(this.#held.use((context) => context.scopes()));
   }
 
-  /** The calls that wait for a decision or a result, in sub-agents and workflow steps too. */
+  /**
+   * The calls that are waiting for an approval or a result, including those of sub-agents and workflow steps.
+   */
   get pending(): Pending[] {
     return JSON.parse(this.#held.use((context) => context.pending()));
   }
 
-  /** Whether the last run neither ended nor paused, and is not known to be running. `resume` continues it. */
+  /**
+   * Whether a crash or a reload interrupted the last run. Call `agent.resume(context)` to continue it. This
+   * is `false` for a run that is paused, or that is known to be running elsewhere.
+   */
   get interrupted(): boolean {
     return this.#held.use((context) => context.interrupted() && context.head() !== this.#runningAt);
   }
 
-  /** Any message but a result closes the calls that still wait for one. */
+  /**
+   * Adds a message without calling a model. Unless it is a tool result, any calls that are still waiting are
+   * closed with an error result.
+   */
   add(message: Message): void {
     const json = encode(message, "invalid_input");
     this.#held.use((context) => context.add(json));
   }
 
-  /** Takes constant time. */
+  /** Marks the current point, so that you can `restore` it later. Nothing is copied. */
   snapshot(): ContextSnapshot {
     return snapshotOf(this.#held.fork());
   }
 
-  /** Goes back or forth to a snapshot or a node, in constant time. The branch that is left is kept. */
+  /** Moves to a snapshot, or to the id of a snapshot or a node. The branch that you leave is kept. */
   restore(to: ContextSnapshot | string): void {
     const id = typeof to === "string" ? to : to?.id;
     if (typeof id !== "string") throw new AgentError("invalid_input", "restore takes a snapshot or an id");
     this.#held.use((context) => context.restore(id));
   }
 
-  /** The tip of every branch, oldest first. */
+  /** Returns the end of every branch, oldest first. */
   branches(): ContextSnapshot[] {
     const tips: string[] = JSON.parse(this.#held.use((context) => context.tips()));
     return tips.map((id) => {
@@ -113,12 +128,12 @@ export class AgentContext {
     });
   }
 
-  /** An independent copy of the whole tree, in constant time. It is not stored. */
+  /** Returns an independent copy of the conversation, in constant time. The copy has no store. */
   fork(): AgentContext {
     return AgentContext.#holding(this.#held.fork());
   }
 
-  /** Appends what `other` has and this branch lacks. Repeated, it adds nothing. */
+  /** Appends the messages that `other` has and this branch lacks. Merging twice adds nothing more. */
   merge(other: AgentContext | ContextSnapshot): void {
     const source = other instanceof AgentContext ? other.#held : snapshots.get(other);
     if (!source) throw new AgentError("invalid_input", "merge takes a context or a snapshot");
@@ -126,30 +141,39 @@ export class AgentContext {
     this.#held.use((context) => context.merge(handle));
   }
 
-  /** The whole tree, oldest first. */
+  /** Returns the nodes of every branch, oldest first. */
   nodes(): ContextNode[] {
     return JSON.parse(this.#held.use((context) => context.nodes()));
   }
 
-  /** The originals behind a fold's id, or the call id of a shortened result or a sub-agent. */
+  /**
+   * Returns messages that the model does not see. Pass the id of a fold, the call id of a shortened result or
+   * of a sub-agent, or the id of a `child` event.
+   */
   unfold(id: string): Message[] {
     const text = String(id);
     return JSON.parse(this.#held.use((context) => context.unfold(text)));
   }
 
-  /** The whole tree, versioned. */
+  /** Returns the whole conversation, with every branch, as JSON that `fromJSON` can read. */
   toJSON(): unknown {
     return JSON.parse(new TextDecoder().decode(this.#held.use((context) => context.dump())));
   }
 
-  /** Takes what `toJSON` gave, or its text. Throws `invalid_input` if that is damaged or of a newer version. */
+  /**
+   * Restores a conversation from the value that `toJSON` returned, or from its JSON text. Throws
+   * `invalid_input` if the data is damaged or was written by a newer release.
+   */
   static fromJSON(json: unknown): AgentContext {
     // `trim` drops a byte order mark too.
     const text = typeof json === "string" ? json.trim() : encode(json, "invalid_input");
     return AgentContext.#holding(HeldContext.fromJson(new TextEncoder().encode(text)));
   }
 
-  /** Loads the conversation, or starts it. Runs on it are durable. */
+  /**
+   * Loads the conversation `id` from a store, or starts a new one. Runs on this context save each step as it
+   * happens.
+   */
   static async open(store: Store, id: string): Promise<AgentContext> {
     return AgentContext.$open(new StoreLink(store, id));
   }
@@ -166,7 +190,10 @@ export class AgentContext {
     return opened;
   }
 
-  /** Stores what `add`, `restore` and `merge` did outside a run. Until it settles, a write is `context_busy`. */
+  /**
+   * Saves the changes that `add`, `restore` and `merge` made outside a run. Await it before you change the
+   * context again, or the change throws `context_busy`.
+   */
   save(): Promise<void> {
     const saved = this.#saving.then(() => this.#save());
     this.#saving = saved.catch(() => {});
@@ -213,7 +240,7 @@ export class AgentContext {
     return context;
   }
 
-  /** Frees the memory now instead of at garbage collection. Never required. */
+  /** Frees the context's memory now instead of at garbage collection. You can also use `using`. */
   [DISPOSE](): void {
     this.#held.dispose();
   }

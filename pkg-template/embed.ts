@@ -7,7 +7,7 @@ import { AgentError } from "./errors.js";
 import type { Scope } from "./types/messages.js";
 
 export interface EmbedOptions {
-  /** Labels on the texts, beside the agent's. */
+  /** Labels the texts, in addition to the agent's `scope`. */
   scope?: Scope;
   signal?: AbortSignal;
 }

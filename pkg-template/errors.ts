@@ -1,4 +1,4 @@
-/** What a program can branch on. A later release may add codes. */
+/** The cause of an `AgentError`. A later release may add codes, so give a `switch` a default. */
 export type ErrorCode =
   | "invalid_config"
   | "invalid_input"
@@ -30,7 +30,10 @@ export interface AgentErrorDetails {
   cause?: unknown;
 }
 
-/** Every failure that agentfold reports. An adapter may throw one to tell the router what it met. */
+/**
+ * The error that agentfold throws. Check `code` to find the cause. An adapter can throw one too, to control
+ * whether its request is retried.
+ */
 export class AgentError extends Error {
   override readonly name = "AgentError";
   readonly code: ErrorCode;
@@ -38,7 +41,7 @@ export class AgentError extends Error {
   readonly retryable: boolean;
   /** The provider's HTTP status. */
   declare readonly status?: number;
-  /** How long the provider asked to be left alone. */
+  /** How long the provider asked you to wait before the next request. */
   declare readonly retryAfterMs?: number;
   /** The id of the model that failed. */
   declare readonly model?: string;

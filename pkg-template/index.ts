@@ -31,7 +31,7 @@ export type {
   StreamChunk,
   ToolChoice,
 } from "./types/models.js";
-export type { AgentOptions, Answers, Hooks, RunOptions, StepChange } from "./types/options.js";
+export type { AgentOptions, Answers, Hooks, RunOptions, Settings, StepChange } from "./types/options.js";
 export type { Pending } from "./types/pending.js";
 export type { JsonSchema, Schema } from "./types/schemas.js";
 export type { Store } from "./types/store.js";

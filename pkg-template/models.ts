@@ -5,30 +5,36 @@ import { adapterSpec, configSpec } from "./bridge/models.js";
 import { type Definition, type Describe, Table } from "./bridge/table.js";
 import type { ModelAdapter, ModelConfig, ModelInfo, ModelTraits } from "./types/models.js";
 
-/** Models by id. Every agent that uses a registry shares its models' limits. */
+/** Holds models by id. All agents that use the same registry share its models' rate limits. */
 export class ModelRegistry {
   #specs: unknown[] = [];
   /** Of the models as they are now, once a run has asked for it. */
   #definition: Definition | undefined;
 
+  /** Adds a model under its `id`, or else under its `model` name. */
   register(config: ModelConfig): this {
     return this.#add(isObject(config) ? configSpec(config, {}) : config);
   }
 
+  /** Adds an adapter. Its scopes, limits and price are read from `traits`, not from the adapter. */
   registerAdapter(id: string, adapter: ModelAdapter, traits?: ModelTraits): this {
     return this.#add(adapterSpec(adapter, { ...traits, id }, {}));
   }
 
-  /** Throws `unknown_model`, naming the known ones. */
+  /** Describes one model. Throws `unknown_model` if the id is not registered. */
   get(id: string): ModelInfo {
     return listModels(this.#specs, String(id))[0] as ModelInfo;
   }
 
+  /** Describes all the registered models. */
   list(): ModelInfo[] {
     return listModels(this.#specs);
   }
 
-  /** Opens a connection to each model's server, and spends no tokens. `ok` is false if it or the key failed. */
+  /**
+   * Opens a connection to each model's server, so that the first run starts sooner. It spends no tokens. `ok`
+   * is false if the server could not be reached or refused the key.
+   */
   warmup(): Promise<{ id: string; ok: boolean; ms: number }[]> {
     return new Promise((resolve, reject) => {
       const table = new Table();

@@ -3,12 +3,12 @@ import type { Part } from "./types/messages.js";
 // A symbol, so that no JSON which a tool passes along can pose as an image.
 const BRAND = Symbol.for("agentfold.toolContent");
 
-/** What `toolContent` gives. A plain object of this shape is sent as JSON. */
+/** The value that `toolContent` returns. A plain object of the same shape is sent as JSON instead. */
 export interface ToolContent {
   readonly parts: Part[];
 }
 
-/** Returned from a tool, gives the model images or files instead of JSON. */
+/** Return this from a tool to send the model images or files instead of JSON. */
 export function toolContent(parts: Part[]): ToolContent {
   return { parts, [BRAND]: true } as ToolContent;
 }

@@ -5,24 +5,37 @@ import { AgentError } from "./errors.js";
 import type { InferArgs, Schema } from "./types/schemas.js";
 import type { Tool, ToolContext, ToolDefinition } from "./types/tools.js";
 
-/** Checks a tool, and infers its arguments' type from `parameters`. */
+/**
+ * Defines a tool that a model may call. The type of its arguments is inferred from `parameters`. Throws
+ * `invalid_config` if the definition is wrong.
+ */
 export function tool<const Parameters extends Schema, Deps = unknown>(
   definition: Omit<Tool, "parameters" | "execute" | "needsApproval"> & {
+    /**
+     * The schema of the arguments: a Standard Schema such as Zod's, a JSON Schema, or the shorthand
+     * `{ city: { type, description?, required? } }`.
+     */
     parameters: Parameters;
+    /** Pauses the run until you approve or deny the call. Pass a function to decide for each call. */
     needsApproval?: Tool<InferArgs<Parameters>, Deps>["needsApproval"];
     // A property and not a method, so that a function which wants more than the schema gives is refused.
+    /**
+     * Runs the tool, and returns the result for the model. If you leave it out, the run pauses until you pass
+     * the result to `resume`.
+     */
     execute?: (args: InferArgs<Parameters>, context: ToolContext<Deps>) => unknown;
   },
 ): Tool<InferArgs<Parameters>, Deps> {
   return checkedTool({ ...definition });
 }
 
-/** Tools by name. An agent that was given the registry sees what is registered later. */
+/** Holds tools by name. An agent that uses a registry also sees the tools that you register later. */
 export class ToolRegistry {
   readonly #tools = new Map<string, Tool>();
   /** Of the tools as they are now, once a run has asked for it. */
   #definition: Definition | undefined;
 
+  /** Adds a tool. Each name can be registered once. */
   register(tool: Tool): this {
     const { name } = definedTool(tool);
     if (this.#tools.has(name)) {
@@ -33,6 +46,7 @@ export class ToolRegistry {
     return this;
   }
 
+  /** Returns the tool with this name. */
   get(name: string): Tool {
     const found = this.#tools.get(name);
     if (found) return found;
@@ -40,6 +54,7 @@ export class ToolRegistry {
     throw new AgentError("invalid_input", `no tool is named "${name}"; registered: ${known}`);
   }
 
+  /** Returns the tools as they are described to a model. */
   list(): ToolDefinition[] {
     return Array.from(this.#tools.values(), (tool) => {
       const { name, description = "", parameters } = definedTool(tool);

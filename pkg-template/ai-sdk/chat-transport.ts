@@ -8,12 +8,12 @@ import type { RunOptions } from "../types/options.js";
 import type { Schema } from "../types/schemas.js";
 import { PageChat } from "./page-chat.js";
 
-/** It fits the AI SDK's `ChatTransport`, whose type of chunk is not repeated here. */
+/** The value that `chatTransport` returns. Pass it to `useChat` as `transport`. */
 export interface AgentTransport {
   sendMessages(request: {
     chatId: string;
     messages: { id: string }[];
-    abortSignal?: AbortSignal;
+    abortSignal?: AbortSignal | undefined;
   }): Promise<ReadableStream<never>>;
   reconnectToStream(): Promise<null>;
 }
@@ -21,7 +21,10 @@ export interface AgentTransport {
 /** The page holds the agent, so there is nothing to keep from it. */
 const SAME_PAGE: Disclosure = { failure: (error) => error, toolError: (text) => text };
 
-/** Runs the agent behind `useChat`, with no server. Each chat has a context of its own, in memory. */
+/**
+ * Lets `useChat` run an agent in the page, with no server. Each chat's history is kept in memory, so a reload
+ * loses it. Create the transport once, outside your component.
+ */
 export function chatTransport<Deps = unknown>(
   agent: Agent<Deps, Schema | undefined>,
   options: Omit<RunOptions<NoInfer<Deps>>, "context" | "signal"> = {},

@@ -24,8 +24,8 @@ type CallOptions<Model extends LanguageModel> = Omit<
 >;
 
 /**
- * Makes an adapter of an AI SDK provider's model. `callOptions`, such as `providerOptions`, go with each
- * request: the agent's own settings replace them, and its tools join theirs.
+ * Lets an agent use a model from an AI SDK provider package. `callOptions`, such as `providerOptions`, are
+ * sent with each request. The agent's settings override them, and the agent's tools are added to theirs.
  */
 export function fromLanguageModel<Model extends LanguageModel>(
   model: Model,

@@ -18,14 +18,18 @@ import { type Envelope, unseal } from "./envelope.js";
 
 /** The options of `conversationObject`. */
 export interface ConversationObjectOptions<Env = unknown, Deps = unknown> {
+  /** The agent that answers. */
   agent: FromEnv<Agent<Deps, Schema | undefined>, Env>;
-  /** Called for each run, also for one that an alarm resumes with no request at hand. */
+  /** Returns the `deps` for each run, including a run that an alarm continues without any request. */
   deps?(owner: string, env: Env): NoInfer<Deps> | Promise<NoInfer<Deps>>;
-  /** Default: the one that `routeToConversations` has. */
+  /** Default: the `protocol` of `routeToConversations`. */
   protocol?: ChatProtocolName;
-  /** How often a running object wakes itself, and so how long a cut run waits. Default 10,000. */
+  /**
+   * How often the object sets an alarm during a run. After an eviction, this is how long the run waits before
+   * it continues. Default: 10,000.
+   */
   alarmMs?: number;
-  /** Gets each failure whole, where the client gets only its code. Default: `console.error`. */
+  /** Receives each error in full. The client sees only the error's code. Default: `console.error`. */
   onError?: OnError;
 }
 
@@ -40,19 +44,22 @@ interface ObjectState {
   waitUntil(work: Promise<unknown>): void;
 }
 
-/** What `conversationObject` gives. */
+/** The Durable Object class that `conversationObject` returns. */
 export type ConversationClass<Env> = new (
   state: ObjectState,
   env: Env,
 ) => { fetch(request: Request): Promise<Response>; alarm(): Promise<void> };
 
-// The object's part of the layout that docs/stores.md describes.
+// The object's part of the layout that docs/reference/format.md describes.
 const LOG_ID = "conversation";
 const OWNER_KEY = "agentfold:owner";
 /** What the last run failed with, or `null`. */
 const FAILURE_KEY = "agentfold:failure";
 
-/** A class to export from a Worker, and to bind as a SQLite-backed Durable Object. */
+/**
+ * Returns a Durable Object class that holds one conversation. Export it from your Worker, and bind it with
+ * SQLite storage.
+ */
 export function conversationObject<Env = unknown, Deps = unknown>(
   options: ConversationObjectOptions<Env, Deps>,
 ): ConversationClass<Env> {

@@ -13,16 +13,23 @@ interface Namespace {
 
 /** The options of `routeToConversations`. */
 export interface RouteOptions<Env = unknown> {
+  /** The binding of the class that `conversationObject` returned. */
   namespace: FromEnv<Namespace, Env>;
-  /** A caller's `deps` cannot reach the object, which makes its own from the owner. */
+  /**
+   * Decides who is calling. Any `deps` that it returns are ignored: use the `deps` option of
+   * `conversationObject`.
+   */
   authorize: Authorize<Env>;
-  /** Default `"ai-sdk"`. */
+  /** Default: `"ai-sdk"`. */
   protocol?: ChatProtocolName;
-  /** Gets each failure of the Worker's own. Default: `console.error`. */
+  /** Receives errors that occur in the Worker, outside the object. Default: `console.error`. */
   onError?: OnError;
 }
 
-/** A Worker's handler, which takes each request to the object of its owner and conversation. */
+/**
+ * Returns a Worker's `fetch` handler, which passes each request to the Durable Object for its owner and
+ * conversation.
+ */
 export function routeToConversations<Env = unknown>(options: RouteOptions<Env>): Handler<Env> {
   const { namespace, authorize, protocol, onError } = { ...options };
   const admit = createGate(authorize, chooseProtocol(protocol));

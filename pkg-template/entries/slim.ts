@@ -2,10 +2,10 @@
 
 import { canLoad, core, loadFailure, provideModule } from "../bridge/core.js";
 
-/** The binary, or where to fetch it. A string is a URL. */
+/** The WebAssembly binary, or where to fetch it from. A string is read as a URL. */
 export type WasmSource = string | URL | Response | BufferSource | WebAssembly.Module;
 
-/** Loads the core. Await it before making an agent, a registry or a context. */
+/** Loads the WebAssembly core. Await it before you create an agent, a registry or a context. */
 export async function init(source: WasmSource | Promise<WasmSource>): Promise<void> {
   const module = await Promise.resolve(source)
     .then(compile)

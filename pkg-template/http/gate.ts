@@ -7,16 +7,20 @@ import type { Scope } from "../types/messages.js";
 import { type Body, readBody } from "./body.js";
 import { refusal } from "./failures.js";
 
-/** Who sent a request, as `authorize` found. */
+/** The sender of a request, as returned by `authorize`. */
 export interface Caller<Deps = unknown> {
-  /** Whose conversations these are. */
+  /** An id for the user. Each owner can reach only their own conversations. */
   owner: string;
+  /** The `deps` for this request's run. */
   deps?: Deps;
-  /** Labels for all that this request's run reads and writes. */
+  /** Labels everything that this request's run reads and writes. */
   scope?: Scope;
 }
 
-/** Runs before the body is read. A `Response` is sent as it is, and `undefined` is a 401. */
+/**
+ * Decides who is calling, before the request's body is read. Return a `Caller` to let the request in,
+ * `undefined` for a 401, or your own `Response`.
+ */
 export type Authorize<Env = unknown, Deps = unknown> = (
   request: Request,
   env: Env,

@@ -14,24 +14,35 @@ import { answerStateless, refuseStoreNeeds } from "./stateless.js";
 
 /** The options of `createHandler`. */
 export interface HandlerOptions<Env = unknown, Deps = unknown> {
+  /** The agent that answers. */
   agent: FromEnv<Agent<Deps, Schema | undefined>, Env>;
+  /** Decides who is calling. It is required, so that no endpoint is left open by accident. */
   authorize: Authorize<Env, NoInfer<Deps>>;
-  /** With it, the server's history is the truth. Without it, the client's is used. */
+  /**
+   * Where conversations are saved. Without a store, the history that the client sends is used, and tools
+   * cannot have `needsApproval` or `scope`.
+   */
   store?: FromEnv<Store, Env>;
-  /** Default `"ai-sdk"`. */
+  /** Default: `"ai-sdk"`. */
   protocol?: ChatProtocolName;
-  /** Gets each failure whole, where the client gets only its code. Default: `console.error`. */
+  /** Receives each error in full. The client sees only the error's code. Default: `console.error`. */
   onError?: OnError;
 }
 
-/** POST runs or resumes, and GET `?id=` gives the history. It never rejects. */
+/**
+ * A chat endpoint. POST starts or continues a run, and GET with `?id=` returns a conversation's history. It
+ * never rejects.
+ */
 export type Handler<Env = unknown> = (
   request: Request,
   env?: Env,
   ctx?: { waitUntil?(work: Promise<unknown>): void },
 ) => Promise<Response>;
 
-/** A chat endpoint. Throws `invalid_config` for what it can tell is wrong before any request. */
+/**
+ * Turns an agent into a chat endpoint for `useChat` or AG-UI. Throws `invalid_config` if it can already tell
+ * that an option is wrong.
+ */
 export function createHandler<Env = unknown, Deps = unknown>(
   options: HandlerOptions<Env, Deps>,
 ): Handler<Env> {

@@ -5,10 +5,10 @@ import { aiSdk } from "../chat/ai-sdk/index.js";
 import type { ChatProtocol } from "../chat/protocol.js";
 import { AgentError } from "../errors.js";
 
-/** A function is called for each request, with what the handler got as `env`. */
+/** A value, or a function that makes it from the Worker's `env` for each request. */
 export type FromEnv<Value, Env = unknown> = Value | ((env: Env) => Value | Promise<Value>);
 
-/** The AI SDK's UI message stream, which `useChat` reads, or AG-UI. */
+/** The format of a chat endpoint: `"ai-sdk"` for the AI SDK's `useChat`, or `"ag-ui"` for AG-UI clients. */
 export type ChatProtocolName = "ai-sdk" | "ag-ui";
 
 export async function fromEnv<Value, Env>(source: FromEnv<Value, Env>, env: Env): Promise<Value> {

@@ -4,13 +4,13 @@ import { AgentError } from "../errors.js";
 import type { JsonSchema } from "../types/schemas.js";
 import { toFailure } from "./failure.js";
 
-/** A tool as its server lists it. */
+/** A tool as listed by an MCP server. */
 export interface McpTool {
   readonly name: string;
   readonly title?: string | undefined;
   readonly description?: string | undefined;
   readonly inputSchema: JsonSchema;
-  /** The server's own claims, which nothing checks. */
+  /** What the server claims about the tool. Rely on it only if you trust the server. */
   readonly annotations?:
     | {
         readonly readOnlyHint?: boolean | undefined;

@@ -13,11 +13,14 @@ type ServerTool = Tool<Record<string, unknown>>;
 
 /** The options of `mcpTools`. */
 export interface McpToolsOptions {
-  /** Put before each name, as in `"github_"`, to keep the tools of several servers apart. */
+  /** Added before each tool's name, as in `"github_"`, to keep the tools of several servers apart. */
   prefix?: string;
-  /** A function is asked once for each tool. It may give a function, which is then asked for each call. */
+  /**
+   * Which tools need approval. A function is called once for each tool. It returns a boolean, or another
+   * function that decides for each call.
+   */
   needsApproval?: boolean | ((tool: McpTool) => ServerTool["needsApproval"]);
-  /** Labels for the results and errors. A function is asked once for each tool. */
+  /** Labels the tools' results and errors. A function is called once for each tool. */
   scope?: Scope | ((tool: McpTool) => Scope | undefined);
 }
 
@@ -27,7 +30,10 @@ const OPTION_TYPES = new Map([
   ["scope", ["string", "list", "function"]],
 ]);
 
-/** The tools that the client's server has now. The client stays the caller's to connect and to close. */
+/**
+ * Returns the tools that an MCP server offers now. You connect the client before this call, and close it when
+ * you are done.
+ */
 export async function mcpTools(client: McpClient, options: McpToolsOptions = {}): Promise<ServerTool[]> {
   checkArguments(client, options);
   const { prefix = "", needsApproval, scope } = options;

@@ -13,15 +13,21 @@ import { RunSpans, type Tracing } from "./run-spans.js";
 
 /** The options of `traced`. */
 export interface TraceOptions {
-  /** Default: the global provider's tracer named "agentfold". */
+  /** The tracer to use. Default: the global provider's tracer named "agentfold". */
   tracer?: Tracer;
-  /** Puts messages, arguments, results and errors' texts on the spans, whatever their scopes. */
+  /**
+   * Adds messages, arguments, results and error messages to the spans, whatever their scopes. Default:
+   * `false`.
+   */
   recordContent?: boolean;
 }
 
 type Traceable = Agent<never, Schema | undefined> | Workflow<never, unknown>;
 
-/** The same agent or workflow, with spans for all that its runs do, at any depth. The original stays untraced. */
+/**
+ * Returns a copy of an agent or a workflow that reports OpenTelemetry spans, also for its sub-agents and
+ * steps. The original is not traced.
+ */
 export function traced<Program extends Traceable>(program: Program, options: TraceOptions = {}): Program {
   if (typeof program?.$spec !== "function") {
     throw new AgentError("invalid_config", "traced takes an Agent or a Workflow");

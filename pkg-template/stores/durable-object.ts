@@ -4,7 +4,7 @@ import { attempt } from "./failures.js";
 import { LocalLocks } from "./local-locks.js";
 import { appendToLog, deleteLog, listLogs, loadLog, readLast, type Sql } from "./sql-logs.js";
 
-/** What the store uses of a SQLite-backed Durable Object's `ctx.storage`. */
+/** The parts of a SQLite-backed Durable Object's `ctx.storage` that the store uses. */
 export interface SqliteStorage {
   readonly sql: Sql;
   transactionSync<Result>(work: () => Result): Result;
@@ -14,7 +14,10 @@ export interface SqliteStorage {
 /** One instance of an object is alive at a time, so the stores on its storage are all the contenders. */
 const locksByStorage = new WeakMap<SqliteStorage, LocalLocks>();
 
-/** Keeps logs in a SQLite-backed Durable Object, in tables whose names start with `agentfold_`. */
+/**
+ * Stores conversations in a SQLite-backed Durable Object. Pass it `ctx.storage`. The names of its tables
+ * start with `agentfold_`.
+ */
 export function durableObjectStore(storage: SqliteStorage): Required<Store> {
   const locks = locksByStorage.get(storage) ?? new LocalLocks();
   locksByStorage.set(storage, locks);

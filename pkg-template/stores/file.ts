@@ -10,7 +10,10 @@ import { listLogs, loadLog, readLast } from "./file/read.js";
 
 export type { Store };
 
-/** Keeps logs under `directory`, which is made when first needed. Processes on one machine may share it. */
+/**
+ * Stores conversations as files under `directory`, which is created when it is first needed. Several
+ * processes on one machine can share the directory.
+ */
 export function fileStore(directory: string): Required<Store> {
   const root = resolve(directory);
   const logs = join(root, "logs");

@@ -1,7 +1,7 @@
 import { AgentError } from "../errors.js";
 import { newerLayout } from "./failures.js";
 
-/** The database's own version. The layout is described in docs/stores.md. */
+/** The database's own version. The layout is described in docs/reference/format.md. */
 const LAYOUT_VERSION = 1;
 const LENGTHS = "lengths";
 const RECORDS = "records";

@@ -4,7 +4,10 @@ import { attempt, damaged } from "./failures.js";
 import { Connection, resultOf, type Tables } from "./indexed-db-connection.js";
 import { takeWebLock } from "./web-lock.js";
 
-/** Keeps logs in the IndexedDB database `name`. It has `lock` only where there are Web Locks. */
+/**
+ * Stores conversations in the browser, in the IndexedDB database `name`. The store has `lock` only on HTTPS
+ * or localhost, where Web Locks are available.
+ */
 export function indexedDBStore(name: string): Store {
   const connection = new Connection(name);
   const read = <Result>(work: (tables: Tables) => Promise<Result>) =>

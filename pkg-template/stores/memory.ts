@@ -2,7 +2,7 @@ import { withReadLast } from "../bridge/read-last.js";
 import type { Store } from "../types/store.js";
 import { LocalLocks } from "./local-locks.js";
 
-/** Keeps logs for as long as the store itself is kept. */
+/** Stores conversations in memory, for tests and development. They are lost with the store object. */
 export function memoryStore(): Required<Store> {
   const logs = new Map<string, string[]>();
   const locks = new LocalLocks();

@@ -1,4 +1,4 @@
-// Logs as SQLite tables, laid out as docs/stores.md describes. Each function needs a transaction around it.
+// Logs as SQLite tables, laid out as docs/reference/format.md describes. Each function needs a transaction around it.
 // Ids and records are stored as JSON strings, since SQLite's UTF-8 cannot hold a lone surrogate.
 
 import { damaged, newerLayout } from "./failures.js";

@@ -1,16 +1,19 @@
 import { mask, type Source } from "../bridge/mask.js";
 import { type Exchange, type Recording, readRequest } from "./recording.js";
 
-/** What `recordFetch` gives. */
+/** The `fetch` that `recordFetch` returns. */
 export type RecordingFetch = typeof fetch & {
-  /** Every exchange so far. */
+  /** Every request and response so far. Save it as JSON. */
   readonly recording: Recording;
 };
 
 /** The headers that a reply is read by. Others may name the account. */
 const KEPT_HEADERS = /^(content-type|retry-after|retry-after-ms|x-should-retry)$/;
 
-/** A `fetch` that passes each request on to `send`, streaming as ever, and keeps what went by. */
+/**
+ * Returns a `fetch` that records each request and response. Requests go to `send`, or else to the global
+ * `fetch`, and replies still stream.
+ */
 export function recordFetch(send?: typeof fetch): RecordingFetch {
   const exchanges: (() => Exchange)[] = [];
 

@@ -4,7 +4,7 @@ import { AgentError } from "../errors.js";
 const PUBLIC_PARAMETERS = /^(alt|api-version)=/;
 const CREDENTIALS = /(?<=^\w+:\/\/)[^/]*@/;
 
-/** Plain JSON. It holds no header of a request, and no key. */
+/** Recorded requests and responses, as plain JSON. Request headers and keys are left out. */
 export interface Recording {
   version: 1;
   exchanges: Exchange[];
@@ -12,7 +12,10 @@ export interface Recording {
 
 export interface Exchange {
   request: RecordedRequest;
-  /** `failed` says that the connection broke after this much of the body, or, with status 0, before any. */
+  /**
+   * `failed` means that the connection broke after this much of the body. With the status 0, it broke before
+   * there was a response.
+   */
   response: { status: number; headers: Record<string, string>; body: string; failed?: true };
 }
 

@@ -7,7 +7,10 @@ const FRESH_ID = /^[A-Za-z0-9]{9}$/;
 const MASK = "[redacted]";
 const ID_PATH = /\.(id|call_id|tool_call_id|tool_use_id)$/;
 
-/** A `fetch` that answers from a recording. Each exchange serves once, in whatever order it is asked for. */
+/**
+ * Returns a `fetch` that answers from a recording. Each recorded response is used once, in any order. A
+ * request that is not in the recording fails with `bad_request`.
+ */
 export function replayFetch(recording: Recording): typeof fetch {
   if (recording?.version !== 1 || !Array.isArray(recording.exchanges)) {
     throw new AgentError(

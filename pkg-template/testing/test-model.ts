@@ -1,20 +1,24 @@
 import { AgentError } from "../errors.js";
 import type { ChatRequest, ChatResponse, ModelAdapter } from "../types/models.js";
 
-/** One turn of a `testModel`. */
+/** One reply of a `testModel`. */
 export interface TestReply extends Omit<ChatResponse, "content"> {
+  /** The reply's text, streamed as one delta. If the agent has `output`, pass the JSON text. */
   text?: string;
-  /** Thrown, after `text` has streamed. Give it a `code` or a `status` to have it retried as a provider's is. */
+  /**
+   * A value to throw after `text` has streamed. Give it a `code` or a `status`, as in `{ status: 429 }`, and
+   * it is retried like a provider's error.
+   */
   error?: unknown;
 }
 
-/** An adapter that keeps what it was asked. */
+/** The model that `testModel` returns. */
 export interface TestModel extends ModelAdapter {
-  /** Every request so far. */
+  /** Every request that the model has received. */
   readonly requests: ChatRequest[];
 }
 
-/** A model that plays `replies` in order, and fails if it is asked for more. */
+/** Returns a model that plays `replies` in order. It fails if it is asked for one more. */
 export function testModel(replies: readonly TestReply[]): TestModel {
   const requests: ChatRequest[] = [];
   let played = 0;

@@ -3,67 +3,91 @@ import type { AgentError } from "../errors.js";
 import type { AssistantMessage, FinishReason, Part, Usage } from "./messages.js";
 import type { Pending } from "./pending.js";
 
-/** What a run reports, in the order in which a step gives it. Steps count from 1. */
+/**
+ * An event of a run. The events are listed in the order in which they occur within a step. A later release
+ * may add types, so ignore any that you do not know.
+ */
 export type AgentEvent<Output = unknown> =
-  /** `model` is the first to be tried. */
+  /** A step begins. Steps count from 1, and `model` is the first model that will be tried. */
   | { type: "step_start"; step: number; model: string }
-  /** A request to `model` was changed so that the model would take it. A run gives each warning once. */
+  /** A request was changed so that `model` would accept it. A run emits each warning once. */
   | { type: "warning"; code: WarningCode; message: string; model: string }
-  /** `partial` is one live object, updated in place as the reader advances. It is not validated. */
+  /**
+   * A piece of the reply's text. With `partials` and `output`, `partial` is the value parsed so far. It is
+   * not validated, and the same object is updated as you read further events.
+   */
   | { type: "text_delta"; content: string; partial?: unknown }
+  /** A piece of the model's reasoning. */
   | { type: "reasoning_delta"; content: string }
+  /** A piece of a tool call's arguments. With `partials`, `partial` is the value parsed so far. */
   | { type: "tool_args_delta"; id: string; name: string; content: string; partial?: unknown }
-  /** Try number `attempt` of `model` failed, and another follows: discard this step's deltas so far. */
+  /** An attempt failed, and another follows. Discard the deltas that you have shown for this step. */
   | { type: "retry"; error: AgentError; attempt: number; model: string; delayMs: number }
-  /** The turn is whole, and in the context. */
+  /** The reply is complete, and has been added to the context. */
   | { type: "message"; content: string; message: AssistantMessage }
+  /** The reply calls a tool. There is one event for each call. */
   | { type: "tool_call"; id: string; name: string; args: unknown }
-  /** The run will pause. `id` is the pending id. */
+  /** A call needs approval, so the run will pause. Use `id` as the key in `decisions`. */
   | { type: "approval_request"; id: string; callId: string; name: string; args: unknown }
-  /** With `isParts`, the tool returned `toolContent`, and `result` is its parts. */
+  /** A call has ended. If `isParts` is set, the tool returned `toolContent` and `result` is its parts. */
   | { type: "tool_result"; id: string; name: string; result: unknown; isError: boolean; isParts?: true }
-  /** An event of a sub-agent or a workflow step. `context.unfold(id)` gives its messages. */
+  /** An event of a sub-agent or a workflow step. `context.unfold(id)` returns that child's messages. */
   | { type: "child"; id: string; name: string; event: AgentEvent }
-  /** Old steps were replaced by `summary`. `context.unfold(id)` gives them. */
+  /** Old messages were replaced by `summary`. `context.unfold(id)` returns the originals. */
   | { type: "fold"; id: string; summary: string }
-  /** After the step's tools. `model` is the one that answered. */
+  /** The step and its tools have ended. `model` is the model that answered. */
   | { type: "step_end"; step: number; model: string; usage: Usage; finishReason: FinishReason }
-  /** Last, unless the run failed. */
+  /** The last event of a run that did not fail. */
   | { type: "done"; result: RunResult<Output> }
-  /** Last: then the iterator throws `error`, and `result` rejects with it. */
+  /** The last event of a run that failed. The iterator then throws `error`, and `result` rejects. */
   | { type: "error"; content: string; error: AgentError };
 
-/** What kind of change a `warning` event tells of. */
+/** The kind of change that a `warning` event reports. */
 export type WarningCode =
   "setting_dropped" | "setting_changed" | "request_reshaped" | "content_dropped" | "content_shortened";
 
-/** How a run ended. A limit, a pause and an abort are statuses, where a failure is an `AgentError`. */
+/** How a run ended. A run that fails has no result: it rejects with an `AgentError`. */
 export interface RunResult<Output = unknown> {
+  /** Check this before you treat `text` as the final answer. */
   status: "completed" | "paused" | "max_steps" | "budget_exceeded" | "aborted";
-  /** The text of the run's last whole reply. */
+  /** The text of the run's last complete reply. */
   text: string;
-  /** With `output`, the validated answer. Absent unless the run completed with one: a refusal has none. */
+  /**
+   * The validated answer, if you set `output`. It is absent if the run did not complete, or if the model
+   * refused.
+   */
   output?: Output;
-  /** Model turns, or a workflow's agents and functions that gave an output. */
+  /**
+   * The number of model replies. For a workflow, the number of agents and functions that returned an output.
+   */
   steps: number;
-  /** Includes sub-agents and summaries. */
+  /** The tokens that the run used, including its sub-agents and summaries. */
   usage: Usage;
-  /** What a paused run waits for. */
+  /** The calls that a paused run is waiting for. */
   pending: Pending[];
+  /** The conversation. Pass it to the next run to continue. */
   context: AgentContext;
-  /** That of the last reply. */
+  /** Why the last reply ended. */
   finishReason?: FinishReason;
 }
 
-/** Starts at once, and never waits for its one reader, who gets every event from the first. */
+/**
+ * A run that has started. It is not a promise: `await run.result` to wait for it, or read its events with
+ * `for await`.
+ *
+ * Events are queued from the start, so a slow or late reader misses none. A run can have one reader.
+ */
 export interface Run<Output = unknown> extends AsyncIterable<AgentEvent<Output>> {
-  /** Settles whether or not anyone iterates. */
+  /** Settles when the run ends, whether or not you read the events. */
   readonly result: Promise<RunResult<Output>>;
-  /** Signals the tools and does not wait for them. Leaving a `for await` aborts too. */
+  /**
+   * Stops the run. Running tools are signalled but not waited for. Leaving a `for await` loop early also
+   * aborts the run.
+   */
   abort(reason?: unknown): void;
   /**
-   * Adds a user message before the next step. `false` once the run has ended. A run that ends within
-   * `beforeRun` keeps neither its input nor this.
+   * Adds a user message before the next step. Returns `false` if the run has already ended. If the run ends
+   * during `beforeRun`, the message is dropped together with the run's input.
    */
   steer(input: string | Part[]): boolean;
 }

@@ -1,22 +1,25 @@
-/** A piece of a message. An image or a file has either `data` or a `url`. */
+/** A piece of a message: text, an image or a file. An image or a file needs either `data` or `url`. */
 export type Part =
   | { type: "text"; text: string }
   | {
       type: "image" | "file";
       mediaType: string;
-      /** Bytes or base64. Read back from a context, it is base64. */
+      /** Bytes or base64. When you read the message back from a context, it is always base64. */
       data?: Uint8Array | string;
-      /** Passed on to the provider, and never downloaded. */
+      /** The URL is passed to the provider. agentfold never downloads it. */
       url?: string;
       name?: string;
     };
 
 /** A model's request to run a tool. */
 export interface ToolCall {
-  /** The provider's id, or a fresh one if that is empty or already in the context. */
+  /** The provider's id for the call. If that is empty or already in use, agentfold generates one. */
   id: string;
   name: string;
-  /** An object, or the model's text if that is no JSON object which JavaScript can hold exactly. */
+  /**
+   * The arguments as an object. If the model wrote something that is not a JSON object, or that JavaScript
+   * cannot represent exactly, this is the model's text.
+   */
   args: unknown;
 }
 
@@ -24,34 +27,37 @@ export interface ToolCall {
 export type Scope = string | readonly string[];
 
 interface Labelled {
-  /** Labels that decide which models may see the message. */
+  /** The message is sent only to models that have all of these scopes in `allowScopes`. */
   scopes?: string[];
 }
 
-/** Instructions that are kept in the context, as an agent's `system` is not. */
+/** Instructions that are saved in the context. An agent's `system` option is not saved. */
 export interface SystemMessage extends Labelled {
   role: "system";
   content: string | Part[];
 }
 
-/** What the user said, or a fold's summary. */
+/** A message from the user, or the summary that a fold wrote. */
 export interface UserMessage extends Labelled {
   role: "user";
   content: string | Part[];
 }
 
-/** A model's turn: its text, and the tools that it calls. */
+/** A model's reply, with its text and its tool calls. */
 export interface AssistantMessage extends Labelled {
   role: "assistant";
   content: string;
   toolCalls?: ToolCall[];
-  /** The reasoning that the provider let be read. */
+  /** The model's reasoning, if the provider shows it. */
   reasoning?: string;
-  /** What the provider that wrote the message needs echoed. Pass it on as it is. */
+  /**
+   * Data that the provider needs in later requests, such as signatures. If you copy the message, keep this
+   * field unchanged.
+   */
   native?: unknown;
 }
 
-/** The result of one call. */
+/** The result of one tool call. */
 export interface ToolMessage extends Labelled {
   role: "tool";
   toolCallId: string;
@@ -59,21 +65,21 @@ export interface ToolMessage extends Labelled {
   isError?: boolean;
 }
 
-/** One message of a history, in the same form for every provider. */
+/** One message of a conversation. It has the same form for every provider. */
 export type Message = SystemMessage | UserMessage | AssistantMessage | ToolMessage;
 
-/** Tokens, as the providers reported them. */
+/** Token counts, as reported by the providers. */
 export interface Usage {
-  /** Includes the cached tokens. */
+  /** All input tokens, including `cacheRead` and `cacheWrite`. */
   input: number;
-  /** Includes the reasoning. */
+  /** All output tokens, including `reasoning`. */
   output: number;
   cacheRead: number;
   cacheWrite: number;
   reasoning: number;
-  /** Present where a model has a `price`. */
+  /** The cost, if the model has a `price`. */
   cost?: number;
 }
 
-/** Why a model ended its turn. `length` is its token limit. */
+/** Why the model ended its reply. `"length"` means that it reached its token limit. */
 export type FinishReason = "stop" | "tool_calls" | "length" | "refusal" | "content_filter" | "other";

@@ -3,53 +3,77 @@ import type { FinishReason, Message, ToolCall, Usage } from "./messages.js";
 import type { JsonSchema } from "./schemas.js";
 import type { ToolDefinition } from "./tools.js";
 
-/** The API that a server speaks. `openai-compat` is Chat Completions. */
+/** The API that a server speaks. `"openai-compat"` is OpenAI's Chat Completions. */
 export type Protocol = "openai-compat" | "openai-responses" | "anthropic" | "gemini";
 
-/** What routing knows of a model, however it is reached. */
+/** The id, scopes, rate limits and price of a model or an adapter. */
 export interface ModelTraits {
-  /** The logical name. Default: `model`. */
+  /** The model's name in a registry, in events and in errors. Default: the value of `model`. */
   id?: string;
-  /** The labels that this model is cleared for. Without it, the model gets unlabelled data only. */
+  /** The scopes that this model may receive. Default: none, so it receives only unlabelled data. */
   allowScopes?: string[];
-  /** Shared by every agent that uses the model, within one page, process or isolate. */
+  /**
+   * Rate limits. All agents that use the same registry or the same configuration object share them, within
+   * one page, process or isolate.
+   */
   limits?: { concurrency?: number; requestsPerMinute?: number };
-  /** Per million tokens. Cached tokens cost as much as `input` unless they have a price. */
+  /** The price of a million tokens. `cacheRead` and `cacheWrite` default to `input`. */
   price?: { input: number; output: number; cacheRead?: number; cacheWrite?: number };
 }
 
-/** A model that is reached over one of the built-in protocols. */
+/** A model that agentfold calls over one of its four built-in protocols. */
 export interface ModelConfig extends ModelTraits {
   protocol: Protocol;
-  /** The provider's name for it. */
+  /** The provider's name for the model. */
   model: string;
-  /** Up to the version, as in `https://api.openai.com/v1`. Default: the vendor's. */
+  /**
+   * The server's address, up to and including the version, as in `https://api.openai.com/v1`. In a page it
+   * may be a path, such as `/llm/v1`. A query string is kept. Default: the address of the protocol's vendor.
+   */
   baseURL?: string;
-  /** A function is asked again for each request. */
-  apiKey?: string | (() => string | Promise<string>);
-  /** Added to each request. They replace the protocol's own of the same name. A function is asked for each request. */
+  /**
+   * The key, or a function that is called before each request and returns the key. agentfold reads no
+   * environment variable. Anyone who can open a web page can read a key that is in it.
+   */
+  apiKey?: string | (() => string | Promise<string>) | undefined;
+  /**
+   * Extra headers, or a function that is called before each request and returns them. They replace
+   * agentfold's own headers of the same name.
+   */
   headers?: Record<string, string> | (() => Record<string, string> | Promise<Record<string, string>>);
-  /** Merged into each request: objects key by key, arrays joined, and `null` removes a field. */
+  /**
+   * Vendor options to merge into each request's body. Objects are merged key by key, arrays are joined, and
+   * `null` removes a field.
+   */
   body?: Record<string, unknown>;
-  /** Default `true`. A JSON reply is understood either way. */
+  /** Whether to ask for a streamed reply. A plain JSON reply is understood either way. Default: `true`. */
   stream?: boolean;
-  /** Called as `fetch(url, init)`, with the body as bytes. Default: `globalThis.fetch` at that time. */
+  /**
+   * Your own `fetch`. It is called as `fetch(url, init)`, with the body as bytes. Default: whatever
+   * `globalThis.fetch` is when the request is sent.
+   */
   fetch?: typeof fetch;
-  /** What this server takes. Each field overrides the built-in profile. */
+  /** Describes what this server accepts, where agentfold's built-in profile is wrong. */
   compat?: Compat;
-  /** How long the provider caches a prompt, where it must be asked to: Claude, at Anthropic or OpenRouter. Default `"5m"`. */
+  /**
+   * How long Anthropic or OpenRouter caches a prompt for Claude. `false` turns caching off. Other providers
+   * cache without being asked. Default: `{ ttl: "5m" }`.
+   */
   cache?: false | { ttl?: "5m" | "1h" };
 }
 
-/** Whether the model may call a tool, must not, must call some, or must call the one named. */
+/**
+ * Whether the model may call a tool (`"auto"`), must not (`"none"`), must call any tool (`"required"`), or
+ * must call the named tool.
+ */
 export type ToolChoice = "auto" | "none" | "required" | { name: string };
 
 /**
- * What an adapter is asked for one model turn. `reasoning` is the agent's own, so type an adapter with
- * `ChatRequest<ReasoningLevel>` if its agents ask for `"minimal"`, `"xhigh"` or `"max"`.
+ * The request that an adapter receives for one reply. If your agents set `reasoning` to `"minimal"`,
+ * `"xhigh"` or `"max"`, use the type `ChatRequest<ReasoningLevel>`.
  */
 export interface ChatRequest<Level extends ReasoningLevel = ReasoningEffort> {
-  /** The agent's system prompt, if it has one, is the first. */
+  /** The conversation. If the agent has a system prompt, that is the first message. */
   messages: Message[];
   tools: ToolDefinition[];
   toolChoice?: ToolChoice;
@@ -59,37 +83,41 @@ export interface ChatRequest<Level extends ReasoningLevel = ReasoningEffort> {
   seed?: number;
   maxTokens?: number;
   reasoning?: Level;
-  /** The run's `output`. The reply's `content` must then be JSON that fits it. */
+  /** The run's `output` as a JSON Schema. The reply's `content` must be JSON that matches it. */
   outputSchema?: JsonSchema;
 }
 
-/** One whole turn, from an adapter's `chat`. */
+/** One complete reply, as returned by an adapter's `chat`. */
 export interface ChatResponse {
   content?: string;
-  /** A call without an id is given one. */
+  /** agentfold generates an id for a call that has none. */
   toolCalls?: (Omit<ToolCall, "id"> & { id?: string })[];
   reasoning?: string;
-  /** Comes back on this message in later requests to the same adapter, and goes to no other. */
+  /**
+   * Any data of your own. It is passed back on this message in later requests to the same adapter, and is
+   * never sent to another model.
+   */
   native?: unknown;
   finishReason?: FinishReason;
   usage?: Partial<Usage>;
 }
 
-/** A piece of a turn, from an adapter's `chatStream`. A call comes whole. */
+/** A piece of a reply, as yielded by an adapter's `chatStream`. Yield each tool call complete. */
 export type StreamChunk =
   | { type: "text_delta" | "reasoning_delta"; content: string }
   | { type: "tool_call"; id?: string; name: string; args: unknown }
   | ({ type: "finish" } & Pick<ChatResponse, "native" | "finishReason" | "usage">);
 
 /**
- * Any other transport or framework. One method is enough. An adapter that is not registered may hold its
- * `ModelTraits` beside its methods.
+ * A model that you implement yourself, over any transport. You need only one of the methods. If you do not
+ * register the adapter, you can put `id` and the other `ModelTraits` on the same object.
  */
 export interface ModelAdapter {
+  /** Returns the whole reply at once. */
   chat?(request: ChatRequest, options: { signal: AbortSignal }): Promise<ChatResponse>;
-  /** Preferred to `chat`. */
+  /** Streams the reply. If an adapter has both methods, this one is used. */
   chatStream?(request: ChatRequest, options: { signal: AbortSignal }): AsyncIterable<StreamChunk>;
-  /** One vector for each text, in order. */
+  /** Returns one vector for each text, in the same order. */
   embed?(texts: string[], options: { signal: AbortSignal }): Promise<ArrayLike<number>[]>;
   /** @internal Whether it asks for an output that is no object under the key `value`. */
   readonly $wrapsOutput?: boolean;
@@ -97,15 +125,21 @@ export interface ModelAdapter {
   readonly $compat?: Compat;
 }
 
-/** A registered model. It never holds a key, a header's value, or a URL's credentials or query. */
+/**
+ * Describes a registered model. It never contains a key, a header's value, or the credentials or query of a
+ * URL.
+ */
 export interface ModelInfo extends Required<Omit<ModelTraits, "price">>, Pick<ModelTraits, "price"> {
   protocol: Protocol | "adapter";
   model?: string;
   baseURL?: string;
 }
 
-/** A registered id, a configuration or an adapter. */
+/** One model: the id of a registered model, a configuration, or an adapter. */
 export type ModelRef = string | ModelConfig | ModelAdapter;
 
-/** A model, or a fallback chain: a request goes to the first that is cleared for it and answers. */
+/**
+ * One model, or a list of fallbacks. Each request goes to the first model in the list that may receive its
+ * data and that answers.
+ */
 export type ModelChoice = ModelRef | readonly ModelRef[];

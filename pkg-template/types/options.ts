@@ -8,92 +8,148 @@ import type { ModelChoice, ToolChoice } from "./models.js";
 import type { Schema } from "./schemas.js";
 import type { Tool } from "./tools.js";
 
-/** What an agent has and one run may change. */
+/** The options that you can set on an agent, and override for one run. */
 export interface Settings<Deps = unknown, Output = Schema> {
+  /** The model to use, or a list of models to try in order. */
   model?: ModelChoice;
-  /** Models for steps without tools, steps with tools, folds and `embed`. Default: `model`. */
-  roles?: { text?: ModelChoice; tools?: ModelChoice; summary?: ModelChoice; embed?: ModelChoice };
-  /** Sent first in every request, and not kept in the context. */
+  /** Other models for particular jobs. Each job uses `model` by default. */
+  roles?: {
+    /** For steps that offer no tools, or that have `toolChoice: "none"`. */
+    text?: ModelChoice;
+    /** For steps that offer tools. */
+    tools?: ModelChoice;
+    /** For the summaries that `fold` writes. */
+    summary?: ModelChoice;
+    /** For `agent.embed`. */
+    embed?: ModelChoice;
+  };
+  /** The system prompt. It is sent first in every request, and is not saved in the context. */
   system?: string;
+  /** The tools that the model may call. */
   tools?: readonly Tool[] | ToolRegistry;
-  /** A forced choice binds the first step only. */
+  /**
+   * Whether the model must call a tool. `"required"` and `{ name }` apply to the first step only, so that the
+   * model can answer afterwards.
+   */
   toolChoice?: ToolChoice;
-  /** Default `"parallel"`. */
+  /** Whether the tool calls of one step run at the same time or in turn. Default: `"parallel"`. */
   scheduling?: "parallel" | "serial";
-  /** Model turns in a run. The last one's tools still run. Default 10. */
+  /**
+   * The most model replies in one run. The tools that the last reply calls still run, and the status is then
+   * `"max_steps"`. Default: 10.
+   */
   maxSteps?: number;
-  /** Checked before each request, so a run can pass it by one. A cost needs a `price` on each model. */
+  /**
+   * The most that one run may spend. It is checked before each request, so a run can exceed it by one
+   * request. `cost` needs a `price` on each model.
+   */
   budget?: { tokens?: number; cost?: number };
-  /** Sent only if set, as are the next five. A model that refuses one is not sent it, and the run gives a warning. */
+  /**
+   * How much the replies vary. Like the next five options, it is sent only if you set it. If the model does
+   * not accept it, it is left out and the run emits a `warning` event.
+   */
   temperature?: number;
-  /** The model picks among the likeliest tokens that together have this probability. */
+  /** The model picks only among the likeliest tokens whose probabilities add up to this number. */
   topP?: number;
-  /** Texts at which a reply ends. */
+  /** The model stops its reply when it writes one of these strings. */
   stopSequences?: readonly string[];
-  /** Asks for the same reply to the same request, as far as the provider can give that. */
+  /** Asks the provider to give the same reply to the same request, as far as it can. */
   seed?: number;
   /** The most output tokens in one reply. */
   maxTokens?: number;
-  /** It goes out as the nearest level that the model takes. */
+  /** How much the model thinks before it answers. The nearest level that the model has is sent. */
   reasoning?: ReasoningLevel;
-  /** The schema of the answer, whose value is then the result's `output`. */
+  /** A schema for the answer. The validated value is returned as `result.output`. */
   output?: Output;
-  /** Gives each delta of output or arguments the value so far, as `partial`. */
+  /**
+   * Adds the JSON value parsed so far, as `partial`, to each streamed piece of `output` or of a tool call's
+   * arguments. Default: `false`.
+   */
   partials?: boolean;
-  /** Labels for all that the run reads and writes. A run's add to the agent's. */
+  /**
+   * Labels everything that the run reads and writes, so that only models with these scopes in `allowScopes`
+   * receive it. A run's scopes are added to the agent's.
+   */
   scope?: Scope;
-  /** Five minutes each by default, and none for `runMs`. */
-  timeouts?: { firstByteMs?: number; idleMs?: number; toolMs?: number; runMs?: number };
+  /** Time limits, in milliseconds. */
+  timeouts?: {
+    /** How long to wait for the first byte of a reply. Default: five minutes. */
+    firstByteMs?: number;
+    /** How long to wait between two chunks of a reply. Default: five minutes. */
+    idleMs?: number;
+    /** The limit for each tool call, schema validation and `afterRun`. Default: five minutes. */
+    toolMs?: number;
+    /** The limit for the whole run, which then fails with `timeout`. Default: none. */
+    runMs?: number;
+  };
+  /** How a failed request is retried. */
   retry?: {
-    /** Tries for each model, the first included. Default 3. */
+    /** The number of attempts for each model, including the first. Default: 3. */
     attempts?: number;
-    /** The first wait, which then doubles. Default 500. */
+    /** The wait before the first retry. Each later wait is twice as long. Default: 500. */
     initialMs?: number;
-    /** The longest wait, unless the server asks for more. Default 8,000. */
+    /**
+     * The longest wait, unless the server asks for a longer one. Default: 8,000, or `initialMs` if that is
+     * longer.
+     */
     maxMs?: number;
-    /** No try of a model starts later than this after its first failure. Default 60,000. */
+    /** A model is not retried later than this after its first failure. Default: 60,000. */
     windowMs?: number;
   };
-  /** Without it, nothing is folded. With it, a provider's `context_overflow` starts a fold too. */
+  /**
+   * Turns on compaction: the model is sent a summary in place of old messages. The context keeps the
+   * originals. Off by default.
+   */
   fold?: {
-    /** The size of request at which old steps are replaced by a summary. */
+    /**
+     * Fold when a request reaches this many tokens. Default: only when the provider refuses a request as too
+     * long.
+     */
     atTokens?: number;
-    /** How many of the last steps stay whole. Default 2. */
+    /** How many of the latest steps are never folded. Default: 2. */
     keepSteps?: number;
-    /** The model sees this many characters of a result. The original is kept. */
+    /** The model sees only this many characters (code points) of each tool result. Default: all. */
     maxResultChars?: number;
-    /** Gives the model a tool that reads what was folded or cut. */
+    /** Gives the model a tool for reading what was folded or shortened. Default: `false`. */
     unfoldTool?: boolean;
-    /** Default: the `summary` role's model is asked. */
+    /** Writes the summary yourself. Default: the model in `roles.summary` writes it. */
     summarize?(messages: Message[]): string | Promise<string>;
   };
+  /** Functions that observe or change a run. */
   hooks?: Hooks<Deps>;
 }
 
-/** The options of `new Agent`. Most are in `Settings`. */
+/** The options of `new Agent`. All the options in `Settings` are allowed too. */
 export interface AgentOptions<Deps = unknown, Output = Schema> extends Settings<Deps, Output> {
+  /** The model to use, or a list of models to try in order. */
   model: ModelChoice;
-  /** Where the ids in `model` and `roles` are looked up. */
+  /** The registry in which the ids in `model` and `roles` are looked up. */
   models?: ModelRegistry;
-  /** Names the agent in spans, and as a workflow's step. */
+  /** The agent's name in traces, and in the events and errors of a workflow. */
   name?: string;
 }
 
-/** The options of one run. Its `Settings` replace the agent's, key by key within a group such as `hooks`. */
+/**
+ * The options of one run. They override the agent's `Settings`. `timeouts`, `retry`, `roles`, `budget`,
+ * `fold` and `hooks` are overridden key by key.
+ */
 export interface RunOptions<Deps = unknown, Output = Schema> extends Settings<Deps, Output> {
-  /** Default: a new one, which the result gives back. */
+  /** The conversation to continue. Default: a new context, which is returned as `result.context`. */
   context?: AgentContext;
-  /** Aborts the run, whose status is then `aborted`. */
+  /** Aborts the run. The result then has the status `"aborted"`. */
   signal?: AbortSignal;
-  /** Passed as it is to tools and hooks. */
+  /** Any value of yours, such as the user or a database. Tools and hooks receive it unchanged. */
   deps?: Deps;
 }
 
-/** What `resume` is told, by pending id. An unknown or used id gives `invalid_input`, and changes nothing. */
+/**
+ * Your answers to the calls that a paused run is waiting for. Each key is an `id` from `pending`. If an id is
+ * unknown or was already used, the run fails with `invalid_input` and none of the answers is applied.
+ */
 export interface Answers {
-  /** For calls that wait for an approval. The model is told a denial's `reason`. */
+  /** Approves or denies calls. The model is told the `reason` for a denial. */
   decisions?: Record<string, boolean | { approved: boolean; reason?: string }>;
-  /** An `Error` gives an error result, as a throw from `execute` does. */
+  /** The results of calls to tools that have no `execute`. Pass an `Error` to report a failure. */
   results?: Record<string, unknown>;
 }
 
@@ -104,27 +160,35 @@ type HookInput<Fields, Deps> = Fields & { deps: Deps; scopes: string[] };
 // biome-ignore lint/suspicious/noConfusingVoidType: a hook that only observes returns nothing
 type Change<Fields> = Fields | void | Promise<Fields | void>;
 
-/** What `beforeStep` may return. */
+/** What `beforeStep` may return to change one step. */
 export interface StepChange extends Pick<Settings, "model" | "tools" | "toolChoice" | "system"> {
-  /** Ends the run as `completed`, without this step. */
+  /** Skips this step and ends the run with the status `"completed"`. */
   stop?: boolean;
 }
 
 /**
- * Each returns nothing to go on, or a change. One that throws fails the run with `hook_failed`. A run's hook
- * replaces the agent's of the same name.
+ * Functions that observe or change a run. Each hook may be async. Return an object to change something, or
+ * nothing to continue. If a hook throws, the run fails with `hook_failed`.
+ *
+ * A hook that you pass to `run` replaces the agent's hook of the same name.
  */
 export interface Hooks<Deps = unknown> {
-  /** `messages` is the run's input, before it enters the context. */
+  /** Called with the run's input, before it is added to the context. */
   beforeRun?(input: HookInput<{ messages: Message[] }, Deps>): Change<{ messages?: Message[] }>;
-  /** A change holds for this step only. */
+  /** Called before each step. What it returns applies to that step only. */
   beforeStep?(input: HookInput<{ step: number; context: AgentContext }, Deps>): Change<StepChange>;
-  /** `call.args` is valid, and as the model wrote it. Changed arguments are validated again. */
+  /**
+   * Called before a tool runs, with arguments that have passed the schema. Return `{ deny: reason }` to
+   * refuse the call, or `{ args }` to replace the arguments, which are then validated again.
+   */
   beforeTool?(input: HookInput<{ call: ToolCall }, Deps>): Change<{ args?: unknown; deny?: string }>;
-  /** Sees what a tool that ran returned or threw, before the model does. */
+  /** Called with what a tool returned or threw, before the model sees it. */
   afterTool?(
     input: HookInput<{ call: ToolCall; result: unknown; isError: boolean }, Deps>,
   ): Change<{ result?: unknown; isError?: boolean }>;
-  /** Called unless the run failed. The context is free by then. It is awaited even after an abort. */
+  /**
+   * Called when the run has ended, unless it failed. The context can be used again by then. The hook is
+   * awaited even after an abort.
+   */
   afterRun?(result: HookInput<RunResult, Deps>): unknown;
 }

@@ -1,8 +1,10 @@
-/** A call that waits for a decision or a result. */
+/** A tool call that is waiting for your approval, or for you to supply its result. */
 export interface Pending {
-  /** The key for `resume`'s `decisions` or `results`. It is opaque, and works once. */
+  /** The key to use in the `decisions` or `results` of `resume`. Each id can be used once. */
   id: string;
+  /** The id of the tool call. */
   callId: string;
+  /** Answer an `"approval"` in `decisions`, and a `"result"` in `results`. */
   kind: "approval" | "result";
   /** The tool's name. */
   name: string;

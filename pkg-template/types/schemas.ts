@@ -1,4 +1,4 @@
-/** Draft 2020-12 or draft-07. */
+/** A JSON Schema of draft 2020-12 or draft-07. */
 export type JsonSchema = { readonly [keyword: string]: unknown };
 
 /** The part of Standard Schema and Standard JSON Schema that agentfold uses. */
@@ -20,7 +20,7 @@ export interface StandardIssue {
 export type StandardResult<Output> =
   { readonly value: Output; readonly issues?: undefined } | { readonly issues: readonly StandardIssue[] };
 
-/** A JSON Schema, or a Standard Schema that can give one, as zod's and arktype's can. */
+/** A JSON Schema, or a schema from a library such as Zod or ArkType that can produce one. */
 export type Schema = StandardSchema | JsonSchema;
 
 /** The type of the values that a schema accepts. */

@@ -1,13 +1,19 @@
-/** An append-only log of records for each id. */
+/** Storage for conversations. Each conversation id has a log: a list of strings that only grows. */
 export interface Store {
-  /** Empty for an id that has no log. */
+  /** Returns the log, or an empty array if the id is unknown. */
   load(id: string): Promise<string[]>;
-  /** Adds all of the records or none. Gives `false`, and adds none, unless the log has `position` records. */
+  /**
+   * Adds all of the records or none. If the log does not have exactly `position` records, it adds nothing and
+   * returns `false`. It resolves once the records would survive a crash.
+   */
   append(id: string, position: number, records: string[]): Promise<boolean>;
-  /** Does nothing for an id that has no log. */
+  /** Deletes the log. It does nothing if the id is unknown. */
   delete(id: string): Promise<void>;
-  /** The ids that have a log, in no set order. */
+  /** Returns the ids of all logs, in any order. */
   list(): Promise<string[]>;
-  /** Held for a run. Never waits: gives the function that releases it, or `undefined` while another holds it. */
+  /**
+   * Locks a conversation for one run, without waiting. Returns a function that releases the lock, or
+   * `undefined` if the lock is taken. A lock must be released by itself if its holder dies.
+   */
   lock?(id: string): Promise<(() => void) | undefined>;
 }

@@ -3,38 +3,56 @@ import type { JsonSchema, Schema } from "./schemas.js";
 
 /** The second argument of a tool's `execute`. */
 export interface ToolContext<Deps = unknown> {
-  /** Aborted when the run is, or when the call times out. */
+  /** Fires when the run is aborted or the call times out. Pass it to `fetch`. */
   signal: AbortSignal;
+  /** The id of this call. You can use it as an idempotency key. */
   callId: string;
-  /** The labels on what the model has seen, with the tool's own. */
+  /** The scopes of everything that the model has seen, and the tool's own. */
   scopes: string[];
+  /** The `deps` option of the run. */
   deps: Deps;
 }
 
-/** A function that a model may call. Make one with `tool`, which infers `Args`. */
+/** A function that a model may call. Create one with `tool`, which infers the type of its arguments. */
 export interface Tool<Args = unknown, Deps = unknown> {
-  /** A letter or `_`, then letters, digits, `_` and `-`: 64 at most. */
+  /** Up to 64 letters, digits, `_` and `-`. It must start with a letter or `_`. */
   readonly name: string;
+  /** Tells the model what the tool does and when to use it. */
   readonly description: string;
-  /** A JSON Schema, a Standard Schema, or the shorthand `{ city: { type, description?, required? } }`. */
+  /**
+   * The schema of the arguments: a Standard Schema such as Zod's, a JSON Schema, or the shorthand
+   * `{ city: { type, description?, required? } }`.
+   */
   readonly parameters: Schema;
-  /** Checks the result. A mismatch is an error result. */
+  /** A schema for the result. If the result does not match, the model receives an error instead. */
   readonly output?: Schema;
   /**
-   * A string goes to the model as it is, `toolContent` as parts, and anything else as JSON. Without this, the
-   * run pauses until the caller supplies the result.
+   * Runs the tool. A returned string goes to the model unchanged, `toolContent` as images and files, and any
+   * other value as JSON. If it throws, the model receives the error and the run continues.
+   *
+   * If you leave it out, the run pauses until you pass the result to `resume`.
    */
   execute?(args: Args, context: ToolContext<Deps>): unknown;
-  /** Pauses the run until the caller decides. What was approved runs unchanged. */
+  /**
+   * Pauses the run until you approve or deny the call with `resume`. Pass a function to decide for each call.
+   * The tool runs with exactly the arguments that were approved.
+   */
   readonly needsApproval?: boolean | Approver<Args, Deps>["decide"];
-  /** Safe to run again after a crash, with the same `callId`. */
+  /** Set this if a call that a crash interrupted may safely run again, with the same `callId`. */
   readonly idempotent?: boolean;
-  /** Never overlaps another call of its step. */
+  /** Set this if the tool must not run at the same time as other calls of the same step. */
   readonly serial?: boolean;
-  /** Asks the provider to hold the model to `parameters` as it writes. Where it cannot, the run gives a warning. */
+  /**
+   * Asks the provider to let the model write only arguments that match `parameters`. If the provider cannot
+   * enforce this schema, the run emits a `warning` event.
+   */
   readonly strict?: boolean;
+  /** The time limit for one call. Default: the run's `timeouts.toolMs`. */
   readonly timeoutMs?: number;
-  /** Labels for the tool's results and errors. */
+  /**
+   * Labels the tool's results and errors, so that only models with these scopes in `allowScopes` receive
+   * them.
+   */
   readonly scope?: Scope;
 }
 
@@ -43,7 +61,7 @@ interface Approver<Args, Deps> {
   decide(args: Args, context: { deps: Deps }): boolean | Promise<boolean>;
 }
 
-/** What a model is told of a tool. */
+/** A tool as it is described to a model. */
 export interface ToolDefinition {
   name: string;
   description: string;

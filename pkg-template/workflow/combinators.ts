@@ -41,7 +41,10 @@ type SharedInput<Steps> = {
   ? Input
   : never;
 
-/** Each output is the next input. Types flow through six steps; nest sequences for more. */
+/**
+ * Runs steps in order, and passes each output on as the next input. Types are inferred through up to six
+ * steps. For more, nest sequences.
+ */
 export function sequence<A extends Step>(a: A): Workflow<InputOf<A>, OutputOf<A>>;
 export function sequence<A extends Step, B extends Next<A>>(a: A, b: B): Workflow<InputOf<A>, OutputOf<B>>;
 export function sequence<A extends Step, B extends Next<A>, C extends Next<B>>(
@@ -82,14 +85,17 @@ type AnyNumberOr7<Steps extends unknown[]> = number extends Steps["length"]
     ? never
     : unknown;
 
-/** Gives every step the same input, and their outputs by name. One that fails aborts the others. */
+/**
+ * Runs all the steps at once on the same input, and returns their outputs by name. If one step fails, the
+ * others are aborted.
+ */
 export function parallel<Steps extends Record<string, Step>>(
   steps: Steps,
 ): Workflow<SharedInput<Steps>, { [Key in keyof Steps]: OutputOf<Steps[Key]> }> {
   return new Workflow({ parallel: namedSpecs(steps) });
 }
 
-/** `choose` gives the key of the step that then gets the same input. */
+/** Runs `choose`, which returns a key of `steps`. Then runs that step on the same input. */
 export function branch<Choose extends Step, Steps extends Record<string, Step>>(
   choose: Choose & Giving<Choose, string | number | boolean>,
   steps: Steps,
@@ -97,12 +103,15 @@ export function branch<Choose extends Step, Steps extends Record<string, Step>>(
   return new Workflow({ branch: namedSpecs(steps), choose: stepSpec(choose) });
 }
 
-/** Feeds a step its own output until `until` holds, or for `maxRounds`. The last output is the loop's. */
-export function loop<Body extends Step>(
-  step: Body & Giving<Body, InputOf<Body>>,
-  options: { until(output: OutputOf<Body>): boolean | Promise<boolean>; maxRounds: number },
-): Workflow<InputOf<Body>, OutputOf<Body>> {
-  const until = wrap<OutputOf<Body>>(options?.until, async (output) =>
+/**
+ * Runs a step again and again on its own output, until `until` returns true or `maxRounds` is reached.
+ * Returns the last output.
+ */
+export function loop<Repeated extends Step>(
+  step: Repeated & Giving<Repeated, InputOf<Repeated>>,
+  options: { until(output: OutputOf<Repeated>): boolean | Promise<boolean>; maxRounds: number },
+): Workflow<InputOf<Repeated>, OutputOf<Repeated>> {
+  const until = wrap<OutputOf<Repeated>>(options?.until, async (output) =>
     String(Boolean(await options.until(output))),
   );
   return new Workflow({ loop: stepSpec(step), options: copy({ ...options, until }) });

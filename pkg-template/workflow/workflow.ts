@@ -14,28 +14,37 @@ import type { Tool } from "../types/tools.js";
 
 /** The second argument of a step that is a function. */
 export interface StepContext<Deps = unknown> {
+  /** Fires when the workflow is aborted. */
   signal: AbortSignal;
+  /** The `deps` option of the run. */
   deps: Deps;
-  /** The labels on the input. */
+  /** The scopes of the step's input. */
   scopes: string[];
 }
 
-/** It sees only its input, and its output is JSON. An agent is given a string as it is, and anything else as JSON. */
+/**
+ * One step of a workflow: an agent, another workflow, or a function that returns JSON. An agent receives a
+ * string input unchanged, and any other input as JSON text.
+ */
 export type Step<Input = never, Output = unknown> =
   | Agent<never, Schema | undefined>
   | Workflow<Input, Output>
   | ((input: Input, context: StepContext<never>) => Output | Promise<Output>);
 
-/** The options of a workflow's run. Its agents keep their own for the rest. */
+/** The options of a workflow's run. For everything else, each agent uses its own settings. */
 export interface WorkflowOptions
   extends Pick<RunOptions, "context" | "signal" | "deps" | "scope" | "budget"> {
   timeouts?: { runMs?: number };
 }
 
-/** Steps in a fixed arrangement. `sequence`, `parallel`, `branch` and `loop` make one. */
+/**
+ * Steps that run in an order fixed by your code. Create one with `sequence`, `parallel`, `branch` or `loop`.
+ */
 export class Workflow<Input = unknown, Output = unknown> {
   readonly #arrangement: object;
-  /** Only carries the type, and keeps a workflow that needs more from passing for one that needs less. */
+  /**
+   * Exists only for type checking: a workflow that needs more input must not pass for one that needs less.
+   */
   declare readonly "~types"?: (input: Input) => Output;
 
   /** @internal */
@@ -47,7 +56,10 @@ export class Workflow<Input = unknown, Output = unknown> {
     enter(core(), (instance) => instance.checkProgram(table, json, true));
   }
 
-  /** Never throws: a failure arrives through the `Run`. Its steps' events come as `child`. */
+  /**
+   * Starts the workflow and returns at once. Await `.result` to wait for it. The events of its steps arrive
+   * as `child` events.
+   */
   run(input: Input, options?: WorkflowOptions): Run<Output> {
     const describe = (settings: object) => {
       const start = `"value":${encode(input, "invalid_input", undefined, "input")}`;
@@ -56,13 +68,13 @@ export class Workflow<Input = unknown, Output = unknown> {
     return new AgentRun(describe, options) as Run<Output>;
   }
 
-  /** Goes on from a pause, a crash, a failure or a limit. Steps that have finished do not run again. */
+  /** Continues after a pause, a crash, a failure or a limit. Finished steps do not run again. */
   resume(context: AgentContext, options?: Omit<WorkflowOptions, "context"> & Answers): Run<Output> {
     const describe = (all: object) => ({ program: this.$spec(), ...splitAnswers(all) });
     return new AgentRun(describe, withContext(context, options)) as Run<Output>;
   }
 
-  /** The tool takes `{ input: string }`. */
+  /** Returns a tool that runs this workflow on the string `input`. */
   asTool(options: AsToolOptions): Tool<{ input: string }> {
     return childTool(this as Workflow<unknown, Output>, options);
   }

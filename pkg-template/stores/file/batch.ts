@@ -1,4 +1,4 @@
-// A batch is the file that one append writes. Its three lines are described in docs/stores.md.
+// A batch is the file that one append writes. Its three lines are described in docs/reference/format.md.
 
 import { createHash, randomUUID } from "node:crypto";
 import { open, readFile } from "node:fs/promises";
