@@ -3,8 +3,8 @@
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { runCommand } from "./command.mjs";
-import { readReference } from "./reference/declarations.mjs";
+import { readEntries } from "./reference/declarations.mjs";
 import { toMarkdown } from "./reference/markdown.mjs";
 import { root } from "./toolchain/paths.mjs";
 
-await runCommand(() => writeFile(join(root, "docs", "api.md"), toMarkdown(readReference(root))));
+await runCommand(() => writeFile(join(root, "docs", "api.md"), toMarkdown(readEntries(root))));

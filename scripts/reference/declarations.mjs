@@ -1,9 +1,11 @@
-// Reads what a built package exports, with TypeScript's own checker.
+// Reads what a built package exports, with TypeScript's own checker. TypeDoc cannot do this job, since it needs
+// the JavaScript compiler API that TypeScript 7 no longer has.
 
 import { readFileSync } from "node:fs";
 import { join, posix } from "node:path";
-import { isConditionalTypeNode, isIdentifier, SyntaxKind } from "typescript/ast";
+import { SyntaxKind } from "typescript/ast";
 import { API, ModuleKind, SymbolFlags } from "typescript/sync";
+import { SignaturePrinter } from "./signature.mjs";
 
 const KINDS = new Map([
   [SyntaxKind.ClassDeclaration, "class"],
@@ -14,31 +16,26 @@ const KINDS = new Map([
 ]);
 
 /**
- * Gives `entries`, each { specifier, items }, and `unexported`, the items that only signatures name. An entry
- * that is a plain file has no `items`.
+ * Returns the package's entries, each { specifier, items }. An entry that is a plain file has no `items`.
  *
  * An item is { name, kind, comment, code, uses }, and is the same object wherever it appears. `uses` are the
- * items that its code names. A computed type has no `code`: it would tell a reader less than its comment.
+ * other items that its code names.
  */
-export function readReference(packageDirectory) {
-  const entries = readEntries(packageDirectory);
+export function readEntries(packageDirectory) {
+  const entries = readManifest(packageDirectory);
   const api = new API({ cwd: packageDirectory });
   try {
     const files = entries.map(({ file }) => file).filter(Boolean);
-    const program = api.createProgram(files, { module: ModuleKind.NodeNext, types: [] });
-    const reader = new ItemReader(program);
-    const described = entries.map(({ specifier, file }) => ({
-      specifier,
-      items: file && reader.exportsOf(file),
-    }));
-    const exported = new Set(described.flatMap(({ items }) => items ?? []));
-    return { entries: described, unexported: reader.allItems().filter((item) => !exported.has(item)) };
+    const reader = new ItemReader(api.createProgram(files, { module: ModuleKind.NodeNext, types: [] }));
+    const read = entries.map(({ specifier, file }) => ({ specifier, items: file && reader.exportsOf(file) }));
+    reader.printCode();
+    return read;
   } finally {
     api.close();
   }
 }
 
-function readEntries(packageDirectory) {
+function readManifest(packageDirectory) {
   const { name, exports } = JSON.parse(readFileSync(join(packageDirectory, "package.json"), "utf8"));
   return Object.entries(exports).map(([path, target]) => {
     const declarations = target.types ?? target.replace(/\.js$/, ".d.ts");
@@ -50,6 +47,7 @@ function readEntries(packageDirectory) {
 class ItemReader {
   #program;
   #checker;
+  /** The exported items, by their declarations. */
   #items = new Map();
 
   constructor(program) {
@@ -61,44 +59,52 @@ class ItemReader {
     const source = this.#program.getSourceFile(file);
     if (!source) throw new Error(`${file} is missing. Run \`npm run build\` first.`);
     const symbols = this.#checker.getExportsOfModule(this.#checker.getSymbolAtLocation(source));
-    return symbols.map((symbol) => {
-      const item = this.#itemOf(symbol);
-      if (item.kind === "class" && isExportedAsType(symbol)) showAsInterface(item);
-      return item;
-    });
+    return symbols.map((symbol) => this.#itemOf(symbol));
   }
 
-  allItems() {
-    return [...this.#items.values()];
-  }
-
-  /** Undefined for a member, a parameter, or what the platform or another package declares. */
-  #itemOf(reference) {
-    const isImport = reference.flags & SymbolFlags.Alias;
-    const symbol = isImport ? this.#checker.getAliasedSymbol(reference) : reference;
-    if (this.#items.has(symbol)) return this.#items.get(symbol);
-    if (!symbol.declarations.some(({ kind }) => KINDS.has(kind))) return undefined;
-
-    // A function has one for each overload.
-    const declarations = symbol.declarations.map((handle) => handle.resolve());
-    const [first] = declarations;
-    if (!this.#isOurs(first.getSourceFile())) return undefined;
-
-    const comment = this.#checker.getDocumentationCommentOfSymbol(symbol);
-    const item = { name: symbol.name, kind: KINDS.get(first.kind), comment, uses: [] };
-    // Before its uses are read, since types name each other.
-    this.#items.set(symbol, item);
-    if (!isComputed(first)) {
-      item.code = declarations.map(codeOf).join("\n");
-      const named = new Set(declarations.flatMap((node) => this.#itemsNamedIn(node)));
-      item.uses = [...named].filter((other) => other !== item);
+  /** Call it once every entry is read, as only then is it known which names are public. */
+  printCode() {
+    for (const [declaration, item] of this.#items) {
+      const printer = new SignaturePrinter((identifier) => this.#resolve(identifier));
+      const code = printer.print(declaration).replace(/^export /, "");
+      item.code = item.kind === "interface" ? code.replace(/^declare class/, "interface") : code;
+      printer.named.delete(declaration);
+      item.uses = Array.from(printer.named, (named) => this.#items.get(named));
     }
-    return item;
   }
 
-  #itemsNamedIn(node) {
-    const symbols = this.#checker.getSymbolAtLocation(identifiersIn(node)).filter(Boolean);
-    return symbols.map((symbol) => this.#itemOf(symbol)).filter(Boolean);
+  #itemOf(exported) {
+    const symbol = this.#original(exported);
+    const declaration = this.#declarationOf(symbol);
+    if (!this.#items.has(declaration)) {
+      const kind = KINDS.get(declaration.kind);
+      this.#items.set(declaration, {
+        name: symbol.name,
+        // A reader must not take such a class for a value that can be imported.
+        kind: kind === "class" && isExportedAsType(exported) ? "interface" : kind,
+        comment: this.#checker.getDocumentationCommentOfSymbol(symbol),
+      });
+    }
+    return this.#items.get(declaration);
+  }
+
+  #resolve(identifier) {
+    const symbol = this.#checker.getSymbolAtLocation(identifier);
+    const declaration = symbol && this.#declarationOf(this.#original(symbol));
+    return declaration && { declaration, isPublic: this.#items.has(declaration) };
+  }
+
+  #original(symbol) {
+    return symbol.flags & SymbolFlags.Alias ? this.#checker.getAliasedSymbol(symbol) : symbol;
+  }
+
+  /**
+   * Of a function's overloads, this is the last and most general. Undefined for a member, a parameter, or what
+   * the platform or another package declares.
+   */
+  #declarationOf(symbol) {
+    const declaration = symbol.declarations.findLast(({ kind }) => KINDS.has(kind))?.resolve();
+    return declaration && this.#isOurs(declaration.getSourceFile()) ? declaration : undefined;
   }
 
   #isOurs(source) {
@@ -112,31 +118,4 @@ function isExportedAsType(symbol) {
   const specifier = symbol.declarations[0].resolve();
   const statement = specifier.parent.parent;
   return specifier.isTypeOnly || statement?.isTypeOnly;
-}
-
-/** A reader must not take it for a value that can be imported. */
-function showAsInterface(item) {
-  item.kind = "interface";
-  item.code = item.code.replace(/^declare class/, "interface");
-}
-
-function isComputed(declaration) {
-  return declaration.kind === SyntaxKind.TypeAliasDeclaration && isConditionalTypeNode(declaration.type);
-}
-
-function codeOf(declaration) {
-  if (declaration.kind === SyntaxKind.VariableDeclaration) return `declare const ${declaration.getText()};`;
-  return declaration
-    .getText()
-    .replace(/^export /, "")
-    .replace(/^ *#private;\n/m, "");
-}
-
-function identifiersIn(node) {
-  if (isIdentifier(node)) return [node];
-  const found = [];
-  node.forEachChild((child) => {
-    found.push(...identifiersIn(child));
-  });
-  return found;
 }

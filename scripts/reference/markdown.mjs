@@ -2,27 +2,26 @@
 
 import { formatDeclarations, formatMarkdown } from "./format.mjs";
 
-const INTRODUCTION = `# API reference
+const INTRODUCTION = `<!-- \`npm run docs\` writes this page. To change it, edit the comments in pkg-template/. -->
 
-\`npm run docs\` makes this page from the package's declarations. To change it, edit the comments in \`pkg-template/\`.
-The [guides](../README.md#manual) explain how the parts are used together.`;
+# API reference
 
-const UNEXPORTED_TITLE = "Types that are not exported";
-const UNEXPORTED_NOTE =
-  "The signatures above name these. They cannot be imported, and their names may change in any release.";
+Every export of the package, with the comments that your editor shows. The [guides](../README.md#guides) show how to use them.
+
+In a signature, \`inferred\` stands for a type that TypeScript works out from what you pass. For example, the arguments of a
+tool are inferred from its schema.`;
 
 /** Values come first, since they are what a reader looks for. */
 const KIND_ORDER = ["class", "function", "const"];
 
-export function toMarkdown({ entries, unexported }) {
+export function toMarkdown(entries) {
   const sections = toSections(entries.filter(({ items }) => items));
-  sections.push({ title: UNEXPORTED_TITLE, note: UNEXPORTED_NOTE, items: sorted(unexported) });
   const items = sections.flatMap((section) => section.items);
   const page = { links: linksTo(items), code: codeOf(items) };
 
   const paragraphs = [
     INTRODUCTION,
-    entryTable(entries, sections, page),
+    contents(sections, page),
     ...sections.flatMap((section) => sectionParagraphs(section, page)),
   ];
   return formatMarkdown(paragraphs.filter(Boolean).join("\n\n"));
@@ -82,36 +81,30 @@ function sectionLink(title) {
 }
 
 function codeOf(items) {
-  const withCode = items.filter(({ code }) => code);
-  const formatted = formatDeclarations(withCode.map(({ code }) => code));
-  return new Map(withCode.map((item, index) => [item, formatted[index]]));
+  const formatted = formatDeclarations(items.map(({ code }) => code));
+  return new Map(items.map((item, index) => [item, formatted[index]]));
 }
 
 function linkList(items, { links }) {
   return items.map((item) => links.get(item)).join(", ");
 }
 
-function entryTable(entries, sections, page) {
-  const rows = entries.map(({ specifier }) => {
-    const section = sections.find(({ title }) => title === specifier);
-    if (!section) return `| \`${specifier}\` | The file itself | |`;
-    const values = section.items.filter(isValue);
-    const types = section.items.filter((item) => !isValue(item));
-    return `| ${sectionLink(specifier)} | ${linkList(values, page)} | ${linkList(types, page)} |`;
-  });
-  return ["| Import | Values | Types |", "| --- | --- | --- |", ...rows].join("\n");
+function contents(sections, page) {
+  const line = ({ title, items }) => `- ${sectionLink(title)}: ${linkList(items.filter(isValue), page)}`;
+  return sections.map(line).join("\n");
 }
 
 function sectionParagraphs({ title, note, items }, page) {
-  return [`## ${title}`, note, ...items.flatMap((item) => itemParagraphs(item, page))];
+  const types = items.filter((item) => !isValue(item));
+  const typeList = types.length > 0 && `Types: ${linkList(types, page)}.`;
+  return [`## ${title}`, note, typeList, ...items.flatMap((item) => itemParagraphs(item, page))];
 }
 
 function itemParagraphs(item, page) {
-  const code = page.code.get(item);
   return [
     `### ${headingOf(item)}`,
     item.comment,
-    code && ["```ts", code, "```"].join("\n"),
+    ["```ts", page.code.get(item), "```"].join("\n"),
     item.uses.length > 0 && `See ${linkList(item.uses, page)}.`,
   ];
 }
