@@ -1,4 +1,5 @@
-//! Reads records, which docs/format.md describes. A later release may add fields to them, so unknown keys pass.
+//! Reads records, which docs/reference/format.md describes.
+//! A later release may add fields to them, so unknown keys pass.
 
 use std::rc::Rc;
 

@@ -1,4 +1,4 @@
-//! Reads a context's records as docs/format.md describes them, with none of the core's code.
+//! Reads a context's records as docs/reference/format.md describes them, with none of the core's code.
 
 use serde::Deserialize;
 use serde_json::Value;

@@ -1,8 +1,9 @@
-// What releases have promised to keep: see docs/compatibility.md. A name may join these lists, and none may leave.
+// What releases have promised to keep: see docs/reference/compatibility.md.
+// A name may join these lists, and none may leave.
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { INSTALLED, installedReference } from "./support/installed.mjs";
+import { INSTALLED, installedEntries } from "./support/installed.mjs";
 import { readPage } from "./support/manual.mjs";
 
 const words = (text) => text.trim().split(/\s+/);
@@ -17,7 +18,7 @@ const MAIN_TYPES = words(`
   FinishReason Hooks JsonSchema Message ModelAdapter ModelChoice ModelConfig ModelInfo ModelRef ModelTraits Part
   Pending Protocol ReasoningEffort Run RunOptions RunResult Schema StepChange Store StreamChunk SystemMessage
   Tool ToolCall ToolChoice ToolContent ToolContext ToolDefinition ToolMessage Usage UserMessage
-  Compat ReasoningLevel WarningCode
+  Compat ReasoningLevel WarningCode Settings
 `);
 
 const MODULES = {
@@ -64,7 +65,7 @@ const EVENT_TYPES = words(`
 /** The face takes these in, and passes neither to a run's reader. */
 const INTERNAL_EVENT_TYPES = ["trace", "vectors"];
 
-const { entries } = installedReference();
+const entries = installedEntries();
 
 function assertSameNames(actual, expected) {
   assert.deepEqual(actual.toSorted(), expected.toSorted());
@@ -102,7 +103,7 @@ test("the inline entry, which an import map names by its path, has the main entr
 test("the types, the core and the manual have the error codes", () => {
   assertSameNames(captures(declarationOf("ErrorCode"), /"(\w+)"/g), ERROR_CODES);
   assertSameNames(captures(readPage("src/error.rs"), /#\[error\("(\w+)"\)\]/g), ERROR_CODES);
-  const [, codesSection] = readPage("docs/errors.md").split(/^## /m);
+  const [, codesSection] = readPage("docs/reference/errors.md").split(/^## /m);
   assertSameNames(captures(codesSection, /^\| `(\w+)`/gm), ERROR_CODES);
 });
 

@@ -1,10 +1,11 @@
-// The manual stands alone: each link within the repository leads somewhere, and each page can be found.
+// The manual stands alone, in the repository and in the tarball: each link leads somewhere, and each page can be found.
 
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { posix } from "node:path";
 import { test } from "node:test";
 import { anchorsOf } from "../../../scripts/reference/markdown.mjs";
+import { isShipped } from "./support/installed.mjs";
 import { PAGES, ROOT, readProse } from "./support/manual.mjs";
 
 const LINK = /\]\((?!https?:)(?<file>[^)#\s]*)(?:#(?<anchor>[^)\s]*))?\)/g;
@@ -35,8 +36,16 @@ for (const page of PAGES) {
   });
 }
 
-test("the README links to every page", () => {
-  const linked = linksOn("README.md").map(({ path }) => path);
-  const unlisted = PAGES.filter((page) => page !== "README.md" && !linked.includes(page));
+test("the tarball has all that its pages link to", () => {
+  const links = PAGES.filter(isShipped).flatMap(linksOn);
+  const missing = links.filter(({ path }) => !isShipped(path));
+  assert.deepEqual(missing, []);
+});
+
+test("the README links to every page in the tarball, and CONTRIBUTING.md to the others", () => {
+  const unlisted = PAGES.filter((page) => {
+    const index = isShipped(page) ? "README.md" : "CONTRIBUTING.md";
+    return page !== index && !linksOn(index).some(({ path }) => path === page);
+  });
   assert.deepEqual(unlisted, []);
 });

@@ -10,7 +10,7 @@ const PIXEL =
 const moreArgs = (text) => deltaEvent({ tool_calls: [{ index: 0, function: { arguments: text } }] });
 
 test("reasoning, Markdown and a call's arguments grow as they stream", async (t) => {
-  const { log, useProvider, say, sees } = await openPlayground(t);
+  const { log, connectProvider, say, sees } = await openPlayground(t);
   const rest = deferred();
   const first = [
     deltaEvent({ reasoning_content: "Thinking." }),
@@ -18,7 +18,7 @@ test("reasoning, Markdown and a call's arguments grow as they stream", async (t)
     callEvent({ id: "a", name: "clock", args: '{"timeZone":"Asia/To' }),
   ];
   const last = [moreArgs('kyo"}'), finishEvent("tool_calls"), DONE];
-  await useProvider(t, [sseResponse([...first, rest.promise, ...last]), textReply("Done.")]);
+  await connectProvider(t, [sseResponse([...first, rest.promise, ...last]), textReply("Done.")]);
   await say("Go.");
 
   await sees('"timeZone": "Asia/To"');
@@ -30,9 +30,9 @@ test("reasoning, Markdown and a call's arguments grow as they stream", async (t)
 });
 
 test("a message during a run steers it, and Stop closes the connection", async (t) => {
-  const { useProvider, say, sees, click } = await openPlayground(t);
+  const { connectProvider, say, sees, click } = await openPlayground(t);
   const rest = deferred();
-  const { requests } = await useProvider(t, [
+  const { requests } = await connectProvider(t, [
     sseResponse([deltaEvent({ content: "First" }), rest.promise, finishEvent("stop"), DONE]),
     sseResponse([deltaEvent({ content: "Second" }), never()]),
   ]);
@@ -50,8 +50,8 @@ test("a message during a run steers it, and Stop closes the connection", async (
 });
 
 test("an image reaches the model, and another kind of file is refused with the text kept", async (t) => {
-  const { page, log, composer, useProvider, chooseFile, ask, alert } = await openPlayground(t);
-  const { requests } = await useProvider(t, [textReply("A pixel.")]);
+  const { page, log, composer, connectProvider, chooseFile, ask, alert } = await openPlayground(t);
+  const { requests } = await connectProvider(t, [textReply("A pixel.")]);
   await composer.fill("What is it?");
   await chooseFile("Attach an image", "notes.txt", "text", "text/plain");
   assert.match(await alert(), /notes\.txt could not be attached.*PNG/);
@@ -65,10 +65,13 @@ test("an image reaches the model, and another kind of file is refused with the t
 });
 
 test("what a user, a model or a tool wrote stays text, and no image of theirs loads", async (t) => {
-  const { page, log, useProvider, ask, node, click, requested } = await openPlayground(t);
+  const { page, log, connectProvider, ask, node, click, requested } = await openPlayground(t);
   const html = '<img src="/loaded" onerror="window.ran=1"><script>window.ran=1</script>';
   const markdown = `${html}\n\n![chart](/loaded?secret) [run](javascript:window.ran=1) [a"b](/x"onclick="y) End.`;
-  await useProvider(t, [callReply({ id: "a", name: "customer", args: { id: html } }), textReply(markdown)]);
+  await connectProvider(t, [
+    callReply({ id: "a", name: "customer", args: { id: html } }),
+    textReply(markdown),
+  ]);
   await page.getByRole("group", { name: "custom" }).getByLabel("Cleared for labels").fill("pii");
   await ask(html, "End.");
   await log.locator(".tool-card summary").click();
@@ -139,10 +142,10 @@ test("a tool that loops for ever leaves the page working, and Stop ends its work
 });
 
 test("a steering message stays in view through an approval, and a reload returns one to the composer", async (t) => {
-  const { page, log, composer, useProvider, say, sees, click, button } = await openPlayground(t);
+  const { page, log, composer, connectProvider, say, sees, click, button } = await openPlayground(t);
   const rest = deferred();
   const call = callEvent({ id: "a", name: "send_email", args: '{"to":"a","subject":"b","body":"c"}' });
-  await useProvider(t, [
+  await connectProvider(t, [
     sseResponse([deltaEvent({ content: "First" }), rest.promise, call, finishEvent("tool_calls"), DONE]),
     sseResponse([deltaEvent({ content: "Second" }), never()]),
   ]);
@@ -162,11 +165,11 @@ test("a steering message stays in view through an approval, and a reload returns
 });
 
 test("a link by reference is a link while its reply still streams", async (t) => {
-  const { log, useProvider, say, sees } = await openPlayground(t);
+  const { log, connectProvider, say, sees } = await openPlayground(t);
   const rest = deferred();
   const start = deltaEvent({ content: "See [the guide][1].\n\nTwo.\n\nThree." });
   const end = deltaEvent({ content: "\n\n[1]: /guide\n\nFour." });
-  await useProvider(t, [sseResponse([start, rest.promise, end, never()])]);
+  await connectProvider(t, [sseResponse([start, rest.promise, end, never()])]);
   await say("Go.");
   await sees("Three.");
   rest.resolve();

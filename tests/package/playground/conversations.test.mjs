@@ -11,8 +11,8 @@ const FIXTURE = new URL("../node/fixtures/format-1.json", import.meta.url);
 const PRODUCTION = JSON.parse(JSON.parse(await readFile(FIXTURE)).json);
 
 test("a reload in the middle of a run keeps its steps and the draft, and the run continues", async (t) => {
-  const { page, composer, useProvider, say, sees, click } = await openPlayground(t);
-  const { requests } = await useProvider(t, [
+  const { page, composer, connectProvider, say, sees, click } = await openPlayground(t);
+  const { requests } = await connectProvider(t, [
     callReply({ id: "a", name: "calculator", args: { expression: "6 * 7" } }),
     sseResponse([deltaEvent({ content: "It is" }), never()]),
     textReply("It is 42."),

@@ -60,8 +60,8 @@ for (const [preset, url, header] of [
 }
 
 test("the timeline shows a fallback, and copies the request's exact bytes", async (t) => {
-  const { page, useProvider, click, ask } = await openPlayground(t);
-  const { requests } = await useProvider(t, [errorReply(400, "No.")]);
+  const { page, connectProvider, click, ask } = await openPlayground(t);
+  const { requests } = await connectProvider(t, [errorReply(400, "No.")]);
   await page.getByLabel("Add a model to: Default").selectOption("scripted-cloud");
   await ask("Hello.", "I am a");
 
@@ -107,7 +107,7 @@ test("a key is forgotten by a reload unless it is kept, even one pasted in the U
 test("copied code runs with the model, the tools and an approval", async (t) => {
   const playground = await openPlayground(t);
   const email = { to: "ada@example.com", subject: "Hi", body: "42" };
-  const { requests } = await playground.useProvider(t, [
+  const { requests } = await playground.connectProvider(t, [
     textReply("Hello."),
     callReply(
       { id: "a", name: "calculator", args: { expression: "6 * 7" } },

@@ -24,12 +24,14 @@ export async function openPage(t, url) {
 
 /**
  * Opens a page that loads `fixture`, bundled as /main.js. `headers` go on every response, and `files` are
- * served beside it by name.
+ * served beside it by name. `routes` maps a path to the handler of its requests.
  */
-export async function openFixture(t, fixture, { headers, files } = {}) {
+export async function openFixture(t, fixture, { headers, files, routes = {} } = {}) {
   const site = { "": PAGE, ...(await bundle(fixture, { platform: "browser" })), ...files };
   const origin = await serve(t, (request) => {
-    const name = new URL(request.url).pathname.slice(1);
+    const { pathname } = new URL(request.url);
+    if (Object.hasOwn(routes, pathname)) return routes[pathname](request);
+    const name = pathname.slice(1);
     if (!Object.hasOwn(site, name)) return new Response("Not found", { status: 404 });
     return new Response(site[name], { headers: { "content-type": contentType(name), ...headers } });
   });

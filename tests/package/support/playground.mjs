@@ -48,7 +48,7 @@ export function drive(page) {
   }
 
   /** Makes a mock server the model. */
-  async function useProvider(t, replies, key) {
+  async function connectProvider(t, replies, key) {
     const provider = await startProvider(t, replies);
     await connect(provider.baseURL, key);
     return provider;
@@ -87,7 +87,7 @@ export function drive(page) {
     ask,
     set,
     connect,
-    useProvider,
+    connectProvider,
     startTour,
     takeTour,
     chooseFile,

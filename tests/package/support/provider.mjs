@@ -24,7 +24,7 @@ export async function startProvider(t, replies) {
 /** Unlike a real `fetch`, this one takes no notice of an abort. */
 export function stubProvider(replies) {
   const { requests, answer } = play(replies);
-  return { fetch: (url, init) => answer(new Request(url, init), init.signal), requests };
+  return { fetch: (url, init) => answer(new Request(url, init), init?.signal), requests };
 }
 
 function play(replies) {

@@ -79,7 +79,7 @@ export function importConversation(file: File): Promise<void> {
     const checked = AgentContext.fromJSON(await file.text()).toJSON();
     const { version, head, records } = checked as { version: number; head: string; records: object[] };
     const id = crypto.randomUUID();
-    // A store holds the same records, each with the version: see docs/format.md.
+    // A store holds the same records, each with the version: see docs/reference/format.md.
     const stored = records.map((record) => JSON.stringify({ version, ...record }));
     await store.append(id, 0, stored);
     const context = await AgentContext.open(store, id);

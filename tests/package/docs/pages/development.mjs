@@ -9,7 +9,7 @@ export const EXAMPLES = {
     const bodies = [];
     const test = (_name, body) => bodies.push(body);
     const helpers = { callReply, modelFor, simpleTool, startProvider, textReply };
-    await example.inNode({ given: { Agent, assert, test, ...helpers } });
+    await example.inNode({ globals: { Agent, assert, fetch, test, ...helpers } });
 
     assert.equal(bodies.length, 1);
     await bodies[0](t);

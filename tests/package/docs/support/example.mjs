@@ -1,36 +1,25 @@
 // Runs one code block of the manual as it stands, against the installed package.
 
-import assert from "node:assert/strict";
-import { spawnSync } from "node:child_process";
-import { symlink, writeFile } from "node:fs/promises";
+import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
+import { format } from "node:util";
 import { transform } from "esbuild";
+import { createServer } from "vite";
 import { bundle } from "../../support/bundle.mjs";
-import { openFixture } from "../../support/chromium.mjs";
-import { temporaryDirectory } from "../../support/directory.mjs";
+import { openFixture, openPage } from "../../support/chromium.mjs";
+import { stubProvider } from "../../support/provider.mjs";
 import { startWorker } from "../../support/workerd.mjs";
-import { ROOT } from "./manual.mjs";
+import { API_KEY } from "./given.mjs";
+import { createProject } from "./project.mjs";
 
-const NODE_MODULES = new URL("../../node_modules/", import.meta.url);
-const TSC = fileURLToPath(new URL("node_modules/.bin/tsc", ROOT));
-const TSCONFIG = fileURLToPath(new URL("../../types/tsconfig.json", import.meta.url));
-const EXPECT_TYPE = fileURLToPath(new URL("../../types/expect-type.js", import.meta.url));
-
-const realFetch = globalThis.fetch;
-
-/** The examples name vendors' addresses, which a test must never reach. */
-function loopbackFetch(input, init) {
-  const { hostname } = new URL(input.url ?? input);
-  assert.equal(hostname, "127.0.0.1", "Give the example a stub `fetch`.");
-  return realFetch(input, init);
-}
+const KEY_VARIABLES = ["ANTHROPIC_API_KEY", "GEMINI_API_KEY", "OPENAI_API_KEY"];
+const TSCONFIG = JSON.stringify({ compilerOptions: { jsx: "react-jsx" } });
+/** The test runner reports on the real stdout. */
+const TO_TERMINAL = { "console.log": "terminal.log", "process.stdout.write": "terminal.write" };
 
 export class Example {
   wasRun = false;
-  wasTypeChecked = false;
-  /** Where `inNode` ran the block. */
-  directory;
   #test;
   #block;
 
@@ -39,82 +28,94 @@ export class Example {
     this.#block = block;
   }
 
-  /**
-   * Runs the block as a module, in an empty working directory that gets `files`. `given` is what it takes for
-   * granted, and is global until the test ends. Gives the top-level variables that `read` names.
-   */
-  async inNode({ given, read = [], files = {} } = {}) {
-    this.directory = await this.#project({ ...files, "example.mjs": await this.#module(read) });
-    setGlobals(this.#test, { fetch: loopbackFetch, ...given });
-    const workingDirectory = process.cwd();
-    process.chdir(this.directory);
-    try {
-      return { ...(await import(pathToFileURL(join(this.directory, "example.mjs")))) };
-    } finally {
-      process.chdir(workingDirectory);
-    }
+  /** A file that the page has named before this block. */
+  earlier(fileName) {
+    const { project } = this.#block;
+    return new Example(this.#test, { fileName, code: project[fileName], project });
   }
 
   /**
-   * Opens a page that loads the fixture `prelude`, and serves the bundled block as /example.js. The test
-   * imports that in the page, and gets the variables that `read` names.
+   * Runs the block as a module, in a working directory that has `files`. Its `fetch` is a stub that plays `replies`,
+   * so no vendor is ever reached. `globals` are set until the test ends.
+   *
+   * Returns the block's exports and the top-level variables that `read` names. They come with the text that it
+   * `printed`, its `requests` and its `directory`.
    */
-  async inChromium({ prelude, read = [], files }) {
-    const directory = await this.#project({ "example.mjs": await this.#module(read) });
-    const entry = pathToFileURL(join(directory, "example.mjs"));
-    const bundled = await bundle(entry, { platform: "browser", target: "es2022" });
-    return openFixture(this.#test, prelude, { files: { ...files, "example.js": bundled["main.js"] } });
+  async inNode({ replies = [], files, globals, read = [] } = {}) {
+    const source = `${this.#block.code}\nexport { ${read.join(", ")} };`;
+    const { code } = await transform(source, { loader: "ts", define: TO_TERMINAL });
+    const directory = await this.#createProject({ ...files, "example.mjs": code });
+
+    const { fetch, requests } = stubProvider(replies);
+    const terminal = recordingTerminal();
+    setGlobals(this.#test, { fetch, terminal, ...globals });
+    enterProject(this.#test, directory);
+    const variables = await import(pathToFileURL(join(directory, "example.mjs")));
+    return { ...variables, printed: terminal.text, requests, directory };
+  }
+
+  /**
+   * Opens a page on a site that has the bundled block as /example.js, for the test to import. `main` is the page's
+   * own script, which may import the block by its file name. The other options are `openFixture`'s.
+   */
+  async inChromium({ main = "", files, ...options } = {}) {
+    const directory = await this.#createProject({ "main.js": main, "tsconfig.json": TSCONFIG });
+    const bundling = { platform: "browser", target: "es2022" };
+    const bundled = await bundle(pathToFileURL(join(directory, this.#block.fileName)), bundling);
+    const site = { ...files, "example.js": bundled["main.js"] };
+    return openFixture(this.#test, pathToFileURL(join(directory, "main.js")), { ...options, files: site });
   }
 
   /** Opens an HTML block as a page, beside `files`. */
   async asPage({ files }) {
-    this.wasRun = true;
-    const emptyFixture = pathToFileURL(join(await this.#project({ "empty.mjs": "" }), "empty.mjs"));
-    return openFixture(this.#test, emptyFixture, { files: { ...files, "": this.#block.code } });
+    const directory = await this.#createProject({ "empty.mjs": "" });
+    const site = { ...files, "": this.#block.code };
+    return openFixture(this.#test, pathToFileURL(join(directory, "empty.mjs")), { files: site });
+  }
+
+  /** Serves the page's files so far with Vite's development server, and opens them. */
+  async inVite() {
+    const root = await this.#createProject();
+    const options = { root, cacheDir: join(root, ".vite"), logLevel: "warn" };
+    const server = await createServer({ ...options, server: { host: "127.0.0.1", port: 0, watch: null } });
+    await server.listen();
+    this.#test.after(() => server.close());
+    return openPage(this.#test, server.resolvedUrls.local[0]);
   }
 
   /** Serves the block as a Worker, after the fixture `prelude`. The other options are `startWorker`'s. */
   async inWorkerd({ prelude, ...options }) {
-    const source = `import ${JSON.stringify(fileURLToPath(prelude))};\n${await this.#module([])}`;
-    const directory = await this.#project({ "worker.mjs": source });
-    return startWorker(this.#test, pathToFileURL(join(directory, "worker.mjs")), options);
+    const entry = join(await this.#createProject(), "entry.ts");
+    await writeFile(entry, `import ${JSON.stringify(fileURLToPath(prelude))};\n${this.#block.code}`);
+    return startWorker(this.#test, pathToFileURL(entry), options);
   }
 
-  /** Compiles the block as TypeScript, between `before` and `after`, which may use `expectType`. */
-  async checkTypes({ before = "", after = "" } = {}) {
-    this.wasTypeChecked = true;
-    const source = [
-      `import { expectType } from ${JSON.stringify(EXPECT_TYPE)};`,
-      before,
-      this.#block.code,
-      after,
-    ];
-    const directory = await this.#project({
-      "example.mts": source.join("\n"),
-      "tsconfig.json": JSON.stringify({
-        extends: TSCONFIG,
-        compilerOptions: { skipLibCheck: true, declaration: false },
-        include: ["example.mts"],
-      }),
-    });
-    const { status, stdout, error } = spawnSync(TSC, ["--project", directory], { encoding: "utf8" });
-    assert.equal(status, 0, error ?? stdout);
-  }
-
-  async #module(exportedNames) {
+  #createProject(files) {
     this.wasRun = true;
-    const { language, code } = this.#block;
-    const javaScript = language === "ts" ? (await transform(code, { loader: "ts" })).code : code;
-    return `${javaScript}\nexport { ${exportedNames.join(", ")} };\n`;
+    return createProject(this.#test, { ...this.#block.project, ...files });
   }
+}
 
-  /** A user's project: `files`, with the package and the tests' libraries installed. */
-  async #project(files) {
-    const directory = await temporaryDirectory(this.#test);
-    await symlink(fileURLToPath(NODE_MODULES), join(directory, "node_modules"));
-    for (const [name, content] of Object.entries(files)) await writeFile(join(directory, name), content);
-    return directory;
-  }
+function recordingTerminal() {
+  const terminal = {
+    text: "",
+    write(text) {
+      terminal.text += text;
+    },
+    log: (...values) => terminal.write(`${format(...values)}\n`),
+  };
+  return terminal;
+}
+
+/** Gives the process a user's working directory and keys, until the test ends. */
+function enterProject(t, directory) {
+  const workingDirectory = process.cwd();
+  process.chdir(directory);
+  for (const name of KEY_VARIABLES) process.env[name] = API_KEY;
+  t.after(() => {
+    process.chdir(workingDirectory);
+    for (const name of KEY_VARIABLES) delete process.env[name];
+  });
 }
 
 function setGlobals(t, values) {

@@ -1,0 +1,30 @@
+import assert from "node:assert/strict";
+import { claudeCalls, claudeSays, textsSent } from "../../support/given.mjs";
+
+export const EXAMPLES = {
+  async "researcher.asTool"(example) {
+    const replies = [
+      claudeCalls("research", { input: "Sky colour" }),
+      claudeSays("Rayleigh scattering."),
+      claudeSays("Air scatters blue light."),
+    ];
+    const { printed, requests } = await example.inNode({ replies });
+
+    assert.equal(printed, "Notes: Rayleigh scattering.\nAir scatters blue light.\n");
+    assert.deepEqual(textsSent(requests[1]), ["Sky colour"]);
+  },
+
+  async "translate.run"(example) {
+    const repeat = (request) => claudeSays(`${request.body.system[0].text} ${textsSent(request)}`);
+    const { printed } = await example.inNode({ replies: repeat });
+
+    assert.equal(printed, "Translate into French. Good morning\nTranslate into German. Good morning\n");
+  },
+
+  async "headline.run"(example) {
+    const replies = [claudeSays("We move to Bergen on Monday"), claudeSays("Bergen on Monday")];
+    const { printed } = await example.inNode({ replies });
+
+    assert.equal(printed, "Bergen on Monday\n");
+  },
+};
