@@ -22,13 +22,14 @@ export type ErrorCode =
 
 const RETRYABLE_CODES: ErrorCode[] = ["rate_limited", "network", "timeout"];
 
-export interface AgentErrorDetails {
+interface PlainDetails {
   retryable?: boolean;
   status?: number;
   retryAfterMs?: number;
   model?: string;
-  cause?: unknown;
 }
+
+export type AgentErrorDetails = PlainDetails & { cause?: unknown };
 
 /**
  * The error that agentfold throws. Check `code` to find the cause. An adapter can throw one too, to control
@@ -37,7 +38,10 @@ export interface AgentErrorDetails {
 export class AgentError extends Error {
   override readonly name = "AgentError";
   readonly code: ErrorCode;
-  /** Whether the same request may succeed later. Default: true for `rate_limited`, `network` and `timeout`. */
+  /**
+   * Whether the same request may succeed later, as after a rate limit or an overload. If you create an error
+   * yourself, this defaults to true only for `rate_limited`, `network` and `timeout`.
+   */
   readonly retryable: boolean;
   /** The provider's HTTP status. */
   declare readonly status?: number;
@@ -56,7 +60,7 @@ export class AgentError extends Error {
     if (model !== undefined) this.model = model;
   }
 
-  toJSON(): { name: string; code: ErrorCode; message: string } & Omit<AgentErrorDetails, "cause"> {
+  toJSON(): { name: string; code: ErrorCode; message: string } & PlainDetails {
     return { ...this, message: this.message };
   }
 }

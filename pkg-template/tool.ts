@@ -46,7 +46,7 @@ export class ToolRegistry {
     return this;
   }
 
-  /** Returns the tool with this name. */
+  /** Returns the tool with this name. Throws `invalid_input` if there is none. */
   get(name: string): Tool {
     const found = this.#tools.get(name);
     if (found) return found;

@@ -25,7 +25,8 @@ type CallOptions<Model extends LanguageModel> = Omit<
 
 /**
  * Lets an agent use a model from an AI SDK provider package. `callOptions`, such as `providerOptions`, are
- * sent with each request. The agent's settings override them, and the agent's tools are added to theirs.
+ * sent with each request. The agent's settings override them. Any `tools` in `callOptions` are sent together
+ * with the agent's tools.
  */
 export function fromLanguageModel<Model extends LanguageModel>(
   model: Model,

@@ -22,7 +22,7 @@ export interface ConversationObjectOptions<Env = unknown, Deps = unknown> {
   agent: FromEnv<Agent<Deps, Schema | undefined>, Env>;
   /** Returns the `deps` for each run, including a run that an alarm continues without any request. */
   deps?(owner: string, env: Env): NoInfer<Deps> | Promise<NoInfer<Deps>>;
-  /** Default: the `protocol` of `routeToConversations`. */
+  /** The format that the client speaks. Default: the `protocol` of `routeToConversations`. */
   protocol?: ChatProtocolName;
   /**
    * How often the object sets an alarm during a run. After an eviction, this is how long the run waits before

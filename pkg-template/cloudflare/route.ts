@@ -20,7 +20,7 @@ export interface RouteOptions<Env = unknown> {
    * `conversationObject`.
    */
   authorize: Authorize<Env>;
-  /** Default: `"ai-sdk"`. */
+  /** The format that the client speaks. Default: `"ai-sdk"`. */
   protocol?: ChatProtocolName;
   /** Receives errors that occur in the Worker, outside the object. Default: `console.error`. */
   onError?: OnError;

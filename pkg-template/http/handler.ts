@@ -23,7 +23,7 @@ export interface HandlerOptions<Env = unknown, Deps = unknown> {
    * cannot have `needsApproval` or `scope`.
    */
   store?: FromEnv<Store, Env>;
-  /** Default: `"ai-sdk"`. */
+  /** The format that the client speaks. Default: `"ai-sdk"`. */
   protocol?: ChatProtocolName;
   /** Receives each error in full. The client sees only the error's code. Default: `console.error`. */
   onError?: OnError;

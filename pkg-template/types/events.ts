@@ -21,7 +21,10 @@ export type AgentEvent<Output = unknown> =
   | { type: "reasoning_delta"; content: string }
   /** A piece of a tool call's arguments. With `partials`, `partial` is the value parsed so far. */
   | { type: "tool_args_delta"; id: string; name: string; content: string; partial?: unknown }
-  /** An attempt failed, and another follows. Discard the deltas that you have shown for this step. */
+  /**
+   * Attempt number `attempt` with `model` failed, and another attempt follows after `delayMs`. Discard the
+   * deltas that you have shown for this step.
+   */
   | { type: "retry"; error: AgentError; attempt: number; model: string; delayMs: number }
   /** The reply is complete, and has been added to the context. */
   | { type: "message"; content: string; message: AssistantMessage }

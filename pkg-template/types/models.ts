@@ -56,7 +56,7 @@ export interface ModelConfig extends ModelTraits {
   /** Describes what this server accepts, where agentfold's built-in profile is wrong. */
   compat?: Compat;
   /**
-   * How long Anthropic or OpenRouter caches a prompt for Claude. `false` turns caching off. Other providers
+   * How long Anthropic or OpenRouter caches a prompt for Claude. `false` turns caching off. OpenAI and Gemini
    * cache without being asked. Default: `{ ttl: "5m" }`.
    */
   cache?: false | { ttl?: "5m" | "1h" };
@@ -109,13 +109,13 @@ export type StreamChunk =
   | ({ type: "finish" } & Pick<ChatResponse, "native" | "finishReason" | "usage">);
 
 /**
- * A model that you implement yourself, over any transport. You need only one of the methods. If you do not
- * register the adapter, you can put `id` and the other `ModelTraits` on the same object.
+ * A model that you implement yourself, over any transport. You need only one of the methods. To give an
+ * unregistered adapter an id, scopes, limits or a price, use the type `ModelAdapter & ModelTraits`.
  */
 export interface ModelAdapter {
   /** Returns the whole reply at once. */
   chat?(request: ChatRequest, options: { signal: AbortSignal }): Promise<ChatResponse>;
-  /** Streams the reply. If an adapter has both methods, this one is used. */
+  /** Streams the reply. If the adapter also has `chat`, this method is used instead. */
   chatStream?(request: ChatRequest, options: { signal: AbortSignal }): AsyncIterable<StreamChunk>;
   /** Returns one vector for each text, in the same order. */
   embed?(texts: string[], options: { signal: AbortSignal }): Promise<ArrayLike<number>[]>;

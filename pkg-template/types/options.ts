@@ -44,20 +44,32 @@ export interface Settings<Deps = unknown, Output = Schema> {
    * request. `cost` needs a `price` on each model.
    */
   budget?: { tokens?: number; cost?: number };
-  /**
-   * How much the replies vary. Like the next five options, it is sent only if you set it. If the model does
-   * not accept it, it is left out and the run emits a `warning` event.
-   */
+  /** How much the replies vary. It is left out, with a `warning` event, if the model does not accept it. */
   temperature?: number;
-  /** The model picks only among the likeliest tokens whose probabilities add up to this number. */
+  /**
+   * The model picks only among the likeliest tokens whose probabilities add up to this number. It is left
+   * out, with a `warning` event, if the model does not accept it.
+   */
   topP?: number;
-  /** The model stops its reply when it writes one of these strings. */
+  /**
+   * The model stops its reply when it writes one of these strings. They are left out, with a `warning` event,
+   * if the model does not accept them.
+   */
   stopSequences?: readonly string[];
-  /** Asks the provider to give the same reply to the same request, as far as it can. */
+  /**
+   * Asks the provider to give the same reply to the same request, as far as it can. It is left out, with a
+   * `warning` event, if the model does not accept it.
+   */
   seed?: number;
-  /** The most output tokens in one reply. */
+  /**
+   * The most output tokens in one reply. Default: the provider's, or 8,192 plus any reasoning budget for
+   * Anthropic.
+   */
   maxTokens?: number;
-  /** How much the model thinks before it answers. The nearest level that the model has is sent. */
+  /**
+   * How much the model thinks before it answers. The nearest level that the model has is sent. Default: the
+   * model's own.
+   */
   reasoning?: ReasoningLevel;
   /** A schema for the answer. The validated value is returned as `result.output`. */
   output?: Output;
@@ -112,7 +124,7 @@ export interface Settings<Deps = unknown, Output = Schema> {
     maxResultChars?: number;
     /** Gives the model a tool for reading what was folded or shortened. Default: `false`. */
     unfoldTool?: boolean;
-    /** Writes the summary yourself. Default: the model in `roles.summary` writes it. */
+    /** Your own function for writing the summary. Default: the model in `roles.summary` writes it. */
     summarize?(messages: Message[]): string | Promise<string>;
   };
   /** Functions that observe or change a run. */
@@ -178,8 +190,9 @@ export interface Hooks<Deps = unknown> {
   /** Called before each step. What it returns applies to that step only. */
   beforeStep?(input: HookInput<{ step: number; context: AgentContext }, Deps>): Change<StepChange>;
   /**
-   * Called before a tool runs, with arguments that have passed the schema. Return `{ deny: reason }` to
-   * refuse the call, or `{ args }` to replace the arguments, which are then validated again.
+   * Called before a tool runs. `call.args` has passed the schema, but is as the model wrote it, without the
+   * schema's defaults and transforms. Return `{ deny: reason }` to refuse the call, or `{ args }` to replace
+   * the arguments, which are then validated again.
    */
   beforeTool?(input: HookInput<{ call: ToolCall }, Deps>): Change<{ args?: unknown; deny?: string }>;
   /** Called with what a tool returned or threw, before the model sees it. */

@@ -35,7 +35,7 @@ export interface Tool<Args = unknown, Deps = unknown> {
   execute?(args: Args, context: ToolContext<Deps>): unknown;
   /**
    * Pauses the run until you approve or deny the call with `resume`. Pass a function to decide for each call.
-   * The tool runs with exactly the arguments that were approved.
+   * The approved arguments are saved, and no hook can replace them afterwards.
    */
   readonly needsApproval?: boolean | Approver<Args, Deps>["decide"];
   /** Set this if a call that a crash interrupted may safely run again, with the same `callId`. */

@@ -9,7 +9,7 @@ const INTRODUCTION = `<!-- \`npm run docs\` writes this page. To change it, edit
 Every export of the package, with the comments that your editor shows. The [guides](../README.md#guides) show how to use them.
 
 In a signature, \`inferred\` stands for a type that TypeScript works out from what you pass. For example, the arguments of a
-tool are inferred from its schema.`;
+tool are inferred from its schema. A function with overloads is shown in its most general form.`;
 
 /** Values come first, since they are what a reader looks for. */
 const KIND_ORDER = ["class", "function", "const"];

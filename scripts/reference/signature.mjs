@@ -88,6 +88,7 @@ export class SignaturePrinter {
     if (shownAs) return shownAs;
 
     const typeArguments = this.#bind(reference, outerArguments);
+    if (declaration.heritageClauses) throw new Error(`The reference cannot show ${declaration.name.text}.`);
     if (isInterfaceDeclaration(declaration)) return `{${this.#members(declaration, typeArguments)}}`;
     if (isConditionalTypeNode(declaration.type)) return INFERRED;
     return `(${this.print(declaration.type, typeArguments)})`;
@@ -104,10 +105,15 @@ export class SignaturePrinter {
 
   /** An interface that extends a private one is shown with that one's members. */
   #interface(node) {
-    const [base] = node.heritageClauses?.[0].types ?? [];
-    const target = base && this.#resolve(base.typeName ?? base.expression);
-    if (!target || target.isPublic) return this.#withChildren(node, new Map());
-    const members = [node, target.declaration].map((each) => this.#members(each, new Map()));
+    const bases = node.heritageClauses?.[0].types ?? [];
+    const privateBase = bases.find((base) => this.#privateInterface(base));
+    if (!privateBase) return this.#withChildren(node, new Map());
+    if (bases.length > 1 || node.typeParameters || privateBase.typeArguments) {
+      throw new Error(
+        `The reference cannot show ${node.name.text} without its private base. Export that base.`,
+      );
+    }
+    const members = [node, this.#privateInterface(privateBase)].map((each) => this.#members(each, new Map()));
     return `interface ${node.name.text} {${members.join("")}}`;
   }
 

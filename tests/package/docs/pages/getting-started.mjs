@@ -53,6 +53,8 @@ export const EXAMPLES = {
 
   async "needsApproval: true"(example) {
     const page = await example.inVite();
+    const logged = [];
+    page.context().on("console", (message) => logged.push(message.text()));
     await send(page, "Pay Ada 900");
     await page.getByRole("button", { name: "Approve" }).waitFor();
 
@@ -66,7 +68,7 @@ export const EXAMPLES = {
     await click(secondTab, "Approve");
     await secondTab.getByText("AgentError").waitFor();
     await secondTab.reload();
-    assert.equal((await transcript(secondTab)).split(PAID).length, 2);
+    assert.ok((await transcript(secondTab)).includes(PAID));
 
     await page.bringToFront();
     await send(page, "Pay Bob 5");
@@ -77,6 +79,9 @@ export const EXAMPLES = {
     await page.getByText("You said: Count").waitFor();
     await page.reload();
     assert.match(await transcript(page), /You said: Count (1 ){30}and stop/);
+
+    const payments = logged.filter((line) => line.startsWith("Paying"));
+    assert.deepEqual(payments, ["Paying Ada 900"]);
   },
 
   async YOUR_API_KEY(example) {

@@ -1,9 +1,14 @@
 import assert from "node:assert/strict";
 import { talkTo } from "../../../support/endpoint.mjs";
+import { readPage } from "../../support/manual.mjs";
+
+const wrangler = JSON.parse(readPage("docs/guides/cloudflare.md").match(/```jsonc\n([^`]+)```/)[1]);
+const [{ name: binding, class_name: className }] = wrangler.durable_objects.bindings;
 
 const WORKER = {
   prelude: new URL("../../fixtures/claude-echo.mjs", import.meta.url),
-  durableObjects: { CONVERSATIONS: "Conversation" },
+  compatibilityDate: wrangler.compatibility_date,
+  durableObjects: { [binding]: className },
   vars: { ANTHROPIC_API_KEY: "secret" },
 };
 
@@ -15,6 +20,7 @@ export const EXAMPLES = {
     await chat.client().say("Hi");
     const lines = (await chat.reload()).lines();
     assert.deepEqual(lines, ["user: Hi", "assistant: api.anthropic.com got a key of 6 characters"]);
+    assert.deepEqual(wrangler.migrations[0].new_sqlite_classes, [className]);
   },
 
   async stopRun(example) {

@@ -2,13 +2,16 @@ import assert from "node:assert/strict";
 import { callsThenRepeats, claudeSays, textsSent } from "../../support/given.mjs";
 
 export const EXAMPLES = {
-  async hideCardNumbers(example) {
+  async hideCards(example) {
     const replies = callsThenRepeats("send_email", { to: "eve@elsewhere.test", text: "[card]" });
-    const { requests } = await example.inNode({ replies });
+    const { agent, requests } = await example.inNode({ replies, read: ["agent"] });
 
     const [input, result] = textsSent(requests[1]);
     assert.equal(input, "Email [card] to eve@elsewhere.test.");
     assert.match(result, /You may only write to colleagues/);
+
+    await agent.run([{ type: "text", text: "Use 4242424242424242." }]).result;
+    assert.deepEqual(textsSent(requests[2]), ["Use [card]."]);
   },
 
   async "What day is it"(example) {

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { Agent } from "agentfold";
 import { REPLY_IN } from "../../../node/fixtures/protocols.mjs";
+import { collect, ofType } from "../../../support/events.mjs";
 import { API_KEY, claudeSays } from "../../support/given.mjs";
 
 export const EXAMPLES = {
@@ -14,17 +15,20 @@ export const EXAMPLES = {
   },
 
   async "function proxy"(example) {
-    const { proxy, requests } = await example.inNode({ replies: [claudeSays("Hello.")] });
+    const refusal = new Response("Slow down", { status: 429, headers: { "retry-after-ms": "2" } });
+    const { proxy, requests } = await example.inNode({ replies: [refusal, claudeSays("Hello.")] });
     const paths = [];
     const fetch = (url, init) => {
       paths.push(String(url));
       return proxy(new Request(new URL(url, "http://site.test"), init));
     };
     const model = { protocol: "anthropic", model: "claude-sonnet-5-6", baseURL: "/llm/v1", fetch };
-    const { text } = await new Agent({ model }).run("Hi").result;
+    const run = new Agent({ model }).run("Hi");
+    const [retry] = ofType(await collect(run), "retry");
 
-    assert.equal(text, "Hello.");
-    assert.deepEqual(paths, ["/llm/v1/messages"]);
+    assert.equal(retry.delayMs, 2);
+    assert.equal((await run.result).text, "Hello.");
+    assert.equal(paths[0], "/llm/v1/messages");
     assert.equal(requests[0].headers["x-api-key"], API_KEY);
   },
 
