@@ -1,9 +1,12 @@
-/** Runs a script's `main`. A failure prints its message, without a stack, and fails the process. */
+import { say } from "./toolchain/status.mjs";
+
+/** Runs a script's `main`. A failure prints its message, without a stack, and ends the process. */
 export async function runCommand(main) {
   try {
     await main();
   } catch (error) {
-    console.error(`Error: ${error.message}`);
-    process.exitCode = 1;
+    await say(`Error: ${error.message}`);
+    // Other work, such as a download or a compiler, may still be running.
+    process.exit(1);
   }
 }

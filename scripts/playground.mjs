@@ -1,6 +1,7 @@
 // `npm run playground -- [--local] [--port 4747]`: builds what is missing, and serves the playground.
 
 import { parseArgs } from "node:util";
+import { runCommand } from "./command.mjs";
 import { startLocalModel } from "./local-model/index.mjs";
 import { installPackage } from "./tarball.mjs";
 
@@ -21,10 +22,4 @@ async function main() {
   console.log(`The playground is at ${url}`);
 }
 
-try {
-  await main();
-} catch (error) {
-  console.error(`Error: ${error.message}`);
-  // The local model would keep the process alive.
-  process.exit(1);
-}
+await runCommand(main);

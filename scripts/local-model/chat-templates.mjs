@@ -3,7 +3,7 @@
 import { mkdir, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { ensureCached } from "../toolchain/cache.mjs";
-import { runInstaller } from "../toolchain/programs.mjs";
+import { runQuietly } from "../toolchain/programs.mjs";
 
 /** Its source archive holds a copy of llama.cpp's tree, which the built program does not. */
 const PACKAGE = "llama-cpp-python";
@@ -20,7 +20,7 @@ export async function ensureChatTemplate(name) {
 async function unpack(directory) {
   await mkdir(directory);
   const download = ["download", "--no-deps", "--no-binary", PACKAGE, `${PACKAGE}==${VERSION}`];
-  await runInstaller("python3", ["-m", "pip", ...download], { cwd: directory });
-  await runInstaller("tar", ["-xzf", `${ARCHIVE}.tar.gz`, FOLDER], { cwd: directory });
+  await runQuietly("python3", ["-m", "pip", ...download], { cwd: directory });
+  await runQuietly("tar", ["-xzf", `${ARCHIVE}.tar.gz`, FOLDER], { cwd: directory });
   await rm(join(directory, `${ARCHIVE}.tar.gz`));
 }

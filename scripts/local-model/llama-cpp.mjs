@@ -4,8 +4,8 @@ import { mkdir, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { cachePath, ensureCached, isCached } from "../toolchain/cache.mjs";
 import { fromCondaForge } from "../toolchain/conda.mjs";
-import { findProgram, runInstaller } from "../toolchain/programs.mjs";
-import { download } from "./download.mjs";
+import { download } from "../toolchain/download.mjs";
+import { findProgram, runQuietly } from "../toolchain/programs.mjs";
 
 const PROGRAM = "llama-server";
 const BUILD = "9222";
@@ -50,6 +50,6 @@ async function unpackRelease(directory) {
   await mkdir(directory);
   // No checksum is pinned, which docs/development.md tells users.
   await download(`${RELEASE_URL}/${name}`, archive);
-  await runInstaller("tar", ["-xzf", archive, "--strip-components=1"], { cwd: directory });
+  await runQuietly("tar", ["-xzf", archive, "--strip-components=1"], { cwd: directory });
   await rm(archive);
 }

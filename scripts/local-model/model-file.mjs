@@ -1,9 +1,9 @@
 import { mkdir, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { ensureCached } from "../toolchain/cache.mjs";
-import { download } from "./download.mjs";
+import { download } from "../toolchain/download.mjs";
+import { progressReporter } from "../toolchain/status.mjs";
 import { convertToGguf } from "./gguf/convert.mjs";
-import { progressReporter } from "./progress.mjs";
 
 const FILE_NAME = "model.gguf";
 

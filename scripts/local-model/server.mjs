@@ -4,6 +4,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { createServer } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
+import { beforeProcessEnds } from "../toolchain/process-end.mjs";
 import { INSTALLATION_ADVICE } from "./llama-cpp.mjs";
 
 const HOST = "127.0.0.1";
@@ -11,7 +12,6 @@ const STARTUP_SECONDS = 120;
 const POLL_MS = 100;
 const HEALTH_TIMEOUT_MS = 5000;
 const LOG_LINES_KEPT = 10;
-const FATAL_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"];
 
 /** Starts `program` on a free loopback port, and gives `{ baseURL, stop }` once its model is loaded. */
 export async function startServer(program, args) {
@@ -58,25 +58,6 @@ function followLog(child) {
     lines = (lines.join("\n") + text).split("\n").slice(-LOG_LINES_KEPT);
   });
   return () => lines.join("\n").trim();
-}
-
-/** Calls `cleanUp` if this process exits or is interrupted. Gives a function that cancels that. */
-function beforeProcessEnds(cleanUp) {
-  function onSignal(signal) {
-    cleanUp();
-    cancel();
-    // Listening for a signal turns off its default effect, which is to end the process.
-    if (process.listenerCount(signal) === 0) process.kill(process.pid, signal);
-  }
-
-  function cancel() {
-    process.off("exit", cleanUp);
-    for (const signal of FATAL_SIGNALS) process.off(signal, onSignal);
-  }
-
-  process.on("exit", cleanUp);
-  for (const signal of FATAL_SIGNALS) process.on(signal, onSignal);
-  return cancel;
 }
 
 async function untilHealthy(origin, child) {

@@ -1,7 +1,7 @@
 // Provides a Chromium browser and its WebDriver server.
 
 import { cachePath } from "./cache.mjs";
-import { findProgram, isCI, locateProgram, runInstaller } from "./programs.mjs";
+import { findProgram, isCI, locateProgram, runQuietly } from "./programs.mjs";
 
 const BROWSERS = [
   "chromium",
@@ -48,8 +48,8 @@ function mayInstallSystemPackages(env) {
 async function installDebianPackages(base) {
   console.error(`Installing ${DEBIAN_PACKAGES.join(" and ")} with apt-get, because CI is set`);
   const env = { ...base, DEBIAN_FRONTEND: "noninteractive" };
-  await runInstaller("apt-get", ["update"], { env });
-  await runInstaller("apt-get", ["install", "--yes", "--no-install-recommends", ...DEBIAN_PACKAGES], { env });
+  await runQuietly("apt-get", ["update"], { env });
+  await runQuietly("apt-get", ["install", "--yes", "--no-install-recommends", ...DEBIAN_PACKAGES], { env });
 }
 
 function installationAdvice() {

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { cachePath, ensureCached, isCached } from "./cache.mjs";
-import { findProgram, runInstaller } from "./programs.mjs";
+import { findProgram, runQuietly } from "./programs.mjs";
 
 const CLIENTS = ["micromamba", "mamba", "conda"];
 
@@ -18,7 +18,7 @@ export async function fromCondaForge(name, packages) {
   try {
     await ensureCached(name, `${packages.join(" and ")} from conda-forge`, (directory) => {
       const channel = ["--override-channels", "--channel", "conda-forge"];
-      return runInstaller(client, ["create", "--yes", "--prefix", directory, ...channel, ...packages]);
+      return runQuietly(client, ["create", "--yes", "--prefix", directory, ...channel, ...packages]);
     });
     return bin;
   } catch (error) {

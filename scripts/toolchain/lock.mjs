@@ -3,6 +3,7 @@
 
 import { readlink, rm, symlink } from "node:fs/promises";
 import { setTimeout as sleep } from "node:timers/promises";
+import { say } from "./status.mjs";
 
 const POLL_MS = 250;
 
@@ -25,7 +26,7 @@ async function acquire(path) {
       await rm(path, { force: true });
       continue;
     }
-    if (!announced) console.error(`Waiting for process ${owner}, which holds ${path}`);
+    if (!announced) say(`Waiting for process ${owner}, which holds ${path}`);
     announced = true;
     await sleep(POLL_MS);
   }

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { root } from "./paths.mjs";
-import { runInstaller } from "./programs.mjs";
+import { runQuietly } from "./programs.mjs";
 
 // npm hands its own settings to the scripts it runs. These undo the ones that would leave tools out.
 const OVERRIDES = ["--include=dev", "--include=optional", "--dry-run=false", "--global=false"];
@@ -13,7 +13,7 @@ export async function ensureNodeModules(directory) {
 
   console.error(`Installing npm packages into ${join(cwd, "node_modules")}`);
   // Without --ignore-scripts, this would run `prepare`, which may be the caller.
-  await runInstaller("npm", ["ci", "--ignore-scripts", "--no-audit", "--no-fund", ...OVERRIDES], { cwd });
+  await runQuietly("npm", ["ci", "--ignore-scripts", "--no-audit", "--no-fund", ...OVERRIDES], { cwd });
 }
 
 // Compares contents, not times: `npm install` saves the lock file after it fills node_modules, so by

@@ -4,23 +4,49 @@ import { spawn, spawnSync } from "node:child_process";
 import { accessSync, constants, statSync } from "node:fs";
 import { delimiter, resolve } from "node:path";
 import { root } from "./paths.mjs";
+import { beforeProcessEnds } from "./process-end.mjs";
 
 /** Runs a command on this terminal, and rejects unless it succeeds. */
 export function run(command, args, { env = process.env, cwd = root } = {}) {
-  return runToEnd(command, args, { env, cwd, stdio: "inherit" });
+  return untilSuccess(spawn(command, args, { env, cwd, stdio: "inherit" }));
 }
 
-/** Like `run`, but prints to stderr only: stdout may be a caller's data, as in `npm pack --json`. */
-export function runInstaller(command, args, { env = process.env, cwd = root } = {}) {
-  return runToEnd(command, args, { env, cwd, stdio: ["ignore", process.stderr, process.stderr] });
+/** Like `run`, but the command's output goes into the error, if there is one. It does not outlive this process. */
+export async function runQuietly(command, args, { env = process.env, cwd = root } = {}) {
+  // In a process group of its own, it can be stopped together with what it starts, as cargo starts rustc.
+  const child = spawn(command, args, { env, cwd, stdio: ["ignore", "pipe", "pipe"], detached: true });
+  const cancelStop = beforeProcessEnds(() => stopGroup(child));
+  let output = "";
+  for (const stream of [child.stdout, child.stderr]) {
+    stream.setEncoding("utf8").on("data", (text) => {
+      output += text;
+    });
+  }
+
+  try {
+    await untilSuccess(child);
+  } catch (error) {
+    throw new Error(`${error.message}\n${output}`.trimEnd());
+  } finally {
+    cancelStop();
+  }
 }
 
-function runToEnd(command, args, options) {
+function stopGroup(leader) {
+  try {
+    process.kill(-leader.pid);
+  } catch {
+    // It never started, or has just ended.
+  }
+}
+
+function untilSuccess(child) {
   return new Promise((succeed, reject) => {
-    const fail = (reason) => reject(new Error(`\`${[command, ...args].join(" ")}\` ${reason}.`));
-    const child = spawn(command, args, options);
+    const fail = (reason) => reject(new Error(`\`${child.spawnargs.join(" ")}\` ${reason}.`));
     child.on("error", (error) => {
-      fail(`could not start: ${error.code === "ENOENT" ? `${command} was not found` : error.message}`);
+      fail(
+        `could not start: ${error.code === "ENOENT" ? `${child.spawnfile} was not found` : error.message}`,
+      );
     });
     child.on("close", (code, signal) => {
       if (code === 0) succeed();

@@ -12,7 +12,7 @@ import {
   isAtLeast,
   outputOf,
   prependPath,
-  runInstaller,
+  runQuietly,
   versionOf,
 } from "./programs.mjs";
 
@@ -61,7 +61,7 @@ async function addWithRustup(commands, env) {
   try {
     for (const args of commands) {
       console.error(`Adding to your Rust toolchain: rustup ${args.join(" ")}`);
-      await runInstaller("rustup", args, { env });
+      await runQuietly("rustup", args, { env });
     }
     return true;
   } catch (error) {

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { cachePath, ensureCached } from "./cache.mjs";
 import { fromCondaForge } from "./conda.mjs";
 import { root } from "./paths.mjs";
-import { isAtLeast, prependPath, runInstaller, versionOf } from "./programs.mjs";
+import { isAtLeast, prependPath, runQuietly, versionOf } from "./programs.mjs";
 
 const WASM_PACK_VERSION = "0.14.0";
 const WASM_BINDGEN_PROGRAMS = ["wasm-bindgen", "wasm-bindgen-test-runner"];
@@ -40,11 +40,11 @@ async function fromCargo(name, crate, version, env) {
     const args = ["install", crate, "--version", version, "--root", destination];
     try {
       // The newest dependencies may need a newer Rust than the user's.
-      await runInstaller("cargo", [...args, "--locked"], { env });
+      await runQuietly("cargo", [...args, "--locked"], { env });
     } catch (error) {
       // A registry's mirror may lack a version that the crate's lock file names.
       console.error(`${error.message} Trying again with the newest dependencies.`);
-      await runInstaller("cargo", args, { env });
+      await runQuietly("cargo", args, { env });
     }
   });
   return join(directory, "bin");

@@ -5,7 +5,7 @@ import { readdir, readFile } from "node:fs/promises";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { test } from "node:test";
-import { download } from "../../scripts/local-model/download.mjs";
+import { download } from "../../scripts/toolchain/download.mjs";
 import { temporaryDirectory } from "./temporary-directory.mjs";
 
 const CONTENT = "weights";

@@ -3,7 +3,7 @@ import { createWriteStream } from "node:fs";
 import { rename, rm } from "node:fs/promises";
 import { basename } from "node:path";
 import { pipeline } from "node:stream/promises";
-import { progressReporter } from "./progress.mjs";
+import { progressReporter } from "./status.mjs";
 
 /** Saves `url` as `destination`, which appears only if the download is whole and matches any `sha256`. */
 export async function download(url, destination, { sha256 } = {}) {
