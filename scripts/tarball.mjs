@@ -2,7 +2,7 @@
 
 import { mkdir, readdir, rm } from "node:fs/promises";
 import { join, resolve } from "node:path";
-import { ensureNodeModules, root, run } from "./toolchain/index.mjs";
+import { nodeModules, provide, root, runQuietly } from "./toolchain/index.mjs";
 
 const PACK_DIRECTORY = join(root, "target", "tarball");
 
@@ -16,7 +16,7 @@ export function installPackage(project, env) {
 }
 
 async function install(project, env) {
-  await ensureNodeModules(project);
+  await provide(nodeModules(project));
   tarball ??= env.AGENTFOLD_TARBALL ? resolve(env.AGENTFOLD_TARBALL) : pack(env);
   const path = await tarball;
 
@@ -24,7 +24,7 @@ async function install(project, env) {
   // npm could take an earlier build for this one, as they have the same version.
   await rm(join(cwd, "node_modules", "agentfold"), { recursive: true, force: true });
   const options = ["--no-save", "--ignore-scripts", "--include=dev", "--no-audit", "--no-fund"];
-  await run("npm", ["install", ...options, "--loglevel=error", path], { env, cwd });
+  await runQuietly("npm", ["install", ...options, "--loglevel=error", path], { env, cwd });
   return path;
 }
 
@@ -32,7 +32,7 @@ async function pack(env) {
   await rm(PACK_DIRECTORY, { recursive: true, force: true });
   await mkdir(PACK_DIRECTORY, { recursive: true });
   // Packing builds too.
-  await run("npm", ["pack", "--loglevel=warn", "--pack-destination", PACK_DIRECTORY], { env });
+  await runQuietly("npm", ["pack", "--loglevel=warn", "--pack-destination", PACK_DIRECTORY], { env });
   const [name] = await readdir(PACK_DIRECTORY);
   return join(PACK_DIRECTORY, name);
 }

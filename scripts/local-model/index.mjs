@@ -2,8 +2,10 @@
 
 import { availableParallelism } from "node:os";
 import { fileURLToPath } from "node:url";
-import { ensureLlamaServer } from "./llama-cpp.mjs";
-import { ensureModelFile } from "./model-file.mjs";
+import { provide } from "../toolchain/requirement.mjs";
+import { say } from "../toolchain/status.mjs";
+import { llamaServer } from "./llama-cpp.mjs";
+import { modelFile } from "./model-file.mjs";
 import { CHAT_MODEL, EMBEDDING_MODEL } from "./models.mjs";
 import { startServer } from "./server.mjs";
 
@@ -30,15 +32,18 @@ export function startLocalEmbeddings() {
 }
 
 async function serve(model, options) {
-  const program = await ensureLlamaServer();
+  const server = llamaServer();
+  const weights = modelFile(model);
+  await Promise.all([provide(server), provide(weights)]);
+
   const args = [
-    ["--model", await ensureModelFile(model)],
+    ["--model", weights.path],
     ["--alias", model.name],
     ["--threads", THREADS],
     ["--parallel", 1],
     ...options,
   ];
-  console.error(`Starting ${model.name} with ${program}`);
-  const { baseURL, stop } = await startServer(program, args.flat().map(String));
+  say(`Starting ${model.name} with ${server.path}`);
+  const { baseURL, stop } = await startServer(server.path, args.flat().map(String));
   return { baseURL, model: model.name, stop };
 }

@@ -1,10 +1,11 @@
 // The models, pinned: a small model's behaviour can change with any change to its files.
-// `files` maps each file that the conversion needs to its SHA-256.
+// `files` maps each file that the conversion needs to its SHA-256, and `megabytes` is their total size.
 
 export const CHAT_MODEL = {
   name: "SmolLM2-360M-Instruct",
   repository: "HuggingFaceTB/SmolLM2-360M-Instruct",
   revision: "a10cc1512eabd3dde888204e902eca88bddb4951",
+  megabytes: 726,
   files: {
     "config.json": "224f72354f10d617a359cc82ad15a3c96e866b9b2ffadb81997eeea9e88e22ee",
     "tokenizer.json": "9ca9acddb6525a194ec8ac7a87f24fbba7232a9a15ffa1af0c1224fcd888e47c",
@@ -16,6 +17,7 @@ export const EMBEDDING_MODEL = {
   name: "all-MiniLM-L6-v2",
   repository: "sentence-transformers/all-MiniLM-L6-v2",
   revision: "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
+  megabytes: 91,
   files: {
     "config.json": "953f9c0d463486b10a6871cc2fd59f223b2c70184f49815e7efbcab5d8908b41",
     "tokenizer.json": "be50c3628f2bf5bb5e3a7f17b1f74611b2561a3a27eeab05e5aa30f411572037",

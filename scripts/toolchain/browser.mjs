@@ -2,6 +2,7 @@
 
 import { cachePath } from "./cache.mjs";
 import { findProgram, isCI, locateProgram, runQuietly } from "./programs.mjs";
+import { provide } from "./requirement.mjs";
 
 const BROWSERS = [
   "chromium",
@@ -25,19 +26,33 @@ const DRIVERS = [
 
 const DEBIAN_PACKAGES = ["chromium", "chromium-driver"];
 
+/** The requirement of a browser and its driver. */
+export function browser(env) {
+  const fromDebian = {
+    origin: "with apt-get",
+    destination: "the system",
+    seconds: 60,
+    obstacle: mayInstallSystemPackages(env) ? undefined : "That is done only as root, with CI set.",
+    install: () => installDebianPackages(env),
+  };
+  return {
+    name: "Chromium and chromedriver",
+    isMet: findBrowserAndDriver(env) !== undefined,
+    sources: [fromDebian],
+    advice: installationAdvice(),
+  };
+}
+
 /** Extends `env` with CHROMIUM and CHROMEDRIVER, as full paths. */
 export async function withBrowser(env) {
-  if (!findBrowserAndDriver(env) && mayInstallSystemPackages(env)) await installDebianPackages(env);
-
-  const found = findBrowserAndDriver(env);
-  if (!found) throw new Error(installationAdvice());
-  return { ...env, ...found };
+  await provide(browser(env));
+  return { ...env, ...findBrowserAndDriver(env) };
 }
 
 function findBrowserAndDriver(env) {
-  const browser = locateProgram("CHROMIUM", BROWSERS, env);
+  const chromium = locateProgram("CHROMIUM", BROWSERS, env);
   const driver = locateProgram("CHROMEDRIVER", DRIVERS, env);
-  return browser && driver ? { CHROMIUM: browser, CHROMEDRIVER: driver } : undefined;
+  return chromium && driver ? { CHROMIUM: chromium, CHROMEDRIVER: driver } : undefined;
 }
 
 /** Only a CI machine is ours to change. */
@@ -46,7 +61,6 @@ function mayInstallSystemPackages(env) {
 }
 
 async function installDebianPackages(base) {
-  console.error(`Installing ${DEBIAN_PACKAGES.join(" and ")} with apt-get, because CI is set`);
   const env = { ...base, DEBIAN_FRONTEND: "noninteractive" };
   await runQuietly("apt-get", ["update"], { env });
   await runQuietly("apt-get", ["install", "--yes", "--no-install-recommends", ...DEBIAN_PACKAGES], { env });

@@ -13,6 +13,11 @@ export function cachePath(name) {
   return join(cacheDirectory, name);
 }
 
+/** Where an entry keeps its programs, whichever source they came from. */
+export function cachedBin(name) {
+  return join(cachePath(name), "bin");
+}
+
 export function isCached(name) {
   return existsSync(join(cachePath(name), MARKER));
 }
@@ -21,7 +26,7 @@ export function isCached(name) {
  * Gives the directory of the entry `name`. If the entry is missing or was left unfinished,
  * `install(directory)` must first create and fill that directory.
  */
-export async function ensureCached(name, description, install) {
+export async function ensureCached(name, install) {
   const directory = cachePath(name);
   if (isCached(name)) return directory;
 
@@ -29,7 +34,6 @@ export async function ensureCached(name, description, install) {
   await withLock(`${directory}.lock`, async () => {
     // The process that held the lock before may have done the work.
     if (isCached(name)) return;
-    console.error(`Installing ${description} into ${directory}`);
     await rm(directory, { recursive: true, force: true });
     await install(directory);
     await writeFile(join(directory, MARKER), "");

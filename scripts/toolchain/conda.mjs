@@ -1,28 +1,31 @@
-import { join } from "node:path";
-import { cachePath, ensureCached, isCached } from "./cache.mjs";
+import { ensureCached } from "./cache.mjs";
+import { cacheDirectory } from "./paths.mjs";
 import { findProgram, runQuietly } from "./programs.mjs";
 
 const CLIENTS = ["micromamba", "mamba", "conda"];
+const CHANNEL = ["--override-channels", "--channel", "conda-forge"];
 
-/**
- * Gives the `bin` directory of the cache entry `name`, which holds `packages` from conda-forge.
- * Undefined if there is no conda client or it fails, so that the caller can try another source.
- */
-export async function fromCondaForge(name, packages) {
-  const bin = join(cachePath(name), "bin");
-  if (isCached(name)) return bin;
+let lastInstall = Promise.resolve();
 
+/** A source that puts `packages` from conda-forge into the cache entry `entry`. */
+export function fromCondaForge(entry, packages, seconds) {
   const client = CLIENTS.find((candidate) => findProgram(candidate));
-  if (!client) return undefined;
 
-  try {
-    await ensureCached(name, `${packages.join(" and ")} from conda-forge`, (directory) => {
-      const channel = ["--override-channels", "--channel", "conda-forge"];
-      return runQuietly(client, ["create", "--yes", "--prefix", directory, ...channel, ...packages]);
-    });
-    return bin;
-  } catch (error) {
-    console.error(error.message);
-    return undefined;
+  function create(directory) {
+    return runQuietly(client, ["create", "--yes", "--quiet", "--prefix", directory, ...CHANNEL, ...packages]);
   }
+
+  return {
+    origin: "from conda-forge",
+    destination: cacheDirectory,
+    seconds,
+    obstacle: client ? undefined : `None of ${CLIENTS.join(", ")} is on your PATH.`,
+    install: () => afterLastInstall(() => ensureCached(entry, create)),
+  };
+}
+
+/** Installs take turns, since they share the client's own cache of packages. */
+function afterLastInstall(install) {
+  lastInstall = lastInstall.then(install, install);
+  return lastInstall;
 }

@@ -3,33 +3,43 @@
 
 import { join } from "node:path";
 import { withBrowser } from "./browser.mjs";
-import { ensureNodeModules } from "./node-modules.mjs";
+import { nodeModules } from "./node-modules.mjs";
 import { root } from "./paths.mjs";
 import { prependPath } from "./programs.mjs";
+import { provide } from "./requirement.mjs";
 import { withRust } from "./rust.mjs";
-import { withWasmBindgen, withWasmPack } from "./wasm-tools.mjs";
+import { wasmBindgen } from "./wasm-bindgen.mjs";
+import { wasmPack } from "./wasm-pack.mjs";
 
 export { withFirefox } from "./firefox.mjs";
 export { withNodeVersions } from "./node-versions.mjs";
 export { cacheDirectory } from "./paths.mjs";
-export { run } from "./programs.mjs";
+export { run, runQuietly } from "./programs.mjs";
 export { WASM_TARGET } from "./rust.mjs";
-export { ensureNodeModules, root };
+export { nodeModules, provide, root };
 
-/** An environment with cargo and its Wasm target, wasm-pack, wasm-bindgen and the root's npm tools. */
-export async function buildEnvironment() {
-  return withBuildTools(await withRust(process.env, []));
+const LINTERS = ["rustfmt", "clippy"];
+
+/** Extends `base` with cargo and its Wasm target, wasm-pack, wasm-bindgen and the root's npm tools. */
+export async function buildEnvironment(base = process.env) {
+  return withBuildTools(await withRust(base, []));
 }
 
 /** The build environment, plus rustfmt, clippy, CHROMIUM and CHROMEDRIVER. */
 export async function testEnvironment() {
   // The browser comes first: its absence should not be reported after minutes of compiling.
   const env = await withBrowser(process.env);
-  return withBuildTools(await withRust(env, ["rustfmt", "clippy"]));
+  return withBuildTools(await withRust(env, LINTERS));
 }
 
+function buildTools(env) {
+  return [nodeModules("."), wasmPack(env), wasmBindgen(env)];
+}
+
+/** `base` must have cargo, since a tool may have to be compiled. */
 async function withBuildTools(base) {
-  await ensureNodeModules(root);
-  const env = await withWasmBindgen(await withWasmPack(base));
-  return prependPath(env, join(root, "node_modules", ".bin"));
+  const tools = buildTools(base);
+  await Promise.all(tools.map(provide));
+  const bins = tools.map((tool) => tool.bin).filter(Boolean);
+  return prependPath(base, join(root, "node_modules", ".bin"), ...bins);
 }

@@ -1,19 +1,23 @@
 import { existsSync, readFileSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { join } from "node:path";
 import { root } from "./paths.mjs";
 import { runQuietly } from "./programs.mjs";
 
 // npm hands its own settings to the scripts it runs. These undo the ones that would leave tools out.
 const OVERRIDES = ["--include=dev", "--include=optional", "--dry-run=false", "--global=false"];
 
-/** Installs a directory's npm packages, unless node_modules already holds what its lock file names. */
-export async function ensureNodeModules(directory) {
-  const cwd = resolve(root, directory);
-  if (matchesLockFile(cwd)) return;
-
-  console.error(`Installing npm packages into ${join(cwd, "node_modules")}`);
+/** The requirement that `node_modules` holds what the lock file names, in `project`: a folder of the checkout. */
+export function nodeModules(project) {
+  const cwd = join(root, project);
   // Without --ignore-scripts, this would run `prepare`, which may be the caller.
-  await runQuietly("npm", ["ci", "--ignore-scripts", "--no-audit", "--no-fund", ...OVERRIDES], { cwd });
+  const args = ["ci", "--ignore-scripts", "--no-audit", "--no-fund", ...OVERRIDES];
+  const fromNpm = {
+    origin: "with npm",
+    destination: root,
+    seconds: 10,
+    install: () => runQuietly("npm", args, { cwd }),
+  };
+  return { name: join(project, "node_modules"), isMet: matchesLockFile(cwd), sources: [fromNpm] };
 }
 
 // Compares contents, not times: `npm install` saves the lock file after it fills node_modules, so by

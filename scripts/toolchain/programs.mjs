@@ -92,9 +92,9 @@ export function isCI(env) {
   return Boolean(env.CI) && env.CI !== "false" && env.CI !== "0";
 }
 
-/** A copy of `env` that looks for programs in `directory` first. */
-export function prependPath(env, directory) {
-  return { ...env, PATH: [directory, ...searchPath(env)].join(delimiter) };
+/** A copy of `env` that looks for programs in `directories` first. */
+export function prependPath(env, ...directories) {
+  return { ...env, PATH: [...directories, ...searchPath(env)].join(delimiter) };
 }
 
 /** A copy of `env` that looks for programs in `directory` last. */

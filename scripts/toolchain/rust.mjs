@@ -3,7 +3,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { isCached } from "./cache.mjs";
+import { cachedBin, isCached } from "./cache.mjs";
 import { fromCondaForge } from "./conda.mjs";
 import { root } from "./paths.mjs";
 import {
@@ -15,6 +15,7 @@ import {
   runQuietly,
   versionOf,
 } from "./programs.mjs";
+import { provide } from "./requirement.mjs";
 
 export const WASM_TARGET = "wasm32-unknown-unknown";
 const CONDA_VERSION = "1.96.0";
@@ -22,23 +23,31 @@ const CONDA_ENTRY = `rust-${CONDA_VERSION}`;
 const CONDA_PACKAGES = [`rust=${CONDA_VERSION}`, `rust-std-${WASM_TARGET}=${CONDA_VERSION}`];
 const CARGO_SUBCOMMANDS = { rustfmt: "fmt", clippy: "clippy" };
 
-/** Extends `base` with cargo, the Wasm target and `components` ("rustfmt", "clippy"). */
-export async function withRust(base, components) {
-  // A shell that was open while rustup installed does not have this on its PATH yet.
-  const env = appendPath(base, join(base.CARGO_HOME || join(homedir(), ".cargo"), "bin"));
-
+/** The requirement of cargo, the Wasm target and `components` ("rustfmt", "clippy"). */
+export function rust(base, components) {
+  const env = withCargoHome(base);
   const repairs = neededRustupCommands(env, components);
-  if (repairs.length === 0) return env;
+  const additions = repairs.map((args) => args.at(-1));
+  return {
+    name: onlyAdd(repairs) ? `Rust's ${additions.join(" and ")}` : "Rust",
+    // A toolchain in the cache means that rustup failed before: do not wait for it to fail again.
+    isMet: repairs.length === 0 || isCached(CONDA_ENTRY),
+    sources: [fromRustup(repairs, env), fromCondaForge(CONDA_ENTRY, CONDA_PACKAGES, 60)],
+    advice: repairAdvice(repairs, env),
+  };
+}
 
-  // A toolchain in the cache means that rustup failed before: do not wait for it to fail again.
-  if (!isCached(CONDA_ENTRY) && (await addWithRustup(repairs, env))) return env;
+/** Extends `base` with cargo, the Wasm target and `components`. */
+export async function withRust(base, components) {
+  await provide(rust(base, components));
+  const env = withCargoHome(base);
+  const isOwnReady = neededRustupCommands(env, components).length === 0;
+  return isOwnReady ? env : prependPath(env, cachedBin(CONDA_ENTRY));
+}
 
-  const bin = await fromCondaForge(CONDA_ENTRY, CONDA_PACKAGES);
-  if (bin) return prependPath(env, bin);
-
-  const first = findProgram("rustup", env) ? "Run" : "Install rustup (https://rustup.rs), then run";
-  const commands = repairs.map((args) => `  rustup ${args.join(" ")}`);
-  throw new Error([`This Rust toolchain cannot build agentfold yet. ${first}:`, ...commands].join("\n"));
+/** A shell that was open while rustup installed does not have this on its PATH yet. */
+function withCargoHome(env) {
+  return appendPath(env, join(env.CARGO_HOME || join(homedir(), ".cargo"), "bin"));
 }
 
 /** The arguments of each rustup command that the toolchain needs. Empty if it is ready. */
@@ -54,20 +63,29 @@ function neededRustupCommands(env, components) {
   return commands;
 }
 
-/** Whether rustup made the toolchain ready. It only adds: changing the compiler is the user's decision. */
-async function addWithRustup(commands, env) {
-  const onlyAdds = commands.every(([, verb]) => verb === "add");
-  if (!onlyAdds || !findProgram("rustup", env)) return false;
-  try {
-    for (const args of commands) {
-      console.error(`Adding to your Rust toolchain: rustup ${args.join(" ")}`);
-      await runQuietly("rustup", args, { env });
-    }
-    return true;
-  } catch (error) {
-    console.error(error.message);
-    return false;
+function fromRustup(commands, env) {
+  async function install() {
+    for (const args of commands) await runQuietly("rustup", args, { env });
   }
+
+  const obstacle = rustupObstacle(commands, env);
+  return { origin: "with rustup", destination: "your Rust toolchain", seconds: 15, obstacle, install };
+}
+
+function rustupObstacle(commands, env) {
+  if (!findProgram("rustup", env)) return "It is not on your PATH.";
+  if (!onlyAdd(commands)) return "That would change your compiler, which is your decision.";
+  return undefined;
+}
+
+function onlyAdd(commands) {
+  return commands.every(([, verb]) => verb === "add");
+}
+
+function repairAdvice(commands, env) {
+  const first = findProgram("rustup", env) ? "Run" : "Install rustup (https://rustup.rs), then run";
+  const lines = commands.map((args) => `  rustup ${args.join(" ")}`);
+  return [`This Rust toolchain cannot build agentfold yet. ${first}:`, ...lines].join("\n");
 }
 
 function minimumVersion() {

@@ -12,7 +12,7 @@ const { cachePath, ensureCached, isCached } = await import("../../scripts/toolch
 
 test("an entry is installed once, even for callers that overlap", async (t) => {
   const install = t.mock.fn((directory) => mkdir(directory));
-  const ensure = () => ensureCached("shared", "a tool", install);
+  const ensure = () => ensureCached("shared", install);
   assert.deepEqual(await Promise.all([ensure(), ensure()]), [cachePath("shared"), cachePath("shared")]);
   await ensure();
   assert.equal(install.mock.callCount(), 1);
@@ -23,10 +23,10 @@ test("an unfinished entry does not count, and the next install starts afresh", a
     await mkdir(join(directory, "leftover"), { recursive: true });
     throw new Error("disk full");
   };
-  await assert.rejects(ensureCached("unfinished", "a tool", failHalfway), /disk full/);
+  await assert.rejects(ensureCached("unfinished", failHalfway), /disk full/);
   assert.equal(isCached("unfinished"), false);
 
-  const directory = await ensureCached("unfinished", "a tool", mkdir);
+  const directory = await ensureCached("unfinished", mkdir);
   assert.equal(isCached("unfinished"), true);
   assert.equal(existsSync(join(directory, "leftover")), false);
 });
@@ -34,6 +34,6 @@ test("an unfinished entry does not count, and the next install starts afresh", a
 test("the lock of an installer that was killed is taken over", async () => {
   const { pid } = spawnSync(process.execPath, ["--version"]);
   await symlink(String(pid), `${cachePath("abandoned")}.lock`);
-  await ensureCached("abandoned", "a tool", mkdir);
+  await ensureCached("abandoned", mkdir);
   assert.equal(isCached("abandoned"), true);
 });

@@ -14,7 +14,7 @@ const sha256 = createHash("sha256").update(CONTENT).digest("hex");
 async function serve(t, respond) {
   const server = createServer((_request, response) => respond(response)).listen(0, "127.0.0.1");
   await once(server, "listening");
-  t.after(() => server.close());
+  t.after(() => server.close().closeAllConnections());
   return `http://127.0.0.1:${server.address().port}/file`;
 }
 
@@ -45,4 +45,14 @@ test("a download that is cut off leaves no file, even with no checksum", async (
 test("a refusal is reported with its status", async (t) => {
   const url = await serve(t, (response) => response.writeHead(404).end());
   await assertLeavesNothing(url, {}, /answered 404/);
+});
+
+test("a server that never answers is given up on", async (t) => {
+  const url = await serve(t, () => {});
+  await assertLeavesNothing(url, { silenceMs: 50 }, /the server sent nothing/);
+});
+
+test("a server that stops sending is given up on", async (t) => {
+  const url = await serve(t, (response) => response.write(CONTENT));
+  await assertLeavesNothing(url, { silenceMs: 500 }, /the server sent nothing/);
 });
