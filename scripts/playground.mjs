@@ -2,8 +2,9 @@
 
 import { parseArgs } from "node:util";
 import { runCommand } from "./command.mjs";
-import { startLocalModel } from "./local-model/index.mjs";
-import { installPackage } from "./tarball.mjs";
+import { localModelRequirements, startLocalModel } from "./local-model/index.mjs";
+import { installPackage, installRequirements } from "./tarball.mjs";
+import { announce, provide } from "./toolchain/index.mjs";
 
 /** Fixed, since a browser keeps conversations by origin. */
 const DEFAULT_PORT = "4747";
@@ -12,7 +13,9 @@ async function main() {
   const options = { local: { type: "boolean" }, port: { type: "string", default: DEFAULT_PORT } };
   const { local, port } = parseArgs({ options }).values;
   if (!/^\d{1,5}$/.test(port)) throw new Error(`--port takes a number, and got "${port}".`);
-  await installPackage("www", process.env);
+  const forModel = local ? localModelRequirements() : [];
+  announce([...(await installRequirements("www", process.env)), ...forModel]);
+  await Promise.all([installPackage("www", process.env), ...forModel.map(provide)]);
   // The site imports Vite, which is not there until now.
   const { serve } = await import("../www/serve.mjs");
 

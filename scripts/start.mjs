@@ -1,13 +1,16 @@
 // `npm start [-- "question"]`: builds the package and runs the calculator example on a real model.
 
 import { readSettings } from "../examples/calculator/settings.mjs";
+import { buildPackage, packageRequirements } from "./build/package.mjs";
 import { runCommand } from "./command.mjs";
-import { startLocalModel } from "./local-model/index.mjs";
-import { run } from "./toolchain/index.mjs";
+import { localModelRequirements, startLocalModel } from "./local-model/index.mjs";
+import { announce, provide } from "./toolchain/index.mjs";
 
 async function main() {
   const { question, protocol, provider } = readSettings(process.argv.slice(2), process.env);
-  await run(process.execPath, ["scripts/build.mjs"]);
+  const forModel = provider ? [] : localModelRequirements();
+  announce([...(await packageRequirements(process.env)), ...forModel]);
+  await Promise.all([buildPackage(process.env), ...forModel.map(provide)]);
 
   if (provider) {
     console.log(`Model: ${provider.model}, over ${protocol}`);

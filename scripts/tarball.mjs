@@ -2,12 +2,19 @@
 
 import { mkdir, readdir, rm } from "node:fs/promises";
 import { join, resolve } from "node:path";
+import { buildPackage, packageRequirements } from "./build/package.mjs";
 import { nodeModules, provide, root, runQuietly } from "./toolchain/index.mjs";
 
 const PACK_DIRECTORY = join(root, "target", "tarball");
 
 let tarball;
 const installations = new Map();
+
+/** What `installPackage` needs. */
+export async function installRequirements(project, env) {
+  const forBuild = env.AGENTFOLD_TARBALL ? [] : await packageRequirements(env);
+  return [...forBuild, nodeModules(project)];
+}
 
 /** Installs the package in `project`, beside that folder's own tools, once. Gives the tarball's path. */
 export function installPackage(project, env) {
@@ -31,7 +38,8 @@ async function install(project, env) {
 async function pack(env) {
   await rm(PACK_DIRECTORY, { recursive: true, force: true });
   await mkdir(PACK_DIRECTORY, { recursive: true });
-  // Packing builds too.
+  // Packing would build too, but with its steps hidden.
+  await buildPackage(env);
   await runQuietly("npm", ["pack", "--loglevel=warn", "--pack-destination", PACK_DIRECTORY], { env });
   const [name] = await readdir(PACK_DIRECTORY);
   return join(PACK_DIRECTORY, name);

@@ -4,15 +4,22 @@
 import { readdir } from "node:fs/promises";
 import { join } from "node:path";
 import { readConfig } from "./build/config.mjs";
+import { buildPackage } from "./build/package.mjs";
 import { runCommand } from "./command.mjs";
 import { checkSizes, measureSizes } from "./size.mjs";
 import { installPackage } from "./tarball.mjs";
 import { testBinding } from "./test/binding.mjs";
+import { testWithCargo } from "./test/cargo.mjs";
 import { startPlayground } from "./test/playground.mjs";
 import {
+  announce,
+  firefox,
+  nodeModules,
+  nodeVersions,
   root,
   run,
   testEnvironment,
+  testRequirements,
   WASM_TARGET,
   withFirefox,
   withNodeVersions,
@@ -24,33 +31,37 @@ const RUNTIME_TESTS = "tests/runtimes";
 const TEST_TIMEOUT_MS = 300_000;
 const SLOW_TEST_TIMEOUT_MS = 1_800_000;
 
+/** A stage has `run(env)`, and `requirements(env)` if it installs more than the tools that all stages share. */
 const USUAL_STAGES = {
-  rustfmt: (env) => run("cargo", ["fmt", "--check"], { env }),
-  clippy,
-  biome: (env) => run("biome", ["ci", "--error-on-warnings", "--colors=off"], { env }),
-  build,
-  rust: (env) => run("cargo", ["test", "--locked"], { env }),
-  wasm: (env) => testBinding(env, TEST_TIMEOUT_MS),
-  scripts: (env) => testFolder("tests/scripts", env),
+  rustfmt: { run: (env) => run("cargo", ["fmt", "--check"], { env }) },
+  clippy: { run: clippy },
+  biome: { run: (env) => run("biome", ["ci", "--error-on-warnings", "--colors=off"], { env }) },
+  build: { run: build },
+  rust: { run: (env) => testWithCargo([], env) },
+  wasm: { run: (env) => testBinding(env, TEST_TIMEOUT_MS) },
+  scripts: { run: (env) => testFolder("tests/scripts", env) },
   size: withPackage(PACKAGE_TESTS, testSize),
   types: withPackage(PACKAGE_TESTS, (env) => run("tsc", ["--project", `${PACKAGE_TESTS}/types`], { env })),
   node: withPackage(PACKAGE_TESTS, (env) => testFolder(`${PACKAGE_TESTS}/node`, env)),
   browser: withPackage(PACKAGE_TESTS, (env) => testFolder(`${PACKAGE_TESTS}/browser`, env)),
-  playground: withPackage(PACKAGE_TESTS, testPlayground),
+  playground: withPackage(PACKAGE_TESTS, testPlayground, () => [nodeModules("www")]),
   workerd: withPackage(PACKAGE_TESTS, (env) => testFolder(`${PACKAGE_TESTS}/workerd`, env)),
   docs: withPackage(PACKAGE_TESTS, (env) => testFolder(`${PACKAGE_TESTS}/docs`, env)),
-  runtimes: withPackage(RUNTIME_TESTS, testQuickRuntimes),
+  runtimes: withPackage(RUNTIME_TESTS, testQuickRuntimes, nodeVersions),
 };
 
 const STAGES = {
   ...USUAL_STAGES,
-  "slow-runtimes": withPackage(RUNTIME_TESTS, testSlowRuntimes),
+  "slow-runtimes": withPackage(RUNTIME_TESTS, testSlowRuntimes, (env) => [
+    ...nodeVersions(env),
+    firefox(env),
+  ]),
 };
 
 async function clippy(env) {
   const denyWarnings = ["--", "--deny", "warnings"];
-  await run("cargo", ["clippy", "--locked", "--all-targets", ...denyWarnings], { env });
-  const forWasm = ["clippy", "--locked", "--target", WASM_TARGET];
+  await run("cargo", ["clippy", "--quiet", "--locked", "--all-targets", ...denyWarnings], { env });
+  const forWasm = ["clippy", "--quiet", "--locked", "--target", WASM_TARGET];
   const builds = [
     ["--test", "wasm", "--test", "web", "--example", "web"],
     // Tests open the private modules, so only these two find dead code and a public item without docs.
@@ -62,7 +73,7 @@ async function clippy(env) {
 
 async function build(env) {
   if (env.AGENTFOLD_TARBALL) console.log("Skipped, because AGENTFOLD_TARBALL is set.");
-  else await run(process.execPath, ["scripts/build.mjs"], { env });
+  else await buildPackage(env);
 }
 
 async function testSize() {
@@ -97,9 +108,12 @@ async function testFolder(folder, env, timeoutMs = TEST_TIMEOUT_MS) {
   await run(process.execPath, [...options, ...names.sort().map((name) => join(folder, name))], { env });
 }
 
-/** Makes a stage wait until the package is installed in `project`. */
-function withPackage(project, stage) {
-  return async (env) => stage({ ...env, AGENTFOLD_TARBALL: await installPackage(project, env) });
+/** A stage that calls `test` once the package is installed in `project`. */
+function withPackage(project, test, moreRequirements = () => []) {
+  return {
+    requirements: (env) => [nodeModules(project), ...moreRequirements(env)],
+    run: async (env) => test({ ...env, AGENTFOLD_TARBALL: await installPackage(project, env) }),
+  };
 }
 
 function chooseStages(names) {
@@ -112,12 +126,14 @@ function chooseStages(names) {
 
 async function main() {
   const names = chooseStages(process.argv.slice(2));
-  const env = { ...(await testEnvironment()), npm_config_update_notifier: "false" };
+  const forStages = names.flatMap((name) => STAGES[name].requirements?.(process.env) ?? []);
+  announce([...testRequirements(process.env), ...forStages]);
+  const env = { ...(await testEnvironment(process.env)), npm_config_update_notifier: "false" };
   const failed = [];
   for (const name of names) {
     console.log(`\n== ${name}`);
     try {
-      await STAGES[name](env);
+      await STAGES[name].run(env);
     } catch (error) {
       console.error(error.message);
       failed.push(name);

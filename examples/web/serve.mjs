@@ -3,11 +3,19 @@
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { runCommand } from "../../scripts/command.mjs";
-import { buildEnvironment, root, run, WASM_TARGET } from "../../scripts/toolchain/index.mjs";
+import {
+  announce,
+  buildEnvironment,
+  buildRequirements,
+  root,
+  run,
+  WASM_TARGET,
+} from "../../scripts/toolchain/index.mjs";
 import { startProvider } from "./provider.mjs";
 
 async function main() {
-  const env = await buildEnvironment();
+  announce(buildRequirements(process.env));
+  const env = await buildEnvironment(process.env);
   const output = join(root, "target", "web-example");
   const binary = join(root, "target", WASM_TARGET, "debug", "examples", "web.wasm");
   await run("cargo", ["build", "--locked", "--target", WASM_TARGET, "--example", "web"], { env });

@@ -9,7 +9,6 @@ const SOURCES = [
   "package.json",
   "pkg-template",
   "scripts/build",
-  "scripts/build.mjs",
   "src",
   "tsconfig.json",
   "wasm-pack.toml",

@@ -1,4 +1,4 @@
-// Small real models on this machine, with no key. Each function gives `{ baseURL, model, stop() }`.
+// Small real models on this machine, with no key. Starting one gives `{ baseURL, model, stop() }`.
 
 import { availableParallelism } from "node:os";
 import { fileURLToPath } from "node:url";
@@ -13,6 +13,11 @@ const CHAT_TEMPLATE = fileURLToPath(new URL("chat-template.jinja", import.meta.u
 
 // llama.cpp's threads spin while they wait for each other, so taking every core makes it slower.
 const THREADS = Math.min(4, Math.ceil(availableParallelism() / 2));
+
+/** What `startLocalModel` needs, for a caller that would provide it sooner. */
+export function localModelRequirements() {
+  return [llamaServer(), modelFile(CHAT_MODEL)];
+}
 
 /** Serves the demo model at /chat/completions, /responses and /messages. Its default temperature is 0. */
 export function startLocalModel({ chatTemplate = CHAT_TEMPLATE } = {}) {

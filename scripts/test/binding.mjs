@@ -4,7 +4,8 @@ import { mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { startProvider } from "../../examples/web/provider.mjs";
-import { run, WASM_TARGET } from "../toolchain/index.mjs";
+import { WASM_TARGET } from "../toolchain/index.mjs";
+import { testWithCargo } from "./cargo.mjs";
 
 export async function testBinding(env, timeoutMs) {
   const directory = await mkdtemp(join(tmpdir(), "agentfold-"));
@@ -18,8 +19,8 @@ export async function testBinding(env, timeoutMs) {
       AGENTFOLD_TEST_PROVIDER: provider.url,
       WASM_BINDGEN_TEST_TIMEOUT: String(timeoutMs / 1000),
     };
-    const args = ["test", "--locked", "--target", WASM_TARGET, "--test", "wasm", "--test", "web"];
-    await run("cargo", args, { env: { ...env, ...runner } });
+    const args = ["--target", WASM_TARGET, "--test", "wasm", "--test", "web"];
+    await testWithCargo(args, { ...env, ...runner });
   } finally {
     provider.close();
     await rm(directory, { recursive: true, force: true });
