@@ -1,8 +1,6 @@
 // Runs the usual stages. `npm test -- all` adds the slow ones, and `npm test -- NAME…` runs those named.
-// A failed stage does not stop the others.
+// A failed stage does not stop the others. The last line says what was skipped.
 
-import { readdir } from "node:fs/promises";
-import { join } from "node:path";
 import { readConfig } from "./build/config.mjs";
 import { buildPackage } from "./build/package.mjs";
 import { runCommand } from "./command.mjs";
@@ -10,13 +8,14 @@ import { checkSizes, measureSizes } from "./size.mjs";
 import { installPackage } from "./tarball.mjs";
 import { testBinding } from "./test/binding.mjs";
 import { testWithCargo } from "./test/cargo.mjs";
+import { testWithNode } from "./test/node.mjs";
 import { startPlayground } from "./test/playground.mjs";
+import { describeSkips } from "./test/skips.mjs";
 import {
   announce,
   firefox,
   nodeModules,
   nodeVersions,
-  root,
   run,
   testEnvironment,
   testRequirements,
@@ -31,22 +30,27 @@ const RUNTIME_TESTS = "tests/runtimes";
 const TEST_TIMEOUT_MS = 300_000;
 const SLOW_TEST_TIMEOUT_MS = 1_800_000;
 
-/** A stage has `run(env)`, and `requirements(env)` if it installs more than the tools that all stages share. */
+/**
+ * A stage has `run({ env, timeoutMs, onSkip })`, and `requirements(env)` if it needs more than the tools that all
+ * stages share.
+ */
 const USUAL_STAGES = {
-  rustfmt: { run: (env) => run("cargo", ["fmt", "--check"], { env }) },
+  rustfmt: { run: ({ env }) => run("cargo", ["fmt", "--check"], { env }) },
   clippy: { run: clippy },
-  biome: { run: (env) => run("biome", ["ci", "--error-on-warnings", "--colors=off"], { env }) },
+  biome: { run: ({ env }) => run("biome", ["ci", "--error-on-warnings", "--colors=off"], { env }) },
   build: { run: build },
-  rust: { run: (env) => testWithCargo([], env) },
-  wasm: { run: (env) => testBinding(env, TEST_TIMEOUT_MS) },
-  scripts: { run: (env) => testFolder("tests/scripts", env) },
+  rust: { run: (context) => testWithCargo([], context) },
+  wasm: { run: testBinding },
+  scripts: { run: (context) => testWithNode("tests/scripts", context) },
   size: withPackage(PACKAGE_TESTS, testSize),
-  types: withPackage(PACKAGE_TESTS, (env) => run("tsc", ["--project", `${PACKAGE_TESTS}/types`], { env })),
-  node: withPackage(PACKAGE_TESTS, (env) => testFolder(`${PACKAGE_TESTS}/node`, env)),
-  browser: withPackage(PACKAGE_TESTS, (env) => testFolder(`${PACKAGE_TESTS}/browser`, env)),
+  types: withPackage(PACKAGE_TESTS, ({ env }) =>
+    run("tsc", ["--project", `${PACKAGE_TESTS}/types`], { env }),
+  ),
+  node: withPackage(PACKAGE_TESTS, (context) => testWithNode(`${PACKAGE_TESTS}/node`, context)),
+  browser: withPackage(PACKAGE_TESTS, (context) => testWithNode(`${PACKAGE_TESTS}/browser`, context)),
   playground: withPackage(PACKAGE_TESTS, testPlayground, () => [nodeModules("www")]),
-  workerd: withPackage(PACKAGE_TESTS, (env) => testFolder(`${PACKAGE_TESTS}/workerd`, env)),
-  docs: withPackage(PACKAGE_TESTS, (env) => testFolder(`${PACKAGE_TESTS}/docs`, env)),
+  workerd: withPackage(PACKAGE_TESTS, (context) => testWithNode(`${PACKAGE_TESTS}/workerd`, context)),
+  docs: withPackage(PACKAGE_TESTS, (context) => testWithNode(`${PACKAGE_TESTS}/docs`, context)),
   runtimes: withPackage(RUNTIME_TESTS, testQuickRuntimes, nodeVersions),
 };
 
@@ -58,7 +62,7 @@ const STAGES = {
   ]),
 };
 
-async function clippy(env) {
+async function clippy({ env }) {
   const denyWarnings = ["--", "--deny", "warnings"];
   await run("cargo", ["clippy", "--quiet", "--locked", "--all-targets", ...denyWarnings], { env });
   const forWasm = ["clippy", "--quiet", "--locked", "--target", WASM_TARGET];
@@ -71,8 +75,8 @@ async function clippy(env) {
   for (const build of builds) await run("cargo", [...forWasm, ...build, ...denyWarnings], { env });
 }
 
-async function build(env) {
-  if (env.AGENTFOLD_TARBALL) console.log("Skipped, because AGENTFOLD_TARBALL is set.");
+async function build({ env, onSkip }) {
+  if (env.AGENTFOLD_TARBALL) onSkip({ reason: "AGENTFOLD_TARBALL is set" });
   else await buildPackage(env);
 }
 
@@ -81,38 +85,35 @@ async function testSize() {
 }
 
 /** Tests the site as `npm run playground` serves it. */
-async function testPlayground(env) {
-  const { url, stop } = await startPlayground(env);
+async function testPlayground(context) {
+  const { url, stop } = await startPlayground(context.env);
   try {
+    const env = { ...context.env, PLAYGROUND_URL: url };
     await run("tsc", ["--project", "www"], { env });
-    await testFolder(`${PACKAGE_TESTS}/playground`, { ...env, PLAYGROUND_URL: url });
+    await testWithNode(`${PACKAGE_TESTS}/playground`, { ...context, env });
   } finally {
     stop();
   }
 }
 
-async function testQuickRuntimes(env) {
-  await testFolder(`${RUNTIME_TESTS}/quick`, await withNodeVersions(env));
+async function testQuickRuntimes(context) {
+  const env = await withNodeVersions(context.env);
+  await testWithNode(`${RUNTIME_TESTS}/quick`, { ...context, env });
 }
 
-async function testSlowRuntimes(env) {
-  const withRuntimes = await withFirefox(await withNodeVersions(env));
-  await testFolder(`${RUNTIME_TESTS}/slow`, withRuntimes, SLOW_TEST_TIMEOUT_MS);
-}
-
-/** Lists the files itself, since Node 20 takes no pattern and would run a folder's fixtures too. */
-async function testFolder(folder, env, timeoutMs = TEST_TIMEOUT_MS) {
-  const names = (await readdir(join(root, folder))).filter((name) => name.endsWith(".test.mjs"));
-  if (names.length === 0) throw new Error(`${folder} holds no tests.`);
-  const options = ["--test", "--test-reporter=spec", `--test-timeout=${timeoutMs}`];
-  await run(process.execPath, [...options, ...names.sort().map((name) => join(folder, name))], { env });
+async function testSlowRuntimes(context) {
+  const env = await withFirefox(await withNodeVersions(context.env));
+  await testWithNode(`${RUNTIME_TESTS}/slow`, { ...context, env, timeoutMs: SLOW_TEST_TIMEOUT_MS });
 }
 
 /** A stage that calls `test` once the package is installed in `project`. */
 function withPackage(project, test, moreRequirements = () => []) {
   return {
     requirements: (env) => [nodeModules(project), ...moreRequirements(env)],
-    run: async (env) => test({ ...env, AGENTFOLD_TARBALL: await installPackage(project, env) }),
+    async run(context) {
+      const tarball = await installPackage(project, context.env);
+      await test({ ...context, env: { ...context.env, AGENTFOLD_TARBALL: tarball } });
+    },
   };
 }
 
@@ -124,23 +125,48 @@ function chooseStages(names) {
   return names.length > 0 ? names : Object.keys(USUAL_STAGES);
 }
 
-async function main() {
-  const names = chooseStages(process.argv.slice(2));
+async function setUp(names) {
   const forStages = names.flatMap((name) => STAGES[name].requirements?.(process.env) ?? []);
   announce([...testRequirements(process.env), ...forStages]);
-  const env = { ...(await testEnvironment(process.env)), npm_config_update_notifier: "false" };
+  return { ...(await testEnvironment(process.env)), npm_config_update_notifier: "false" };
+}
+
+/** Gives the names of the stages that `failed`, and the `skips` of all. */
+async function runStages(names, env) {
   const failed = [];
-  for (const name of names) {
-    console.log(`\n== ${name}`);
+  const skips = [];
+  for (const stage of names) {
+    console.log(`\n== ${stage}`);
+    const onSkip = (skip) => skips.push({ stage, ...skip });
     try {
-      await STAGES[name].run(env);
+      await STAGES[stage].run({ env, timeoutMs: TEST_TIMEOUT_MS, onSkip });
     } catch (error) {
       console.error(error.message);
-      failed.push(name);
+      failed.push(stage);
     }
   }
-  if (failed.length > 0) throw new Error(`these stages failed: ${failed.join(", ")}`);
-  console.log(`\nPassed stages: ${names.join(", ")}`);
+  return { failed, skips };
+}
+
+function stagesLeftOut(names) {
+  const others = Object.keys(STAGES).filter((stage) => !names.includes(stage));
+  return others.map((stage) => ({ stage, reason: "not asked for: `npm test -- all` runs every stage" }));
+}
+
+async function main() {
+  const names = chooseStages(process.argv.slice(2));
+  const env = await setUp(names).catch((error) => {
+    throw new Error(`${error.message}\nSkipped: every stage (the tools could not be set up).`);
+  });
+  const { failed, skips } = await runStages(names, env);
+
+  if (failed.length > 0) {
+    console.log(`\nFailed stages: ${failed.join(", ")}`);
+    process.exitCode = 1;
+  } else {
+    console.log(`\nPassed stages: ${names.join(", ")}`);
+  }
+  console.log(describeSkips([...stagesLeftOut(names), ...skips]));
 }
 
 await runCommand(main);

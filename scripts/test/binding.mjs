@@ -7,7 +7,7 @@ import { startProvider } from "../../examples/web/provider.mjs";
 import { WASM_TARGET } from "../toolchain/index.mjs";
 import { testWithCargo } from "./cargo.mjs";
 
-export async function testBinding(env, timeoutMs) {
+export async function testBinding({ env, onSkip, timeoutMs }) {
   const directory = await mkdtemp(join(tmpdir(), "agentfold-"));
   const provider = await startProvider();
   try {
@@ -20,7 +20,7 @@ export async function testBinding(env, timeoutMs) {
       WASM_BINDGEN_TEST_TIMEOUT: String(timeoutMs / 1000),
     };
     const args = ["--target", WASM_TARGET, "--test", "wasm", "--test", "web"];
-    await testWithCargo(args, { ...env, ...runner });
+    await testWithCargo(args, { env: { ...env, ...runner }, onSkip });
   } finally {
     provider.close();
     await rm(directory, { recursive: true, force: true });

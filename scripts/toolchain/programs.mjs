@@ -3,12 +3,23 @@
 import { spawn, spawnSync } from "node:child_process";
 import { accessSync, constants, statSync } from "node:fs";
 import { delimiter, resolve } from "node:path";
+import { createInterface } from "node:readline";
 import { root } from "./paths.mjs";
 import { beforeProcessEnds } from "./process-end.mjs";
 
 /** Runs a command on this terminal, and rejects unless it succeeds. */
 export function run(command, args, { env = process.env, cwd = root } = {}) {
   return untilSuccess(spawn(command, args, { env, cwd, stdio: "inherit" }));
+}
+
+/** Like `run`, and calls `onLine` with each line that the command prints. */
+export function runAndRead(command, args, { env = process.env, cwd = root, onLine }) {
+  const child = spawn(command, args, { env, cwd, stdio: ["inherit", "pipe", "pipe"] });
+  for (const name of ["stdout", "stderr"]) {
+    child[name].pipe(process[name]);
+    createInterface({ input: child[name] }).on("line", onLine);
+  }
+  return untilSuccess(child);
 }
 
 /** Like `run`, but the command's output goes into the error, if there is one. It does not outlive this process. */

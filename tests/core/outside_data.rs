@@ -5,12 +5,18 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-/// The folder, or `None` after saying that the test is skipped.
+/// The folder, or `None` after saying that the test is skipped, in a line that `scripts/test/cargo.mjs` reads.
 pub fn folder(name: &str) -> Option<PathBuf> {
     let beside = || Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared");
-    let path = std::env::var_os("AGENTFOLD_TEST_DATA").map_or_else(beside, PathBuf::from).join(name);
+    let setting = std::env::var_os("AGENTFOLD_TEST_DATA").filter(|it| !it.is_empty());
+    let path = setting.map_or_else(beside, PathBuf::from).join(name);
     if !path.is_dir() {
-        announce(&format!("skipped: there is no {name} test data (see docs/development.md)"));
+        // The runner names each thread after its test.
+        let thread = std::thread::current();
+        let test = thread.name().unwrap();
+        announce(&format!(
+            "skipped {test}, which reads {name}: outside data is missing: set AGENTFOLD_TEST_DATA"
+        ));
         return None;
     }
     Some(path)

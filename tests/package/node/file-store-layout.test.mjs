@@ -102,7 +102,7 @@ test("a failure of the file system is a store error with its cause", async (t) =
 });
 
 test("a lock whose pid has gone to a later process is free", {
-  skip: process.platform !== "linux",
+  skip: process.platform !== "linux" && "it needs Linux",
 }, async (t) => {
   const { store, directory } = await filledStore(t);
   const lock = join(directory, "locks", NAME);

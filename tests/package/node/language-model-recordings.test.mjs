@@ -12,7 +12,7 @@ import { stubProvider } from "../support/provider.mjs";
 
 const BESIDE_CHECKOUT = fileURLToPath(new URL("../../../../shared", import.meta.url));
 const RECORDINGS = join(process.env.AGENTFOLD_TEST_DATA || BESIDE_CHECKOUT, "wire", "recordings");
-const skip = !existsSync(RECORDINGS) && "there is no wire/recordings test data (see docs/development.md)";
+const skip = !existsSync(RECORDINGS) && "outside data is missing: set AGENTFOLD_TEST_DATA";
 
 const STATELESS = { providerOptions: { openai: { store: false } } };
 const ADAPTERS = {
