@@ -21,7 +21,7 @@ export async function packageRequirements(env) {
     name: "agentfold",
     isMet: await wasBuiltFrom(await fingerprintSources()),
     isRoutine: true,
-    sources: [{ origin: "by compiling it", destination: root, seconds: 60 }],
+    sources: [{ origin: "from source", destination: root, seconds: 60 }],
   };
   return [...buildRequirements(env), compile];
 }

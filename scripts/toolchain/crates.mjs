@@ -21,7 +21,7 @@ export function fromCrate(entry, { crate, version, options = [], seconds }, env)
   }
 
   return {
-    origin: "by compiling it",
+    origin: "from source",
     destination: cacheDirectory,
     seconds,
     install: () => ensureCached(entry, compile),

@@ -42,7 +42,7 @@ export function wasmPack(env) {
     sources: [
       fromRelease(ENTRY, RELEASE),
       fromCondaForge(ENTRY, [`wasm-pack=${VERSION}`], 5),
-      fromCrate(ENTRY, { crate: "wasm-pack", version: VERSION, seconds: 90 }, env),
+      fromCrate(ENTRY, { crate: "wasm-pack", version: VERSION, seconds: 60 }, env),
     ],
   };
 }

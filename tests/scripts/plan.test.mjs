@@ -3,7 +3,7 @@ import { test } from "node:test";
 import { describePlan } from "../../scripts/toolchain/plan.mjs";
 
 const DOWNLOAD = { origin: "from GitHub", destination: "/cache", seconds: 5 };
-const COMPILE = { origin: "by compiling it", destination: "/cache", seconds: 120 };
+const COMPILE = { origin: "from source", destination: "/cache", seconds: 120 };
 const NPM = { origin: "with npm", destination: "/checkout", seconds: 50 };
 const BUILD = { name: "the package", isMet: false, isRoutine: true, sources: [NPM] };
 
@@ -22,7 +22,7 @@ test("a plan gives the time, and each missing thing once under its destination",
   assert.deepEqual(plan.split("\n"), [
     "Setting up takes about a minute on two cores and a fast connection. Later runs skip it.",
     "Into /cache:",
-    "  a linker from GitHub, else by compiling it (about 2 minutes more)",
+    "  a linker from GitHub, else from source (about 2 minutes more)",
     "  a model from GitHub",
     "Into /checkout:",
     "  libraries with npm",
@@ -32,7 +32,7 @@ test("a plan gives the time, and each missing thing once under its destination",
 test("a plan leaves out a source that cannot be tried", () => {
   const plan = describePlan([missing("a linker", { ...DOWNLOAD, obstacle: "No release." }, COMPILE)]);
   assert.match(plan, /takes about 2 minutes/);
-  assert.match(plan, /^ {2}a linker by compiling it$/m);
+  assert.match(plan, /^ {2}a linker from source$/m);
 });
 
 test("there is no plan when nothing is missing", () => {

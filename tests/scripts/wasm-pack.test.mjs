@@ -45,7 +45,7 @@ test("failures that another attempt makes up for are not told, and the next run 
   assert.deepEqual(first.stderr.trim().split("\n"), [
     "Installing wasm-pack 0.14.0 from GitHub",
     "Installing wasm-pack 0.14.0 from conda-forge instead",
-    "Installing wasm-pack 0.14.0 by compiling it instead",
+    "Installing wasm-pack 0.14.0 from source instead",
   ]);
 
   const second = await provideOn(machine);
