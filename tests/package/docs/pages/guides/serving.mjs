@@ -1,16 +1,36 @@
 import assert from "node:assert/strict";
-import { talkTo } from "../../../support/endpoint.mjs";
+import { Agent, AgentContext } from "agentfold";
+import { memoryStore } from "agentfold/stores";
+import { fileStore } from "agentfold/stores/file";
+import { endpoint, talkTo } from "../../../support/endpoint.mjs";
 import { stubProvider } from "../../../support/provider.mjs";
+import { deferred, never } from "../../../support/waiting.mjs";
 import { callsThenRepeats, claudeSays } from "../../support/given.mjs";
 
 function mount(fileName) {
   return `
-    import { createElement } from "react";
+    import { createElement, StrictMode } from "react";
     import { createRoot } from "react-dom/client";
     import { Chat } from "./${fileName}";
 
     const container = document.body.appendChild(document.createElement("div"));
-    createRoot(container).render(createElement(Chat, { id: "chat" }));`;
+    createRoot(container).render(createElement(StrictMode, null, createElement(Chat, { id: "chat" })));`;
+}
+
+/** Leaves in `store` what a server that crashed while it waited for the model would. */
+async function storeCrashedRun(store, id, input) {
+  const asked = deferred();
+  const model = {
+    chat() {
+      asked.resolve();
+      return never();
+    },
+  };
+  const crashed = memoryStore();
+  const run = new Agent({ model }).run(input, { context: await AgentContext.open(crashed, id) });
+  await asked.promise;
+  await store.append(id, 0, await crashed.load(id));
+  run.abort();
 }
 
 export const EXAMPLES = {
@@ -25,20 +45,36 @@ export const EXAMPLES = {
   async addToolApprovalResponse(example) {
     const replies = callsThenRepeats("refund", { order: "A1" });
     const { handler } = await example.earlier("handler.ts").inNode({ replies });
-    const page = await example.inChromium({ main: mount("chat.tsx"), routes: { "/api/chat": handler } });
-    const approve = page.getByRole("button", { name: "Approve" });
-    await page.waitForLoadState("networkidle");
+    await storeCrashedRun(fileStore("./conversations"), '["demo","chat"]', "Refund A1");
+    const replyEnded = deferred();
+    async function route(request) {
+      const response = await handler(request);
+      if (request.method === "POST") replyEnded.resolve(response.clone().text());
+      return response;
+    }
+    const page = await example.inChromium({ main: mount("chat.tsx"), routes: { "/api/chat": route } });
 
-    const answered = page.waitForResponse((response) => response.request().method() === "POST");
-    await page.getByLabel("Message").fill("Refund A1");
-    await page.keyboard.press("Enter");
-    await approve.waitFor();
-    await (await answered).finished();
+    await page.getByText('Allow refund {"order":"A1"}?').waitFor();
+    await replyEnded.promise;
     await page.reload();
-    await approve.click();
+    await page.getByRole("button", { name: "Approve" }).click();
     await page.getByText("Refunded").waitFor();
-
     assert.deepEqual(await page.locator("p").allTextContents(), ["Refund A1", "Refunded order A1."]);
+
+    await page.getByLabel("Message").fill("Refund it again");
+    await page.keyboard.press("Enter");
+    await page.getByRole("button", { name: "Deny" }).click();
+    await page.getByText("This call was denied").waitFor();
+  },
+
+  async listConversations(example) {
+    const store = memoryStore();
+    const chat = endpoint("ai-sdk", [{ text: "Hi." }, { text: "Hi." }], {}, { store });
+    await chat.client({ owner: "alice", id: "first" }).say("Hello");
+    await chat.client({ owner: "bob", id: "second" }).say("Hello");
+    const { listConversations } = await example.inNode();
+
+    assert.deepEqual(await listConversations(store, "alice"), ["first"]);
   },
 
   async "chatTransport(agent"(example) {
