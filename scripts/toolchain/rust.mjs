@@ -32,7 +32,7 @@ export function rust(base, components) {
     name: onlyAdd(repairs) ? `Rust's ${additions.join(" and ")}` : "Rust",
     // A toolchain in the cache means that rustup failed before: do not wait for it to fail again.
     isMet: repairs.length === 0 || isCached(CONDA_ENTRY),
-    sources: [fromRustup(repairs, env), fromCondaForge(CONDA_ENTRY, CONDA_PACKAGES, 60)],
+    sources: [fromRustup(repairs, components, env), fromCondaForge(CONDA_ENTRY, CONDA_PACKAGES, 60)],
     advice: repairAdvice(repairs, env),
   };
 }
@@ -63,9 +63,13 @@ function neededRustupCommands(env, components) {
   return commands;
 }
 
-function fromRustup(commands, env) {
+function fromRustup(commands, components, env) {
   async function install() {
     for (const args of commands) await runQuietly("rustup", args, { env });
+    // rustup also succeeds if the files are lost, or if the `rustc` on the PATH is not one of its own.
+    if (neededRustupCommands(env, components).length > 0) {
+      throw new Error("rustup says that it is installed, but the compiler does not have it.");
+    }
   }
 
   const obstacle = rustupObstacle(commands, env);

@@ -2,11 +2,9 @@
 // for micromamba and cargo.
 
 import assert from "node:assert/strict";
-import { writeFileSync } from "node:fs";
-import { join } from "node:path";
 import { test } from "node:test";
+import { machineWith } from "./machine.mjs";
 import { startScript } from "./script.mjs";
-import { temporaryDirectory } from "./temporary-directory.mjs";
 
 const BROKEN_MICROMAMBA = "echo nothing provides wasm-pack >&2; exit 1";
 const BROKEN_CARGO =
@@ -22,15 +20,6 @@ async function provideWasmPack() {
   const { wasmPack } = await import("./scripts/toolchain/wasm-pack.mjs");
   globalThis.fetch = () => Promise.reject(new Error("no route to the host"));
   await runCommand(() => provide(wasmPack(process.env)));
-}
-
-/** The settings of a machine with an empty cache, and only these shell scripts on its PATH. */
-function machineWith(programs) {
-  const bin = temporaryDirectory();
-  for (const [name, script] of Object.entries(programs)) {
-    writeFileSync(join(bin, name), `#!/bin/sh\n${script}\n`, { mode: 0o755 });
-  }
-  return { PATH: bin, AGENTFOLD_CACHE: temporaryDirectory() };
 }
 
 function provideOn(machine) {
