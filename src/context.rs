@@ -29,7 +29,7 @@ pub struct Context {
 }
 
 impl Context {
-    /// An empty conversation that is kept in memory alone.
+    /// Creates an empty conversation that is kept only in memory.
     pub fn new() -> Self {
         Self::default()
     }
@@ -44,7 +44,7 @@ impl Context {
         Ok(Self { store: Some(link), ..Self::holding(history) })
     }
 
-    /// Reads what [`to_json`](Self::to_json) gave, or `toJSON` in JavaScript.
+    /// Restores a conversation from the text that [`to_json`](Self::to_json) or JavaScript's `toJSON` returned.
     pub fn from_json(json: &str) -> Result<Self> {
         History::from_json(json.trim_start_matches('\u{feff}')).map(Self::holding)
     }
@@ -69,8 +69,8 @@ impl Context {
         self.history.borrow().pending().into_iter().map(|(_, pending)| pending).collect()
     }
 
-    /// Whether the last run neither ended nor paused, and is not running on this value. It crashed, was dropped, or
-    /// is running in another process.
+    /// Whether the last run stopped without ending or pausing: it crashed, was dropped, or is running in another
+    /// process. It is `false` while a run is using this value.
     pub fn is_interrupted(&self) -> bool {
         self.history.borrow().is_interrupted()
     }

@@ -25,13 +25,13 @@ pub enum Code {
     /// The account is out of credit.
     #[error("quota")]
     Quota,
-    /// The provider asks for a slower pace.
+    /// The provider asks you to slow down.
     #[error("rate_limited")]
     RateLimited,
-    /// The request does not fit the model's window.
+    /// The request does not fit the model's context window.
     #[error("context_overflow")]
     ContextOverflow,
-    /// The provider refused the request as it stands.
+    /// The provider refused the request for another reason.
     #[error("bad_request")]
     BadRequest,
     /// The provider, or an adapter, failed.
@@ -43,7 +43,7 @@ pub enum Code {
     /// A time-out passed.
     #[error("timeout")]
     Timeout,
-    /// The reply is not in the protocol's form.
+    /// The reply is not valid in the model's protocol.
     #[error("invalid_response")]
     InvalidResponse,
     /// The model's answer does not fit the `output` schema.
@@ -163,7 +163,7 @@ impl Error {
         self.0.model.as_deref()
     }
 
-    /// How many milliseconds the provider asked to be left alone.
+    /// How many milliseconds the provider asked you to wait before the next request.
     pub fn retry_after_ms(&self) -> Option<u64> {
         self.0.retry_after
     }
@@ -174,7 +174,7 @@ impl Error {
         self
     }
 
-    /// Sets what [`source`](std::error::Error::source) gives.
+    /// Sets the error that [`source`](std::error::Error::source) returns.
     pub fn with_cause(mut self, cause: impl std::error::Error + Send + Sync + 'static) -> Self {
         self.0.cause = Some(Arc::new(cause));
         self

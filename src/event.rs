@@ -5,7 +5,7 @@ use crate::host::Millis;
 use crate::message::{FinishReason, JsonText, SharedMessage, ToolCall, ToolOutput};
 use crate::usage::Usage;
 
-/// Something that happened in a run. The variants are in the order in which a step gives them.
+/// An event of a run. The variants are in the order in which they occur within a step.
 #[derive(Debug)]
 #[non_exhaustive]
 pub enum Event {
@@ -17,7 +17,7 @@ pub enum Event {
         /// The id of the model that is tried first.
         model: String,
     },
-    /// A request was not sent quite as it was asked for. A run gives each warning once.
+    /// A request was changed so that the model would accept it. A run emits each warning once.
     #[non_exhaustive]
     Warning {
         /// What was changed.
@@ -39,7 +39,7 @@ pub enum Event {
         /// The new piece of JSON.
         delta: Delta,
     },
-    /// An attempt failed, and another follows. Discard the deltas that the step has given so far.
+    /// An attempt failed, and another follows. Discard the deltas that you have shown for this step.
     #[non_exhaustive]
     Retry {
         /// Why the attempt failed.
@@ -51,7 +51,7 @@ pub enum Event {
         /// The wait before the next attempt.
         delay_ms: Millis,
     },
-    /// The model's reply is whole, and is in the history.
+    /// The model's reply is complete, and has been added to the history.
     Message(SharedMessage),
     /// The reply calls a tool.
     ToolCall(ToolCall),
@@ -62,17 +62,17 @@ pub enum Event {
     ToolResult {
         /// The call, as the model made it.
         call: ToolCall,
-        /// What came of it.
+        /// The call's result.
         output: ToolOutput,
     },
-    /// The reply's calls, if it had any, are dealt with.
+    /// The step has ended, together with any calls that it made.
     #[non_exhaustive]
     StepEnd {
         /// The step's number.
         step: u64,
         /// The id of the model that answered.
         model: String,
-        /// What the step took, failed attempts included.
+        /// The tokens that the step used, including failed attempts.
         usage: Usage,
         /// Why the reply ended.
         finish: FinishReason,
@@ -110,7 +110,7 @@ impl Event {
     }
 }
 
-/// A change that was made to a request, so that its model would take it.
+/// A change that was made to a request, so that its model would accept it.
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct Warning {
@@ -120,7 +120,7 @@ pub struct Warning {
     pub message: String,
 }
 
-/// What kind of change a [`Warning`] tells of.
+/// The kind of change that a [`Warning`] reports.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum WarningCode {
@@ -203,7 +203,7 @@ pub enum Status {
     Completed,
     /// A call waits for you. Answer it with [`Agent::resume`](crate::Agent::resume).
     Paused,
-    /// The run took as many steps as it may.
+    /// The run reached its limit of steps.
     MaxSteps,
     /// The run spent its budget.
     BudgetExceeded,
@@ -235,7 +235,7 @@ pub struct RunResult {
     pub output: Option<JsonText>,
     /// How many replies the model gave, across pauses.
     pub steps: u64,
-    /// What the run took, across pauses and with its sub-agents.
+    /// The tokens that the run used, across pauses and including its sub-agents.
     pub usage: Usage,
     /// Why the last reply ended.
     pub finish: Option<FinishReason>,
@@ -247,7 +247,7 @@ pub struct RunResult {
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct Pending {
-    /// What to answer it by. The id works once.
+    /// The id to pass to [`Answers`](crate::Answers). Each id can be used once.
     pub id: String,
     /// The call, with the arguments that will run.
     pub call: ToolCall,

@@ -41,7 +41,7 @@ pub trait Host {
     /// Whether a JSON Schema's `pattern` matches `text`. `None` if it is no ECMAScript regular expression.
     fn matches(&self, pattern: &str, text: &str) -> Option<bool>;
 
-    /// The time since 1970 that a `Retry-After` header names. By default such a header is passed over.
+    /// Parses the date in a `Retry-After` header, as the time since 1970. By default such a header is ignored.
     fn parse_date(&self, _text: &str) -> Option<Millis> {
         None
     }

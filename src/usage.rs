@@ -9,7 +9,7 @@ use crate::read::Amount;
 /// Costs are whole numbers of 10^-12 of the price's currency, so that sums are exact.
 pub const COST_DIGITS: i64 = 12;
 
-/// The tokens that one or more requests took.
+/// The tokens that one or more requests used.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct Usage {
     /// All that the model read, cached tokens included.

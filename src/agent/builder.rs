@@ -24,14 +24,14 @@ const SUB_AGENT_PARAMETERS: &str =
 pub struct Agent(Rc<AgentConfig>);
 
 impl Agent {
-    /// Starts to describe an agent that asks `model`.
+    /// Returns a builder for an agent that uses `model`.
     pub fn builder(model: ModelConfig) -> AgentBuilder {
         AgentBuilder { config: AgentConfig::default(), models: vec![model], tools: Vec::new() }
     }
 
-    /// Adds `input` to the conversation, and works until the model answers or a call waits for you.
+    /// Adds `input` to the conversation, and runs until the model answers or a call waits for you.
     ///
-    /// It never fails here. A failure, such as a context that another run is using, arrives through the [`Run`].
+    /// This method never fails. Any failure, such as a context that another run is using, is reported by the [`Run`].
     pub fn run(
         &self,
         host: &(impl Host + Clone + 'static),
@@ -120,7 +120,7 @@ impl AgentBuilder {
         self
     }
 
-    /// Asks for an answer that fits this JSON Schema, and gives it as [`RunResult::output`](crate::RunResult).
+    /// Asks for an answer that matches this JSON Schema, and returns it as [`RunResult::output`](crate::RunResult).
     pub fn output(mut self, schema: &str) -> Self {
         self.config.output = Some(Schema::plain(schema));
         self
@@ -180,7 +180,7 @@ impl AgentBuilder {
         self
     }
 
-    /// Sets how often each model is tried after a failure that may pass, the first time included. The default is 3.
+    /// Sets the number of attempts for each model after a temporary failure, including the first. The default is 3.
     pub fn attempts(mut self, attempts: u64) -> Self {
         self.config.retry.attempts = attempts;
         self
@@ -198,7 +198,7 @@ impl AgentBuilder {
         self
     }
 
-    /// Checks all that was given. Fails with `InvalidConfig`, and a message that names what is wrong.
+    /// Checks the settings and builds the agent. Fails with `InvalidConfig`, and a message that names what is wrong.
     pub fn build(self) -> Result<Agent> {
         let Self { mut config, models, tools } = self;
         check_numbers(&config)?;

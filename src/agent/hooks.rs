@@ -27,22 +27,23 @@ use crate::wire::ToolChoice;
 /// ```
 #[async_trait(?Send)]
 pub trait Hooks {
-    /// Sees a run's input before it is recorded. Return messages to use those instead. They keep the input's labels.
+    /// Called with a run's input before it is recorded. Return messages to replace the input. They keep its scopes.
     async fn before_run(&self, _input: &[Message], _context: &HookContext) -> Result<Option<Vec<Message>>> {
         Ok(None)
     }
 
-    /// Changes what one step asks with. After a pause it is called again for the paused step, to learn its tools.
+    /// Called before each step, to change its model, tools or system prompt. After a pause it is called again for the
+    /// paused step, and must choose the same tools.
     async fn before_step(&self, _plan: &mut StepPlan, _context: &HookContext) -> Result<()> {
         Ok(())
     }
 
-    /// Sees a call whose arguments are valid, before any approval is asked for.
+    /// Called for a call whose arguments are valid, before any approval is asked for.
     async fn before_tool(&self, _call: &ToolCall, _context: &HookContext) -> Result<Verdict> {
         Ok(Verdict::Allow)
     }
 
-    /// Sees a call's result before it is recorded, and returns the result to record.
+    /// Called with a call's result before it is recorded. Returns the result to record.
     async fn after_tool(
         &self,
         _call: &ToolCall,
@@ -52,7 +53,7 @@ pub trait Hooks {
         Ok(output)
     }
 
-    /// Sees the result of a run that did not fail, once the context is free. An abort does not cut it short.
+    /// Called with the result of a run that did not fail, once the context is free. An abort does not interrupt it.
     async fn after_run(&self, _result: &RunResult, _context: &HookContext) -> Result<()> {
         Ok(())
     }
@@ -75,25 +76,25 @@ pub enum HookName {
     AfterRun,
 }
 
-/// What every hook is told.
+/// The information that every hook receives.
 #[non_exhaustive]
 pub struct HookContext {
-    /// The labels on all that the hook is shown, and on what the model has seen.
+    /// The scopes of the data that the hook receives, and of everything that the model has seen.
     pub scopes: Scopes,
 }
 
 /// What [`Hooks::before_tool`] decides.
 #[non_exhaustive]
 pub enum Verdict {
-    /// The call goes on as it is.
+    /// The call continues unchanged.
     Allow,
-    /// The call goes on with these arguments, which are validated again.
+    /// The call continues with these arguments, which are validated again.
     Change(JsonText),
     /// The call does not run, and the model is told this reason.
     Deny(String),
 }
 
-/// What one step will ask with. A change holds for this step alone.
+/// The settings of the next step. A change applies to this step only.
 pub struct StepPlan {
     pub(crate) step: u64,
     /// Empty to go by the agent's roles.
@@ -110,7 +111,7 @@ impl StepPlan {
         self.step
     }
 
-    /// Asks another model. Fails if `model` is not valid.
+    /// Uses another model for this step. Fails if `model` is not valid.
     pub fn set_model(&mut self, model: ModelConfig) -> Result<()> {
         self.models = vec![ModelRef::Model(model.into_model()?)];
         Ok(())

@@ -77,7 +77,7 @@ pub struct Native {
 pub struct ToolResult {
     /// The id of the [`ToolCall`] that it answers.
     pub call_id: String,
-    /// What the tool gave, or why it failed.
+    /// What the tool returned, or why it failed.
     pub content: Content,
     /// Whether the call failed or was refused.
     pub is_error: bool,
@@ -148,7 +148,7 @@ pub enum FinishReason {
     ContentFilter,
     /// The provider gave a reason that has no name here.
     Other,
-    /// The provider paused a long turn, and goes on when it gets the reply back. JavaScript sees `other`.
+    /// The provider paused a long reply, and continues when the reply is sent back. JavaScript sees `other`.
     Unfinished,
 }
 

@@ -9,7 +9,7 @@ pub const MAX_CALLS: usize = 1000;
 /// A model's request to run a tool.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct ToolCall {
-    /// No other call of the conversation has it.
+    /// The call's id, which is unique within the conversation.
     pub id: String,
     /// The tool's name.
     pub name: String,

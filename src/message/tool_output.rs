@@ -10,7 +10,7 @@ use crate::read;
 /// In bytes of JSON. It leaves room for a scanned document, as base64.
 const MAX_RESULT: usize = 32 << 20;
 
-/// What a tool gives. The model reads a string as it is, and any other value as JSON.
+/// What a tool returns. The model receives a string unchanged, and any other value as JSON.
 #[derive(Debug, Clone)]
 pub struct ToolOutput {
     value: JsonText,

@@ -56,7 +56,7 @@ impl ModelConfig {
         Self::over(wire::GEMINI, model)
     }
 
-    /// A model that your own code reaches. Events and errors name it by `id`. The settings of HTTP do not apply to it.
+    /// A model that your own code calls. Events and errors name it by `id`. HTTP settings do not apply to it.
     pub fn custom(id: &str, model: impl ChatModel + 'static) -> Self {
         Self::new(Target::Custom { id: id.to_owned(), model: Rc::new(model) })
     }

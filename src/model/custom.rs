@@ -34,7 +34,7 @@ use crate::wire::{ChatRequest, Draft, FittedRequest, Profile, Target};
 pub trait ChatModel {
     /// Answers `request` by writing to `reply`, in one piece or in many.
     ///
-    /// An error that [is retryable](crate::Error::is_retryable) is tried again. Any other passes to the next model.
+    /// An error that [is retryable](crate::Error::is_retryable) is retried. After any other, the next model is tried.
     async fn chat(&self, request: &ChatRequest, reply: &ReplySink) -> Result<()>;
 }
 
@@ -71,7 +71,7 @@ impl ReplySink {
         })
     }
 
-    /// Says why the reply ended and what it took. Without this, its tokens are estimated for the budget.
+    /// Reports why the reply ended and how many tokens it used. Without this, the tokens are estimated for the budget.
     pub fn finish(&self, reason: FinishReason, usage: Usage) -> Result<()> {
         self.write(|draft| {
             (draft.finish, draft.usage) = (Some(reason), Some(usage));

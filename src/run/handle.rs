@@ -94,8 +94,8 @@ impl Stream for Run {
 }
 
 impl RunHandle {
-    /// Cancels the request and the tools that are under way. The run ends with [`Status::Aborted`](crate::Status),
-    /// and every call has a result, so the context serves the next run.
+    /// Cancels the request and any running tools. The run ends with [`Status::Aborted`](crate::Status). Every call gets
+    /// a result, so the context can be used for the next run.
     pub fn abort(&self) {
         if let Some(state) = self.0.upgrade() {
             state.abort();

@@ -7,7 +7,7 @@ use crate::history::{Answer, Decision, History, Lane};
 use crate::json::{NameIndex, Path};
 use crate::message::{JsonText, Message, ToolOutput};
 
-/// What a run is asked: a text, or a list of messages.
+/// A run's input: a text, or a list of messages.
 pub struct Input(pub(crate) Vec<Message>);
 
 impl From<&str> for Input {

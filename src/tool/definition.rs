@@ -43,14 +43,14 @@ pub trait Tool {
     /// What the model is told, and how the tool's calls are treated. It is asked once, when an agent gets the tool.
     fn definition(&self) -> ToolDefinition;
 
-    /// Does the work. `args` fit the definition's schema.
+    /// Runs the tool. `args` match the definition's schema.
     ///
-    /// An error's message goes to the model as the call's result, and the run goes on. An abort or a time-out drops
-    /// the future.
+    /// An error's message is sent to the model as the call's result, and the run continues. An abort or a time-out
+    /// drops the future.
     async fn call(&self, args: JsonText, context: &ToolContext) -> Result<ToolOutput>;
 }
 
-/// What a [`Tool`] is told of one call.
+/// The information that a [`Tool`] receives about one call.
 #[non_exhaustive]
 pub struct ToolContext<'a> {
     /// It stays the same when an idempotent call is repeated after a crash.
@@ -114,7 +114,7 @@ impl ToolDefinition {
         }
     }
 
-    /// Says that a call is safe to run again after a crash. Any other call then gets an unknown outcome.
+    /// Marks the tool as safe to run again after a crash. Without this, the model is told that the outcome is unknown.
     pub fn idempotent(self) -> Self {
         Self { is_idempotent: true, ..self }
     }
@@ -124,7 +124,7 @@ impl ToolDefinition {
         Self { is_serial: true, ..self }
     }
 
-    /// Asks the provider to hold the model to the schema while it writes the arguments.
+    /// Asks the provider to let the model write only arguments that match the schema.
     pub fn strict(self) -> Self {
         Self { is_strict: true, ..self }
     }

@@ -7,7 +7,7 @@ use crate::json::{Raw, Writer};
 use crate::message::{Form, Role, SharedMessage};
 use crate::scope::Scopes;
 
-/// What a [`ChatModel`](crate::ChatModel) is asked.
+/// The request that a [`ChatModel`](crate::ChatModel) receives.
 #[derive(Clone, Default)]
 pub struct ChatRequest {
     /// The conversation. The agent's system prompt, if it has one, is the first message.

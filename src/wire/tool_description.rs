@@ -16,7 +16,7 @@ pub struct ToolDescription {
     pub description: Rc<str>,
     /// The JSON Schema of its arguments.
     pub parameters: Rc<str>,
-    /// Whether the model is to be held to that schema while it writes them.
+    /// Whether the model should be allowed to write only arguments that match that schema.
     pub is_strict: bool,
     tokens: OnceCell<u64>,
     fitted: RefCell<Option<Fitted>>,
