@@ -22,6 +22,7 @@ export function toMarkdown(entries) {
   const paragraphs = [
     INTRODUCTION,
     contents(sections, page),
+    fileNote(entries.filter(({ items }) => !items)),
     ...sections.flatMap((section) => sectionParagraphs(section, page)),
   ];
   return formatMarkdown(paragraphs.filter(Boolean).join("\n\n"));
@@ -92,6 +93,11 @@ function linkList(items, { links }) {
 function contents(sections, page) {
   const line = ({ title, items }) => `- ${sectionLink(title)}: ${linkList(items.filter(isValue), page)}`;
   return sections.map(line).join("\n");
+}
+
+function fileNote(files) {
+  const specifiers = files.map(({ specifier }) => `\`${specifier}\``);
+  return `The package also exports these files: ${specifiers.join(", ")}.`;
 }
 
 function sectionParagraphs({ title, note, items }, page) {

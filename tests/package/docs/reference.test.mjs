@@ -23,6 +23,12 @@ test("the API reference is what `npm run docs` makes of the installed package", 
   assert.ok(readPage(API_REFERENCE) === toMarkdown(entries), "It is stale: run `npm run docs`.");
 });
 
+test("the API reference names every entry", () => {
+  const page = readPage(API_REFERENCE);
+  const unnamed = entries.map(({ specifier }) => specifier).filter((name) => !page.includes(`\`${name}\``));
+  assert.deepEqual(unnamed, []);
+});
+
 test("every export has a comment", () => {
   const bare = exported.filter(({ comment }) => !comment).map(({ name }) => name);
   assert.deepEqual(bare, []);
