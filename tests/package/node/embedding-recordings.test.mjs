@@ -1,17 +1,12 @@
 // Vendors' real replies, which other projects recorded. They live outside the checkout.
 
 import assert from "node:assert/strict";
-import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { test } from "node:test";
-import { fileURLToPath } from "node:url";
 import { Agent } from "agentfold";
+import { RECORDINGS, skip } from "../support/outside-data.mjs";
 import { stubProvider } from "../support/provider.mjs";
-
-const BESIDE_CHECKOUT = fileURLToPath(new URL("../../../../shared", import.meta.url));
-const RECORDINGS = join(process.env.AGENTFOLD_TEST_DATA || BESIDE_CHECKOUT, "wire", "recordings");
-const skip = !existsSync(RECORDINGS) && "outside data is missing: set AGENTFOLD_TEST_DATA";
 
 const OPENAI = { protocol: "openai-compat", model: "text-embedding-3-small" };
 const MODELS = {

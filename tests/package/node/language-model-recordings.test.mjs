@@ -4,15 +4,11 @@ import assert from "node:assert/strict";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { fileURLToPath } from "node:url";
 import { Agent, AgentContext } from "agentfold";
 import { fromLanguageModel } from "agentfold/ai-sdk";
 import { claude, openai } from "../support/ai-sdk.mjs";
+import { RECORDINGS, skip } from "../support/outside-data.mjs";
 import { stubProvider } from "../support/provider.mjs";
-
-const BESIDE_CHECKOUT = fileURLToPath(new URL("../../../../shared", import.meta.url));
-const RECORDINGS = join(process.env.AGENTFOLD_TEST_DATA || BESIDE_CHECKOUT, "wire", "recordings");
-const skip = !existsSync(RECORDINGS) && "outside data is missing: set AGENTFOLD_TEST_DATA";
 
 const STATELESS = { providerOptions: { openai: { store: false } } };
 const ADAPTERS = {

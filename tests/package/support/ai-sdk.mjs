@@ -23,11 +23,10 @@ export function openai({ baseURL, fetch, apiKey = API_KEY }, version = "v4") {
   return OPENAI[version]({ apiKey, baseURL, fetch });
 }
 
-export function textBlock(text) {
-  return [
-    { type: "text", text: "" },
-    { type: "text_delta", text },
-  ];
+/** Each of `pieces` is a delta of its own. */
+export function textBlock(...pieces) {
+  const deltas = pieces.map((text) => ({ type: "text_delta", text }));
+  return [{ type: "text", text: "" }, ...deltas];
 }
 
 export function thinkingBlock(thinking, signature) {

@@ -1,6 +1,5 @@
 // Runs one code block of the manual as it stands, against the installed package.
 
-import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { format } from "node:util";
@@ -85,9 +84,9 @@ export class Example {
 
   /** Serves the block as a Worker, after the fixture `prelude`. The other options are `startWorker`'s. */
   async inWorkerd({ prelude, ...options }) {
-    const entry = join(await this.#createProject(), "entry.ts");
-    await writeFile(entry, `import ${JSON.stringify(fileURLToPath(prelude))};\n${this.#block.code}`);
-    return startWorker(this.#test, pathToFileURL(entry), options);
+    const source = `import ${JSON.stringify(fileURLToPath(prelude))};\n${this.#block.code}`;
+    const directory = await this.#createProject({ "entry.ts": source });
+    return startWorker(this.#test, pathToFileURL(join(directory, "entry.ts")), options);
   }
 
   #createProject(files) {

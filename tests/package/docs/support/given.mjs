@@ -1,21 +1,14 @@
 // What the tests of several pages give to their examples.
 
-import { callBlock, claudeReply } from "../../support/ai-sdk.mjs";
+import { API_KEY, callBlock, claudeReply, claudeSays } from "../../support/ai-sdk.mjs";
 
-export { claudeSays } from "../../support/ai-sdk.mjs";
-
-export const API_KEY = "sk-example-0123456789";
+export { API_KEY, claudeSays };
 
 /** The first bytes of a PNG file. */
 export const PNG = Buffer.from("89504e470d0a1a0a", "hex");
 
 export function claudeCalls(name, args, usage) {
   return claudeReply([callBlock("call_1", name, JSON.stringify(args))], { reason: "tool_use", usage });
-}
-
-export function claudeStreams(...pieces) {
-  const deltas = pieces.map((text) => ({ type: "text_delta", text }));
-  return [{ type: "text", text: "" }, ...deltas];
 }
 
 /** The texts of a request to Claude, tool results included, in order. */
@@ -31,7 +24,7 @@ export function textsSent({ body }) {
 export function callsThenRepeats(name, args) {
   return (request) => {
     const hasResult = JSON.stringify(request.body.messages.at(-1)).includes('"tool_result"');
-    return hasResult ? claudeReply([claudeStreams(textsSent(request).at(-1))]) : claudeCalls(name, args);
+    return hasResult ? claudeSays(textsSent(request).at(-1)) : claudeCalls(name, args);
   };
 }
 

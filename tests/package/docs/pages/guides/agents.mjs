@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
-import { claudeEvents, claudeReply } from "../../../support/ai-sdk.mjs";
+import { claudeEvents, claudeReply, textBlock } from "../../../support/ai-sdk.mjs";
 import { sseResponse } from "../../../support/sse.mjs";
-import { claudeSays, claudeStreams, contentsOf, PNG } from "../../support/given.mjs";
+import { claudeSays, contentsOf, PNG } from "../../support/given.mjs";
 
 export const EXAMPLES = {
   async "Name a fjord"(example) {
@@ -10,8 +10,8 @@ export const EXAMPLES = {
   },
 
   async "Describe Bergen"(example) {
-    const cutOff = sseResponse(claudeEvents([claudeStreams("Sunny")]).slice(0, 3));
-    const replies = [cutOff, claudeReply([claudeStreams("Very ", "wet.")])];
+    const cutOff = sseResponse(claudeEvents([textBlock("Sunny")]).slice(0, 3));
+    const replies = [cutOff, claudeReply([textBlock("Very ", "wet.")])];
     const { printed } = await example.inNode({ replies });
 
     assert.equal(printed, "Sunny\nVery \nVery wet.\n");

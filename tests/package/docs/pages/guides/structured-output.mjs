@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { claudeReply } from "../../../support/ai-sdk.mjs";
-import { claudeSays, claudeStreams } from "../../support/given.mjs";
+import { claudeReply, textBlock } from "../../../support/ai-sdk.mjs";
+import { claudeSays } from "../../support/given.mjs";
 
 export const EXAMPLES = {
   async "Plan a short trip"(example) {
@@ -9,7 +9,7 @@ export const EXAMPLES = {
   },
 
   async "List five cities"(example) {
-    const replies = [claudeReply([claudeStreams('{"cities":["Os', 'lo"]}')])];
+    const replies = [claudeReply([textBlock('{"cities":["Os', 'lo"]}')])];
     const { printed } = await example.inNode({ replies });
 
     assert.equal(printed, '{"cities":["Os"]}\n{"cities":["Oslo"]}\n');
