@@ -7,7 +7,7 @@ import { type Definition, Table } from "./bridge/table.js";
 import type { AgentContext } from "./context.js";
 import { type EmbedOptions, embed } from "./embed.js";
 import { AgentRun, withContext } from "./run.js";
-import type { Run } from "./types/events.js";
+import type { WatchableRun } from "./types/events.js";
 import type { Message, Part } from "./types/messages.js";
 import type { AgentOptions, Answers, RunOptions } from "./types/options.js";
 import type { Infer, Schema } from "./types/schemas.js";
@@ -41,13 +41,13 @@ export class Agent<Deps = unknown, const Output extends Schema | undefined = Sch
   run<const RunOutput extends Schema | undefined = Output>(
     input: string | Part[] | Message[],
     options?: RunOptions<Deps, RunOutput>,
-  ): Run<Infer<RunOutput>> {
+  ): WatchableRun<Infer<RunOutput>> {
     const describe = (settings: object) => ({
       program: { agent: this.#definition },
       settings: optionsSpec(settings),
       start: `"input":${encode(input, "invalid_input", undefined, "input")}`,
     });
-    return new AgentRun(describe, options as RunOptions) as Run<Infer<RunOutput>>;
+    return new AgentRun(describe, options as RunOptions) as WatchableRun<Infer<RunOutput>>;
   }
 
   /**
@@ -60,12 +60,12 @@ export class Agent<Deps = unknown, const Output extends Schema | undefined = Sch
   resume<const RunOutput extends Schema | undefined = Output>(
     context: AgentContext,
     options?: Omit<RunOptions<Deps, RunOutput>, "context"> & Answers,
-  ): Run<Infer<RunOutput>> {
+  ): WatchableRun<Infer<RunOutput>> {
     const describe = (all: object) => {
       const { settings, start } = splitAnswers(all);
       return { program: { agent: this.#definition }, settings: optionsSpec(settings), start };
     };
-    return new AgentRun(describe, withContext(context, options)) as Run<Infer<RunOutput>>;
+    return new AgentRun(describe, withContext(context, options)) as WatchableRun<Infer<RunOutput>>;
   }
 
   /**

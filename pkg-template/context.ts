@@ -4,8 +4,10 @@ import { encode } from "./bridge/encode.js";
 import { HeldContext } from "./bridge/held-context.js";
 import { launch } from "./bridge/job.js";
 import { StoreLink } from "./bridge/store.js";
+import { Subscribers } from "./bridge/subscribers.js";
 import { Table } from "./bridge/table.js";
 import { AgentError } from "./errors.js";
+import type { RunEnding } from "./types/ending.js";
 import type { Message, Usage } from "./types/messages.js";
 import type { Pending } from "./types/pending.js";
 import type { Store } from "./types/store.js";
@@ -23,12 +25,16 @@ export interface ContextNode {
   id: string;
   /** The previous node. For the first node of a sub-agent, it is the step that called the sub-agent. */
   parentId?: string;
-  /** A `"step"` is a model's reply together with the results of its calls. */
-  kind: "message" | "step" | "fold";
+  /** A `"step"` is a model's reply together with the results of its calls. A `"blocked"` node is input that a hook blocked. */
+  kind: "message" | "step" | "fold" | "blocked";
   /** The node's messages as the model sees them, so a shortened result is shortened here too. */
   messages: Message[];
   /** The summary of a fold. */
   summary?: string;
+  /** For a `"blocked"` node, the input and the hook's answer. No model sees them, so `messages` is empty. */
+  block?: { input: Message[]; text: string };
+  /** How the run ended, if this is the last node that the run wrote. */
+  ending?: RunEnding;
   /** The id of the model that wrote a step. */
   model?: string;
   /** The name of the sub-agent or the workflow step that the node belongs to. */
@@ -58,6 +64,7 @@ export class AgentContext {
   #store: StoreLink | undefined;
   /** The head at which the store's lock showed a live run elsewhere. */
   #runningAt: string | undefined;
+  #subscribers: Subscribers | undefined;
   #saving: Promise<unknown> = Promise.resolve();
 
   /** Creates a conversation in memory. For one that is saved in a store, use `AgentContext.open`. */
@@ -98,12 +105,30 @@ export class AgentContext {
   }
 
   /**
+   * How the last run on this branch ended. It is `undefined` if that run is still running, is paused or is
+   * `interrupted`, or if the first release stored it.
+   */
+  get ending(): RunEnding | undefined {
+    return JSON.parse(this.#held.use((context) => context.ending())) ?? undefined;
+  }
+
+  /**
+   * Calls `listener` after the context changes, whether through a run or through `add`, `restore` or `merge`. A
+   * reply changes the context when it is complete, not while it streams. Returns a function that unsubscribes.
+   */
+  subscribe(listener: () => void): () => void {
+    if (typeof listener !== "function") throw new AgentError("invalid_input", "subscribe takes a function");
+    return this.$subscribers().add(listener);
+  }
+
+  /**
    * Adds a message without calling a model. Unless it is a tool result, any calls that are still waiting are
    * closed with an error result.
    */
   add(message: Message): void {
     const json = encode(message, "invalid_input");
     this.#held.use((context) => context.add(json));
+    this.#subscribers?.notify();
   }
 
   /** Marks the current point, so that you can `restore` it later. Nothing is copied. */
@@ -116,6 +141,7 @@ export class AgentContext {
     const id = typeof to === "string" ? to : to?.id;
     if (typeof id !== "string") throw new AgentError("invalid_input", "restore takes a snapshot or an id");
     this.#held.use((context) => context.restore(id));
+    this.#subscribers?.notify();
   }
 
   /** Returns the end of every branch, oldest first. */
@@ -139,6 +165,7 @@ export class AgentContext {
     if (!source) throw new AgentError("invalid_input", "merge takes a context or a snapshot");
     const handle = source.use((context) => context);
     this.#held.use((context) => context.merge(handle));
+    this.#subscribers?.notify();
   }
 
   /** Returns the nodes of every branch, oldest first. */
@@ -230,7 +257,13 @@ export class AgentContext {
         unlock();
         reject(error);
       }
-      launch({ ...started, environment: { table }, onResult: () => resolve(), onError });
+      launch({
+        ...started,
+        environment: { table },
+        subscribers: this.$subscribers(),
+        onResult: () => resolve(),
+        onError,
+      });
     });
   }
 
@@ -248,6 +281,12 @@ export class AgentContext {
   /** @internal */
   $held(): HeldContext {
     return this.#held;
+  }
+
+  /** @internal */
+  $subscribers(): Subscribers {
+    this.#subscribers ??= new Subscribers(this.#held);
+    return this.#subscribers;
   }
 
   /** @internal */

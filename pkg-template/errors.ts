@@ -1,3 +1,5 @@
+import type { Usage } from "./types/messages.js";
+
 /** The cause of an `AgentError`. A later release may add codes, so give a `switch` a default. */
 export type ErrorCode =
   | "invalid_config"
@@ -27,6 +29,7 @@ interface PlainDetails {
   status?: number;
   retryAfterMs?: number;
   model?: string;
+  usage?: Usage;
 }
 
 export type AgentErrorDetails = PlainDetails & { cause?: unknown };
@@ -49,15 +52,18 @@ export class AgentError extends Error {
   declare readonly retryAfterMs?: number;
   /** The id of the model that failed. */
   declare readonly model?: string;
+  /** If a run failed with this error, the tokens that the run had used, across pauses and including its sub-agents. */
+  declare readonly usage?: Usage;
 
   constructor(code: ErrorCode, message: string, details: AgentErrorDetails = {}) {
-    const { retryable, status, retryAfterMs, model, cause } = details;
+    const { retryable, status, retryAfterMs, model, usage, cause } = details;
     super(message, cause === undefined ? undefined : { cause });
     this.code = code;
     this.retryable = retryable ?? RETRYABLE_CODES.includes(code);
     if (status !== undefined) this.status = status;
     if (retryAfterMs !== undefined) this.retryAfterMs = retryAfterMs;
     if (model !== undefined) this.model = model;
+    if (usage !== undefined) this.usage = usage;
   }
 
   toJSON(): { name: string; code: ErrorCode; message: string } & PlainDetails {

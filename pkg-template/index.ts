@@ -6,12 +6,15 @@ export { ModelRegistry } from "./models.js";
 export { ToolRegistry, tool } from "./tool.js";
 export { type ToolContent, toolContent } from "./tool-content.js";
 export type { Compat, ReasoningEffort, ReasoningLevel } from "./types/compat.js";
-export type { AgentEvent, Run, RunResult, WarningCode } from "./types/events.js";
+export type { RunEnding } from "./types/ending.js";
+export type { AgentEvent, Run, RunResult, WarningCode, WatchableRun } from "./types/events.js";
+export type { AgentHooks, Hooks, RunChange, StepChange } from "./types/hooks.js";
 export type {
   AssistantMessage,
   FinishReason,
   Message,
   Part,
+  Source,
   SystemMessage,
   ToolCall,
   ToolMessage,
@@ -31,8 +34,8 @@ export type {
   StreamChunk,
   ToolChoice,
 } from "./types/models.js";
-export type { AgentOptions, Answers, Hooks, RunOptions, Settings, StepChange } from "./types/options.js";
+export type { AgentOptions, Answers, RunOptions, Settings } from "./types/options.js";
 export type { Pending } from "./types/pending.js";
 export type { JsonSchema, Schema } from "./types/schemas.js";
 export type { Store } from "./types/store.js";
-export type { Tool, ToolContext, ToolDefinition } from "./types/tools.js";
+export type { Tool, ToolCallContext, ToolContext, ToolDefinition } from "./types/tools.js";

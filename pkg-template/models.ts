@@ -5,7 +5,7 @@ import { adapterSpec, configSpec } from "./bridge/models.js";
 import { type Definition, type Describe, Table } from "./bridge/table.js";
 import type { ModelAdapter, ModelConfig, ModelInfo, ModelTraits } from "./types/models.js";
 
-/** Holds models by id. All agents that use the same registry share its models' rate limits. */
+/** Holds models by id. An agent that uses a registry also sees the models that you register later. */
 export class ModelRegistry {
   #specs: unknown[] = [];
   /** Of the models as they are now, once a run has asked for it. */
@@ -19,6 +19,19 @@ export class ModelRegistry {
   /** Adds an adapter. Its scopes, limits and price are read from `traits`, not from the adapter. */
   registerAdapter(id: string, adapter: ModelAdapter, traits?: ModelTraits): this {
     return this.#add(adapterSpec(adapter, { ...traits, id }, {}));
+  }
+
+  /** Returns whether a model with this id is registered. */
+  has(id: string): boolean {
+    return this.#indexOf(id) >= 0;
+  }
+
+  /** Removes a model, and returns whether it was registered. Runs that have started keep the model. */
+  delete(id: string): boolean {
+    const found = this.#indexOf(id);
+    this.#specs = this.#specs.filter((_, index) => index !== found);
+    this.#definition = undefined;
+    return found >= 0;
   }
 
   /** Describes one model. Throws `unknown_model` if the id is not registered. */
@@ -57,6 +70,10 @@ export class ModelRegistry {
       this.#definition ??= define(this.#specs);
       return encode(this.#definition, "invalid_config", table);
     };
+  }
+
+  #indexOf(id: string): number {
+    return this.list().findIndex((model) => model.id === String(id).trim());
   }
 
   #add(spec: unknown): this {

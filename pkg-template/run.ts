@@ -10,9 +10,11 @@ import { Table } from "./bridge/table.js";
 import { AgentContext } from "./context.js";
 import { AgentError } from "./errors.js";
 import { EventQueue } from "./event-queue.js";
-import type { AgentEvent, Run, RunResult } from "./types/events.js";
+import type { AgentEvent, RunResult, WatchableRun } from "./types/events.js";
 import type { Part } from "./types/messages.js";
 import type { RunOptions } from "./types/options.js";
+import { noUsage } from "./usage.js";
+import { Watchers } from "./watchers.js";
 
 /**
  * Is given the run's options, less those that never reach the core. `start` is the JSON member that the run starts
@@ -20,11 +22,13 @@ import type { RunOptions } from "./types/options.js";
  */
 type DescribeRun = (settings: object) => { program: object; settings: object; start: string };
 
-/** Hands the core's events to the reader, and its last one to `result`. */
-export class AgentRun implements Run {
+/** Hands the core's events to the readers, and its last one to `result`. */
+export class AgentRun implements WatchableRun {
   readonly result: Promise<RunResult>;
   readonly #table = new Table();
   readonly #events = new EventQueue();
+  readonly #watchers = new Watchers(this.#table);
+  #tracer: RunTracer | undefined;
   #settle!: { resolve(result: RunResult): void; reject(error: AgentError): void };
   #driver: Driver | undefined;
   #held: HeldContext | undefined;
@@ -39,10 +43,14 @@ export class AgentRun implements Run {
     try {
       this.#start(describe, options ?? {});
     } catch (cause) {
-      this.#fail(
-        cause instanceof AgentError ? cause : new AgentError("invalid_config", String(cause), { cause }),
-      );
+      const error =
+        cause instanceof AgentError ? cause : new AgentError("invalid_config", String(cause), { cause });
+      this.#fail(error);
     }
+  }
+
+  watch(): AsyncIterable<AgentEvent> {
+    return { [Symbol.asyncIterator]: () => this.#watchers.add() };
   }
 
   [Symbol.asyncIterator](): AsyncIterator<AgentEvent> {
@@ -60,8 +68,28 @@ export class AgentRun implements Run {
     return this.#driver?.steer(encode(input, "invalid_input")) ?? false;
   }
 
+  /** @internal Takes each of the core's events but the last. */
+  push(event: CoreEvent): void {
+    if (this.#tracer) {
+      this.#tracer.onEvent(event);
+      if (innermost(event).type === "trace") return;
+    }
+    this.#watchers.push(event);
+    this.#events.push(event);
+  }
+
   #start(describe: DescribeRun, options: RunOptions): void {
-    const { context = new AgentContext(), signal, deps, $tracer, $isStateless, ...rest } = checked(options);
+    const {
+      context = new AgentContext(),
+      signal,
+      deps,
+      $tracer,
+      $isStateless,
+      $conversationId,
+      ...rest
+    } = checked(options);
+    const conversationId = $conversationId ?? context.$store()?.id;
+    this.#tracer = $tracer;
     const table = this.#table;
     const { program, settings, start } = describe(rest);
     const programJson = encodeProgram(program, settings, table);
@@ -76,19 +104,20 @@ export class AgentRun implements Run {
     this.#events.reviver = new EventReviver(this.#table, context);
     const held = context.$held();
     this.#held = held;
+    const started = held.use((handle, instance) => {
+      const run = instance.CoreRun.start(handle, table, programJson, setup);
+      this.#watchers.entries = { context, start: handle.length() };
+      return { instance, run };
+    });
     this.#driver = launch({
-      ...held.use((handle, instance) => ({
-        instance,
-        run: instance.CoreRun.start(handle, table, programJson, setup),
-      })),
-      environment: { deps, context, table, tracer: $tracer },
+      ...started,
+      environment: { deps, conversationId, context, table, tracer: $tracer },
       signal,
-      events: $tracer ? traced(this.#events, $tracer) : this.#events,
+      events: this,
+      subscribers: context.$subscribers(),
       onResult: (json) => {
-        held.parkIfUnseen();
         const result = reviveResult(json, context, this.#table);
-        this.#events.push({ type: "done", result });
-        this.#events.close();
+        this.#end({ type: "done", result });
         this.#settle.resolve(result);
       },
       onError: (error) => this.#fail(error),
@@ -97,20 +126,18 @@ export class AgentRun implements Run {
 
   #fail(error: AgentError): void {
     this.#unlock?.();
-    this.#held?.parkIfUnseen();
-    this.#events.push({ type: "error", content: error.message, error });
-    this.#events.close(error);
+    // The core counts from the run's start on. Before that nothing was used, and after a trap the count is lost.
+    if (!error.usage && error.code !== "internal") Object.assign(error, { usage: noUsage() });
+    this.#end({ type: "error", content: error.message, error }, error);
     this.#settle.reject(error);
   }
-}
 
-function traced(events: EventQueue, tracer: RunTracer) {
-  return {
-    push(event: CoreEvent): void {
-      tracer.onEvent(event);
-      if (innermost(event).type !== "trace") events.push(event);
-    },
-  };
+  #end(last: CoreEvent, error?: AgentError): void {
+    this.#watchers.end(last);
+    this.#held?.parkIfUnseen();
+    this.#events.push(last);
+    this.#events.close(error);
+  }
 }
 
 /** The options that never reach the core are checked here. */

@@ -3,7 +3,7 @@ import type { Definition, Describe } from "./bridge/table.js";
 import { checkedTool, definedTool } from "./bridge/tools.js";
 import { AgentError } from "./errors.js";
 import type { InferArgs, Schema } from "./types/schemas.js";
-import type { Tool, ToolContext, ToolDefinition } from "./types/tools.js";
+import type { Tool, ToolCallContext, ToolDefinition } from "./types/tools.js";
 
 /**
  * Defines a tool that a model may call. The type of its arguments is inferred from `parameters`. Throws
@@ -20,10 +20,10 @@ export function tool<const Parameters extends Schema, Deps = unknown>(
     needsApproval?: Tool<InferArgs<Parameters>, Deps>["needsApproval"];
     // A property and not a method, so that a function which wants more than the schema gives is refused.
     /**
-     * Runs the tool, and returns the result for the model. If you leave it out, the run pauses until you pass
-     * the result to `resume`.
+     * Runs the tool, and returns the result for the model. In an `async *execute`, each yielded value is progress.
+     * If you leave it out, the run pauses until you pass the result to `resume`.
      */
-    execute?: (args: InferArgs<Parameters>, context: ToolContext<Deps>) => unknown;
+    execute?: (args: InferArgs<Parameters>, context: ToolCallContext<Deps>) => unknown;
   },
 ): Tool<InferArgs<Parameters>, Deps> {
   return checkedTool({ ...definition });
@@ -44,6 +44,17 @@ export class ToolRegistry {
     this.#tools.set(name, tool);
     this.#definition = undefined;
     return this;
+  }
+
+  /** Returns whether a tool with this name is registered. */
+  has(name: string): boolean {
+    return this.#tools.has(name);
+  }
+
+  /** Removes a tool, and returns whether it was registered. Runs that have started keep the tool. */
+  delete(name: string): boolean {
+    this.#definition = undefined;
+    return this.#tools.delete(name);
   }
 
   /** Returns the tool with this name. Throws `invalid_input` if there is none. */

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use crate::error::Result;
-use crate::event::Pending;
+use crate::event::{Ending, Pending};
 use crate::history::{History, SharedHistory};
 use crate::message::SharedMessage;
 use crate::run::StoreLink;
@@ -73,6 +73,11 @@ impl Context {
     /// process. It is `false` while a run is using this value.
     pub fn is_interrupted(&self) -> bool {
         self.history.borrow().is_interrupted()
+    }
+
+    /// How the last run ended. `None` if it has not ended, or if the first release stored it.
+    pub fn ending(&self) -> Option<Ending> {
+        self.history.borrow().branch().progress().ending
     }
 
     pub(crate) fn history(&self) -> &SharedHistory {

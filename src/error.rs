@@ -3,6 +3,8 @@
 use std::fmt;
 use std::sync::Arc;
 
+use crate::usage::Usage;
+
 /// A result whose error is agentfold's [`Error`].
 pub type Result<T> = std::result::Result<T, Error>;
 
@@ -118,6 +120,7 @@ struct Details {
     status: Option<u64>,
     model: Option<String>,
     retry_after: Option<u64>,
+    usage: Option<Usage>,
     cause: Option<Arc<dyn std::error::Error + Send + Sync>>,
 }
 
@@ -134,8 +137,8 @@ impl Error {
 
     fn from_parts(code: Code, message: String) -> Self {
         let is_retryable = matches!(code, Code::RateLimited | Code::Network | Code::Timeout);
-        let (status, model, retry_after, cause) = (None, None, None, None);
-        Self(Box::new(Details { code, message, is_retryable, status, model, retry_after, cause }))
+        let (status, model, retry_after, usage, cause) = (None, None, None, None, None);
+        Self(Box::new(Details { code, message, is_retryable, status, model, retry_after, usage, cause }))
     }
 
     /// What kind of failure it is.
@@ -166,6 +169,11 @@ impl Error {
     /// How many milliseconds the provider asked you to wait before the next request.
     pub fn retry_after_ms(&self) -> Option<u64> {
         self.0.retry_after
+    }
+
+    /// The tokens that a failed run used, across pauses and including its sub-agents.
+    pub fn usage(&self) -> Option<Usage> {
+        self.0.usage
     }
 
     /// Says whether a model that fails with this error is tried again.
@@ -202,6 +210,11 @@ impl Error {
 
     pub(crate) fn with_retry_after(mut self, delay: Option<u64>) -> Self {
         self.0.retry_after = delay;
+        self
+    }
+
+    pub(crate) fn with_usage(mut self, usage: Usage) -> Self {
+        self.0.usage = Some(usage);
         self
     }
 

@@ -1,8 +1,9 @@
 //! What a run tells its reader, and what it ends with.
 
-use crate::error::Error;
+use crate::error::{Code, Error};
 use crate::host::Millis;
-use crate::message::{FinishReason, JsonText, SharedMessage, ToolCall, ToolOutput};
+use crate::message::{FinishReason, JsonText, SharedMessage, Source, ToolCall, ToolOutput};
+use crate::scope::Scopes;
 use crate::usage::Usage;
 
 /// An event of a run. The variants are in the order in which they occur within a step.
@@ -24,6 +25,14 @@ pub enum Event {
         warning: Warning,
         /// The id of the model that the request went to.
         model: String,
+    },
+    /// A hook or a tool names something that the answer draws on.
+    #[non_exhaustive]
+    Source {
+        /// What it names.
+        source: Source,
+        /// The id of the call, if a tool cited it.
+        call_id: Option<String>,
     },
     /// More of the answer.
     TextDelta(Delta),
@@ -57,6 +66,16 @@ pub enum Event {
     ToolCall(ToolCall),
     /// A call waits for a decision. The run pauses once the step's other calls have ended.
     ApprovalRequest(Pending),
+    /// A running tool tells how far it has come.
+    #[non_exhaustive]
+    ToolProgress {
+        /// The call's id.
+        id: String,
+        /// The tool's name.
+        name: String,
+        /// What the tool reported.
+        data: JsonText,
+    },
     /// A call has its result.
     #[non_exhaustive]
     ToolResult {
@@ -105,6 +124,11 @@ pub enum Event {
 }
 
 impl Event {
+    pub(crate) fn of_sources(sources: &[Source], call_id: Option<&str>) -> Vec<Self> {
+        let to_event =
+            |source: &Source| Self::Source { source: source.clone(), call_id: call_id.map(str::to_owned) };
+        sources.iter().map(to_event).collect()
+    }
     pub(crate) fn last(outcome: Result<RunResult, Error>) -> Self {
         outcome.map_or_else(Self::Error, |result| Self::Done(Box::new(result)))
     }
@@ -167,13 +191,27 @@ pub struct Delta {
     pub(crate) edits: Option<String>,
 }
 
+impl Delta {
+    pub(crate) fn plain(text: &str) -> Self {
+        Self { text: text.to_owned(), edits: None }
+    }
+}
+
 /// Where a piece of work begins or ends, for a tracer to make spans of.
 #[derive(Debug)]
 pub enum Trace {
     Start(RunKind),
     CallStart(ToolCall),
-    RequestStart { model: ModelIdentity, messages: Option<Vec<SharedMessage>> },
-    RequestEnd { usage: Option<Usage>, finish: Result<FinishReason, Error>, message: Option<SharedMessage> },
+    RequestStart {
+        model: ModelIdentity,
+        messages: Option<Vec<SharedMessage>>,
+    },
+    /// What the provider reported for the request that started last, which may never end.
+    Usage(Usage),
+    RequestEnd {
+        finish: Result<FinishReason, Error>,
+        message: Option<SharedMessage>,
+    },
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -212,6 +250,10 @@ pub enum Status {
 }
 
 impl Status {
+    pub(crate) fn named(name: &str) -> Option<Self> {
+        let all = [Self::Completed, Self::Paused, Self::MaxSteps, Self::BudgetExceeded, Self::Aborted];
+        all.into_iter().find(|status| status.name() == name)
+    }
     pub(crate) fn name(self) -> &'static str {
         match self {
             Self::Completed => "completed",
@@ -220,6 +262,36 @@ impl Status {
             Self::BudgetExceeded => "budget_exceeded",
             Self::Aborted => "aborted",
         }
+    }
+}
+
+/// How a run ended, as its conversation keeps it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Ending {
+    /// What became of the run.
+    pub outcome: Outcome,
+    /// Why its last reply ended.
+    pub finish: Option<FinishReason>,
+    /// Whether a hook blocked its input.
+    pub is_blocked: bool,
+}
+
+/// What became of a run.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Outcome {
+    /// It had a result with this status.
+    Ended(Status),
+    /// It failed. The error's message is not kept, since it may quote anything.
+    Failed(Code),
+    /// It crashed, and new input came before it was resumed.
+    Interrupted,
+}
+
+impl Outcome {
+    pub(crate) fn of(status: Result<Status, &Error>) -> Self {
+        status.map_or_else(|error| Self::Failed(error.code()), Self::Ended)
     }
 }
 
@@ -241,6 +313,8 @@ pub struct RunResult {
     pub finish: Option<FinishReason>,
     /// The calls that wait, if the run paused.
     pub pending: Vec<Pending>,
+    /// Whether a hook blocked the input. `text` is then what the hook answered.
+    pub is_blocked: bool,
 }
 
 /// A call that waits for a decision or a result.
@@ -253,4 +327,6 @@ pub struct Pending {
     pub call: ToolCall,
     /// Whether it waits for a decision. If not, it waits for a result.
     pub needs_approval: bool,
+    /// The labels that its tool is not cleared for, if those are a reason why it waits.
+    pub scopes: Scopes,
 }

@@ -1,6 +1,7 @@
 //! The private modules that this repository's tests and fuzz targets look into. Nothing here is promised.
 
 pub use crate::host::Environment;
+pub use crate::model::{count_tickets, forget_queues};
 
 pub mod history {
     pub use crate::history::*;

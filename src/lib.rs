@@ -45,12 +45,13 @@
 
 mod json;
 
+mod usage;
+
 mod error;
 
 mod read;
 
 mod scope;
-mod usage;
 
 mod message;
 
@@ -88,23 +89,25 @@ mod web;
 #[doc(hidden)]
 pub mod internals;
 
-pub use agent::{Agent, AgentBuilder, HookContext, HookName, Hooks, StepPlan, Verdict};
+pub use agent::{
+    Agent, AgentBuilder, HookContext, HookName, Hooks, RunPlan, StepPlan, TextStream, TextTransform, Verdict,
+};
 /// Put `#[async_trait(?Send)]` on each implementation of this crate's traits.
 pub use async_trait::async_trait;
 pub use context::Context;
 pub use error::{Code, Error, Result};
-pub use event::{Delta, Event, Pending, RunResult, Status, Warning, WarningCode};
+pub use event::{Delta, Ending, Event, Outcome, Pending, RunResult, Status, Warning, WarningCode};
 pub use host::{Host, HttpRequest, Millis, ResponseSink};
 pub use message::{
-    Args, Assistant, Content, FinishReason, JsonText, Media, Message, Part, Role, SharedMessage, ToolCall,
-    ToolOutput, ToolResult,
+    Args, Assistant, Content, FinishReason, JsonText, Media, Message, Part, Role, SharedMessage, Source,
+    ToolCall, ToolOutput, ToolResult,
 };
 pub use model::{ChatModel, ModelConfig, ReplySink};
 pub use run::{Answers, Input, Run, RunHandle};
 pub use scope::Scopes;
 pub use store::{Store, StoreAbilities};
-pub use tool::{Tool, ToolContext, ToolDefinition};
-pub use usage::Usage;
+pub use tool::{IfNotCleared, Tool, ToolContext, ToolDefinition};
+pub use usage::{Usage, UsageReport};
 #[cfg(all(target_arch = "wasm32", feature = "web"))]
 pub use web::WebHost;
 pub use wire::{ChatRequest, ToolChoice, ToolDescription};

@@ -1,4 +1,4 @@
-//! Labels on data, which decide the models that may see it.
+//! Labels on data, which decide the models that may see it and the tools that may be called with it.
 
 use std::rc::Rc;
 
@@ -29,6 +29,15 @@ impl Scopes {
     /// The first label that `clearance` lacks.
     pub(crate) fn beyond(&self, clearance: &Self) -> Option<&String> {
         self.labels().iter().find(|label| !clearance.labels().contains(label))
+    }
+
+    /// All the labels that `clearance` lacks.
+    pub(crate) fn without(&self, clearance: &Self) -> Self {
+        self.labels().iter().filter(|label| !clearance.labels().contains(label)).map(String::as_str).collect()
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.0.is_none()
     }
 
     pub(crate) fn insert(&mut self, label: &str) {
@@ -85,6 +94,6 @@ impl Encode for Scopes {
     }
 
     fn is_absent(&self) -> bool {
-        self.0.is_none()
+        self.is_empty()
     }
 }

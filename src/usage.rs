@@ -1,10 +1,6 @@
 //! Tokens spent, and what they cost.
 
-use serde::Deserialize;
-use serde::de::IgnoredAny;
-
 use crate::json::{Encode, Writer};
-use crate::read::Amount;
 
 /// Costs are whole numbers of 10^-12 of the price's currency, so that sums are exact.
 pub const COST_DIGITS: i64 = 12;
@@ -23,6 +19,18 @@ pub struct Usage {
     /// The part of `output` that was reasoning.
     pub reasoning: u64,
     pub(crate) cost: Option<u64>,
+}
+
+/// What one request to a model used, as [`Hooks::on_usage`](crate::Hooks::on_usage) receives it.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct UsageReport {
+    /// It differs for each request, so it can serve as the key of a charge.
+    pub id: String,
+    /// The id of the model that was asked.
+    pub model: String,
+    /// The tokens that the provider reported.
+    pub usage: Usage,
 }
 
 /// What one request took.
@@ -86,35 +94,6 @@ impl Usage {
         self.reasoning = self.reasoning.saturating_add(other.reasoning);
         if let Some(cost) = other.cost {
             self.cost = Some(cost.saturating_add(self.cost.unwrap_or_default()));
-        }
-    }
-}
-
-pub type CostJson = Amount<COST_DIGITS>;
-
-/// Usage as records hold it and adapters give it.
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct UsageJson {
-    input: Option<u64>,
-    output: Option<u64>,
-    cache_read: Option<u64>,
-    cache_write: Option<u64>,
-    reasoning: Option<u64>,
-    cost: Option<CostJson>,
-    #[serde(rename = "*")]
-    _others: IgnoredAny,
-}
-
-impl From<UsageJson> for Usage {
-    fn from(usage: UsageJson) -> Self {
-        Self {
-            input: usage.input.unwrap_or_default(),
-            output: usage.output.unwrap_or_default(),
-            cache_read: usage.cache_read.unwrap_or_default(),
-            cache_write: usage.cache_write.unwrap_or_default(),
-            reasoning: usage.reasoning.unwrap_or_default(),
-            cost: usage.cost.map(|cost| cost.0),
         }
     }
 }

@@ -1,6 +1,7 @@
-//! Waiting for the clock, for a flag, and for several futures at once.
+//! Waiting for the clock, for a flag, for the next text, and for several futures at once.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
+use std::collections::VecDeque;
 use std::future::poll_fn;
 use std::pin::pin;
 use std::task::{Poll, Waker};
@@ -93,5 +94,35 @@ impl Flag {
         }
         self.waiter.set(Some(waker.clone()));
         Poll::Pending
+    }
+}
+
+/// Texts on their way to one reader.
+#[derive(Default)]
+pub struct TextQueue {
+    texts: RefCell<VecDeque<String>>,
+    is_closed: Cell<bool>,
+    has_changed: Flag,
+}
+
+impl TextQueue {
+    pub fn push(&self, text: String) {
+        self.texts.borrow_mut().push_back(text);
+        self.has_changed.set();
+    }
+
+    pub fn close(&self) {
+        self.is_closed.set(true);
+        self.has_changed.set();
+    }
+
+    /// `None` once it is closed and empty.
+    pub fn poll_next(&self, waker: &Waker) -> Poll<Option<String>> {
+        let next = self.texts.borrow_mut().pop_front();
+        if next.is_some() || self.is_closed.get() {
+            return Poll::Ready(next);
+        }
+        self.has_changed.clear();
+        self.has_changed.poll(waker).map(|()| None)
     }
 }

@@ -4,15 +4,16 @@ import { AgentError } from "../errors.js";
 import type { Run } from "../types/events.js";
 import type { Tool } from "../types/tools.js";
 import { encode } from "./encode.js";
+import type { Extensions } from "./extensions.js";
 import type { Describe } from "./table.js";
 
-export interface AsToolOptions {
+export interface AsToolOptions extends Pick<Tool, "scope" | "allowScopes" | "ifNotCleared"> {
   name: string;
   description: string;
 }
 
 interface Runnable {
-  run(input: string, options: { signal?: AbortSignal; deps: never; scope: string[] }): Run;
+  run(input: string, options: { signal?: AbortSignal; deps: never; scope: string[] } & Extensions): Run;
   /** What the core reads it from. */
   $spec(): object;
 }
@@ -23,8 +24,13 @@ const children = new WeakMap<object, Runnable>();
 export function childTool(child: Runnable, options: AsToolOptions): Tool<{ input: string }> {
   // For a caller that wraps the tool, or runs it by hand. Otherwise the core runs the child itself.
   const execute: Tool<{ input: string }>["execute"] = async ({ input }, context) => {
-    const { signal, deps, scopes = [] } = context ?? {};
-    const run = child.run(input, { signal, deps: deps as never, scope: scopes });
+    const { signal, deps, scopes = [], conversationId } = context ?? {};
+    const run = child.run(input, {
+      signal,
+      deps: deps as never,
+      scope: scopes,
+      $conversationId: conversationId,
+    });
     // No label can come back this way, so neither may anything that needs one: a failure's text is left out.
     const result = await run.result.catch((cause) => {
       throw new AgentError(cause.code, `${options.name} failed with ${cause.code}`, { cause });
@@ -32,6 +38,7 @@ export function childTool(child: Runnable, options: AsToolOptions): Tool<{ input
     if (result.context.scopes.some((label) => !scopes.includes(label))) {
       throw new AgentError("scope_violation", `${options.name}'s answer has labels that its call lacks`);
     }
+    if (result.blocked) throw new Error(`The input to ${options.name} was blocked. ${result.text}`);
     if (result.status !== "completed")
       throw new Error(`${options.name} stopped without an answer: ${result.status}`);
     return result.output ?? result.text;

@@ -24,7 +24,7 @@ interface Task {
 }
 
 export interface Listener {
-  /** Takes a batch of events, and tells whether the run has ended. */
+  /** Takes each poll's batch of events, which may be empty, and tells whether the run has ended. */
   receive(events: string): boolean;
   fail(error: AgentError): void;
 }
@@ -174,7 +174,10 @@ export class Driver {
     task: Task,
   ) {
     const handler = this.table().get(index, key) as Kind;
-    const environment = { ...this.#environment, signal: task.controller.signal, inputJson: input };
+    const send = (json: string) => {
+      if (!task.isReleased && !task.hasEnded) this.#receive(task, encoder.encode(json));
+    };
+    const environment = { ...this.#environment, signal: task.controller.signal, inputJson: input, send };
     return handler(JSON.parse(input), environment) as ReturnType<Kind>;
   }
 
@@ -256,7 +259,7 @@ export class Driver {
     if (!run) return;
     try {
       const events = enter(this.#instance, () => action(run));
-      if (!events || !this.#listener.receive(events)) return;
+      if (!this.#listener.receive(events)) return;
       run.free();
     } catch (error) {
       this.#reason = error;

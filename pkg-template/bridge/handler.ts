@@ -5,6 +5,7 @@ import type { Table } from "./table.js";
 
 export interface RunEnvironment {
   deps?: unknown;
+  conversationId?: string;
   /** The run's `AgentContext`, which is only passed on to hooks. */
   context?: object;
   table: Table;
@@ -16,6 +17,13 @@ export interface CallEnvironment extends RunEnvironment {
   signal: AbortSignal;
   /** The call's input, as the core wrote it. */
   inputJson: string;
+  /** Tells the core something ahead of the result. Once the call is over it does nothing. */
+  send(json: string): void;
+}
+
+/** What each hook, tool and workflow step is told of its run. */
+export function runFacts({ deps, signal, conversationId }: CallEnvironment) {
+  return conversationId === undefined ? { deps, signal } : { deps, signal, conversationId };
 }
 
 export type Handler<Input> = (input: Input, environment: CallEnvironment) => string | Promise<string>;

@@ -24,6 +24,12 @@ export class HeldContext {
     return enter(instance, () => action(context, instance));
   }
 
+  /** As `use`, for a look that does not keep the context from being parked. `undefined` if it is not in the core. */
+  peek<T>(action: (context: CoreContext) => T): T | undefined {
+    const live = this.#live;
+    return live && isAlive(live.instance) ? enter(live.instance, () => action(live.context)) : undefined;
+  }
+
   static fromJson(json: Uint8Array): HeldContext {
     const held = new HeldContext();
     held.#parked = json;

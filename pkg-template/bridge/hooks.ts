@@ -5,11 +5,13 @@ import { toolContent } from "../tool-content.js";
 import type { Part } from "../types/messages.js";
 import { encodeWithin, isObject, LARGEST_REPLY_MB } from "./encode.js";
 import { reviveResult } from "./events.js";
-import { type CallEnvironment, wrap } from "./handler.js";
+import { type CallEnvironment, runFacts, wrap } from "./handler.js";
+import { identityOf } from "./identity.js";
 import { choiceSpec } from "./models.js";
 import { encodeResult } from "./results.js";
 import { refuseBareMessages, type StrayValue, warnOfFalse } from "./stray-values.js";
 import { toolSpecs } from "./tools.js";
+import { transformSpec } from "./transform.js";
 
 type Fields = Record<string, unknown>;
 
@@ -23,9 +25,11 @@ interface Translation {
    * some come from a guard that would do nothing.
    */
   stray?(stray: StrayValue): void;
+  /** Whether it can change nothing, so that what it returns is of no interest. */
+  isObserver?: true;
 }
 
-const INPUT_ONLY = ["deps", "scopes", "context", "step", "call"];
+const INPUT_ONLY = ["deps", "scopes", "signal", "conversationId", "context", "step", "toolNames", "call"];
 
 const TRANSLATIONS: Record<string, Translation> = {
   beforeRun: { stray: refuseBareMessages },
@@ -45,20 +49,35 @@ const TRANSLATIONS: Record<string, Translation> = {
       ...reviveResult(result, context as AgentContext, table),
       scopes,
     }),
-    change: () => ({}),
+    isObserver: true,
   },
+  onUsage: { isObserver: true },
 };
 
 export function hookSpecs(hooks: unknown): unknown {
+  return Array.isArray(hooks) ? hooks.map(hookSetSpec) : hookSetSpec(hooks);
+}
+
+/** A method that a class gives all its objects is another hook on each of them. */
+function usageIdentity(hooks: Fields): number | undefined {
+  if (typeof hooks.onUsage !== "function") return undefined;
+  return identityOf(Object.hasOwn(hooks, "onUsage") ? hooks.onUsage : hooks);
+}
+
+function hookSetSpec(hooks: unknown): unknown {
   if (!isObject(hooks)) return hooks;
-  const specs = { ...hooks };
+  const specs: Fields = {
+    ...hooks,
+    transformText: transformSpec(hooks),
+    $usageIdentity: usageIdentity(hooks),
+  };
   for (const [name, translation] of Object.entries(TRANSLATIONS)) {
     specs[name] = wrap<Fields>(hooks[name], async (fields, environment) => {
-      const input = { ...(translation.input?.(fields, environment) ?? fields), deps: environment.deps };
+      const input = { ...(translation.input?.(fields, environment) ?? fields), ...runFacts(environment) };
       const hook = hooks[name] as (input: Fields) => unknown;
       const outcome = hook.call(hooks, input);
       const returned = await outcome;
-      if (!isObject(returned)) {
+      if (translation.isObserver || !isObject(returned)) {
         translation.stray?.({
           returned,
           hook,

@@ -5,6 +5,7 @@ import { type CoreEvent, readBatch } from "./batch.js";
 import { type Core, type ErrorJson, toError } from "./core.js";
 import { type CoreRun, Driver, type Listener } from "./driver.js";
 import type { RunEnvironment } from "./handler.js";
+import type { Subscribers } from "./subscribers.js";
 
 export interface Job {
   instance: Core;
@@ -13,6 +14,8 @@ export interface Job {
   signal?: AbortSignal;
   /** Takes each event but the last. */
   events?: { push(event: CoreEvent): void };
+  /** Is told after each poll, since any poll may have written to the context. */
+  subscribers?: Subscribers;
   onResult(result: unknown): void;
   onError(error: AgentError): void;
 }
@@ -40,6 +43,8 @@ class JobListener implements Listener {
   }
 
   receive(batch: string): boolean {
+    this.#job.subscribers?.notifySoon();
+    if (!batch) return false;
     for (const event of readBatch(batch)) {
       if (event.type === "done" || event.type === "error") {
         this.#end(event);

@@ -3,18 +3,10 @@
 import type { ChatRequest, ModelAdapter, ModelConfig } from "../types/models.js";
 import { copy, encode, encodeWithin, isObject, LARGEST_REPLY_MB } from "./encode.js";
 import { wrap } from "./handler.js";
+import { identityOf } from "./identity.js";
 
-const identities = new WeakMap<object, number>();
-let lastIdentity = 0;
 /** Keeps an adapter without an id from passing for the one that had its identity before a reload. */
 let processMark: string | undefined;
-
-/** Limits are shared by all runs that use the same object. */
-function identityOf(model: object): number {
-  const identity = identities.get(model) ?? ++lastIdentity;
-  identities.set(model, identity);
-  return identity;
-}
 
 /** An id, and anything that is no model, stays as it is for the core to look up or refuse. */
 export function choiceSpec(choice: unknown): unknown {
@@ -30,7 +22,7 @@ export function choiceSpec(choice: unknown): unknown {
   return { ...spec, $adapter: { ...spec.$adapter, mark: `${processMark}-${spec.$identity}` } };
 }
 
-/** Models that have the same `owner` share their limits. */
+/** Models that have the same `owner` share what was learned from their refusals. */
 export function configSpec(config: ModelConfig, owner: object): object {
   const { apiKey, headers, body, compat } = config;
   // Refuses a function there, which would be taken for one that the core may call.

@@ -37,6 +37,10 @@ export class StoreLink {
     this.#onStored = onStored;
   }
 
+  get id(): string {
+    return this.#id;
+  }
+
   async load(): Promise<string[]> {
     const records = await asStoreFailure("load", () => this.#store.load(this.#id));
     if (Array.isArray(records) && records.every((record) => typeof record === "string")) return records;

@@ -5,6 +5,7 @@ import type { Tool } from "../types/tools.js";
 import { describeChild } from "./children.js";
 import { canLoad, core, enter } from "./core.js";
 import { define, encode, isObject } from "./encode.js";
+import { type CallInput, execute } from "./execute.js";
 import { type Envelope, open, wrap } from "./handler.js";
 import { encodeResult } from "./results.js";
 import { schemaSpec } from "./schema.js";
@@ -17,12 +18,6 @@ export interface DefinedTool {
   /** As JSON Schema. */
   parameters: string;
   definition: Definition;
-}
-
-interface CallInput {
-  args: Envelope;
-  callId: string;
-  scopes: string[];
 }
 
 const defined = new WeakMap<Tool, DefinedTool>();
@@ -70,11 +65,8 @@ function defineTool(tool: Tool): DefinedTool {
       ...tool,
       parameters: schemaSpec(tool.parameters, "parameters", true),
       output,
-      execute: wrap<CallInput>(tool.execute, async ({ args, callId, scopes }, environment) => {
-        const { signal, deps, table, tracer } = environment;
-        const execute = () => tool.execute?.(open(args, table), { signal, callId, scopes, deps });
-        const result = await (tracer ? tracer.within(callId, execute) : execute());
-        return encodeResult(result, output?.validate && table);
+      execute: wrap<CallInput>(tool.execute, async (input, environment) => {
+        return encodeResult(await execute(tool, input, environment), output?.validate && environment.table);
       }),
       needsApproval: wrap<Envelope>(needsApproval, async (args, { deps, table }) => {
         const isNeeded =

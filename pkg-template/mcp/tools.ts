@@ -22,12 +22,18 @@ export interface McpToolsOptions {
   needsApproval?: boolean | ((tool: McpTool) => ServerTool["needsApproval"]);
   /** Labels the tools' results and errors. A function is called once for each tool. */
   scope?: Scope | ((tool: McpTool) => Scope | undefined);
+  /** The scopes that the tools may be called with. A function is called once for each tool. */
+  allowScopes?: Tool["allowScopes"] | ((tool: McpTool) => Tool["allowScopes"]);
+  /** What happens to a call that `allowScopes` does not allow. Default: `"deny"`. */
+  ifNotCleared?: Tool["ifNotCleared"];
 }
 
 const OPTION_TYPES = new Map([
   ["prefix", ["string"]],
   ["needsApproval", ["boolean", "function"]],
   ["scope", ["string", "list", "function"]],
+  ["allowScopes", ["list", "function"]],
+  ["ifNotCleared", ["string"]],
 ]);
 
 /**
@@ -45,6 +51,7 @@ export async function mcpTools(client: McpClient, options: McpToolsOptions = {})
       description: tool.description ?? tool.title ?? "",
       needsApproval: (typeof needsApproval === "function" ? needsApproval(tool) : needsApproval) ?? false,
       scope: typeof scope === "function" ? scope(tool) : scope,
+      ...clearanceOf(tool, options),
       async execute(args, { signal }) {
         const result = await callTool(client, { name: tool.name, arguments: args }, signal);
         await loadMasker();
@@ -52,6 +59,13 @@ export async function mcpTools(client: McpClient, options: McpToolsOptions = {})
       },
     }),
   );
+}
+
+/** A tool for which the function gives no list is not restricted, whatever `ifNotCleared` says. */
+function clearanceOf(tool: McpTool, { allowScopes, ifNotCleared }: McpToolsOptions) {
+  if (typeof allowScopes !== "function") return { allowScopes, ifNotCleared };
+  const scopes = allowScopes(tool);
+  return scopes === undefined ? {} : { allowScopes: scopes, ifNotCleared };
 }
 
 function checkArguments(client: McpClient, options: McpToolsOptions): void {

@@ -14,7 +14,6 @@ export interface RequestStart {
 }
 
 export interface RequestEnd {
-  usage?: Usage;
   finishReason?: FinishReason;
   message?: Message;
   error?: Failure;
@@ -54,11 +53,10 @@ function serverAttributes(baseURL = ""): Attributes {
   return { "server.address": host.replace(/[[\]]/g, ""), "server.port": Number(port ?? defaultPort) };
 }
 
-export function replyAttributes({ usage, finishReason, message }: RequestEnd): Attributes {
+export function replyAttributes({ finishReason, message }: RequestEnd): Attributes {
   const reason = finishReason === "tool_calls" ? "tool_call" : finishReason;
   const output = message && [{ ...toConvention(message), finish_reason: reason }];
   return {
-    ...(usage && usageAttributes(usage)),
     "gen_ai.response.finish_reasons": reason && [reason],
     "gen_ai.output.messages": output && JSON.stringify(output),
   };

@@ -3,11 +3,21 @@
 // Each span is given its parent by hand, from where its event stands in the run. So they nest rightly under
 // concurrency, and with no context manager.
 
-import { type Context, context, type Span, SpanKind, type Tracer, trace } from "@opentelemetry/api";
+import {
+  type Attributes,
+  type Context,
+  context,
+  type Span,
+  SpanKind,
+  type Tracer,
+  trace,
+} from "@opentelemetry/api";
 import type { CoreEvent } from "../bridge/batch.js";
 import { innermost, type RunTracer } from "../bridge/extensions.js";
 import type { RunResult } from "../types/events.js";
 import type { ToolCall, Usage } from "../types/messages.js";
+import type { Pending } from "../types/pending.js";
+import { noUsage } from "../usage.js";
 import {
   type Failure,
   markFailed,
@@ -35,7 +45,7 @@ export class RunSpans implements RunTracer {
   readonly #calls = new Map<string, Span>();
   readonly #children = new Map<string, RunSpans>();
   /** Counted here, since a resumed run's result includes what an earlier span has reported. */
-  readonly #usage: Usage = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0, reasoning: 0 };
+  readonly #usage = noUsage();
   #request: Span | undefined;
 
   constructor(tracing: Tracing, kind: Kind, name: string | undefined, parent: Context) {
@@ -57,10 +67,13 @@ export class RunSpans implements RunTracer {
 
   onEvent(event: CoreEvent): void {
     const { moment, usage } = innermost(event);
-    if (moment === "request_end" && usage) this.#count(usage as Usage);
+    if (moment === "usage") this.#count(usage as Usage);
     switch (event.type === "trace" ? event.moment : event.type) {
       case "request_start":
         this.#startRequest(event as CoreEvent & RequestStart);
+        break;
+      case "usage":
+        this.#request?.setAttributes(usageAttributes(usage as Usage));
         break;
       case "request_end":
         this.#endRequest(event as CoreEvent & RequestEnd);
@@ -71,6 +84,17 @@ export class RunSpans implements RunTracer {
       case "call_start":
         this.#startCall(event.call as ToolCall);
         break;
+      case "tool_progress":
+        this.#calls
+          .get(event.id as string)
+          ?.addEvent("agentfold.progress", this.#asContent("progress", event.data));
+        break;
+      case "source":
+        this.#noteSource(event as CoreEvent & { callId?: string });
+        break;
+      case "approval_request":
+        this.#noteApprovalRequest(event as CoreEvent & Omit<Pending, "kind">);
+        break;
       case "tool_result":
         this.#endCall(event as CoreEvent & CallEnd);
         break;
@@ -80,8 +104,8 @@ export class RunSpans implements RunTracer {
     }
   }
 
-  finish({ status }: Pick<RunResult, "status">): void {
-    this.#span.setAttribute("agentfold.status", status);
+  finish({ status, blocked }: Pick<RunResult, "status" | "blocked">): void {
+    this.#span.setAttributes({ "agentfold.status": status, "agentfold.blocked": blocked });
     this.#end();
   }
 
@@ -130,6 +154,22 @@ export class RunSpans implements RunTracer {
       "agentfold.warning.model": model,
     };
     (this.#request ?? this.#span).addEvent("agentfold.warning", attributes);
+  }
+
+  #noteSource({ source, callId = "" }: { source?: unknown; callId?: string }): void {
+    (this.#calls.get(callId) ?? this.#span).addEvent("agentfold.source", this.#asContent("source", source));
+  }
+
+  #noteApprovalRequest({ callId, name, scopes }: Omit<Pending, "kind">): void {
+    const attributes = { "gen_ai.tool.name": name, "gen_ai.tool.call.id": callId };
+    this.#span.addEvent(
+      "agentfold.approval_request",
+      scopes ? { ...attributes, "agentfold.scopes": scopes } : attributes,
+    );
+  }
+
+  #asContent(name: string, value: unknown): Attributes {
+    return this.content ? { [`agentfold.${name}`]: JSON.stringify(value) } : {};
   }
 
   #startCall({ id, name, args }: ToolCall): Span {

@@ -1,6 +1,6 @@
 import type { AgentContext } from "../context.js";
 import type { AgentError } from "../errors.js";
-import type { AssistantMessage, FinishReason, Part, Usage } from "./messages.js";
+import type { AssistantMessage, FinishReason, Part, Source, Usage } from "./messages.js";
 import type { Pending } from "./pending.js";
 
 /**
@@ -12,6 +12,8 @@ export type AgentEvent<Output = unknown> =
   | { type: "step_start"; step: number; model: string }
   /** A request was changed so that `model` would accept it. A run emits each warning once. */
   | { type: "warning"; code: WarningCode; message: string; model: string }
+  /** A hook gave a source for the step's reply, or the call `callId` cited one. */
+  | { type: "source"; source: Source; callId?: string }
   /**
    * A piece of the reply's text. With `partials` and `output`, `partial` is the value parsed so far. It is
    * not validated, and the same object is updated as you read further events.
@@ -30,8 +32,10 @@ export type AgentEvent<Output = unknown> =
   | { type: "message"; content: string; message: AssistantMessage }
   /** The reply calls a tool. There is one event for each call. */
   | { type: "tool_call"; id: string; name: string; args: unknown }
-  /** A call needs approval, so the run will pause. Use `id` as the key in `decisions`. */
-  | { type: "approval_request"; id: string; callId: string; name: string; args: unknown }
+  /** A call needs approval, so the run will pause. Use `id` as the key in `decisions`. `scopes` is as in `Pending`. */
+  | { type: "approval_request"; id: string; callId: string; name: string; args: unknown; scopes?: string[] }
+  /** A running tool called `progress`, or yielded a value. `id` is the call's id. */
+  | { type: "tool_progress"; id: string; name: string; data: unknown }
   /** A call has ended. If `isParts` is set, the tool returned `toolContent` and `result` is its parts. */
   | { type: "tool_result"; id: string; name: string; result: unknown; isError: boolean; isParts?: true }
   /** An event of a sub-agent or a workflow step. `context.unfold(id)` returns that child's messages. */
@@ -53,8 +57,10 @@ export type WarningCode =
 export interface RunResult<Output = unknown> {
   /** Check this before you treat `text` as the final answer. */
   status: "completed" | "paused" | "max_steps" | "budget_exceeded" | "aborted";
-  /** The text of the run's last complete reply. */
+  /** The text of the run's last complete reply, or of the partial reply that `keepPartial` kept. */
   text: string;
+  /** Set if `beforeRun` blocked the input. `text` is then the hook's answer, and there is no `output`. */
+  blocked?: true;
   /**
    * The validated answer, if you set `output`. It is absent if the run did not complete, or if the model
    * refused.
@@ -78,7 +84,7 @@ export interface RunResult<Output = unknown> {
  * A run that has started. It is not a promise: `await run.result` to wait for it, or read its events with
  * `for await`.
  *
- * Events are queued from the start, so a slow or late reader misses none. A run can have one reader.
+ * Events are queued from the start, so a slow or late reader misses none. A run can have one such reader.
  */
 export interface Run<Output = unknown> extends AsyncIterable<AgentEvent<Output>> {
   /** Settles when the run ends, whether or not you read the events. */
@@ -89,8 +95,17 @@ export interface Run<Output = unknown> extends AsyncIterable<AgentEvent<Output>>
    */
   abort(reason?: unknown): void;
   /**
-   * Adds a user message before the next step. Returns `false` if the run has already ended. If the run ends
-   * during `beforeRun`, the message is dropped together with the run's input.
+   * Adds a user message before the next step. Returns `false` if the run has already ended. If the run ends or
+   * is blocked during `beforeRun`, the message is dropped together with the run's input.
    */
   steer(input: string | Part[]): boolean;
+}
+
+/** The `Run` that an agent or a workflow returns. */
+export interface WatchableRun<Output = unknown> extends Run<Output> {
+  /**
+   * Adds another reader, at any time. It first receives the events for what the run has saved so far, the current
+   * step's deltas joined together, and the last progress of each running tool. Leaving its loop does not abort the run.
+   */
+  watch(): AsyncIterable<AgentEvent<Output>>;
 }

@@ -23,6 +23,16 @@ export interface ToolCall {
   args: unknown;
 }
 
+/** A page or a document that an answer draws on. It is for your UI, and no model receives it. */
+export interface Source {
+  url?: string | undefined;
+  title?: string | undefined;
+  /** Your own id for it. */
+  id?: string | undefined;
+  /** The passage that was used. */
+  text?: string | undefined;
+}
+
 /** One label, or several. */
 export type Scope = string | readonly string[];
 
@@ -55,6 +65,8 @@ export interface AssistantMessage extends Labelled {
    * field unchanged.
    */
   native?: unknown;
+  /** The sources that hooks gave for this reply. */
+  sources?: Source[];
 }
 
 /** The result of one tool call. */
@@ -63,6 +75,8 @@ export interface ToolMessage extends Labelled {
   toolCallId: string;
   content: string | Part[];
   isError?: boolean;
+  /** The sources that the tool cited. */
+  sources?: Source[];
 }
 
 /** One message of a conversation. It has the same form for every provider. */

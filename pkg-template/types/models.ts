@@ -13,8 +13,8 @@ export interface ModelTraits {
   /** The scopes that this model may receive. Default: none, so it receives only unlabelled data. */
   allowScopes?: string[];
   /**
-   * Rate limits. All agents that use the same registry or the same configuration object share them, within
-   * one page, process or isolate.
+   * Rate limits, within one page, process or isolate. Models share them if they have the same `id`, `model`,
+   * `baseURL`, key and limits, even if you create the configuration again for each request.
    */
   limits?: { concurrency?: number; requestsPerMinute?: number };
   /** The price of a million tokens. `cacheRead` and `cacheWrite` default to `input`. */

@@ -2,8 +2,8 @@ import type { AgentContext } from "../context.js";
 import type { ModelRegistry } from "../models.js";
 import type { ToolRegistry } from "../tool.js";
 import type { ReasoningLevel } from "./compat.js";
-import type { RunResult } from "./events.js";
-import type { Message, Scope, ToolCall } from "./messages.js";
+import type { AgentHooks } from "./hooks.js";
+import type { Message, Scope } from "./messages.js";
 import type { ModelChoice, ToolChoice } from "./models.js";
 import type { Schema } from "./schemas.js";
 import type { Tool } from "./tools.js";
@@ -89,7 +89,7 @@ export interface Settings<Deps = unknown, Output = Schema> {
     firstByteMs?: number;
     /** How long to wait between two chunks of a reply. Default: five minutes. */
     idleMs?: number;
-    /** The limit for each tool call, schema validation and `afterRun`. Default: five minutes. */
+    /** The limit for each tool call, schema validation, `onUsage` and `afterRun`. Default: five minutes. */
     toolMs?: number;
     /** The limit for the whole run, which then fails with `timeout`. Default: none. */
     runMs?: number;
@@ -127,9 +127,17 @@ export interface Settings<Deps = unknown, Output = Schema> {
     /** Your own function for writing the summary. Default: the model in `roles.summary` writes it. */
     summarize?(messages: Message[]): string | Promise<string>;
   };
-  /** Functions that observe or change a run. */
-  hooks?: Hooks<Deps>;
+  /** Keeps the text that had streamed before an abort, as an assistant message. Default: `false`. */
+  keepPartial?: boolean;
+  /**
+   * Functions that observe or change a run. The hooks in an array are called in order, and each sees the changes of
+   * those before it.
+   */
+  hooks?: AgentHooks<Deps> | HookList<Deps>;
 }
+
+/** It declares that it has no hooks of its own, so that code which reads `options.hooks?.beforeRun` compiles. */
+type HookList<Deps> = readonly AgentHooks<Deps>[] & { readonly [Name in keyof AgentHooks]?: never };
 
 /** The options of `new Agent`. All the options in `Settings` are allowed too. */
 export interface AgentOptions<Deps = unknown, Output = Schema> extends Settings<Deps, Output> {
@@ -142,8 +150,8 @@ export interface AgentOptions<Deps = unknown, Output = Schema> extends Settings<
 }
 
 /**
- * The options of one run. They override the agent's `Settings`. `timeouts`, `retry`, `roles`, `budget`,
- * `fold` and `hooks` are overridden key by key.
+ * The options of one run. They override the agent's `Settings`. `timeouts`, `retry`, `roles`, `budget` and
+ * `fold` are overridden key by key. An array of `hooks` is added after the agent's hooks.
  */
 export interface RunOptions<Deps = unknown, Output = Schema> extends Settings<Deps, Output> {
   /** The conversation to continue. Default: a new context, which is returned as `result.context`. */
@@ -163,45 +171,4 @@ export interface Answers {
   decisions?: Record<string, boolean | { approved: boolean; reason?: string }>;
   /** The results of calls to tools that have no `execute`. Pass an `Error` to report a failure. */
   results?: Record<string, unknown>;
-}
-
-/** Every hook also gets the run's `deps`, and the labels on what it is shown. */
-type HookInput<Fields, Deps> = Fields & { deps: Deps; scopes: string[] };
-
-/** A hook gives a change or nothing, at once or as a promise. */
-// biome-ignore lint/suspicious/noConfusingVoidType: a hook that only observes returns nothing
-type Change<Fields> = Fields | void | Promise<Fields | void>;
-
-/** What `beforeStep` may return to change one step. */
-export interface StepChange extends Pick<Settings, "model" | "tools" | "toolChoice" | "system"> {
-  /** Skips this step and ends the run with the status `"completed"`. */
-  stop?: boolean;
-}
-
-/**
- * Functions that observe or change a run. Each hook may be async. Return an object to change something, or
- * nothing to continue. If a hook throws, the run fails with `hook_failed`.
- *
- * A hook that you pass to `run` replaces the agent's hook of the same name.
- */
-export interface Hooks<Deps = unknown> {
-  /** Called with the run's input, before it is added to the context. */
-  beforeRun?(input: HookInput<{ messages: Message[] }, Deps>): Change<{ messages?: Message[] }>;
-  /** Called before each step. What it returns applies to that step only. */
-  beforeStep?(input: HookInput<{ step: number; context: AgentContext }, Deps>): Change<StepChange>;
-  /**
-   * Called before a tool runs. `call.args` has passed the schema, but is as the model wrote it, without the
-   * schema's defaults and transforms. Return `{ deny: reason }` to refuse the call, or `{ args }` to replace
-   * the arguments, which are then validated again.
-   */
-  beforeTool?(input: HookInput<{ call: ToolCall }, Deps>): Change<{ args?: unknown; deny?: string }>;
-  /** Called with what a tool returned or threw, before the model sees it. */
-  afterTool?(
-    input: HookInput<{ call: ToolCall; result: unknown; isError: boolean }, Deps>,
-  ): Change<{ result?: unknown; isError?: boolean }>;
-  /**
-   * Called when the run has ended, unless it failed. The context can be used again by then. The hook is
-   * awaited even after an abort.
-   */
-  afterRun?(result: HookInput<RunResult, Deps>): unknown;
 }

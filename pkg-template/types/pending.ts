@@ -9,4 +9,6 @@ export interface Pending {
   /** The tool's name. */
   name: string;
   args: unknown;
+  /** The scopes that are missing from the tool's `allowScopes`, if that is why the call needs approval. */
+  scopes?: string[];
 }

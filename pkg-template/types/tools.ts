@@ -1,7 +1,7 @@
-import type { Scope } from "./messages.js";
+import type { Scope, Source } from "./messages.js";
 import type { JsonSchema, Schema } from "./schemas.js";
 
-/** The second argument of a tool's `execute`. */
+/** What a tool knows about its call. `execute` receives a `ToolCallContext`, which extends this. */
 export interface ToolContext<Deps = unknown> {
   /** Fires when the run is aborted or the call times out. Pass it to `fetch`. */
   signal: AbortSignal;
@@ -11,6 +11,18 @@ export interface ToolContext<Deps = unknown> {
   scopes: string[];
   /** The `deps` option of the run. */
   deps: Deps;
+  /** The id that the conversation was opened with. At a chat endpoint, it is the id that the client sent. */
+  conversationId?: string;
+}
+
+/** The second argument of a tool's `execute`. */
+export interface ToolCallContext<Deps = unknown> extends ToolContext<Deps> {
+  /** Emits a `tool_progress` event with a JSON copy of `data`. It is not saved, and the model does not see it. */
+  progress(data: unknown): void;
+  /** Emits a `source` event, and saves the source with the call's result. */
+  cite(source: Source): void;
+  /** Adds scopes to the call's result or error. Call it before you report anything about the data. */
+  label(...scopes: string[]): void;
 }
 
 /** A function that a model may call. Create one with `tool`, which infers the type of its arguments. */
@@ -29,6 +41,9 @@ export interface Tool<Args = unknown, Deps = unknown> {
   /**
    * Runs the tool. A returned string goes to the model unchanged, `toolContent` as images and files, and any
    * other value as JSON. If it throws, the model receives the error and the run continues.
+   *
+   * In an `async *execute`, each yielded value is progress. The result is the returned value, or else the last
+   * value that was yielded.
    *
    * If you leave it out, the run pauses until you pass the result to `resume`.
    */
@@ -54,6 +69,16 @@ export interface Tool<Args = unknown, Deps = unknown> {
    * them.
    */
   readonly scope?: Scope;
+  /**
+   * The scopes that the tool may be called with. A call runs only if this list has every scope of the request that
+   * led to it, so `[]` allows only unlabelled conversations. Default: the tool is not restricted.
+   */
+  readonly allowScopes?: readonly string[];
+  /**
+   * What happens to a call that `allowScopes` does not allow. With `"deny"` the model receives an error result, and
+   * with `"ask"` the call needs approval. Default: `"deny"`.
+   */
+  readonly ifNotCleared?: "deny" | "ask";
 }
 
 /** A method, so that a list of tools can hold tools with any arguments. */

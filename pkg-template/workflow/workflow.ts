@@ -2,12 +2,14 @@ import type { Agent } from "../agent.js";
 import { type AsToolOptions, childTool } from "../bridge/children.js";
 import { canLoad, core, enter } from "../bridge/core.js";
 import { encode, encodeWithin, LARGEST_REPLY_MB } from "../bridge/encode.js";
-import type { Handler } from "../bridge/handler.js";
+import { type Handler, runFacts } from "../bridge/handler.js";
+import { hookSpecs } from "../bridge/hooks.js";
 import { splitAnswers } from "../bridge/resume.js";
 import { Table } from "../bridge/table.js";
 import type { AgentContext } from "../context.js";
 import { AgentRun, withContext } from "../run.js";
-import type { Run } from "../types/events.js";
+import type { WatchableRun } from "../types/events.js";
+import type { Hooks } from "../types/hooks.js";
 import type { Answers, RunOptions } from "../types/options.js";
 import type { Schema } from "../types/schemas.js";
 import type { Tool } from "../types/tools.js";
@@ -20,6 +22,8 @@ export interface StepContext<Deps = unknown> {
   deps: Deps;
   /** The scopes of the step's input. */
   scopes: string[];
+  /** The id that the conversation was opened with. */
+  conversationId?: string;
 }
 
 /**
@@ -31,10 +35,14 @@ export type Step<Input = never, Output = unknown> =
   | Workflow<Input, Output>
   | ((input: Input, context: StepContext<never>) => Output | Promise<Output>);
 
+type UsageHooks = Pick<Hooks, "onUsage">;
+
 /** The options of a workflow's run. For everything else, each agent uses its own settings. */
 export interface WorkflowOptions
   extends Pick<RunOptions, "context" | "signal" | "deps" | "scope" | "budget"> {
   timeouts?: { runMs?: number };
+  /** `onUsage` is called for the requests of all the workflow's agents. */
+  hooks?: UsageHooks | readonly UsageHooks[];
 }
 
 /**
@@ -60,18 +68,21 @@ export class Workflow<Input = unknown, Output = unknown> {
    * Starts the workflow and returns at once. Await `.result` to wait for it. The events of its steps arrive
    * as `child` events.
    */
-  run(input: Input, options?: WorkflowOptions): Run<Output> {
+  run(input: Input, options?: WorkflowOptions): WatchableRun<Output> {
     const describe = (settings: object) => {
       const start = `"value":${encode(input, "invalid_input", undefined, "input")}`;
-      return { program: this.$spec(), settings, start };
+      return { program: this.$spec(), settings: settingsSpec(settings), start };
     };
-    return new AgentRun(describe, options) as Run<Output>;
+    return new AgentRun(describe, options) as WatchableRun<Output>;
   }
 
   /** Continues after a pause, a crash, a failure or a limit. Finished steps do not run again. */
-  resume(context: AgentContext, options?: Omit<WorkflowOptions, "context"> & Answers): Run<Output> {
-    const describe = (all: object) => ({ program: this.$spec(), ...splitAnswers(all) });
-    return new AgentRun(describe, withContext(context, options)) as Run<Output>;
+  resume(context: AgentContext, options?: Omit<WorkflowOptions, "context"> & Answers): WatchableRun<Output> {
+    const describe = (all: object) => {
+      const { settings, start } = splitAnswers(all);
+      return { program: this.$spec(), settings: settingsSpec(settings), start };
+    };
+    return new AgentRun(describe, withContext(context, options)) as WatchableRun<Output>;
   }
 
   /** Returns a tool that runs this workflow on the string `input`. */
@@ -85,12 +96,16 @@ export class Workflow<Input = unknown, Output = unknown> {
   }
 }
 
+function settingsSpec(settings: { hooks?: unknown }): object {
+  return { ...settings, hooks: hookSpecs(settings.hooks) };
+}
+
 /** Anything that is no step stays as it is, for the core to refuse by its place. */
 export function stepSpec(step: unknown): unknown {
   if (step instanceof Workflow) return step.$spec().workflow;
   if (typeof step !== "function") return (step as Agent | undefined)?.$spec?.() ?? null;
-  const call: Handler<{ input: unknown; scopes: string[] }> = async ({ input, scopes }, { signal, deps }) => {
-    const output = await step(input, { signal, deps, scopes });
+  const call: Handler<{ input: unknown; scopes: string[] }> = async ({ input, scopes }, environment) => {
+    const output = await step(input, { ...runFacts(environment), scopes });
     return encodeWithin(LARGEST_REPLY_MB, output, "invalid_output", undefined, "its output");
   };
   return { function: call, name: step.name };

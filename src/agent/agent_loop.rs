@@ -7,20 +7,21 @@ use async_trait::async_trait;
 
 use super::calls::{CallsEnd, run_calls};
 use super::config::AgentConfig;
-use super::hooks::{HookContext, HookName};
-use super::imported::{label_results, missing_labels};
+use super::hook_chain::limit_hook;
+use super::hooks::HookName;
+use super::imported::missing_labels;
+use super::input::start_on;
 use super::output::read_earlier_output;
 use super::resume::{check_resumable, check_waiting_tools};
 use super::step::{ask_model, plan_step};
 use crate::error::{Code, Error, Result};
-use crate::event::{Event, RunKind, RunResult, Status};
-use crate::history::{EntryKind, History, Lane, OpenCall, Phase, RunStart};
-use crate::host::Millis;
+use crate::event::{RunKind, RunResult, Status};
+use crate::history::{History, Lane, OpenCall, Phase, RunStart};
+use crate::host::{Host, Millis};
 use crate::message::{FinishReason, JsonText, Message};
-use crate::run::{Begun, Decisions, LaneRun, Program, Runner, Start, StoreNeedSearch};
+use crate::run::{Begun, Decisions, LaneRun, Program, Runner, Start, StoreNeedSearch, UsageHook};
 use crate::scope::Scopes;
 use crate::tool::ToolSet;
-use crate::wait::within;
 
 struct AgentLoop {
     run: LaneRun,
@@ -52,10 +53,15 @@ impl Runner for AgentLoop {
             Start::Resume(_) if self.has_final_answer()? => return Ok(Begun::AlreadyComplete),
             Start::Resume(decisions) => return self.resume(decisions, scopes).await.map(|()| Begun::Working),
         };
-        self.start_on(input, scopes).await.map(|()| Begun::Working)
+        start_on(&self.run, &self.config, input, self.run_start(scopes)).await.map(|()| Begun::Working)
     }
 
     async fn work(&self) -> Result<Status> {
+        let start = self.run.progress().start;
+        if start.block.is_some() {
+            self.run.emit_all(start.block_events());
+            return Ok(Status::Completed);
+        }
         loop {
             match self.next_action() {
                 NextAction::AskModel => self.take_step().await?,
@@ -72,7 +78,7 @@ impl Runner for AgentLoop {
         }
     }
 
-    fn before_end(&self, _: Option<Status>, had_open_calls: bool) -> Result<()> {
+    fn before_end(&self, had_open_calls: bool) -> Result<()> {
         if had_open_calls {
             self.end_step();
         }
@@ -80,15 +86,10 @@ impl Runner for AgentLoop {
     }
 
     fn fill_in(&self, result: &mut RunResult) {
-        let (progress, branch) = (self.run.progress(), self.run.branch());
-        let last_reply = progress.last_reply.as_ref();
+        let branch = self.run.branch();
         // The answer may be older than this run, if the run was resumed after it.
-        let answer =
-            branch.last_message().filter(|_| self.has_answered(result)).and_then(|it| it.assistant());
-        let reply = answer.or_else(|| last_reply?.0.assistant());
-        result.text = reply.map(|reply| reply.text.clone()).unwrap_or_default();
-        result.steps = progress.steps;
-        result.finish = last_reply.map(|(_, info)| info.finish);
+        let answer = branch.last_message().filter(|_| self.has_answered(result));
+        self.run.progress().fill_in(result, answer);
         result.output = self.output.take().filter(|_| result.status == Status::Completed);
     }
 
@@ -96,12 +97,14 @@ impl Runner for AgentLoop {
         if self.has_answered(result) && result.output.is_none() {
             result.output = read_earlier_output(&self.run, &self.config, &result.text).await;
         }
-        let Some(hooks) = self.config.hook(HookName::AfterRun) else { return Ok(()) };
+        if !self.config.hooks.has(HookName::AfterRun) {
+            return Ok(());
+        }
         let (context, timeout) = (self.config.hook_context(&self.run), self.config.call_timeout());
-        let outcome = within(&**self.run.host(), timeout, hooks.after_run(result, &context)).await;
-        outcome.ok_or_else(|| {
-            Error::new(Code::Timeout, format!("afterRun took over {timeout} ms (timeouts.toolMs)"))
-        })?
+        for hooks in self.config.hooks.with(HookName::AfterRun) {
+            limit_hook("afterRun", &**self.run.host(), timeout, hooks.after_run(result, &context)).await?;
+        }
+        Ok(())
     }
 }
 
@@ -138,45 +141,21 @@ impl AgentLoop {
             return Ok(());
         }
         self.tools.replace(plan.callable_tools());
-        let Some(reply) = ask_model(&self.run, &self.config, &plan).await? else { return Ok(()) };
-        self.output.replace(reply.output);
-        self.is_in_step.set(true);
-        if !reply.has_calls {
-            self.end_step();
+        if let Some(reply) = ask_model(&self.run, &self.config, &plan).await? {
+            self.output.replace(reply.output);
+            self.is_in_step.set(true);
+            if !reply.has_calls {
+                self.end_step();
+            }
         }
-        Ok(())
+        self.run.finish_metering().await
     }
 
     /// Tells the reader that the last reply's calls, if it had any, are dealt with.
     fn end_step(&self) {
-        let progress = self.run.progress();
-        if let Some((_, info)) = progress.last_reply.filter(|_| self.is_in_step.take()) {
-            let (step, usage) = (progress.steps, progress.last_step_usage);
-            self.run.emit(Event::StepEnd { step, model: info.model.clone(), usage, finish: info.finish });
+        if self.is_in_step.take() {
+            self.run.progress().step_end().into_iter().for_each(|event| self.run.emit(event));
         }
-    }
-
-    async fn start_on(&self, mut input: Vec<Message>, mut scopes: Scopes) -> Result<()> {
-        label_results(&mut input, &self.run.branch(), &self.config.tools);
-        if let Some(hooks) = self.config.hook(HookName::BeforeRun) {
-            if !self.run.is_top() {
-                // A child's labels are on record before any hook runs, since its parent is told what a hook throws.
-                self.run.record(EntryKind::RunStart(Rc::new(self.run_start(scopes.clone()))));
-                self.run.record(EntryKind::RunEnd);
-            }
-            // The labels are read before the hook, so that it cannot take one off.
-            let mut context = HookContext { scopes: self.run.branch().scopes() };
-            input.iter().for_each(|message| context.scopes.add(&message.scopes));
-            context.scopes.add(&scopes);
-            if let Some(changed) = hooks.before_run(&input, &context).await? {
-                (input, scopes) = (changed, context.scopes);
-                label_results(&mut input, &self.run.branch(), &self.config.tools);
-            }
-        }
-        if input.is_empty() && self.run.branch().last_message().is_none() {
-            return Err(Error::new(Code::InvalidInput, "input has no message, and neither has the context"));
-        }
-        self.run.record_start(input, self.run_start(scopes))
     }
 
     async fn resume(&self, decisions: Decisions, scopes: Scopes) -> Result<()> {
@@ -199,19 +178,14 @@ impl AgentLoop {
 
     fn has_final_answer(&self) -> Result<bool> {
         let (progress, branch) = (self.run.progress(), self.run.branch());
-        let last = branch.last_message();
-        let last =
-            last.ok_or_else(|| Error::new(Code::InvalidInput, "an empty context cannot be resumed"))?;
-        let is_unfinished =
-            progress.last_reply.is_some_and(|(_, info)| info.finish == FinishReason::Unfinished);
-        Ok(progress.phase == Phase::Ended
-            && last.assistant().is_some()
-            && last.calls().is_empty()
-            && !is_unfinished)
+        if branch.last_message().is_none() && progress.start.block.is_none() {
+            return Err(Error::new(Code::InvalidInput, "an empty context cannot be resumed"));
+        }
+        Ok(progress.phase == Phase::Ended && branch.ends_in_answer())
     }
 
     fn has_answered(&self, result: &RunResult) -> bool {
-        result.status == Status::Completed && !self.is_stopped.get()
+        result.status == Status::Completed && !self.is_stopped.get() && !result.is_blocked
     }
 
     fn run_start(&self, scopes: Scopes) -> RunStart {
@@ -253,6 +227,10 @@ impl Program for AgentConfig {
             search.add(format!("a sub-agent has the scope \"{}\"", self.scopes.labels().join(",")), true);
         }
         self.tools.all().iter().for_each(|tool| tool.find_store_needs(is_child, search));
+    }
+
+    fn usage_hooks(&self, host: &Rc<dyn Host>) -> Vec<UsageHook> {
+        self.hooks.usage_hooks(host, self.call_timeout())
     }
 
     fn runner(self: Rc<Self>, run: LaneRun) -> Box<dyn Runner> {

@@ -4,6 +4,7 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use super::config::{AgentConfig, Folding};
+use super::hook_chain::HookChain;
 use super::hooks::Hooks;
 use crate::context::Context;
 use crate::error::{Result, invalid_config};
@@ -116,7 +117,19 @@ impl AgentBuilder {
 
     /// Sets the code that watches or changes each run.
     pub fn hooks(mut self, hooks: impl Hooks + 'static) -> Self {
-        self.config.hooks = Some(Rc::new(hooks));
+        self.config.hooks = HookChain::default();
+        self.add_hooks(hooks)
+    }
+
+    /// Adds hooks that are called after those which the agent has, and see their changes.
+    pub fn add_hooks(mut self, hooks: impl Hooks + 'static) -> Self {
+        self.config.hooks.push(Rc::new(hooks));
+        self
+    }
+
+    /// Keeps the text that had streamed before an abort, as a reply.
+    pub fn keep_partial(mut self) -> Self {
+        self.config.keeps_partial = true;
         self
     }
 

@@ -1,13 +1,14 @@
-//! The calls of one step. Each goes through validation, `before_tool`, its approval, the tool and `after_tool`, and
-//! gets one result. How far it has come is in the history, so a resumed run goes on from there.
+//! The calls of one step. Each goes through its tool's clearance, validation, `before_tool`, its approval, the tool
+//! and `after_tool`, and gets one result. How far it has come is in the history, so a resumed run goes on from there.
 
 use std::cell::Cell;
 use std::rc::Rc;
 
 use futures::FutureExt;
 
+use super::before_tool::{CheckedArgs, denial, pass_hooks};
 use super::config::AgentConfig;
-use super::hooks::{HookContext, HookName, Verdict};
+use super::hooks::{HookContext, HookName};
 use super::unfold::{result_entry, unfold};
 use crate::error::{Code, Result};
 use crate::event::{Event, RunResult, Status, Trace};
@@ -16,10 +17,12 @@ use crate::history::{
 };
 use crate::host::Millis;
 use crate::json::Document;
-use crate::message::{Args, JsonText, Message, Role, SharedMessage, ToolCall, ToolOutput, ToolResult};
+use crate::message::{
+    Args, JsonText, Message, Role, SharedMessage, Source, ToolCall, ToolOutput, ToolResult,
+};
 use crate::run::{LaneRun, ProgramSource, StoreNeedSearch, abort_child, end_child, life_cycle, open_child};
 use crate::scope::Scopes;
-use crate::tool::{Action, AgentTool, Tool, ToolContext, ToolSet, failed_with};
+use crate::tool::{Action, AgentTool, CallReporter, Tool, ToolContext, ToolSet, failed_with};
 use crate::wait::{self, FOREVER, within};
 
 #[derive(PartialEq)]
@@ -43,8 +46,9 @@ struct Call<'a> {
     step: &'a StepCalls<'a>,
     open: &'a OpenCall,
     tool: &'a AgentTool,
-    /// The labels of its result. They gain those of what the core itself reads for the call.
+    /// The labels of its result. They gain those of what the core itself reads for the call, and the tool's own.
     scopes: Scopes,
+    sources: Vec<Source>,
 }
 
 /// Runs the calls at once, except that a serial call overlaps no other.
@@ -75,30 +79,36 @@ impl StepCalls<'_> {
         let mut scopes = open.scopes.clone();
         scopes.add(&self.run.run_scopes());
         scopes.add(&self.tools.scopes_of(name));
-        match self.tools.get(name) {
+        let mut sources = Vec::new();
+        let output = match self.tools.get(name) {
             Some(tool) => {
-                let mut call = Call { step: self, open, tool, scopes };
-                match call.advance().await? {
-                    Some(output) => self.record_result(&open.call, output, call.scopes),
-                    None => self.is_waiting.set(true),
-                }
+                let mut call = Call { step: self, open, tool, scopes, sources };
+                let output = call.advance().await?;
+                Call { scopes, sources, .. } = call;
+                output
             }
             None if matches!(open.state, CallState::Started(_)) => {
-                self.record_result(&open.call, ToolOutput::error(open.closing_text()), scopes);
+                Some(ToolOutput::error(open.closing_text()))
             }
             None => {
                 let problem =
                     format!("There is no tool named \"{name}\". The tools are: {}.", self.tools.names());
-                self.record_result(&open.call, ToolOutput::error(&problem), scopes);
+                Some(ToolOutput::error(&problem))
             }
+        };
+        match output {
+            Some(output) => self.record_result(&open.call, output, scopes, sources),
+            None => self.is_waiting.set(true),
         }
+        // A sub-agent's request may have failed a hook of this run.
+        self.run.check_metering()?;
         self.run.flush().await
     }
 
-    fn record_result(&self, call: &ToolCall, output: ToolOutput, scopes: Scopes) {
+    fn record_result(&self, call: &ToolCall, output: ToolOutput, scopes: Scopes, sources: Vec<Source>) {
         let result =
             ToolResult { call_id: call.id.clone(), content: output.content(), is_error: output.is_error() };
-        let message = Message { role: Role::Tool(result), scopes };
+        let message = Message { role: Role::Tool(result), scopes, sources };
         self.run.record(match self.tools.get(&call.name).map(|tool| tool.action()) {
             // What `unfold` gives is a bounded piece already.
             Some(Action::Unfold) => EntryKind::Message(SharedMessage::new(message), None),
@@ -113,47 +123,49 @@ impl Call<'_> {
         // A child knows where it stands, so resuming it repeats nothing.
         let may_repeat =
             self.tool.definition().is_idempotent || matches!(self.tool.action(), Action::RunChild(_));
-        let (args, approval) = match &self.open.state {
-            CallState::Queued => return self.admit().await,
-            CallState::Pending(_) => return Ok(None),
-            CallState::Decided(wait, decision) => match &decision.answer {
-                Answer::Approved => (&wait.args, Some(decision.id.as_str())),
-                Answer::Denied(reason) => return Ok(Some(denial(reason))),
-                Answer::Result(stored) => {
+        // Asked at each stage, since a run can be resumed with other tools than it began with.
+        let uncleared = self.tool.check_clearance(&self.open.args_scopes);
+        let (args, approval) = match (&self.open.state, uncleared) {
+            (CallState::Pending(_), _) => return Ok(None),
+            (CallState::Queued, Ok(uncleared)) => return self.admit(uncleared).await,
+            (CallState::Queued, Err(refusal)) => return Ok(Some(refusal)),
+            (CallState::Decided(wait, decision), uncleared) => match (&decision.answer, uncleared) {
+                (Answer::Approved, Ok(uncleared)) if uncleared.beyond(&wait.scopes).is_some() => {
+                    return self.wait(wait.args.clone(), Some(uncleared)).await;
+                }
+                (Answer::Approved, Ok(_)) => (&wait.args, Some(decision.id.as_str())),
+                (Answer::Approved, Err(refusal)) => return Ok(Some(refusal)),
+                (Answer::Denied(reason), _) => return Ok(Some(denial(reason))),
+                (Answer::Result(stored), _) => {
                     let output = self.check_output(ToolOutput::parse_stored(stored)).await;
                     return self.after_tool(&self.with_args(&wait.args), output).await.map(Some);
                 }
             },
-            CallState::Started(start) if may_repeat => {
+            (CallState::Started(start), Ok(_)) if may_repeat => {
                 (start.args.as_ref().unwrap_or(&self.open.call.args), None)
             }
-            CallState::Started(_) => return Ok(Some(ToolOutput::error(self.open.closing_text()))),
+            (CallState::Started(_), _) => return Ok(Some(ToolOutput::error(self.open.closing_text()))),
         };
         // Stored arguments pass no hook again. They are validated only to get the schema's value of them.
         let call = self.with_args(args);
-        match self.check_args(&call).await {
+        match self.check_args(call.clone()).await {
             Ok(args) => self.execute(&call, args, approval).await,
             Err(refusal) => Ok(Some(refusal)),
         }
     }
 
-    /// The checks that a new call must pass before it runs.
-    async fn admit(&mut self) -> Result<Option<ToolOutput>> {
+    /// The checks that a new call must pass before it runs. A person must clear its tool for `uncleared`.
+    async fn admit(&mut self, uncleared: Scopes) -> Result<Option<ToolOutput>> {
         let mut call = self.open.call.clone();
-        let mut args = self.check_args(&call).await;
-        if let Some(hooks) = self.step.config.hook(HookName::BeforeTool).filter(|_| args.is_ok()) {
-            match hooks.before_tool(&call, &self.hook_context()).await? {
-                Verdict::Allow => {}
-                Verdict::Change(changed) => {
-                    call.args = changed.into_string().into();
-                    args = self.check_args(&call).await;
-                }
-                Verdict::Deny(reason) => args = Err(denial(&reason)),
-            }
-        }
+        let chain = self.step.config.hooks.with(HookName::BeforeTool);
+        let args =
+            pass_hooks(&chain, &mut call, &self.hook_context(), &|call| self.check_args(call).boxed_local())
+                .await?;
         match args {
             Err(refusal) => Ok(Some(refusal)),
-            Ok(args) if self.tool.needs_approval(&args).await? => self.wait(call.args, true).await,
+            Ok(args) if !uncleared.is_empty() || self.tool.needs_approval(&args).await? => {
+                self.wait(call.args, Some(uncleared)).await
+            }
             Ok(args) => self.execute(&call, args, None).await,
         }
     }
@@ -167,7 +179,7 @@ impl Call<'_> {
     ) -> Result<Option<ToolOutput>> {
         let run = self.step.run;
         if let Action::WaitForResult = self.tool.action() {
-            return self.wait(call.args.clone(), false).await;
+            return self.wait(call.args.clone(), None).await;
         }
         let changed = Some(&call.args).filter(|args| **args != self.open.call.args).cloned();
         let start =
@@ -185,9 +197,14 @@ impl Call<'_> {
         self.after_tool(call, output).await.map(Some)
     }
 
-    async fn call_tool(&self, tool: &dyn Tool, args: JsonText) -> ToolOutput {
-        let context = ToolContext { call_id: &self.open.call.id, scopes: &self.scopes };
-        match within(&**self.step.run.host(), self.timeout(), tool.call(args, &context)).await {
+    async fn call_tool(&mut self, tool: &dyn Tool, args: JsonText) -> ToolOutput {
+        let reporter = CallReporter::new(self.step.run, &self.open.call);
+        let context = ToolContext { call_id: &self.open.call.id, scopes: &self.scopes, reporter };
+        let outcome = within(&**self.step.run.host(), self.timeout(), tool.call(args, &context)).await;
+        let (labels, sources) = context.reporter.take();
+        self.scopes.add(&labels);
+        self.sources = sources;
+        match outcome {
             Some(Ok(output)) => self.check_output(output).await,
             // The tool ran an agent itself.
             Some(Err(error)) if error.model().is_some() => failed_with(self.tool.name(), &error),
@@ -224,6 +241,9 @@ impl Call<'_> {
         end_child(&child, &outcome);
         Ok(Some(match outcome {
             Ok(RunResult { status: Status::Paused, .. }) => return Ok(None),
+            Ok(RunResult { is_blocked: true, text, .. }) => {
+                ToolOutput::error(format!("The input to {name} was blocked. {text}").trim_end())
+            }
             Ok(RunResult { status: Status::Completed, output, text, .. }) => {
                 let answer =
                     output.map_or_else(|| JsonText::string(&text), |it| JsonText::new(it.into_string()));
@@ -238,15 +258,20 @@ impl Call<'_> {
         }))
     }
 
-    async fn after_tool(&self, call: &ToolCall, output: ToolOutput) -> Result<ToolOutput> {
-        let Some(hooks) = self.step.config.hook(HookName::AfterTool) else { return Ok(output) };
-        hooks.after_tool(call, output, &self.hook_context()).await
+    async fn after_tool(&self, call: &ToolCall, mut output: ToolOutput) -> Result<ToolOutput> {
+        for hooks in self.step.config.hooks.with(HookName::AfterTool) {
+            output = hooks.after_tool(call, output, &self.hook_context()).await?;
+        }
+        Ok(output)
     }
 
-    async fn wait(&self, args: Args, needs_approval: bool) -> Result<Option<ToolOutput>> {
+    /// Waits for an approval that clears the tool for `approval`, or without that for a result.
+    async fn wait(&self, args: Args, approval: Option<Scopes>) -> Result<Option<ToolOutput>> {
         let run = self.step.run;
         let (call_id, name) = (self.open.call.id.clone(), fresh_call_id(run.host().random()));
-        let wait = Rc::new(Wait { name, call_id, args, needs_approval });
+        let needs_approval = approval.is_some();
+        let wait =
+            Rc::new(Wait { name, call_id, args, needs_approval, scopes: approval.unwrap_or_default() });
         run.record(EntryKind::Wait(wait.clone()));
         // The reader may show the id at once, so it must outlast a crash by then.
         run.flush().await?;
@@ -258,7 +283,7 @@ impl Call<'_> {
         Ok(None)
     }
 
-    async fn check_args(&self, call: &ToolCall) -> std::result::Result<JsonText, ToolOutput> {
+    async fn check_args(&self, call: ToolCall) -> CheckedArgs {
         self.tool.check_args(&call.args, self.step.run.host(), self.timeout()).await
     }
 
@@ -277,8 +302,4 @@ impl Call<'_> {
     fn with_args(&self, args: &Args) -> ToolCall {
         ToolCall { args: args.clone(), ..self.open.call.clone() }
     }
-}
-
-fn denial(reason: &str) -> ToolOutput {
-    ToolOutput::error(format!("This call was denied. {reason}").trim_end())
 }

@@ -2,7 +2,8 @@
 
 use std::rc::Rc;
 
-use super::hooks::{HookContext, HookName, Hooks};
+use super::hook_chain::HookChain;
+use super::hooks::{HookContext, HookName};
 use crate::error::{Result, invalid_config};
 use crate::host::{AsyncFn, Host, Millis};
 use crate::message::SharedMessage;
@@ -38,7 +39,9 @@ pub struct AgentConfig {
     pub run_timeout: Millis,
     pub retry: Retry,
     pub folding: Option<Folding>,
-    pub hooks: Option<Rc<dyn Hooks>>,
+    pub hooks: HookChain,
+    /// Whether the text that had streamed before an abort becomes a reply.
+    pub keeps_partial: bool,
     /// The id by which a chat client knows the run's input.
     pub input_id: Option<String>,
 }
@@ -84,7 +87,8 @@ impl Default for AgentConfig {
             run_timeout: FOREVER,
             retry: Retry::default(),
             folding: None,
-            hooks: None,
+            hooks: HookChain::default(),
+            keeps_partial: false,
             input_id: None,
         }
     }
@@ -106,7 +110,7 @@ impl AgentConfig {
         }
         let tools = self.with_built_in_tools(self.tools.clone())?;
         // The hook may bring the tool.
-        if self.hook(HookName::BeforeStep).is_none() {
+        if !self.hooks.has(HookName::BeforeStep) {
             check_tool_choice(self.tool_choice.as_ref(), &tools)?;
         }
         self.registry.chain(&self.model)?;
@@ -130,13 +134,9 @@ impl AgentConfig {
         if tools.is_empty() { &self.roles.text } else { &self.roles.tools }
     }
 
-    /// The time-out of a call, a validation or `afterRun`.
+    /// The time-out of a call, a validation, `onUsage` or `afterRun`.
     pub(super) fn call_timeout(&self) -> Millis {
         self.tool_timeout.unwrap_or(DEFAULT_TIMEOUT)
-    }
-
-    pub(super) fn hook(&self, name: HookName) -> Option<&dyn Hooks> {
-        self.hooks.as_deref().filter(|hooks| hooks.has(name))
     }
 
     /// With the labels on all that the run has seen.

@@ -81,16 +81,17 @@ async fn ask_for_summary(
     Router::cleared(&chain, scopes).map_err(|error| error.prefixed("folding"))?;
     let mut piece_size = rest.len() as u64;
     let mut summary = String::new();
+    let observer = StepObserver::new(run, config, scopes.clone(), None);
     while !rest.is_empty() {
         if run.is_over_budget() {
             return Ok(None);
         }
         let (piece, after) = split_chars(rest, piece_size);
         let request = summary_request(&summary, piece, scopes);
-        match config.router(run.host()).chat(&chain, &request, &StepObserver::for_summary(run)).await {
+        match observer.ask(&chain, &request).await {
             Ok(None) => return Ok(None),
             Ok(Some(answer)) => {
-                run.record(EntryKind::Spend(Rc::new(answer.spend)));
+                observer.discard();
                 summary = answer.reply.message.text.trim().to_owned();
                 if summary.is_empty() || answer.reply.finish != FinishReason::Stop {
                     let message = format!("folding: {} gave no whole summary", answer.model.id());

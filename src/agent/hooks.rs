@@ -1,13 +1,15 @@
-//! The five points at which the caller's code can watch or change a run.
+//! The points at which the caller's code can watch or change a run.
 
 use async_trait::async_trait;
+use futures::stream::LocalBoxStream;
 
 use crate::error::Result;
 use crate::event::RunResult;
-use crate::message::{JsonText, Message, SharedMessage, ToolCall, ToolOutput};
+use crate::message::{JsonText, Message, SharedMessage, Source, ToolCall, ToolOutput};
 use crate::model::{ModelConfig, ModelRef};
 use crate::scope::Scopes;
 use crate::tool::ToolSet;
+use crate::usage::UsageReport;
 use crate::wire::ToolChoice;
 
 /// Watches or changes an agent's runs. Implement the methods that you need. An error from any of them fails the run.
@@ -32,9 +34,28 @@ pub trait Hooks {
         Ok(None)
     }
 
+    /// Implement this in the place of `before_run` to block the input, or to cite sources.
+    async fn plan_run(&self, plan: &mut RunPlan, context: &HookContext) -> Result<()> {
+        if let Some(changed) = self.before_run(&plan.input, context).await? {
+            plan.set_input(changed);
+        }
+        Ok(())
+    }
+
     /// Called before each step, to change its model, tools or system prompt. After a pause it is called again for the
     /// paused step, and must choose the same tools.
     async fn before_step(&self, _plan: &mut StepPlan, _context: &HookContext) -> Result<()> {
+        Ok(())
+    }
+
+    /// Called for each attempt at a reply. Events and the history get only the text that the transform passes on.
+    fn transform_text(&self, _context: &HookContext) -> Option<TextTransform> {
+        None
+    }
+
+    /// Called once for each request that reported usage, those of failed attempts, summaries and sub-agents included.
+    /// An abort does not interrupt it.
+    async fn on_usage(&self, _report: &UsageReport, _context: &HookContext) -> Result<()> {
         Ok(())
     }
 
@@ -62,9 +83,21 @@ pub trait Hooks {
     fn has(&self, _hook: HookName) -> bool {
         true
     }
+
+    /// The same for two values whose `on_usage` is one function.
+    #[doc(hidden)]
+    fn usage_identity(&self) -> Option<u64> {
+        None
+    }
 }
 
-/// Names a method of [`Hooks`].
+/// The text of a reply, piece by piece. An error ends it, and fails the run.
+pub type TextStream = LocalBoxStream<'static, Result<String>>;
+
+/// Makes the text that is shown and kept from the text that the model writes.
+pub type TextTransform = Box<dyn FnOnce(TextStream) -> TextStream>;
+
+/// Names a method of [`Hooks`]. `BeforeRun` stands for `plan_run` too.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each is named after its method")]
@@ -74,6 +107,8 @@ pub enum HookName {
     BeforeTool,
     AfterTool,
     AfterRun,
+    TransformText,
+    OnUsage,
 }
 
 /// The information that every hook receives.
@@ -94,6 +129,37 @@ pub enum Verdict {
     Deny(String),
 }
 
+/// What a run starts from.
+#[derive(Default)]
+pub struct RunPlan {
+    pub(crate) input: Vec<Message>,
+    pub(crate) is_changed: bool,
+    pub(crate) sources: Vec<Source>,
+    pub(crate) block: Option<String>,
+}
+
+impl RunPlan {
+    /// The run's input, with the changes of earlier hooks.
+    pub fn input(&self) -> &[Message] {
+        &self.input
+    }
+
+    /// Replaces the input. The new messages keep its scopes.
+    pub fn set_input(&mut self, input: Vec<Message>) {
+        (self.input, self.is_changed) = (input, true);
+    }
+
+    /// Adds a source to the run's first reply.
+    pub fn cite(&mut self, source: Source) {
+        self.sources.push(source);
+    }
+
+    /// Completes the run with `answer`. No model gets the input, now or later.
+    pub fn block(&mut self, answer: &str) {
+        self.block = Some(answer.to_owned());
+    }
+}
+
 /// The settings of the next step. A change applies to this step only.
 pub struct StepPlan {
     pub(crate) step: u64,
@@ -102,6 +168,8 @@ pub struct StepPlan {
     pub(crate) system: Option<SharedMessage>,
     pub(crate) tools: ToolSet,
     pub(crate) tool_choice: Option<ToolChoice>,
+    pub(crate) extra_messages: Vec<Message>,
+    pub(crate) sources: Vec<Source>,
     pub(crate) stops: bool,
 }
 
@@ -130,6 +198,16 @@ impl StepPlan {
     /// Says whether the model may, must or must not call a tool.
     pub fn set_tool_choice(&mut self, choice: ToolChoice) {
         self.tool_choice = Some(choice);
+    }
+
+    /// Adds a message to the end of this step's request. It is not kept, and can be neither a call nor a result.
+    pub fn add_message(&mut self, message: Message) {
+        self.extra_messages.push(message);
+    }
+
+    /// Adds a source to this step's reply.
+    pub fn cite(&mut self, source: Source) {
+        self.sources.push(source);
     }
 
     /// Completes the run without asking the model.

@@ -3,19 +3,25 @@
 //! `agent_loop` is the place to start reading. It calls `step` for a reply and `calls` for that reply's tools.
 
 mod agent_loop;
+mod before_tool;
 mod builder;
 mod calls;
 mod config;
+mod deltas;
 mod fold;
+mod hook_chain;
 mod hooks;
 mod imported;
+mod input;
 mod observer;
 mod output;
 mod resume;
 mod shorten;
 mod step;
+mod transform;
 mod unfold;
 
 pub use builder::{Agent, AgentBuilder};
 pub use config::{AgentConfig, Folding};
-pub use hooks::{HookContext, HookName, Hooks, StepPlan, Verdict};
+pub use hook_chain::HookChain;
+pub use hooks::{HookContext, HookName, Hooks, RunPlan, StepPlan, TextStream, TextTransform, Verdict};

@@ -1,145 +1,194 @@
-//! Turns a request's attempts, and what they stream, into events, and records what the failed ones cost.
+//! Follows the attempts at one reply. However the work on it ends, what they used is reported and recorded.
 
+use std::cell::{Cell, RefCell};
+use std::future::poll_fn;
 use std::rc::Rc;
+use std::task::{Context, Poll};
+
+use async_trait::async_trait;
 
 use super::config::AgentConfig;
-use crate::error::Result;
-use crate::event::{Delta, Event, Trace, Warning};
-use crate::history::EntryKind;
-use crate::json::{Partial, Writer};
-use crate::message::{Message, Role, SharedMessage};
-use crate::model::{Model, Observer};
+use super::deltas::{CallIds, DeltaEmitter, ShownText, TextTarget};
+use super::transform::Transform;
+use crate::error::{Error, Result};
+use crate::event::{Event, Trace};
+use crate::history::{EntryKind, ReplyInfo};
+use crate::host::Millis;
+use crate::message::{Assistant, FinishReason, Message, Role, SharedMessage, Source};
+use crate::model::{Chain, Model, ModelReply, Observer};
 use crate::run::LaneRun;
+use crate::scope::Scopes;
 use crate::usage::Spend;
-use crate::wire::{ChatRequest, DraftDelta, Listener, Reply, needs_wrapper};
+use crate::wait::race;
+use crate::wire::{ChatRequest, Listener};
 
 pub struct StepObserver<'a> {
     run: &'a LaneRun,
-    /// `None` for a summary, which is no step, so the reader is shown nothing of it.
-    config: Option<&'a AgentConfig>,
+    config: &'a AgentConfig,
+    /// Those of the reply. `None` for a summary, which is no step, so the reader is shown nothing of it.
+    sources: Option<&'a [Source]>,
+    /// Those of the request.
+    scopes: Scopes,
+    /// Until it is discarded or accepted.
+    attempt: RefCell<Option<Attempt>>,
+    /// What the provider reported for that attempt.
+    spend: Cell<Option<Spend>>,
+}
+
+struct Attempt {
+    model: String,
+    started: Millis,
+    shown: Rc<ShownText>,
+    transform: Option<Transform>,
+    _ids: Rc<CallIds>,
 }
 
 impl<'a> StepObserver<'a> {
-    pub fn for_step(run: &'a LaneRun, config: &'a AgentConfig) -> Self {
-        Self { run, config: Some(config) }
+    pub fn new(
+        run: &'a LaneRun,
+        config: &'a AgentConfig,
+        scopes: Scopes,
+        sources: Option<&'a [Source]>,
+    ) -> Self {
+        Self { run, config, sources, scopes, attempt: RefCell::default(), spend: Cell::default() }
     }
 
-    pub fn for_summary(run: &'a LaneRun) -> Self {
-        Self { run, config: None }
-    }
-}
-
-impl Observer for StepObserver<'_> {
-    fn is_over_budget(&self) -> bool {
-        self.run.is_over_budget()
-    }
-
-    fn begin(&self, model: &Model, request: &ChatRequest) -> Box<dyn Listener> {
-        self.run.trace(|has_content| Trace::RequestStart {
-            model: model.identity(),
-            messages: has_content.then(|| request.messages.clone()),
+    /// Gives the reply as the hooks leave it, for the caller to accept or discard. `None` if the run must stop first.
+    pub async fn ask<'m>(&self, chain: &'m Chain, request: &ChatRequest) -> Result<Option<ModelReply<'m>>>
+    where
+        'a: 'm,
+    {
+        let chat = self.config.router(self.run.host()).chat(chain, request, self);
+        let failure = poll_fn(|task| match self.poll_transform(task) {
+            Poll::Ready(Err(error)) => Poll::Ready(error),
+            _ => Poll::Pending,
         });
-        let shown = match self.config {
-            None => Shown::Nothing,
-            Some(config) if config.has_partials => {
-                let is_wrapped =
-                    config.output.as_ref().map(|it| model.wraps_output() && needs_wrapper(it.json()));
-                Shown::Partials { output: is_wrapped.map(Partial::new) }
-            }
-            Some(_) => Shown::Deltas,
-        };
-        Box::new(DeltaEmitter {
-            run: self.run.clone(),
-            model: model.id().to_owned(),
-            shown,
-            calls: Vec::new(),
-        })
-    }
-
-    fn end(&self, outcome: &Result<Reply>, reported: Option<Spend>) {
+        let Some(mut answer) = race(chat, failure).await?? else { return Ok(None) };
+        self.spend.set(Some(answer.spend));
+        // The model's slot is free by now, so a hook can ask the same model for its verdict.
+        if let Some(shown) = self.end_transform_input() {
+            poll_fn(|task| self.poll_transform(task)).await?;
+            answer.replace_text(shown.take());
+        }
         self.run.trace(|has_content| {
-            let reply = outcome.as_ref().ok().filter(|_| has_content);
-            Trace::RequestEnd {
-                usage: reported.map(|spend| spend.usage),
-                finish: outcome.as_ref().map(|reply| reply.finish).map_err(Clone::clone),
-                message: reply
-                    .map(|reply| SharedMessage::new(Message::new(Role::Assistant(reply.message.clone())))),
-            }
+            let to_message =
+                || SharedMessage::new(Message::new(Role::Assistant(answer.reply.message.clone())));
+            Trace::RequestEnd { finish: Ok(answer.reply.finish), message: has_content.then(to_message) }
         });
-        if let (Err(_), Some(spend)) = (outcome, reported) {
+        Ok(Some(answer))
+    }
+
+    /// The caller records the reply with its usage, and awaits nothing before that.
+    pub fn accept(&self) {
+        self.attempt.take();
+        self.spend.take();
+    }
+
+    /// The attempt leaves nothing in the history but its usage.
+    pub fn discard(&self) {
+        self.attempt.take();
+        if let Some(spend) = self.spend.take() {
             self.run.record(EntryKind::Spend(Rc::new(spend)));
         }
     }
 
+    fn poll_transform(&self, task: &mut Context) -> Poll<Result<()>> {
+        match &mut *self.attempt.borrow_mut() {
+            Some(Attempt { transform: Some(transform), shown, .. }) => transform.poll(shown, task),
+            _ => Poll::Ready(Ok(())),
+        }
+    }
+
+    fn end_transform_input(&self) -> Option<Rc<ShownText>> {
+        let attempt = self.attempt.borrow();
+        let Attempt { transform, shown, .. } = attempt.as_ref()?;
+        transform.as_ref()?.input().close();
+        Some(shown.clone())
+    }
+
+    /// A child keeps none, since a resumed one would give only the rest of its answer as its result.
+    fn keeps_partial(&self) -> bool {
+        self.config.keeps_partial && self.run.is_top() && self.sources.is_some()
+    }
+
+    fn record_partial(&self, Attempt { model, started, shown, .. }: Attempt) {
+        let reply = Assistant::saying(shown.take());
+        if reply.is_empty() {
+            return;
+        }
+        let spend = self.spend.take().unwrap_or(Spend { is_estimate: true, ..Spend::default() });
+        let (finish, call_scopes) = (FinishReason::Other, Vec::new());
+        let info = ReplyInfo { model, spend, finish, is_partial: true, started, call_scopes };
+        let sources = self.sources.unwrap_or_default().to_vec();
+        self.run.record_reply(
+            Message { role: Role::Assistant(reply), scopes: self.scopes.clone(), sources },
+            info,
+        );
+    }
+}
+
+impl Drop for StepObserver<'_> {
+    fn drop(&mut self) {
+        if let Some(attempt) =
+            self.attempt.take().filter(|_| self.keeps_partial() && self.run.state().is_aborted())
+        {
+            self.record_partial(attempt);
+        }
+        self.discard();
+    }
+}
+
+#[async_trait(?Send)]
+impl Observer for StepObserver<'_> {
+    async fn prepare(&self) -> Result<()> {
+        self.run.finish_metering().await
+    }
+
+    fn must_stop(&self) -> bool {
+        self.run.is_over_budget() || self.run.check_metering().is_err()
+    }
+
+    fn begin(&self, model: &Model, request: &ChatRequest) -> Box<dyn Listener> {
+        let Self { run, config, .. } = *self;
+        run.trace(|has_content| Trace::RequestStart {
+            model: model.identity(),
+            messages: has_content.then(|| request.messages.clone()),
+        });
+        let transform = self.sources.and_then(|_| Transform::start(config, &self.scopes));
+        let shown = ShownText::new(run, config, model, transform.is_some() || self.keeps_partial());
+        let target = match &transform {
+            Some(transform) => TextTarget::Transform(transform.input().clone()),
+            None if self.sources.is_some() => TextTarget::Reader(shown.clone()),
+            None => TextTarget::Nowhere,
+        };
+        let (ids, started) = (CallIds::new(run), run.host().date());
+        let emitter = DeltaEmitter::new(run, model, target, config.has_partials, ids.clone());
+        self.attempt.replace(Some(Attempt {
+            model: model.id().to_owned(),
+            started,
+            shown,
+            transform,
+            _ids: ids,
+        }));
+        Box::new(emitter)
+    }
+
+    fn charge(&self, spend: Spend) {
+        self.spend.set(Some(spend));
+        self.run.trace(|_| Trace::Usage(spend.usage));
+        if let Some(attempt) = &*self.attempt.borrow() {
+            self.run.report_usage(&attempt.model, spend.usage, &self.scopes);
+        }
+    }
+
+    fn fail(&self, error: &Error) {
+        self.run.trace(|_| Trace::RequestEnd { finish: Err(error.clone()), message: None });
+        self.discard();
+    }
+
     fn retry(&self, event: Event) {
-        if self.config.is_some() {
+        if self.sources.is_some() {
             self.run.emit(event);
         }
     }
-}
-
-enum Shown {
-    Nothing,
-    Deltas,
-    /// The deltas, with edits for the arguments of calls, and for the text if that is the output.
-    Partials {
-        output: Option<Partial>,
-    },
-}
-
-/// Listens to one attempt.
-struct DeltaEmitter {
-    run: LaneRun,
-    model: String,
-    shown: Shown,
-    /// The calls that are streaming, by id.
-    calls: Vec<(String, Partial)>,
-}
-
-impl Listener for DeltaEmitter {
-    fn delta(&mut self, delta: DraftDelta) {
-        let partial = match (&mut self.shown, delta) {
-            (Shown::Nothing, _) => return,
-            (Shown::Partials { output }, DraftDelta::Text(_)) => output.as_mut(),
-            (Shown::Partials { .. }, DraftDelta::Args { id, .. }) => {
-                self.calls.iter_mut().rev().find(|(other, _)| other == id).map(|(_, partial)| partial)
-            }
-            _ => None,
-        };
-        self.run.emit(match delta {
-            DraftDelta::Text(text) => Event::TextDelta(to_delta(text, partial)),
-            DraftDelta::Reasoning(text) => Event::ReasoningDelta(to_delta(text, None)),
-            DraftDelta::Args { id, name, text } => Event::ToolArgsDelta {
-                id: id.to_owned(),
-                name: name.to_owned(),
-                delta: to_delta(text, partial),
-            },
-        });
-    }
-
-    fn warning(&mut self, warning: Warning) {
-        self.run.warn(warning, &self.model);
-    }
-
-    fn call_id(&mut self, given: &str) -> String {
-        let id = self.run.state().reserve_call_id(given);
-        self.calls.push((id.clone(), Partial::default()));
-        id
-    }
-}
-
-impl Drop for DeltaEmitter {
-    /// A reply with calls enters the history in the poll that ends its attempt, so no other can take the freed ids.
-    fn drop(&mut self) {
-        self.calls.iter().for_each(|(id, _)| self.run.state().free_call_id(id));
-    }
-}
-
-fn to_delta(text: &str, partial: Option<&mut Partial>) -> Delta {
-    let edits = partial.map(|partial| {
-        let mut edits = Writer::with_capacity(text.len() + 32);
-        edits.array(|edits| partial.push(text, edits));
-        edits.finish()
-    });
-    Delta { text: text.to_owned(), edits }
 }

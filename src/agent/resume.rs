@@ -20,7 +20,7 @@ pub fn check_resumable(config: &AgentConfig, history: &History, lane: &Lane) -> 
                 program.check_resumable(history, &child.lane)?;
             }
             // The hook may supply it, and is asked when its agent is resumed.
-            _ if config.hook(HookName::BeforeStep).is_some() => {}
+            _ if config.hooks.has(HookName::BeforeStep) => {}
             (None, action) if action.is_some() || !is_waiting(&open) => {}
             _ => return Err(missing_tool(&open)),
         }

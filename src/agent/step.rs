@@ -1,14 +1,12 @@
 //! One step's request: what it asks with, and the reply that it records.
 
-use std::rc::Rc;
-
 use super::config::{AgentConfig, check_prices, check_tool_choice};
 use super::fold::{fold, is_due_to_fold};
 use super::hooks::{HookName, StepPlan};
 use super::observer::StepObserver;
 use super::output::{read_output, repair_prompt, schema_for};
 use super::shorten::Shortener;
-use crate::error::{Code, Error, Result};
+use crate::error::{Code, Error, Result, invalid_config};
 use crate::event::{Event, Warning, WarningCode};
 use crate::history::{EntryKind, ReplyInfo};
 use crate::message::{FinishReason, JsonText, Message, Role, SharedMessage};
@@ -35,10 +33,19 @@ pub async fn plan_step(run: &LaneRun, config: &AgentConfig, step: u64) -> Result
         tools: config.tools.clone(),
         // Forced at every step, a choice would never let the model answer.
         tool_choice: config.tool_choice.clone().filter(|choice| step == 1 || !choice.is_forced()),
+        extra_messages: Vec::new(),
+        sources: Vec::new(),
         stops: false,
     };
-    if let Some(hooks) = config.hook(HookName::BeforeStep) {
-        hooks.before_step(&mut plan, &config.hook_context(run)).await?;
+    if config.hooks.has(HookName::BeforeStep) {
+        let mut context = config.hook_context(run);
+        for hooks in config.hooks.with(HookName::BeforeStep) {
+            hooks.before_step(&mut plan, &context).await?;
+            if plan.stops {
+                break;
+            }
+            plan.extra_messages.iter().for_each(|message| context.scopes.add(&message.scopes));
+        }
         let add_tools = |search: &mut _| {
             plan.tools.all().iter().for_each(|it| it.find_store_needs(!run.is_top(), search))
         };
@@ -59,6 +66,8 @@ pub async fn ask_model(
     check_prices(&chain, run.has_cost_budget())?;
     check_tool_choice(plan.tool_choice.as_ref(), &plan.tools)?;
 
+    check_extra_messages(run, &plan.extra_messages)?;
+
     let mut request = make_request(run, config, plan);
     if is_due_to_fold(run, config, &request) {
         fold(run, config).await?;
@@ -71,32 +80,67 @@ pub async fn ask_model(
     let first = config.router(run.host()).first_choice(&chain, &request, &scopes)?;
     run.emit(Event::StepStart { step: plan.step, model: first.id().to_owned() });
 
+    let progress = run.progress();
+    let mut sources = if progress.steps == 0 { progress.start.sources.clone() } else { Vec::new() };
+    sources.extend_from_slice(&plan.sources);
+    run.emit_all(Event::of_sources(&sources, None));
+
     let started = run.host().date();
+    let observer = StepObserver::new(run, config, scopes.clone(), Some(&sources));
     let Some((ModelReply { reply, model, spend }, output)) =
-        ask_until_it_fits(run, config, plan, &chain, request).await?
+        ask_until_it_fits(run, config, plan, &observer, &chain, request).await?
     else {
         return Ok(None);
     };
 
     let call_scopes = reply.message.calls.iter().map(|call| tools.scopes_of(&call.name)).collect();
-    let info = ReplyInfo { model: model.id().to_owned(), spend, finish: reply.finish, started, call_scopes };
-    let message = SharedMessage::new(Message { role: Role::Assistant(reply.message), scopes });
-    run.record(EntryKind::Message(message.clone(), Some(Rc::new(info))));
-    run.emit(Event::Message(message.clone()));
-    message.calls().iter().for_each(|call| run.emit(Event::ToolCall(call.clone())));
-    Ok(Some(RecordedReply { has_calls: !message.calls().is_empty(), output }))
+    let (model, finish) = (model.id().to_owned(), reply.finish);
+    let info = ReplyInfo { model, spend, finish, is_partial: false, started, call_scopes };
+    let has_calls = !reply.message.calls.is_empty();
+    observer.accept();
+    run.record_reply(
+        Message { role: Role::Assistant(reply.message), scopes, sources: sources.clone() },
+        info,
+    );
+    Ok(Some(RecordedReply { has_calls, output }))
+}
+
+/// They pass no rule of the history, so this sees to what those rules would.
+fn check_extra_messages(run: &LaneRun, messages: &[Message]) -> Result<()> {
+    for message in messages {
+        if message.result().is_some() || !message.calls().is_empty() {
+            return Err(invalid_config(
+                "beforeStep().extraMessages can hold neither a tool call nor a result",
+            ));
+        }
+        run.state().check_labels(&message.scopes)?;
+        if !run.is_top() && message.scopes.beyond(&run.run_scopes()).is_some() {
+            // A child's parent is told of a failed request, and the failure may quote it.
+            run.record(EntryKind::RunResume(message.scopes.clone()));
+        }
+    }
+    Ok(())
 }
 
 fn make_request(run: &LaneRun, config: &AgentConfig, plan: &StepPlan) -> ChatRequest {
     let last_finish = run.progress().last_reply.map(|(_, info)| info.finish);
+    let continues_reply = last_finish == Some(FinishReason::Unfinished);
+    let mut messages: Vec<_> = plan.system.clone().into_iter().chain(run.branch().messages()).collect();
+    // A provider goes on with a paused reply only if that is the last message.
+    let lasting_count =
+        messages.len().saturating_sub(usize::from(continues_reply && !plan.extra_messages.is_empty()));
+    for (index, extra) in plan.extra_messages.iter().enumerate() {
+        messages.insert(lasting_count + index, SharedMessage::new(extra.clone()));
+    }
     ChatRequest {
-        messages: plan.system.clone().into_iter().chain(run.branch().messages()).collect(),
+        transient_count: messages.len() - lasting_count,
+        messages,
         tools: plan.tools.all().iter().map(|tool| tool.description().clone()).collect(),
         tool_choice: plan.tool_choice.clone(),
         generation: config.generation.clone(),
         output_schema: config.output.as_ref().map(|schema| schema.json().clone()),
         run_scopes: run.run_scopes(),
-        continues_reply: last_finish == Some(FinishReason::Unfinished),
+        continues_reply,
     }
 }
 
@@ -106,20 +150,21 @@ async fn ask_until_it_fits<'a>(
     run: &'a LaneRun,
     config: &AgentConfig,
     plan: &StepPlan,
+    observer: &StepObserver<'a>,
     chain: &'a Chain,
     mut request: ChatRequest,
 ) -> Result<Option<ValidReply<'a>>> {
     let (Some(folding), Some(first)) = (&config.folding, chain.first()) else {
-        return ask_until_valid(run, config, chain, request).await;
+        return ask_until_valid(run, config, observer, chain, request).await;
     };
     let mut shortener = Shortener::new(first.key(), folding.has_unfold_tool);
     for attempt in 1.. {
         let mut sent = request.clone();
-        if shortener.apply(&mut sent.messages) {
+        if shortener.apply(sent.messages.get_mut(..request.lasting_count()).unwrap_or_default()) {
             let message = "long messages were shortened, since the request did not fit the model's window";
             run.warn(Warning::new(WarningCode::ContentShortened, message), first.id());
         }
-        let error = match ask_until_valid(run, config, chain, sent.clone()).await {
+        let error = match ask_until_valid(run, config, observer, chain, sent.clone()).await {
             Err(error) if error.code() == Code::ContextOverflow => error,
             Ok(Some(valid)) => {
                 shortener.remember();
@@ -133,7 +178,7 @@ async fn ask_until_it_fits<'a>(
             // A model that gives no whole summary may never give one, and shortening needs none.
             Err(failure) if failure.code() != Code::InvalidResponse => return Err(failure),
             _ if run.is_over_budget() => break,
-            _ if shortener.tighten(&sent.messages) => {}
+            _ if shortener.tighten(sent.messages.get(..sent.lasting_count()).unwrap_or_default()) => {}
             _ => return folded.and(Err(error)),
         }
         let model = error.model().unwrap_or_default().to_owned();
@@ -150,12 +195,12 @@ async fn ask_until_it_fits<'a>(
 async fn ask_until_valid<'a>(
     run: &'a LaneRun,
     config: &AgentConfig,
+    observer: &StepObserver<'a>,
     chain: &'a Chain,
     mut request: ChatRequest,
 ) -> Result<Option<ValidReply<'a>>> {
-    let observer = StepObserver::for_step(run, config);
     for attempt in 1.. {
-        let Some(answer) = config.router(run.host()).chat(chain, &request, &observer).await? else { break };
+        let Some(answer) = observer.ask(chain, &request).await? else { break };
         let Some(schema) = schema_for(config, &answer.reply) else { return Ok(Some((answer, None))) };
         let problems = match read_output(run, config, schema, &answer.reply.message.text, answer.model).await
         {
@@ -163,7 +208,7 @@ async fn ask_until_valid<'a>(
             Err(problems) => problems,
         };
 
-        run.record(EntryKind::Spend(Rc::new(answer.spend)));
+        observer.discard();
         let model = answer.model.id();
         let error =
             Error::new(Code::InvalidOutput, format!("the reply does not fit: {problems}")).with_model(model);
@@ -177,6 +222,9 @@ async fn ask_until_valid<'a>(
         request.messages.push(SharedMessage::new(Message::new(Role::Assistant(answer.reply.message))));
         request.messages.push(SharedMessage::new(Message::user(repair_prompt(&problems, schema))));
         request.tool_choice = Some(ToolChoice::None);
+        if request.transient_count > 0 {
+            request.transient_count += 2;
+        }
     }
     Ok(None)
 }

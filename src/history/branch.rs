@@ -2,8 +2,8 @@
 
 use std::rc::Rc;
 
-use super::{Entry, Lane};
-use crate::message::SharedMessage;
+use super::{Entry, EntryKind, Lane};
+use crate::message::{FinishReason, SharedMessage};
 use crate::scope::Scopes;
 
 #[derive(Clone)]
@@ -30,6 +30,20 @@ impl Branch {
 
     pub fn last_message(&self) -> Option<&SharedMessage> {
         self.entries().find_map(|entry| entry.message())
+    }
+
+    /// Whether the last thing said is a whole reply without calls, or a hook's answer to input that it blocked.
+    pub fn ends_in_answer(&self) -> bool {
+        let is_answer = |entry: &Rc<Entry>| match &entry.kind {
+            EntryKind::RunStart(start) if start.block.is_some() => Some(true),
+            EntryKind::Message(_, Some(info))
+                if info.is_partial || info.finish == FinishReason::Unfinished =>
+            {
+                Some(false)
+            }
+            kind => kind.message().map(|message| message.assistant().is_some() && message.calls().is_empty()),
+        };
+        self.entries().find_map(is_answer).unwrap_or_default()
     }
 
     /// The last message that is not a tool's result. Only its calls can be open.

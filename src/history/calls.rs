@@ -19,6 +19,8 @@ pub struct OpenCall {
     pub state: CallState,
     /// The labels of the reply that made the call, and of its tool.
     pub scopes: Scopes,
+    /// Those of the reply alone, and so of all that the arguments were made from.
+    pub args_scopes: Scopes,
 }
 
 #[derive(Clone)]
@@ -44,7 +46,7 @@ impl Branch {
             if let Some(of_tool) = info.as_ref().and_then(|info| info.call_scopes.get(index)) {
                 scopes.add(of_tool);
             }
-            open.push(OpenCall { call: call.clone(), state, scopes });
+            open.push(OpenCall { call: call.clone(), state, scopes, args_scopes: reply.scopes.clone() });
         }
         open
     }
@@ -133,7 +135,7 @@ pub(super) fn unknown_result(call: &ToolCall, scopes: &Scopes) -> SharedMessage 
 
 fn error_result(call: &ToolCall, text: &str, scopes: &Scopes) -> SharedMessage {
     let result = ToolResult { call_id: call.id.clone(), content: Content::Text(text.into()), is_error: true };
-    SharedMessage::new(Message { role: Role::Tool(result), scopes: scopes.clone() })
+    SharedMessage::new(Message::labelled(Role::Tool(result), scopes.clone()))
 }
 
 pub fn call_mark(id: &str) -> u64 {

@@ -4,8 +4,9 @@ use std::fmt;
 use std::rc::Rc;
 
 use super::Lane;
+use crate::event::{Delta, Ending, Event};
 use crate::host::Millis;
-use crate::message::{Args, FinishReason, SharedMessage};
+use crate::message::{Args, Assistant, FinishReason, Message, SharedMessage, Source};
 use crate::scope::Scopes;
 use crate::usage::{Budget, Spend};
 
@@ -68,7 +69,7 @@ pub enum EntryKind {
     Spend(Rc<Spend>),
     /// A run began, and its input is just before this.
     RunStart(Rc<RunStart>),
-    /// A paused or crashed run was taken up, with these labels added.
+    /// A paused or crashed run was taken up, with these labels added. A child's run also gains labels this way.
     RunResume(Scopes),
     /// The call is about to run. From here until its result, its outcome is unknown.
     CallStart(Rc<CallStart>),
@@ -78,8 +79,8 @@ pub enum EntryKind {
     Steering(SharedMessage),
     StepOutput(Rc<StepOutput>),
     RunPause,
-    /// The run ended, in any way but a pause.
-    RunEnd,
+    /// The run ended, in any way but a pause. The first release did not note how.
+    RunEnd(Option<Ending>),
     /// On no branch: it tells a reader of the log that the head is its parent.
     Head,
 }
@@ -101,6 +102,8 @@ pub struct Wait {
     pub args: Args,
     /// If not, it waits for a result.
     pub needs_approval: bool,
+    /// The labels that an approval clears its tool for.
+    pub scopes: Scopes,
 }
 
 pub struct Decision {
@@ -129,6 +132,8 @@ pub struct ReplyInfo {
     pub model: String,
     pub spend: Spend,
     pub finish: FinishReason,
+    /// Whether it is only the text that had streamed before an abort.
+    pub is_partial: bool,
     pub started: Millis,
     /// For each call, its tool's labels, which its result gets whoever supplies it.
     pub call_scopes: Vec<Scopes>,
@@ -164,6 +169,34 @@ pub struct RunStart {
     pub input_id: Option<String>,
     /// A workflow's input, as JSON.
     pub input: Option<String>,
+    /// For the run's first reply.
+    pub sources: Vec<Source>,
+    pub block: Option<Rc<Block>>,
+}
+
+/// Input that a hook refused, with the hook's answer. Neither is an entry's message, so no request can hold them.
+pub struct Block {
+    pub input: Vec<Message>,
+    pub answer: Assistant,
+}
+
+impl Child {
+    /// The child's event, as its parent gives it.
+    pub fn wrap(&self, event: Event) -> Event {
+        Event::Child { id: self.id.clone(), name: self.name.clone(), event: Box::new(event) }
+    }
+}
+
+impl RunStart {
+    /// All that a blocked run gives before its result. Its text comes as a delta, for readers that show only those.
+    pub fn block_events(&self) -> Vec<Event> {
+        let Some(block) = &self.block else { return Vec::new() };
+        let mut events = Event::of_sources(&self.sources, None);
+        if !block.answer.text.is_empty() {
+            events.push(Event::TextDelta(Delta::plain(&block.answer.text)));
+        }
+        events
+    }
 }
 
 impl EntryKind {
@@ -205,7 +238,7 @@ impl Entry {
     ) -> Self {
         let is_in_run = match kind {
             EntryKind::RunStart(_) if lane.is_main() => true,
-            EntryKind::RunEnd if lane.is_main() => false,
+            EntryKind::RunEnd(_) if lane.is_main() => false,
             _ => parent.as_ref().is_some_and(|parent| parent.is_in_run),
         };
         let (identity, is_copy) = (origin.unwrap_or(id.tag), origin.is_some());

@@ -6,6 +6,7 @@
 mod append;
 mod branch;
 mod calls;
+mod ending;
 mod entry;
 mod foldable;
 mod lane;
@@ -17,6 +18,7 @@ mod pending;
 mod progress;
 mod record_read;
 mod record_write;
+mod replay;
 mod rules;
 mod saved;
 mod stored;
@@ -31,17 +33,18 @@ use std::rc::Rc;
 pub use branch::Branch;
 pub use calls::{CallState, OpenCall, fresh_call_id};
 pub use entry::{
-    Answer, CallStart, Child, Decision, Entry, EntryId, EntryKind, Fold, ReplyInfo, RunStart, StepOutput,
-    Wait,
+    Answer, Block, CallStart, Child, Decision, Entry, EntryId, EntryKind, Fold, ReplyInfo, RunStart,
+    StepOutput, Wait,
 };
 pub use lane::{Lane, MAX_NESTING};
 pub use progress::{Phase, Progress, UnfinishedChildren};
 pub use stored::Checkpoint;
-pub use transcript::{Shown, ShownCall};
+pub use transcript::{Shown, ShownCall, ShownKind};
 pub use unfold::unfold_hint;
 pub use view::in_call_order;
 
 use crate::error::{Code, Error, Result};
+use crate::event::Outcome;
 use crate::host::Environment;
 use entry::Links;
 use lane_ends::LaneEnds;
@@ -135,16 +138,18 @@ impl History {
     }
 
     /// A write from outside ends a run that was paused or cut by a crash.
-    fn end_run(&mut self, environment: &dyn Environment) -> Result<()> {
+    pub fn end_run(&mut self, environment: &dyn Environment) -> Result<()> {
         if !self.head.as_ref().is_some_and(|head| head.is_in_run) {
             return Ok(());
         }
-        let (lane, steering) = (Lane::default(), self.branch().steering());
+        let (lane, steering, progress) =
+            (Lane::default(), self.branch().steering(), self.branch().progress());
+        let ending = (progress.phase == Phase::Running).then(|| progress.ending_with(Outcome::Interrupted));
         self.close_calls(&lane, environment)?;
         for message in steering {
             self.push(&lane, EntryKind::Message(message, None), environment)?;
         }
-        self.push(&lane, EntryKind::RunEnd, environment)
+        self.push(&lane, EntryKind::RunEnd(ending), environment)
     }
 
     /// Every entry that is written passes through here.

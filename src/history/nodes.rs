@@ -3,7 +3,8 @@
 use std::rc::Rc;
 
 use super::view::in_call_order;
-use super::{Entry, EntryKind, History};
+use super::{Block, Entry, EntryKind, History};
+use crate::event::Ending;
 use crate::json::Writer;
 use crate::usage::Usage;
 
@@ -18,6 +19,8 @@ struct Node<'a> {
     /// The name of the sub-agent or the workflow step whose node it is.
     child: Option<&'a str>,
     is_on_branch: bool,
+    /// That of the run which ended here.
+    ending: Option<Ending>,
 }
 
 /// The node that an entry belongs to or follows, and where that node ended as of this entry.
@@ -91,31 +94,48 @@ fn place<'a>(
     nodes: &mut Vec<Node<'a>>,
 ) -> Option<NodePosition> {
     let is_result = entry.is_result();
-    let new_node = if entry.shown().is_some() && !is_result {
+    let new_node = if (entry.shown().is_some() && !is_result) || block_of(entry).is_some() {
         let parent = before.map(|place| place.node);
         if let Some(node) = parent.and_then(|index| nodes.get_mut(index)) {
             node.has_children |= node.first.lane == entry.lane;
         }
-        Node { first: entry, last: entry, parent, has_children: false, child, is_on_branch: false }
+        Node {
+            first: entry,
+            last: entry,
+            parent,
+            has_children: false,
+            child,
+            is_on_branch: false,
+            ending: None,
+        }
     } else {
         let before = before?;
         let node = nodes.get_mut(before.node)?;
+        let is_own = node.first.lane == entry.lane;
         let can_grow = node.last.id.position == before.end
             && !node.has_children
-            && node.first.lane == entry.lane
-            && node.first.message().is_some();
-        if can_grow && (is_result || matches!(entry.kind, EntryKind::RunEnd | EntryKind::RunPause)) {
-            node.last = entry;
+            && is_own
+            && !matches!(node.first.kind, EntryKind::Fold(_));
+        let ending = if let EntryKind::RunEnd(ending) = entry.kind { ending } else { None };
+        if can_grow && (is_result || matches!(entry.kind, EntryKind::RunEnd(_) | EntryKind::RunPause)) {
+            (node.last, node.ending) = (entry, ending);
             return Some(NodePosition { node: before.node, end: entry.id.position });
+        }
+        if is_own {
+            node.ending = node.ending.or(ending);
         }
         if !is_result {
             return Some(before);
         }
         // The tree branches within this step, so the step has a node for each of its outcomes.
-        Node { last: entry, has_children: false, ..*node }
+        Node { last: entry, has_children: false, ending: None, ..*node }
     };
     nodes.push(new_node);
     Some(NodePosition { node: nodes.len() - 1, end: entry.id.position })
+}
+
+fn block_of(entry: &Entry) -> Option<&Block> {
+    if let EntryKind::RunStart(start) = &entry.kind { start.block.as_deref() } else { None }
 }
 
 impl Node<'_> {
@@ -127,6 +147,7 @@ impl Node<'_> {
             EntryKind::Fold(fold) => ("fold", fold.started, Some(&fold.summary)),
             EntryKind::Message(_, Some(info)) => ("step", info.started, None),
             EntryKind::Message(message, None) if !message.calls().is_empty() => ("step", first.date, None),
+            EntryKind::RunStart(_) => ("blocked", first.date, None),
             _ => ("message", first.date, None),
         };
         let model =
@@ -136,6 +157,8 @@ impl Node<'_> {
             .field("kind", kind)
             .field("messages", in_call_order(shown.into_iter().rev()).as_slice())
             .field("summary", summary)
+            .field("block", block_of(first))
+            .field("ending", self.ending)
             .field("model", model)
             .field("child", self.child)
             .field("onBranch", self.is_on_branch)

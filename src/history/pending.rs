@@ -48,7 +48,12 @@ impl History {
     pub fn as_pending(&self, open: &OpenCall) -> Option<Pending> {
         let CallState::Pending(wait) = &open.state else { return None };
         let call = ToolCall { args: wait.args.clone(), ..open.call.clone() };
-        Some(Pending { id: self.unused_id(wait), call, needs_approval: wait.needs_approval })
+        Some(Pending {
+            id: self.unused_id(wait),
+            call,
+            needs_approval: wait.needs_approval,
+            scopes: wait.scopes.clone(),
+        })
     }
 
     /// It follows from the tree, so every tab that opens a conversation shows the same one.

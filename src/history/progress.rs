@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use super::{Branch, Child, Entry, EntryKind, ReplyInfo, RunStart, StepOutput};
+use crate::event::{Ending, Event, Outcome, RunResult};
 use crate::json::NameIndex;
 use crate::message::SharedMessage;
 use crate::usage::Usage;
@@ -24,6 +25,7 @@ pub struct Progress {
     pub start_position: usize,
     /// The position of the entry that ended the run, if one has.
     pub end_position: Option<usize>,
+    pub ending: Option<Ending>,
     pub phase: Phase,
     pub steps: u64,
     /// Of the last reply, and of the tries that came before it.
@@ -48,6 +50,29 @@ impl Progress {
         new.into_iter().rev().for_each(|entry| self.count(entry));
     }
 
+    pub fn ending_with(&self, outcome: Outcome) -> Ending {
+        let finish = self.last_reply.as_ref().map(|(_, info)| info.finish);
+        Ending { outcome, finish, is_blocked: self.start.block.is_some() }
+    }
+
+    /// The event for the end of the last reply's step.
+    pub fn step_end(&self) -> Option<Event> {
+        let (_, info) = self.last_reply.as_ref()?;
+        let (step, usage) = (self.steps, self.last_step_usage);
+        Some(Event::StepEnd { step, model: info.model.clone(), usage, finish: info.finish })
+    }
+
+    /// Adds what the run's replies say to its result. `answer` stands before them, if it is a reply.
+    pub fn fill_in(&self, result: &mut RunResult, answer: Option<&SharedMessage>) {
+        let last_reply = self.last_reply.as_ref();
+        let block = self.start.block.as_ref().map(|block| &block.answer);
+        let reply = block.or_else(|| answer?.assistant()).or_else(|| last_reply?.0.assistant());
+        result.text = reply.map(|reply| reply.text.clone()).unwrap_or_default();
+        result.is_blocked = block.is_some();
+        result.steps = self.steps;
+        result.finish = last_reply.map(|(_, info)| info.finish);
+    }
+
     fn count(&mut self, entry: &Entry) {
         if let Some(spend) = entry.spend() {
             self.next_step_usage.add(&spend.reported());
@@ -62,8 +87,9 @@ impl Progress {
                 self.phase = Phase::Running;
             }
             EntryKind::RunPause => self.phase = Phase::Paused,
-            EntryKind::RunEnd => {
+            EntryKind::RunEnd(ending) => {
                 self.phase = Phase::Ended;
+                self.ending = *ending;
                 self.end_position = Some(entry.id.position);
             }
             EntryKind::Message(message, Some(info)) => {

@@ -6,16 +6,19 @@ use std::rc::Rc;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
+use super::ending::EndingJson;
 use super::{
-    Answer, CallStart, Child, Decision, Entry, EntryId, EntryKind, Fold, History, Lane, ReplyInfo, RunStart,
-    StepOutput, Wait, rules,
+    Answer, Block, CallStart, Child, Decision, Entry, EntryId, EntryKind, Fold, History, Lane, ReplyInfo,
+    RunStart, StepOutput, Wait, rules,
 };
 use crate::error::{Code, Error, Result};
 use crate::json::{Json, Path};
-use crate::message::{Args, FinishReason, MessageJson, SharedMessage};
-use crate::read::{self, Name};
+use crate::message::{
+    Args, Assistant, FinishReason, Message, MessageJson, SharedMessage, Source, SourceJson,
+};
+use crate::read::{self, CostJson, Name, UsageJson};
 use crate::scope::ScopeList;
-use crate::usage::{Budget, CostJson, Spend, UsageJson};
+use crate::usage::{Budget, Spend};
 
 #[derive(Deserialize)]
 struct Record {
@@ -24,6 +27,8 @@ struct Record {
     date: Option<u64>,
     lane: Option<String>,
     origin: Option<String>,
+    /// Those of its message, or of its run. The first release would refuse them within a message.
+    sources: Vec<SourceJson>,
     #[serde(rename = "*")]
     _others: IgnoredAny,
     #[serde(rename = "...")]
@@ -55,12 +60,15 @@ enum RecordKind {
         input_start: u64,
         input_id: Option<String>,
         input: Option<String>,
+        block: Option<BlockJson>,
     },
     RunPause,
     RunResume {
         scopes: ScopeList,
     },
-    RunEnd,
+    RunEnd {
+        ending: Option<EndingJson>,
+    },
     CallStart {
         call_id: String,
         args: Option<String>,
@@ -71,6 +79,7 @@ enum RecordKind {
         call_id: String,
         args: String,
         r#for: Awaited,
+        scopes: ScopeList,
     },
     Decision {
         pending_id: String,
@@ -101,6 +110,7 @@ struct ReplyInfoJson {
     model: String,
     finish_reason: String,
     unfinished: bool,
+    partial: bool,
     started: Option<u64>,
     call_scopes: Vec<ScopeList>,
     #[serde(rename = "*")]
@@ -119,6 +129,14 @@ struct SpendJson {
 struct BudgetJson {
     tokens: Option<u64>,
     cost: Option<CostJson>,
+    #[serde(rename = "*")]
+    _others: IgnoredAny,
+}
+
+#[derive(Deserialize)]
+struct BlockJson {
+    input: Vec<MessageJson>,
+    text: String,
     #[serde(rename = "*")]
     _others: IgnoredAny,
 }
@@ -150,7 +168,7 @@ impl History {
             Lane::parse(&record.lane.unwrap_or_default()),
             record.date.unwrap_or_default(),
             record.origin.and_then(|origin| u64::from_str_radix(&origin, 16).ok()),
-            record.kind.into(),
+            record.kind.into_entry(SourceJson::into_sources(record.sources)),
         );
         let before = self.lane_up_to(entry.parent.as_ref(), &entry.lane);
         if let Err(violation) = rules::check(&entry, &before, &self.log)
@@ -163,52 +181,61 @@ impl History {
     }
 }
 
-impl From<RecordKind> for EntryKind {
-    fn from(kind: RecordKind) -> Self {
-        let share = |message: MessageJson| SharedMessage::new(message.0);
-        match kind {
-            RecordKind::Message { message, turn } => {
-                Self::Message(share(message), turn.map(|it| Rc::new(it.into())))
+impl RecordKind {
+    fn into_entry(self, sources: Vec<Source>) -> EntryKind {
+        let share =
+            |message: MessageJson| SharedMessage::new(Message { sources: sources.clone(), ..message.0 });
+        match self {
+            Self::Message { message, turn } => {
+                EntryKind::Message(share(message), turn.map(|it| Rc::new(it.into())))
             }
-            RecordKind::Shortened { message, original } => {
-                Self::Shortened { shown: share(message), original: share(original) }
+            Self::Shortened { message, original } => {
+                EntryKind::Shortened { shown: share(message), original: share(original) }
             }
-            RecordKind::Fold { message, summary, covers, started } => {
+            Self::Fold { message, summary, covers, started } => {
                 let covers = covers.into_iter().map(|position| position as usize).collect();
-                Self::Fold(Rc::new(Fold { covers, summary, message: share(message), started }))
+                EntryKind::Fold(Rc::new(Fold { covers, summary, message: share(message), started }))
             }
-            RecordKind::Spend(spend) => Self::Spend(Rc::new(spend.into())),
-            RecordKind::RunStart { scopes, max_steps, budget, input_start, input_id, input } => {
-                Self::RunStart(Rc::new(RunStart {
+            Self::Spend(spend) => EntryKind::Spend(Rc::new(spend.into())),
+            Self::RunStart { scopes, max_steps, budget, input_start, input_id, input, block } => {
+                EntryKind::RunStart(Rc::new(RunStart {
                     scopes: scopes.0,
                     max_steps,
                     budget: budget.map(Budget::from).unwrap_or_default(),
                     input_start: input_start as usize,
                     input_id,
                     input,
+                    sources,
+                    block: block.map(|block| Rc::new(block.into())),
                 }))
             }
-            RecordKind::RunPause => Self::RunPause,
-            RecordKind::RunResume { scopes } => Self::RunResume(scopes.0),
-            RecordKind::RunEnd => Self::RunEnd,
-            RecordKind::CallStart { call_id, args, approval } => {
-                Self::CallStart(Rc::new(CallStart { call_id, args: args.map(Args::from), approval }))
+            Self::RunPause => EntryKind::RunPause,
+            Self::RunResume { scopes } => EntryKind::RunResume(scopes.0),
+            Self::RunEnd { ending } => EntryKind::RunEnd(ending.and_then(EndingJson::into_ending)),
+            Self::CallStart { call_id, args, approval } => {
+                EntryKind::CallStart(Rc::new(CallStart { call_id, args: args.map(Args::from), approval }))
             }
-            RecordKind::Wait { name, call_id, args, r#for } => {
+            Self::Wait { name, call_id, args, r#for, scopes } => {
                 let needs_approval = r#for == Awaited::Approval;
-                Self::Wait(Rc::new(Wait { name, call_id, args: args.into(), needs_approval }))
+                EntryKind::Wait(Rc::new(Wait {
+                    name,
+                    call_id,
+                    args: args.into(),
+                    needs_approval,
+                    scopes: scopes.0,
+                }))
             }
-            RecordKind::Decision { pending_id, call_id, answer } => {
-                Self::Decision(Rc::new(Decision { id: pending_id, call_id, answer: answer.into() }))
+            Self::Decision { pending_id, call_id, answer } => {
+                EntryKind::Decision(Rc::new(Decision { id: pending_id, call_id, answer: answer.into() }))
             }
-            RecordKind::Steering { message } => Self::Steering(share(message)),
-            RecordKind::Child { child_id, key, name, child_lane } => {
-                Self::Child(Rc::new(Child { id: child_id, key, name, lane: Lane::parse(&child_lane.0) }))
+            Self::Steering { message } => EntryKind::Steering(share(message)),
+            Self::Child { child_id, key, name, child_lane } => {
+                EntryKind::Child(Rc::new(Child { id: child_id, key, name, lane: Lane::parse(&child_lane.0) }))
             }
-            RecordKind::StepOutput { key, output, scopes } => {
-                Self::StepOutput(Rc::new(StepOutput { key, json: output, scopes: scopes.0 }))
+            Self::StepOutput { key, output, scopes } => {
+                EntryKind::StepOutput(Rc::new(StepOutput { key, json: output, scopes: scopes.0 }))
             }
-            RecordKind::Head => Self::Head,
+            Self::Head => EntryKind::Head,
         }
     }
 }
@@ -224,9 +251,16 @@ impl From<ReplyInfoJson> for ReplyInfo {
             model: info.model,
             spend: info.spend.into(),
             finish,
+            is_partial: info.partial,
             started: info.started.unwrap_or_default(),
             call_scopes: info.call_scopes.into_iter().map(|list| list.0).collect(),
         }
+    }
+}
+
+impl From<BlockJson> for Block {
+    fn from(block: BlockJson) -> Self {
+        Self { input: MessageJson::into_messages(block.input), answer: Assistant::saying(block.text) }
     }
 }
 

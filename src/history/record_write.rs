@@ -1,7 +1,7 @@
 //! Writes entries as records.
 
-use super::{Answer, Entry, EntryKind, ROOT_ID, ReplyInfo};
-use crate::json::{Encode, Writer};
+use super::{Answer, Block, Entry, EntryKind, ROOT_ID, ReplyInfo};
+use crate::json::{Encode, Writer, unless_empty};
 use crate::message::{FinishReason, Form};
 use crate::usage::Spend;
 
@@ -18,7 +18,8 @@ impl Entry {
             .field("parent", parent)
             .field("date", self.date)
             .field("lane", (!self.lane.is_main()).then_some(self.lane.as_str()))
-            .field("origin", self.is_copy.then(|| format!("{:x}", self.identity)));
+            .field("origin", self.is_copy.then(|| format!("{:x}", self.identity)))
+            .field("sources", self.message().and_then(|message| unless_empty(&message.sources)));
         match &self.kind {
             EntryKind::Message(message, info) => {
                 message.write(Form::Stored, out.field("kind", "message").key("message"));
@@ -31,7 +32,9 @@ impl Entry {
                 .field("budget", terms.budget)
                 .field("inputStart", terms.input_start as u64)
                 .field("inputId", &terms.input_id)
-                .field("input", &terms.input),
+                .field("input", &terms.input)
+                .field("sources", unless_empty(&terms.sources))
+                .field("block", terms.block.as_deref()),
             EntryKind::CallStart(start) => out
                 .field("kind", "call_start")
                 .field("callId", &start.call_id)
@@ -42,7 +45,8 @@ impl Entry {
                 .field("name", &wait.name)
                 .field("callId", &wait.call_id)
                 .field("args", &*wait.args)
-                .field("for", if wait.needs_approval { "approval" } else { "result" }),
+                .field("for", if wait.needs_approval { "approval" } else { "result" })
+                .field("scopes", &wait.scopes),
             EntryKind::Decision(decision) => {
                 let (answer, text) = match &decision.answer {
                     Answer::Approved => ("approved", None),
@@ -84,7 +88,7 @@ impl Entry {
                 .field("name", &child.name)
                 .field("childLane", child.lane.as_str()),
             EntryKind::Spend(spend) => write_spend(spend, out.field("kind", "spend")),
-            EntryKind::RunEnd => out.field("kind", "run_end"),
+            EntryKind::RunEnd(ending) => out.field("kind", "run_end").field("ending", ending),
         };
     }
 }
@@ -94,12 +98,22 @@ impl Encode for ReplyInfo {
         out.object(|out| {
             write_spend(&self.spend, out.field("model", &self.model))
                 .field("unfinished", (self.finish == FinishReason::Unfinished).then_some(true))
+                .field("partial", self.is_partial.then_some(true))
                 .field("finishReason", self.finish.name())
                 .field("started", self.started);
             if self.call_scopes.iter().any(|scopes| !scopes.labels().is_empty()) {
                 out.key("callScopes")
                     .array(|out| self.call_scopes.iter().for_each(|it| out.value(it.labels())));
             }
+        });
+    }
+}
+
+impl Encode for Block {
+    fn encode(&self, out: &mut Writer) {
+        out.object(|out| {
+            out.key("input").array(|out| self.input.iter().for_each(|it| it.write(Form::Stored, out)));
+            out.field("text", &self.answer.text);
         });
     }
 }

@@ -22,6 +22,7 @@ impl History {
         let mut scopes = Scopes::default();
         self.visit_with_children(lane, 0, &mut |entry| match &entry.kind {
             EntryKind::RunStart(start) => scopes.add(&start.scopes),
+            EntryKind::RunResume(added) => scopes.add(added),
             _ => entry.shown().into_iter().for_each(|message| scopes.add(&message.scopes)),
         });
         scopes

@@ -3,21 +3,31 @@
 use std::rc::Rc;
 
 use super::{Answer, Decision, Entry, EntryKind, History, ROOT_ID, RunStart};
+use crate::event::Ending;
 use crate::json::NameIndex;
-use crate::message::{Assistant, Content, Role, ToolCall, ToolResult};
+use crate::message::{Assistant, Content, Message, Role, Source, ToolCall};
+use crate::usage::Usage;
 
-pub enum Shown<'a> {
+pub struct Shown<'a> {
+    /// A client's own id for a question, or else its entry's.
+    pub id: String,
+    pub kind: ShownKind<'a>,
+    /// That of the run which ended after it.
+    pub ending: Option<Ending>,
+    /// Of all that its run had used by then, in any lane, where that run ended or paused after it.
+    pub usage: Option<Usage>,
+}
+
+pub enum ShownKind<'a> {
     Question {
-        /// The client's own id for it, or else its entry's.
-        id: String,
         content: &'a Content,
         /// The id to restore to, to ask it again.
         before: String,
         position: usize,
     },
     Step {
-        id: String,
         reply: &'a Assistant,
+        sources: &'a [Source],
         calls: Vec<ShownCall<'a>>,
     },
 }
@@ -26,7 +36,8 @@ pub struct ShownCall<'a> {
     pub call: &'a ToolCall,
     /// Only an approval or a denial.
     pub decision: Option<&'a Decision>,
-    pub result: Option<&'a ToolResult>,
+    /// The tool's message.
+    pub result: Option<&'a Message>,
 }
 
 #[derive(Default)]
@@ -34,25 +45,23 @@ struct Transcript<'a> {
     shown: Vec<Shown<'a>>,
     /// The index in `shown` of the step that made each call.
     steps: NameIndex,
+    /// Of the latest run so far.
+    usage: Usage,
+    /// Where that run's input begins.
+    input_start: Option<usize>,
 }
 
 impl History {
     /// The conversation's own lane on the current branch, oldest first.
     pub fn transcript(&self) -> Vec<Shown<'_>> {
-        let entries: Vec<_> = self.lineage().filter(|entry| entry.lane.is_main()).collect();
+        let entries: Vec<_> = self.lineage().collect();
         let mut transcript = Transcript::default();
         for entry in entries.into_iter().rev() {
-            match &entry.kind {
-                EntryKind::Decision(decision) if !matches!(decision.answer, Answer::Result(_)) => {
-                    transcript
-                        .call(&decision.call_id)
-                        .into_iter()
-                        .for_each(|call| call.decision = Some(decision));
-                }
-                EntryKind::RunStart(start) => {
-                    transcript.name_question(start, self.log.get(start.input_start))
-                }
-                _ => transcript.add_message(entry),
+            if let Some(spend) = entry.spend() {
+                transcript.usage.add(&spend.reported());
+            }
+            if entry.lane.is_main() {
+                transcript.add(entry, self);
             }
         }
         transcript.shown
@@ -60,36 +69,75 @@ impl History {
 }
 
 impl<'a> Transcript<'a> {
-    fn add_message(&mut self, entry: &'a Entry) {
-        let (id, position) = (|| entry.id.to_string(), entry.id.position);
-        match entry.original().map(|message| &message.role) {
-            Some(Role::User(content)) => {
-                self.shown.push(Shown::Question { id: id(), content, before: parent_id(entry), position });
+    fn add(&mut self, entry: &'a Entry, history: &History) {
+        match &entry.kind {
+            EntryKind::Decision(decision) if !matches!(decision.answer, Answer::Result(_)) => {
+                self.call(&decision.call_id).into_iter().for_each(|call| call.decision = Some(decision));
             }
-            Some(Role::Assistant(reply)) => {
+            EntryKind::RunStart(start) => self.add_start(entry, start, history),
+            EntryKind::RunPause => self.end_run(None),
+            EntryKind::RunEnd(ending) => self.end_run(*ending),
+            _ => entry.original().into_iter().for_each(|message| self.add_message(entry, message)),
+        }
+    }
+
+    fn add_start(&mut self, entry: &Entry, start: &'a RunStart, history: &History) {
+        self.usage = Usage::default();
+        // A run that continues an earlier one makes that one's ending a thing of the past.
+        if self.input_start.replace(start.input_start) == Some(start.input_start) {
+            self.shown.last_mut().into_iter().for_each(|last| last.ending = None);
+        }
+        if let Some(block) = &start.block {
+            let question = block.input.iter().rfind(|message| matches!(message.role, Role::User(_)));
+            question.into_iter().for_each(|message| self.add_message(entry, message));
+            let answer = ShownKind::Step { reply: &block.answer, sources: &start.sources, calls: Vec::new() };
+            self.push(format!("{}-answer", entry.id), answer);
+        }
+        self.name_question(start, history.log.get(start.input_start));
+    }
+
+    fn add_message(&mut self, entry: &Entry, message: &'a Message) {
+        let kind = match &message.role {
+            Role::User(content) => {
+                ShownKind::Question { content, before: parent_id(entry), position: entry.id.position }
+            }
+            Role::Assistant(reply) => {
                 for call in &reply.calls {
                     self.steps.insert(call.id.clone(), self.shown.len());
                 }
                 let calls = reply.calls.iter().map(|call| ShownCall { call, decision: None, result: None });
-                self.shown.push(Shown::Step { id: id(), reply, calls: calls.collect() });
+                ShownKind::Step { reply, sources: &message.sources, calls: calls.collect() }
             }
-            Some(Role::Tool(result)) => {
-                self.call(&result.call_id).into_iter().for_each(|it| it.result = Some(result))
+            Role::Tool(result) => {
+                return self.call(&result.call_id).into_iter().for_each(|it| it.result = Some(message));
             }
-            Some(Role::System(_)) | None => {}
+            Role::System(_) => return,
+        };
+        self.push(entry.id.to_string(), kind);
+    }
+
+    fn push(&mut self, id: String, kind: ShownKind<'a>) {
+        self.shown.push(Shown { id, kind, ending: None, usage: None });
+    }
+
+    fn end_run(&mut self, ending: Option<Ending>) {
+        if let Some(last) = self.shown.last_mut() {
+            (last.ending, last.usage) = (ending, Some(self.usage));
         }
     }
 
     fn call(&mut self, id: &str) -> Option<&mut ShownCall<'a>> {
-        let Shown::Step { calls, .. } = self.shown.get_mut(*self.steps.get(id)?)? else { return None };
+        let ShownKind::Step { calls, .. } = &mut self.shown.get_mut(*self.steps.get(id)?)?.kind else {
+            return None;
+        };
         calls.iter_mut().find(|shown| shown.call.id == id)
     }
 
     /// A hook may have made the input into several messages. The last user's message among them takes the client's id.
     fn name_question(&mut self, start: &RunStart, first_input: Option<Rc<Entry>>) {
         let (Some(input_id), Some(first_input)) = (&start.input_id, first_input) else { return };
-        let last = self.shown.iter_mut().rfind(|shown| matches!(shown, Shown::Question { .. }));
-        if let Some(Shown::Question { id, before, position, .. }) = last
+        let last = self.shown.iter_mut().rfind(|shown| matches!(shown.kind, ShownKind::Question { .. }));
+        if let Some(Shown { id, kind: ShownKind::Question { before, position, .. }, .. }) = last
             && *position >= start.input_start
         {
             (*id, *before) = (input_id.clone(), parent_id(&first_input));

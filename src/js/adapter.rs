@@ -14,8 +14,7 @@ use crate::host::AsyncFn;
 use crate::json::{self, Document, Json};
 use crate::message::FinishReason;
 use crate::model::{ChatModel, CustomModel, ReplySink};
-use crate::read::{self, RawJson, RawString};
-use crate::usage::UsageJson;
+use crate::read::{self, RawJson, RawString, UsageJson};
 use crate::wire::{ChatRequest, Draft, MAX_RESPONSE, classify, read_finish_reason, too_large};
 
 #[derive(Deserialize)]
@@ -140,6 +139,8 @@ struct Finish {
     /// The provider's own word for it, which can say more.
     #[serde(rename = "$rawReason")]
     raw_reason: Option<String>,
+    #[serde(rename = "$textlessNative")]
+    textless_native: Option<RawJson>,
     usage: Option<UsageJson>,
 }
 
@@ -180,6 +181,7 @@ impl Finish {
     fn write_to(self, reply: &ReplySink) -> Result<()> {
         self.native.into_iter().for_each(|native| reply.set_native(native.0));
         reply.write(|draft| {
+            draft.textless_native = self.textless_native.map(|native| native.0);
             draft.usage = self.usage.map(Into::into).or(draft.usage);
             draft.finish = match read_finish_reason(&self.raw_reason.unwrap_or_default())? {
                 FinishReason::Other => self.finish_reason.map(|name| FinishReason::from_name(&name)),

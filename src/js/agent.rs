@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use super::bridge::Callback;
 use super::definitions::read_shared;
-use super::hooks::{JsHooks, ToolChoiceOption};
+use super::hooks::{HooksOption, ToolChoiceOption};
 use super::model::{ChainOption, ModelsOption};
 use super::schema::SchemaOptions;
 use super::tool::ToolsOption;
@@ -16,10 +16,10 @@ use crate::error::{Code, Result};
 use crate::host::AsyncFn;
 use crate::json;
 use crate::message::SharedMessage;
-use crate::read::{self, Amount, Count, Duration, Name, Number};
+use crate::read::{self, Amount, CostJson, Count, Duration, Name, Number};
 use crate::scope::ScopeOption;
 use crate::tool::Schema;
-use crate::usage::{Budget, CostJson};
+use crate::usage::Budget;
 use crate::wire::{Effort, Generation};
 
 #[derive(Deserialize)]
@@ -32,7 +32,7 @@ struct AgentOptions {
 }
 
 /// The options that both an agent and a run may have. An option that is not set leaves the config as it is, so a run
-/// that sets one hook or one time-out keeps the agent's others.
+/// that sets one time-out keeps the agent's others.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Settings {
@@ -56,7 +56,8 @@ pub struct Settings {
     timeouts: Option<TimeoutOptions>,
     retry: Option<RetryOptions>,
     fold: Option<FoldOptions>,
-    hooks: Option<JsHooks>,
+    hooks: Option<HooksOption>,
+    keep_partial: Option<bool>,
     #[serde(rename = "$inputId")]
     input_id: Option<String>,
 }
@@ -129,12 +130,10 @@ pub fn read_agent(json: &str, run: Option<&Settings>) -> Result<AgentConfig> {
     if let Some(models) = &agent.models {
         config.registry = models.current()?;
     }
-    let mut hooks = JsHooks::default();
     for settings in [&agent.settings].into_iter().chain(run) {
         settings.apply(&mut config)?;
-        hooks = settings.hooks.unwrap_or_default().or(hooks);
     }
-    config.hooks = Some(Rc::new(hooks));
+    config.hooks = HooksOption::chain(agent.settings.hooks.as_ref(), run.and_then(|run| run.hooks.as_ref()));
     Ok(config)
 }
 
@@ -159,6 +158,7 @@ impl Settings {
         self.apply_generation(&mut config.generation);
         set_some(&mut config.output, self.output.as_ref().map(|schema| schema.0.clone()));
         set(&mut config.has_partials, self.partials);
+        set(&mut config.keeps_partial, self.keep_partial);
         set_some(&mut config.input_id, self.input_id.clone());
         config.scopes.add(&self.scope.to_scopes());
         if let Some(budget) = &self.budget {

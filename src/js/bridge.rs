@@ -7,8 +7,8 @@ use std::cell::RefCell;
 use std::fmt;
 use std::rc::Rc;
 
-use futures::FutureExt;
 use futures::future::LocalBoxFuture;
+use futures::{FutureExt, TryFutureExt};
 use serde::Deserialize;
 
 use crate::error::{Code, Error, Result};
@@ -27,8 +27,8 @@ pub type OnValue = Rc<dyn Fn(&[u8]) -> bool>;
 
 /// One run's way to JavaScript. No method may run the caller's code before it returns.
 pub trait Bridge {
-    /// The function's input and its result are JSON.
-    fn call(&self, function: Callback, input: &str) -> Task<String>;
+    /// The function's input and its result are JSON. `on_value` takes what it sends before that result.
+    fn call(&self, function: Callback, input: &str, on_value: Option<OnValue>) -> Task<String>;
 
     /// Calls a function that gives a series of JSON values.
     fn stream(&self, function: Callback, input: &str, on_value: OnValue) -> Task<()>;
@@ -75,7 +75,11 @@ pub struct Callback {
 
 impl Callback {
     pub(super) fn call(self, input: &str) -> Task<String> {
-        start(|bridge| bridge.call(self, input))
+        self.call_and_listen(input, None)
+    }
+
+    pub(super) fn call_and_listen(self, input: &str, on_value: Option<OnValue>) -> Task<String> {
+        start(|bridge| bridge.call(self, input, on_value))
     }
 
     /// As `call`, with a throw as a `HookFailed` error that says "`name` threw".
@@ -84,9 +88,7 @@ impl Callback {
         name: &'static str,
         input: &str,
     ) -> impl Future<Output = Result<String>> + use<> {
-        let fail =
-            move |thrown: Thrown| thrown.into_error(Code::HookFailed).prefixed(&format!("{name} threw"));
-        self.call(input).map(move |reply| reply.map_err(fail))
+        self.call(input).map_err(|thrown| thrown.into_hook_error(name))
     }
 
     pub(super) fn stream(self, input: &str, on_value: OnValue) -> Task<()> {
@@ -154,6 +156,10 @@ impl Thrown {
             }
             None => error,
         }
+    }
+
+    pub(super) fn into_hook_error(self, name: &str) -> Error {
+        self.into_error(Code::HookFailed).prefixed(&format!("{name} threw"))
     }
 
     fn into_network_error(self) -> Error {

@@ -29,6 +29,9 @@ fn write_event<'w>(event: &Event, out: &'w mut Writer) -> &'w mut Writer {
             .field("code", warning.code.name())
             .field("message", &warning.message)
             .field("model", model),
+        Event::Source { source, call_id } => {
+            out.field("type", "source").field("source", source).field("callId", call_id)
+        }
         Event::TextDelta(delta) => write_delta(delta, out.field("type", "text_delta")),
         Event::ReasoningDelta(delta) => write_delta(delta, out.field("type", "reasoning_delta")),
         Event::ToolArgsDelta { id, name, delta } => {
@@ -50,6 +53,11 @@ fn write_event<'w>(event: &Event, out: &'w mut Writer) -> &'w mut Writer {
             .field("name", &call.name)
             .field("args", &call.args),
         Event::ApprovalRequest(pending) => write_pending(pending, out.field("type", "approval_request")),
+        Event::ToolProgress { id, name, data } => out
+            .field("type", "tool_progress")
+            .field("id", id)
+            .field("name", name)
+            .field("data", Raw(data.as_str())),
         Event::ToolResult { call, output } => out
             .field("type", "tool_result")
             .field("id", &call.id)
@@ -97,9 +105,9 @@ fn write_trace<'w>(trace: &Trace, out: &'w mut Writer) -> &'w mut Writer {
             .field("model", &model.model)
             .field("baseURL", &model.base_url)
             .field("messages", messages.as_deref()),
-        Trace::RequestEnd { usage, finish, message } => out
+        Trace::Usage(usage) => out.field("moment", "usage").field("usage", usage),
+        Trace::RequestEnd { finish, message } => out
             .field("moment", "request_end")
-            .field("usage", usage)
             .field("finishReason", finish.as_ref().ok().map(|finish| finish.name()))
             .field("error", finish.as_ref().err())
             .field("message", message),
@@ -107,8 +115,12 @@ fn write_trace<'w>(trace: &Trace, out: &'w mut Writer) -> &'w mut Writer {
 }
 
 fn write_pending<'w>(pending: &Pending, out: &'w mut Writer) -> &'w mut Writer {
-    let Pending { id, call, .. } = pending;
-    out.field("id", id).field("callId", &call.id).field("name", &call.name).field("args", &call.args)
+    let Pending { id, call, scopes, .. } = pending;
+    out.field("id", id)
+        .field("callId", &call.id)
+        .field("name", &call.name)
+        .field("args", &call.args)
+        .field("scopes", scopes)
 }
 
 impl Encode for Pending {
@@ -124,6 +136,7 @@ impl Encode for RunResult {
             out.field("status", self.status.name())
                 .field("text", &self.text)
                 .field("output", &self.output)
+                .field("blocked", self.is_blocked.then_some(true))
                 .field("steps", self.steps)
                 .field("usage", self.usage)
                 .field("pending", self.pending.as_slice())
@@ -152,6 +165,7 @@ impl Encode for Error {
                 .field("status", self.status())
                 .field("retryAfterMs", self.retry_after_ms())
                 .field("model", self.model())
+                .field("usage", self.usage())
                 .field("cause", cause.map(|cause| cause.index));
         });
     }

@@ -1,5 +1,7 @@
 //! Hooks that are JavaScript functions, and the changes that they ask for.
 
+use std::rc::Rc;
+
 use async_trait::async_trait;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -7,15 +9,27 @@ use serde::de::DeserializeOwned;
 use super::bridge::Callback;
 use super::model::ChainOption;
 use super::tool::ToolsOption;
-use crate::agent::{HookContext, HookName, Hooks, StepPlan, Verdict};
+use super::transform::JsTransform;
+use crate::agent::{HookChain, HookContext, HookName, Hooks, RunPlan, StepPlan, TextTransform, Verdict};
 use crate::error::{Code, Result};
 use crate::event::RunResult;
 use crate::json::{self, Raw, Writer};
-use crate::message::{JsonText, Message, MessageJson, SharedMessage, ToolCall, ToolOutput};
+use crate::message::{JsonText, MessageJson, Role, SharedMessage, SourceJson, ToolCall, ToolOutput};
 use crate::read::{self, Name, RawJson};
+use crate::usage::UsageReport;
 use crate::wire::ToolChoice;
 
-#[derive(Clone, Copy, Default, Deserialize)]
+/// The option `hooks`.
+#[derive(Deserialize)]
+#[serde(rename = "an object or an array of objects")]
+pub enum HooksOption {
+    #[serde(rename = "<array>")]
+    List(Vec<JsHooks>),
+    #[serde(rename = "<object>")]
+    One(Box<JsHooks>),
+}
+
+#[derive(Clone, Copy, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct JsHooks {
     before_run: Option<Callback>,
@@ -23,11 +37,17 @@ pub struct JsHooks {
     before_tool: Option<Callback>,
     after_tool: Option<Callback>,
     after_run: Option<Callback>,
+    transform_text: Option<JsTransform>,
+    on_usage: Option<Callback>,
+    #[serde(rename = "$usageIdentity")]
+    usage_identity: Option<u64>,
 }
 
 #[derive(Deserialize)]
 struct RunChange {
     messages: Option<Vec<MessageJson>>,
+    sources: Vec<SourceJson>,
+    block: Option<Refusal>,
 }
 
 #[derive(Deserialize)]
@@ -37,17 +57,20 @@ struct StepChange {
     tools: Option<ToolsOption>,
     tool_choice: Option<ToolChoiceOption>,
     system: Option<String>,
+    extra_messages: Vec<MessageJson>,
+    sources: Vec<SourceJson>,
     stop: bool,
 }
 
 #[derive(Deserialize)]
 struct CallChange {
     args: Option<RawJson>,
-    deny: Option<Denial>,
+    deny: Option<Refusal>,
 }
 
+/// Any value but `false` refuses, so that a guard which returns the wrong kind still guards.
 #[derive(Deserialize)]
-enum Denial {
+enum Refusal {
     #[serde(rename = "<boolean>")]
     Flag(bool),
     #[serde(rename = "<string>")]
@@ -87,15 +110,56 @@ impl From<&ToolChoiceOption> for ToolChoice {
     }
 }
 
+impl Refusal {
+    fn into_reason(self) -> Option<String> {
+        match self {
+            Self::Reason(reason) => Some(reason),
+            Self::Flag(true) | Self::Other => Some(String::new()),
+            Self::Flag(false) => None,
+        }
+    }
+}
+
+impl HooksOption {
+    /// A run's hooks follow the agent's. Only one object replaces another, key by key.
+    pub fn chain(agent: Option<&Self>, run: Option<&Self>) -> HookChain {
+        let mut chain = HookChain::default();
+        if let (Some(Self::One(agent)), Some(Self::One(run))) = (agent, run) {
+            chain.push(Rc::new(run.or(**agent)));
+            return chain;
+        }
+        for option in [agent, run].into_iter().flatten() {
+            option.all().iter().for_each(|&hooks| chain.push(Rc::new(hooks)));
+        }
+        chain
+    }
+
+    pub fn has_only_on_usage(&self) -> bool {
+        use HookName::{AfterRun, AfterTool, BeforeRun, BeforeStep, BeforeTool, TransformText};
+        let others = [BeforeRun, BeforeStep, BeforeTool, AfterTool, AfterRun, TransformText];
+        !self.all().iter().any(|hooks| others.iter().any(|&name| hooks.has(name)))
+    }
+
+    fn all(&self) -> &[JsHooks] {
+        match self {
+            Self::List(list) => list,
+            Self::One(hooks) => std::slice::from_ref(hooks),
+        }
+    }
+}
+
 impl JsHooks {
     /// Each of these hooks, or else the other's.
-    pub fn or(self, other: Self) -> Self {
+    fn or(self, other: Self) -> Self {
         Self {
             before_run: self.before_run.or(other.before_run),
             before_step: self.before_step.or(other.before_step),
             before_tool: self.before_tool.or(other.before_tool),
             after_tool: self.after_tool.or(other.after_tool),
             after_run: self.after_run.or(other.after_run),
+            transform_text: self.transform_text.or(other.transform_text),
+            on_usage: self.on_usage.or(other.on_usage),
+            usage_identity: self.usage_identity.or(other.usage_identity),
         }
     }
 
@@ -106,6 +170,8 @@ impl JsHooks {
             HookName::BeforeTool => ("beforeTool", self.before_tool),
             HookName::AfterTool => ("afterTool", self.after_tool),
             HookName::AfterRun => ("afterRun", self.after_run),
+            HookName::OnUsage => ("onUsage", self.on_usage),
+            HookName::TransformText => ("transformText", self.transform_text.map(|it| it.open)),
         }
     }
 
@@ -123,20 +189,35 @@ impl JsHooks {
     }
 }
 
+/// The step as the agent and earlier hooks have planned it.
+fn write_plan(plan: &StepPlan, out: &mut Writer) {
+    out.field("step", plan.step).field("toolChoice", &plan.tool_choice);
+    if let Some(Role::System(content)) = plan.system.as_ref().map(|message| &message.role) {
+        out.field("system", content);
+    }
+    out.key("toolNames").array(|out| plan.tools.all().iter().for_each(|tool| out.value(tool.name())));
+}
+
 fn read_change<Change: DeserializeOwned>(json: &str, name: &str) -> Result<Option<Change>> {
     read::from_text(json, name, Code::InvalidConfig)
 }
 
 #[async_trait(?Send)]
 impl Hooks for JsHooks {
-    async fn before_run(&self, input: &[Message], context: &HookContext) -> Result<Option<Vec<Message>>> {
-        let reply = self.call(HookName::BeforeRun, context, &|out| out.key("messages").value(input)).await?;
-        let change = read_change::<RunChange>(&reply, "beforeRun()")?;
-        Ok(change.and_then(|change| change.messages).map(MessageJson::into_messages))
+    async fn plan_run(&self, plan: &mut RunPlan, context: &HookContext) -> Result<()> {
+        let reply =
+            self.call(HookName::BeforeRun, context, &|out| out.key("messages").value(plan.input())).await?;
+        let Some(change) = read_change::<RunChange>(&reply, "beforeRun()")? else { return Ok(()) };
+        if let Some(messages) = change.messages {
+            plan.set_input(MessageJson::into_messages(messages));
+        }
+        plan.sources.append(&mut SourceJson::into_sources(change.sources));
+        plan.block = change.block.and_then(Refusal::into_reason);
+        Ok(())
     }
 
     async fn before_step(&self, plan: &mut StepPlan, context: &HookContext) -> Result<()> {
-        let reply = self.call(HookName::BeforeStep, context, &|out| out.key("step").value(plan.step)).await?;
+        let reply = self.call(HookName::BeforeStep, context, &|out| write_plan(plan, out)).await?;
         let Some(change) = read_change::<StepChange>(&reply, "beforeStep()")? else { return Ok(()) };
         if let Some(ChainOption(models)) = change.model {
             plan.models = models;
@@ -150,8 +231,22 @@ impl Hooks for JsHooks {
         if let Some(system) = change.system {
             plan.system = SharedMessage::system_prompt(&system);
         }
+        plan.extra_messages.append(&mut MessageJson::into_messages(change.extra_messages));
+        plan.sources.append(&mut SourceJson::into_sources(change.sources));
         plan.stops = change.stop;
         Ok(())
+    }
+
+    fn transform_text(&self, context: &HookContext) -> Option<TextTransform> {
+        let (transform, scopes) = (self.transform_text?, context.scopes.clone());
+        Some(Box::new(move |input| transform.apply(input, &scopes)))
+    }
+
+    async fn on_usage(&self, report: &UsageReport, context: &HookContext) -> Result<()> {
+        let write_input = |out: &mut Writer| {
+            out.field("id", &report.id).field("model", &report.model).field("usage", report.usage);
+        };
+        self.call(HookName::OnUsage, context, &write_input).await.map(drop)
     }
 
     async fn before_tool(&self, call: &ToolCall, context: &HookContext) -> Result<Verdict> {
@@ -159,12 +254,9 @@ impl Hooks for JsHooks {
         let Some(CallChange { args, deny }) = read_change(&reply, "beforeTool()")? else {
             return Ok(Verdict::Allow);
         };
-        Ok(match deny {
-            Some(Denial::Reason(reason)) => Verdict::Deny(reason),
-            Some(Denial::Flag(true) | Denial::Other) => Verdict::Deny(String::new()),
-            Some(Denial::Flag(false)) | None => {
-                args.map_or(Verdict::Allow, |it| Verdict::Change(JsonText::new(it.0)))
-            }
+        Ok(match deny.and_then(Refusal::into_reason) {
+            Some(reason) => Verdict::Deny(reason),
+            None => args.map_or(Verdict::Allow, |it| Verdict::Change(JsonText::new(it.0))),
         })
     }
 
@@ -196,5 +288,9 @@ impl Hooks for JsHooks {
 
     fn has(&self, hook: HookName) -> bool {
         self.get(hook).1.is_some()
+    }
+
+    fn usage_identity(&self) -> Option<u64> {
+        self.usage_identity
     }
 }

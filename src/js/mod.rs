@@ -16,6 +16,7 @@ mod program;
 mod schema;
 mod store;
 mod tool;
+mod transform;
 #[cfg(target_arch = "wasm32")]
 pub mod wasm;
 

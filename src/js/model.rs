@@ -10,7 +10,7 @@ use super::bridge::{self, Callback};
 use super::definitions::read_shared;
 use crate::error::{Code, Error, Result, invalid_config};
 use crate::host::AsyncFn;
-use crate::json::{Document, Encode, Path, Raw, Writer};
+use crate::json::{Document, Encode, Path, Raw, Writer, fingerprint};
 use crate::model::{
     Fetch, Getters, HttpModel, Limits, Model, ModelRef, PRICE_DIGITS, Price, Registry, Transport,
 };
@@ -64,7 +64,7 @@ struct Traits {
     allow_scopes: ScopeList,
     limits: Option<LimitsOptions>,
     price: Option<PriceOptions>,
-    /// The same for all models that share their limits.
+    /// The same for all models that are made from one object.
     #[serde(rename = "$identity")]
     identity: Option<u64>,
 }
@@ -137,35 +137,46 @@ impl TryFrom<ModelOptions> for CheckedModel {
     type Error = Error;
 
     fn try_from(options: ModelOptions) -> Result<Self> {
-        let (id, transport, traits) = match options {
+        let (id, account, transport, traits) = match options {
             ModelOptions::Adapter { adapter, mut traits } => {
                 let id =
                     traits.id.take().ok_or_else(|| invalid_config(".id is missing: it must be a string"))?.0;
                 let model = adapter.into_model(&id)?;
-                (id, Transport::Custom(model), traits)
+                // An adapter that has an id is known by it, and any other by its object.
+                (id, fingerprint(0, model.issuer.as_bytes()), Transport::Custom(model), traits)
             }
             ModelOptions::Http(options) => {
-                options.into_parts().map_err(|error| invalid_config(format!(".{error}")))?
+                let (id, model, traits) =
+                    options.into_parts().map_err(|error| invalid_config(format!(".{error}")))?;
+                (id, model.endpoint().account_fingerprint(), Transport::Http(Box::new(model)), traits)
             }
         };
         let LimitsOptions { concurrency, requests_per_minute } = traits.limits.unwrap_or_default();
-        let limits = Limits {
-            concurrency: concurrency.map(|count| count.0),
-            per_minute: requests_per_minute.map(|count| count.0),
-            group: traits.identity.unwrap_or_default(),
-        };
+        // A Worker describes its models anew for each request, so limits go by what is described.
+        let limits = Limits::shared(
+            concurrency.map(|count| count.0),
+            requests_per_minute.map(|count| count.0),
+            fingerprint(account, id.as_bytes()),
+        );
         let price = traits.price.map(|price| Price {
             input: price.input.0,
             output: price.output.0,
             cache_read: price.cache_read.map(|amount| amount.0),
             cache_write: price.cache_write.map(|amount| amount.0),
         });
-        Ok(Self(Rc::new(Model::new(id, transport, traits.allow_scopes.0, limits, price))))
+        Ok(Self(Rc::new(Model::new(
+            id,
+            traits.identity.unwrap_or_default(),
+            transport,
+            traits.allow_scopes.0,
+            limits,
+            price,
+        ))))
     }
 }
 
 impl HttpOptions {
-    fn into_parts(mut self) -> Result<(String, Transport, Traits)> {
+    fn into_parts(mut self) -> Result<(String, HttpModel, Traits)> {
         let (api_key, get_key) = match self.api_key {
             Some(KeyOption::Fixed(key)) => (Some(key), None),
             Some(KeyOption::Function(function)) => (None, Some(key_getter(function))),
@@ -191,7 +202,7 @@ impl HttpOptions {
             .fetch
             .map(|it| Rc::new(move |request, sink| bridge::fetch(Some(it), request, sink)) as Fetch);
         let getters = Getters { key: get_key, headers: get_headers };
-        Ok((id, Transport::Http(Box::new(HttpModel::new(endpoint, getters, fetch))), self.traits))
+        Ok((id, HttpModel::new(endpoint, getters, fetch), self.traits))
     }
 }
 

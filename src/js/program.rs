@@ -8,7 +8,8 @@ use serde::de::IgnoredAny;
 
 use super::agent::{BudgetOptions, Settings, read_agent};
 use super::bridge::Callback;
-use crate::agent::AgentConfig;
+use super::hooks::HooksOption;
+use crate::agent::{AgentConfig, HookChain};
 use crate::error::{Code, Error, Result, invalid_config};
 use crate::host::AsyncFn;
 use crate::json::{self, Json, Path, Raw};
@@ -41,9 +42,20 @@ pub fn read_config(options: Json) -> Result<AgentConfig> {
 fn read_workflow(options: Json) -> Result<Workflow> {
     let run: Option<WorkflowRunOptions> = read::from_json(options.get("run"), &Path::Root(""), CODE)?;
     let CheckedStep(root) = read::from_json(options.get("workflow"), &Path::Root("workflow"), CODE)?;
-    let mut workflow =
-        Workflow { root, scopes: Default::default(), budget: Budget::default(), timeout: FOREVER };
-    if let Some(WorkflowRunOptions { scope, budget, timeouts }) = run {
+    let mut workflow = Workflow {
+        root,
+        scopes: Default::default(),
+        budget: Budget::default(),
+        timeout: FOREVER,
+        hooks: HookChain::default(),
+    };
+    if let Some(WorkflowRunOptions { scope, budget, timeouts, hooks }) = run {
+        if hooks.as_ref().is_some_and(|hooks| !hooks.has_only_on_usage()) {
+            return Err(invalid_config(
+                "a workflow's hooks can hold only onUsage: give the others to its agents",
+            ));
+        }
+        workflow.hooks = HooksOption::chain(None, hooks.as_ref());
         workflow.scopes = scope.to_scopes();
         budget.iter().for_each(|budget| budget.apply(&mut workflow.budget));
         workflow.timeout = timeouts.and_then(|timeouts| timeouts.run_ms).map_or(FOREVER, |timeout| timeout.0);
@@ -56,6 +68,7 @@ struct WorkflowRunOptions {
     scope: ScopeOption,
     budget: Option<BudgetOptions>,
     timeouts: Option<WorkflowTimeouts>,
+    hooks: Option<HooksOption>,
 }
 
 #[derive(Deserialize)]

@@ -1,5 +1,6 @@
 //! A tool's options, and a tool whose code is a JavaScript function.
 
+use std::cell::Cell;
 use std::rc::Rc;
 
 use async_trait::async_trait;
@@ -13,12 +14,12 @@ use super::schema::{SchemaOptions, with_held};
 use crate::error::{Code, Error, Result, invalid_config};
 use crate::json::schema::Patterns;
 use crate::json::{self, Document};
-use crate::message::{JsonText, ToolOutput};
+use crate::message::{JsonText, SourceJson, ToolOutput};
 use crate::read::{self, Duration};
-use crate::scope::ScopeOption;
+use crate::scope::{ScopeList, ScopeOption};
 use crate::tool::{
-    Action, AgentTool, Approval, Schema, Tool, ToolContext, ToolDefinition, ToolSet, check_output,
-    check_parameters,
+    Action, AgentTool, Approval, CallReporter, Clearance, IfNotCleared, Schema, Tool, ToolContext,
+    ToolDefinition, ToolSet, check_output, check_parameters,
 };
 
 #[derive(Deserialize)]
@@ -35,6 +36,8 @@ pub struct ToolOptions {
     strict: bool,
     timeout_ms: Option<Duration>,
     scope: ScopeOption,
+    allow_scopes: Option<ScopeList>,
+    if_not_cleared: Option<IfNotClearedOption>,
     /// Describes the agent or the workflow that runs in place of `execute`.
     #[serde(rename = "$child")]
     child: Option<Callback>,
@@ -46,6 +49,22 @@ enum ApprovalOption {
     Ask(Callback),
     #[serde(rename = "<any>")]
     Fixed(bool),
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum IfNotClearedOption {
+    Deny,
+    Ask,
+}
+
+/// What a tool says while it runs.
+#[derive(Deserialize)]
+struct Report {
+    /// JSON of any depth, as a text.
+    progress: Option<String>,
+    sources: Vec<SourceJson>,
+    scopes: ScopeList,
 }
 
 /// The option `tools`.
@@ -110,7 +129,13 @@ impl TryFrom<ToolOrReference> for ListedTool {
 
 impl ToolOptions {
     fn into_tool(self) -> Result<AgentTool> {
+        let otherwise = match (&self.allow_scopes, self.if_not_cleared) {
+            (None, Some(_)) => return Err(invalid_config("ifNotCleared needs allowScopes, which may be []")),
+            (_, Some(IfNotClearedOption::Ask)) => IfNotCleared::Ask,
+            (_, Some(IfNotClearedOption::Deny) | None) => IfNotCleared::Deny,
+        };
         let definition = ToolDefinition {
+            clearance: self.allow_scopes.map(|ScopeList(scopes)| Clearance { scopes, otherwise }),
             name: self.name,
             description: self.description.unwrap_or_default().into(),
             parameters: self.parameters.into(),
@@ -170,10 +195,17 @@ impl Tool for JsTool {
     }
 
     async fn call(&self, args: JsonText, context: &ToolContext) -> Result<ToolOutput> {
-        let task = self.execute.call(&json::object(|out| {
+        let input = json::object(|out| {
             out.field("args", args).field("callId", context.call_id).field("scopes", context.scopes.labels());
-        }));
+        });
+        let (reporter, failure) = (context.reporter.clone(), Rc::new(Cell::new(None)));
+        let noted = failure.clone();
+        let on_report =
+            move |json: &[u8]| pass_report(json, &reporter).map_err(|error| noted.set(Some(error))).is_ok();
+        let task = self.execute.call_and_listen(&input, Some(Rc::new(on_report)));
         let reply = task.await.map_err(tool_error)?;
+        // The call was ended there, so that no result comes without a label that was meant for it.
+        failure.take().map_or(Ok(()), Err)?;
         Ok(match Document::parse(&reply) {
             Ok(envelope) => match ToolOutput::from_stored(envelope.root()) {
                 output if output.is_error() => output,
@@ -182,6 +214,15 @@ impl Tool for JsTool {
             Err(error) => ToolOutput::unusable(&error.to_string()),
         })
     }
+}
+
+fn pass_report(json: &[u8], reporter: &CallReporter) -> Result<()> {
+    let Report { progress, sources, scopes } =
+        read::from_text(&String::from_utf8_lossy(json), "", Code::HookFailed)?;
+    reporter.label(&scopes.0);
+    SourceJson::into_sources(sources).into_iter().for_each(|source| reporter.cite(source));
+    progress.into_iter().for_each(|data| reporter.progress(JsonText::new(data)));
+    Ok(())
 }
 
 fn tool_error(thrown: Thrown) -> Error {

@@ -26,4 +26,4 @@ pub use pieces::Pieces;
 pub use series::Series;
 pub use string::{Unescaper, excerpt, well_formed};
 pub use value::{Items, Json, Kind, Members};
-pub use write::{Encode, Raw, Writer, encode, object};
+pub use write::{Encode, Raw, Writer, encode, object, unless_empty};

@@ -17,6 +17,11 @@ pub trait Encode {
 /// Text that is JSON already.
 pub struct Raw<'a>(pub &'a str);
 
+/// Gives what leaves a field out if `list` is empty.
+pub fn unless_empty<T>(list: &[T]) -> Option<&[T]> {
+    (!list.is_empty()).then_some(list)
+}
+
 pub fn encode(value: impl Encode) -> String {
     let mut out = Writer::default();
     value.encode(&mut out);

@@ -8,6 +8,7 @@ mod plain_text;
 mod read;
 mod shared;
 mod sniff;
+mod source;
 mod stand_in;
 mod tool_call;
 mod tool_output;
@@ -20,6 +21,7 @@ pub use json_text::JsonText;
 pub use plain_text::{plain_text, split_chars};
 pub use read::{ContentJson, MessageJson};
 pub use shared::SharedMessage;
+pub use source::{Source, SourceJson};
 pub use tool_call::{MAX_CALLS, ToolCall};
 pub use tool_output::ToolOutput;
 pub use write::Form;
@@ -34,6 +36,8 @@ pub struct Message {
     pub role: Role,
     /// Only models that are cleared for these labels get the message.
     pub scopes: Scopes,
+    /// What a reply or a result draws on.
+    pub sources: Vec<Source>,
 }
 
 /// The contents of a [`Message`], by who says it.
@@ -86,7 +90,11 @@ pub struct ToolResult {
 impl Message {
     /// A message with no labels.
     pub fn new(role: Role) -> Self {
-        Self { role, scopes: Scopes::default() }
+        Self::labelled(role, Scopes::default())
+    }
+
+    pub(crate) fn labelled(role: Role, scopes: Scopes) -> Self {
+        Self { role, scopes, sources: Vec::new() }
     }
 
     /// A user's text.
@@ -121,6 +129,9 @@ impl Message {
 }
 
 impl Assistant {
+    pub(crate) fn saying(text: String) -> Self {
+        Self { text, ..Self::default() }
+    }
     /// Whether it has neither text nor calls.
     pub(crate) fn is_empty(&self) -> bool {
         self.calls.is_empty() && self.text.trim_ascii().is_empty()

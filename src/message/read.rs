@@ -4,7 +4,8 @@ use serde::de::Error as _;
 use serde::{Deserialize, Deserializer};
 
 use super::{
-    Assistant, Content, MAX_CALLS, Media, MediaSource, Message, Native, Part, Role, ToolCall, ToolResult,
+    Assistant, Content, MAX_CALLS, Media, MediaSource, Message, Native, Part, Role, SourceJson, ToolCall,
+    ToolResult,
 };
 use crate::json::Document;
 use crate::read::{Name, RawJson};
@@ -29,12 +30,14 @@ enum RoleJson {
         reasoning: Option<String>,
         native: Option<RawJson>,
         scopes: ScopeList,
+        sources: Vec<SourceJson>,
     },
     Tool {
         tool_call_id: String,
         content: ContentJson,
         is_error: bool,
         scopes: ScopeList,
+        sources: Vec<SourceJson>,
     },
 }
 
@@ -91,21 +94,23 @@ enum ArgsJson {
 
 impl<'de> Deserialize<'de> for MessageJson {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let (role, ScopeList(scopes)) = match RoleJson::deserialize(deserializer)? {
-            RoleJson::System { content, scopes } => (Role::System(content.into()), scopes),
-            RoleJson::User { content, scopes } => (Role::User(content.into()), scopes),
-            RoleJson::Assistant { content, tool_calls, reasoning, native, scopes } => {
+        let (role, ScopeList(scopes), sources) = match RoleJson::deserialize(deserializer)? {
+            RoleJson::System { content, scopes } => (Role::System(content.into()), scopes, Vec::new()),
+            RoleJson::User { content, scopes } => (Role::User(content.into()), scopes, Vec::new()),
+            RoleJson::Assistant { content, tool_calls, reasoning, native, scopes, sources } => {
                 let assistant = Assistant {
                     text: content.unwrap_or_default(),
                     reasoning: reasoning.unwrap_or_default(),
                     calls: tool_calls.into_iter().map(ToolCall::from).collect(),
                     native: native.and_then(read_native),
                 };
-                (Role::Assistant(assistant), scopes)
+                (Role::Assistant(assistant), scopes, sources)
             }
-            RoleJson::Tool { tool_call_id, content, is_error, scopes } => {
-                (Role::Tool(ToolResult { call_id: tool_call_id, content: content.into(), is_error }), scopes)
-            }
+            RoleJson::Tool { tool_call_id, content, is_error, scopes, sources } => (
+                Role::Tool(ToolResult { call_id: tool_call_id, content: content.into(), is_error }),
+                scopes,
+                sources,
+            ),
         };
         match &role {
             Role::System(content) if content.media().next().is_some() => {
@@ -114,7 +119,7 @@ impl<'de> Deserialize<'de> for MessageJson {
             Role::Assistant(reply) if reply.calls.len() > MAX_CALLS => {
                 Err(D::Error::invalid_length(MAX_CALLS, &"tool calls"))
             }
-            _ => Ok(Self(Message { role, scopes })),
+            _ => Ok(Self(Message { role, scopes, sources: SourceJson::into_sources(sources) })),
         }
     }
 }

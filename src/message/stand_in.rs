@@ -34,9 +34,9 @@ impl SharedMessage {
 }
 
 impl Message {
-    /// A message with the same labels.
+    /// A message with the same labels and sources.
     pub(crate) fn with_role(&self, role: Role) -> SharedMessage {
-        SharedMessage::new(Self { role, scopes: self.scopes.clone() })
+        SharedMessage::new(Self { role, scopes: self.scopes.clone(), sources: self.sources.clone() })
     }
 
     /// What a user or a tool says. Only these can hold files.

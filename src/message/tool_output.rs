@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{Content, ContentJson, JsonText};
+use super::{Content, ContentJson, JsonText, ToolResult};
 use crate::error::{Code, Result};
 use crate::json::{self, Document, Json, Path, Raw};
 use crate::read;
@@ -71,6 +71,18 @@ impl ToolOutput {
             Some(Ok(parts)) => parts.into(),
             _ => Content::Text(self.value.to_plain_text()),
         }
+    }
+
+    /// The reverse of `content`. A string that is itself JSON cannot be told from that value.
+    pub(crate) fn from_result(result: &ToolResult) -> Self {
+        let value = match &result.content {
+            Content::Text(text) if !result.is_error && !text.starts_with('"') && json::is_json(text) => {
+                text.clone()
+            }
+            content => json::encode(content),
+        };
+        let is_parts = matches!(result.content, Content::Parts(_));
+        Self { value: JsonText::new(value), is_parts, is_error: result.is_error }
     }
 
     /// As the record of a decision holds a result that the caller supplied.

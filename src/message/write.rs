@@ -1,14 +1,14 @@
 //! Writes messages as JSON.
 
 use super::{Assistant, Message, Native, Role, ToolCall};
-use crate::json::{Encode, Raw, Writer};
+use crate::json::{Encode, Raw, Writer, unless_empty};
 
 #[derive(Clone, Copy)]
 pub enum Form<'a> {
     /// What callers read.
     Public,
     /// What records hold. JSON that must go back byte for byte is kept in strings, where no parser along
-    /// the way can reorder its keys or round its numbers.
+    /// the way can reorder its keys or round its numbers. The sources are in the record beside it.
     Stored,
     /// What the adapter with this issuer is asked with: its own native data, as it gave it, and no other.
     Adapter(&'a str),
@@ -34,6 +34,9 @@ impl Message {
                     .field("isError", result.is_error.then_some(true)),
             };
             out.field("scopes", &self.scopes);
+            if let Form::Public = form {
+                out.field("sources", unless_empty(&self.sources));
+            }
         });
     }
 }

@@ -129,7 +129,7 @@ impl ModelConfig {
                 (id, transport)
             }
         };
-        Ok(Rc::new(Model::new(id, transport, self.clearance, self.limits, None)))
+        Ok(Rc::new(Model::new(id, self.limits.group, transport, self.clearance, self.limits, None)))
     }
 }
 
@@ -149,8 +149,10 @@ pub enum Transport {
 }
 
 impl Model {
+    /// `identity` tells one description of a model from another.
     pub fn new(
         id: String,
+        identity: u64,
         transport: Transport,
         clearance: Scopes,
         limits: Limits,
@@ -160,7 +162,7 @@ impl Model {
             Transport::Http(model) => (&model.endpoint().issuer, &model.endpoint().model),
             Transport::Custom(model) => (&model.issuer, &id),
         };
-        let key = fingerprint(fingerprint(limits.group, issuer.as_bytes()), name.as_bytes());
+        let key = fingerprint(fingerprint(identity, issuer.as_bytes()), name.as_bytes());
         Self { id, key, transport, clearance, limits, price }
     }
 

@@ -46,7 +46,7 @@ impl HttpModel {
         Self { endpoint, getters, fetch }
     }
 
-    pub(super) fn endpoint(&self) -> &Endpoint {
+    pub fn endpoint(&self) -> &Endpoint {
         &self.endpoint
     }
 

@@ -20,6 +20,8 @@ pub use config::{Model, ModelConfig, Transport};
 pub use custom::{ChatModel, CustomModel, ReplySink};
 pub use http::{Fetch, Getters, HttpModel};
 pub use limit::Limits;
+#[cfg(feature = "internals")]
+pub use limit::{count_tickets, forget_queues};
 pub use price::{PRICE_DIGITS, Price};
 pub use registry::{Chain, ModelRef, Registry};
 pub use route::Retry;

@@ -3,6 +3,8 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
+use async_trait::async_trait;
+
 use super::config::{Model, Transport};
 use super::reshape::Reshaper;
 use super::route::{Retry, Route, no_model};
@@ -12,7 +14,7 @@ use crate::event::Event;
 use crate::host::Host;
 use crate::scope::Scopes;
 use crate::usage::{Spend, Usage};
-use crate::wire::{ChatRequest, Draft, FittedRequest, Listener, Reply};
+use crate::wire::{ChatRequest, Draft, FittedRequest, Listener, Reply, with_new_text};
 
 pub struct ModelReply<'a> {
     pub reply: Reply,
@@ -20,16 +22,41 @@ pub struct ModelReply<'a> {
     pub spend: Spend,
 }
 
+impl ModelReply<'_> {
+    /// Nothing of the old text stays in the native data.
+    pub fn replace_text(&mut self, text: String) {
+        let Reply { message, textless_native, .. } = &mut self.reply;
+        if message.text == text {
+            return;
+        }
+        message.native = message.native.take().and_then(|mut native| {
+            native.data = match self.model.transport {
+                Transport::Http(_) => with_new_text(&native.data, &text),
+                Transport::Custom(_) => textless_native.take()?,
+            };
+            Some(native)
+        });
+        message.text = text;
+    }
+}
+
 /// Follows the attempts at one request.
+#[async_trait(?Send)]
 pub trait Observer {
+    /// Is awaited before each attempt. An error ends the request.
+    async fn prepare(&self) -> Result<()>;
+
     /// Whether no further attempt may start.
-    fn is_over_budget(&self) -> bool;
+    fn must_stop(&self) -> bool;
 
     /// An attempt is about to start. Gives the listener to what it streams.
     fn begin(&self, model: &Model, request: &ChatRequest) -> Box<dyn Listener>;
 
-    /// An attempt has ended, with the usage that the provider reported for it.
-    fn end(&self, outcome: &Result<Reply>, reported: Option<Spend>);
+    /// An attempt is over, or was dropped, and the provider had reported this for it.
+    fn charge(&self, spend: Spend);
+
+    /// An attempt has failed.
+    fn fail(&self, error: &Error);
 
     /// An attempt failed, and another follows. All that it streamed is void.
     fn retry(&self, event: Event);
@@ -77,7 +104,7 @@ impl<'a> Router<'a> {
         whole.or(models.first()).copied().ok_or_else(no_model)
     }
 
-    /// `None` if the budget is spent before an attempt starts, by failed attempts or by others that share it.
+    /// `None` if the observer stops it, as when failed attempts or other requests have spent the budget.
     pub async fn chat(
         self,
         chain: &'a [Rc<Model>],
@@ -95,18 +122,17 @@ impl<'a> Router<'a> {
             if fitted.drops_content() && route.postpone() {
                 continue;
             }
+            observer.prepare().await?;
             let draft = Rc::new(RefCell::new(Draft::new(observer.begin(model, &fitted.request))));
+            let charge = Charge { model, draft: &draft, observer };
             let attempt = async {
                 // Asked at the last moment, since an attempt may have waited long for its slot.
-                if observer.is_over_budget() {
-                    None
-                } else {
-                    Some(self.attempt(model, &fitted, &draft).await)
-                }
+                if observer.must_stop() { None } else { Some(self.attempt(model, &fitted, &draft).await) }
             };
             let Some(outcome) = model.limits().admit(host, attempt).await else { return Ok(None) };
-            let reported = draft.borrow().usage.map(|usage| model.priced(usage, false));
-            observer.end(&outcome, reported);
+            let reported = charge.reported();
+            drop(charge);
+            outcome.as_ref().err().into_iter().for_each(|error| observer.fail(error));
             let error = match outcome {
                 Ok(reply) => {
                     reshaper.remember(host);
@@ -114,7 +140,7 @@ impl<'a> Router<'a> {
                         reported.unwrap_or_else(|| model.priced(estimate(&fitted.request, &reply), true));
                     return Ok(Some(ModelReply { reply, model, spend }));
                 }
-                Err(_) if observer.is_over_budget() => return Ok(None),
+                Err(_) if observer.must_stop() => return Ok(None),
                 Err(error) => error,
             };
             let (delay, announce) = (route.delay(&error), &|event| observer.retry(event));
@@ -143,6 +169,25 @@ impl<'a> Router<'a> {
     /// Every request leaves through a route, and a route holds only models that are cleared for it.
     pub(super) fn route(self, chain: &'a [Rc<Model>], scopes: &Scopes) -> Result<Route<'a>> {
         Ok(Route::new(&**self.host, self.retry, &Self::cleared(chain, scopes)?))
+    }
+}
+
+/// Passes an attempt's usage on when it is dropped, since an attempt that an abort cuts is paid for too.
+struct Charge<'a> {
+    model: &'a Model,
+    draft: &'a RefCell<Draft>,
+    observer: &'a dyn Observer,
+}
+
+impl Charge<'_> {
+    fn reported(&self) -> Option<Spend> {
+        self.draft.borrow().usage.map(|usage| self.model.priced(usage, false))
+    }
+}
+
+impl Drop for Charge<'_> {
+    fn drop(&mut self) {
+        self.reported().into_iter().for_each(|spend| self.observer.charge(spend));
     }
 }
 

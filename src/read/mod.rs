@@ -18,8 +18,10 @@
 
 mod deserializer;
 mod fault;
+mod usage;
 mod values;
 
+pub use usage::{CostJson, UsageJson};
 pub use values::{Amount, Count, Duration, Members, Name, Number, RawJson, RawString, checked};
 
 use serde::de::DeserializeOwned;

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::lane_run::LaneRun;
 use crate::error::{Code, Error, Result};
-use crate::event::{Event, RunResult, Status};
+use crate::event::{Event, Outcome, RunResult, Status};
 use crate::history::{Child, EntryKind, MAX_NESTING, Phase, UnfinishedChildren, fresh_call_id};
 use crate::message::ToolOutput;
 
@@ -46,7 +46,7 @@ pub fn end_child(child: &LaneRun, outcome: &Result<RunResult>) {
         Ok(result) => child.emit(Event::Done(Box::new(result.clone()))),
         Err(error) => {
             // A hook can fail it after it has paused, or before it is resumed.
-            close_run(child);
+            close_run(child, Outcome::Failed(error.code()));
             child.emit(Event::Error(error.clone()));
         }
     }
@@ -56,7 +56,7 @@ pub fn end_child(child: &LaneRun, outcome: &Result<RunResult>) {
 pub fn abort_child(child: &LaneRun) {
     let (steps, usage) = (child.progress().steps, child.usage());
     let was_running = child.state().note_child_ended(child.lane());
-    if close_run(child) || was_running {
+    if close_run(child, Outcome::Ended(Status::Aborted)) || was_running {
         end_child(child, &Ok(RunResult { status: Status::Aborted, steps, usage, ..RunResult::default() }));
     }
 }
@@ -76,11 +76,11 @@ pub fn close_open_work(run: &LaneRun) -> bool {
 }
 
 /// Returns whether the run had not ended yet.
-fn close_run(run: &LaneRun) -> bool {
+fn close_run(run: &LaneRun, outcome: Outcome) -> bool {
     let is_open = run.progress().phase != Phase::Ended;
     if is_open {
         close_open_work(run);
-        run.record(EntryKind::RunEnd);
+        run.record_end(outcome);
     }
     is_open
 }

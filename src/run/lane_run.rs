@@ -1,21 +1,25 @@
 //! The part of a run that one agent or workflow does. It reads and writes one lane of the history.
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 
 use futures::future::LocalBoxFuture;
 
+use super::metering::{HookFailure, UsageHook};
 use super::start::Decisions;
 use super::state::{RunState, Tracing, run_timed_out};
 use super::stateless::StoreNeed;
 use crate::error::Result;
-use crate::event::{Event, Pending, Trace, Warning};
-use crate::history::{Branch, Child, EntryId, EntryKind, History, Lane, OpenCall, Phase, Progress, RunStart};
+use crate::event::{Event, Outcome, Pending, Trace, Warning};
+use crate::history::{
+    Branch, Child, EntryId, EntryKind, History, Lane, OpenCall, Phase, Progress, ReplyInfo, RunStart,
+    fresh_call_id,
+};
 use crate::host::{Host, Millis};
 use crate::json::fingerprint;
-use crate::message::Message;
+use crate::message::{Message, SharedMessage};
 use crate::scope::Scopes;
-use crate::usage::{Spending, Usage};
+use crate::usage::{Spending, Usage, UsageReport};
 use crate::wait::within;
 
 #[derive(Clone)]
@@ -31,6 +35,8 @@ struct Inner {
     spending: Cell<Spending>,
     /// The fingerprints of the warnings that were given.
     warned: RefCell<Vec<u64>>,
+    usage_hooks: OnceCell<Vec<UsageHook>>,
+    usage_failure: HookFailure,
 }
 
 impl LaneRun {
@@ -52,6 +58,8 @@ impl LaneRun {
             progress: RefCell::new(progress),
             spending,
             warned: RefCell::default(),
+            usage_hooks: OnceCell::new(),
+            usage_failure: HookFailure::default(),
         }))
     }
 
@@ -110,6 +118,45 @@ impl LaneRun {
         self.ancestry().any(|run| run.progress().start.budget.cost.is_some())
     }
 
+    pub(super) fn set_usage_hooks(&self, hooks: Vec<UsageHook>) {
+        self.0.usage_hooks.get_or_init(|| hooks);
+    }
+
+    /// Queues a call of each `on_usage` hook here or above. `scopes` are those of the request.
+    pub fn report_usage(&self, model: &str, usage: Usage, scopes: &Scopes) {
+        let mut report = None;
+        let mut called = Vec::new();
+        // From the top down, so that a shared hook's failure is that of the highest run which has it.
+        for run in self.ancestry().collect::<Vec<_>>().into_iter().rev() {
+            for hook in run.0.usage_hooks.get().map_or(&[][..], Vec::as_slice) {
+                if !called.contains(&hook.identity) {
+                    called.push(hook.identity);
+                    let report = report.get_or_insert_with(|| self.new_report(model, usage));
+                    self.state().meter().push(hook, (report.clone(), scopes.clone()), &run.0.usage_failure);
+                }
+            }
+        }
+    }
+
+    fn new_report(&self, model: &str, usage: Usage) -> UsageReport {
+        let id = fresh_call_id(self.host().random()) + &fresh_call_id(self.host().random());
+        UsageReport { id, model: model.to_owned(), usage }
+    }
+
+    /// Waits for the queued calls of `on_usage`. Fails if a hook here or above has.
+    pub async fn finish_metering(&self) -> Result<()> {
+        if self.state().meter().is_busy() {
+            // A crash during a slow hook should not lose the reply that it is about.
+            self.flush().await?;
+            self.state().meter().wait_until_idle().await;
+        }
+        self.check_metering()
+    }
+
+    pub fn check_metering(&self) -> Result<()> {
+        self.ancestry().find_map(|run| run.0.usage_failure.get()).cloned().map_or(Ok(()), Err)
+    }
+
     pub fn open_calls(&self) -> Vec<OpenCall> {
         self.state().history().open_calls(&self.branch())
     }
@@ -144,6 +191,17 @@ impl LaneRun {
         self.write(&mut |history| history.push_as(id, self.lane(), kind.clone(), self.host()));
     }
 
+    pub fn record_reply(&self, reply: Message, info: ReplyInfo) {
+        let message = SharedMessage::new(reply);
+        self.record(EntryKind::Message(message.clone(), Some(Rc::new(info))));
+        self.emit(Event::Message(message.clone()));
+        message.calls().iter().for_each(|call| self.emit(Event::ToolCall(call.clone())));
+    }
+
+    pub fn record_end(&self, outcome: Outcome) {
+        self.record(EntryKind::RunEnd(Some(self.progress().ending_with(outcome))));
+    }
+
     /// Gives each open call the result that is true of it.
     pub(super) fn close_calls(&self) {
         self.write(&mut |history| history.close_calls(self.lane(), self.host()));
@@ -171,6 +229,10 @@ impl LaneRun {
     /// Records a run's input and its start, with nothing awaited between, so that they are stored as one.
     pub fn record_start(&self, input: Vec<Message>, start: RunStart) -> Result<()> {
         let input_start = self.state().history().next_position();
+        if start.block.is_some() && self.is_top() {
+            // It is new input all the same.
+            self.write(&mut |history| history.end_run(self.host()));
+        }
         self.append(input, &start.scopes, true)?;
         // Calls that came as input were not this run's model's, so they are not run.
         self.close_calls();
@@ -181,7 +243,7 @@ impl LaneRun {
     /// A run that was paused or cut by a crash goes on as it had started. After one that ended, another starts on the
     /// same input, as `fresh` says. A child starts afresh only if the top did.
     pub fn record_resume(&self, fresh: RunStart, decisions: Decisions) {
-        let Progress { phase, start, end_position, .. } = self.progress();
+        let Progress { phase, start, end_position, steps, .. } = self.progress();
         let top_start = self.ancestry().last().map(|top| top.progress().start_position);
         if phase == Phase::Ended && (self.is_top() || end_position < top_start) {
             let mut scopes = start.scopes.clone();
@@ -190,6 +252,7 @@ impl LaneRun {
             self.record(EntryKind::RunStart(Rc::new(RunStart {
                 scopes,
                 input_start: start.input_start,
+                sources: if steps == 0 && start.block.is_none() { start.sources.clone() } else { Vec::new() },
                 ..fresh
             })));
         } else {
@@ -221,15 +284,13 @@ impl LaneRun {
 
     pub fn emit(&self, event: Event) {
         match &self.0.parent {
-            Some((parent, child)) => {
-                parent.emit(Event::Child {
-                    id: child.id.clone(),
-                    name: child.name.clone(),
-                    event: Box::new(event),
-                });
-            }
+            Some((parent, child)) => parent.emit(child.wrap(event)),
             None => self.state().emit(event),
         }
+    }
+
+    pub fn emit_all(&self, events: Vec<Event>) {
+        events.into_iter().for_each(|event| self.emit(event));
     }
 
     /// Emits the warning, unless an earlier step has.

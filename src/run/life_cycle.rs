@@ -12,10 +12,11 @@ use super::program::{Begun, Program, Runner, StoreNeedSearch};
 use super::start::Start;
 use super::state::RunState;
 use crate::error::{Code, Error, Result};
-use crate::event::{RunKind, RunResult, Status, Trace};
+use crate::event::{Outcome, RunKind, RunResult, Status, Trace};
 use crate::history::{Entry, EntryKind, Phase};
 use crate::message::{JsonText, Message, SharedMessage};
 use crate::scope::Scopes;
+use crate::usage::Usage;
 use crate::wait::FOREVER;
 
 /// How often a run is resumed after crashes with no progress between them.
@@ -40,7 +41,7 @@ pub fn run_top(
         }
         run_lane(program, top, start, Scopes::default()).await
     };
-    async move { state.with_store_writer(whole).await }.boxed_local()
+    async move { state.with_side_work(whole).await }.boxed_local()
 }
 
 /// Runs `program` in a lane from `open_child`, on `input` unless it had begun before a pause or a crash.
@@ -64,7 +65,7 @@ pub async fn save(state: &RunState) -> Result<()> {
         }
         stored.and(state.release().await)
     };
-    state.with_store_writer(store).await
+    state.with_side_work(store).await
 }
 
 async fn prepare(program: &dyn Program, top: &LaneRun, start: &Start) -> Result<()> {
@@ -84,6 +85,8 @@ fn run_lane(
 ) -> LocalBoxFuture<'static, Result<RunResult>> {
     let whole = async move {
         run.trace(|_| Trace::Start(program.kind()));
+        run.set_usage_hooks(program.usage_hooks(run.host()));
+        let is_continued = matches!(start, Start::Resume(_)) && run.progress().phase != Phase::Ended;
         let (timeout, runner) = (program.timeout(), program.runner(run.clone()));
         let has_begun = Cell::new(false);
         let work = async {
@@ -99,29 +102,38 @@ fn run_lane(
         let outcome = run.unless_aborted(timeout, work.boxed_local()).await;
         let status = outcome.map(|status| status.unwrap_or(Status::Aborted));
 
-        let ended =
-            if has_begun.get() { record_end(&run, &*runner, status.as_ref().ok().copied()) } else { Ok(()) };
+        let outcome = Outcome::of(status.as_ref().copied());
+        let ended = if has_begun.get() { record_end(&run, &*runner, outcome) } else { Ok(()) };
         let result = status.map(|status| read_result(&run, &*runner, status, has_begun.get()));
-        if run.is_top() {
-            run.state().end_steering();
-            run.state().release().await?;
-        }
-        let mut result = ended.and(result)?;
-        runner.after_end(&mut result).await?;
-        Ok(result)
+        let usage = if has_begun.get() || is_continued { run.usage() } else { Usage::default() };
+        finish(&run, &*runner, ended.and(result)).await.map_err(|error| error.with_usage(usage))
     };
     whole.boxed_local()
 }
 
+/// Frees the history, and then waits for the hooks that an abort must not cut.
+async fn finish(run: &LaneRun, runner: &dyn Runner, result: Result<RunResult>) -> Result<RunResult> {
+    if run.is_top() {
+        run.state().end_steering();
+        let released = run.state().release().await;
+        run.state().meter().wait_until_idle().await;
+        released?;
+    }
+    let mut result = result?;
+    run.check_metering()?;
+    runner.after_end(&mut result).await?;
+    Ok(result)
+}
+
 /// Closes what was cut short, and keeps what `steer` accepted too late for a step.
-fn record_end(run: &LaneRun, runner: &dyn Runner, status: Option<Status>) -> Result<()> {
-    if status != Some(Status::Paused) {
-        runner.before_end(status, close_open_work(run))?;
+fn record_end(run: &LaneRun, runner: &dyn Runner, outcome: Outcome) -> Result<()> {
+    if outcome != Outcome::Ended(Status::Paused) {
+        runner.before_end(close_open_work(run))?;
         run.add_steering()?;
-        run.record(EntryKind::RunEnd);
+        run.record_end(outcome);
         return Ok(());
     }
-    runner.before_end(status, false)?;
+    runner.before_end(false)?;
     if run.is_top() {
         for message in run.state().take_steering() {
             run.record(EntryKind::Steering(SharedMessage::new(Message {
@@ -151,7 +163,7 @@ fn check_crashes(run: &LaneRun) -> Result<()> {
     }
     let is_progress = |entry: &Entry| match &entry.kind {
         EntryKind::Decision(_) | EntryKind::StepOutput(_) => true,
-        EntryKind::RunPause | EntryKind::RunEnd => entry.lane.is_main(),
+        EntryKind::RunPause | EntryKind::RunEnd(_) => entry.lane.is_main(),
         kind => kind.message().is_some(),
     };
     let history = run.state().history();

@@ -5,12 +5,13 @@ use std::rc::Rc;
 use async_trait::async_trait;
 
 use super::lane_run::LaneRun;
+use super::metering::UsageHook;
 use super::start::Start;
 use super::stateless::StoreNeed;
 use crate::error::{Error, Result, invalid_config};
 use crate::event::{RunKind, RunResult, Status};
 use crate::history::{History, Lane};
-use crate::host::Millis;
+use crate::host::{Host, Millis};
 use crate::json::Positions;
 use crate::scope::Scopes;
 
@@ -36,6 +37,9 @@ pub trait Program {
     /// Tells `search` of all in it that cannot work on a history which the client keeps.
     fn find_store_needs(&self, is_child: bool, search: &mut StoreNeedSearch);
 
+    /// They hear of each request in a run of it, those of its children included.
+    fn usage_hooks(&self, host: &Rc<dyn Host>) -> Vec<UsageHook>;
+
     fn runner(self: Rc<Self>, run: LaneRun) -> Box<dyn Runner>;
 }
 
@@ -48,8 +52,8 @@ pub trait Runner {
     /// Works until it stops. An abort or a time-out drops this future.
     async fn work(&self) -> Result<Status>;
 
-    /// Its last chance to record anything. `status` is `None` after a failure.
-    fn before_end(&self, status: Option<Status>, had_open_calls: bool) -> Result<()>;
+    /// Its last chance to record anything.
+    fn before_end(&self, had_open_calls: bool) -> Result<()>;
 
     /// Adds what is its own to the result, while it still holds the history.
     fn fill_in(&self, result: &mut RunResult);

@@ -5,6 +5,7 @@ use std::collections::VecDeque;
 use std::rc::Rc;
 use std::task::{Poll, Waker};
 
+use super::metering::Meter;
 use super::stateless;
 use super::store_writer::{StoreLink, StoreWriter};
 use crate::error::{Code, Error, Result};
@@ -38,6 +39,7 @@ pub struct RunState {
     history: SharedHistory,
     claim: RefCell<Option<Claim>>,
     writer: Option<StoreWriter>,
+    meter: Meter,
     tracing: Tracing,
     stateless_scopes: Option<Scopes>,
     events: RefCell<VecDeque<Event>>,
@@ -59,6 +61,7 @@ impl RunState {
         Ok(Rc::new(Self {
             claim: RefCell::new(Some(Claim::new(history)?)),
             writer: options.store.map(|link| StoreWriter::new(link, host.clone(), history.clone())),
+            meter: Meter::default(),
             host,
             history: history.clone(),
             tracing: options.tracing,
@@ -108,15 +111,25 @@ impl RunState {
         self.failure.get_or_init(|| error);
     }
 
-    /// Does the store's writes for as long as `work` lasts.
-    pub(super) async fn with_store_writer<T>(&self, work: impl Future<Output = T>) -> T {
+    /// In a run whose history its client keeps, fails the whole run if `scopes` go beyond its own.
+    pub fn check_labels(&self, scopes: &Scopes) -> Result<()> {
+        let Some(own) = &self.stateless_scopes else { return Ok(()) };
+        stateless::check_labels(scopes, own).inspect_err(|error| self.fail(error.clone()))
+    }
+
+    pub(super) fn meter(&self) -> &Meter {
+        &self.meter
+    }
+
+    /// Does the store's writes and calls the `on_usage` hooks, for as long as `work` lasts.
+    pub(super) async fn with_side_work<T>(&self, work: impl Future<Output = T>) -> T {
         let write = async {
             match &self.writer {
                 Some(writer) => writer.keep_writing().await,
                 None => std::future::pending().await,
             }
         };
-        let Ok(output) = race(work, write).await;
+        let Ok(output) = race(work, race(write, self.meter.keep_calling())).await;
         output
     }
 
@@ -170,6 +183,10 @@ impl RunState {
         self.is_aborted.set();
     }
 
+    pub fn is_aborted(&self) -> bool {
+        self.is_aborted.is_set()
+    }
+
     /// `None` on an abort. An abort or the time-out drops `work`, which cancels all that it had started.
     pub async fn unless_aborted<T>(
         &self,
@@ -195,7 +212,7 @@ impl RunState {
         self.steering.borrow_mut().as_mut().map(std::mem::take).unwrap_or_default()
     }
 
-    pub(super) fn end_steering(&self) {
+    pub fn end_steering(&self) {
         self.steering.take();
     }
 

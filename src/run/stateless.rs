@@ -31,7 +31,11 @@ pub fn check_entry(entry: &Entry, own: &Scopes) -> Result<()> {
         EntryKind::RunStart(start) => Some(&start.scopes),
         _ => entry.shown().map(|message| &message.scopes),
     };
-    match labels.and_then(|labels| labels.beyond(own)) {
+    labels.map_or(Ok(()), |labels| check_labels(labels, own))
+}
+
+pub fn check_labels(labels: &Scopes, own: &Scopes) -> Result<()> {
+    match labels.beyond(own) {
         Some(label) => Err(needs_store(&format!("data has the label \"{label}\""))),
         None => Ok(()),
     }

@@ -2,12 +2,13 @@
 
 use std::rc::Rc;
 
-use super::definition::{Approval, Tool, ToolDefinition};
+use super::definition::{Approval, IfNotCleared, Tool, ToolDefinition};
 use crate::error::{Result, invalid_config};
 use crate::host::{Host, Millis};
 use crate::json;
 use crate::message::{Args, JsonText, ToolOutput};
 use crate::run::{ProgramSource, StoreNeedSearch};
+use crate::scope::Scopes;
 use crate::wire::{ToolDescription, is_legal_name};
 
 /// It is made once, and shared by all runs of all agents that have the tool.
@@ -93,6 +94,21 @@ impl AgentTool {
                 self.name()
             )),
         }
+    }
+
+    /// The labels that a person must clear the tool for, or the error result for a call that may not run at all.
+    /// `args_scopes` are the labels on all that the arguments were made from.
+    pub fn check_clearance(&self, args_scopes: &Scopes) -> std::result::Result<Scopes, ToolOutput> {
+        let Some(clearance) = &self.definition.clearance else { return Ok(Scopes::default()) };
+        let lacking = args_scopes.without(&clearance.scopes);
+        if lacking.is_empty() || clearance.otherwise == IfNotCleared::Ask {
+            return Ok(lacking);
+        }
+        Err(ToolOutput::error(&format!(
+            "This call was denied. The conversation holds data labelled \"{}\", which {} is not cleared for.",
+            lacking.labels().join("\", \""),
+            self.name()
+        )))
     }
 
     pub async fn needs_approval(&self, args: &JsonText) -> Result<bool> {

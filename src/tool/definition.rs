@@ -6,6 +6,7 @@ use std::time::Duration;
 use async_trait::async_trait;
 use futures::FutureExt;
 
+use super::context::ToolContext;
 use super::schema::Schema;
 use crate::error::Result;
 use crate::host::{AsyncFn, Millis};
@@ -50,15 +51,6 @@ pub trait Tool {
     async fn call(&self, args: JsonText, context: &ToolContext) -> Result<ToolOutput>;
 }
 
-/// The information that a [`Tool`] receives about one call.
-#[non_exhaustive]
-pub struct ToolContext<'a> {
-    /// It stays the same when an idempotent call is repeated after a crash.
-    pub call_id: &'a str,
-    /// The labels on what the model has seen, with the tool's own.
-    pub scopes: &'a Scopes,
-}
-
 /// Describes a [`Tool`].
 #[derive(Clone)]
 pub struct ToolDefinition {
@@ -73,6 +65,24 @@ pub struct ToolDefinition {
     pub(crate) is_strict: bool,
     pub(crate) timeout: Option<Millis>,
     pub(crate) scopes: Scopes,
+    /// Without it, the tool may be called with any data.
+    pub(crate) clearance: Option<Clearance>,
+}
+
+#[derive(Clone)]
+pub struct Clearance {
+    pub scopes: Scopes,
+    pub otherwise: IfNotCleared,
+}
+
+/// What becomes of a call that was made from data which its tool is not cleared for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum IfNotCleared {
+    /// It gets an error result that names the labels.
+    Deny,
+    /// It waits for an approval, whose [`Pending::scopes`](crate::Pending) names the labels.
+    Ask,
 }
 
 #[derive(Clone)]
@@ -97,6 +107,7 @@ impl ToolDefinition {
             is_strict: false,
             timeout: None,
             scopes: Scopes::default(),
+            clearance: None,
         }
     }
 
@@ -138,5 +149,12 @@ impl ToolDefinition {
     pub fn scope(mut self, label: &str) -> Self {
         self.scopes.insert(label.trim());
         self
+    }
+
+    /// Lets a call run only if `labels` holds every label on the request that led to it. An empty list clears the tool
+    /// for unlabelled data alone.
+    pub fn allow_scopes(self, labels: &[&str], otherwise: IfNotCleared) -> Self {
+        let scopes = labels.iter().map(|label| label.trim()).collect();
+        Self { clearance: Some(Clearance { scopes, otherwise }), ..self }
     }
 }

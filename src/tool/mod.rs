@@ -1,6 +1,7 @@
 //! Tools: how they are defined, and how one call's arguments and result are checked.
 
 mod agent_tool;
+mod context;
 mod definition;
 mod failure;
 mod parameters;
@@ -8,7 +9,8 @@ mod schema;
 mod set;
 
 pub use agent_tool::{Action, AgentTool};
-pub use definition::{Approval, Tool, ToolContext, ToolDefinition};
+pub use context::{CallReporter, ToolContext};
+pub use definition::{Approval, Clearance, IfNotCleared, Tool, ToolDefinition};
 pub use failure::{error_for_client, failed_with};
 pub use parameters::{check_output, check_parameters};
 pub use schema::{Issue, Schema, Validator};

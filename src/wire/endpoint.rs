@@ -3,10 +3,11 @@
 use std::rc::Rc;
 
 use super::address::Address;
+use super::secrets::Naming;
 use super::{Compat, Profile, Protocol, Secrets, Target};
 use crate::error::{Code, Result, invalid_config};
 use crate::host::HttpRequest;
-use crate::json::{Document, Kind, Path, Pieces};
+use crate::json::{Document, Kind, Path, Pieces, fingerprint};
 use crate::read;
 
 /// An endpoint as the caller describes it.
@@ -127,6 +128,13 @@ impl Endpoint {
         credentials.headers.iter().for_each(|(name, value)| set(name, value.clone()));
         let method = if body.is_empty() { "GET" } else { "POST" };
         HttpRequest { method, url: self.address.url(path), headers, body }
+    }
+
+    /// The same for two endpoints if they reach one model under one account, as far as their options tell.
+    pub fn account_fingerprint(&self) -> u64 {
+        let HttpRequest { url, headers, .. } = self.request("", &self.credentials, Pieces::default());
+        let keys = headers.iter().filter(|(name, _)| Naming::of(name).is_key()).map(|(_, value)| value);
+        keys.chain([&url, &self.model]).fold(0, |hash, text| fingerprint(hash, text.as_bytes()))
     }
 
     /// All that a request with these credentials carries and nobody else should see.

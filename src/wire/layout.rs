@@ -112,6 +112,40 @@ pub fn pick(source: Json, keys: &[&str]) -> String {
     })
 }
 
+/// The native data for a reply whose text was replaced by `text`. The new text is one piece, where the old text ended
+/// or else before the calls. Citations go, since they belong to the old words and may quote them.
+pub fn with_new_text(native: &str, text: &str) -> String {
+    let document = Document::trusted(native);
+    let slots: Vec<_> = document.root().get("layout").items().collect();
+    if slots.is_empty() {
+        return native.to_owned();
+    }
+    let before_calls = slots.iter().position(|slot| slot.get("call").is_set()).unwrap_or(slots.len());
+    let last_text = slots.iter().rposition(|slot| slot.get("text").is_set());
+    let with = last_text.and_then(|index| slots.get(index)).map(|slot| slot.get("with")).unwrap_or_default();
+    let new = Slot::Text { length: text.len(), with: pick(with, &["phase", "thoughtSignature"]) };
+    let (before, after) =
+        slots.split_at_checked(before_calls.min(last_text.unwrap_or(usize::MAX))).unwrap_or_default();
+    let write_others = |slots: &[Json], out: &mut Writer| {
+        slots.iter().filter(|slot| !slot.get("text").is_set()).for_each(|slot| out.value(slot));
+    };
+    json::object(|out| {
+        for (key, value) in document.root().members() {
+            if !key.is("layout") {
+                out.field(&key.text(), value);
+                continue;
+            }
+            out.key("layout").array(|out| {
+                write_others(before, out);
+                if !text.is_empty() {
+                    out.object(|out| new.write(out));
+                }
+                write_others(after, out);
+            });
+        }
+    })
+}
+
 /// Visits a message's pieces in order. All of its text and calls are visited, whatever the layout says: it
 /// may be another issuer's, or the caller may have edited the message.
 pub fn replay(assistant: &Assistant, issuer: &str, visit: &mut dyn FnMut(Piece)) {

@@ -30,6 +30,7 @@ pub use endpoint::{Cache, Credentials, Endpoint, EndpointConfig, clean_headers, 
 pub use failure::{RetryHints, classify, http_failure};
 pub use finish::read_finish_reason;
 pub use fit::{FittedRequest, family, file_note};
+pub use layout::with_new_text;
 pub use payloads::Payloads;
 pub use reader::Reader;
 pub use refusal::{Refusal, Remedy};

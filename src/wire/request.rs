@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::ToolDescription;
-use crate::json::{Raw, Writer};
+use crate::json::{Encode, Raw, Writer};
 use crate::message::{Form, Role, SharedMessage};
 use crate::scope::Scopes;
 
@@ -23,6 +23,8 @@ pub struct ChatRequest {
     pub(crate) run_scopes: Scopes,
     /// Whether the provider paused the last message, and goes on when it gets that back.
     pub(crate) continues_reply: bool,
+    /// How many messages at the end follow the history, and so will not be in the next step's request.
+    pub(crate) transient_count: usize,
 }
 
 impl ChatRequest {
@@ -61,11 +63,7 @@ impl ChatRequest {
         out.key("tools").array(|out| {
             self.tools.iter().for_each(|tool| out.object(|out| tool.write_fields("parameters", out)));
         });
-        match &self.tool_choice {
-            Some(ToolChoice::Named(name)) => out.key("toolChoice").object(|out| out.key("name").value(name)),
-            Some(choice) => out.key("toolChoice").value(choice.mode()),
-            None => {}
-        }
+        out.field("toolChoice", &self.tool_choice);
         self.generation.write_sampling(["temperature", "topP", "stopSequences", "seed"], out);
         out.field("maxTokens", self.generation.max_tokens)
             .field("outputSchema", self.output_schema.as_deref().map(Raw))
@@ -83,6 +81,11 @@ impl ChatRequest {
         let mut scopes = self.run_scopes.clone();
         self.messages.iter().for_each(|message| scopes.add(&message.scopes));
         scopes
+    }
+
+    /// How many messages the next step's request will start with too. A prompt cache should end there.
+    pub(crate) fn lasting_count(&self) -> usize {
+        self.messages.len().saturating_sub(self.transient_count)
     }
 
     /// The system messages among the first `count`, for protocols that take them apart from the others.
@@ -183,6 +186,16 @@ pub enum ToolChoice {
     Required,
     /// It must call the tool with this name.
     Named(String),
+}
+
+/// As JavaScript has it.
+impl Encode for ToolChoice {
+    fn encode(&self, out: &mut Writer) {
+        match self {
+            Self::Named(name) => out.object(|out| out.key("name").value(name)),
+            choice => out.value(choice.mode()),
+        }
+    }
 }
 
 impl ToolChoice {

@@ -18,6 +18,6 @@ impl Data {
 
     /// A lane holds its output as a reply.
     pub fn to_reply(&self) -> Message {
-        Message::new(Role::Assistant(Assistant { text: self.value.to_plain_text(), ..Assistant::default() }))
+        Message::new(Role::Assistant(Assistant::saying(self.value.to_plain_text())))
     }
 }

@@ -8,13 +8,14 @@ use async_trait::async_trait;
 use super::data::Data;
 use super::step::{Step, StepPath, Task};
 use super::steps_run::{NoOutput, StepsRun};
-use crate::agent::AgentConfig;
+use crate::agent::{AgentConfig, HookChain};
 use crate::error::{Code, Error, Result};
 use crate::event::{RunKind, RunResult, Status};
 use crate::history::{History, Lane, RunStart};
-use crate::host::Millis;
+use crate::host::{Host, Millis};
 use crate::message::JsonText;
-use crate::run::{Begun, LaneRun, Program, Runner, Start, StoreNeedSearch, cannot_resume_without};
+use crate::model::DEFAULT_TIMEOUT;
+use crate::run::{Begun, LaneRun, Program, Runner, Start, StoreNeedSearch, UsageHook, cannot_resume_without};
 use crate::scope::Scopes;
 use crate::usage::Budget;
 
@@ -26,6 +27,8 @@ pub struct Workflow {
     pub scopes: Scopes,
     pub budget: Budget,
     pub timeout: Millis,
+    /// Only `on_usage` is called.
+    pub hooks: HookChain,
 }
 
 impl Workflow {
@@ -67,6 +70,10 @@ impl Program for Workflow {
 
     fn find_store_needs(&self, _: bool, search: &mut StoreNeedSearch) {
         self.agents().for_each(|agent| agent.find_store_needs(true, search));
+    }
+
+    fn usage_hooks(&self, host: &Rc<dyn Host>) -> Vec<UsageHook> {
+        self.hooks.usage_hooks(host, DEFAULT_TIMEOUT)
     }
 
     fn runner(self: Rc<Self>, run: LaneRun) -> Box<dyn Runner> {
@@ -138,7 +145,7 @@ impl Runner for WorkflowRunner {
         }
     }
 
-    fn before_end(&self, _: Option<Status>, _: bool) -> Result<()> {
+    fn before_end(&self, _: bool) -> Result<()> {
         let Some(output) = &*self.output.borrow() else { return Ok(()) };
         self.steps().record_output(OUTPUT_KEY, output);
         self.run.add(vec![output.to_reply()], &output.scopes)

@@ -9,7 +9,7 @@ use futures::future::LocalBoxFuture;
 use super::data::Data;
 use super::step::{NamedSteps, Step, StepFunction, StepPath, Task};
 use crate::error::{Code, Error};
-use crate::event::{RunKind, RunResult, Status, Trace};
+use crate::event::{Outcome, RunKind, RunResult, Status, Trace};
 use crate::history::{EntryKind, StepOutput, UnfinishedChildren};
 use crate::host::AsyncFn;
 use crate::json::{self, NameIndex, excerpt};
@@ -215,6 +215,12 @@ impl StepsRun {
         let result = outcome.map_err(fail)?;
         let value = match result.output {
             _ if result.status != Status::Completed => return Err(NoOutput::Stopped(result.status)),
+            _ if result.is_blocked => {
+                return Err(fail(Error::new(
+                    Code::InvalidInput,
+                    format!("its input was blocked: {}", result.text),
+                )));
+            }
             // Only its JSON passes on, as it would after a resume.
             Some(output) => JsonText::new(output.into_string()),
             None if matches!(task, Task::Agent(agent) if agent.output.is_some()) => {
@@ -235,6 +241,6 @@ async fn call_function(child: &LaneRun, function: &StepFunction, input: Data) ->
     child.flush().await?;
     let output = Data { value: function((input.value, input.scopes.clone())).await?, scopes: input.scopes };
     child.add(vec![output.to_reply()], &output.scopes)?;
-    child.record(EntryKind::RunEnd);
+    child.record_end(Outcome::Ended(Status::Completed));
     Ok(RunResult { text: output.value.to_plain_text(), output: Some(output.value), ..RunResult::default() })
 }

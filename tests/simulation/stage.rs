@@ -70,6 +70,7 @@ pub struct Report {
 impl Stage {
     pub fn new(seed: u64, is_traced: bool) -> Rc<Self> {
         let mut dice = Rng::with_seed(seed);
+        agentfold::internals::forget_queues();
         let world = World::seeded(dice.u64(..));
         let mut sometimes = |most| if dice.bool() { dice.u64(1..=most) } else { 0 };
         let weather = Weather {

@@ -26,6 +26,19 @@ export function toNative(slots: Slot[], prefix: Prefix): Native | undefined {
   return slots.some((slot) => slot.type === "part" || slot.providerOptions) ? { slots } : undefined;
 }
 
+/**
+ * The slots for a reply whose text a hook has replaced. What was attached to the old text goes, since an item's id
+ * would have the provider read its own copy.
+ */
+export function forNewText(slots: Slot[]): Slot[] {
+  const types = slots.map(({ type }) => type);
+  const places = [types.lastIndexOf("text"), types.indexOf("call"), slots.length];
+  const place = Math.min(...places.filter((index) => index >= 0));
+  const isKept = ({ type }: Slot) => type !== "text";
+  const wholeText: Slot = { type: "text", length: Number.MAX_SAFE_INTEGER };
+  return [...slots.slice(0, place).filter(isKept), wholeText, ...slots.slice(place).filter(isKept)];
+}
+
 /** The parts of a reply that can go back after `prefix`. */
 export function replay(message: AssistantMessage, prefix: Prefix): PromptPart[] {
   const native = readNative(message.native);

@@ -4,7 +4,7 @@ import type { StreamChunk } from "../../types/models.js";
 import type { Prefix } from "./binding.js";
 import { cutOff, FailureInStream } from "./failure.js";
 import { readFinish } from "./finish.js";
-import { type Slot, toNative } from "./layout.js";
+import { forNewText, type Slot, toNative } from "./layout.js";
 import type { FinishPart, Metadata, PromptPart, StreamPart } from "./specification.js";
 
 /** Shows nothing, but tells the core's time-outs that the reply goes on, as while a call's arguments stream. */
@@ -30,7 +30,11 @@ export async function* readReply(
     reader.cancel().catch(() => {});
   }
   if (!finish) throw cutOff();
-  yield { type: "finish", native: toNative(reply.slots, prefix), ...readFinish(finish) };
+  const natives = {
+    native: toNative(reply.slots, prefix),
+    $textlessNative: toNative(forNewText(reply.slots), prefix),
+  };
+  yield { type: "finish", ...natives, ...readFinish(finish) };
 }
 
 type TextSlot = Extract<Slot, { type: "text" }>;

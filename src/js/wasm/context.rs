@@ -90,6 +90,19 @@ impl CoreContext {
         self.0.borrow().is_interrupted()
     }
 
+    pub fn ending(&self) -> String {
+        json::encode(self.0.borrow().branch().progress().ending)
+    }
+
+    /// How many entries the tree has.
+    pub fn length(&self) -> usize {
+        self.0.borrow().next_position()
+    }
+
+    pub fn replay(&self, start: usize, end: usize) -> String {
+        json::encode(self.0.borrow().replay(start, end).as_slice())
+    }
+
     pub fn tips(&self) -> String {
         json::encode(self.0.borrow().tips().as_slice())
     }

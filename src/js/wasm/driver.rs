@@ -181,8 +181,8 @@ impl Drop for TaskGuard {
 }
 
 impl Bridge for JsHost {
-    fn call(&self, function: Callback, input: &str) -> Task<String> {
-        self.start(Receiver::None, &|driver, task| {
+    fn call(&self, function: Callback, input: &str, on_value: Option<OnValue>) -> Task<String> {
+        self.start(on_value.map_or(Receiver::None, Receiver::Values), &|driver, task| {
             driver.call(task, table_of(function), function.index as u32, input)
         })
     }

@@ -1,7 +1,7 @@
 //! A transcript as the chat protocols read it.
 
-use crate::history::{Answer, History, Phase, Shown, ShownCall};
-use crate::json::{self, Encode, Writer};
+use crate::history::{Answer, History, Phase, Shown, ShownCall, ShownKind};
+use crate::json::{self, Encode, Writer, unless_empty};
 
 pub fn write_transcript(history: &History) -> String {
     json::object(|out| {
@@ -13,19 +13,20 @@ pub fn write_transcript(history: &History) -> String {
 impl Encode for Shown<'_> {
     fn encode(&self, out: &mut Writer) {
         out.object(|out| {
-            match self {
-                Self::Question { id, content, before, .. } => out
-                    .field("role", "user")
-                    .field("id", id)
-                    .field("content", content)
-                    .field("before", before),
-                Self::Step { id, reply, calls } => out
+            match &self.kind {
+                ShownKind::Question { content, before, .. } => {
+                    out.field("role", "user").field("content", content).field("before", before)
+                }
+                ShownKind::Step { reply, sources, calls } => out
                     .field("role", "assistant")
-                    .field("id", id)
                     .field("text", &reply.text)
                     .field("reasoning", &reply.reasoning)
+                    .field("sources", unless_empty(sources))
                     .field("calls", calls.as_slice()),
-            };
+            }
+            .field("id", &self.id)
+            .field("ending", self.ending)
+            .field("usage", self.usage);
         });
     }
 }
@@ -41,8 +42,10 @@ impl Encode for ShownCall<'_> {
                     out.field("id", &decision.id).field("approved", reason.is_none()).field("reason", reason);
                 });
             }
-            if let Some(result) = self.result {
-                out.key("result").object(|out| {
+            if let Some(message) = self.result
+                && let Some(result) = message.result()
+            {
+                out.field("sources", unless_empty(&message.sources)).key("result").object(|out| {
                     out.field("content", &result.content).field("isError", result.is_error);
                 });
             }

@@ -7,6 +7,7 @@ use std::convert::Infallible;
 use std::rc::Rc;
 
 use crate::host::{Host, Millis};
+use crate::json::fingerprint;
 use crate::wait::{Flag, race, sleep, within};
 use queue::{Admission, Queue, Rules};
 
@@ -36,6 +37,12 @@ impl Limits {
         Self { concurrency, per_minute, group: FIRST_OWN_GROUP + next_number() }
     }
 
+    /// Limits that all share who have the same numbers and the same `owner`.
+    pub fn shared(concurrency: Option<u64>, per_minute: Option<u64>, owner: u64) -> Self {
+        let add = |hash, limit: Option<u64>| fingerprint(hash, &limit.unwrap_or_default().to_le_bytes());
+        Self { concurrency, per_minute, group: add(add(owner, concurrency), per_minute) % FIRST_OWN_GROUP }
+    }
+
     /// Waits for a slot, and holds it while `request` runs.
     pub(super) async fn admit<T>(&self, host: &dyn Host, request: impl Future<Output = T>) -> T {
         let is_limited = self.concurrency.is_some() || self.per_minute.is_some();
@@ -52,6 +59,18 @@ impl Limits {
         let Ok(output) = race(request, keep_slot).await;
         output
     }
+}
+
+/// How many requests hold a slot or wait for one, in all queues.
+#[cfg(feature = "internals")]
+pub fn count_tickets() -> usize {
+    QUEUES.with_borrow(|queues| queues.iter().map(|(_, queue)| queue.borrow().count_tickets()).sum())
+}
+
+/// For a simulation, whose clock starts again for each seed.
+#[cfg(feature = "internals")]
+pub fn forget_queues() {
+    QUEUES.take();
 }
 
 /// One request's place in its queue. It leaves the queue when dropped, which covers an abort as well as an end.

@@ -83,6 +83,11 @@ impl Queue {
             && self.starts.back().is_none_or(|start| start + MINUTE <= now)
     }
 
+    #[cfg(feature = "internals")]
+    pub fn count_tickets(&self) -> usize {
+        self.holders.len() + self.waiters.len()
+    }
+
     pub fn try_admit(&mut self, ticket: u64, woken: &Rc<Flag>, now: Millis) -> Admission {
         let has_lost_waiters = self.drop_expired(ticket, now);
         let (Ok(index) | Err(index)) = find(&self.waiters, ticket);

@@ -30,13 +30,16 @@ pub fn body(endpoint: &Endpoint, fitted: &FittedRequest) -> (Pieces, String) {
         bound.iter().fold(preamble.fingerprint(), |hash, text| fingerprint(hash, text.as_bytes()));
     let mut body = RequestBody::new(request);
     let mut turn_has_thinking = None;
-    for message in &request.messages {
+    for (index, message) in request.messages.iter().enumerate() {
         let thinks = message.assistant().is_some_and(|reply| {
             let native = reply.native_for(issuer);
             follows(native, prefix) || (compat.unsigned_thinking && is_unsigned(native))
         });
         let dialect = if thinks { issuer } else { &without_thinking };
-        let blocks = message.encoded(dialect, &|message, out| write_blocks(message, issuer, thinks, out));
+        let mut blocks = message.encoded(dialect, &|message, out| write_blocks(message, issuer, thinks, out));
+        if request.transient_count > 0 && index + 1 == request.lasting_count() {
+            blocks = with_cache_mark(&blocks, endpoint.cache_mark(compat)).unwrap_or(blocks);
+        }
         prefix = fingerprint(prefix, &message.encoded_hash().to_le_bytes());
         match message.role {
             Role::Assistant(_) => turn_has_thinking = turn_has_thinking.or(Some(thinks)),
@@ -51,6 +54,11 @@ pub fn body(endpoint: &Endpoint, fitted: &FittedRequest) -> (Pieces, String) {
         preamble.write(&mut body, out);
     });
     (body.finish(endpoint, settings, "messages"), format!("{prefix:x}"))
+}
+
+/// Marks the last of `blocks`.
+fn with_cache_mark(blocks: &str, mark: Option<&str>) -> Option<Rc<str>> {
+    Some(format!(r#"{},"cache_control":{}}}"#, blocks.strip_suffix('}')?, mark?).into())
 }
 
 /// Whether the reply has thinking, and what is before it now is what it answered.

@@ -20,7 +20,8 @@ pub fn write(endpoint: &Endpoint, fitted: &FittedRequest, turn_lacks_thinking: b
     out.field("model", &endpoint.model).field("stream", endpoint.stream).field("max_tokens", max_tokens);
     generation.write_sampling(["temperature", "top_p", "stop_sequences", &compat.seed_field.0], out);
     // Marks the last block, so that each step reads all before it from the cache.
-    out.field("cache_control", endpoint.cache_mark(compat).map(Raw));
+    let is_lasting = request.transient_count == 0;
+    out.field("cache_control", endpoint.cache_mark(compat).filter(|_| is_lasting).map(Raw));
 
     let choice = request.tool_choice.as_ref().filter(|_| !request.tools.is_empty());
     let obstacle = match () {

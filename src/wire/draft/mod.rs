@@ -38,6 +38,11 @@ pub trait Listener {
     /// The request was changed so that the model would take it.
     fn warning(&mut self, _: Warning) {}
 
+    /// Whether a hook passes over the answer before anyone sees it.
+    fn transforms_text(&self) -> bool {
+        false
+    }
+
     /// The id that a call will have, given the provider's, which may be empty or taken.
     fn call_id(&mut self, given: &str) -> String;
 }
@@ -45,6 +50,8 @@ pub trait Listener {
 pub struct Reply {
     pub message: Assistant,
     pub finish: FinishReason,
+    /// What a custom model wants kept in the place of its native data, if the text is replaced.
+    pub textless_native: Option<String>,
 }
 
 pub struct Draft {
@@ -64,6 +71,8 @@ pub struct Draft {
     /// Whether the stream has said that nothing follows.
     pub ended: bool,
     pub usage: Option<Usage>,
+    /// See [`Reply::textless_native`].
+    pub textless_native: Option<String>,
 }
 
 impl Draft {
@@ -81,6 +90,7 @@ impl Draft {
             refused: false,
             ended: false,
             usage: None,
+            textless_native: None,
         }
     }
 
@@ -125,6 +135,10 @@ impl Draft {
         if self.think_tags == ThinkTags::InAnswer { self.text.text.len() } else { 0 }
     }
 
+    pub fn is_text_transformed(&self) -> bool {
+        self.listener.transforms_text()
+    }
+
     pub fn is_empty(&self) -> bool {
         self.size == 0
     }
@@ -153,6 +167,6 @@ impl Draft {
         let native = native.map(|data| Box::new(Native { issuer: issuer.to_owned(), data }));
         let message =
             Assistant { text: self.text.finish(), reasoning: self.reasoning.finish(), calls, native };
-        Reply { message, finish }
+        Reply { message, finish, textless_native: self.textless_native.take() }
     }
 }

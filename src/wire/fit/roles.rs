@@ -82,7 +82,7 @@ fn alternating(messages: Vec<SharedMessage>) -> Vec<SharedMessage> {
                 *last = joined(last, &message)
             }
             (Role::Tool(_), Role::User(_)) => {
-                let reply = Assistant { text: ACKNOWLEDGEMENT.to_owned(), ..Assistant::default() };
+                let reply = Assistant::saying(ACKNOWLEDGEMENT.to_owned());
                 fitted.extend([SharedMessage::new(Message::new(Role::Assistant(reply))), message]);
             }
             _ => fitted.push(message),

@@ -25,9 +25,9 @@ pub fn body(endpoint: &Endpoint, fitted: &FittedRequest) -> Pieces {
     let cache_mark = endpoint.cache_mark(compat);
     let mut body = RequestBody::new(request);
     for (index, message) in request.messages.iter().enumerate() {
-        // The system prompt is what conversations share, and the last message is where the next step goes on.
+        // The system prompt is what conversations share, and the last lasting message is where the next step goes on.
         let is_marked =
-            index + 1 == request.messages.len() || (index == 0 && matches!(message.role, Role::System(_)));
+            index + 1 == request.lasting_count() || (index == 0 && matches!(message.role, Role::System(_)));
         body.push(match cache_mark {
             Some(_) if is_marked => {
                 let mut out = Writer::default();

@@ -99,6 +99,10 @@ impl ResponseDecoder {
     }
 
     fn show_commentary(&mut self, precedes_answer: bool, draft: &mut Draft) {
+        if precedes_answer && draft.is_text_transformed() {
+            // As reasoning, these words to the user would get past the hook.
+            self.commentary.clear();
+        }
         for (place, item) in std::mem::take(&mut self.commentary) {
             let document = Document::trusted(&item);
             let item = document.root();

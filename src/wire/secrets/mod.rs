@@ -13,6 +13,7 @@ use std::ops::Range;
 
 use crate::error::{Code, Error};
 use crate::json::excerpt;
+pub(super) use names::Naming;
 use secret::{Secret, Strength};
 
 const LONGEST_MESSAGE: usize = 1000;

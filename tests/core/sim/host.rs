@@ -87,9 +87,17 @@ impl World {
 }
 
 impl Bridge for World {
-    fn call(&self, function: Callback, input: &str) -> Task<String> {
+    /// What the function returns under `$sent` is sent ahead of the rest.
+    fn call(&self, function: Callback, input: &str, on_value: Option<OnValue>) -> Task<String> {
         let reply = self.function_at(function)(serde_json::from_str(input).unwrap());
-        async move { Ok(reply.await?.to_string()) }.boxed_local()
+        let deliver = async move {
+            let reply = reply.await?;
+            for value in reply["$sent"].as_array().into_iter().flatten() {
+                on_value.as_ref().expect("a listener")(value.to_string().as_bytes());
+            }
+            Ok(reply.to_string())
+        };
+        deliver.boxed_local()
     }
 
     /// The function returns its values as an array.

@@ -156,7 +156,7 @@ pub fn with(mut base: Value, changes: Value) -> Value {
     base
 }
 
-/// The limits' queues outlive a world, so no two models may share an identity.
+/// What is learned about a model outlives a world, so no two models may share an identity.
 fn new_identity() -> u64 {
     static LAST: AtomicU64 = AtomicU64::new(0);
     LAST.fetch_add(1, Ordering::Relaxed) + 1

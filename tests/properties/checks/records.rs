@@ -137,7 +137,7 @@ impl Host for InstantHost {
 }
 
 impl Bridge for InstantHost {
-    fn call(&self, function: Callback, input: &str) -> Task<String> {
+    fn call(&self, function: Callback, input: &str, _: Option<OnValue>) -> Task<String> {
         assert_json(input);
         let reply = if function.index == 0 { r#"{"content":"Done"}"# } else { r#"{"value":"Sent"}"# };
         ready(Ok(reply.to_owned())).boxed_local()

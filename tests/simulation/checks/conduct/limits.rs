@@ -2,14 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use serde_json::json;
+use agentfold::internals::count_tickets;
 
 use crate::checks::{Verdict, ensure};
 use crate::faulty::Server;
 use crate::generate::{Budget, Program};
 use crate::history::History;
 use crate::schedule::Episode;
-use crate::sim::{EPOCH, say};
+use crate::sim::EPOCH;
 use crate::stage::{Exchange, Stage};
 use crate::tally::Seen;
 
@@ -34,17 +34,8 @@ pub fn check_server(stage: &Stage, server: &Server) -> Verdict {
             stage.count_if(span == MINUTE, Seen::MinuteFull);
         }
     }
-    let is_limited = model.concurrency.or(model.per_minute).is_some();
-    ensure!(!is_limited || is_queue_empty(stage, server), "a slot of model{} never came back", model.number);
+    ensure!(count_tickets() == 0, "a slot never came back");
     Ok(())
-}
-
-/// A request that joins the model's queue with a concurrency of one starts at once only if nobody is in it.
-fn is_queue_empty(stage: &Stage, server: &Server) -> bool {
-    let probe = stage.world.provider_with(|_, _| say(""));
-    let model =
-        probe.model_with(json!({ "$identity": server.config["$identity"], "limits": { "concurrency": 1 } }));
-    stage.world.start(json!({ "model": model }), "probe", &stage.world.context()).poll()
 }
 
 /// The count goes on across pauses and crashes, since neither writes a `run_start`.
