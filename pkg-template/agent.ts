@@ -1,6 +1,7 @@
 import { type AsToolOptions, childTool } from "./bridge/children.js";
 import { core, enter } from "./bridge/core.js";
 import { define, encode } from "./bridge/encode.js";
+import { encodeMessages } from "./bridge/foreign.js";
 import { optionsSpec } from "./bridge/options.js";
 import { splitAnswers } from "./bridge/resume.js";
 import { type Definition, Table } from "./bridge/table.js";
@@ -45,7 +46,7 @@ export class Agent<Deps = unknown, const Output extends Schema | undefined = Sch
     const describe = (settings: object) => ({
       program: { agent: this.#definition },
       settings: optionsSpec(settings),
-      start: `"input":${encode(input, "invalid_input", undefined, "input")}`,
+      start: `"input":${encodeMessages(input, "input")}`,
     });
     return new AgentRun(describe, options as RunOptions) as WatchableRun<Infer<RunOutput>>;
   }

@@ -1,6 +1,7 @@
 /// <reference lib="esnext.disposable" preserve="true" />
 
 import { encode } from "./bridge/encode.js";
+import { encodeMessages } from "./bridge/foreign.js";
 import { HeldContext } from "./bridge/held-context.js";
 import { launch } from "./bridge/job.js";
 import { StoreLink } from "./bridge/store.js";
@@ -70,7 +71,7 @@ export class AgentContext {
   /** Creates a conversation in memory. For one that is saved in a store, use `AgentContext.open`. */
   constructor(messages?: readonly Message[]) {
     if (messages === undefined) return;
-    const json = encode(messages, "invalid_input");
+    const json = encodeMessages(messages, "messages");
     this.#held.use((context) => context.addAll(json));
   }
 
@@ -126,7 +127,7 @@ export class AgentContext {
    * closed with an error result.
    */
   add(message: Message): void {
-    const json = encode(message, "invalid_input");
+    const json = encodeMessages(message, "message");
     this.#held.use((context) => context.add(json));
     this.#subscribers?.notify();
   }

@@ -6,6 +6,7 @@ import { describeChild } from "./children.js";
 import { canLoad, core, enter } from "./core.js";
 import { define, encode, isObject } from "./encode.js";
 import { type CallInput, execute } from "./execute.js";
+import { refuseForeignTools } from "./foreign.js";
 import { type Envelope, open, wrap } from "./handler.js";
 import { encodeResult } from "./results.js";
 import { schemaSpec } from "./schema.js";
@@ -26,6 +27,7 @@ const defined = new WeakMap<Tool, DefinedTool>();
 export function toolSpecs(tools: unknown): unknown {
   const describe = (tools as { $describe?: Describe } | undefined)?.$describe;
   if (describe) return { $registry: describe };
+  refuseForeignTools(tools);
   if (!Array.isArray(tools)) return tools;
   return tools.map((tool) => (isObject(tool) ? definedTool(tool as never).definition : tool));
 }
@@ -59,6 +61,7 @@ function defineWithFallback(original: Tool & { $fallbackParameters?: Tool["param
 
 function defineTool(tool: Tool): DefinedTool {
   try {
+    refuseForeignTools(tool);
     const output = tool.output === undefined ? undefined : schemaSpec(tool.output, "output", false);
     const { needsApproval } = tool;
     const spec = {
