@@ -1,2 +1,6 @@
 export { type AgentTransport, chatTransport } from "./chat-transport.js";
 export { fromLanguageModel } from "./language-model.js";
+export { fromModelMessages } from "./messages/from-messages.js";
+export { toModelMessages } from "./messages/to-messages.js";
+export type { AiSdkMessage } from "./messages/types.js";
+export { fromTools } from "./tools.js";

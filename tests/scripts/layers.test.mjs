@@ -15,7 +15,9 @@ const FOLDERS_BELOW = {
   mcp: [],
   chat: [],
   otel: ["workflow"],
-  "ai-sdk": ["chat"],
+  convert: ["chat"],
+  "ai-sdk": ["chat", "convert"],
+  openai: ["chat", "convert"],
   http: ["chat", "stores"],
   cloudflare: ["chat", "http", "stores"],
 };

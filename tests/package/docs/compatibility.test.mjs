@@ -46,7 +46,11 @@ const MODULES = {
     types: ["ConversationClass", "ConversationObjectOptions", "Handler", "RouteOptions"],
   },
   "agentfold/mcp": { values: ["mcpTools"], types: ["McpClient", "McpTool", "McpToolsOptions"] },
-  "agentfold/ai-sdk": { values: ["chatTransport", "fromLanguageModel"], types: ["AgentTransport"] },
+  "agentfold/ai-sdk": {
+    values: ["chatTransport", "fromLanguageModel", "fromModelMessages", "fromTools", "toModelMessages"],
+    types: ["AgentTransport", "AiSdkMessage"],
+  },
+  "agentfold/openai": { values: ["fromOpenAIMessages", "toOpenAIMessages"], types: ["OpenAIMessage"] },
   "agentfold/otel": { values: ["traced"], types: ["TraceOptions"] },
 };
 
