@@ -5,7 +5,7 @@ import { filesOf, textOf, toParts } from "../chat/content.js";
 import { AgentError } from "../errors.js";
 import { toolContent } from "../tool-content.js";
 import type { Schema, StandardSchema } from "../types/schemas.js";
-import type { Tool, ToolContext } from "../types/tools.js";
+import type { Tool, ToolCallContext } from "../types/tools.js";
 import { readOutput } from "./messages/read-content.js";
 
 /** What the AI SDK's `tool` and `dynamicTool` return. The rest is checked when it is read. */
@@ -100,7 +100,7 @@ function convertTool(name: string, tool: AiSdkTool): Tool {
     strict: tool.strict,
     needsApproval: convertApproval(tool),
     execute: tool.execute
-      ? (input: unknown, context: ToolContext) => execute(tool, input, context)
+      ? (input: unknown, context: ToolCallContext) => execute(tool, input, context)
       : undefined,
   };
   return checkedTool(converted);
@@ -126,7 +126,7 @@ function convertApproval(tool: AiSdkTool): Tool["needsApproval"] {
   };
 }
 
-async function execute(tool: AiSdkTool, input: unknown, context: ToolContext): Promise<unknown> {
+async function execute(tool: AiSdkTool, input: unknown, context: ToolCallContext): Promise<unknown> {
   const { callId: toolCallId, signal: abortSignal, deps } = context;
   const options = { toolCallId, abortSignal, ...(await contextOptions(tool, deps)) };
   abortSignal.throwIfAborted();
@@ -168,11 +168,11 @@ function isAsyncIterable(value: unknown): value is AsyncIterable<unknown> {
 }
 
 /** As in the AI SDK, what a generator returns is ignored. */
-async function lastOf(outputs: AsyncIterable<unknown>, context: ToolContext): Promise<unknown> {
+async function lastOf(outputs: AsyncIterable<unknown>, context: ToolCallContext): Promise<unknown> {
   let last: unknown;
   for await (last of outputs) {
     context.signal.throwIfAborted();
-    (context as ToolContext & { progress?(data: unknown): void }).progress?.(last);
+    context.progress(last);
   }
   return last;
 }

@@ -11,6 +11,7 @@ import { type } from "arktype";
 import { z } from "zod";
 import { z as z3 } from "zod/v3";
 import { assertRefused, IMAGE, PNG, textPart } from "../support/conversion.mjs";
+import { collect, ofType } from "../support/events.mjs";
 import { modelFor, textReply } from "../support/openai.mjs";
 import { stubProvider } from "../support/provider.mjs";
 import { calling, callOnce } from "../support/tools.mjs";
@@ -198,4 +199,10 @@ test("what cannot be converted is refused by the tool's name", () => {
     [{ "a.b": weather }, 'tool "a.b": name'],
   ];
   for (const [tools, start] of cases) assertRefused(() => fromTools(tools), start, "invalid_config");
+});
+
+test("each value that execute yields is progress", async () => {
+  const events = await collect(agentCalling(look({ execute: countToTwo })).run("Go"));
+  const progress = ofType(events, "tool_progress").map(({ data }) => data);
+  assert.deepEqual(progress, [{ count: 1 }, { count: 2 }]);
 });
