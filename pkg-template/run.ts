@@ -88,7 +88,7 @@ export class AgentRun implements WatchableRun {
       $conversationId,
       ...rest
     } = checked(options);
-    const conversationId = $conversationId ?? context.$store()?.id;
+    const conversationId = $conversationId === null ? undefined : ($conversationId ?? context.$store()?.id);
     this.#tracer = $tracer;
     const table = this.#table;
     const { program, settings, start } = describe(rest);

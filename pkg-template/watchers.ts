@@ -66,11 +66,10 @@ export class Watchers {
   }
 
   #replay(): CoreEvent[] {
-    if (!this.entries || this.#ended?.position === 0) return [];
+    if (!this.entries || this.entries.context.$held().isDisposed) return [];
     const { context, start } = this.entries;
-    return JSON.parse(
-      context.$held().use((held) => held.replay(start, this.#ended?.position ?? held.length())),
-    );
+    const end = this.#ended?.position;
+    return JSON.parse(context.$held().use((held) => held.replay(start, end ?? held.length())));
   }
 }
 

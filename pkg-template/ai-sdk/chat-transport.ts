@@ -1,12 +1,13 @@
 import type { Agent } from "../agent.js";
 import { readRequest } from "../chat/ai-sdk/read.js";
 import { checkAgent } from "../chat/check-agent.js";
-import type { ClientRequest } from "../chat/protocol.js";
-import { type Disclosure, Relay } from "../chat/relay.js";
-import type { Turn } from "../chat/turn.js";
+import { checkExpose, type Expose } from "../chat/expose.js";
+import type { ClientRequest, Disclosure } from "../chat/protocol.js";
+import { Relay } from "../chat/relay.js";
+
 import type { RunOptions } from "../types/options.js";
 import type { Schema } from "../types/schemas.js";
-import { PageChat } from "./page-chat.js";
+import { PageChat, type PageTurn } from "./page-chat.js";
 
 /** The value that `chatTransport` returns. Pass it to `useChat` as `transport`. */
 export interface AgentTransport {
@@ -27,29 +28,37 @@ const SAME_PAGE: Disclosure = { failure: (error) => error, toolError: (text) => 
  */
 export function chatTransport<Deps = unknown>(
   agent: Agent<Deps, Schema | undefined>,
-  options: Omit<RunOptions<NoInfer<Deps>>, "context" | "signal"> = {},
+  options: Omit<RunOptions<NoInfer<Deps>>, "context" | "signal"> & { expose?: Expose } = {},
 ): AgentTransport {
   const checked = checkAgent(agent);
+  const disclosure = { ...SAME_PAGE, ...checkExpose(options?.expose) };
   const chats = new Map<string, PageChat>();
   return {
     async sendMessages({ chatId, messages, abortSignal: signal }) {
       const request = readRequest({ messages });
       const chat = chats.get(chatId) ?? new PageChat(checked);
       chats.set(chatId, chat);
-      const ids = messages.map(({ id }) => id);
-      return toChunks(chat.answer(request, ids, { ...options, signal } as RunOptions), request);
+
+      const { expose, ...settings } = { ...options, signal, $conversationId: chatId };
+      return toChunks(chat.answer(request, messages, settings as RunOptions), request, disclosure);
     },
     reconnectToStream: async () => null,
   };
 }
 
-function toChunks({ run, resumed }: Turn, request: ClientRequest): ReadableStream<never> {
+function toChunks(turn: PageTurn, request: ClientRequest, disclosure: Disclosure): ReadableStream<never> {
+  const { run, resumed } = turn;
   let isOpen = true;
   return new ReadableStream({
     async start(controller) {
       const send = (chunk: object) => isOpen && controller.enqueue(chunk as never);
-      const relay = new Relay(request.writer(send, !resumed), SAME_PAGE, resumed);
+      const relay = new Relay(request.writer(send, !resumed), disclosure, turn);
+      let labelCount = 0;
       for await (const event of run) {
+        const scopes = event.type === "tool_result" || event.type === "message" ? turn.context.scopes : [];
+        // They go on the page's message, so that a chat which starts from saved messages has them again.
+        if (scopes.length > labelCount) send({ type: "message-metadata", messageMetadata: { scopes } });
+        labelCount = Math.max(labelCount, scopes.length);
         relay.take(event);
         if (event.type === "error") break;
       }

@@ -11,6 +11,16 @@ import { AgentError } from "../errors.js";
 import type { Message } from "../types/messages.js";
 import type { RunOptions } from "../types/options.js";
 
+export interface PageTurn extends Turn {
+  context: AgentContext;
+}
+
+/** What is used of a `UIMessage`. */
+interface PageMessage {
+  id: string;
+  metadata?: unknown;
+}
+
 export class PageChat {
   readonly #agent: Agent;
   #context = new AgentContext();
@@ -21,8 +31,9 @@ export class PageChat {
     this.#agent = agent;
   }
 
-  /** `ids` are those of the request's messages. */
-  answer(request: ClientRequest, ids: string[], options: RunOptions): Turn {
+  /** `messages` are those that the request was read from. */
+  answer(request: ClientRequest, messages: PageMessage[], options: RunOptions): PageTurn {
+    const ids = messages.map(({ id }) => id);
     const { id, isLatest } = request.question ?? {};
     if (id === undefined) throw new AgentError("invalid_input", "the chat has no user message");
     const earlier = ids.slice(0, ids.lastIndexOf(id));
@@ -30,9 +41,9 @@ export class PageChat {
     const turn =
       isKnown && this.#rewind(earlier, id)
         ? startTurn(this.#agent, this.#context, request, options)
-        : this.#startAnew(request, id, options);
+        : this.#startAnew(request, messages, id, options);
     this.#ids = isLatest ? [...earlier, id, replyId(id)] : ids;
-    return turn;
+    return { ...turn, context: this.#context };
   }
 
   /** Drops the turns that the page has dropped after `earlier`. False if the context never was as they are. */
@@ -47,8 +58,11 @@ export class PageChat {
   }
 
   /** The last question and what follows it are the run's input, so no call of theirs runs again. */
-  #startAnew(request: ClientRequest, questionId: string, options: RunOptions): Turn {
-    const history = this.#relabel(request.history());
+  #startAnew(request: ClientRequest, messages: PageMessage[], questionId: string, options: RunOptions): Turn {
+    const history = this.#relabel(
+      request.history(),
+      messages.flatMap(({ metadata }) => Object(metadata).scopes ?? []),
+    );
     const asked = history.map(({ role }) => role).lastIndexOf("user");
     this.#context = new AgentContext(history.slice(0, asked));
     const named = { ...options, context: this.#context, $inputId: questionId };
@@ -56,8 +70,8 @@ export class PageChat {
     return { run, resumed: request.question?.isLatest ? undefined : [] };
   }
 
-  /** Which reply had which label is lost, so each gets all that the context has. */
-  #relabel(history: Message[]): Message[] {
+  /** Which reply had which label is lost, so each gets all that the context has, and those that the page `noted`. */
+  #relabel(history: Message[], noted: string[]): Message[] {
     const scoped = findStoreNeeds(this.#agent).find(({ isAboutLabels }) => isAboutLabels);
     const held = this.#context.nodes().flatMap((node) => node.messages);
     const known = new Set(held.flatMap(callIds));
@@ -65,7 +79,7 @@ export class PageChat {
       const message = `the chat cannot start from earlier results, which have lost their labels: ${scoped.reason}`;
       throw new AgentError("invalid_config", message);
     }
-    const scopes = [...new Set(held.flatMap((message) => message.scopes ?? []))];
+    const scopes = [...new Set([...noted, ...held.flatMap((message) => message.scopes ?? [])])];
     return history.map((message) => (message.role === "user" ? message : { ...message, scopes }));
   }
 }

@@ -23,8 +23,8 @@ export function execute(
     callId,
     scopes,
     progress: (data) => send(JSON.stringify({ progress: stringify(data) })),
-    cite: (source) => send(stringify({ sources: [source] })),
-    label: (...labels) => send(stringify({ scopes: labels.flat() })),
+    cite: (source) => send(stringify({ cite: [source] })),
+    label: (...labels) => send(stringify({ label: labels.flat() })),
   };
   async function run(): Promise<unknown> {
     const returned = await tool.execute?.(open(args, table), context);
@@ -33,7 +33,7 @@ export function execute(
   return tracer ? tracer.within(callId, run) : run();
 }
 
-/** Other values that can be iterated, such as a page of an API's results, are results as they are. */
+/** Other values that can be iterated, such as a stream of bytes, are no series of progress. */
 function isGenerator(value: unknown): value is AnyGenerator {
   const methods = Object(value);
   return ["next", "return", "throw"].every((name) => typeof methods[name] === "function");

@@ -6,8 +6,8 @@ export interface Extensions {
   $tracer?: RunTracer;
   /** The history is a client's, so the core refuses all that would need a store. */
   $isStateless?: boolean;
-  /** Stands in for the id that the context was opened with. */
-  $conversationId?: string;
+  /** Stands in for the id that the context was opened with. It is `null` if the real one is not known. */
+  $conversationId?: string | null;
 }
 
 export interface RunTracer {

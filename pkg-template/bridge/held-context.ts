@@ -16,6 +16,10 @@ export class HeldContext {
   /** How often the context was used. Once means by a run alone. */
   #uses = 0;
 
+  get isDisposed(): boolean {
+    return this.#disposed;
+  }
+
   use<T>(action: (context: CoreContext, instance: Core) => T): T {
     if (this.#disposed) throw new AgentError("invalid_input", "this context was disposed");
     this.#live ??= this.#load();

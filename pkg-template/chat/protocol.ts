@@ -1,9 +1,12 @@
 // What a chat UI's protocol must do. All else about a chat is the same for each.
 
-import type { ErrorCode } from "../errors.js";
+import type { AgentError, ErrorCode } from "../errors.js";
 import type { RunResult } from "../types/events.js";
-import type { Message, Part, ToolCall } from "../types/messages.js";
+import type { Message, Part, ToolCall, Usage } from "../types/messages.js";
 import type { Pending } from "../types/pending.js";
+import type { Expose } from "./expose.js";
+import type { RunMetadata } from "./metadata.js";
+import type { ShownSource } from "./sources.js";
 import type { Decision, ShownCall, ShownMessage, ShownStep } from "./transcript.js";
 
 export interface ChatProtocol {
@@ -15,7 +18,7 @@ export interface ChatProtocol {
   /** Throws `invalid_input`, naming the field. */
   read(body: unknown): ClientRequest;
   /** The members of a GET's body. */
-  show(messages: ShownMessage[], pending: Pending[]): object;
+  show(messages: ShownMessage[], pending: Pending[], expose: Expose): object;
 }
 
 /** Nothing in it is trusted. */
@@ -26,7 +29,7 @@ export interface ClientRequest {
   decisions: Map<string, Decision>;
   /** By call id. A failure is an `Error`. */
   results: Map<string, unknown>;
-  /** The whole history as the client has it, less its system messages. */
+  /** The whole history as the client has it, less its system messages and what was blocked. */
   history(): Message[];
   /** `isNew` if the reply answers the question, and does not go on from a pause. */
   writer(send: (chunk: object) => void, isNew: boolean): ReplyWriter;
@@ -43,10 +46,33 @@ export interface ReplyWriter {
   withdraw(): void;
   /** The model's turn is whole. The step's calls gain their results later. */
   endTurn(turn: ModelTurn): void;
+  /** A source of the step's turn, or of one of its calls. */
+  source(source: ShownSource): void;
+  progress(call: ShownCall, data: unknown): void;
+  activity(activity: Activity): void;
   result(call: ShownCall): void;
   /** `waiting` are the calls that this run left pending, and that were not so before it. */
-  finish(result: RunResult, waiting: ShownCall[]): void;
-  fail(failure: Failure): void;
+  finish(result: RunResult, waiting: ShownCall[], summary: RunSummary): void;
+  fail(failure: Failure, summary?: RunSummary): void;
+}
+
+/** Something that is under way beside the conversation. It replaces the earlier one of the same type and id. */
+export interface Activity {
+  type: string;
+  id: string;
+  data: object;
+}
+
+export interface RunSummary {
+  metadata?: RunMetadata;
+  /** The part of the run's usage that falls in this response, if the client may know. */
+  newUsage?: Usage;
+}
+
+/** How much the client may learn. */
+export interface Disclosure extends Expose {
+  failure(error: AgentError): Failure;
+  toolError(text: string): string;
 }
 
 export interface Failure {

@@ -1,17 +1,17 @@
 // Tells a protocol's writer what a run's events mean for the client.
 
 import type { AgentError } from "../errors.js";
+import type { RunEnding } from "../types/ending.js";
 import type { AgentEvent, RunResult } from "../types/events.js";
-import type { AssistantMessage, Part } from "../types/messages.js";
+import type { AssistantMessage, FinishReason, Part, Usage } from "../types/messages.js";
+import { subtractUsage } from "../usage.js";
+import { ChildActivity } from "./child-activity.js";
 import { toText } from "./content.js";
-import type { Failure, ReplyWriter } from "./protocol.js";
+import { toMetadata } from "./metadata.js";
+import type { Disclosure, ReplyWriter, RunSummary } from "./protocol.js";
+import { showSource } from "./sources.js";
 import { type ShownCall, withPending } from "./transcript.js";
-
-/** How much the client may learn of what went wrong. */
-export interface Disclosure {
-  failure(error: AgentError): Failure;
-  toolError(text: string): string;
-}
+import type { Turn } from "./turn.js";
 
 export class Relay {
   readonly #writer: ReplyWriter;
@@ -19,23 +19,34 @@ export class Relay {
   readonly #pendingBefore: Set<string | undefined>;
   /** Those of the last step. */
   #calls: ShownCall[];
+  readonly #usedBefore: Usage | undefined;
+  readonly #children: ChildActivity | undefined;
   #isStreaming = false;
+  #finishReason: FinishReason | undefined;
 
-  constructor(writer: ReplyWriter, disclosure: Disclosure, resumed: ShownCall[] = []) {
+  constructor(writer: ReplyWriter, disclosure: Disclosure, { resumed = [], usedBefore }: Turn) {
     this.#writer = writer;
     this.#disclosure = disclosure;
     this.#calls = resumed;
     this.#pendingBefore = new Set(resumed.map((call) => call.pending?.id));
+    this.#usedBefore = usedBefore;
+    if (disclosure.children)
+      this.#children = new ChildActivity(disclosure, resumed, (item) => writer.activity(item));
   }
 
   take(event: AgentEvent): void {
     const writer = this.#writer;
     switch (event.type) {
       case "step_start":
-        this.#isStreaming = true;
-        writer.startStep();
+        this.#startStep();
+        break;
+      case "source":
+        if (!event.callId) this.#startStep();
+        writer.source(showSource(event.source, event.callId));
         break;
       case "text_delta":
+        // A hook's answer to blocked input comes without a step.
+        this.#startStep();
         writer.prose("text", event.content);
         break;
       case "reasoning_delta":
@@ -50,18 +61,34 @@ export class Relay {
       case "message":
         this.#endTurn(event.message);
         break;
+      case "tool_progress": {
+        const call = this.#calls.find(({ id }) => id === event.id);
+        if (call) writer.progress(call, event.data);
+        break;
+      }
       case "tool_result":
-      case "child":
         this.#takeResult(event);
+        break;
+      case "child":
+        this.#children?.take(event);
+        this.#takeResult(event);
+        break;
+      case "step_end":
+        this.#finishReason = event.finishReason;
         break;
       case "done":
         this.#finish(event.result);
         break;
       case "error":
-        if (this.#isStreaming) writer.withdraw();
-        writer.fail(this.#disclosure.failure(event.error));
+        this.#fail(event.error);
         break;
     }
+  }
+
+  #startStep(): void {
+    if (this.#isStreaming) return;
+    this.#isStreaming = true;
+    this.#writer.startStep();
   }
 
   #endTurn({ content: text, reasoning = "", toolCalls = [] }: AssistantMessage): void {
@@ -83,15 +110,33 @@ export class Relay {
   }
 
   #finish(result: RunResult): void {
+    const { status, blocked, finishReason, usage } = result;
+    if (blocked) this.#startStep();
     // A failed try that spends the budget has no `retry` event, as none follows it.
-    if (this.#isStreaming && result.status !== "aborted") this.#writer.withdraw();
+    else if (this.#isStreaming && status !== "aborted") this.#writer.withdraw();
     const fresh = result.pending.filter(({ id }) => !this.#pendingBefore.has(id));
-    const calls = withPending(this.#calls, fresh);
-    this.#writer.finish(
-      result,
-      calls.filter(({ pending }) => pending && fresh.includes(pending)),
+    const waiting = withPending(this.#calls, fresh).filter(
+      ({ pending }) => pending && fresh.includes(pending),
     );
+    const ending = status === "paused" ? undefined : { status, finishReason, blocked };
+    this.#writer.finish(result, waiting, this.#summarize(ending, usage));
   }
+
+  #fail(error: AgentError): void {
+    if (this.#isStreaming) this.#writer.withdraw();
+    const ending = { status: "failed", code: error.code, finishReason: this.#finishReason } as const;
+    this.#writer.fail(this.#disclosure.failure(error), this.#summarize(ending, error.usage));
+  }
+
+  #summarize(ending: RunEnding | undefined, usage: Usage | undefined): RunSummary {
+    const metadata = toMetadata({ ending: ending && withoutUnset(ending), usage }, this.#disclosure);
+    return { metadata, newUsage: metadata?.usage && subtractUsage(metadata.usage, this.#usedBefore) };
+  }
+}
+
+/** In a page the client gets this very object, and it should equal what a stored ending reads as. */
+function withoutUnset(ending: RunEnding): RunEnding {
+  return JSON.parse(JSON.stringify(ending));
 }
 
 export function screenCall(call: ShownCall, disclosure: Disclosure): void {

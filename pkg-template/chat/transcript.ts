@@ -1,11 +1,13 @@
 // A context's current branch as its user saw it: whole, where the model may see folds and shortened results.
 
 import type { AgentContext } from "../context.js";
-import type { Part, ToolCall } from "../types/messages.js";
+import type { Part, Source, ToolCall, Usage } from "../types/messages.js";
 import type { Pending } from "../types/pending.js";
 import { fromText, readArgs } from "./content.js";
+import type { RunMetadata } from "./metadata.js";
 
-export interface ShownQuestion {
+/** A message has the ending and the usage of the run that stopped after it. */
+export interface ShownQuestion extends RunMetadata {
   role: "user";
   id: string;
   content: string | Part[];
@@ -13,11 +15,12 @@ export interface ShownQuestion {
   before: string;
 }
 
-export interface ShownStep {
+export interface ShownStep extends RunMetadata {
   role: "assistant";
   id: string;
   text: string;
   reasoning: string;
+  sources?: Source[];
   calls: ShownCall[];
 }
 
@@ -30,6 +33,7 @@ export interface Decision {
 
 export interface ShownCall extends ToolCall {
   pending?: Pending;
+  sources?: Source[];
   decision?: Decision & { id: string };
   result?: { value: unknown; isError: boolean } | { parts: Part[]; isError: boolean };
 }
@@ -41,15 +45,18 @@ export interface Transcript {
   isUnfinished: boolean;
   /** Whether it is also not known to be running. */
   isInterrupted: boolean;
+  /** What the last run has used so far, unless it has ended. */
+  used?: Usage;
 }
 
 /** As the core gives it, with arguments and results still as text. */
 interface CoreTranscript {
   messages: (ShownQuestion | (Omit<ShownStep, "calls"> & { calls: CoreCall[] }))[];
   isUnfinished: boolean;
+  used?: Usage;
 }
 
-interface CoreCall extends Pick<ShownCall, "id" | "name" | "decision"> {
+interface CoreCall extends Pick<ShownCall, "id" | "name" | "decision" | "sources"> {
   args: string;
   result?: { content: string | Part[]; isError: boolean };
 }
@@ -62,7 +69,7 @@ export function readTranscript(context: AgentContext): Transcript {
   const { pending } = context;
   const last = messages.at(-1);
   if (last?.role === "assistant") last.calls = withPending(last.calls, pending);
-  return { messages, pending, isUnfinished: transcript.isUnfinished, isInterrupted: context.interrupted };
+  return { ...transcript, messages, pending, isInterrupted: context.interrupted };
 }
 
 /** A call that waits within a sub-agent is shown beside the step's own, as the user has to answer it. */

@@ -4,15 +4,24 @@ import type { Agent } from "../agent.js";
 import type { AgentContext } from "../context.js";
 import { AgentError } from "../errors.js";
 import type { Run } from "../types/events.js";
+import type { Usage } from "../types/messages.js";
 import type { Answers, RunOptions } from "../types/options.js";
 import type { Pending } from "../types/pending.js";
 import type { ClientRequest } from "./protocol.js";
-import { readTranscript, type ShownCall, type ShownQuestion, type Transcript } from "./transcript.js";
+import {
+  readTranscript,
+  type ShownCall,
+  type ShownMessage,
+  type ShownQuestion,
+  type Transcript,
+} from "./transcript.js";
 
 export interface Turn {
   run: Run;
   /** If the run goes on with a step of an earlier response, that step's calls as they stood. */
   resumed?: ShownCall[];
+  /** What the run had used in earlier responses. */
+  usedBefore?: Usage;
 }
 
 /** Takes from the request only a user's message, or answers to calls that are pending. */
@@ -36,7 +45,8 @@ export function startTurn(
   }
   const last = transcript.messages.at(-1);
   const calls = last?.role === "assistant" ? last.calls : [];
-  const isAnswered = last?.role === "assistant" && calls.length === 0 && !transcript.isUnfinished;
+  const isCutShort = transcript.isUnfinished || isPartial(last);
+  const isAnswered = last?.role === "assistant" && calls.length === 0 && !isCutShort;
   // An empty reply would not do: a client that sends its answers by itself would send them again at once.
   if (!answers && (!last || isAnswered || transcript.pending.length > 0)) {
     throw new AgentError("invalid_input", "the request has no new user message, and answers no pending call");
@@ -44,7 +54,12 @@ export function startTurn(
   return {
     run: agent.resume(context, { ...options, ...answers }),
     resumed: calls.map((call) => withDecision(call, request)),
+    usedBefore: transcript.used,
   };
+}
+
+function isPartial(message: ShownMessage | undefined): boolean {
+  return message?.ending?.status === "aborted" && message.ending.finishReason === "other";
 }
 
 export function findQuestion({ messages }: Transcript, id: string | undefined): ShownQuestion | undefined {

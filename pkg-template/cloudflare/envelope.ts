@@ -9,6 +9,8 @@ import type { Scope } from "../types/messages.js";
 export interface Envelope {
   action: Intent["action"];
   owner: string;
+  /** The client's id for the conversation. The first release's Worker sends none. */
+  id?: string;
   scope?: Scope;
   protocol?: ChatProtocolName;
 }

@@ -5,10 +5,11 @@
 
 import type { Agent } from "../agent.js";
 import { checkAgent } from "../chat/check-agent.js";
+import type { Expose } from "../chat/expose.js";
 import type { ChatProtocol, Failure } from "../chat/protocol.js";
 import { AgentError } from "../errors.js";
 import { Conversation } from "../http/conversation.js";
-import { guard, type OnError, publicFailure, report } from "../http/failures.js";
+import { guard, type OnError, publicFailure, report, toRemoteClient } from "../http/failures.js";
 import { type ChatProtocolName, chooseProtocol, type FromEnv, fromEnv } from "../http/options.js";
 import { reply } from "../http/reply.js";
 import { durableObjectStore, type SqliteStorage } from "../stores/durable-object.js";
@@ -29,6 +30,8 @@ export interface ConversationObjectOptions<Env = unknown, Deps = unknown> {
    * it continues. Default: 10,000.
    */
   alarmMs?: number;
+  /** What else the client is shown. Default: neither sub-agents nor usage. */
+  expose?: Expose;
   /** Receives each error in full. The client sees only the error's code. Default: `console.error`. */
   onError?: OnError;
 }
@@ -53,6 +56,7 @@ export type ConversationClass<Env> = new (
 // The object's part of the layout that docs/reference/format.md describes.
 const LOG_ID = "conversation";
 const OWNER_KEY = "agentfold:owner";
+const ID_KEY = "agentfold:id";
 /** What the last run failed with, or `null`. */
 const FAILURE_KEY = "agentfold:failure";
 
@@ -65,6 +69,7 @@ export function conversationObject<Env = unknown, Deps = unknown>(
 ): ConversationClass<Env> {
   const { agent, deps, protocol: protocolName, alarmMs = 10_000, onError } = { ...options };
   if (typeof agent !== "function") checkAgent(agent);
+  const disclosure = toRemoteClient(options.expose);
   if (!(Number.isFinite(alarmMs) && alarmMs > 0)) {
     throw new AgentError("invalid_config", "alarmMs must be a number above 0");
   }
@@ -107,7 +112,7 @@ export function conversationObject<Env = unknown, Deps = unknown>(
       const protocol = chooseProtocol(routed);
       if (action === "show") {
         const failure = await this.#state.storage.get<Failure | null>(FAILURE_KEY);
-        return this.#conversation.show(protocol, failure ?? undefined);
+        return this.#conversation.show(protocol, disclosure, failure ?? undefined);
       }
       if (action === "stop") {
         this.#stopping ??= this.#stop().finally(() => this.#endStop());
@@ -119,12 +124,17 @@ export function conversationObject<Env = unknown, Deps = unknown>(
       return this.#whileActive(this.#answer(request, envelope, protocol));
     }
 
-    async #answer(request: Request, { owner, scope }: Envelope, protocol: ChatProtocol): Promise<Response> {
+    async #answer(
+      request: Request,
+      { owner, id, scope }: Envelope,
+      protocol: ChatProtocol,
+    ): Promise<Response> {
       const asked = protocol.read(await request.json());
-      await Promise.all([this.#state.storage.put(OWNER_KEY, owner), this.#setAlarm()]);
+      const { storage } = this.#state;
+      await Promise.all([storage.put(OWNER_KEY, owner), id && storage.put(ID_KEY, id), this.#setAlarm()]);
       const [chosen, settings] = await this.#prepare(owner);
       const turn = await this.#conversation.answer(chosen, asked, { ...settings, scope });
-      return reply(turn, asked, { protocol, onError, follow: (ended) => this.#follow(ended) });
+      return reply(turn, asked, { protocol, disclosure, onError, follow: (ended) => this.#follow(ended) });
     }
 
     /** Resolves once the run's end is stored. */
@@ -162,7 +172,13 @@ export function conversationObject<Env = unknown, Deps = unknown>(
 
     async #prepare(owner: string): Promise<[Agent, RunOptions]> {
       const chosen = checkAgent(await fromEnv(agent, this.#env));
-      return [chosen, { deps: await deps?.(owner, this.#env), signal: this.#stopper.signal }];
+      const $conversationId = (await this.#state.storage.get<string>(ID_KEY)) ?? null;
+      const settings = {
+        deps: await deps?.(owner, this.#env),
+        signal: this.#stopper.signal,
+        $conversationId,
+      };
+      return [chosen, settings];
     }
 
     /** Nobody may be listening by the time that a run fails, so its failure is kept for a GET. */

@@ -41,8 +41,8 @@ export function routeToConversations<Env = unknown>(options: RouteOptions<Env>):
     if (typeof objects?.idFromName !== "function") {
       throw new AgentError("invalid_config", "namespace must be a Durable Object binding: check its name");
     }
-    const { caller, key, intent } = admitted;
-    const envelope = { action: intent.action, owner: caller.owner, scope: caller.scope, protocol };
+    const { caller, id, key, intent } = admitted;
+    const envelope = { action: intent.action, owner: caller.owner, id, scope: caller.scope, protocol };
     const sealed = seal(envelope, intent.action === "run" ? intent.body.text : undefined);
     const response = (await objects.get(objects.idFromName(key) as never).fetch(sealed as never)) as Response;
     // A fetched response's headers are frozen, and the caller may want to add those of CORS.

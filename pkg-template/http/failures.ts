@@ -1,8 +1,8 @@
 // What a client is told of a failure. The error itself goes to `onError`.
 
 import { errorForClient } from "../bridge/mask.js";
-import type { Failure } from "../chat/protocol.js";
-import type { Disclosure } from "../chat/relay.js";
+import { checkExpose, type Expose } from "../chat/expose.js";
+import type { Disclosure, Failure } from "../chat/protocol.js";
 import { AgentError, type ErrorCode } from "../errors.js";
 
 export type OnError = (error: unknown) => void;
@@ -66,8 +66,10 @@ export function report(error: unknown, onError: OnError = console.error): void {
   Promise.resolve(error).then(onError).catch(console.error);
 }
 
-export function publicFailure({ code }: AgentError): Failure {
+export function publicFailure({ code }: { code: ErrorCode }): Failure {
   return { code, message: TEXTS[code] };
 }
 
-export const REMOTE_CLIENT: Disclosure = { failure: publicFailure, toolError: errorForClient };
+export function toRemoteClient(expose: Expose | undefined): Disclosure {
+  return { ...checkExpose(expose), failure: publicFailure, toolError: errorForClient };
+}

@@ -30,6 +30,8 @@ type Verdict<Deps> = Caller<Deps> | Response | undefined | null;
 
 export interface Admitted {
   caller: Caller;
+  /** The client's own id for the conversation. */
+  id: string;
   /** Differs for any two pairs of owner and id. */
   key: string;
   intent: Intent;
@@ -51,7 +53,7 @@ export function createGate<Env>(authorize: Authorize<Env>, protocol: ChatProtoco
     }
     const asked = await readIntent(request, protocol);
     if (isResponse(asked)) return asked;
-    return { caller, key: JSON.stringify([caller.owner, asked.id]), intent: asked.intent };
+    return { caller, id: asked.id, key: JSON.stringify([caller.owner, asked.id]), intent: asked.intent };
   };
 }
 

@@ -1,12 +1,13 @@
 import type { Agent } from "../agent.js";
 import { isStore } from "../bridge/store.js";
 import { checkAgent } from "../chat/check-agent.js";
+import type { Expose } from "../chat/expose.js";
 import { AgentError } from "../errors.js";
 import { LocalLocks } from "../stores/local-locks.js";
 import type { Schema } from "../types/schemas.js";
 import type { Store } from "../types/store.js";
 import { Conversation } from "./conversation.js";
-import { guard, type OnError, refusal } from "./failures.js";
+import { guard, type OnError, refusal, toRemoteClient } from "./failures.js";
 import { type Authorize, createGate, isResponse } from "./gate.js";
 import { type ChatProtocolName, chooseProtocol, type FromEnv, fromEnv } from "./options.js";
 import { reply } from "./reply.js";
@@ -25,6 +26,8 @@ export interface HandlerOptions<Env = unknown, Deps = unknown> {
   store?: FromEnv<Store, Env>;
   /** The format that the client speaks. Default: `"ai-sdk"`. */
   protocol?: ChatProtocolName;
+  /** What else the client is shown. Default: neither sub-agents nor usage. */
+  expose?: Expose;
   /** Receives each error in full. The client sees only the error's code. Default: `console.error`. */
   onError?: OnError;
 }
@@ -48,6 +51,7 @@ export function createHandler<Env = unknown, Deps = unknown>(
 ): Handler<Env> {
   const { agent, authorize, store, onError } = { ...options };
   const protocol = chooseProtocol(options?.protocol);
+  const disclosure = toRemoteClient(options?.expose);
   const admit = createGate(authorize, protocol);
   if (typeof agent !== "function") {
     const checked = checkAgent(agent);
@@ -59,23 +63,25 @@ export function createHandler<Env = unknown, Deps = unknown>(
   async function respond(request: Request, env: Env, ctx: Parameters<Handler>[2]): Promise<Response> {
     const admitted = await admit(request, env);
     if (isResponse(admitted)) return admitted;
-    const { caller, key, intent } = admitted;
+    const { caller, id, key, intent } = admitted;
     if (intent.action === "stop") {
       return refusal(404, "invalid_input", "this endpoint stops a run when its client disconnects");
     }
     const conversation = store && new Conversation(checkStore(await fromEnv(store, env)), key, locks);
     if (intent.action === "show") {
       const problem = "this endpoint has no store, and so no history";
-      return conversation?.show(protocol) ?? refusal(405, "invalid_input", problem, { allow: "POST" });
+      return (
+        conversation?.show(protocol, disclosure) ?? refusal(405, "invalid_input", problem, { allow: "POST" })
+      );
     }
     const asked = protocol.read(intent.body.value);
     const chosen = checkAgent(await fromEnv(agent, env));
-    const settings = { deps: caller.deps, scope: caller.scope };
+    const settings = { deps: caller.deps, scope: caller.scope, $conversationId: id };
     const turn = conversation
       ? await conversation.answer(chosen, asked, settings)
       : answerStateless(chosen, asked, settings);
     const follow = (ended: Promise<unknown>) => ctx?.waitUntil?.(ended);
-    return reply(turn, asked, { protocol, onError, signal: request.signal, follow });
+    return reply(turn, asked, { protocol, disclosure, onError, signal: request.signal, follow });
   }
 
   return (request, env, ctx) => guard(() => respond(request, env as Env, ctx), onError);

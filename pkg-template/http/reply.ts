@@ -1,16 +1,17 @@
 // A run as a streamed response.
 
-import type { ChatProtocol, ClientRequest } from "../chat/protocol.js";
+import type { ChatProtocol, ClientRequest, Disclosure } from "../chat/protocol.js";
 import { Relay } from "../chat/relay.js";
 import type { Turn } from "../chat/turn.js";
 import { AgentError } from "../errors.js";
 import type { AgentEvent } from "../types/events.js";
 import { EventStream } from "./event-stream.js";
-import { hasStatus, type OnError, REMOTE_CLIENT, report } from "./failures.js";
+import { hasStatus, type OnError, report } from "./failures.js";
 
 /** Where a reply goes, and what becomes of its run. */
 export interface Exchange {
   protocol: ChatProtocol;
+  disclosure: Disclosure;
   onError?: OnError;
   /** Aborts when the client has gone. Without it, the run outlives its client. */
   signal?: AbortSignal;
@@ -26,7 +27,7 @@ export interface ServedTurn extends Turn {
 /** Throws what the run failed with, if it did nothing before that. */
 export async function reply(turn: ServedTurn, request: ClientRequest, exchange: Exchange): Promise<Response> {
   const { run } = turn;
-  const { protocol, signal, onError } = exchange;
+  const { protocol, disclosure, signal, onError } = exchange;
   const leave = () => signal && run.abort();
   signal?.addEventListener("abort", leave);
   if (signal?.aborted) leave();
@@ -42,12 +43,12 @@ export async function reply(turn: ServedTurn, request: ClientRequest, exchange: 
 
   const stream = new EventStream(leave);
   const writer = request.writer((chunk) => stream.send(JSON.stringify(chunk)), !turn.resumed);
-  const relay = new Relay(writer, REMOTE_CLIENT, turn.resumed);
+  const relay = new Relay(writer, disclosure, turn);
 
   async function relayAll(): Promise<AgentError | undefined> {
     for (let event = await first; ; event = await next()) {
       if (stream.isOverfull) dropClient();
-      // Of a child's events, only results are shown.
+      // A child's events bring results too.
       if (event.type === "tool_result" || event.type === "child") stream.asResult(() => relay.take(event));
       else relay.take(event);
       if (event.type === "done") return undefined;
@@ -69,7 +70,7 @@ export async function reply(turn: ServedTurn, request: ClientRequest, exchange: 
   function giveUp(cause: unknown): AgentError {
     const error = new AgentError("internal", "the reply could not be written", { cause });
     run.abort(error);
-    writer.fail(REMOTE_CLIENT.failure(error));
+    writer.fail(disclosure.failure(error));
     return error;
   }
 

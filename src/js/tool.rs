@@ -63,8 +63,8 @@ enum IfNotClearedOption {
 struct Report {
     /// JSON of any depth, as a text.
     progress: Option<String>,
-    sources: Vec<SourceJson>,
-    scopes: ScopeList,
+    cite: Vec<SourceJson>,
+    label: ScopeList,
 }
 
 /// The option `tools`.
@@ -217,10 +217,10 @@ impl Tool for JsTool {
 }
 
 fn pass_report(json: &[u8], reporter: &CallReporter) -> Result<()> {
-    let Report { progress, sources, scopes } =
+    let Report { progress, cite, label } =
         read::from_text(&String::from_utf8_lossy(json), "", Code::HookFailed)?;
-    reporter.label(&scopes.0);
-    SourceJson::into_sources(sources).into_iter().for_each(|source| reporter.cite(source));
+    reporter.label(&label.0);
+    SourceJson::into_sources(cite).into_iter().for_each(|source| reporter.cite(source));
     progress.into_iter().for_each(|data| reporter.progress(JsonText::new(data)));
     Ok(())
 }

@@ -1,9 +1,12 @@
 // A transcript as AG-UI's messages and interrupts.
 
-import type { Part } from "../../types/messages.js";
+import type { Part, Source } from "../../types/messages.js";
 import type { Pending } from "../../types/pending.js";
 import { textOf, toText } from "../content.js";
+import type { Expose } from "../expose.js";
+import { toMetadata } from "../metadata.js";
 import type { Fields } from "../shape.js";
+import { showSource } from "../sources.js";
 import type { ShownCall, ShownMessage, ShownStep } from "../transcript.js";
 
 const DECISION_SCHEMA = {
@@ -12,9 +15,25 @@ const DECISION_SCHEMA = {
   required: ["approved"],
 };
 
-export function toMessages(message: ShownMessage): object[] {
-  if (message.role === "user") return [{ id: message.id, role: "user", content: toContent(message.content) }];
-  return [...turnMessages(message), ...message.calls.flatMap(resultMessages)];
+export function toMessages(message: ShownMessage, expose: Expose): object[] {
+  const { id } = message;
+  const metadata = toMetadata(message, expose);
+  if (message.role === "user") return [{ id, role: "user", content: toContent(message.content), metadata }];
+  return [
+    ...sourceMessages(id, message.sources),
+    ...turnMessages(message).map((part) => (part.role === "assistant" ? { ...part, metadata } : part)),
+    ...message.calls.flatMap(resultMessages),
+    ...message.calls.flatMap((call) => sourceMessages(call.id, call.sources, call.id)),
+  ];
+}
+
+function sourceMessages(ownerId: string, sources: Source[] = [], toolCallId?: string): object[] {
+  return sources.map((source, index) => ({
+    id: `${ownerId}-source-${index}`,
+    role: "activity",
+    activityType: "source",
+    content: showSource(source, toolCallId),
+  }));
 }
 
 export function turnMessages({ id, text, reasoning, calls }: ShownStep): Fields[] {
@@ -55,12 +74,12 @@ export function resultMessages({ id: toolCallId, result }: ShownCall) {
 
 export function toInterrupts(pending: Pending[]): object[] {
   const approvals = pending.filter(({ kind }) => kind === "approval");
-  return approvals.map(({ id, callId, name, args }) => ({
+  return approvals.map(({ id, callId, name, args, scopes }) => ({
     id,
     reason: "tool_call",
     toolCallId: callId,
     responseSchema: DECISION_SCHEMA,
-    metadata: { name, args },
+    metadata: { name, args, scopes },
   }));
 }
 

@@ -8,8 +8,8 @@ export const agUi: ChatProtocol = {
   idField: "threadId",
   headers: {},
   read: readRequest,
-  show: (messages, pending) => ({
-    messages: messages.flatMap(toMessages),
+  show: (messages, pending, expose) => ({
+    messages: messages.flatMap((message) => toMessages(message, expose)),
     interrupts: toInterrupts(pending),
   }),
 };

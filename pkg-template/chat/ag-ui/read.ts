@@ -5,6 +5,7 @@ import { toolContent } from "../../tool-content.js";
 import type { Message, Part, ToolCall } from "../../types/messages.js";
 import { filePart, fromParts, fromText, readArgs } from "../content.js";
 import { JsonAllowance } from "../json-allowance.js";
+import { withoutBlockedTurns } from "../metadata.js";
 import type { ClientRequest } from "../protocol.js";
 import * as shape from "../shape.js";
 import { EventWriter } from "./write.js";
@@ -24,7 +25,8 @@ export function readRequest(body: unknown): ClientRequest {
     question: readQuestion(messages[asked], `messages[${asked}]`, isLatest),
     decisions: readDecisions(fields.resume ?? []),
     results: readResults(messages, asked + 1),
-    history: () => messages.flatMap((message, index) => readMessage(message, `messages[${index}]`)),
+    history: () =>
+      withoutBlockedTurns(messages).flatMap(([index, message]) => readMessage(message, `messages[${index}]`)),
     writer: (send) => new EventWriter(send, { threadId, runId }, messages),
   };
 }

@@ -2,10 +2,11 @@
 
 import { isObject } from "../../bridge/encode.js";
 import type { RunResult } from "../../types/events.js";
-import type { ToolCall } from "../../types/messages.js";
+import type { ToolCall, Usage } from "../../types/messages.js";
 import { readArgs, toText } from "../content.js";
-import type { Failure, ModelTurn, ReplyWriter } from "../protocol.js";
+import type { Activity, Failure, ModelTurn, ReplyWriter, RunSummary } from "../protocol.js";
 import type { Fields } from "../shape.js";
+import type { ShownSource } from "../sources.js";
 import type { ShownCall } from "../transcript.js";
 import { reasoningMessage, resultMessages, toInterrupts, turnMessages } from "./history.js";
 
@@ -17,7 +18,7 @@ interface RunIds {
 export class EventWriter implements ReplyWriter {
   readonly #send: (event: object) => void;
   readonly #run: RunIds;
-  /** What the client has, less the turn that is streaming. */
+  /** What the client has, less the turn that is streaming. It keeps its activity unless a snapshot holds some. */
   readonly #messages: Fields[];
   #stepId = crypto.randomUUID();
   #isReasoning = false;
@@ -25,11 +26,13 @@ export class EventWriter implements ReplyWriter {
   #isWriting = false;
   /** Whether each call that is streaming has had any arguments. */
   readonly #openCalls = new Map<string, boolean>();
+  /** The last progress of each call that is running. */
+  readonly #progress = new Map<string, object>();
 
   constructor(send: (event: object) => void, run: RunIds, messages: Fields[]) {
     this.#send = send;
     this.#run = run;
-    this.#messages = [...messages];
+    this.#messages = messages.filter(({ role }) => role !== "activity");
     send({ type: "RUN_STARTED", ...run, protocolVersion: "1.0" });
   }
 
@@ -66,7 +69,25 @@ export class EventWriter implements ReplyWriter {
     this.#messages.push(...turnMessages({ ...turn, role: "assistant", id: this.#stepId }));
   }
 
+  source(source: ShownSource): void {
+    this.activity({ type: "source", id: crypto.randomUUID(), data: source });
+  }
+
+  progress({ id, name }: ShownCall, data: unknown): void {
+    const progress = { toolCallId: id, name, data, isDone: false };
+    this.#progress.set(id, progress);
+    this.activity({ type: "progress", id, data: progress });
+  }
+
+  activity({ type, id, data }: Activity): void {
+    this.#send({ type: "ACTIVITY_SNAPSHOT", messageId: `${id}-${type}`, activityType: type, content: data });
+  }
+
   result(call: ShownCall): void {
+    // No event takes an activity away.
+    const progress = this.#progress.get(call.id);
+    if (progress) this.activity({ type: "progress", id: call.id, data: { ...progress, isDone: true } });
+    this.#progress.delete(call.id);
     for (const message of resultMessages(call)) {
       const { toolCallId, content } = message;
       // Under the id of the result that the client supplied, this one replaces it.
@@ -80,17 +101,32 @@ export class EventWriter implements ReplyWriter {
     }
   }
 
-  finish(result: RunResult, waiting: ShownCall[]): void {
+  finish(result: RunResult, waiting: ShownCall[], summary: RunSummary): void {
+    if (result.blocked) this.#endBlockedAnswer(summary);
     this.#endAll();
     this.#showWaiting(waiting);
     // An optional field is left out, and never `null`.
     const output = result.output ?? undefined;
-    this.#send({ type: "RUN_FINISHED", ...this.#run, result: output, outcome: outcomeOf(result) });
+    this.#send({
+      type: "RUN_FINISHED",
+      ...this.#run,
+      result: output,
+      outcome: outcomeOf(result),
+      ...summaryFields(summary),
+    });
   }
 
-  fail({ code, message }: Failure): void {
+  fail({ code, message }: Failure, summary: RunSummary = {}): void {
     this.#endAll();
-    this.#send({ type: "RUN_ERROR", code, message });
+    this.#send({ type: "RUN_ERROR", code, message, ...summaryFields(summary) });
+  }
+
+  /** The client keeps the metadata on its message. So a history that it sends back shows what was blocked. */
+  #endBlockedAnswer({ metadata }: RunSummary): void {
+    const messageId = this.#stepId;
+    if (!this.#isWriting) this.#send({ type: "TEXT_MESSAGE_START", messageId, role: "assistant" });
+    this.#isWriting = false;
+    this.#send({ type: "TEXT_MESSAGE_END", messageId, metadata });
   }
 
   /** The client lacks a sub-agent's call, and has the arguments from before any hook. */
@@ -150,6 +186,21 @@ export class EventWriter implements ReplyWriter {
     for (const toolCallId of this.#openCalls.keys()) this.#send({ type: "TOOL_CALL_END", toolCallId });
     this.#openCalls.clear();
   }
+}
+
+function summaryFields({ metadata, newUsage }: RunSummary): object {
+  return { metadata, usage: newUsage && [toTokenUsage(newUsage)] };
+}
+
+function toTokenUsage({ input, output, cacheRead, cacheWrite, reasoning }: Usage): object {
+  return {
+    inputTokens: input,
+    outputTokens: output,
+    totalTokens: input + output,
+    reasoningTokens: reasoning,
+    cachedInputTokens: cacheRead,
+    cacheWriteInputTokens: cacheWrite,
+  };
 }
 
 function outcomeOf({ status, pending }: RunResult): object {

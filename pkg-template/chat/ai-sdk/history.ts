@@ -1,15 +1,20 @@
 // A transcript as `UIMessage`s: the same that the client builds from the streams.
 
+import type { Pending } from "../../types/pending.js";
 import { type FilePart, filesOf, textOf, toParts, toText } from "../content.js";
+import type { Expose } from "../expose.js";
+import { type RunMetadata, toMetadata } from "../metadata.js";
+import { type ShownSource, showSource } from "../sources.js";
 import type { ShownCall, ShownMessage, ShownStep } from "../transcript.js";
 
 interface UiMessage {
   id: string;
   role: string;
   parts: object[];
+  metadata?: RunMetadata;
 }
 
-export function toUiMessages(messages: ShownMessage[]): UiMessage[] {
+export function toUiMessages(messages: ShownMessage[], expose: Expose): UiMessage[] {
   const shown: UiMessage[] = [];
   for (const message of messages) {
     const last = shown.at(-1);
@@ -21,6 +26,7 @@ export function toUiMessages(messages: ShownMessage[]): UiMessage[] {
     } else {
       shown.push({ id: last ? replyId(last.id) : message.id, role: "assistant", parts: stepParts(message) });
     }
+    (shown.at(-1) as UiMessage).metadata = toMetadata(message, expose);
   }
   return shown;
 }
@@ -62,18 +68,42 @@ export function resultFiles({ id, result }: ShownCall): object[] {
   return files.map((file) => ({ ...uiFile({ ...file, name: undefined }), providerMetadata }));
 }
 
+/** The client's part for it has the same form as the chunk. */
+export function sourcePart({ url, title, id, text, toolCallId }: ShownSource): object {
+  const sourceId = id ?? url ?? title ?? "";
+  const providerMetadata = { agentfold: { text, toolCallId } };
+  if (url) return { type: "source-url", sourceId, url, title, providerMetadata };
+  return {
+    type: "source-document",
+    sourceId,
+    mediaType: "text/plain",
+    title: title ?? sourceId,
+    providerMetadata,
+  };
+}
+
+/** Tells the user why the call waits, if it is for its tool's clearance. */
+export function approvalDescriptor({ scopes }: Pending): object | undefined {
+  return scopes && { scopes };
+}
+
 function uiFile({ mediaType, url, data, name }: FilePart): object {
   return { type: "file", mediaType, url: url ?? `data:${mediaType};base64,${data}`, filename: name };
 }
 
-function stepParts({ reasoning, text, calls }: ShownStep): object[] {
+function stepParts({ reasoning, text, calls, sources = [] }: ShownStep): object[] {
   return [
     { type: "step-start" },
+    ...sources.map((source) => sourcePart(showSource(source))),
     ...(reasoning ? [{ type: "reasoning", text: reasoning, state: "done" }] : []),
     ...(text ? [{ type: "text", text, state: "done" }] : []),
     ...withoutBlocked(calls).map(toolPart),
-    ...calls.flatMap(resultFiles),
+    ...calls.flatMap((call) => [...citedParts(call), ...resultFiles(call)]),
   ];
+}
+
+function citedParts({ id, sources = [] }: ShownCall): object[] {
+  return sources.map((source) => sourcePart(showSource(source, id)));
 }
 
 function toolPart(call: ShownCall): object {
@@ -83,7 +113,8 @@ function toolPart(call: ShownCall): object {
     toolCallId: id,
     input: parseable(args),
     providerExecuted: pending?.kind !== "result",
-    approval: pending?.kind === "approval" ? { id: pending.id } : decision,
+    approval:
+      pending?.kind === "approval" ? { id: pending.id, descriptor: approvalDescriptor(pending) } : decision,
     ...stateOf(call),
   };
 }

@@ -9,5 +9,5 @@ export const aiSdk: ChatProtocol = {
   headers: { "x-vercel-ai-ui-message-stream": "v1" },
   terminator: "[DONE]",
   read: readRequest,
-  show: (messages) => ({ messages: toUiMessages(messages) }),
+  show: (messages, _pending, expose) => ({ messages: toUiMessages(messages, expose) }),
 };

@@ -2,6 +2,7 @@
 
 import type { Message, Part, ToolCall, ToolMessage } from "../../types/messages.js";
 import { type FilePart, filePart, fromParts, toText } from "../content.js";
+import { endingOf, withoutBlockedTurns } from "../metadata.js";
 import type { ClientRequest } from "../protocol.js";
 import * as shape from "../shape.js";
 import { UiWriter } from "./write.js";
@@ -19,8 +20,13 @@ export function readRequest(body: unknown): ClientRequest {
   return {
     question,
     ...readAnswers(calls, `${path}[]`),
-    history: () => messages.flatMap((message, index) => readMessage(message, `messages[${index}]`)),
-    writer: (send, isNew) => new UiWriter(send, isNew ? question?.id : undefined),
+    history: () =>
+      withoutBlockedTurns(messages).flatMap(([index, message]) => readMessage(message, `messages[${index}]`)),
+    writer: (send, isNew) =>
+      new UiWriter(
+        send,
+        isNew ? { questionId: question?.id } : { hasEnding: Boolean(endingOf(messages.at(-1))) },
+      ),
   };
 }
 
@@ -36,12 +42,12 @@ function readQuestion(
 
 function readAnswers(calls: Fields[], path: string): Pick<ClientRequest, "decisions" | "results"> {
   const [decisions, results] = [new Map(), new Map()];
-  for (const { state, toolCallId, approval, output, errorText } of calls) {
+  for (const { state, toolCallId, approval, output, errorText, preliminary } of calls) {
     if (state === "approval-responded") {
       const decision = shape.decision(approval, `${path}.approval`);
       decisions.set((approval as Fields).id, decision);
     }
-    if (state === "output-available") results.set(toolCallId, output);
+    if (state === "output-available" && !preliminary) results.set(toolCallId, output);
     if (state === "output-error") results.set(toolCallId, new Error(toText(errorText)));
   }
   return { decisions, results };
@@ -105,7 +111,8 @@ function readCall({ type, toolCallId, toolName, input }: Fields, path: string): 
 function readResult(call: Fields, files: Fields[], path: string): ToolMessage[] {
   const result = { role: "tool", toolCallId: call.toolCallId as string } as const;
   if (call.state === "output-error") return [{ ...result, content: toText(call.errorText), isError: true }];
-  if (call.state !== "output-available") return [];
+  // What is preliminary is a tool's progress, which no model gets.
+  if (call.state !== "output-available" || call.preliminary) return [];
   const text = toText(call.output);
   const said: Part[] = text || files.length === 0 ? [{ type: "text", text }] : [];
   return [{ ...result, content: fromParts([...said, ...files.map((file) => readFile(file, path))]) }];

@@ -3,9 +3,18 @@
 import type { RunResult } from "../../types/events.js";
 import type { FinishReason, ToolCall } from "../../types/messages.js";
 import { toText } from "../content.js";
-import type { Failure, ModelTurn, ReplyWriter } from "../protocol.js";
+import type { Activity, Failure, ModelTurn, ReplyWriter, RunSummary } from "../protocol.js";
+import type { ShownSource } from "../sources.js";
 import { type ShownCall, withPending } from "../transcript.js";
-import { outputOf, parseable, replyId, resultFiles, withoutBlocked } from "./history.js";
+import {
+  approvalDescriptor,
+  outputOf,
+  parseable,
+  replyId,
+  resultFiles,
+  sourcePart,
+  withoutBlocked,
+} from "./history.js";
 
 const FINISH_REASONS: Record<FinishReason, string> = {
   stop: "stop",
@@ -16,6 +25,13 @@ const FINISH_REASONS: Record<FinishReason, string> = {
   other: "other",
 };
 
+interface ReplyTarget {
+  /** Without it the client picks the message's id, or goes on with the message that it has. */
+  questionId?: string;
+  /** Whether that message has the ending of an earlier run. */
+  hasEnding?: boolean;
+}
+
 export class UiWriter implements ReplyWriter {
   readonly #send: (chunk: object) => void;
   #isInStep = false;
@@ -25,10 +41,14 @@ export class UiWriter implements ReplyWriter {
   #proseCount = 0;
   readonly #streamingCalls = new Set<string>();
 
-  /** Without `questionId` the client picks the message's id, or goes on with the message that it has. */
-  constructor(send: (chunk: object) => void, questionId: string | undefined) {
+  /** The step's sources and activity, which are sent again when the step is taken back. */
+  readonly #extras = new Map<unknown, object>();
+
+  constructor(send: (chunk: object) => void, { questionId, hasEnding }: ReplyTarget) {
     this.#send = send;
-    send({ type: "start", messageId: questionId && replyId(questionId) });
+    const start = { type: "start", messageId: questionId && replyId(questionId) };
+    // The client merges metadata, so only `null` takes a field away.
+    send(hasEnding ? { ...start, messageMetadata: { ending: null } } : start);
   }
 
   startStep(): void {
@@ -61,6 +81,7 @@ export class UiWriter implements ReplyWriter {
     this.#prose = undefined;
     this.#streamingCalls.clear();
     this.#send({ type: "reset-step" });
+    this.#repeatExtras();
   }
 
   endTurn(turn: ModelTurn): void {
@@ -68,6 +89,25 @@ export class UiWriter implements ReplyWriter {
     this.#streamingCalls.clear();
     this.#turn = turn;
     for (const call of turn.calls) this.#announce(call);
+  }
+
+  source(source: ShownSource): void {
+    this.#sendExtra(source, sourcePart(source));
+  }
+
+  progress(call: ShownCall, data: unknown): void {
+    if (!this.#turn) this.#announce(call);
+    this.#send({
+      type: "tool-output-available",
+      toolCallId: call.id,
+      output: parseable(data),
+      preliminary: true,
+    });
+  }
+
+  activity({ type, id, data }: Activity): void {
+    const fields = Object.entries(data).map(([key, value]) => [key, parseable(value)]);
+    this.#sendExtra(`${type} ${id}`, { type: `data-${type}`, id, data: Object.fromEntries(fields) });
   }
 
   result(call: ShownCall): void {
@@ -84,7 +124,11 @@ export class UiWriter implements ReplyWriter {
     for (const file of resultFiles(call)) this.#send(file);
   }
 
-  finish({ status, pending, finishReason = "other" }: RunResult, waiting: ShownCall[]): void {
+  finish(
+    { status, pending, finishReason = "other" }: RunResult,
+    waiting: ShownCall[],
+    summary: RunSummary,
+  ): void {
     if (this.#turn) this.#hideBlocked(this.#turn, withPending(this.#turn.calls, pending));
     for (const call of waiting) this.#ask(call);
     // Were its answered calls still the last step, a client that sends by itself would send them again.
@@ -93,12 +137,14 @@ export class UiWriter implements ReplyWriter {
       this.prose("text", "");
     }
     this.#endStep();
+    this.#sendMetadata(summary);
     const finish = { type: "finish", finishReason: FINISH_REASONS[finishReason] };
     this.#send(status === "aborted" ? { type: "abort" } : finish);
   }
 
-  fail({ code, message }: Failure): void {
+  fail({ code, message }: Failure, summary: RunSummary = {}): void {
     this.#endStep();
+    this.#sendMetadata(summary);
     this.#send({ type: "error", errorText: `${code}: ${message}` });
   }
 
@@ -115,9 +161,11 @@ export class UiWriter implements ReplyWriter {
 
   /** Announces the call anew, since a hook may have changed the arguments that the user is to approve. */
   #ask(call: ShownCall): void {
-    const approvalId = call.pending?.kind === "approval" ? call.pending.id : undefined;
-    this.#announce(call, approvalId !== undefined);
-    if (approvalId) this.#send({ type: "tool-approval-request", toolCallId: call.id, approvalId });
+    const approval = call.pending?.kind === "approval" ? call.pending : undefined;
+    this.#announce(call, approval !== undefined);
+    if (!approval) return;
+    const request = { type: "tool-approval-request", toolCallId: call.id, approvalId: approval.id };
+    this.#send({ ...request, approvalDescriptor: approvalDescriptor(approval) });
   }
 
   /** No chunk removes one part, so the step is taken back and written again. */
@@ -129,6 +177,20 @@ export class UiWriter implements ReplyWriter {
     if (text) this.prose("text", text);
     this.endTurn({ reasoning, text, calls: shown });
     for (const call of shown) this.result(call);
+    this.#repeatExtras();
+  }
+
+  #sendExtra(key: unknown, chunk: object): void {
+    this.#extras.set(key, chunk);
+    this.#send(chunk);
+  }
+
+  #repeatExtras(): void {
+    for (const chunk of this.#extras.values()) this.#send(chunk);
+  }
+
+  #sendMetadata({ metadata }: RunSummary): void {
+    if (metadata) this.#send({ type: "message-metadata", messageMetadata: metadata });
   }
 
   #endProse(): void {
@@ -141,5 +203,6 @@ export class UiWriter implements ReplyWriter {
     if (this.#isInStep) this.#send({ type: "finish-step" });
     this.#isInStep = false;
     this.#turn = undefined;
+    this.#extras.clear();
   }
 }

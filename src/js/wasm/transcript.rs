@@ -1,12 +1,15 @@
 //! A transcript as the chat protocols read it.
 
-use crate::history::{Answer, History, Phase, Shown, ShownCall, ShownKind};
+use crate::history::{Answer, History, Lane, Phase, Progress, Shown, ShownCall, ShownKind};
 use crate::json::{self, Encode, Writer, unless_empty};
 
 pub fn write_transcript(history: &History) -> String {
+    let Progress { phase, start_position, .. } = history.branch().progress();
+    let used = (phase != Phase::Ended).then(|| history.spending(&Lane::default(), start_position).reported);
     json::object(|out| {
         out.field("messages", history.transcript().as_slice())
-            .field("isUnfinished", history.branch().progress().phase == Phase::Running);
+            .field("isUnfinished", phase == Phase::Running)
+            .field("used", used);
     })
 }
 
