@@ -17,6 +17,7 @@ mod interruptions;
 mod joining_calls;
 mod json;
 mod library;
+mod library_hooks;
 mod limits;
 mod openai_chat;
 mod output;

@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { readFile } from "node:fs/promises";
 import { test } from "node:test";
-import { AgentContext } from "agentfold";
+import { Agent, AgentContext } from "agentfold";
 import { memoryStore } from "agentfold/stores";
 import { testModel } from "agentfold/testing";
 import { storedAgent } from "./fixtures/format-1.mjs";
@@ -44,3 +44,32 @@ for (const [source, open] of Object.entries(SOURCES)) {
     assert.deepEqual(last, ["It was sent.", "Be brief."]);
   });
 }
+
+test("a conversation of the first release has no ending, and can be appended to", async () => {
+  const store = memoryStore();
+  await store.append("a", 0, records);
+  const context = await AgentContext.open(store, "a");
+  assert.deepEqual(
+    context.nodes().filter(({ ending }) => ending),
+    [],
+  );
+  const model = { ...testModel([{ text: "Hi", finishReason: "length" }]), allowScopes: ["pii"] };
+  await new Agent({ model }).run("More", { context }).result;
+  assert.deepEqual((await AgentContext.open(store, "a")).ending, {
+    status: "completed",
+    finishReason: "length",
+  });
+  assert.deepEqual((await store.load("a")).slice(0, records.length), records);
+});
+
+// Like format-1.json, this file must never be changed or made again.
+test("endings, blocked input, sources, a partial reply and a wait for clearance open as they were stored", async () => {
+  const stored = JSON.parse(await readFile(new URL("fixtures/format-1-run-details.json", import.meta.url)));
+  const store = memoryStore();
+  await store.append("a", 0, stored.records);
+  for (const context of [AgentContext.fromJSON(stored.json), await AgentContext.open(store, "a")]) {
+    const { messages, pending } = context;
+    const nodes = context.nodes().map(({ kind, ending, block }) => ({ kind, ending, block }));
+    assert.deepEqual(JSON.parse(JSON.stringify({ messages, pending, nodes })), stored.expected);
+  }
+});

@@ -333,6 +333,15 @@ test("a plain value for approval or scope holds for every tool", async (t) => {
   for (const { scope } of tools) assert.equal(scope, "staff");
 });
 
+test("a clearance holds for the tools that its function gives a list for", async (t) => {
+  const client = await connectNew(t, sayingTheirNames(["send", "time"]));
+  const allowScopes = ({ name }) => (name === "send" ? [] : undefined);
+  const tools = await mcpTools(client, { allowScopes, ifNotCleared: "ask" });
+  const model = { ...testModel([{ toolCalls: callsOf(tools) }]), allowScopes: ["pii"] };
+  const { pending } = await new Agent({ model, tools, scope: "pii" }).run("Go").result;
+  assert.deepEqual(namesOf(pending), ["send"]);
+});
+
 test("a wrong client or option gives invalid_config, and names it", async (t) => {
   const client = await connectNew(t, sayingTheirNames(["a"]));
   const refusal = (message) => ({ code: "invalid_config", message });

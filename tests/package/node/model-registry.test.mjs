@@ -65,3 +65,15 @@ test("changing a configuration or a listing later changes no registered model", 
   models.list()[0].allowScopes.push("private");
   assert.deepEqual(models.get("large-1").allowScopes, ["public"]);
 });
+
+test("a deleted model is unknown to later runs, and its id is free", async () => {
+  const models = new ModelRegistry().registerAdapter("a", testModel([])).registerAdapter("b", testModel([]));
+  const agent = new Agent({ models, model: "a" });
+  assert.deepEqual(
+    [models.has("a"), models.delete("a"), models.has("a"), models.delete("a")],
+    [true, true, false, false],
+  );
+  await assert.rejects(agent.run("Go").result, { code: "unknown_model" });
+  models.registerAdapter("a", testModel([{ text: "New" }]));
+  assert.deepEqual([(await agent.run("Go").result).text, models.has("b")], ["New", true]);
+});

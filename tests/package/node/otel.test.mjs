@@ -342,3 +342,42 @@ test("a warning is an event on the span of the request that it is about", async 
   const [{ name, attributes }] = named("chat gpt-5")[0].events;
   assert.deepEqual([name, attributes["agentfold.warning.code"]], ["agentfold.warning", "setting_dropped"]);
 });
+
+test("progress, sources and approvals are events on spans, with content only if that is recorded", async () => {
+  const tools = [
+    simpleTool("find", (_, { progress, cite }) => [progress("Oslo"), cite({ title: "Oslo" })]),
+    simpleTool("email", assert.fail, { allowScopes: [], ifNotCleared: "ask" }),
+  ];
+  for (const recordContent of [false, true]) {
+    const { tracer, spans } = recorder();
+    const model = { ...testModel([calling("find", "email")]), allowScopes: ["pii"] };
+    await traced(new Agent({ model, tools, scope: "pii" }), { tracer, recordContent }).run("Go").result;
+    const events = Object.fromEntries(
+      spans().flatMap((span) => span.events.map((it) => [it.name, it.attributes])),
+    );
+    assert.deepEqual(events["agentfold.progress"], recordContent ? { "agentfold.progress": '"Oslo"' } : {});
+    assert.deepEqual(
+      events["agentfold.source"],
+      recordContent ? { "agentfold.source": '{"title":"Oslo"}' } : {},
+    );
+    assert.deepEqual(events["agentfold.approval_request"]["agentfold.scopes"], ["pii"]);
+  }
+});
+
+test("spans tell of a block, and hold no text that a hook took out", async () => {
+  const { tracer, spans, named: spansNamed } = recorder();
+  const hooks = {
+    beforeRun: ({ messages }) => ({ block: messages[0].content === "Bad" && "No." }),
+    transformText: () => new TransformStream({ transform: (_, controller) => controller.enqueue("Hidden") }),
+  };
+  const agent = traced(new Agent({ model: testModel([{ text: "Secret" }]), hooks }), {
+    tracer,
+    recordContent: true,
+  });
+  for (const input of ["Bad", "Good"]) await agent.run(input).result;
+  const blocked = spansNamed("invoke_agent").map(({ attributes }) => attributes["agentfold.blocked"]);
+  assert.deepEqual(blocked, [true, undefined]);
+  assert.deepEqual(JSON.stringify(spans().map(({ attributes }) => attributes)).match(/Secret|Hidden/g), [
+    "Hidden",
+  ]);
+});

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { Agent, ToolRegistry } from "agentfold";
 import { testModel } from "agentfold/testing";
+import { scripted } from "../support/runs.mjs";
 import { calling, simpleTool } from "../support/tools.mjs";
 
 const ping = simpleTool("ping", () => "pong");
@@ -32,4 +33,20 @@ test("a second tool of the same name is refused, and the first stays", () => {
   const twin = simpleTool("ping", () => "other");
   assert.throws(() => tools.register(twin), { code: "invalid_config", message: /ping/ });
   assert.equal(tools.get("ping"), ping);
+});
+
+test("a deleted tool is gone from later runs, and its name is free", async () => {
+  const registry = new ToolRegistry().register(simpleTool("a", () => 1));
+  const { agent, requests } = scripted(["One", "Two"], { tools: registry });
+  const first = agent.run("Go");
+  assert.deepEqual(
+    [registry.has("a"), registry.delete("a"), registry.has("a"), registry.delete("a")],
+    [true, true, false, false],
+  );
+  await Promise.all([first.result, agent.run("Go").result]);
+  assert.deepEqual(
+    requests.map(({ tools }) => tools.length),
+    [1, 0],
+  );
+  assert.equal(registry.register(simpleTool("a", () => 2)).has("a"), true);
 });
