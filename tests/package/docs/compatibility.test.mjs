@@ -39,7 +39,7 @@ const MODULES = {
   },
   "agentfold/http": {
     values: ["createHandler"],
-    types: ["Authorize", "Caller", "ChatProtocolName", "FromEnv", "Handler", "HandlerOptions"],
+    types: ["Authorize", "Caller", "ChatProtocolName", "Expose", "FromEnv", "Handler", "HandlerOptions"],
   },
   "agentfold/cloudflare": {
     values: ["conversationObject", "routeToConversations"],
@@ -63,7 +63,7 @@ const ERROR_CODES = words(`
 
 const EVENT_TYPES = words(`
   step_start text_delta reasoning_delta tool_args_delta retry message tool_call approval_request tool_result
-  child fold step_end done error warning
+  child fold step_end done error warning source tool_progress
 `);
 
 /** The face takes these in, and passes neither to a run's reader. */

@@ -38,4 +38,10 @@ export const EXAMPLES = {
     assert.equal(printed, "rate_limited\n");
     assert.deepEqual(contentsOf(context), ["Name a river.", "Glomma."]);
   },
+
+  async showInPanel(example) {
+    const { printed } = await example.inNode({ replies: [claudeSays("It is dark.")] });
+
+    assert.equal(printed, "It is dark.");
+  },
 };

@@ -62,4 +62,12 @@ export const EXAMPLES = {
 
     assert.match(printed, /^\d messages became: Many words\.\n$/);
   },
+
+  async "context.subscribe"(example) {
+    const { printed } = await example.inNode({
+      replies: [claudeSays("Bergen is", { reason: "max_tokens" })],
+    });
+
+    assert.equal(printed, "1 messages\n2 messages\nThe answer was cut off.\n");
+  },
 };

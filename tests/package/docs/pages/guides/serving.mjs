@@ -4,6 +4,7 @@ import { memoryStore } from "agentfold/stores";
 import { fileStore } from "agentfold/stores/file";
 import { endpoint, talkTo } from "../../../support/endpoint.mjs";
 import { stubProvider } from "../../../support/provider.mjs";
+import { calling, simpleTool } from "../../../support/tools.mjs";
 import { deferred, never } from "../../../support/waiting.mjs";
 import { callsThenRepeats, claudeSays } from "../../support/given.mjs";
 
@@ -84,5 +85,37 @@ export const EXAMPLES = {
     await page.getByText("Good day.").waitFor();
 
     assert.deepEqual(await page.locator("p").allTextContents(), ["Hello", "Good day."]);
+  },
+
+  async RunEnding(example) {
+    const finished = deferred();
+    function search(_, { progress, cite }) {
+      cite({ url: "https://help.test/", title: "Help" });
+      progress("Searching");
+      return finished.promise;
+    }
+    const tools = [simpleTool("search", search)];
+    const options = { authorize: () => ({ owner: "demo" }) };
+    const { handler } = endpoint("ai-sdk", [calling("search")], { tools, maxSteps: 1 }, options);
+    const main = `
+      import { useChat } from "@ai-sdk/react";
+      import { createElement } from "react";
+      import { createRoot } from "react-dom/client";
+      import { Reply } from "./example.tsx";
+
+      function Chat() {
+        const { messages, sendMessage } = useChat();
+        if (messages.length > 0) return createElement(Reply, { message: messages.at(-1) });
+        return createElement("button", { onClick: () => sendMessage({ text: "Help" }) }, "Ask");
+      }
+      createRoot(document.body.appendChild(document.createElement("div"))).render(createElement(Chat));`;
+    const page = await example.inChromium({ main, routes: { "/api/chat": handler } });
+
+    await page.getByRole("button").click();
+    await page.getByText("Searching").waitFor();
+    finished.resolve("Found");
+    await page.getByText("The agent ran out of steps.").waitFor();
+    assert.equal(await page.getByRole("link", { name: "Help" }).getAttribute("href"), "https://help.test/");
+    assert.equal(await page.getByText("Searching").count(), 0);
   },
 };

@@ -29,4 +29,11 @@ export const EXAMPLES = {
 
     assert.deepEqual(content, [{ type: "image", mediaType: "image/png", data: PNG.toString("base64") }]);
   },
+
+  async search_help(example) {
+    const replies = [claudeCalls("search_help", { query: "returns" }), claudeSays("Yes.")];
+    const { printed } = await example.inNode({ replies });
+
+    assert.equal(printed, "Searching for returns\nSource: https://shop.example.com/help/returns\n");
+  },
 };
