@@ -40,7 +40,12 @@ const STATUSES: Partial<Record<ErrorCode, number>> = {
   store: 500,
 };
 
-export function refusal(status: number, code: ErrorCode, message: string, headers?: HeadersInit): Response {
+export function refusal(
+  status: number,
+  code: ErrorCode,
+  message: string,
+  headers?: Record<string, string>,
+): Response {
   return Response.json({ error: { code, message } }, { status, headers });
 }
 
