@@ -9,6 +9,7 @@ import type { AgentContext } from "./context.js";
 import { type EmbedOptions, embed } from "./embed.js";
 import { AgentRun, withContext } from "./run.js";
 import type { WatchableRun } from "./types/events.js";
+import type { Accepted } from "./types/hooks.js";
 import type { Message, Part } from "./types/messages.js";
 import type { AgentOptions, Answers, RunOptions } from "./types/options.js";
 import type { Infer, Schema } from "./types/schemas.js";
@@ -25,7 +26,7 @@ export class Agent<Deps = unknown, const Output extends Schema | undefined = Sch
   readonly #definition: Definition;
 
   /** Throws `invalid_config` if an option is wrong or unknown. The message names the option. */
-  constructor(options: AgentOptions<Deps, Output>) {
+  constructor(options: AgentOptions<Deps, Output, Accepted<Deps>["hooks"]>) {
     this.#definition = define(optionsSpec(options));
     this.name = options?.name;
     const table = new Table();
@@ -41,7 +42,7 @@ export class Agent<Deps = unknown, const Output extends Schema | undefined = Sch
    */
   run<const RunOutput extends Schema | undefined = Output>(
     input: string | Part[] | Message[],
-    options?: RunOptions<Deps, RunOutput>,
+    options?: RunOptions<Deps, RunOutput, Accepted<Deps>["hooks"]>,
   ): WatchableRun<Infer<RunOutput>> {
     const describe = (settings: object) => ({
       program: { agent: this.#definition },
@@ -60,7 +61,7 @@ export class Agent<Deps = unknown, const Output extends Schema | undefined = Sch
    */
   resume<const RunOutput extends Schema | undefined = Output>(
     context: AgentContext,
-    options?: Omit<RunOptions<Deps, RunOutput>, "context"> & Answers,
+    options?: Omit<RunOptions<Deps, RunOutput, Accepted<Deps>["hooks"]>, "context"> & Answers,
   ): WatchableRun<Infer<RunOutput>> {
     const describe = (all: object) => {
       const { settings, start } = splitAnswers(all);

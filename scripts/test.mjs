@@ -26,6 +26,7 @@ import {
 
 const PACKAGE_TESTS = "tests/package";
 const RUNTIME_TESTS = "tests/runtimes";
+const TYPE_PROJECTS = ["tsconfig.json", "projects/exact.json", "projects/node.json", "projects/workers.json"];
 /** Turns a hang into a failure. No test comes near it. */
 const TEST_TIMEOUT_MS = 300_000;
 const SLOW_TEST_TIMEOUT_MS = 1_800_000;
@@ -43,9 +44,7 @@ const USUAL_STAGES = {
   wasm: { run: testBinding },
   scripts: { run: (context) => testWithNode("tests/scripts", context) },
   size: withPackage(PACKAGE_TESTS, testSize),
-  types: withPackage(PACKAGE_TESTS, ({ env }) =>
-    run("tsc", ["--project", `${PACKAGE_TESTS}/types`], { env }),
-  ),
+  types: withPackage(PACKAGE_TESTS, testTypes),
   node: withPackage(PACKAGE_TESTS, (context) => testWithNode(`${PACKAGE_TESTS}/node`, context)),
   browser: withPackage(PACKAGE_TESTS, (context) => testWithNode(`${PACKAGE_TESTS}/browser`, context)),
   playground: withPackage(PACKAGE_TESTS, testPlayground, () => [nodeModules("www")]),
@@ -82,6 +81,11 @@ async function build({ env, onSkip }) {
 
 async function testSize() {
   checkSizes(await measureSizes(PACKAGE_TESTS), (await readConfig())["size-budget"]);
+}
+
+async function testTypes({ env }) {
+  for (const project of TYPE_PROJECTS)
+    await run("tsc", ["--project", `${PACKAGE_TESTS}/types/${project}`], { env });
 }
 
 /** Tests the site as `npm run playground` serves it. */

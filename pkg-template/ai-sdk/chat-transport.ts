@@ -5,6 +5,7 @@ import { checkExpose, type Expose } from "../chat/expose.js";
 import type { ClientRequest, Disclosure } from "../chat/protocol.js";
 import { Relay } from "../chat/relay.js";
 
+import type { Accepted } from "../types/hooks.js";
 import type { RunOptions } from "../types/options.js";
 import type { Schema } from "../types/schemas.js";
 import { PageChat, type PageTurn } from "./page-chat.js";
@@ -28,7 +29,9 @@ const SAME_PAGE: Disclosure = { failure: (error) => error, toolError: (text) => 
  */
 export function chatTransport<Deps = unknown>(
   agent: Agent<Deps, Schema | undefined>,
-  options: Omit<RunOptions<NoInfer<Deps>>, "context" | "signal"> & { expose?: Expose } = {},
+  options: Omit<RunOptions<NoInfer<Deps>, Schema, Accepted<NoInfer<Deps>>["hooks"]>, "context" | "signal"> & {
+    expose?: Expose;
+  } = {},
 ): AgentTransport {
   const checked = checkAgent(agent);
   const disclosure = { ...SAME_PAGE, ...checkExpose(options?.expose) };

@@ -8,6 +8,26 @@ import type { Tool } from "./tools.js";
 /** Every hook also gets the run's `deps`, the labels on what it is shown, and the conversation's id. */
 type HookInput<Fields, Deps> = Fields & { deps: Deps; scopes: string[]; conversationId?: string };
 
+// The hooks of the first release, which programs may call without what was added since.
+type BeforeRunInput<Deps> = HookInput<{ messages: Message[]; signal?: AbortSignal }, Deps>;
+type BeforeStepInput<Deps> = HookInput<
+  {
+    step: number;
+    context: AgentContext;
+    system?: string;
+    toolChoice?: ToolChoice;
+    toolNames?: string[];
+    signal?: AbortSignal;
+  },
+  Deps
+>;
+type BeforeToolInput<Deps> = HookInput<{ call: ToolCall; signal?: AbortSignal }, Deps>;
+type AfterToolInput<Deps> = HookInput<
+  { call: ToolCall; result: unknown; isError: boolean; signal?: AbortSignal },
+  Deps
+>;
+type AfterRunInput<Deps> = HookInput<RunResult & { signal?: AbortSignal }, Deps>;
+
 /** A hook gives a change or nothing, at once or as a promise. */
 // biome-ignore lint/suspicious/noConfusingVoidType: a hook that only observes returns nothing
 type Change<Fields> = Fields | void | Promise<Fields | void>;
@@ -43,19 +63,14 @@ export interface StepChange {
  * In this type `signal` and `toolNames` are optional, so that a test can call a hook without them. A run always
  * passes both, and the type `AgentHooks` says so.
  */
-export interface Hooks<Deps = unknown, Signal = { signal?: AbortSignal }, Tools = { toolNames?: string[] }> {
+export interface Hooks<Deps = unknown> {
   /** Called with the run's input, before it is added to the context. */
-  beforeRun?(input: HookInput<{ messages: Message[] } & Signal, Deps>): Change<RunChange>;
+  beforeRun?(input: BeforeRunInput<Deps>): Change<RunChange>;
   /**
    * Called before each step. What it returns applies to that step only. `system`, `toolChoice` and `toolNames`
    * are the step's settings, after the changes of earlier hooks.
    */
-  beforeStep?(
-    input: HookInput<
-      { step: number; context: AgentContext; system?: string; toolChoice?: ToolChoice } & Signal & Tools,
-      Deps
-    >,
-  ): Change<StepChange>;
+  beforeStep?(input: BeforeStepInput<Deps>): Change<StepChange>;
   /**
    * Called for each attempt at a reply. Return a new stream, which receives the model's text. Events, the context
    * and later requests get only the text that comes out of the stream.
@@ -73,17 +88,41 @@ export interface Hooks<Deps = unknown, Signal = { signal?: AbortSignal }, Tools 
    * schema's defaults and transforms. Return `{ deny: reason }` to refuse the call, or `{ args }` to replace
    * the arguments, which are then validated again.
    */
-  beforeTool?(input: HookInput<{ call: ToolCall } & Signal, Deps>): Change<{ args?: unknown; deny?: string }>;
+  beforeTool?(input: BeforeToolInput<Deps>): Change<{ args?: unknown; deny?: string }>;
   /** Called with what a tool returned or threw, before the model sees it. */
-  afterTool?(
-    input: HookInput<{ call: ToolCall; result: unknown; isError: boolean } & Signal, Deps>,
-  ): Change<{ result?: unknown; isError?: boolean }>;
+  afterTool?(input: AfterToolInput<Deps>): Change<{ result?: unknown; isError?: boolean }>;
   /**
    * Called when the run has ended or paused, unless it failed. The context can be used again by then. The hook is
    * awaited even after an abort.
    */
-  afterRun?(result: HookInput<RunResult & Signal, Deps>): unknown;
+  afterRun?(result: AfterRunInput<Deps>): unknown;
 }
 
 /** `Hooks` as a run calls them. Use this type for hooks that you write apart from an agent. */
-export type AgentHooks<Deps = unknown> = Hooks<Deps, { signal: AbortSignal }, { toolNames: string[] }>;
+export interface AgentHooks<Deps = unknown> extends Hooks<Deps> {
+  beforeRun?(input: BeforeRunInput<Deps> & { signal: AbortSignal }): Change<RunChange>;
+  beforeStep?(
+    input: BeforeStepInput<Deps> & { signal: AbortSignal; toolNames: string[] },
+  ): Change<StepChange>;
+  beforeTool?(
+    input: BeforeToolInput<Deps> & { signal: AbortSignal },
+  ): Change<{ args?: unknown; deny?: string }>;
+  afterTool?(
+    input: AfterToolInput<Deps> & { signal: AbortSignal },
+  ): Change<{ result?: unknown; isError?: boolean }>;
+  afterRun?(result: AfterRunInput<Deps> & { signal: AbortSignal }): unknown;
+}
+
+/** Index this where you use it. An alias would leave a name in users' declarations that they cannot import. */
+export interface Accepted<Deps> {
+  /** A hook that is written in place gets the input of `AgentHooks`, and any `Hooks` fit too. */
+  hooks: AgentHooks<Deps> | WrittenElsewhere<Hooks<Deps>>;
+}
+
+/**
+ * TypeScript infers no parameter from a union of two different signatures. It skips a member that has a generic
+ * overload, so this adds one that every function fits.
+ */
+type WrittenElsewhere<Functions> = {
+  [Name in keyof Functions]: Functions[Name] & (<_>(input: never) => unknown);
+};

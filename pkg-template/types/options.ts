@@ -2,14 +2,17 @@ import type { AgentContext } from "../context.js";
 import type { ModelRegistry } from "../models.js";
 import type { ToolRegistry } from "../tool.js";
 import type { ReasoningLevel } from "./compat.js";
-import type { AgentHooks } from "./hooks.js";
+import type { Hooks } from "./hooks.js";
 import type { Message, Scope } from "./messages.js";
 import type { ModelChoice, ToolChoice } from "./models.js";
 import type { Schema } from "./schemas.js";
 import type { Tool } from "./tools.js";
 
-/** The options that you can set on an agent, and override for one run. */
-export interface Settings<Deps = unknown, Output = Schema> {
+/**
+ * The options that you can set on an agent, and override for one run. `HookSet` is the type of its hooks: `Hooks`, or
+ * `AgentHooks` if they need their `signal`.
+ */
+export interface Settings<Deps = unknown, Output = Schema, HookSet = Hooks<Deps>> {
   /** The model to use, or a list of models to try in order. */
   model?: ModelChoice;
   /** Other models for particular jobs. Each job uses `model` by default. */
@@ -133,14 +136,16 @@ export interface Settings<Deps = unknown, Output = Schema> {
    * Functions that observe or change a run. The hooks in an array are called in order, and each sees the changes of
    * those before it.
    */
-  hooks?: AgentHooks<Deps> | HookList<Deps>;
+  hooks?: HookSet | HookList<HookSet>;
 }
 
 /** It declares that it has no hooks of its own, so that code which reads `options.hooks?.beforeRun` compiles. */
-type HookList<Deps> = readonly AgentHooks<Deps>[] & { readonly [Name in keyof AgentHooks]?: never };
+type HookList<HookSet> = readonly HookSet[] & NoHooks;
+type NoHooks = { [Name in keyof Hooks]?: never };
 
 /** The options of `new Agent`. All the options in `Settings` are allowed too. */
-export interface AgentOptions<Deps = unknown, Output = Schema> extends Settings<Deps, Output> {
+export interface AgentOptions<Deps = unknown, Output = Schema, HookSet = Hooks<Deps>>
+  extends Settings<Deps, Output, HookSet> {
   /** The model to use, or a list of models to try in order. */
   model: ModelChoice;
   /** The registry in which the ids in `model` and `roles` are looked up. */
@@ -153,7 +158,8 @@ export interface AgentOptions<Deps = unknown, Output = Schema> extends Settings<
  * The options of one run. They override the agent's `Settings`. `timeouts`, `retry`, `roles`, `budget` and
  * `fold` are overridden key by key. An array of `hooks` is added after the agent's hooks.
  */
-export interface RunOptions<Deps = unknown, Output = Schema> extends Settings<Deps, Output> {
+export interface RunOptions<Deps = unknown, Output = Schema, HookSet = Hooks<Deps>>
+  extends Settings<Deps, Output, HookSet> {
   /** The conversation to continue. Default: a new context, which is returned as `result.context`. */
   context?: AgentContext;
   /** Aborts the run. The result then has the status `"aborted"`. */

@@ -14,6 +14,7 @@ const INFERRED = "inferred";
 
 /** Private names that a reader knows by another name. Most are the part that we use of another package's type. */
 const SHOWN_AS = {
+  Accepted: "AgentHooks<Deps>",
   CallOptions: INFERRED,
   ClientV1: 'import("@modelcontextprotocol/sdk/client").Client',
   ClientV2: 'import("@modelcontextprotocol/client").Client',
@@ -101,8 +102,9 @@ export class SignaturePrinter {
 
   /** Prints `Private["method"]` as a function type. */
   #privateMethod({ objectType, indexType }, outerArguments) {
-    const { members } = this.#privateInterface(objectType);
-    const method = members.find(({ name }) => name.text === indexType.literal.text);
+    const { name, members } = this.#privateInterface(objectType);
+    if (name.text in SHOWN_AS) return SHOWN_AS[name.text];
+    const method = members.find((member) => member.name.text === indexType.literal.text);
     const typeArguments = this.#bind(objectType, outerArguments);
     const parameters = method.parameters.map((parameter) => this.print(parameter, typeArguments));
     return `((${parameters.join(", ")}) => ${this.print(method.type, typeArguments)})`;
