@@ -61,7 +61,8 @@ export class Agent<Deps = unknown, const Output extends Schema | undefined = Sch
    */
   resume<const RunOutput extends Schema | undefined = Output>(
     context: AgentContext,
-    options?: Omit<RunOptions<Deps, RunOutput, Accepted<Deps>["hooks"]>, "context"> & Answers,
+    // Without `NoInfer`, an agent that is created inside a call of `createHandler` would get `undefined` as `Deps`.
+    options?: Omit<RunOptions<NoInfer<Deps>, RunOutput, Accepted<Deps>["hooks"]>, "context"> & Answers,
   ): WatchableRun<Infer<RunOutput>> {
     const describe = (all: object) => {
       const { settings, start } = splitAnswers(all);

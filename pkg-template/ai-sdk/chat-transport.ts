@@ -4,7 +4,7 @@ import { checkAgent } from "../chat/check-agent.js";
 import { checkExpose, type Expose } from "../chat/expose.js";
 import type { ClientRequest, Disclosure } from "../chat/protocol.js";
 import { Relay } from "../chat/relay.js";
-
+import type { Checked, Needs, OptionsWithDeps } from "../types/deps.js";
 import type { Accepted } from "../types/hooks.js";
 import type { RunOptions } from "../types/options.js";
 import type { Schema } from "../types/schemas.js";
@@ -20,18 +20,24 @@ export interface AgentTransport {
   reconnectToStream(): Promise<null>;
 }
 
+/** `Needed` is known only for an agent from `withTypes`. */
+type TransportOptions<Deps, Needed> = unknown extends Needed
+  ? [options?: PerChat<RunOptions<Deps, Schema, Accepted<Deps>["hooks"]>> | undefined]
+  : OptionsWithDeps<Checked<PerChat<RunOptions<Needed>>, Needed>, Needed>;
+
+type PerChat<Options> = Omit<Options, "context" | "signal"> & { expose?: Expose };
+
 /** The page holds the agent, so there is nothing to keep from it. */
 const SAME_PAGE: Disclosure = { failure: (error) => error, toolError: (text) => text };
 
 /**
  * Lets `useChat` run an agent in the page, with no server. Each chat's history is kept in memory, so a reload
- * loses it. Create the transport once, outside your component.
+ * loses it. Create the transport once, outside your component. For an agent from `withTypes`, `options` must have
+ * its `deps`.
  */
-export function chatTransport<Deps = unknown>(
-  agent: Agent<Deps, Schema | undefined>,
-  options: Omit<RunOptions<NoInfer<Deps>, Schema, Accepted<NoInfer<Deps>>["hooks"]>, "context" | "signal"> & {
-    expose?: Expose;
-  } = {},
+export function chatTransport<Deps = unknown, Needed = unknown>(
+  agent: Agent<Deps, Schema | undefined> & Needs<Needed>,
+  ...[options]: NoInfer<TransportOptions<Deps, Needed>>
 ): AgentTransport {
   const checked = checkAgent(agent);
   const disclosure = { ...SAME_PAGE, ...checkExpose(options?.expose) };
@@ -42,7 +48,11 @@ export function chatTransport<Deps = unknown>(
       const chat = chats.get(chatId) ?? new PageChat(checked);
       chats.set(chatId, chat);
 
-      const { expose, ...settings } = { ...options, signal, $conversationId: chatId };
+      const { expose, ...settings } = {
+        ...(options as { expose?: Expose }),
+        signal,
+        $conversationId: chatId,
+      };
       return toChunks(chat.answer(request, messages, settings as RunOptions), request, disclosure);
     },
     reconnectToStream: async () => null,

@@ -13,6 +13,7 @@ import { guard, type OnError, publicFailure, report, toRemoteClient } from "../h
 import { type ChatProtocolName, chooseProtocol, type FromEnv, fromEnv } from "../http/options.js";
 import { reply } from "../http/reply.js";
 import { durableObjectStore, type SqliteStorage } from "../stores/durable-object.js";
+import type { IfNeeded, Needs } from "../types/deps.js";
 import type { RunOptions } from "../types/options.js";
 import type { Schema } from "../types/schemas.js";
 import { type Envelope, unseal } from "./envelope.js";
@@ -20,7 +21,7 @@ import { type Envelope, unseal } from "./envelope.js";
 /** The options of `conversationObject`. */
 export interface ConversationObjectOptions<Env = unknown, Deps = unknown> {
   /** The agent that answers. */
-  agent: FromEnv<Agent<Deps, Schema | undefined>, Env>;
+  agent: FromEnv<Agent<Deps, Schema | undefined> & { readonly "~needs"?: (deps: unknown) => void }, Env>;
   /** Returns the `deps` for each run, including a run that an alarm continues without any request. */
   deps?(owner: string, env: Env): NoInfer<Deps> | Promise<NoInfer<Deps>>;
   /** The format that the client speaks. Default: the `protocol` of `routeToConversations`. */
@@ -35,6 +36,11 @@ export interface ConversationObjectOptions<Env = unknown, Deps = unknown> {
   /** Receives each error in full. The client sees only the error's code. Default: `console.error`. */
   onError?: OnError;
 }
+
+/** With an agent from `withTypes`, `deps` is required. */
+type TypedObjectOptions<Env, Deps> = Omit<ConversationObjectOptions<Env, Deps>, "agent"> & {
+  agent: FromEnv<Agent<Deps, Schema | undefined> & Needs<Deps>, Env>;
+} & IfNeeded<Deps, { deps: object }, unknown>;
 
 /** What is used of a `DurableObjectState`. */
 interface ObjectState {
@@ -62,10 +68,10 @@ const FAILURE_KEY = "agentfold:failure";
 
 /**
  * Returns a Durable Object class that holds one conversation. Export it from your Worker, and bind it with
- * SQLite storage.
+ * SQLite storage. For an agent from `withTypes`, the `deps` option is required.
  */
 export function conversationObject<Env = unknown, Deps = unknown>(
-  options: ConversationObjectOptions<Env, Deps>,
+  options: ConversationObjectOptions<Env, Deps> | TypedObjectOptions<Env, Deps>,
 ): ConversationClass<Env> {
   const { agent, deps, protocol: protocolName, alarmMs = 10_000, onError } = { ...options };
   if (typeof agent !== "function") checkAgent(agent);

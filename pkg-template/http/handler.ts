@@ -4,11 +4,12 @@ import { checkAgent } from "../chat/check-agent.js";
 import type { Expose } from "../chat/expose.js";
 import { AgentError } from "../errors.js";
 import { LocalLocks } from "../stores/local-locks.js";
+import type { IfNeeded, Needs } from "../types/deps.js";
 import type { Schema } from "../types/schemas.js";
 import type { Store } from "../types/store.js";
 import { Conversation } from "./conversation.js";
 import { guard, type OnError, refusal, toRemoteClient } from "./failures.js";
-import { type Authorize, createGate, isResponse } from "./gate.js";
+import { type Authorize, type Caller, createGate, isResponse } from "./gate.js";
 import { type ChatProtocolName, chooseProtocol, type FromEnv, fromEnv } from "./options.js";
 import { reply } from "./reply.js";
 import { answerStateless, refuseStoreNeeds } from "./stateless.js";
@@ -16,7 +17,7 @@ import { answerStateless, refuseStoreNeeds } from "./stateless.js";
 /** The options of `createHandler`. */
 export interface HandlerOptions<Env = unknown, Deps = unknown> {
   /** The agent that answers. */
-  agent: FromEnv<Agent<Deps, Schema | undefined>, Env>;
+  agent: FromEnv<Agent<Deps, Schema | undefined> & { readonly "~needs"?: (deps: unknown) => void }, Env>;
   /** Decides who is calling. It is required, so that no endpoint is left open by accident. */
   authorize: Authorize<Env, NoInfer<Deps>>;
   /**
@@ -32,6 +33,14 @@ export interface HandlerOptions<Env = unknown, Deps = unknown> {
   onError?: OnError;
 }
 
+type Verdict<Deps> = (Caller<Deps> & IfNeeded<Deps, { deps: Deps }, unknown>) | Response | undefined | null;
+
+/** With an agent from `withTypes`, `authorize` must give its `deps`. */
+type TypedHandlerOptions<Env, Deps> = Omit<HandlerOptions<Env, Deps>, "agent" | "authorize"> & {
+  agent: FromEnv<Agent<Deps, Schema | undefined> & Needs<Deps>, Env>;
+  authorize: (request: Request, env: Env) => Verdict<NoInfer<Deps>> | Promise<Verdict<NoInfer<Deps>>>;
+};
+
 /**
  * A chat endpoint. POST starts or continues a run, and GET with `?id=` returns a conversation's history. It
  * never rejects.
@@ -44,10 +53,10 @@ export type Handler<Env = unknown> = (
 
 /**
  * Turns an agent into a chat endpoint for `useChat` or AG-UI. Throws `invalid_config` if it can already tell
- * that an option is wrong.
+ * that an option is wrong. For an agent from `withTypes`, `authorize` must return its `deps`.
  */
 export function createHandler<Env = unknown, Deps = unknown>(
-  options: HandlerOptions<Env, Deps>,
+  options: HandlerOptions<Env, Deps> | TypedHandlerOptions<Env, Deps>,
 ): Handler<Env> {
   const { agent, authorize, store, onError } = { ...options };
   const protocol = chooseProtocol(options?.protocol);

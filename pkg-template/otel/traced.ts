@@ -22,7 +22,7 @@ export interface TraceOptions {
   recordContent?: boolean;
 }
 
-type Traceable = Agent<never, Schema | undefined> | Workflow<never, unknown>;
+type Traceable = Agent<unknown, Schema | undefined> | Workflow<never, unknown>;
 
 /**
  * Returns a copy of an agent or a workflow that reports OpenTelemetry spans, also for its sub-agents and

@@ -2,6 +2,7 @@ import type { Agent } from "../agent.js";
 import { copy, isObject } from "../bridge/encode.js";
 import { wrap } from "../bridge/handler.js";
 import type { Infer } from "../types/schemas.js";
+import type { Combined, Marked } from "./typed-workflow.js";
 import { type Step, stepSpec, Workflow } from "./workflow.js";
 
 type InputOf<S> =
@@ -17,7 +18,7 @@ type InputOf<S> =
 type OutputOf<S> =
   S extends Workflow<never, infer Output>
     ? Output
-    : S extends Agent<never, infer Schema>
+    : S extends Agent<unknown, infer Schema>
       ? undefined extends Schema
         ? string
         : Infer<Schema>
@@ -26,7 +27,7 @@ type OutputOf<S> =
         : never;
 
 /** While a function's parameter is still being inferred, its type is all of `Step`, and anything may follow. */
-type Next<Previous> = Agent<never> | Workflow<unknown, never> extends Previous
+type Next<Previous> = Agent<unknown> | Workflow<unknown, never> extends Previous
   ? Step
   : Step<OutputOf<Previous>>;
 
@@ -45,26 +46,44 @@ type SharedInput<Steps> = {
  * Runs steps in order, and passes each output on as the next input. Types are inferred through up to six
  * steps. For more, nest sequences.
  */
-export function sequence<A extends Step>(a: A): Workflow<InputOf<A>, OutputOf<A>>;
-export function sequence<A extends Step, B extends Next<A>>(a: A, b: B): Workflow<InputOf<A>, OutputOf<B>>;
-export function sequence<A extends Step, B extends Next<A>, C extends Next<B>>(
-  a: A,
-  b: B,
-  c: C,
-): Workflow<InputOf<A>, OutputOf<C>>;
-export function sequence<A extends Step, B extends Next<A>, C extends Next<B>, D extends Next<C>>(
-  a: A,
-  b: B,
-  c: C,
-  d: D,
-): Workflow<InputOf<A>, OutputOf<D>>;
+export function sequence<A extends Step, Mark = never>(
+  a: A & Marked<Mark>,
+): Combined<Mark, A, InputOf<A>, OutputOf<A>>;
+export function sequence<A extends Step, B extends Next<A>, Mark = never>(
+  a: A & Marked<Mark>,
+  b: B & Marked<Mark>,
+): Combined<Mark, A | B, InputOf<A>, OutputOf<B>>;
+export function sequence<A extends Step, B extends Next<A>, C extends Next<B>, Mark = never>(
+  a: A & Marked<Mark>,
+  b: B & Marked<Mark>,
+  c: C & Marked<Mark>,
+): Combined<Mark, A | B | C, InputOf<A>, OutputOf<C>>;
+export function sequence<
+  A extends Step,
+  B extends Next<A>,
+  C extends Next<B>,
+  D extends Next<C>,
+  Mark = never,
+>(
+  a: A & Marked<Mark>,
+  b: B & Marked<Mark>,
+  c: C & Marked<Mark>,
+  d: D & Marked<Mark>,
+): Combined<Mark, A | B | C | D, InputOf<A>, OutputOf<D>>;
 export function sequence<
   A extends Step,
   B extends Next<A>,
   C extends Next<B>,
   D extends Next<C>,
   E extends Next<D>,
->(a: A, b: B, c: C, d: D, e: E): Workflow<InputOf<A>, OutputOf<E>>;
+  Mark = never,
+>(
+  a: A & Marked<Mark>,
+  b: B & Marked<Mark>,
+  c: C & Marked<Mark>,
+  d: D & Marked<Mark>,
+  e: E & Marked<Mark>,
+): Combined<Mark, A | B | C | D | E, InputOf<A>, OutputOf<E>>;
 export function sequence<
   A extends Step,
   B extends Next<A>,
@@ -72,8 +91,18 @@ export function sequence<
   D extends Next<C>,
   E extends Next<D>,
   F extends Next<E>,
->(a: A, b: B, c: C, d: D, e: E, f: F): Workflow<InputOf<A>, OutputOf<F>>;
-export function sequence<Steps extends Step[]>(...steps: Steps & AnyNumberOr7<Steps>): Workflow;
+  Mark = never,
+>(
+  a: A & Marked<Mark>,
+  b: B & Marked<Mark>,
+  c: C & Marked<Mark>,
+  d: D & Marked<Mark>,
+  e: E & Marked<Mark>,
+  f: F & Marked<Mark>,
+): Combined<Mark, A | B | C | D | E | F, InputOf<A>, OutputOf<F>>;
+export function sequence<Steps extends Step[], Mark = never>(
+  ...steps: Steps & AnyNumberOr7<Steps> & Marked<Mark>[]
+): Combined<Mark, Steps[number], unknown, unknown>;
 export function sequence(...steps: unknown[]): Workflow {
   return new Workflow({ sequence: steps.map(stepSpec) });
 }
@@ -89,32 +118,37 @@ type AnyNumberOr7<Steps extends unknown[]> = number extends Steps["length"]
  * Runs all the steps at once on the same input, and returns their outputs by name. If one step fails, the
  * others are aborted.
  */
-export function parallel<Steps extends Record<string, Step>>(
-  steps: Steps,
-): Workflow<SharedInput<Steps>, { [Key in keyof Steps]: OutputOf<Steps[Key]> }> {
-  return new Workflow({ parallel: namedSpecs(steps) });
+export function parallel<Steps extends Record<string, Step>, Mark = never>(
+  steps: Steps & Record<string, Marked<Mark>>,
+): Combined<Mark, Steps[keyof Steps], SharedInput<Steps>, { [Key in keyof Steps]: OutputOf<Steps[Key]> }> {
+  return new Workflow({ parallel: namedSpecs(steps) }) as never;
 }
 
 /** Runs `choose`, which returns a key of `steps`. Then runs that step on the same input. */
-export function branch<Choose extends Step, Steps extends Record<string, Step>>(
-  choose: Choose & Giving<Choose, string | number | boolean>,
-  steps: Steps,
-): Workflow<InputOf<Choose> & SharedInput<Steps>, OutputOf<Steps[keyof Steps]>> {
-  return new Workflow({ branch: namedSpecs(steps), choose: stepSpec(choose) });
+export function branch<Choose extends Step, Steps extends Record<string, Step>, Mark = never>(
+  choose: Choose & Marked<Mark> & Giving<Choose, string | number | boolean>,
+  steps: Steps & Record<string, Marked<Mark>>,
+): Combined<
+  Mark,
+  Choose | Steps[keyof Steps],
+  InputOf<Choose> & SharedInput<Steps>,
+  OutputOf<Steps[keyof Steps]>
+> {
+  return new Workflow({ branch: namedSpecs(steps), choose: stepSpec(choose) }) as never;
 }
 
 /**
  * Runs a step again and again on its own output, until `until` returns true or `maxRounds` is reached.
  * Returns the last output.
  */
-export function loop<Repeated extends Step>(
-  step: Repeated & Giving<Repeated, InputOf<Repeated>>,
+export function loop<Repeated extends Step, Mark = never>(
+  step: Repeated & Marked<Mark> & Giving<Repeated, InputOf<Repeated>>,
   options: { until(output: OutputOf<Repeated>): boolean | Promise<boolean>; maxRounds: number },
-): Workflow<InputOf<Repeated>, OutputOf<Repeated>> {
+): Combined<Mark, Repeated, InputOf<Repeated>, OutputOf<Repeated>> {
   const until = wrap<OutputOf<Repeated>>(options?.until, async (output) =>
     String(Boolean(await options.until(output))),
   );
-  return new Workflow({ loop: stepSpec(step), options: copy({ ...options, until }) });
+  return new Workflow({ loop: stepSpec(step), options: copy({ ...options, until }) }) as never;
 }
 
 function namedSpecs(steps: unknown): unknown {

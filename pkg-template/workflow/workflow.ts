@@ -31,7 +31,7 @@ export interface StepContext<Deps = unknown> {
  * string input unchanged, and any other input as JSON text.
  */
 export type Step<Input = never, Output = unknown> =
-  | Agent<never, Schema | undefined>
+  | Agent<unknown, Schema | undefined>
   | Workflow<Input, Output>
   | ((input: Input, context: StepContext<never>) => Output | Promise<Output>);
 

@@ -10,7 +10,7 @@ const words = (text) => text.trim().split(/\s+/);
 
 const MAIN_VALUES = words(`
   Agent AgentContext AgentError ModelRegistry ToolRegistry
-  assistantMessage systemMessage tool toolContent toolMessage userMessage
+  assistantMessage systemMessage tool toolContent toolMessage userMessage withTypes
 `);
 
 const MAIN_TYPES = words(`
@@ -19,6 +19,8 @@ const MAIN_TYPES = words(`
   Pending Protocol ReasoningEffort Run RunOptions RunResult Schema StepChange Store StreamChunk SystemMessage
   Tool ToolCall ToolChoice ToolContent ToolContext ToolDefinition ToolMessage Usage UserMessage
   Compat ReasoningLevel WarningCode Settings
+  AgentHooks RunChange RunEnding Source ToolCallContext WatchableRun
+  ToolResult TypedAgent TypedAgentClass TypedTool TypedToolFunction TypedToolRegistry
 `);
 
 const MODULES = {
@@ -35,7 +37,7 @@ const MODULES = {
   },
   "agentfold/workflow": {
     values: ["branch", "loop", "parallel", "sequence"],
-    types: ["Step", "StepContext", "Workflow", "WorkflowOptions"],
+    types: ["Step", "StepContext", "TypedWorkflow", "Workflow", "WorkflowOptions"],
   },
   "agentfold/http": {
     values: ["createHandler"],
