@@ -2,36 +2,60 @@
 
 import {
   isConditionalTypeNode,
+  isFunctionDeclaration,
   isIdentifier,
   isIndexedAccessTypeNode,
   isInterfaceDeclaration,
   isIntersectionTypeNode,
+  isParameterDeclaration,
   isTypeReferenceNode,
+  isUnionTypeNode,
 } from "typescript/ast";
 
 /** Stands for a type that TypeScript computes, whose definition would tell a reader nothing. */
 const INFERRED = "inferred";
 
-/** Private names that a reader knows by another name. Most are the part that we use of another package's type. */
+/**
+ * Private names that a reader knows by another name. Most are the part that we use of another package's type. A
+ * function gets the printed type arguments, and gives the common case of a type that checks more.
+ */
 const SHOWN_AS = {
   Accepted: "AgentHooks<Deps>",
   CallOptions: INFERRED,
+  Checked: (options) => options,
   ClientV1: 'import("@modelcontextprotocol/sdk/client").Client',
   ClientV2: 'import("@modelcontextprotocol/client").Client',
   DISPOSE: "Symbol.dispose",
+  Execute: (args, deps, _output, returned) =>
+    `(args: ${args}, context: ToolCallContext<${deps}>) => ${returned}`,
   GivenModelMessage: 'import("ai").ModelMessage',
   GivenNewerTool: 'import("ai").Tool',
   GivenOpenAIMessage: 'import("openai/resources").ChatCompletionMessageParam',
   GivenTool: 'import("ai").Tool',
+  Giving: INFERRED,
   Json: 'import("ai").JSONValue',
   LanguageModel: "LanguageModelV2 | LanguageModelV3 | LanguageModelV4",
   Namespace: "DurableObjectNamespace",
   ObjectState: "DurableObjectState",
+  OptionsWithDeps: (options, deps) => `[options: ${options} & { deps: ${deps} }]`,
   Sql: "SqlStorage",
   StandardSchema: "StandardSchemaV1 & StandardJSONSchemaV1",
+  ToolFor: (deps) => `Tool<unknown, ${deps}>`,
 };
 
+/** Conditional types that are shown as their first branch, which applies without `withTypes`. */
+const FIRST_BRANCH = ["Combined", "TransportOptions"];
+
+/** Members of a union or an intersection that only steer the compiler's checks, and the parameters that they infer. */
+const CHECK = /\b(Marked|Needs|NoHooks|TypedHandlerOptions|TypedObjectOptions)\b|^\{\s*readonly "~/;
+const CHECK_PARAMETER = /,\s*(Mark = never|Needed = unknown)/;
+
+/** A rest parameter whose type is a tuple of one. */
+const SINGLE_REST = /^\.\.\.[^:]+: (?:NoInfer<)?\(?\[(.*)\]\)?>?$/s;
+
 const PRIVATE_MEMBER = /^["']?[#$~]/;
+
+const isCheck = (node) => CHECK.test(node.getText());
 
 export class SignaturePrinter {
   /** The public declarations that the printed text names. */
@@ -47,6 +71,13 @@ export class SignaturePrinter {
   print(node, typeArguments = new Map()) {
     if (isIdentifier(node)) return this.#name(node, typeArguments);
     if (isIntersectionTypeNode(node)) return this.#intersection(node, typeArguments);
+    if (isUnionTypeNode(node) && node.types.some(isCheck)) {
+      return this.#withoutChecks(node, typeArguments).join(" | ");
+    }
+    if (isParameterDeclaration(node))
+      return this.#withChildren(node, typeArguments).replace(SINGLE_REST, "$1");
+    if (isFunctionDeclaration(node))
+      return this.#withChildren(node, typeArguments).replace(CHECK_PARAMETER, "");
     if (this.#privateTarget(node)) return this.#privateType(node, typeArguments);
     if (isIndexedAccessTypeNode(node) && this.#privateInterface(node.objectType)) {
       return this.#privateMethod(node, typeArguments);
@@ -84,18 +115,28 @@ export class SignaturePrinter {
 
   /** In `Steps & SomeCheck<Steps>`, the computed member only checks the other. */
   #intersection(node, typeArguments) {
-    const members = node.types.map((member) => this.print(member, typeArguments));
+    const members = this.#withoutChecks(node, typeArguments);
     return members.filter((member) => member !== INFERRED).join(" & ") || INFERRED;
+  }
+
+  #withoutChecks({ types }, typeArguments) {
+    return types.filter((member) => !isCheck(member)).map((member) => this.print(member, typeArguments));
   }
 
   #privateType(reference, outerArguments) {
     const declaration = this.#privateTarget(reference);
     const shownAs = SHOWN_AS[declaration.name.text];
-    if (shownAs) return shownAs;
+    if (typeof shownAs === "string") return shownAs;
 
     const typeArguments = this.#bind(reference, outerArguments);
-    if (declaration.heritageClauses) throw new Error(`The reference cannot show ${declaration.name.text}.`);
-    if (isInterfaceDeclaration(declaration)) return `{${this.#members(declaration, typeArguments)}}`;
+    if (shownAs) return shownAs(...typeArguments.values());
+    if (isInterfaceDeclaration(declaration)) {
+      const bases =
+        declaration.heritageClauses?.[0].types.map((base) => this.print(base, typeArguments)) ?? [];
+      return [...bases, `{${this.#members(declaration, typeArguments)}}`].join(" & ");
+    }
+    if (FIRST_BRANCH.includes(declaration.name.text))
+      return this.print(declaration.type.trueType, typeArguments);
     if (isConditionalTypeNode(declaration.type)) return INFERRED;
     return `(${this.print(declaration.type, typeArguments)})`;
   }
