@@ -26,13 +26,13 @@ export interface ContextNode {
   id: string;
   /** The previous node. For the first node of a sub-agent, it is the step that called the sub-agent. */
   parentId?: string;
-  /** A `"step"` is a model's reply together with the results of its calls. A `"blocked"` node is input that a hook blocked. */
-  kind: "message" | "step" | "fold" | "blocked";
+  /** A `"step"` is a model's reply together with the results of its calls. */
+  kind: "message" | "step" | "fold";
   /** The node's messages as the model sees them, so a shortened result is shortened here too. */
   messages: Message[];
   /** The summary of a fold. */
   summary?: string;
-  /** For a `"blocked"` node, the input and the hook's answer. No model sees them, so `messages` is empty. */
+  /** Input that a hook blocked, with the hook's answer. No model sees them, so `messages` is empty. */
   block?: { input: Message[]; text: string };
   /** How the run ended, if this is the last node that the run wrote. */
   ending?: RunEnding;

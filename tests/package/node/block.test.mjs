@@ -22,7 +22,7 @@ test("a blocked run completes with the hook's text, and has no output", async ()
   assert.deepEqual([status, text, blocked, output, steps], ["completed", '{"no":1}', true, undefined, 0]);
   assert.deepEqual([requests, ended], [[], [true]]);
   const [{ kind, block, ending, messages }] = reopened(context).nodes();
-  assert.deepEqual([kind, block, messages], ["blocked", { input: [userMessage("A secret")], text }, []]);
+  assert.deepEqual([kind, block, messages], ["message", { input: [userMessage("A secret")], text }, []]);
   assert.deepEqual(ending, { status: "completed", blocked: true });
 });
 
