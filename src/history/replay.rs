@@ -23,7 +23,7 @@ impl History {
             history: self,
             start,
             progress: Progress::default(),
-            has_begun: false,
+            has_begun: !lane.is_main(),
             is_in_step: false,
             events: Vec::new(),
         };
@@ -38,7 +38,7 @@ struct LaneReplay<'a> {
     history: &'a History,
     start: usize,
     progress: Progress,
-    /// Results before the run's start came with its input.
+    /// Results before the top run's start came with its input. A child's input has none.
     has_begun: bool,
     is_in_step: bool,
     events: Vec<Event>,

@@ -12,6 +12,7 @@ mod embeddings;
 mod endings;
 mod fitting;
 mod folding;
+mod found_by_simulation;
 mod hand_off;
 mod interruptions;
 mod joining_calls;

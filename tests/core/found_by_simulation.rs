@@ -1,0 +1,45 @@
+//! Faults that tests/simulation found, each reduced to one run.
+
+use agentfold::internals::json;
+use serde_json::{Value, json};
+
+use crate::children::{as_tool, delegator};
+use crate::sim::{Run, World, with};
+
+fn parent_of(world: &World, child: Value) -> Value {
+    let model = delegator(world, &["child"], r#"{"input":"Look"}"#).model();
+    json!({ "model": model, "tools": [as_tool(world, "child", child)] })
+}
+
+/// What a late reader is told of the run's children, from the position `start` on.
+fn replay_children(run: &Run, start: usize) -> Vec<Value> {
+    let context = run.context.borrow();
+    let replayed = json::encode(context.replay(start, context.next_position()).as_slice());
+    let events: Vec<Value> = serde_json::from_str(&replayed).unwrap();
+    events.iter().filter_map(|event| event.get("event").cloned()).collect()
+}
+
+#[test]
+fn a_replay_has_the_results_that_close_a_paused_childs_calls() {
+    let world = World::new();
+    let tool = with(world.tool("look"), json!({ "needsApproval": true }));
+    let agent =
+        parent_of(&world, json!({ "model": delegator(&world, &["look"], "{}").model(), "tools": [tool] }));
+    let context = world.run(agent.clone(), "Go").context;
+    let start = context.borrow().next_position();
+
+    // The abort comes during the first write, before the child is resumed.
+    let slow_world = world.clone();
+    let append = world.function(move |_| {
+        let world = slow_world.clone();
+        async move {
+            world.sleep(1).await;
+            Ok(true.into())
+        }
+    });
+    let mut run = world.begin(agent, json!({ "resume": {}, "store": { "append": append } }), &context);
+    run.poll();
+    run.abort();
+    let events = replay_children(&run.finish(), start);
+    assert_eq!(events.iter().map(|event| &event["type"]).collect::<Vec<_>>(), ["tool_result", "done"]);
+}
