@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::lane_run::LaneRun;
 use crate::error::{Code, Error, Result};
 use crate::event::{Event, Outcome, RunResult, Status};
-use crate::history::{Child, EntryKind, MAX_NESTING, Phase, UnfinishedChildren, fresh_call_id};
+use crate::history::{Child, EntryKind, MAX_NESTING, Phase, Progress, UnfinishedChildren, fresh_call_id};
 use crate::message::ToolOutput;
 
 /// A sub-agent has the id of its call and an empty `key`, and a step has only a key. A child that is among `begun`
@@ -42,14 +42,20 @@ pub fn open_child(
 /// Gives the child's last event.
 pub fn end_child(child: &LaneRun, outcome: &Result<RunResult>) {
     child.state().note_child_ended(child.lane());
-    match outcome {
-        Ok(result) => child.emit(Event::Done(Box::new(result.clone()))),
-        Err(error) => {
-            // A hook can fail it after it has paused, or before it is resumed.
-            close_run(child, Outcome::Failed(error.code()));
-            child.emit(Event::Error(error.clone()));
-        }
+    let ended = Outcome::of(outcome.as_ref().map(|result| result.status));
+    if outcome.is_err() {
+        // A hook can fail it after it has paused, or before it is resumed.
+        close_run(child, ended);
     }
+    let Progress { phase, ending, .. } = child.progress();
+    if phase == Phase::Ended && ending.is_none() {
+        // It is a function, which records no start, or an agent that did not get as far as its start.
+        child.record_end(ended);
+    }
+    child.emit(match outcome {
+        Ok(result) => Event::Done(Box::new(result.clone())),
+        Err(error) => Event::Error(error.clone()),
+    });
 }
 
 /// Ends a child that was dropped or is paused, and so cannot do that itself.

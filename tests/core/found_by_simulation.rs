@@ -43,3 +43,27 @@ fn a_replay_has_the_results_that_close_a_paused_childs_calls() {
     let events = replay_children(&run.finish(), start);
     assert_eq!(events.iter().map(|event| &event["type"]).collect::<Vec<_>>(), ["tool_result", "done"]);
 }
+
+#[test]
+fn a_child_that_fails_without_a_recorded_start_has_a_stored_ending() {
+    let world = World::new();
+    let hooks = json!({ "beforeRun": world.thrower("no") });
+    let agent = parent_of(&world, json!({ "model": world.provider(vec![]).model(), "hooks": hooks }));
+    let workflow = json!({ "workflow": { "sequence": [{ "function": world.thrower("no") }] } });
+    for program in [agent, workflow] {
+        let events = replay_children(&world.run(program, "Go"), 0);
+        assert_eq!(events.iter().map(|event| &event["error"]["code"]).collect::<Vec<_>>(), ["hook_failed"]);
+    }
+}
+
+#[test]
+fn a_function_that_is_aborted_has_a_stored_ending() {
+    let world = World::new();
+    let workflow =
+        json!({ "workflow": { "sequence": [{ "function": world.function(|_| std::future::pending()) }] } });
+    let mut run = world.start(workflow, "Go", &world.context());
+    run.poll();
+    run.abort();
+    let events = replay_children(&run.finish(), 0);
+    assert_eq!(events.iter().map(|event| &event["result"]["status"]).collect::<Vec<_>>(), ["aborted"]);
+}
