@@ -260,7 +260,8 @@ impl Call<'_> {
 
     async fn after_tool(&self, call: &ToolCall, mut output: ToolOutput) -> Result<ToolOutput> {
         for hooks in self.step.config.hooks.with(HookName::AfterTool) {
-            output = hooks.after_tool(call, output, &self.hook_context()).await?;
+            let changed = hooks.after_tool(call, output, &self.hook_context()).await;
+            output = changed.inspect_err(|_| self.step.run.record_labels_for_parent(&self.scopes))?;
         }
         Ok(output)
     }

@@ -20,14 +20,15 @@ pub async fn start_on(
 ) -> Result<()> {
     let mut plan = RunPlan { input, ..RunPlan::default() };
     label_results(&mut plan.input, &run.branch(), &config.tools);
-    if config.hooks.has(HookName::BeforeRun) && !run.is_top() {
-        // A child's labels are on record before any hook runs, since its parent is told what a hook throws.
-        run.record(EntryKind::RunStart(Rc::new(start.clone())));
-        run.record(EntryKind::RunEnd(None));
-    }
-    for hooks in config.hooks.with(HookName::BeforeRun) {
+    for (index, hooks) in config.hooks.with(HookName::BeforeRun).into_iter().enumerate() {
         // The labels are read before the hook, so that it cannot take one off.
         let context = HookContext { scopes: all_labels(run, &plan.input, &start.scopes) };
+        if !run.is_top() && (index == 0 || context.scopes.beyond(&run.run_scopes()).is_some()) {
+            // A child's labels are on record before a hook runs, since its parent is told what the hook throws.
+            let labelled = RunStart { scopes: context.scopes.clone(), ..start.clone() };
+            run.record(EntryKind::RunStart(Rc::new(labelled)));
+            run.record(EntryKind::RunEnd(None));
+        }
         hooks.plan_run(&mut plan, &context).await?;
         if std::mem::take(&mut plan.is_changed) {
             start.scopes = context.scopes;

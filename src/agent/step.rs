@@ -8,7 +8,7 @@ use super::output::{read_output, repair_prompt, schema_for};
 use super::shorten::Shortener;
 use crate::error::{Code, Error, Result, invalid_config};
 use crate::event::{Event, Warning, WarningCode};
-use crate::history::{EntryKind, ReplyInfo};
+use crate::history::ReplyInfo;
 use crate::message::{FinishReason, JsonText, Message, Role, SharedMessage};
 use crate::model::{Chain, ModelReply};
 use crate::run::{LaneRun, StoreNeedSearch};
@@ -114,10 +114,7 @@ fn check_extra_messages(run: &LaneRun, messages: &[Message]) -> Result<()> {
             ));
         }
         run.state().check_labels(&message.scopes)?;
-        if !run.is_top() && message.scopes.beyond(&run.run_scopes()).is_some() {
-            // A child's parent is told of a failed request, and the failure may quote it.
-            run.record(EntryKind::RunResume(message.scopes.clone()));
-        }
+        run.record_labels_for_parent(&message.scopes);
     }
     Ok(())
 }

@@ -202,6 +202,14 @@ impl LaneRun {
         self.record(EntryKind::RunEnd(Some(self.progress().ending_with(outcome))));
     }
 
+    /// Puts on record the labels of what a child has read and has not stored. Its parent is told of a failure, which
+    /// may quote that.
+    pub fn record_labels_for_parent(&self, scopes: &Scopes) {
+        if !self.is_top() && scopes.beyond(&self.run_scopes()).is_some() {
+            self.record(EntryKind::RunResume(scopes.clone()));
+        }
+    }
+
     /// Gives each open call the result that is true of it.
     pub(super) fn close_calls(&self) {
         self.write(&mut |history| history.close_calls(self.lane(), self.host()));

@@ -1,5 +1,6 @@
 //! Faults that tests/simulation found, each reduced to one run.
 
+use agentfold::Code;
 use agentfold::internals::json;
 use serde_json::{Value, json};
 
@@ -66,4 +67,28 @@ fn a_function_that_is_aborted_has_a_stored_ending() {
     run.abort();
     let events = replay_children(&run.finish(), 0);
     assert_eq!(events.iter().map(|event| &event["result"]["status"]).collect::<Vec<_>>(), ["aborted"]);
+}
+
+#[test]
+fn what_a_childs_after_tool_throws_has_the_labels_that_the_tool_gave() {
+    let world = World::new();
+    let execute = world.hook(|_| json!({ "$sent": [{ "scopes": ["pii"] }], "value": "Ada" }));
+    let child = json!({
+        "model": delegator(&world, &["look"], "{}").model(),
+        "tools": [with(world.tool("look"), json!({ "execute": execute }))],
+        "hooks": { "afterTool": world.thrower("cannot read Ada") },
+    });
+    let run = world.run(parent_of(&world, child), "Go");
+    assert_eq!(run.failure().map(|error| error.code), Some(Code::ScopeViolation));
+}
+
+#[test]
+fn what_a_childs_before_run_throws_has_the_labels_that_an_earlier_hook_gave() {
+    let world = World::new();
+    let look_up =
+        world.hook(|_| json!({ "messages": [{ "role": "user", "content": "Ada", "scopes": ["pii"] }] }));
+    let hooks = json!([{ "beforeRun": look_up }, { "beforeRun": world.thrower("cannot read Ada") }]);
+    let run = world
+        .run(parent_of(&world, json!({ "model": world.provider(vec![]).model(), "hooks": hooks })), "Go");
+    assert_eq!(run.failure().map(|error| error.code), Some(Code::ScopeViolation));
 }
