@@ -100,8 +100,8 @@ impl StepCalls<'_> {
             Some(output) => self.record_result(&open.call, output, scopes, sources),
             None => self.is_waiting.set(true),
         }
-        // A sub-agent's request may have failed a hook of this run.
-        self.run.check_metering()?;
+        // A sub-agent's request may fail a hook of this run. One that a time-out has cut is only now reported.
+        self.run.finish_metering().await?;
         self.run.flush().await
     }
 

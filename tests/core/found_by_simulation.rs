@@ -1,11 +1,12 @@
 //! Faults that tests/simulation found, each reduced to one run.
 
 use agentfold::Code;
+use agentfold::internals::js::Thrown;
 use agentfold::internals::json;
 use serde_json::{Value, json};
 
 use crate::children::{as_tool, delegator};
-use crate::sim::{Run, World, with};
+use crate::sim::{Ending, Response, Run, World, with};
 
 fn parent_of(world: &World, child: Value) -> Value {
     let model = delegator(world, &["child"], r#"{"input":"Look"}"#).model();
@@ -91,4 +92,21 @@ fn what_a_childs_before_run_throws_has_the_labels_that_an_earlier_hook_gave() {
     let run = world
         .run(parent_of(&world, json!({ "model": world.provider(vec![]).model(), "hooks": hooks })), "Go");
     assert_eq!(run.failure().map(|error| error.code), Some(Code::ScopeViolation));
+}
+
+#[test]
+fn a_throw_of_on_usage_for_a_child_that_timed_out_is_in_the_stored_ending() {
+    let world = World::new();
+    let usage = json!({ "choices": [], "usage": { "prompt_tokens": 7, "completion_tokens": 1 } });
+    let stalled = world.provider(vec![Response::events([usage]).cut(1, Ending::Hang)]);
+    let mut agent = parent_of(&world, json!({ "model": stalled.model() }));
+    agent["tools"][0]["timeoutMs"] = 5.into();
+    let on_usage = world.function(|report| async move {
+        let is_childs = report["usage"]["input"] == 7;
+        if is_childs { Err(Thrown::with_message("no credit")) } else { Ok(Value::Null) }
+    });
+    let run = world.run(with(agent, json!({ "maxSteps": 1, "hooks": { "onUsage": on_usage } })), "Go");
+    let ending = json::encode(run.context.borrow().branch().progress().ending);
+    let ending: Value = serde_json::from_str(&ending).unwrap();
+    assert_eq!((run.error().code, &ending["code"]), (Code::HookFailed, &json!("hook_failed")));
 }
