@@ -6,10 +6,10 @@ use agentfold::internals::Environment;
 use agentfold::internals::js::{Bridge, Callback, OnValue, Task};
 use agentfold::internals::json::schema::Patterns;
 use agentfold::{Code, Error, Host, HttpRequest, Millis, ResponseSink, Result, async_trait};
-use futures::FutureExt;
+use futures::{FutureExt, TryFutureExt};
 use serde_json::Value;
 
-use super::{Callable, Function, World};
+use super::{Callable, Function, Sender, World};
 
 /// 2026-01-01, so that dates and the clock cannot be mistaken for each other.
 pub const EPOCH: Millis = 1_767_225_600_000;
@@ -81,7 +81,14 @@ impl World {
         let index = callback.table.unwrap_or(callback.index);
         match &self.0.callables.borrow()[index as usize] {
             Callable::Function(function) => function.clone(),
-            Callable::Fetch(_) => panic!("a fetch was called as a function"),
+            _ => panic!("a fetch or a sender was called as a plain function"),
+        }
+    }
+
+    fn sender_at(&self, callback: Callback) -> Option<Sender> {
+        match &self.0.callables.borrow()[callback.table.unwrap_or(callback.index) as usize] {
+            Callable::Sender(sender) => Some(sender.clone()),
+            _ => None,
         }
     }
 }
@@ -89,6 +96,10 @@ impl World {
 impl Bridge for World {
     /// What the function returns under `$sent` is sent ahead of the rest.
     fn call(&self, function: Callback, input: &str, on_value: Option<OnValue>) -> Task<String> {
+        if let Some(sender) = self.sender_at(function) {
+            let reply = sender(serde_json::from_str(input).unwrap(), on_value.expect("a listener"));
+            return reply.map_ok(|reply| reply.to_string()).boxed_local();
+        }
         let reply = self.function_at(function)(serde_json::from_str(input).unwrap());
         let deliver = async move {
             let reply = reply.await?;
@@ -102,6 +113,9 @@ impl Bridge for World {
 
     /// The function returns its values as an array.
     fn stream(&self, function: Callback, input: &str, on_value: OnValue) -> Task<()> {
+        if let Some(sender) = self.sender_at(function) {
+            return sender(serde_json::from_str(input).unwrap(), on_value).map_ok(drop).boxed_local();
+        }
         let reply = self.function_at(function)(serde_json::from_str(input).unwrap());
         let deliver = async move {
             for value in reply.await?.as_array().unwrap() {
@@ -122,7 +136,7 @@ impl Bridge for World {
     ) -> Task<()> {
         match &self.0.callables.borrow()[function.unwrap().index as usize] {
             Callable::Fetch(provider) => provider.clone().respond(request, sink).boxed_local(),
-            Callable::Function(_) => panic!("a function was called as a fetch"),
+            _ => panic!("a function was called as a fetch"),
         }
     }
 

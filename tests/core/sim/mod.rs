@@ -13,7 +13,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use agentfold::Millis;
 use agentfold::internals::history::{History, SharedHistory};
-use agentfold::internals::js::Thrown;
+use agentfold::internals::js::{OnValue, Thrown};
 use futures::FutureExt;
 use futures::future::LocalBoxFuture;
 pub use host::{EPOCH, Regress};
@@ -24,9 +24,11 @@ pub use store::{Fault, Store};
 
 pub type Returned = Result<Value, Thrown>;
 type Function = Rc<dyn Fn(Value) -> LocalBoxFuture<'static, Returned>>;
+type Sender = Rc<dyn Fn(Value, OnValue) -> LocalBoxFuture<'static, Returned>>;
 
 enum Callable {
     Function(Function),
+    Sender(Sender),
     Fetch(Provider),
 }
 
@@ -91,6 +93,14 @@ impl World {
         F: Future<Output = Returned> + 'static,
     {
         self.register(Callable::Function(Rc::new(move |input| body(input).boxed_local())))
+    }
+
+    /// A function that sends bytes to the core while it runs, and may throw or hang after that.
+    pub fn sender<F>(&self, body: impl Fn(Value, OnValue) -> F + 'static) -> Value
+    where
+        F: Future<Output = Returned> + 'static,
+    {
+        self.register(Callable::Sender(Rc::new(move |input, send| body(input, send).boxed_local())))
     }
 
     pub fn hook(&self, body: impl Fn(Value) -> Value + 'static) -> Value {

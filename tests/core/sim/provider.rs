@@ -17,6 +17,8 @@ pub struct Response {
     /// Before the headers, and before each chunk.
     pub pace: Millis,
     pub ending: Ending,
+    /// Is told how many bytes of the body the client has been given, at each chunk.
+    pub on_sent: Option<Rc<dyn Fn(usize)>>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -133,13 +135,16 @@ impl Provider {
         self.0.requests.borrow_mut().push(request);
 
         let _connection = self.connect();
-        let Response { status, headers, chunks, pace, ending } = response;
+        let Response { status, headers, chunks, pace, ending, on_sent } = response;
         world.sleep(pace).await;
         sink.head(status, &|name| {
             headers.iter().find(|(other, _)| other == name).map(|(_, value)| value.clone())
         });
+        let mut sent = 0;
         for chunk in chunks {
             world.sleep(pace).await;
+            sent += chunk.len();
+            on_sent.iter().for_each(|tell| tell(sent));
             if !sink.chunk(&chunk) {
                 return Ok(());
             }
