@@ -1,6 +1,7 @@
 //! Reads a context's records as docs/reference/format.md describes them, with none of the core's code.
 
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 use serde_json::Value;
 
 use crate::marks::number_after;
@@ -29,6 +30,9 @@ pub struct Record<'a> {
     pub estimated: bool,
     pub child_id: &'a str,
     pub child_lane: &'a str,
+    /// These two are `null` where the record has none.
+    pub ending: Value,
+    block: Value,
 }
 
 #[derive(Default, Deserialize)]
@@ -36,6 +40,7 @@ pub struct Record<'a> {
 pub struct Message<'a> {
     pub role: &'a str,
     content: Value,
+    pub tool_calls: Vec<IgnoredAny>,
     pub tool_call_id: &'a str,
     pub is_error: bool,
 }
@@ -45,6 +50,8 @@ pub struct Turn {
     pub usage: Usage,
     #[serde(default)]
     pub estimated: bool,
+    #[serde(default)]
+    partial: bool,
 }
 
 #[derive(Clone, Copy, Default, Deserialize)]
@@ -70,6 +77,23 @@ impl<'a> History<'a> {
         records
     }
 
+    /// What a run wrote from this position on. What comes before its start closes an earlier run.
+    pub fn run_since(&self, position: usize) -> Vec<&Record<'a>> {
+        let is_start = |record: &Record| record.is_main("run_start") || record.is_main("run_resume");
+        self.records.iter().skip(position).skip_while(|record| !is_start(record)).collect()
+    }
+
+    pub fn head(&self) -> Option<&Record<'a>> {
+        self.find(self.head)
+    }
+
+    /// Whether the last thing said in the conversation, up to `last`, is a reply that an abort cut.
+    pub fn ends_in_partial(&self, last: Option<&Record<'a>>) -> bool {
+        let mut lineage = std::iter::successors(last, |record| self.find(record.parent));
+        let is_said = |record: &&Record| record.is_main("message") || !record.block.is_null();
+        lineage.find(|record| record.lane.is_empty() && is_said(record)).is_some_and(Record::is_partial)
+    }
+
     /// The id under which a lane's events come. Empty for the conversation's own.
     pub fn child_in(&self, lane: &str) -> &'a str {
         let opening = self.records.iter().find(|record| record.kind == "child" && record.child_lane == lane);
@@ -93,9 +117,13 @@ impl Record<'_> {
         self.lane.is_empty() && self.kind == kind
     }
 
-    /// The number of the request that this reply answered. A chooser's bare key does not tell.
+    pub fn is_partial(&self) -> bool {
+        self.turn.as_ref().is_some_and(|turn| turn.partial)
+    }
+
+    /// The number of the request that this reply answered. Neither a chooser's bare key nor a partial reply tells.
     pub fn request(&self) -> Option<usize> {
-        self.turn.as_ref().and(number_after("reply ", self.message.text()))
+        self.turn.as_ref().filter(|turn| !turn.partial).and(number_after("reply ", self.message.text()))
     }
 
     pub fn reported_tokens(&self) -> u64 {

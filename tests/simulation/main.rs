@@ -1,4 +1,4 @@
-//! Generated agents under generated faults, with five invariants checked from outside the core.
+//! Generated agents under generated faults, with invariants checked from outside the core.
 //!
 //! docs/simulation.md tells what is generated, and how to replay a seed.
 
@@ -6,6 +6,7 @@
 
 mod batch;
 mod checks;
+mod events;
 mod faulty;
 mod generate;
 mod history;

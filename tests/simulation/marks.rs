@@ -2,18 +2,21 @@
 //!
 //! Text that enters under the label `pii` holds `#pii`, and whoever writes from what they read repeats the
 //! marks in it. Requests, calls and agents are numbered in text too, as in `call 120`.
+//!
+//! `#untrusted` is also an injected instruction: a model that reads it calls a restricted tool.
 
 use std::fmt;
 
 use crate::stage::Stage;
 
-const MARKS: [&str; 2] = ["#pii", "#health"];
+const MARKS: [&str; 3] = ["#untrusted", "#pii", "#health"];
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub struct Marks(u8);
 
 impl Marks {
     pub const ALL: Self = Self((1 << MARKS.len()) - 1);
+    pub const INJECTION: Self = Self(1);
 
     pub fn any(stage: &Stage) -> Self {
         Self(stage.roll(0..=Self::ALL.0.into()) as u8)
@@ -29,12 +32,21 @@ impl Marks {
         Self(found.map(|(bit, _)| 1 << bit).sum())
     }
 
+    /// For labels that the core names, which the checks compare with marks.
+    pub fn of_labels<'a>(labels: impl IntoIterator<Item = &'a str>) -> Self {
+        Self::found_in(&labels.into_iter().flat_map(|label| ["#", label]).collect::<String>())
+    }
+
     pub fn and(self, other: Self) -> Self {
         Self(self.0 | other.0)
     }
 
     pub fn without(self, other: Self) -> Self {
         Self(self.0 & !other.0)
+    }
+
+    pub fn includes(self, other: Self) -> bool {
+        other.without(self).is_empty()
     }
 
     pub fn is_empty(self) -> bool {
@@ -72,6 +84,17 @@ pub fn call_number(request: usize, index: usize) -> usize {
     request * 10 + index
 }
 
+pub fn index_of(call: usize) -> usize {
+    call % 10
+}
+
 pub fn request_of(call: usize) -> usize {
     call / 10
+}
+
+/// The text of the call that began a child, where `json` has that as a message: it is the child's input.
+pub fn child_input(json: &str) -> Option<&str> {
+    let starts = [r#""content":"call "#, r#""text":"call "#];
+    let start = starts.iter().find_map(|start| Some(json.find(start)? + start.len() - "call ".len()))?;
+    json[start..].split(['"', '\\']).next()
 }

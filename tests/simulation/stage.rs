@@ -8,7 +8,9 @@ use std::rc::Rc;
 use agentfold::Millis;
 use fastrand::Rng;
 
-use crate::checks::{Check, effects};
+use crate::checks::{Check, effects, guardrails, injection, metering};
+use crate::faulty::Tool;
+use crate::marks::Marks;
 use crate::sim::World;
 use crate::tally::{Seen, Tally};
 
@@ -19,9 +21,15 @@ pub struct Stage {
     pub actor: Cell<Actor>,
     /// Every request, by its number.
     pub exchanges: RefCell<Vec<Exchange>>,
-    /// Every agent's `maxSteps`, by its number.
-    pub step_limits: RefCell<Vec<usize>>,
+    /// Every agent and every tool, by its number.
+    pub agents: RefCell<Vec<Agent>>,
+    pub tools: RefCell<Vec<Tool>>,
     pub effects: RefCell<effects::Ledger>,
+    pub injection: RefCell<injection::Ledger>,
+    pub metering: RefCell<metering::Ledger>,
+    pub guardrails: RefCell<guardrails::Ledger>,
+    /// The run of each call of `afterRun` that has not returned.
+    pub in_after_run: RefCell<Vec<Actor>>,
     runs: Cell<usize>,
     /// The number of the latest. The first is 0.
     conversations: Cell<usize>,
@@ -48,6 +56,17 @@ pub struct Actor {
     pub run: usize,
 }
 
+/// What the checks must know of an agent's options.
+pub struct Agent {
+    pub is_top: bool,
+    pub max_steps: usize,
+    pub keeps_partial: bool,
+    /// The number of each `onUsage` function that it, or a run above it, was given. One can be there twice.
+    pub usage_hooks: Vec<usize>,
+    /// The letters that its `transformText` hooks remove.
+    pub secrets: String,
+}
+
 /// A request and its reply, as the provider knows them.
 pub struct Exchange {
     pub actor: Actor,
@@ -55,9 +74,29 @@ pub struct Exchange {
     pub time: Millis,
     /// `None` for a summary.
     pub agent: Option<usize>,
-    /// What the reply reports: 0 if nothing.
-    pub tokens: u64,
+    /// The call whose child made the request, where the request shows that.
+    pub parent_call: Option<usize>,
+    /// Those in the request.
+    pub marks: Marks,
+    /// Every label that had entered the conversation by then, with or without a mark.
+    pub entered: Marks,
+    /// The reply's text, as its readers should get it.
+    pub text: String,
+    /// The number of the tool that each of its calls names.
+    pub tools: Vec<Option<usize>>,
+    /// The input and output tokens that the reply reports. No two replies report the same.
+    pub usage: Option<(u64, u64)>,
+    /// Whether the core was given the stream as far as that report, undamaged.
+    pub has_sent_usage: bool,
+    /// Whether the core was given the stream to its end.
+    pub has_sent_all: bool,
     pub is_whole: bool,
+}
+
+impl Exchange {
+    pub fn tokens(&self) -> u64 {
+        self.usage.map_or(0, |(input, output)| input + output)
+    }
 }
 
 #[derive(Default)]
@@ -81,15 +120,21 @@ impl Stage {
             abort: sometimes(5),
             steer: sometimes(6),
         };
-        let (actor, exchanges, step_limits, effects, runs, conversations, report) = Default::default();
+        let (actor, exchanges, agents, tools, runs, conversations, report) = Default::default();
+        let (effects, injection, metering, guardrails, in_after_run) = Default::default();
         let dice = RefCell::new(dice);
         Rc::new(Self {
             world,
             weather,
             actor,
             exchanges,
-            step_limits,
+            agents,
+            tools,
             effects,
+            injection,
+            metering,
+            guardrails,
+            in_after_run,
             runs,
             conversations,
             dice,

@@ -27,6 +27,18 @@ seen! {
     HookRewritesInput HookChoosesModel HookStops HookEditsArgs HookDenies HookRewritesResult
     SubAgent NestedChild PauseInChild WorkflowAsTool Sequence Parallel Branch Loop
 
+    InjectionObeyed InjectionInChildsInput InjectionInChildsAnswer InjectionInSummary
+    LabelAtRunTime LabelBeforeFailure LabelledExtraMessage HookLabelsInput
+    ClearedCall ClearedChild ClearedHandOver ClearedByApproval ApprovedChild ApprovedHandOver ApprovedEdit
+    DeniedForLabel AskedForLabel RefusedInChild RefusedAfterMerge LabelOutlivesMark
+
+    UsageReported UsageOfFailure UsageOfSummary UsageOfChild UsageOfCutReply SharedUsageHook
+    UsageHookThrows ChildsUsageHookThrows UsageLostInCrash
+
+    HookArray EarlierHookDenies Blocked ChildBlocked RequestAfterBlock
+    TextRemoved TwoTransforms TransformThrows
+    StoredEnding StoredFailure FailureAfterEnd PartialKept ResumeAfterPartial Replay ReplayOfChild
+
     Media EmptyFile CostBudgetExceeded Fork ForkInRun Merge MergeOverPausedChild
 
     Abort Steer Crash CrashInWrite Restore Add Save RoundTrip UnsavedRefusal

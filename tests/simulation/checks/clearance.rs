@@ -6,8 +6,8 @@ use crate::marks::Marks;
 use crate::stage::Stage;
 use crate::tally::Seen;
 
-pub fn check(stage: &Stage, model: &Model, body: &str) {
-    let marks = Marks::found_in(body);
+/// `marks` are those in `body`.
+pub fn check(stage: &Stage, model: &Model, body: &str, marks: Marks) {
     stage.count_if(!marks.is_empty(), Seen::MarkedRequest);
     let leaked = marks.without(model.clearance);
     if !leaked.is_empty() {

@@ -4,6 +4,7 @@
 
 use std::rc::Rc;
 
+use super::guardrails::RISKY;
 use super::{Check, Verdict, ensure};
 use crate::faulty::Tool;
 use crate::marks::{number_after, request_of};
@@ -80,6 +81,7 @@ impl Ledger {
             "call {call} is from a reply that failed"
         );
         ensure!(!self.denied.contains(&call), "call {call} ran though a hook denied it");
+        ensure!(!new.input.contains(RISKY), "{:?} ran though an earlier hook denies that", new.input);
         for earlier in
             self.starts_in(new.actor.conversation).filter(|start| start.call == call && !start.is_undone)
         {
@@ -88,7 +90,8 @@ impl Ledger {
             ensure!(is_same, "call {call} ran again with another id or other arguments");
             stage.count(Seen::IdempotentRepeat);
         }
-        if tool.approval.is_needed(call) {
+        let is_uncleared = !tool.lacks(stage.exchanges.borrow()[request_of(call)].marks).is_empty();
+        if tool.approval.is_needed(call) || is_uncleared {
             let approvals = self.approvals.iter().filter(|(_, input)| *input == new.input).count();
             let earlier =
                 self.starts_in(new.actor.conversation).filter(|start| start.input == new.input).count();

@@ -1,9 +1,12 @@
-//! The five invariants. Each is judged by what the providers, the tools, the store and the reader saw.
+//! The invariants. Each is judged by what the providers, the tools, the store and the reader saw.
 
 pub mod clearance;
 pub mod conduct;
 pub mod durability;
 pub mod effects;
+pub mod guardrails;
+pub mod injection;
+pub mod metering;
 pub mod pairing;
 
 #[derive(Clone, Copy, Debug)]
@@ -13,6 +16,9 @@ pub enum Check {
     Clearance,
     Durability,
     Conduct,
+    Injection,
+    Metering,
+    Guardrails,
 }
 
 /// What is wrong, if anything.

@@ -6,12 +6,14 @@ mod reply;
 mod server;
 mod store;
 mod stream;
+mod transform;
 
-pub use functions::{Approval, Tool, function};
+pub use functions::{Approval, Clearance, Tool, after_run, function, usage_hook};
 pub use prompt::{Item, Prompt};
-pub use reply::{ANSWER_IN_JSON, ANSWER_WITH_KEY, BRANCH_KEYS};
+pub use reply::{ANSWER_IN_JSON, ANSWER_WITH_KEY, BRANCH_KEYS, RESTRICTED};
 pub use server::{Model, Protocol, Server};
 pub use store::{Link, Store};
+pub use transform::transform;
 
 use agentfold::internals::js::Thrown;
 

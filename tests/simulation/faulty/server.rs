@@ -7,9 +7,9 @@ use agentfold::internals::js::Thrown;
 use serde_json::{Value, json};
 
 use super::reply::Reply;
-use super::{Prompt, thrown};
-use crate::checks::{clearance, pairing};
-use crate::marks::{Marks, number_after};
+use super::{Prompt, RESTRICTED, thrown};
+use crate::checks::{clearance, guardrails, injection, pairing};
+use crate::marks::{Marks, child_input, number_after};
 use crate::sim::{Ending, Provider, Response, Returned};
 use crate::stage::{Exchange, Stage};
 use crate::tally::Seen;
@@ -55,7 +55,10 @@ pub struct Server {
 
 /// A reply's events, and what will go wrong with them.
 struct Answer {
+    request: usize,
     events: Vec<String>,
+    /// The index of the event that reports usage.
+    usage_event: Option<usize>,
     fault: Option<Seen>,
     /// Those of the request, which an error echoes.
     marks: Marks,
@@ -105,7 +108,7 @@ fn adapter(stage: &Rc<Stage>, model: Model, provider: Provider) -> Value {
         async move {
             let _open = connection;
             stage.world.sleep(stage.roll(1..=6)).await;
-            answer.through_adapter().await
+            answer.through_adapter(&stage).await
         }
     })
 }
@@ -117,31 +120,55 @@ impl Model {
         stage.count(self.protocol.name_and_counter().1);
         let prompt = Prompt::read(self.protocol, text, body);
         pairing::check(stage, &prompt);
-        clearance::check(stage, &self, text);
-
-        let reply = Reply::compose(stage, &prompt, request);
-        let fault = stage.fault(stage.weather.provider, &FAULTS);
-        let agent = number_after("You are agent ", text);
+        let (marks, agent) = (Marks::found_in(text), number_after("You are agent ", text));
+        let input = child_input(text);
         stage.count_if(agent.is_none(), Seen::ModelSummary);
+        clearance::check(stage, &self, text, marks);
+        guardrails::check_request(stage, agent, text);
+        injection::count_routes(stage, &prompt, marks);
+        input.into_iter().for_each(|input| injection::check_use(stage, input, injection::Use::Child));
+
+        let secrets = agent.map(|agent| stage.agents.borrow()[agent].secrets.clone()).unwrap_or_default();
+        stage.count_if(secrets.len() > 1, Seen::TwoTransforms);
+        let reply = Reply::compose(stage, &prompt, request, marks, &secrets);
+        let fault = stage.fault(stage.weather.provider, &FAULTS);
+        let tools: Vec<_> = reply.calls.iter().map(|call| tool_number(&call.name)).collect();
+        let entered = injection::entered(stage);
+        injection::enter_tools(stage, &tools);
         stage.exchanges.borrow_mut().push(Exchange {
             actor: stage.actor.get(),
             model: self.number,
             time: stage.world.now(),
             agent,
-            tokens: reply.usage.map_or(0, |(input, output)| input + output),
+            parent_call: input.and_then(|input| number_after("call ", input)),
+            marks,
+            entered,
+            text: reply.text.replace(|letter| secrets.contains(letter), ""),
+            tools,
+            usage: reply.usage,
+            has_sent_usage: false,
+            has_sent_all: false,
             is_whole: fault.is_none(),
         });
-        Answer { events: reply.events(self.protocol), fault, marks: Marks::found_in(text) }
+        let events = reply.events(self.protocol);
+        let usage_event = reply.usage.and(events.iter().position(|event| event.contains(r#""usage"#)));
+        Answer { request, events, usage_event, fault, marks }
     }
 }
 
+fn tool_number(name: &str) -> Option<usize> {
+    number_after("tool", name).or_else(|| number_after(RESTRICTED, name))
+}
+
 impl Answer {
-    fn over_http(self, stage: &Stage) -> Response {
+    fn over_http(self, stage: &Rc<Stage>) -> Response {
         if let Some((status, message)) = self.refusal() {
             return Response::error(status, &message).header("retry-after-ms", "3");
         }
         let mut events: Vec<_> = self.events.iter().map(|data| format!("data: {data}\n\n")).collect();
         let damaged = stage.index(events.len() - 1);
+        let usage_event = self.usage_event.filter(|&index| self.fault.is_none() || index < damaged);
+        let usage_end = usage_event.map(|index| events[..=index].iter().map(String::len).sum::<usize>());
         let mut ending = Ending::Close;
         match self.fault {
             None => {}
@@ -157,11 +184,18 @@ impl Answer {
                 };
             }
         }
-        let whole = Response { ending, ..Response::text(200, &events.concat()) };
+        let body = events.concat();
+        let (own_stage, length) = (stage.clone(), body.len());
+        let on_sent = move |sent| {
+            let exchange = &mut own_stage.exchanges.borrow_mut()[self.request];
+            exchange.has_sent_usage = usage_end.is_some_and(|end| sent >= end);
+            exchange.has_sent_all = sent == length;
+        };
+        let whole = Response { ending, on_sent: Some(Rc::new(on_sent)), ..Response::text(200, &body) };
         whole.split(|| stage.roll(20..=500) as usize)
     }
 
-    async fn through_adapter(mut self) -> Returned {
+    async fn through_adapter(mut self, stage: &Stage) -> Returned {
         if let Some((status, message)) = self.refusal() {
             return Err(Thrown { status: Some(status.into()), ..thrown(message) });
         }
@@ -171,6 +205,8 @@ impl Answer {
             Some(Seen::MalformedStream) => self.events.push(r#"{"type":"unheard of"}"#.into()),
             Some(_) => return Err(Thrown { code: "network".into(), ..thrown("connection reset") }),
         }
+        let exchange = &mut stage.exchanges.borrow_mut()[self.request];
+        (exchange.has_sent_usage, exchange.has_sent_all) = (self.usage_event.is_some(), true);
         Ok(self.events.iter().map(|chunk| serde_json::from_str::<Value>(chunk).unwrap()).collect())
     }
 

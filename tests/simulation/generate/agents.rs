@@ -3,9 +3,9 @@
 use serde_json::{Value, json};
 
 use super::{DEEPEST, Generator};
-use crate::faulty::{ANSWER_IN_JSON, ANSWER_WITH_KEY, Approval, Tool, function};
+use crate::faulty::{ANSWER_IN_JSON, ANSWER_WITH_KEY, Approval, Clearance, RESTRICTED, Tool, function};
 use crate::marks::Marks;
-use crate::stage::Stage;
+use crate::stage::{Agent, Stage};
 use crate::tally::Seen;
 
 const PARAMETERS: &str = r#"{"type":"object","properties":{"input":{"type":"string"}},"required":["input"]}"#;
@@ -38,18 +38,32 @@ impl Generator<'_> {
     pub(super) fn agent(&self, depth: u64, manner: Manner) -> Value {
         let stage = self.stage;
         let (scope, max_steps) = (Marks::maybe_one(stage, 12), stage.roll(1..=4));
-        let number = stage.step_limits.borrow().len();
-        stage.step_limits.borrow_mut().push(max_steps as usize);
+        let (number, keeps_partial) = (stage.agents.borrow().len(), stage.chance(70));
+        stage.agents.borrow_mut().push(Agent {
+            is_top: depth == 0,
+            max_steps: max_steps as usize,
+            keeps_partial,
+            usage_hooks: Vec::new(),
+            secrets: String::new(),
+        });
+        self.agent_scopes.set(self.agent_scopes.get().and(scope));
         let mut agent = json!({
             "system": format!("You are agent {number}{scope}. {}", manner.instruction()),
             "scope": scope.label(),
             "maxSteps": max_steps,
+            "keepPartial": keeps_partial.then_some(true),
             "timeouts": { "firstByteMs": 12, "idleMs": 12 },
             "retry": { "attempts": stage.roll(1..=3), "initialMs": 2 },
         });
         agent["model"] = self.chain();
+        let hooks_above = self.usage_hooks.borrow().len();
+        if stage.chance(if depth == 0 { 35 } else { 50 }) {
+            agent["hooks"] = self.hooks(number);
+        }
+        stage.agents.borrow_mut()[number].usage_hooks = self.usage_hooks.borrow().clone();
         let tool_count = if depth == 0 { stage.roll(1..=3) } else { stage.roll(0..=2) };
-        agent["tools"] = (0..tool_count).map(|index| self.tool(index, depth)).collect();
+        agent["tools"] = (0..tool_count).map(|_| self.tool(depth)).collect();
+        self.usage_hooks.borrow_mut().truncate(hooks_above);
         if manner == Manner::Json {
             agent["output"] = json!({ "json": OUTPUT });
         }
@@ -60,32 +74,38 @@ impl Generator<'_> {
             agent["fold"] = self.fold();
             agent["roles"]["summary"] = self.chain();
         }
-        if stage.chance(35) {
-            agent["hooks"] = self.hooks();
-        }
         without_nulls(agent)
     }
 
-    fn tool(&self, index: u64, depth: u64) -> Value {
+    fn tool(&self, depth: u64) -> Value {
         let stage = self.stage;
+        let outer_scopes = self.agent_scopes.take();
+        let child = (depth < DEEPEST && stage.chance(18)).then(|| self.child(depth + 1));
         let tool = Tool {
             approval: *stage.pick(&[Approval::Never, Approval::Never, Approval::Always, Approval::EvenCalls]),
             is_idempotent: stage.chance(30),
             is_serial: stage.chance(15),
-            scope: Marks::maybe_one(stage, 25),
+            scope: Marks::maybe_one(stage, 30),
+            child_scopes: self.agent_scopes.replace(outer_scopes),
+            clearance: stage.chance(35).then(|| clearance(stage)),
         };
+        let number = stage.tools.borrow().len();
+        stage.tools.borrow_mut().push(tool);
+        let kind = if tool.clearance.is_some() { RESTRICTED } else { "tool" };
         let mut options = json!({
             // Whoever supplies a result marks it with what its tool's name says.
-            "name": format!("tool{index}_{}", tool.scope.label().unwrap_or("open")),
+            "name": format!("{kind}{number}_{}", tool.scope.label().unwrap_or("open")),
             "parameters": { "json": PARAMETERS },
             "idempotent": tool.is_idempotent,
             "serial": tool.is_serial,
             "scope": tool.scope.label(),
+            "allowScopes": tool.clearance.map(|clearance| clearance.allowed.labels()),
+            "ifNotCleared": tool.clearance.and_then(|clearance| if_not_cleared(stage, clearance)),
             "timeoutMs": stage.chance(40).then(|| stage.roll(5..=30)),
             "needsApproval": tool.needs_approval(stage),
         });
-        if depth < DEEPEST && stage.chance(18) {
-            options["$child"] = self.child(depth + 1);
+        if let Some(child) = child {
+            options["$child"] = child;
         } else if stage.chance(88) {
             options["execute"] = tool.execute(stage);
         }
@@ -122,6 +142,16 @@ impl Generator<'_> {
             "summarize": summarize,
         })
     }
+}
+
+/// Few tools are cleared for what may hold an injection.
+fn clearance(stage: &Stage) -> Clearance {
+    let refused = if stage.chance(80) { Marks::INJECTION } else { Marks::default() };
+    Clearance { allowed: Marks::any(stage).without(refused), asks: stage.chance(50) }
+}
+
+fn if_not_cleared(stage: &Stage, clearance: Clearance) -> Option<&'static str> {
+    if clearance.asks { Some("ask") } else { stage.chance(50).then_some("deny") }
 }
 
 /// An option that is left out means the same, and the core need not read it at each run.

@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use super::agents::Manner;
 use super::{DEEPEST, Generator};
+use crate::checks::injection;
 use crate::faulty::{BRANCH_KEYS, function};
 use crate::marks::Marks;
 use crate::tally::Seen;
@@ -35,6 +36,10 @@ impl Generator<'_> {
         }
         let body = function(self.stage, move |stage, seen| {
             stage.count(arrangement);
+            let argument: Value = serde_json::from_str(seen).unwrap();
+            if let Some(input) = argument["input"].as_str().filter(|input| input.starts_with("call ")) {
+                injection::check_use(stage, input, injection::Use::Child);
+            }
             format!("made{}", Marks::found_in(seen)).into()
         });
         json!({ "function": body })

@@ -4,7 +4,7 @@ use agentfold::internals::history::{History, SharedHistory};
 use agentfold::internals::read_messages;
 
 use super::intent::labelled_message;
-use crate::checks::{Check, durability};
+use crate::checks::{Check, durability, injection};
 use crate::stage::Stage;
 use crate::tally::Seen;
 
@@ -13,7 +13,8 @@ pub struct Edits {
     /// The head after each run.
     pub snapshots: Vec<String>,
     /// The context's forks, and the one that it is a fork of. Any of them may be in the middle of a run.
-    pub relatives: Vec<SharedHistory>,
+    /// Each is with the number of its conversation.
+    pub relatives: Vec<(usize, SharedHistory)>,
 }
 
 impl Edits {
@@ -50,13 +51,15 @@ impl Edits {
         if self.relatives.is_empty() || !stage.chance(40) {
             return;
         }
-        let (other, length) = (stage.pick(&self.relatives).borrow().fork(), context.next_position());
+        let (conversation, relative) = stage.pick(&self.relatives);
+        let (other, length) = (relative.borrow().fork(), context.next_position());
         let has_paused_child = context.pending().iter().any(|(lane, _)| !lane.is_main());
         if let Err(error) = context.merge(&other, &stage.world) {
             stage.fail(Check::Durability, format!("a merge was refused: {error}"));
         }
         if context.next_position() > length {
             stage.count(Seen::Merge);
+            injection::merge(stage, *conversation);
             stage.count_if(has_paused_child, Seen::MergeOverPausedChild);
         }
     }

@@ -54,6 +54,11 @@ impl Episode {
         has_ended
     }
 
+    /// `None` until it ends, and if it fails.
+    pub fn status(&self) -> Option<&str> {
+        self.result.as_ref()?["status"].as_str()
+    }
+
     pub fn failure(&self) -> Option<Code> {
         self.run.failure().map(|error| error.code)
     }

@@ -4,6 +4,7 @@ use agentfold::Pending;
 use agentfold::internals::history::History;
 use serde_json::{Value, json};
 
+use crate::checks::injection;
 use crate::marks::Marks;
 use crate::media;
 use crate::stage::Stage;
@@ -69,13 +70,16 @@ impl User {
         }
         stage.count(Seen::Approval);
         let args: Value = serde_json::from_str(&pending.call.args).unwrap();
-        stage.effects.borrow_mut().approve(&pending.id, args["input"].as_str().unwrap());
+        let input = args["input"].as_str().unwrap();
+        stage.effects.borrow_mut().approve(&pending.id, input);
+        injection::approve(stage, input, pending.scopes.labels());
         ("decisions", true.into())
     }
 }
 
 /// Sometimes with a label of its own, and that label's mark.
 pub fn labelled_message(stage: &Stage, text: &str) -> Value {
-    let marks = Marks::maybe_one(stage, 12);
+    let marks = Marks::maybe_one(stage, 15);
+    injection::enter(stage, marks);
     json!({ "role": "user", "content": media::content(stage, format!("{text}{marks}")), "scopes": marks.labels() })
 }

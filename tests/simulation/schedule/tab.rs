@@ -10,7 +10,7 @@ use agentfold::internals::history::SharedHistory;
 use super::Episode;
 use super::edits::Edits;
 use super::intent::User;
-use crate::checks::{conduct, durability, effects};
+use crate::checks::{conduct, durability, effects, guardrails, injection, metering};
 use crate::faulty::{Link, Store};
 use crate::generate::Program;
 use crate::marks::Marks;
@@ -68,8 +68,9 @@ impl Tab {
         durability::round_trip(stage, &copy.borrow());
         let mut fork = Self::new(stage, stage.next_conversation(), None);
         stage.effects.borrow_mut().fork(self.conversation, fork.conversation, &copy.borrow().to_json());
-        self.edits.relatives.push(copy.clone());
-        fork.edits.relatives.push(context.clone());
+        injection::fork(stage, self.conversation, fork.conversation);
+        self.edits.relatives.push((fork.conversation, copy.clone()));
+        fork.edits.relatives.push((self.conversation, context.clone()));
         stage.world.wake_at(stage.world.now());
         Some(Self { context: Some(copy), forks_left: 0, next_turn: stage.world.now(), ..fork })
     }
@@ -86,10 +87,12 @@ impl Tab {
             stage.actor.set(episode.actor);
             let is_unfinished = if episode.poll(&stage) {
                 self.conclude(program, &episode);
-                episode.may_have_paused()
+                episode.may_have_paused() || episode.status() == Some("aborted")
             } else if episode.link.is_some() && stage.happens(stage.weather.crash, Seen::Crash) {
                 stage.count_if(!episode.is_all_kept(), Seen::CrashInWrite);
                 durability::round_trip(&stage, &episode.run.context.borrow().fork());
+                check_events(&stage, &episode);
+                metering::check_crashed_run(&stage, program, &episode);
                 self.context = None;
                 true
             } else {
@@ -163,7 +166,8 @@ impl Tab {
         scope: Marks,
     ) -> Run {
         let stage = &self.stage;
-        let text = format!("go{scope}");
+        let text = format!("go {}{scope}", stage.actor.get().run);
+        injection::enter(stage, scope.and(program.scopes));
         let mut intent = self.user.intent(stage, &context.borrow(), &text);
         stage.count(Seen::Run);
         stage.note(|| format!("starts with the scopes {:?} on {}", scope.labels(), intent.how));
@@ -186,6 +190,10 @@ impl Tab {
         durability::check(stage, episode);
         if !episode.is_save {
             conduct::check_run(stage, program, episode);
+            check_events(stage, episode);
+            injection::check_hand_overs(stage, &episode.run.context.borrow());
+            metering::check_run(stage, program, episode);
+            guardrails::check_run(stage, episode);
             if episode.has_begun() && episode.is_all_kept() {
                 self.user.confirm();
             }
@@ -202,4 +210,10 @@ impl Tab {
             self.context = None;
         }
     }
+}
+
+/// The checks that a run's events must pass even if a crash cuts it off.
+fn check_events(stage: &Stage, episode: &Episode) {
+    injection::check_refusals(stage, &episode.events);
+    guardrails::check_events(stage, &episode.events);
 }

@@ -1,7 +1,7 @@
 //! The events and the result tell of the same replies, results and folds as the records that the run wrote.
 
-use super::events::Event;
 use crate::checks::{Verdict, ensure};
+use crate::events::Event;
 use crate::history::{History, Record};
 use crate::schedule::Episode;
 use crate::stage::Stage;
@@ -15,10 +15,7 @@ enum Fact<'a> {
 }
 
 pub fn check(stage: &Stage, episode: &Episode, history: &History, events: &[Event]) -> Verdict {
-    // What comes before the start closes an earlier run, whose reader is gone.
-    let is_start = |record: &Record| record.is_main("run_start") || record.is_main("run_resume");
-    let new = history.records.iter().skip(episode.length_before);
-    let written: Vec<_> = new.skip_while(|record| !is_start(record)).collect();
+    let written = history.run_since(episode.length_before);
     let recorded: Vec<_> =
         written.iter().filter_map(|it| Some((history.child_in(it.lane), recorded_fact(it)?))).collect();
     let told: Vec<_> = events.iter().filter_map(|event| Some((event.child, told_fact(event)?))).collect();
@@ -30,8 +27,10 @@ pub fn check(stage: &Stage, episode: &Episode, history: &History, events: &[Even
         let Some(request) = record.request() else { continue };
         let exchange = &stage.exchanges.borrow()[request];
         ensure!(exchange.is_whole, "reply {request} failed, but is in the history");
+        let text = record.message.text();
+        ensure!(text == exchange.text, "reply {request} is kept as {text:?}, not as {:?}", exchange.text);
         ensure!(
-            exchange.tokens == record.reported_tokens(),
+            exchange.tokens() == record.reported_tokens(),
             "reply {request} has other usage than it reported"
         );
     }

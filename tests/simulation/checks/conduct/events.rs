@@ -5,17 +5,10 @@ use std::collections::BTreeMap;
 use serde_json::Value;
 
 use crate::checks::{Verdict, ensure};
+use crate::events::Event;
 use crate::schedule::Episode;
 use crate::stage::Stage;
 use crate::tally::Seen;
-
-/// An event, out of its `child` wrappers.
-pub struct Event<'a> {
-    /// The id of the innermost child. Empty for the top run.
-    pub child: &'a str,
-    pub kind: &'a str,
-    pub fields: &'a Value,
-}
 
 /// What a reader knows of one run from its events so far.
 #[derive(Default)]
@@ -27,27 +20,8 @@ struct Reader<'a> {
     end: Option<&'a str>,
 }
 
-impl<'a> Event<'a> {
-    pub fn text(&self, key: &str) -> &'a str {
-        self.fields[key].as_str().unwrap_or_default()
-    }
-}
-
-pub fn flatten<'a>(stage: &Stage, events: &'a [Value]) -> Vec<Event<'a>> {
-    let unwrap = |mut fields: &'a Value| {
-        let (mut child, mut depth) = ("", 0);
-        while let Some(inner) = fields.get("event") {
-            (child, fields, depth) = (fields["id"].as_str().unwrap(), inner, depth + 1);
-        }
-        let event = Event { child, kind: fields["type"].as_str().unwrap(), fields };
-        count(stage, &event, depth);
-        event
-    };
-    events.iter().map(unwrap).collect()
-}
-
-fn count(stage: &Stage, event: &Event, depth: usize) {
-    let fields = event.fields;
+pub fn count(stage: &Stage, event: &Event) {
+    let Event { fields, depth, .. } = *event;
     match event.kind {
         "retry" if fields["error"]["code"] == "invalid_output" => stage.count(Seen::Repair),
         "retry" if fields["delayMs"] != 0 => stage.count(Seen::Retry),

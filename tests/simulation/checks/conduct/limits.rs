@@ -49,7 +49,7 @@ pub fn check_steps(stage: &Stage, history: &History) -> Verdict {
         let agent = stage.exchanges.borrow()[request].agent.ok_or("a summary passed for a step")?;
         let taken = steps.entry(record.lane).or_insert(0);
         *taken += 1;
-        let limit = stage.step_limits.borrow()[agent];
+        let limit = stage.agents.borrow()[agent].max_steps;
         // A merge can bring steps that another branch took. They count, but no limit can keep them out.
         let is_merged = !record.origin.is_empty();
         ensure!(is_merged || *taken <= limit, "agent {agent} took {taken} steps, over its {limit}");
@@ -63,8 +63,8 @@ pub fn check_budget(stage: &Stage, program: &Program, episode: &Episode, history
     let (exchanges, records) = (stage.exchanges.borrow(), history.last_run());
     let (Budget::Tokens(limit) | Budget::Cost(limit)) = budget;
     let price = |exchange: &Exchange| match budget {
-        Budget::Tokens(_) => exchange.tokens,
-        Budget::Cost(_) => exchange.tokens * program.servers[exchange.model].model.price,
+        Budget::Tokens(_) => exchange.tokens(),
+        Budget::Cost(_) => exchange.tokens() * program.servers[exchange.model].model.price,
     };
     let is_exceeded = episode.result.as_ref().is_some_and(|result| result["status"] == "budget_exceeded");
     stage.count_if(is_exceeded && matches!(budget, Budget::Cost(_)), Seen::CostBudgetExceeded);

@@ -4,8 +4,11 @@ mod agreement;
 mod ending;
 mod events;
 mod limits;
+mod partial;
+mod replay;
 
 use super::Check;
+use crate::events::flatten;
 use crate::faulty::Server;
 use crate::generate::Program;
 use crate::history::History;
@@ -15,9 +18,13 @@ use crate::stage::Stage;
 /// After a run that was not cut off by a crash.
 pub fn check_run(stage: &Stage, program: &Program, episode: &Episode) {
     let history = History::read(&episode.after);
-    let events = events::flatten(stage, &episode.events);
+    let events = flatten(&episode.events);
+    events.iter().for_each(|event| events::count(stage, event));
     let verdicts = [
         ending::check(stage, episode),
+        ending::check_stored(stage, episode, &history),
+        partial::check(stage, episode, &history, &events),
+        replay::check(stage, episode, &history, &events),
         events::check_order(episode, &events),
         agreement::check(stage, episode, &history, &events),
         limits::check_steps(stage, &history),
