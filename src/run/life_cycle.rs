@@ -100,7 +100,9 @@ fn run_lane(
             runner.work().await
         };
         let outcome = run.unless_aborted(timeout, work.boxed_local()).await;
-        let status = outcome.map(|status| status.unwrap_or(Status::Aborted));
+        // An `on_usage` hook may have failed, over another lane's request, since this one last looked.
+        let status =
+            outcome.and_then(|status| run.check_metering().map(|()| status.unwrap_or(Status::Aborted)));
 
         let outcome = Outcome::of(status.as_ref().copied());
         let ended = if has_begun.get() { record_end(&run, &*runner, outcome) } else { Ok(()) };

@@ -1,16 +1,28 @@
 //! Faults that tests/simulation found, each reduced to one run.
 
-use agentfold::Code;
 use agentfold::internals::js::Thrown;
 use agentfold::internals::json;
+use agentfold::{Code, Millis};
 use serde_json::{Value, json};
 
 use crate::children::{as_tool, delegator};
-use crate::sim::{Ending, Response, Run, World, with};
+use crate::sim::{Ending, Response, Run, World, say, with};
 
 fn parent_of(world: &World, child: Value) -> Value {
     let model = delegator(world, &["child"], r#"{"input":"Look"}"#).model();
     json!({ "model": model, "tools": [as_tool(world, "child", child)] })
+}
+
+/// A function that returns `value` after `duration`.
+fn slow(world: &World, duration: Millis, value: Value) -> Value {
+    let own_world = world.clone();
+    world.function(move |_| {
+        let (world, value) = (own_world.clone(), value.clone());
+        async move {
+            world.sleep(duration).await;
+            Ok(value)
+        }
+    })
 }
 
 /// What a late reader is told of the run's children, from the position `start` on.
@@ -31,14 +43,7 @@ fn a_replay_has_the_results_that_close_a_paused_childs_calls() {
     let start = context.borrow().next_position();
 
     // The abort comes during the first write, before the child is resumed.
-    let slow_world = world.clone();
-    let append = world.function(move |_| {
-        let world = slow_world.clone();
-        async move {
-            world.sleep(1).await;
-            Ok(true.into())
-        }
-    });
+    let append = slow(&world, 1, true.into());
     let mut run = world.begin(agent, json!({ "resume": {}, "store": { "append": append } }), &context);
     run.poll();
     run.abort();
@@ -109,4 +114,20 @@ fn a_throw_of_on_usage_for_a_child_that_timed_out_is_in_the_stored_ending() {
     let ending = json::encode(run.context.borrow().branch().progress().ending);
     let ending: Value = serde_json::from_str(&ending).unwrap();
     assert_eq!((run.error().code, &ending["code"]), (Code::HookFailed, &json!("hook_failed")));
+}
+
+#[test]
+fn a_child_that_ends_after_on_usage_threw_for_its_sibling_is_stored_as_it_is_told() {
+    let world = World::new();
+    let stops = json!({ "beforeStep": slow(&world, 5, json!({ "stop": true })) });
+    let steps = json!({
+        "stops": { "agent": { "model": world.provider(vec![]).model(), "hooks": stops } },
+        "asks": { "agent": { "model": world.provider(vec![say("Hello")]).model() } },
+    });
+    // The slow hook keeps the sibling waiting, so that it does not fail first.
+    let hooks =
+        json!([{ "onUsage": world.thrower("no credit") }, { "onUsage": slow(&world, 9, Value::Null) }]);
+    let run = world.run(json!({ "workflow": { "parallel": steps }, "run": { "hooks": hooks } }), "Go");
+    assert_eq!(run.events_of("child").iter().filter(|it| it["event"]["type"] == "error").count(), 1);
+    assert_eq!(replay_children(&run, 0).iter().filter(|event| event["type"] == "error").count(), 1);
 }
