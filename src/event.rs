@@ -17,6 +17,8 @@ pub enum Event {
         step: u64,
         /// The id of the model that is tried first.
         model: String,
+        /// The labels on the request, which its reply inherits.
+        scopes: Scopes,
     },
     /// A request was changed so that the model would accept it. A run emits each warning once.
     #[non_exhaustive]

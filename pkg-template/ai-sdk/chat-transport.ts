@@ -4,7 +4,9 @@ import { checkAgent } from "../chat/check-agent.js";
 import { checkExpose, type Expose } from "../chat/expose.js";
 import type { ClientRequest, Disclosure } from "../chat/protocol.js";
 import { Relay } from "../chat/relay.js";
+import type { AgentContext } from "../context.js";
 import type { Checked, Needs, OptionsWithDeps } from "../types/deps.js";
+import type { AgentEvent } from "../types/events.js";
 import type { Accepted } from "../types/hooks.js";
 import type { RunOptions } from "../types/options.js";
 import type { Schema } from "../types/schemas.js";
@@ -40,7 +42,8 @@ export function chatTransport<Deps = unknown, Needed = unknown>(
   ...[options]: NoInfer<TransportOptions<Deps, Needed>>
 ): AgentTransport {
   const checked = checkAgent(agent);
-  const disclosure = { ...SAME_PAGE, ...checkExpose(options?.expose) };
+  const { expose, ...settings }: RunOptions & { expose?: Expose } = { ...(options as object) };
+  const disclosure = { ...SAME_PAGE, ...checkExpose(expose) };
   const chats = new Map<string, PageChat>();
   return {
     async sendMessages({ chatId, messages, abortSignal: signal }) {
@@ -48,12 +51,8 @@ export function chatTransport<Deps = unknown, Needed = unknown>(
       const chat = chats.get(chatId) ?? new PageChat(checked);
       chats.set(chatId, chat);
 
-      const { expose, ...settings } = {
-        ...(options as { expose?: Expose }),
-        signal,
-        $conversationId: chatId,
-      };
-      return toChunks(chat.answer(request, messages, settings as RunOptions), request, disclosure);
+      const runOptions = { ...settings, signal, $conversationId: chatId };
+      return toChunks(chat.answer(request, messages, runOptions), request, disclosure);
     },
     reconnectToStream: async () => null,
   };
@@ -68,7 +67,7 @@ function toChunks(turn: PageTurn, request: ClientRequest, disclosure: Disclosure
       const relay = new Relay(request.writer(send, !resumed), disclosure, turn);
       let labelCount = 0;
       for await (const event of run) {
-        const scopes = event.type === "tool_result" || event.type === "message" ? turn.context.scopes : [];
+        const scopes = labelsAt(event, turn.context);
         // They go on the page's message, so that a chat which starts from saved messages has them again.
         if (scopes.length > labelCount) send({ type: "message-metadata", messageMetadata: { scopes } });
         labelCount = Math.max(labelCount, scopes.length);
@@ -82,4 +81,10 @@ function toChunks(turn: PageTurn, request: ClientRequest, disclosure: Disclosure
       run.abort();
     },
   });
+}
+
+/** A step's labels come ahead of its text, since the user may stop the reply and keep that text. */
+function labelsAt(event: AgentEvent, context: AgentContext): string[] {
+  if (event.type === "step_start") return event.scopes ?? [];
+  return event.type === "tool_result" ? context.scopes : [];
 }

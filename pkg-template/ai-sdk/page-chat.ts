@@ -2,6 +2,7 @@
 
 import type { Agent } from "../agent.js";
 import { replyId } from "../chat/ai-sdk/history.js";
+import { readRequest } from "../chat/ai-sdk/read.js";
 import type { ClientRequest } from "../chat/protocol.js";
 import { findStoreNeeds } from "../chat/store-needs.js";
 import { readTranscript } from "../chat/transcript.js";
@@ -26,6 +27,8 @@ export class PageChat {
   #context = new AgentContext();
   /** Those of the page's messages that the context's branch stands for. */
   #ids: string[] = [];
+  /** Of questions that were blocked in an earlier context. */
+  readonly #blockedIds = new Set<string>();
 
   constructor(agent: Agent) {
     this.#agent = agent;
@@ -60,7 +63,7 @@ export class PageChat {
   /** The last question and what follows it are the run's input, so no call of theirs runs again. */
   #startAnew(request: ClientRequest, messages: PageMessage[], questionId: string, options: RunOptions): Turn {
     const history = this.#relabel(
-      request.history(),
+      readRequest({ messages: this.#withoutBlocked(messages, questionId) }).history(),
       messages.flatMap(({ metadata }) => Object(metadata).scopes ?? []),
     );
     const asked = history.map(({ role }) => role).lastIndexOf("user");
@@ -68,6 +71,17 @@ export class PageChat {
     const named = { ...options, context: this.#context, $inputId: questionId };
     const run = this.#agent.run(history.slice(asked), named);
     return { run, resumed: request.question?.isLatest ? undefined : [] };
+  }
+
+  /** The page may have removed the answer that marks a question as blocked. The last question is checked anew. */
+  #withoutBlocked(messages: PageMessage[], questionId: string): PageMessage[] {
+    const shown = readTranscript(this.#context).messages;
+    for (const [index, { id, role }] of shown.entries()) {
+      if (role !== "user") continue;
+      if (shown[index + 1]?.ending?.blocked) this.#blockedIds.add(id);
+      else this.#blockedIds.delete(id);
+    }
+    return messages.filter(({ id }) => id === questionId || !this.#blockedIds.has(id));
   }
 
   /** Which reply had which label is lost, so each gets all that the context has, and those that the page `noted`. */

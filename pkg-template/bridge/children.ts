@@ -31,7 +31,7 @@ export function childTool(child: Runnable, options: AsToolOptions): Tool<{ input
       scope: scopes,
       $conversationId: conversationId,
     });
-    // No label can come back this way, so neither may anything that needs one: a failure's text is left out.
+    // The caller may hand the answer to anyone, so nothing that needs another label comes back, nor a failure's text.
     const result = await run.result.catch((cause) => {
       throw new AgentError(cause.code, `${options.name} failed with ${cause.code}`, { cause });
     });

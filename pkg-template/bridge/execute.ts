@@ -24,7 +24,14 @@ export function execute(
     scopes,
     progress: (data) => send(JSON.stringify({ progress: stringify(data) })),
     cite: (source) => send(stringify({ cite: [source] })),
-    label: (...labels) => send(stringify({ label: labels.flat() })),
+    label(...given) {
+      const labels = given.flat();
+      send(stringify({ label: labels }));
+      // A tool that starts a run passes `scopes` on, maybe from a variable that it has read earlier.
+      scopes.push(
+        ...new Set(labels.map((name) => String(name).trim()).filter((name) => !scopes.includes(name))),
+      );
+    },
   };
   async function run(): Promise<unknown> {
     const returned = await tool.execute?.(open(args, table), context);

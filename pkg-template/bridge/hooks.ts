@@ -6,7 +6,7 @@ import type { Part } from "../types/messages.js";
 import { encodeWithin, isObject, LARGEST_REPLY_MB } from "./encode.js";
 import { reviveResult } from "./events.js";
 import { type CallEnvironment, runFacts, wrap } from "./handler.js";
-import { identityOf } from "./identity.js";
+import { identityOfMethod } from "./identity.js";
 import { choiceSpec } from "./models.js";
 import { encodeResult } from "./results.js";
 import { refuseBareMessages, type StrayValue, warnOfFalse } from "./stray-values.js";
@@ -58,18 +58,12 @@ export function hookSpecs(hooks: unknown): unknown {
   return Array.isArray(hooks) ? hooks.map(hookSetSpec) : hookSetSpec(hooks);
 }
 
-/** A method that a class gives all its objects is another hook on each of them. */
-function usageIdentity(hooks: Fields): number | undefined {
-  if (typeof hooks.onUsage !== "function") return undefined;
-  return identityOf(Object.hasOwn(hooks, "onUsage") ? hooks.onUsage : hooks);
-}
-
 function hookSetSpec(hooks: unknown): unknown {
   if (!isObject(hooks)) return hooks;
   const specs: Fields = {
     ...hooks,
     transformText: transformSpec(hooks),
-    $usageIdentity: usageIdentity(hooks),
+    $usageIdentity: identityOfMethod(hooks, "onUsage"),
   };
   for (const [name, translation] of Object.entries(TRANSLATIONS)) {
     specs[name] = wrap<Fields>(hooks[name], async (fields, environment) => {

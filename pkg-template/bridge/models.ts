@@ -3,7 +3,7 @@
 import type { ChatRequest, ModelAdapter, ModelConfig } from "../types/models.js";
 import { copy, encode, encodeWithin, isObject, LARGEST_REPLY_MB } from "./encode.js";
 import { wrap } from "./handler.js";
-import { identityOf } from "./identity.js";
+import { identityOf, identityOfMethod } from "./identity.js";
 
 /** Keeps an adapter without an id from passing for the one that had its identity before a reload. */
 let processMark: string | undefined;
@@ -32,6 +32,7 @@ export function configSpec(config: ModelConfig, owner: object): object {
     apiKey: wrap(apiKey, async () => encode(await (apiKey as () => unknown)(), "invalid_config")),
     headers: wrap(headers, async () => encode(await (headers as () => unknown)(), "invalid_config")),
     $identity: identityOf(owner),
+    $functions: nameFunctions(config, ["apiKey", "headers", "fetch"]),
   };
   // In a closure, since a browser's console shows private fields too.
   return { toJSON: () => spec };
@@ -54,8 +55,13 @@ export function adapterSpec(adapter: ModelAdapter, traits: object, owner: object
   return {
     ...copy(traits),
     $identity: identityOf(owner),
+    $functions: nameFunctions(Object(adapter), ["chat", "chatStream", "embed"]),
     $adapter: { chat, chatStream, embed, wrapsOutput, compat: adapter?.$compat },
   };
+}
+
+function nameFunctions(holder: object, names: string[]): string {
+  return names.map((name) => identityOfMethod(holder, name)).join();
 }
 
 function encodeReply(reply: unknown): string {

@@ -36,7 +36,12 @@ export function withoutBlockedTurns(messages: Fields[]): [number, Fields][] {
   for (const [index, message] of messages.entries()) {
     if (message.role === "activity") continue;
     if (message.role !== "assistant" || !endingOf(message)?.blocked) kept.push([index, message]);
-    else if (kept.at(-1)?.[1].role === "user") kept.pop();
+    else while (isUnanswered(kept.at(-1)?.[1])) kept.pop();
   }
   return kept;
+}
+
+/** A question that failed to get through may have been sent again, and the hook has then seen both. */
+function isUnanswered(message: Fields | undefined): boolean {
+  return message?.role === "user" || (Array.isArray(message?.parts) && message.parts.length === 0);
 }

@@ -10,7 +10,7 @@ import { AgentContext } from "../context.js";
 import type { LocalLocks } from "../stores/local-locks.js";
 import type { RunOptions } from "../types/options.js";
 import type { Store } from "../types/store.js";
-import { publicFailure } from "./failures.js";
+
 import type { ServedTurn } from "./reply.js";
 
 /** Each method loads the history anew, and frees it when done: a busy server cannot wait for a finalizer. */
@@ -26,8 +26,8 @@ export class Conversation {
     this.#localLock = locks && (async (id) => locks.take(id));
   }
 
-  /** The response to a GET. `keptError` is a failure that may have left no trace in the history. */
-  async show(protocol: ChatProtocol, disclosure: Disclosure, keptError?: Failure): Promise<Response> {
+  /** The response to a GET. `error` is what the last run failed with, where that is kept. */
+  async show(protocol: ChatProtocol, disclosure: Disclosure, error?: Failure): Promise<Response> {
     const { messages, pending, isUnfinished, isInterrupted } = await this.#read(readTranscript);
     for (const message of messages) {
       if (message.role !== "assistant") continue;
@@ -35,8 +35,7 @@ export class Conversation {
     }
     const atWork = isInterrupted ? "interrupted" : "running";
     const atRest = pending.length > 0 ? "paused" : "idle";
-    const code = messages.at(-1)?.ending?.code;
-    const error = keptError ?? (code && publicFailure({ code }));
+
     const body = {
       ...protocol.show(messages, pending, disclosure),
       status: isUnfinished ? atWork : atRest,

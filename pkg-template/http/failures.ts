@@ -71,7 +71,7 @@ export function report(error: unknown, onError: OnError = console.error): void {
   Promise.resolve(error).then(onError).catch(console.error);
 }
 
-export function publicFailure({ code }: { code: ErrorCode }): Failure {
+export function publicFailure({ code }: AgentError): Failure {
   return { code, message: TEXTS[code] };
 }
 

@@ -92,7 +92,7 @@ export interface Hooks<Deps = unknown> {
   /** Called with what a tool returned or threw, before the model sees it. */
   afterTool?(input: AfterToolInput<Deps>): Change<{ result?: unknown; isError?: boolean }>;
   /**
-   * Called when the run has ended or paused, unless it failed. The context can be used again by then. The hook is
+   * Called when the run has ended or paused, unless it failed. The context can be used again by then. Except in a sub-agent, the hook is
    * awaited even after an abort.
    */
   afterRun?(result: AfterRunInput<Deps>): unknown;

@@ -21,7 +21,7 @@ export interface ToolCallContext<Deps = unknown> extends ToolContext<Deps> {
   progress(data: unknown): void;
   /** Emits a `source` event, and saves the source with the call's result. */
   cite(source: Source): void;
-  /** Adds scopes to the call's result or error. Call it before you report anything about the data. */
+  /** Adds scopes to the call's result or error, and to `scopes`. Call it before you report anything about the data. */
   label(...scopes: string[]): void;
 }
 

@@ -19,7 +19,9 @@ use crate::event::{RunKind, RunResult, Status};
 use crate::history::{History, Lane, OpenCall, Phase, RunStart};
 use crate::host::{Host, Millis};
 use crate::message::{FinishReason, JsonText, Message};
-use crate::run::{Begun, Decisions, LaneRun, Program, Runner, Start, StoreNeedSearch, UsageHook};
+use crate::run::{
+    Begun, Decisions, LaneRun, Program, Runner, Start, StoreNeedSearch, UsageHook, finish_metering,
+};
 use crate::scope::Scopes;
 use crate::tool::ToolSet;
 
@@ -148,7 +150,7 @@ impl AgentLoop {
                 self.end_step();
             }
         }
-        self.run.finish_metering().await
+        finish_metering(&self.run).await
     }
 
     /// Tells the reader that the last reply's calls, if it had any, are dealt with.

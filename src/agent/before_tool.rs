@@ -6,9 +6,9 @@ use futures::future::LocalBoxFuture;
 
 use super::hooks::{HookContext, Hooks, Verdict};
 use crate::error::Result;
-use crate::json::Document;
 use crate::json::schema::equal;
-use crate::message::{JsonText, ToolCall, ToolOutput};
+use crate::json::{Document, Json};
+use crate::message::{Args, JsonText, ToolCall, ToolOutput};
 
 /// The value that a tool may be given, or the result that refuses the call.
 pub type CheckedArgs = std::result::Result<JsonText, ToolOutput>;
@@ -23,64 +23,92 @@ pub async fn pass_hooks(
     context: &HookContext,
     validate: Validate<'_>,
 ) -> Result<CheckedArgs> {
-    let mut args = validate(call.clone()).await;
+    let mut passage = Passage { args: validate(call.clone()).await, call, context, validate };
     // The hooks before this index have not seen the arguments as they are now.
     let mut last_changer = 0;
     for (index, hooks) in chain.iter().enumerate() {
-        if args.is_err() {
-            break;
-        }
-        match ask(hooks, call, context).await? {
-            Verdict::Allow => {}
-            Verdict::Change(changed) => {
-                (call.args, last_changer) = (changed.into_string().into(), index);
-                args = validate(call.clone()).await;
-            }
-            Verdict::Deny(reason) => args = Err(denial(&reason)),
+        if let Some(changed) = passage.ask(hooks).await? {
+            passage.change(changed).await;
+            last_changer = index;
         }
     }
-    for hooks in chain.iter().take(last_changer) {
-        if args.is_ok()
-            && let Some(reason) = find_objection(hooks, call, context, validate).await?
+    // Backwards, so that the earliest hook has the last word.
+    let mut first_corrector = chain.len();
+    for (index, hooks) in chain.iter().enumerate().take(last_changer).rev() {
+        if let Some(changed) = passage.ask(hooks).await?
+            && passage.is_correction(hooks, &changed).await?
         {
-            args = Err(denial(&reason));
+            passage.change(changed).await;
+            first_corrector = index;
         }
     }
-    Ok(args)
+    // The others may still deny what it made of them.
+    for hooks in chain.iter().skip(first_corrector + 1) {
+        passage.ask(hooks).await?;
+    }
+    Ok(passage.args)
 }
 
 pub fn denial(reason: &str) -> ToolOutput {
     ToolOutput::error(format!("This call was denied. {reason}").trim_end())
 }
 
-/// Asks an earlier hook about arguments that a later one has changed. A hook that would correct them, as one that caps
-/// an amount does, objects. One that changes even its own result, as by adding a signature, has had its turn.
-async fn find_objection(
-    hooks: &Rc<dyn Hooks>,
-    call: &ToolCall,
-    context: &HookContext,
-    validate: Validate<'_>,
-) -> Result<Option<String>> {
-    let changed = match ask(hooks, call, context).await? {
-        Verdict::Allow => return Ok(None),
-        Verdict::Deny(reason) => return Ok(Some(reason)),
-        Verdict::Change(args) => ToolCall { args: args.into_string().into(), ..call.clone() },
-    };
-    let is_valid = validate(changed.clone()).await.is_ok();
-    if is_valid && matches!(ask(hooks, &changed, context).await?, Verdict::Change(_)) {
-        return Ok(None);
+/// A call on its way through the hooks.
+struct Passage<'a, 'b> {
+    call: &'a mut ToolCall,
+    args: CheckedArgs,
+    context: &'a HookContext,
+    validate: Validate<'b>,
+}
+
+impl Passage<'_, '_> {
+    /// Gives the call as the hook would change it. Once the call is refused, no hook is asked.
+    async fn ask(&mut self, hooks: &Rc<dyn Hooks>) -> Result<Option<ToolCall>> {
+        if self.args.is_err() {
+            return Ok(None);
+        }
+        match hooks.before_tool(self.call, self.context).await? {
+            Verdict::Allow => {}
+            Verdict::Deny(reason) => self.args = Err(denial(&reason)),
+            Verdict::Change(args) => {
+                let changed = ToolCall { args: args.into_string().into(), ..self.call.clone() };
+                return Ok(Some(changed).filter(|it| !is_same(&it.args, &self.call.args)));
+            }
+        }
+        Ok(None)
     }
-    Ok(Some("One beforeTool hook changed its arguments to what an earlier one does not accept.".to_owned()))
+
+    async fn change(&mut self, changed: ToolCall) {
+        self.args = (self.validate)(changed.clone()).await;
+        *self.call = changed;
+    }
+
+    /// Whether a hook that has had its turn enforces a rule with `changed`, as by capping an amount. A hook that only
+    /// appends a signature would change its own result again, and is not applied twice.
+    async fn is_correction(&self, hooks: &Rc<dyn Hooks>, changed: &ToolCall) -> Result<bool> {
+        if (self.validate)(changed.clone()).await.is_err() {
+            return Ok(true);
+        }
+        let Verdict::Change(again) = hooks.before_tool(changed, self.context).await? else { return Ok(true) };
+        let (given, once) = (self.call.args.to_object(), changed.args.to_object());
+        let [given, once, twice] = [&given, &once, again.as_str()].map(Document::trusted);
+        Ok(settles(given.root(), once.root(), twice.root()))
+    }
 }
 
-/// The same arguments again are no change.
-async fn ask(hooks: &Rc<dyn Hooks>, call: &ToolCall, context: &HookContext) -> Result<Verdict> {
-    Ok(match hooks.before_tool(call, context).await? {
-        Verdict::Change(args) if is_same(args.as_str(), &call.args.to_object()) => Verdict::Allow,
-        verdict => verdict,
-    })
+/// Whether any value was changed the first time, and was then left as it is.
+fn settles(given: Json, once: Json, twice: Json) -> bool {
+    if equal(given, once) || equal(once, twice) {
+        return !equal(given, once);
+    }
+    let mut keys = given.members().chain(once.members()).map(|(key, _)| key.text());
+    let mut items = given.items().zip(once.items()).zip(twice.items());
+    keys.any(|key| settles(given.get(&key), once.get(&key), twice.get(&key)))
+        || items.any(|((given, once), twice)| settles(given, once, twice))
 }
 
-fn is_same(left: &str, right: &str) -> bool {
-    equal(Document::trusted(left).root(), Document::trusted(right).root())
+fn is_same(left: &Args, right: &Args) -> bool {
+    let is_readable = left.problem().is_none();
+    is_readable
+        && equal(Document::trusted(&left.to_object()).root(), Document::trusted(&right.to_object()).root())
 }

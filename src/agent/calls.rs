@@ -20,7 +20,9 @@ use crate::json::Document;
 use crate::message::{
     Args, JsonText, Message, Role, SharedMessage, Source, ToolCall, ToolOutput, ToolResult,
 };
-use crate::run::{LaneRun, ProgramSource, StoreNeedSearch, abort_child, end_child, life_cycle, open_child};
+use crate::run::{
+    LaneRun, ProgramSource, StoreNeedSearch, abort_child, end_child, finish_metering, life_cycle, open_child,
+};
 use crate::scope::Scopes;
 use crate::tool::{Action, AgentTool, CallReporter, Tool, ToolContext, ToolSet, failed_with};
 use crate::wait::{self, FOREVER, within};
@@ -79,30 +81,30 @@ impl StepCalls<'_> {
         let mut scopes = open.scopes.clone();
         scopes.add(&self.run.run_scopes());
         scopes.add(&self.tools.scopes_of(name));
-        let mut sources = Vec::new();
-        let output = match self.tools.get(name) {
+        match self.tools.get(name) {
             Some(tool) => {
-                let mut call = Call { step: self, open, tool, scopes, sources };
-                let output = call.advance().await?;
-                Call { scopes, sources, .. } = call;
-                output
+                let mut call = Call { step: self, open, tool, scopes, sources: Vec::new() };
+                match call.advance().await? {
+                    Some(output) => self.record_result(&open.call, output, call.scopes, call.sources),
+                    None => self.is_waiting.set(true),
+                }
             }
-            None if matches!(open.state, CallState::Started(_)) => {
-                Some(ToolOutput::error(open.closing_text()))
-            }
-            None => {
-                let problem =
-                    format!("There is no tool named \"{name}\". The tools are: {}.", self.tools.names());
-                Some(ToolOutput::error(&problem))
-            }
-        };
-        match output {
-            Some(output) => self.record_result(&open.call, output, scopes, sources),
-            None => self.is_waiting.set(true),
+            None => self.record_result(&open.call, self.missing_tool(open), scopes, Vec::new()),
         }
         // A sub-agent's request may fail a hook of this run. One that a time-out has cut is only now reported.
-        self.run.finish_metering().await?;
+        finish_metering(self.run).await?;
         self.run.flush().await
+    }
+
+    fn missing_tool(&self, open: &OpenCall) -> ToolOutput {
+        if matches!(open.state, CallState::Started(_)) {
+            return ToolOutput::error(open.closing_text());
+        }
+        ToolOutput::error(&format!(
+            "There is no tool named \"{}\". The tools are: {}.",
+            open.call.name,
+            self.tools.names()
+        ))
     }
 
     fn record_result(&self, call: &ToolCall, output: ToolOutput, scopes: Scopes, sources: Vec<Source>) {
@@ -125,26 +127,30 @@ impl Call<'_> {
             self.tool.definition().is_idempotent || matches!(self.tool.action(), Action::RunChild(_));
         // Asked at each stage, since a run can be resumed with other tools than it began with.
         let uncleared = self.tool.check_clearance(&self.open.args_scopes);
-        let (args, approval) = match (&self.open.state, uncleared) {
-            (CallState::Pending(_), _) => return Ok(None),
-            (CallState::Queued, Ok(uncleared)) => return self.admit(uncleared).await,
-            (CallState::Queued, Err(refusal)) => return Ok(Some(refusal)),
-            (CallState::Decided(wait, decision), uncleared) => match (&decision.answer, uncleared) {
-                (Answer::Approved, Ok(uncleared)) if uncleared.beyond(&wait.scopes).is_some() => {
-                    return self.wait(wait.args.clone(), Some(uncleared)).await;
-                }
-                (Answer::Approved, Ok(_)) => (&wait.args, Some(decision.id.as_str())),
-                (Answer::Approved, Err(refusal)) => return Ok(Some(refusal)),
-                (Answer::Denied(reason), _) => return Ok(Some(denial(reason))),
-                (Answer::Result(stored), _) => {
+        let (args, approval) = match &self.open.state {
+            CallState::Queued => match uncleared {
+                Ok(uncleared) => return self.admit(uncleared).await,
+                Err(refusal) => return Ok(Some(refusal)),
+            },
+            CallState::Pending(_) => return Ok(None),
+            CallState::Decided(wait, decision) => match &decision.answer {
+                Answer::Approved => match uncleared {
+                    Ok(labels) if labels.beyond(&wait.scopes).is_none() => {
+                        (&wait.args, Some(decision.id.as_str()))
+                    }
+                    Ok(labels) => return self.wait(wait.args.clone(), Some(labels)).await,
+                    Err(refusal) => return Ok(Some(refusal)),
+                },
+                Answer::Denied(reason) => return Ok(Some(denial(reason))),
+                Answer::Result(stored) => {
                     let output = self.check_output(ToolOutput::parse_stored(stored)).await;
                     return self.after_tool(&self.with_args(&wait.args), output).await.map(Some);
                 }
             },
-            (CallState::Started(start), Ok(_)) if may_repeat => {
+            CallState::Started(start) if may_repeat && uncleared.is_ok() => {
                 (start.args.as_ref().unwrap_or(&self.open.call.args), None)
             }
-            (CallState::Started(_), _) => return Ok(Some(ToolOutput::error(self.open.closing_text()))),
+            CallState::Started(_) => return Ok(Some(ToolOutput::error(self.open.closing_text()))),
         };
         // Stored arguments pass no hook again. They are validated only to get the schema's value of them.
         let call = self.with_args(args);

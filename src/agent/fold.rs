@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::config::{AgentConfig, Folding, check_prices};
-use super::observer::StepObserver;
+use super::observer::{Purpose, StepObserver};
 use crate::error::{Code, Error, Result};
 use crate::event::Event;
 use crate::history::{Entry, EntryKind, Fold, in_call_order};
@@ -81,7 +81,7 @@ async fn ask_for_summary(
     Router::cleared(&chain, scopes).map_err(|error| error.prefixed("folding"))?;
     let mut piece_size = rest.len() as u64;
     let mut summary = String::new();
-    let observer = StepObserver::new(run, config, scopes.clone(), None);
+    let observer = StepObserver::new(run, config, scopes.clone(), Purpose::Summary);
     while !rest.is_empty() {
         if run.is_over_budget() {
             return Ok(None);

@@ -6,7 +6,7 @@ use super::config::AgentConfig;
 use super::hooks::{HookContext, HookName, RunPlan};
 use super::imported::label_results;
 use crate::error::{Code, Error, Result};
-use crate::history::{Block, EntryKind, RunStart};
+use crate::history::{Block, RunStart};
 use crate::message::{Assistant, Message};
 use crate::run::LaneRun;
 use crate::scope::Scopes;
@@ -20,15 +20,10 @@ pub async fn start_on(
 ) -> Result<()> {
     let mut plan = RunPlan { input, ..RunPlan::default() };
     label_results(&mut plan.input, &run.branch(), &config.tools);
-    for (index, hooks) in config.hooks.with(HookName::BeforeRun).into_iter().enumerate() {
+    for hooks in config.hooks.with(HookName::BeforeRun) {
         // The labels are read before the hook, so that it cannot take one off.
         let context = HookContext { scopes: all_labels(run, &plan.input, &start.scopes) };
-        if !run.is_top() && (index == 0 || context.scopes.beyond(&run.run_scopes()).is_some()) {
-            // A child's labels are on record before a hook runs, since its parent is told what the hook throws.
-            let labelled = RunStart { scopes: context.scopes.clone(), ..start.clone() };
-            run.record(EntryKind::RunStart(Rc::new(labelled)));
-            run.record(EntryKind::RunEnd(None));
-        }
+        run.record_labels_for_parent(&context.scopes);
         hooks.plan_run(&mut plan, &context).await?;
         if std::mem::take(&mut plan.is_changed) {
             start.scopes = context.scopes;

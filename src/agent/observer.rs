@@ -16,17 +16,25 @@ use crate::history::{EntryKind, ReplyInfo};
 use crate::host::Millis;
 use crate::message::{Assistant, FinishReason, Message, Role, SharedMessage, Source};
 use crate::model::{Chain, Model, ModelReply, Observer};
-use crate::run::LaneRun;
+use crate::run::{LaneRun, check_metering, finish_metering, report_usage};
 use crate::scope::Scopes;
 use crate::usage::Spend;
 use crate::wait::race;
 use crate::wire::{ChatRequest, Listener};
 
+/// What a request is for.
+#[derive(Clone, Copy)]
+pub enum Purpose<'a> {
+    /// A step's reply, which has these sources.
+    Reply(&'a [Source]),
+    /// A fold's summary, of which the reader is shown nothing.
+    Summary,
+}
+
 pub struct StepObserver<'a> {
     run: &'a LaneRun,
     config: &'a AgentConfig,
-    /// Those of the reply. `None` for a summary, which is no step, so the reader is shown nothing of it.
-    sources: Option<&'a [Source]>,
+    purpose: Purpose<'a>,
     /// Those of the request.
     scopes: Scopes,
     /// Until it is discarded or accepted.
@@ -44,13 +52,8 @@ struct Attempt {
 }
 
 impl<'a> StepObserver<'a> {
-    pub fn new(
-        run: &'a LaneRun,
-        config: &'a AgentConfig,
-        scopes: Scopes,
-        sources: Option<&'a [Source]>,
-    ) -> Self {
-        Self { run, config, sources, scopes, attempt: RefCell::default(), spend: Cell::default() }
+    pub fn new(run: &'a LaneRun, config: &'a AgentConfig, scopes: Scopes, purpose: Purpose<'a>) -> Self {
+        Self { run, config, purpose, scopes, attempt: RefCell::default(), spend: Cell::default() }
     }
 
     /// Gives the reply as the hooks leave it, for the caller to accept or discard. `None` if the run must stop first.
@@ -106,9 +109,13 @@ impl<'a> StepObserver<'a> {
         Some(shown.clone())
     }
 
+    fn is_shown(&self) -> bool {
+        matches!(self.purpose, Purpose::Reply(_))
+    }
+
     /// A child keeps none, since a resumed one would give only the rest of its answer as its result.
     fn keeps_partial(&self) -> bool {
-        self.config.keeps_partial && self.run.is_top() && self.sources.is_some()
+        self.config.keeps_partial && self.run.is_top() && self.is_shown()
     }
 
     fn record_partial(&self, Attempt { model, started, shown, .. }: Attempt) {
@@ -119,7 +126,7 @@ impl<'a> StepObserver<'a> {
         let spend = self.spend.take().unwrap_or(Spend { is_estimate: true, ..Spend::default() });
         let (finish, call_scopes) = (FinishReason::Other, Vec::new());
         let info = ReplyInfo { model, spend, finish, is_partial: true, started, call_scopes };
-        let sources = self.sources.unwrap_or_default().to_vec();
+        let sources = if let Purpose::Reply(sources) = self.purpose { sources.to_vec() } else { Vec::new() };
         self.run.record_reply(
             Message { role: Role::Assistant(reply), scopes: self.scopes.clone(), sources },
             info,
@@ -141,11 +148,11 @@ impl Drop for StepObserver<'_> {
 #[async_trait(?Send)]
 impl Observer for StepObserver<'_> {
     async fn prepare(&self) -> Result<()> {
-        self.run.finish_metering().await
+        finish_metering(self.run).await
     }
 
     fn must_stop(&self) -> bool {
-        self.run.is_over_budget() || self.run.check_metering().is_err()
+        self.run.is_over_budget() || check_metering(self.run).is_err()
     }
 
     fn begin(&self, model: &Model, request: &ChatRequest) -> Box<dyn Listener> {
@@ -154,11 +161,11 @@ impl Observer for StepObserver<'_> {
             model: model.identity(),
             messages: has_content.then(|| request.messages.clone()),
         });
-        let transform = self.sources.and_then(|_| Transform::start(config, &self.scopes));
+        let transform = if self.is_shown() { Transform::start(config, &self.scopes) } else { None };
         let shown = ShownText::new(run, config, model, transform.is_some() || self.keeps_partial());
         let target = match &transform {
             Some(transform) => TextTarget::Transform(transform.input().clone()),
-            None if self.sources.is_some() => TextTarget::Reader(shown.clone()),
+            None if self.is_shown() => TextTarget::Reader(shown.clone()),
             None => TextTarget::Nowhere,
         };
         let (ids, started) = (CallIds::new(run), run.host().date());
@@ -177,7 +184,7 @@ impl Observer for StepObserver<'_> {
         self.spend.set(Some(spend));
         self.run.trace(|_| Trace::Usage(spend.usage));
         if let Some(attempt) = &*self.attempt.borrow() {
-            self.run.report_usage(&attempt.model, spend.usage, &self.scopes);
+            report_usage(self.run, &attempt.model, spend.usage, &self.scopes);
         }
     }
 
@@ -187,7 +194,7 @@ impl Observer for StepObserver<'_> {
     }
 
     fn retry(&self, event: Event) {
-        if self.sources.is_some() {
+        if self.is_shown() {
             self.run.emit(event);
         }
     }

@@ -3,7 +3,7 @@
 use super::config::{AgentConfig, check_prices, check_tool_choice};
 use super::fold::{fold, is_due_to_fold};
 use super::hooks::{HookName, StepPlan};
-use super::observer::StepObserver;
+use super::observer::{Purpose, StepObserver};
 use super::output::{read_output, repair_prompt, schema_for};
 use super::shorten::Shortener;
 use crate::error::{Code, Error, Result, invalid_config};
@@ -78,7 +78,7 @@ pub async fn ask_model(
     }
     let scopes = request.scopes();
     let first = config.router(run.host()).first_choice(&chain, &request, &scopes)?;
-    run.emit(Event::StepStart { step: plan.step, model: first.id().to_owned() });
+    run.emit(Event::StepStart { step: plan.step, model: first.id().to_owned(), scopes: scopes.clone() });
 
     let progress = run.progress();
     let mut sources = if progress.steps == 0 { progress.start.sources.clone() } else { Vec::new() };
@@ -86,7 +86,7 @@ pub async fn ask_model(
     run.emit_all(Event::of_sources(&sources, None));
 
     let started = run.host().date();
-    let observer = StepObserver::new(run, config, scopes.clone(), Some(&sources));
+    let observer = StepObserver::new(run, config, scopes.clone(), Purpose::Reply(&sources));
     let Some((ModelReply { reply, model, spend }, output)) =
         ask_until_it_fits(run, config, plan, &observer, &chain, request).await?
     else {

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use super::calls::call_mark;
 use super::unfold::unfold_hint;
+use super::view::BlockedInputs;
 use super::{Branch, Child, Entry, EntryKind, History, Phase, fresh_call_id};
 use crate::error::Result;
 use crate::host::Environment;
@@ -36,7 +37,9 @@ impl History {
                 at_work.iter().any(|child| entry.lane.is_within(&child.lane) || entry.opens(&child.lane));
             entry.id.position < end && !is_at_work && !known.contains_key(&entry.identity)
         };
-        let new: Vec<_> = other.lineage().filter(is_new).collect();
+        let mut blocked = BlockedInputs::default();
+        let is_allowed = |entry: &&Entry| !(entry.lane.is_main() && blocked.includes(entry));
+        let new: Vec<_> = other.lineage().filter(is_allowed).filter(is_new).collect();
 
         self.atomically(|context| {
             let mut renames = Renames::new();

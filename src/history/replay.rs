@@ -64,7 +64,11 @@ impl LaneReplay<'_> {
 
     fn add_reply(&mut self, message: &SharedMessage, info: &ReplyInfo) {
         let Some(reply) = message.assistant() else { return };
-        self.events.push(Event::StepStart { step: self.progress.steps, model: info.model.clone() });
+        self.events.push(Event::StepStart {
+            step: self.progress.steps,
+            model: info.model.clone(),
+            scopes: message.scopes.clone(),
+        });
         self.events.extend(Event::of_sources(&message.sources, None));
         if !reply.reasoning.is_empty() {
             self.events.push(Event::ReasoningDelta(Delta::plain(&reply.reasoning)));

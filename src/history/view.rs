@@ -15,7 +15,7 @@ impl Branch {
 
     /// The entries that are shown, oldest first. A fold stands where the last of what it covers stood.
     pub fn visible(&self) -> Vec<&Rc<Entry>> {
-        let mut visible = Vec::new();
+        let (mut visible, mut blocked) = (Vec::new(), BlockedInputs::default());
         for entry in self.entries() {
             if let Some(fold) = &entry.links.after_fold {
                 let (before, after) = fold.kept.split_at_checked(fold.summary_index).unwrap_or_default();
@@ -24,7 +24,7 @@ impl Branch {
                 visible.extend(before.iter().rev());
                 break;
             }
-            if entry.message().is_some() {
+            if !blocked.includes(entry) && entry.message().is_some() {
                 visible.push(entry);
             }
         }
@@ -69,6 +69,28 @@ impl Branch {
             }
         }
         after
+    }
+}
+
+/// Finds the inputs of workflows that a step blocked. Unlike an agent's, such an input was a message before any hook saw it.
+#[derive(Default)]
+pub(super) struct BlockedInputs {
+    is_in_blocked_run: bool,
+    is_input_next: bool,
+}
+
+impl BlockedInputs {
+    /// Must be asked of each entry of one lane, newest first.
+    pub fn includes(&mut self, entry: &Entry) -> bool {
+        match &entry.kind {
+            EntryKind::RunEnd(ending) => self.is_in_blocked_run = ending.is_some_and(|it| it.is_blocked),
+            EntryKind::RunStart(start) => {
+                self.is_input_next |= self.is_in_blocked_run && start.input.is_some()
+            }
+            EntryKind::Message(..) => return std::mem::take(&mut self.is_input_next),
+            _ => {}
+        }
+        false
     }
 }
 

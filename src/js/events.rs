@@ -21,8 +21,8 @@ impl Encode for Event {
 
 fn write_event<'w>(event: &Event, out: &'w mut Writer) -> &'w mut Writer {
     match event {
-        Event::StepStart { step, model } => {
-            out.field("type", "step_start").field("step", step).field("model", model)
+        Event::StepStart { step, model, scopes } => {
+            out.field("type", "step_start").field("step", step).field("model", model).field("scopes", scopes)
         }
         Event::Warning { warning, model } => out
             .field("type", "warning")

@@ -67,6 +67,9 @@ struct Traits {
     /// The same for all models that are made from one object.
     #[serde(rename = "$identity")]
     identity: Option<u64>,
+    /// Tells apart the functions that may choose the model's account, since what they will choose is not known.
+    #[serde(rename = "$functions")]
+    functions: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -142,13 +145,14 @@ impl TryFrom<ModelOptions> for CheckedModel {
                 let id =
                     traits.id.take().ok_or_else(|| invalid_config(".id is missing: it must be a string"))?.0;
                 let model = adapter.into_model(&id)?;
-                // An adapter that has an id is known by it, and any other by its object.
-                (id, fingerprint(0, model.issuer.as_bytes()), Transport::Custom(model), traits)
+                (id, traits.functions_hash(), Transport::Custom(model), traits)
             }
             ModelOptions::Http(options) => {
                 let (id, model, traits) =
                     options.into_parts().map_err(|error| invalid_config(format!(".{error}")))?;
-                (id, model.endpoint().account_fingerprint(), Transport::Http(Box::new(model)), traits)
+                let endpoint = model.endpoint();
+                let unknown = if endpoint.credentials.key.is_some() { 0 } else { traits.functions_hash() };
+                (id, endpoint.account_fingerprint() ^ unknown, Transport::Http(Box::new(model)), traits)
             }
         };
         let LimitsOptions { concurrency, requests_per_minute } = traits.limits.unwrap_or_default();
@@ -172,6 +176,12 @@ impl TryFrom<ModelOptions> for CheckedModel {
             limits,
             price,
         ))))
+    }
+}
+
+impl Traits {
+    fn functions_hash(&self) -> u64 {
+        fingerprint(0, self.functions.as_deref().unwrap_or_default().as_bytes())
     }
 }
 

@@ -132,6 +132,8 @@ impl<'a> Router<'a> {
             let Some(outcome) = model.limits().admit(host, attempt).await else { return Ok(None) };
             let reported = charge.reported();
             drop(charge);
+            let is_transformed = draft.borrow().is_text_transformed();
+            let outcome = outcome.map_err(|error| if is_transformed { without_reply(error) } else { error });
             outcome.as_ref().err().into_iter().for_each(|error| observer.fail(error));
             let error = match outcome {
                 Ok(reply) => {
@@ -189,6 +191,16 @@ impl Drop for Charge<'_> {
     fn drop(&mut self) {
         self.reported().into_iter().for_each(|spend| self.observer.charge(spend));
     }
+}
+
+/// An error about a reply that cannot be read quotes it, and no hook has passed over that text.
+fn without_reply(error: Error) -> Error {
+    if error.code() != Code::InvalidResponse {
+        return error;
+    }
+    error.with_message(
+        "the reply is not in this protocol; check baseURL. With transformText it is not quoted".to_owned(),
+    )
 }
 
 fn estimate(request: &ChatRequest, reply: &Reply) -> Usage {

@@ -1,11 +1,11 @@
 //! The part of a run that one agent or workflow does. It reads and writes one lane of the history.
 
-use std::cell::{Cell, OnceCell, RefCell};
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use futures::future::LocalBoxFuture;
 
-use super::metering::{HookFailure, UsageHook};
+use super::metering::LaneHooks;
 use super::start::Decisions;
 use super::state::{RunState, Tracing, run_timed_out};
 use super::stateless::StoreNeed;
@@ -13,13 +13,12 @@ use crate::error::Result;
 use crate::event::{Event, Outcome, Pending, Trace, Warning};
 use crate::history::{
     Branch, Child, EntryId, EntryKind, History, Lane, OpenCall, Phase, Progress, ReplyInfo, RunStart,
-    fresh_call_id,
 };
 use crate::host::{Host, Millis};
 use crate::json::fingerprint;
 use crate::message::{Message, SharedMessage};
 use crate::scope::Scopes;
-use crate::usage::{Spending, Usage, UsageReport};
+use crate::usage::{Spending, Usage};
 use crate::wait::within;
 
 #[derive(Clone)]
@@ -35,8 +34,7 @@ struct Inner {
     spending: Cell<Spending>,
     /// The fingerprints of the warnings that were given.
     warned: RefCell<Vec<u64>>,
-    usage_hooks: OnceCell<Vec<UsageHook>>,
-    usage_failure: HookFailure,
+    usage_hooks: LaneHooks,
 }
 
 impl LaneRun {
@@ -58,8 +56,7 @@ impl LaneRun {
             progress: RefCell::new(progress),
             spending,
             warned: RefCell::default(),
-            usage_hooks: OnceCell::new(),
-            usage_failure: HookFailure::default(),
+            usage_hooks: LaneHooks::default(),
         }))
     }
 
@@ -118,43 +115,8 @@ impl LaneRun {
         self.ancestry().any(|run| run.progress().start.budget.cost.is_some())
     }
 
-    pub(super) fn set_usage_hooks(&self, hooks: Vec<UsageHook>) {
-        self.0.usage_hooks.get_or_init(|| hooks);
-    }
-
-    /// Queues a call of each `on_usage` hook here or above. `scopes` are those of the request.
-    pub fn report_usage(&self, model: &str, usage: Usage, scopes: &Scopes) {
-        let mut report = None;
-        let mut called = Vec::new();
-        // From the top down, so that a shared hook's failure is that of the highest run which has it.
-        for run in self.ancestry().collect::<Vec<_>>().into_iter().rev() {
-            for hook in run.0.usage_hooks.get().map_or(&[][..], Vec::as_slice) {
-                if !called.contains(&hook.identity) {
-                    called.push(hook.identity);
-                    let report = report.get_or_insert_with(|| self.new_report(model, usage));
-                    self.state().meter().push(hook, (report.clone(), scopes.clone()), &run.0.usage_failure);
-                }
-            }
-        }
-    }
-
-    fn new_report(&self, model: &str, usage: Usage) -> UsageReport {
-        let id = fresh_call_id(self.host().random()) + &fresh_call_id(self.host().random());
-        UsageReport { id, model: model.to_owned(), usage }
-    }
-
-    /// Waits for the queued calls of `on_usage`. Fails if a hook here or above has.
-    pub async fn finish_metering(&self) -> Result<()> {
-        if self.state().meter().is_busy() {
-            // A crash during a slow hook should not lose the reply that it is about.
-            self.flush().await?;
-            self.state().meter().wait_until_idle().await;
-        }
-        self.check_metering()
-    }
-
-    pub fn check_metering(&self) -> Result<()> {
-        self.ancestry().find_map(|run| run.0.usage_failure.get()).cloned().map_or(Ok(()), Err)
+    pub(super) fn usage_hooks(&self) -> &LaneHooks {
+        &self.0.usage_hooks
     }
 
     pub fn open_calls(&self) -> Vec<OpenCall> {

@@ -8,6 +8,7 @@ use futures::future::LocalBoxFuture;
 
 use super::children::close_open_work;
 use super::lane_run::LaneRun;
+use super::metering::check_metering;
 use super::program::{Begun, Program, Runner, StoreNeedSearch};
 use super::start::Start;
 use super::state::RunState;
@@ -85,7 +86,7 @@ fn run_lane(
 ) -> LocalBoxFuture<'static, Result<RunResult>> {
     let whole = async move {
         run.trace(|_| Trace::Start(program.kind()));
-        run.set_usage_hooks(program.usage_hooks(run.host()));
+        run.usage_hooks().set(program.usage_hooks(run.host()));
         let is_continued = matches!(start, Start::Resume(_)) && run.progress().phase != Phase::Ended;
         let (timeout, runner) = (program.timeout(), program.runner(run.clone()));
         let has_begun = Cell::new(false);
@@ -102,7 +103,7 @@ fn run_lane(
         let outcome = run.unless_aborted(timeout, work.boxed_local()).await;
         // An `on_usage` hook may have failed, over another lane's request, since this one last looked.
         let status =
-            outcome.and_then(|status| run.check_metering().map(|()| status.unwrap_or(Status::Aborted)));
+            outcome.and_then(|status| check_metering(&run).map(|()| status.unwrap_or(Status::Aborted)));
 
         let outcome = Outcome::of(status.as_ref().copied());
         let ended = if has_begun.get() { record_end(&run, &*runner, outcome) } else { Ok(()) };
@@ -122,7 +123,7 @@ async fn finish(run: &LaneRun, runner: &dyn Runner, result: Result<RunResult>) -
         released?;
     }
     let mut result = result?;
-    run.check_metering()?;
+    check_metering(run)?;
     runner.after_end(&mut result).await?;
     Ok(result)
 }
@@ -132,7 +133,9 @@ fn record_end(run: &LaneRun, runner: &dyn Runner, outcome: Outcome) -> Result<()
     if outcome != Outcome::Ended(Status::Paused) {
         runner.before_end(close_open_work(run))?;
         run.add_steering()?;
-        run.record_end(outcome);
+        let mut ending = run.progress().ending_with(outcome);
+        ending.is_blocked |= runner.is_input_blocked();
+        run.record(EntryKind::RunEnd(Some(ending)));
         return Ok(());
     }
     runner.before_end(false)?;

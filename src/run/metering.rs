@@ -8,10 +8,12 @@ use std::rc::Rc;
 use futures::FutureExt;
 use futures::future::LocalBoxFuture;
 
-use crate::error::Error;
+use super::lane_run::LaneRun;
+use crate::error::{Error, Result};
+use crate::history::fresh_call_id;
 use crate::host::AsyncFn;
 use crate::scope::Scopes;
-use crate::usage::UsageReport;
+use crate::usage::{Usage, UsageReport};
 use crate::wait::Flag;
 
 #[derive(Clone)]
@@ -21,8 +23,55 @@ pub struct UsageHook {
     pub call: AsyncFn<(UsageReport, Scopes), ()>,
 }
 
-/// The first failure of one agent's or workflow's hooks.
-pub type HookFailure = Rc<OnceCell<Error>>;
+/// The hooks of one agent or workflow, with the first failure of any.
+#[derive(Default)]
+pub struct LaneHooks {
+    all: RefCell<Vec<UsageHook>>,
+    failure: Rc<OnceCell<Error>>,
+}
+
+impl LaneHooks {
+    pub fn set(&self, hooks: Vec<UsageHook>) {
+        self.all.replace(hooks);
+    }
+}
+
+/// Queues a call of each hook of `run`, and of the runs above it. `scopes` are those of the request.
+pub fn report_usage(run: &LaneRun, model: &str, usage: Usage, scopes: &Scopes) {
+    let new_id = || fresh_call_id(run.host().random()) + &fresh_call_id(run.host().random());
+    let mut report = None;
+    let mut called = Vec::new();
+    let lanes: Vec<_> = run.ancestry().map(LaneRun::usage_hooks).collect();
+    // From the top down, so that a shared hook's failure is that of the highest run which has it.
+    for lane in lanes.into_iter().rev() {
+        for hook in lane.all.borrow().iter() {
+            if !called.contains(&hook.identity) {
+                called.push(hook.identity);
+                let report = report.get_or_insert_with(|| UsageReport {
+                    id: new_id(),
+                    model: model.to_owned(),
+                    usage,
+                });
+                run.state().meter().push(hook, (report.clone(), scopes.clone()), &lane.failure);
+            }
+        }
+    }
+}
+
+/// Waits for the queued calls, and then does as [`check_metering`].
+pub async fn finish_metering(run: &LaneRun) -> Result<()> {
+    if run.state().meter().is_busy.get() {
+        // A crash during a slow hook should not lose the reply that it is about.
+        run.flush().await?;
+        run.state().meter().wait_until_idle().await;
+    }
+    check_metering(run)
+}
+
+/// Fails if a hook of `run`, or of a run above it, has failed.
+pub fn check_metering(run: &LaneRun) -> Result<()> {
+    run.ancestry().find_map(|run| run.usage_hooks().failure.get()).cloned().map_or(Ok(()), Err)
+}
 
 #[derive(Default)]
 pub struct Meter {
@@ -35,7 +84,7 @@ pub struct Meter {
 }
 
 impl Meter {
-    pub fn push(&self, hook: &UsageHook, input: (UsageReport, Scopes), failure: &HookFailure) {
+    fn push(&self, hook: &UsageHook, input: (UsageReport, Scopes), failure: &Rc<OnceCell<Error>>) {
         let (call, failure) = (hook.call.clone(), failure.clone());
         let call = async move {
             if let Err(error) = call(input).await {
@@ -47,12 +96,8 @@ impl Meter {
         self.has_calls.set();
     }
 
-    pub fn is_busy(&self) -> bool {
-        self.is_busy.get()
-    }
-
     pub async fn wait_until_idle(&self) {
-        if self.is_busy() {
+        if self.is_busy.get() {
             let is_idle = Rc::<Flag>::default();
             self.waiters.borrow_mut().push(is_idle.clone());
             is_idle.wait().await;

@@ -16,7 +16,7 @@ mod store_writer;
 pub use children::{abort_child, end_child, open_child};
 pub use handle::{Run, RunHandle};
 pub use lane_run::LaneRun;
-pub use metering::UsageHook;
+pub use metering::{UsageHook, check_metering, finish_metering, report_usage};
 pub use program::{Begun, Program, ProgramSource, Runner, StoreNeedSearch, cannot_resume_without};
 pub use start::{Answers, Decisions, Input, Start};
 pub use state::{RunOptions, RunState, Tracing};

@@ -55,6 +55,11 @@ pub trait Runner {
     /// Its last chance to record anything.
     fn before_end(&self, had_open_calls: bool) -> Result<()>;
 
+    /// Whether a hook has blocked its input, which is in the history already.
+    fn is_input_blocked(&self) -> bool {
+        false
+    }
+
     /// Adds what is its own to the result, while it still holds the history.
     fn fill_in(&self, result: &mut RunResult);
 

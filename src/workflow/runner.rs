@@ -151,6 +151,10 @@ impl Runner for WorkflowRunner {
         self.run.add(vec![output.to_reply()], &output.scopes)
     }
 
+    fn is_input_blocked(&self) -> bool {
+        self.steps().is_input_blocked()
+    }
+
     fn fill_in(&self, result: &mut RunResult) {
         result.steps = self.steps().finished_tasks();
         if let Some(Data { value, .. }) = self.output.take() {

@@ -40,12 +40,13 @@ pub struct StepsRun {
     earlier_outputs: Vec<Rc<StepOutput>>,
     earlier_index: NameIndex,
     finished_tasks: Cell<u64>,
+    is_input_blocked: Cell<bool>,
 }
 
 impl StepsRun {
     pub fn new(run: LaneRun) -> Self {
-        let (begun, earlier_outputs, earlier_index, finished_tasks) = Default::default();
-        Self { run, begun, earlier_outputs, earlier_index, finished_tasks }
+        let (begun, earlier_outputs, earlier_index, finished_tasks, is_input_blocked) = Default::default();
+        Self { run, begun, earlier_outputs, earlier_index, finished_tasks, is_input_blocked }
     }
 
     /// Goes on from where the lane's latest run stands.
@@ -61,6 +62,11 @@ impl StepsRun {
     /// How many agents and functions have given an output.
     pub fn finished_tasks(&self) -> u64 {
         self.finished_tasks.get()
+    }
+
+    /// Whether a step was given the workflow's own input, and blocked it.
+    pub fn is_input_blocked(&self) -> bool {
+        self.is_input_blocked.get()
     }
 
     pub fn earlier_output(&self, key: &str) -> Option<Data> {
@@ -203,6 +209,7 @@ impl StepsRun {
         let is_numbered = path.label.bytes().next().is_none_or(|first| first.is_ascii_digit());
         let name = if is_numbered && !name.is_empty() { name } else { &path.label };
         let child = open_child(&self.run, &self.begun, None, &path.key, name)?;
+        let is_workflows_input = self.run.progress().start.input.as_deref() == Some(input.value.as_str());
         let outcome = match task {
             Task::Function(function) => call_function(&child, function, input).await,
             Task::Agent(agent) => {
@@ -216,6 +223,7 @@ impl StepsRun {
         let value = match result.output {
             _ if result.status != Status::Completed => return Err(NoOutput::Stopped(result.status)),
             _ if result.is_blocked => {
+                self.is_input_blocked.set(is_workflows_input);
                 return Err(fail(Error::new(
                     Code::InvalidInput,
                     format!("its input was blocked: {}", result.text),

@@ -78,7 +78,7 @@ fn a_function_that_is_aborted_has_a_stored_ending() {
 #[test]
 fn what_a_childs_after_tool_throws_has_the_labels_that_the_tool_gave() {
     let world = World::new();
-    let execute = world.hook(|_| json!({ "$sent": [{ "scopes": ["pii"] }], "value": "Ada" }));
+    let execute = world.hook(|_| json!({ "$sent": [{ "label": ["pii"] }], "value": "Ada" }));
     let child = json!({
         "model": delegator(&world, &["look"], "{}").model(),
         "tools": [with(world.tool("look"), json!({ "execute": execute }))],

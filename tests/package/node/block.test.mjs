@@ -88,6 +88,25 @@ test("a blocked sub-agent gives an error result, also through a wrapper", async 
   }
 });
 
+test("a workflow's input that a step blocked reaches no model from its context", async () => {
+  const { agent, requests } = scripted(["Fine", "Hi"], { hooks: guard });
+  const [context, other] = [new AgentContext(), new AgentContext()];
+  await sequence(agent).run("Hello", { context }).result;
+  await assert.rejects(sequence(agent).run("A secret", { context }).result);
+  await assert.rejects(sequence(agent).resume(context).result);
+  assert.deepEqual(context.ending, { status: "failed", code: "invalid_input", blocked: true });
+
+  other.merge(context);
+  await agent.run("Next", { context: reopened(context) }).result;
+  assert.deepEqual(
+    [contentsOf(other), contentsOf(requests[1])],
+    [
+      ["Hello", "Fine"],
+      ["Hello", "Fine", "Next"],
+    ],
+  );
+});
+
 test("a blocked step fails its workflow", async () => {
   const workflow = sequence(scripted([], { name: "writer", hooks: guard }).agent, assert.fail);
   const failure = { code: "invalid_input", message: 'step "writer": its input was blocked: {"no":1}' };

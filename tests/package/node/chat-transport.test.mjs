@@ -5,8 +5,9 @@ import { chatTransport } from "agentfold/ai-sdk";
 import { testModel } from "agentfold/testing";
 import { aiSdkClient, PROTOCOLS } from "../support/chat-clients.mjs";
 import { linesOf } from "../support/endpoint.mjs";
+import { streaming } from "../support/runs.mjs";
 import { calling, simpleTool } from "../support/tools.mjs";
-import { aborted, deferred, never } from "../support/waiting.mjs";
+import { aborted, deferred, eventually, never } from "../support/waiting.mjs";
 
 const { message } = PROTOCOLS["ai-sdk"];
 const texts = (...all) => all.map((text) => ({ text }));
@@ -179,4 +180,27 @@ test("a blocked question reaches no model from saved messages, and tools get the
   await after.say("Good");
   assert.deepEqual(linesOf(model.requests[1]), ["user: Good", "assistant: id", "tool: mine"]);
   assert.equal(after.messages().at(-1).metadata.usage.input, 0);
+});
+
+test("a blocked question reaches no model after the page has removed its answer", async () => {
+  const hooks = { beforeRun: ({ messages }) => ({ block: messages[0].content === "Bad" && "No." }) };
+  const { model, open } = inPage(texts("One", "Two"), { hooks });
+  const user = open();
+  await user.say("Bad");
+  await user.say("Good");
+  user.chat.messages = user.messages().filter((_, index) => index !== 1);
+  await user.say("More");
+  assert.deepEqual(linesOf(model.requests[1]), ["user: Good", "assistant: One", "user: More"]);
+});
+
+test("a message has its step's labels before any of its text", async () => {
+  const hooks = {
+    beforeStep: () => ({ extraMessages: [{ role: "user", content: "Page", scopes: ["pii"] }] }),
+  };
+  const user = inPage([], { model: { ...streaming("So far", never()), allowScopes: ["pii"] }, hooks }).open();
+  const said = user.say("Go");
+  await eventually(() => user.lines().includes("assistant: So far"), "the text");
+  await user.chat.stop();
+  await said;
+  assert.deepEqual(user.messages().at(-1).metadata, { scopes: ["pii"] });
 });

@@ -74,12 +74,15 @@ test("the first block, stop or deny ends the chain", async () => {
 test("arguments that a later hook changes must pass the earlier hooks", async () => {
   const guard = ({ call }) => (call.args.sum > 100 ? { deny: "Too much." } : undefined);
   const cap = ({ call }) => ({ args: { ...call.args, sum: Math.min(call.args.sum, 100) } });
+  const capAndKey = (input) => ({ args: { ...cap(input).args, key: crypto.randomUUID() } });
+  const minimum = ({ call }) => (call.args.sum < 200 ? { deny: "Too little." } : undefined);
   const raise = ({ call }) => ({ args: { ...call.args, sum: 500 } });
   const sign = ({ call }) => ({ args: { by: "me", ...call.args } });
 
   assert.equal(await resultThrough({ sum: 5 }, guard, raise), "This call was denied. Too much.");
-  assert.match(await resultThrough({ sum: 5 }, cap, raise), /denied.*earlier/);
-  assert.match(await resultThrough({ sum: 900 }, cap, raise), /denied.*earlier/);
+  assert.equal(await resultThrough({ sum: 5 }, cap, raise), '{"sum":100}');
+  assert.match(await resultThrough({ sum: 900 }, capAndKey, raise), /"sum":100,/);
+  assert.equal(await resultThrough({ sum: 5 }, cap, raise, minimum), "This call was denied. Too little.");
   assert.equal(await resultThrough({ sum: 900 }, cap, guard, sign), '{"by":"me","sum":100}');
 });
 

@@ -89,10 +89,9 @@ function defineTests(protocol, read) {
       const { client, history } = serve([reply], { tools: [echo], maxSteps: 1 });
       const user = client();
       await user.say("Go");
-      const { messages, error } = await history();
+      const { messages } = await history();
       assert.deepEqual(read.summary(user), ending && { ending });
       assert.deepEqual(messages.findLast(({ role }) => role !== "tool").metadata, ending && { ending });
-      assert.equal(error?.code, ending?.code);
     });
   }
 
@@ -129,6 +128,14 @@ function defineTests(protocol, read) {
       if (mode === "with") assert.deepEqual((await reload()).lines(), lines);
     });
   }
+
+  test("without a store, a question that was sent twice before it was blocked is left out both times", async () => {
+    const { client, model, message } = serve([{ text: "Hi" }], { hooks: guard }, { store: undefined });
+    const user = client({ messages: [message("lost", "user", "Bad")] });
+    await user.say("Bad");
+    await user.say("Good");
+    assert.deepEqual(model.requests.map(linesOf), [["user: Good"]]);
+  });
 
   test("a blocked question can be edited", async () => {
     const { client, reload } = serve([{ text: "Hi" }], { hooks: guard });

@@ -160,10 +160,10 @@ test("a hook that never returns fails the run at the tools' time limit", async (
 });
 
 test("models share their limits if they describe one model and one account", async () => {
-  async function overlaps(makeModel, change) {
+  async function overlaps(makeModel, change, shared) {
     const released = deferred();
     const provider = stubProvider(() => released.promise.then(() => textReply("Hi")));
-    const base = () => modelFor(provider, { apiKey: "key-1", limits: { concurrency: 1 } });
+    const base = () => modelFor(provider, { apiKey: "key-1", limits: { concurrency: 1 }, ...shared });
     const runs = [base(), { ...base(), ...change }].map(
       (config) => new Agent(makeModel(config)).run("Go").result,
     );
@@ -179,6 +179,8 @@ test("models share their limits if they describe one model and one account", asy
   assert.equal(await overlaps(inline, {}), false);
   assert.equal(await overlaps(registered, {}), false);
   assert.equal(await overlaps(inline, { headers: { "x-request-id": "7" } }), false);
+  assert.equal(await overlaps(inline, {}, { apiKey: () => "key-1" }), false);
+  assert.equal(await overlaps(inline, { apiKey: () => "key-2" }, { apiKey: () => "key-1" }), true);
   for (const change of [
     { apiKey: "key-2" },
     { id: "other" },
@@ -187,4 +189,13 @@ test("models share their limits if they describe one model and one account", asy
   ]) {
     assert.equal(await overlaps(inline, change), true, JSON.stringify(change));
   }
+});
+
+test("adapters with one id share their limits only if they have the same functions", async (t) => {
+  const start = (chat) => new Agent({ model: { id: "one", chat, limits: { concurrency: 1 } } }).run("Go");
+  const [first, second] = [t.mock.fn(never), t.mock.fn(never)];
+  const runs = [first, first, second].map(start);
+  await tick();
+  assert.deepEqual([first.mock.callCount(), second.mock.callCount()], [1, 1]);
+  for (const run of runs) run.abort();
 });

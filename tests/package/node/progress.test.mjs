@@ -116,6 +116,16 @@ test("a labelled result reaches no model that is not cleared for it", async () =
   await assert.rejects(run.result, { code: "scope_violation" });
 });
 
+test("a label holds in a run that the tool starts with its scopes", async () => {
+  const uncleared = testModel([]);
+  function execute(_, { label, scopes }) {
+    label("pii");
+    return new Agent({ model: uncleared }).run("Ada", { scope: scopes }).result;
+  }
+  assert.match((await runWith(execute)).stored.content, /no model is cleared/);
+  assert.deepEqual(uncleared.requests, []);
+});
+
 test("a label that is no name fails the call, so that its data does not go out unlabelled", async () => {
   for (const wrong of [undefined, "", 7]) {
     const { stored } = await runWith((_, { label }) => label(wrong) ?? "Ada");

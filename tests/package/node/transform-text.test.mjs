@@ -142,6 +142,18 @@ test("a throw fails the run and cancels the request, and none of the rest is sho
   await aborted(await requested.promise);
 });
 
+test("an error does not quote a reply that cannot be read", async () => {
+  const broken = () => sseResponse([sseEvent('{"choices":[{"delta":{"content":"A secret'), sseEvent({})]);
+  const run = new Agent({
+    model: modelFor(stubProvider(broken)),
+    hooks: hideSecret,
+    retry: { initialMs: 0 },
+  }).run("Go");
+  const { events, error } = await collectFailure(run);
+  assert.equal(error.code, "invalid_response");
+  assert.doesNotMatch(JSON.stringify(events), /secret/);
+});
+
 test("a hook that returns no stream, or a stream of other values, fails the run", async () => {
   const failureWith = (hooks) => scripted(["A secret"], { hooks }).agent.run("Go").result;
   await assert.rejects(failureWith({ transformText() {} }), { message: /must return a TransformStream/ });

@@ -86,7 +86,7 @@ impl Tool {
         if !found.is_empty() {
             stage.count(Seen::LabelAtRunTime);
             injection::enter(&stage, found);
-            send(json!({ "scopes": found.labels() }).to_string().as_bytes());
+            send(json!({ "label": found.labels() }).to_string().as_bytes());
         }
         let marks = marks.and(found);
         stage.world.sleep(stage.roll(0..=4)).await;
