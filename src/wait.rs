@@ -3,12 +3,14 @@
 use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
 use std::future::poll_fn;
-use std::pin::pin;
-use std::task::{Poll, Waker};
+use std::pin::Pin;
+use std::task::{Context, Poll, Waker};
 use std::time::Duration;
 
+use futures::FutureExt;
 use futures::future::LocalBoxFuture;
 use futures::stream::{FuturesUnordered, StreamExt};
+use pin_project_lite::pin_project;
 
 use crate::error::Result;
 use crate::host::{Host, Millis};
@@ -22,8 +24,12 @@ pub fn to_millis(duration: Duration) -> Millis {
 }
 
 /// `None` if `duration` passes first. Then `work` is dropped, which cancels it.
-pub async fn within<T>(host: &dyn Host, duration: Millis, work: impl Future<Output = T>) -> Option<T> {
-    race(work, sleep(host, duration)).await.ok()
+pub fn within<T>(
+    host: &dyn Host,
+    duration: Millis,
+    work: impl Future<Output = T>,
+) -> impl Future<Output = Option<T>> {
+    race(work, sleep(host, duration)).map(|outcome| outcome.ok())
 }
 
 /// The time starts at the call, and a timer is set only when the future is first polled.
@@ -39,16 +45,31 @@ pub fn sleep(host: &dyn Host, duration: Millis) -> impl Future<Output = ()> {
 }
 
 /// The output of `work`, unless `other` ends first. When both can end, `work` wins.
-pub async fn race<T, U>(
-    work: impl Future<Output = T>,
-    other: impl Future<Output = U>,
-) -> std::result::Result<T, U> {
-    let (mut work, mut other) = (pin!(work), pin!(other));
-    poll_fn(|task| match work.as_mut().poll(task) {
-        Poll::Ready(output) => Poll::Ready(Ok(output)),
-        Poll::Pending => other.as_mut().poll(task).map(Err),
-    })
-    .await
+pub fn race<Work: Future, Other: Future>(work: Work, other: Other) -> Race<Work, Other> {
+    Race { other, work }
+}
+
+pin_project! {
+    /// An `async fn` would hold each future twice, and so double the memory of a run for each race around it.
+    #[must_use]
+    pub struct Race<Work, Other> {
+        #[pin]
+        other: Other,
+        #[pin]
+        work: Work,
+    }
+}
+
+impl<Work: Future, Other: Future> Future for Race<Work, Other> {
+    type Output = std::result::Result<Work::Output, Other::Output>;
+
+    fn poll(self: Pin<&mut Self>, task: &mut Context) -> Poll<Self::Output> {
+        let race = self.project();
+        match race.work.poll(task) {
+            Poll::Ready(output) => Poll::Ready(Ok(output)),
+            Poll::Pending => race.other.poll(task).map(Err),
+        }
+    }
 }
 
 /// Waits for all, or for the first failure, which cancels the rest. Only a task that was woken is polled.

@@ -2,16 +2,9 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-
-const memories = [];
-WebAssembly.Instance = class extends WebAssembly.Instance {
-  constructor(...args) {
-    super(...args);
-    memories.push(this.exports.memory);
-  }
-};
-const { Agent, tool } = await import("agentfold");
-const { testModel } = await import("agentfold/testing");
+import { Agent, tool } from "agentfold";
+import { testModel } from "agentfold/testing";
+import { memory } from "../support/wasm-memory.mjs";
 
 function makeAgents(count, options) {
   for (let made = 0; made < count; made++) {
@@ -24,7 +17,7 @@ function makeAgents(count, options) {
       assert.equal(error.code, "invalid_config");
     }
   }
-  return memories.at(-1).buffer.byteLength;
+  return memory.buffer.byteLength;
 }
 
 for (const [kind, options] of [

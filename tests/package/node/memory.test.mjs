@@ -7,6 +7,7 @@ import { Agent, AgentContext, userMessage } from "agentfold";
 import { callThenRepeat, modelFor } from "../support/openai.mjs";
 import { simpleTool } from "../support/tools.mjs";
 import { never } from "../support/waiting.mjs";
+import { memory } from "../support/wasm-memory.mjs";
 
 const RUNS = 10_000;
 const BATCH = 500;
@@ -16,15 +17,6 @@ const QUESTION = "Why? ".repeat(200);
 
 setFlagsFromString("--expose-gc");
 const collectGarbage = runInNewContext("gc");
-
-// The package instantiates on first use, so this is early enough.
-let memory;
-WebAssembly.Instance = class extends WebAssembly.Instance {
-  constructor(module, imports) {
-    super(module, imports);
-    if (Object.keys(imports)[0].includes("agentfold")) memory = this.exports.memory;
-  }
-};
 
 /** How many bytes the core's memory grows by over all batches but the first two. */
 async function growth(runOnce, afterBatch) {

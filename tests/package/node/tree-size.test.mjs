@@ -1,17 +1,9 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { AgentContext, userMessage } from "agentfold";
+import { memory } from "../support/wasm-memory.mjs";
 
 const MESSAGES = 100_000;
-
-// The package instantiates on first use, so this is early enough.
-let memory;
-WebAssembly.Instance = class extends WebAssembly.Instance {
-  constructor(module, imports) {
-    super(module, imports);
-    if (Object.keys(imports)[0].includes("agentfold")) memory = this.exports.memory;
-  }
-};
 
 const bytesInUse = () => memory.buffer.byteLength + process.memoryUsage().heapUsed;
 
