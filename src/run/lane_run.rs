@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use futures::future::LocalBoxFuture;
 
-use super::metering::LaneHooks;
+use super::meter::LaneHooks;
 use super::start::Decisions;
 use super::state::{RunState, Tracing, run_timed_out};
 use super::stateless::StoreNeed;

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use async_trait::async_trait;
 
 use super::lane_run::LaneRun;
-use super::metering::UsageHook;
+use super::meter::UsageHook;
 use super::start::Start;
 use super::stateless::StoreNeed;
 use crate::error::{Error, Result, invalid_config};

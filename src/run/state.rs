@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use std::rc::Rc;
 use std::task::{Poll, Waker};
 
-use super::metering::Meter;
+use super::meter::Meter;
 use super::stateless;
 use super::store_writer::{StoreLink, StoreWriter};
 use crate::error::{Code, Error, Result};
