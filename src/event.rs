@@ -131,6 +131,7 @@ impl Event {
             |source: &Source| Self::Source { source: source.clone(), call_id: call_id.map(str::to_owned) };
         sources.iter().map(to_event).collect()
     }
+
     pub(crate) fn last(outcome: Result<RunResult, Error>) -> Self {
         outcome.map_or_else(Self::Error, |result| Self::Done(Box::new(result)))
     }
@@ -256,6 +257,7 @@ impl Status {
         let all = [Self::Completed, Self::Paused, Self::MaxSteps, Self::BudgetExceeded, Self::Aborted];
         all.into_iter().find(|status| status.name() == name)
     }
+
     pub(crate) fn name(self) -> &'static str {
         match self {
             Self::Completed => "completed",

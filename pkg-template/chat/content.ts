@@ -9,6 +9,11 @@ export function filePart(mediaType: string, source: Pick<FilePart, "data" | "url
   return { type: mediaType.startsWith("image/") ? "image" : "file", mediaType, ...source };
 }
 
+/** Its own address, or else a data URL. */
+export function urlOf({ mediaType, url, data }: FilePart): string {
+  return url ?? `data:${mediaType};base64,${data}`;
+}
+
 export function toParts(content: string | Part[]): Part[] {
   return typeof content === "string" ? [{ type: "text", text: content }] : content;
 }

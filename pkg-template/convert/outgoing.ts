@@ -2,6 +2,7 @@
 
 import { isObject } from "../bridge/encode.js";
 import { refuseForeignMessages } from "../bridge/foreign.js";
+import { toParts } from "../chat/content.js";
 import { malformed, objects, text } from "../chat/shape.js";
 import { AgentError } from "../errors.js";
 import type { AssistantMessage, Message, Part } from "../types/messages.js";
@@ -28,7 +29,7 @@ export function checkOutgoing(messages: readonly Message[], allowScopes: readonl
 
 /** The content of the message at `path`, with each file as base64 or at a URL. */
 export function outgoingParts(content: string | Part[], path: string): Part[] {
-  if (typeof content === "string") return [{ type: "text", text: content }];
+  if (typeof content === "string") return toParts(content);
   if (!Array.isArray(content)) throw malformed(`${path}.content`, "a string or an array of parts");
   objects(content, `${path}.content`);
   return content.map((part, index) => {

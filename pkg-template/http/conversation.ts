@@ -10,7 +10,6 @@ import { AgentContext } from "../context.js";
 import type { LocalLocks } from "../stores/local-locks.js";
 import type { RunOptions } from "../types/options.js";
 import type { Store } from "../types/store.js";
-
 import type { ServedTurn } from "./reply.js";
 
 /** Each method loads the history anew, and frees it when done: a busy server cannot wait for a finalizer. */

@@ -1,5 +1,5 @@
 import { isObject } from "../bridge/encode.js";
-import { textOf } from "../chat/content.js";
+import { textOf, toParts } from "../chat/content.js";
 import { type Fields, malformed, object, objects, optionalText, text } from "../chat/shape.js";
 import { readFile, uploadedFileRefusal } from "../convert/files.js";
 import { incomingMessages, notOneOf, readScopes, withScopes } from "../convert/incoming.js";
@@ -58,9 +58,7 @@ function readContent(content: unknown, path: string): string | Part[] {
 }
 
 function readTextParts(content: unknown, path: string): Extract<Part, { type: "text" }>[] {
-  const parts = readContent(content, path);
-  if (typeof parts === "string") return [{ type: "text", text: parts }];
-  return parts.map((part, index) => {
+  return toParts(readContent(content, path)).map((part, index) => {
     if (part.type !== "text") throw malformed(`${path}[${index}]`, "text");
     return part;
   });

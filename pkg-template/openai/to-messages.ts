@@ -1,4 +1,4 @@
-import { type FilePart, filesOf, textOf } from "../chat/content.js";
+import { type FilePart, filesOf, textOf, urlOf } from "../chat/content.js";
 import { argumentsJson, checkOutgoing, isEmptyReply, outgoingParts } from "../convert/outgoing.js";
 import { AgentError } from "../errors.js";
 import type { AssistantMessage, Message, Part } from "../types/messages.js";
@@ -73,7 +73,7 @@ function writeUser(parts: Part[]): OpenAIMessage {
 
 function writeFile(file: FilePart): OpenAIPart {
   const { type, mediaType, data } = file;
-  const url = file.url ?? `data:${mediaType};base64,${data}`;
+  const url = urlOf(file);
   if (type === "image") return { type: "image_url", image_url: { url } };
   if (typeof data === "string") {
     const format = AUDIO_FORMATS.get(mediaType);

@@ -33,14 +33,14 @@ impl HookChain {
         let to_usage_hook = |hooks: &Rc<dyn Hooks>| {
             let identity = hooks.usage_identity().unwrap_or(Rc::as_ptr(hooks).addr() as u64);
             let (hooks, host) = (hooks.clone(), host.clone());
-            let call = move |input| report_usage(hooks.clone(), host.clone(), timeout, input).boxed_local();
+            let call = move |input| call_on_usage(hooks.clone(), host.clone(), timeout, input).boxed_local();
             UsageHook { identity, call: Rc::new(call) }
         };
         self.with(HookName::OnUsage).into_iter().map(to_usage_hook).collect()
     }
 }
 
-async fn report_usage(
+async fn call_on_usage(
     hooks: Rc<dyn Hooks>,
     host: Rc<dyn Host>,
     timeout: Millis,

@@ -51,13 +51,17 @@ impl Branch {
         open
     }
 
+    /// The call with this id in the last reply, if only results have followed that reply.
+    pub(super) fn find_call(&self, call_id: &str) -> Option<&ToolCall> {
+        self.last_non_result()?.message()?.calls().iter().find(|call| call.id == call_id)
+    }
+
     /// Cheap enough to ask for each result of a step, as `open_calls` is not.
     pub(super) fn is_open(&self, call_id: &str, log: &Log) -> bool {
-        let calls = self.last_non_result().and_then(|entry| entry.message()).map(|message| message.calls());
         let is_answer = |entry: &Rc<Entry>| entry.is_result() && entry.kind.call_id() == Some(call_id);
         // Only where some branch of the tree has a result for the call is there any need to look for ours.
         let is_answered = log.has_mark(result_mark(call_id)) && self.since_last_non_result().any(is_answer);
-        !is_answered && calls.unwrap_or_default().iter().any(|call| call.id == call_id)
+        !is_answered && self.find_call(call_id).is_some()
     }
 
     /// What was steered before a pause, and is no message yet.

@@ -147,7 +147,6 @@ impl Node<'_> {
             EntryKind::Fold(fold) => ("fold", fold.started, Some(&fold.summary)),
             EntryKind::Message(_, Some(info)) => ("step", info.started, None),
             EntryKind::Message(message, None) if !message.calls().is_empty() => ("step", first.date, None),
-
             _ => ("message", first.date, None),
         };
         let model =

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::{Branch, Child, Entry, EntryKind, History, Lane, Progress, ReplyInfo, Wait};
 use crate::error::Error;
 use crate::event::{Delta, Event, Outcome, RunResult, Status};
-use crate::message::{Message, SharedMessage, ToolCall, ToolOutput};
+use crate::message::{Message, SharedMessage, ToolOutput};
 
 impl History {
     /// The events of the run that wrote the entries from the position `start` up to `end`, but for its last. A child's
@@ -86,13 +86,12 @@ impl LaneReplay<'_> {
 
     fn add_approval(&mut self, wait: &Wait, branch: &Branch) {
         let open = branch.open_calls().into_iter().find(|open| open.call.id == wait.call_id);
-
         self.events.extend(open.and_then(|open| self.history.as_pending(&open)).map(Event::ApprovalRequest));
     }
 
     fn add_result(&mut self, message: &Message, branch: &Branch) {
         let Some(result) = message.result().filter(|_| self.has_begun) else { return };
-        let Some(call) = find_call(branch, &result.call_id) else { return };
+        let Some(call) = branch.find_call(&result.call_id) else { return };
         self.events.extend(Event::of_sources(&message.sources, Some(&call.id)));
         self.events.push(Event::ToolResult { call: call.clone(), output: ToolOutput::from_result(result) });
         if branch.open_calls().is_empty() {
@@ -133,8 +132,4 @@ impl LaneReplay<'_> {
         self.progress.fill_in(&mut result, branch.last_message());
         result
     }
-}
-
-fn find_call<'a>(branch: &'a Branch, id: &str) -> Option<&'a ToolCall> {
-    branch.last_non_result()?.message()?.calls().iter().find(|call| call.id == id)
 }

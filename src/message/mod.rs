@@ -132,6 +132,7 @@ impl Assistant {
     pub(crate) fn saying(text: String) -> Self {
         Self { text, ..Self::default() }
     }
+
     /// Whether it has neither text nor calls.
     pub(crate) fn is_empty(&self) -> bool {
         self.calls.is_empty() && self.text.trim_ascii().is_empty()

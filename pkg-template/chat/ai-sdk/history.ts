@@ -1,7 +1,7 @@
 // A transcript as `UIMessage`s: the same that the client builds from the streams.
 
 import type { Pending } from "../../types/pending.js";
-import { type FilePart, filesOf, textOf, toParts, toText } from "../content.js";
+import { type FilePart, filesOf, textOf, toParts, toText, urlOf } from "../content.js";
 import type { Expose } from "../expose.js";
 import { type RunMetadata, toMetadata } from "../metadata.js";
 import { type ShownSource, showSource } from "../sources.js";
@@ -87,8 +87,8 @@ export function approvalDescriptor({ scopes }: Pending): object | undefined {
   return scopes && { scopes };
 }
 
-function uiFile({ mediaType, url, data, name }: FilePart): object {
-  return { type: "file", mediaType, url: url ?? `data:${mediaType};base64,${data}`, filename: name };
+function uiFile(file: FilePart): object {
+  return { type: "file", mediaType: file.mediaType, url: urlOf(file), filename: file.name };
 }
 
 function stepParts({ reasoning, text, calls, sources = [] }: ShownStep): object[] {

@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { describe, test } from "node:test";
 import { PROTOCOLS } from "../support/chat-clients.mjs";
 import { endpoint, linesOf } from "../support/endpoint.mjs";
-import { asTool, callOf, scripted, streaming } from "../support/runs.mjs";
+import { asTool, callOf, scripted, streaming, using } from "../support/runs.mjs";
 import { calling, simpleTool } from "../support/tools.mjs";
 import { deferred, eventually, never } from "../support/waiting.mjs";
 
@@ -37,7 +37,6 @@ const READERS = {
 
 const echo = simpleTool("echo", (args) => args);
 const pay = simpleTool("pay", () => "Paid", { needsApproval: true });
-const using = (input, reply) => ({ ...reply, usage: { input } });
 const guard = { beforeRun: ({ messages }) => ({ block: messages.at(-1).content === "Bad" && "No." }) };
 
 for (const protocol of Object.keys(PROTOCOLS)) {

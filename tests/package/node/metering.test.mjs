@@ -7,12 +7,11 @@ import { claudeEvents, textBlock } from "../support/ai-sdk.mjs";
 import { collect } from "../support/events.mjs";
 import { modelFor, textReply } from "../support/openai.mjs";
 import { stubProvider } from "../support/provider.mjs";
-import { asTool, callOf, scripted } from "../support/runs.mjs";
+import { asTool, callOf, scripted, using } from "../support/runs.mjs";
 import { sseResponse } from "../support/sse.mjs";
 import { calling, simpleTool } from "../support/tools.mjs";
 import { deferred, never } from "../support/waiting.mjs";
 
-const using = (input, reply = { text: "Hi" }) => ({ ...reply, usage: { input } });
 const delegating = callOf("helper", { input: "Go" });
 
 function meter() {

@@ -28,6 +28,11 @@ export function callOf(name, args = {}) {
   return { toolCalls: [{ name, args }] };
 }
 
+/** A reply that reports `input` tokens. */
+export function using(input, reply = { text: "Hi" }) {
+  return { ...reply, usage: { input } };
+}
+
 export function asTool(agent, options) {
   return agent.asTool({ name: "helper", description: "Helps", ...options });
 }
