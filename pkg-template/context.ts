@@ -82,7 +82,7 @@ export class AgentContext {
 
   /** The total usage of the current branch, including sub-agents and summaries. */
   get usage(): Usage {
-    return JSON.parse(this.#held.use((context) => context.usage()));
+    return JSON.parse(this.#held.useWhole((context) => context.usage()));
   }
 
   /** All the scopes on `messages`. */
@@ -141,13 +141,13 @@ export class AgentContext {
   restore(to: ContextSnapshot | string): void {
     const id = typeof to === "string" ? to : to?.id;
     if (typeof id !== "string") throw new AgentError("invalid_input", "restore takes a snapshot or an id");
-    this.#held.use((context) => context.restore(id));
+    this.#held.useWhole((context) => context.restore(id));
     this.#subscribers?.notify();
   }
 
   /** Returns the end of every branch, oldest first. */
   branches(): ContextSnapshot[] {
-    const tips: string[] = JSON.parse(this.#held.use((context) => context.tips()));
+    const tips: string[] = JSON.parse(this.#held.useWhole((context) => context.tips()));
     return tips.map((id) => {
       const held = this.#held.fork();
       held.use((context) => context.restore(id));
@@ -157,21 +157,21 @@ export class AgentContext {
 
   /** Returns an independent copy of the conversation, in constant time. The copy has no store. */
   fork(): AgentContext {
-    return AgentContext.#holding(this.#held.fork());
+    return AgentContext.$holding(this.#held.fork());
   }
 
   /** Appends the messages that `other` has and this branch lacks. Merging twice adds nothing more. */
   merge(other: AgentContext | ContextSnapshot): void {
     const source = other instanceof AgentContext ? other.#held : snapshots.get(other);
     if (!source) throw new AgentError("invalid_input", "merge takes a context or a snapshot");
-    const handle = source.use((context) => context);
-    this.#held.use((context) => context.merge(handle));
+    const handle = source.useWhole((context) => context);
+    this.#held.useWhole((context) => context.merge(handle));
     this.#subscribers?.notify();
   }
 
   /** Returns the nodes of every branch, oldest first. */
   nodes(): ContextNode[] {
-    return JSON.parse(this.#held.use((context) => context.nodes()));
+    return JSON.parse(this.#held.useWhole((context) => context.nodes()));
   }
 
   /**
@@ -180,12 +180,12 @@ export class AgentContext {
    */
   unfold(id: string): Message[] {
     const text = String(id);
-    return JSON.parse(this.#held.use((context) => context.unfold(text)));
+    return JSON.parse(this.#held.useWhole((context) => context.unfold(text)));
   }
 
   /** Returns the whole conversation, with every branch, as JSON that `fromJSON` can read. */
   toJSON(): unknown {
-    return JSON.parse(new TextDecoder().decode(this.#held.use((context) => context.dump())));
+    return JSON.parse(new TextDecoder().decode(this.#held.useWhole((context) => context.dump())));
   }
 
   /**
@@ -195,7 +195,7 @@ export class AgentContext {
   static fromJSON(json: unknown): AgentContext {
     // `trim` drops a byte order mark too.
     const text = typeof json === "string" ? json.trim() : encode(json, "invalid_input");
-    return AgentContext.#holding(HeldContext.fromJson(new TextEncoder().encode(text)));
+    return AgentContext.$holding(HeldContext.fromJson(new TextEncoder().encode(text)));
   }
 
   /**
@@ -208,11 +208,10 @@ export class AgentContext {
 
   /** @internal */
   static async $open(store: StoreLink): Promise<AgentContext> {
-    const opened = new AgentContext();
-    opened.#store = store;
+    const opened = AgentContext.$holding(new HeldContext(), store);
     const loaded = await opened.#load(store, 0);
     if (!opened.interrupted) return opened;
-    if (await store.isRunning()) opened.#runningAt = opened.#held.use((context) => context.head());
+    if (await store.isRunning()) opened.$markRunning();
     // The run may have ended, and freed its lock, since the log was read.
     else await opened.#load(store, loaded);
     return opened;
@@ -268,10 +267,17 @@ export class AgentContext {
     });
   }
 
-  static #holding(held: HeldContext): AgentContext {
+  /** @internal */
+  static $holding(held: HeldContext, store?: StoreLink): AgentContext {
     const context = new AgentContext();
     context.#held = held;
+    context.#store = store;
     return context;
+  }
+
+  /** @internal The store's lock has shown that the unfinished run is live elsewhere. */
+  $markRunning(): void {
+    this.#runningAt = this.#held.use((context) => context.head());
   }
 
   /** Frees the context's memory now instead of at garbage collection. You can also use `using`. */

@@ -34,6 +34,12 @@ pub trait Store {
         Ok(self.load(id).await?.into_iter().nth(position))
     }
 
+    /// The record at any position. It is asked only for a history that was loaded in part.
+    #[doc(hidden)]
+    async fn record(&self, id: &str, position: usize) -> Result<Option<String>> {
+        self.last_record(id, position).await
+    }
+
     /// Which of the optional methods this store has.
     fn abilities(&self) -> StoreAbilities {
         StoreAbilities::default()

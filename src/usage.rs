@@ -73,6 +73,14 @@ impl Budget {
         self.tokens.is_some_and(|limit| spent.tokens() >= limit)
             || self.cost.is_some_and(|limit| spent.cost.unwrap_or_default() >= limit)
     }
+
+    /// The budget that leaves as much as this one has, once `spent` is gone.
+    pub(crate) fn beyond(&self, spent: &Usage) -> Self {
+        Self {
+            tokens: self.tokens.map(|limit| limit.saturating_add(spent.tokens())),
+            cost: self.cost.map(|limit| limit.saturating_add(spent.cost.unwrap_or_default())),
+        }
+    }
 }
 
 impl Usage {

@@ -28,6 +28,14 @@ export class HeldContext {
     return enter(instance, () => action(context, instance));
   }
 
+  /** As `use`, for what an excerpt of a stored conversation cannot do. */
+  useWhole<T>(action: (context: CoreContext) => T): T {
+    return this.use((context) => {
+      context.ensureWhole();
+      return action(context);
+    });
+  }
+
   /** As `use`, for a look that does not keep the context from being parked. `undefined` if it is not in the core. */
   peek<T>(action: (context: CoreContext) => T): T | undefined {
     const live = this.#live;
@@ -42,12 +50,16 @@ export class HeldContext {
     return held;
   }
 
-  fork(): HeldContext {
+  /** It is never parked: a fork would copy all that it shares, and an excerpt cannot be written out. */
+  static holding(context: CoreContext, instance: Core): HeldContext {
     const held = new HeldContext();
-    held.#live = this.use((context, instance) => ({ instance, context: context.fork() }));
-    // Parked, a fork would copy all that it shares.
+    held.#live = { instance, context };
     held.#uses = 1;
     return held;
+  }
+
+  fork(): HeldContext {
+    return this.use((context, instance) => HeldContext.holding(context.fork(), instance));
   }
 
   parkIfUnseen(): void {

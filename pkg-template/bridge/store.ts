@@ -14,6 +14,8 @@ interface LinkOptions {
   localLock?: Store["lock"];
   /** Called after each write that the store took. */
   onStored?(): void;
+  /** For a context that holds an excerpt: gives any record, so that a run can read the rest. */
+  record?(position: number): Promise<string>;
 }
 
 export function isStore(store: Store | undefined): store is Store {
@@ -24,17 +26,17 @@ export class StoreLink {
   readonly #store: Store;
   readonly #id: string;
   readonly #lock: Store["lock"];
-  readonly #onStored: LinkOptions["onStored"];
+  readonly #options: LinkOptions;
 
-  constructor(store: Store, id: string, { localLock, onStored }: LinkOptions = {}) {
+  constructor(store: Store, id: string, options: LinkOptions = {}) {
     if (!isStore(store)) {
       throw new AgentError("invalid_config", "store must be a Store, with load and append");
     }
     if (typeof id !== "string") throw new AgentError("invalid_input", "a conversation's id must be a string");
     this.#store = store;
     this.#id = id;
-    this.#lock = store.lock ? async (id) => store.lock?.(id) : localLock;
-    this.#onStored = onStored;
+    this.#lock = store.lock ? async (id) => store.lock?.(id) : options.localLock;
+    this.#options = options;
   }
 
   get id(): string {
@@ -74,7 +76,7 @@ export class StoreLink {
     };
     const append: Handler<{ position: number; records: string[] }> = async ({ position, records }) => {
       const isStored = await this.#store.append(this.#id, position, records);
-      if (isStored) this.#onStored?.();
+      if (isStored) this.#options.onStored?.();
       return String(isStored);
     };
     const readLast = readLastOf(this.#store);
@@ -82,8 +84,10 @@ export class StoreLink {
       const reading = readLast?.(this.#id, position + 1) ?? this.#recordAt(position);
       return JSON.stringify((await reading) ?? null);
     };
+    const record: Handler<number> = async (position) =>
+      JSON.stringify(await this.#options.record?.(position));
     const abilities = { locks: Boolean(this.#store.lock), readsLastRecord: Boolean(readLast) };
-    const spec = { append, lock: this.#lock && lock, lastRecord, ...abilities };
+    const spec = { append, lock: this.#lock && lock, lastRecord, record, ...abilities };
     return { spec, unlock };
   }
 

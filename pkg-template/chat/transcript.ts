@@ -13,6 +13,10 @@ export interface ShownQuestion extends RunMetadata {
   content: string | Part[];
   /** Where to restore to, to ask it again. */
   before: string;
+  /** The id of the entry just before it, which may be of the same input. */
+  parent: string;
+  /** The server sent it, so it is not shown. */
+  isFromServer?: boolean;
 }
 
 export interface ShownStep extends RunMetadata {
@@ -38,7 +42,7 @@ export interface ShownCall extends ToolCall {
   result?: { value: unknown; isError: boolean } | { parts: Part[]; isError: boolean };
 }
 
-export interface Transcript {
+export interface Transcript extends ExcerptFacts {
   messages: ShownMessage[];
   pending: Pending[];
   /** Whether the last run has neither ended nor paused. */
@@ -49,8 +53,22 @@ export interface Transcript {
   used?: Usage;
 }
 
+/** Its questions have no content, and of its steps it has only one that is the last message. */
+export interface Outline extends Omit<Transcript, "messages"> {
+  messages: (Omit<ShownQuestion, "content"> | ShownStep)[];
+}
+
+interface ExcerptFacts {
+  /** Set if the context begins at a run's view, and so lacks earlier questions. */
+  viewName?: string;
+  /** Whether the next run's start will have a view. */
+  needsView: boolean;
+  /** For a page, the head of the page above it. */
+  above?: string;
+}
+
 /** As the core gives it, with arguments and results still as text. */
-interface CoreTranscript {
+interface CoreTranscript extends ExcerptFacts {
   messages: (ShownQuestion | (Omit<ShownStep, "calls"> & { calls: CoreCall[] }))[];
   isUnfinished: boolean;
   used?: Usage;
@@ -62,7 +80,15 @@ interface CoreCall extends Pick<ShownCall, "id" | "name" | "decision" | "sources
 }
 
 export function readTranscript(context: AgentContext): Transcript {
-  const transcript: CoreTranscript = JSON.parse(context.$held().use((held) => held.transcript()));
+  return read(context, false);
+}
+
+export function readOutline(context: AgentContext): Outline {
+  return read(context, true);
+}
+
+function read(context: AgentContext, isOutline: boolean): Transcript {
+  const transcript: CoreTranscript = JSON.parse(context.$held().use((held) => held.transcript(isOutline)));
   const messages = transcript.messages.map((message) =>
     message.role === "user" ? message : { ...message, calls: message.calls.map(readCall) },
   );

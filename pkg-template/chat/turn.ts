@@ -7,14 +7,9 @@ import type { Run } from "../types/events.js";
 import type { Usage } from "../types/messages.js";
 import type { Answers, RunOptions } from "../types/options.js";
 import type { Pending } from "../types/pending.js";
+import type { RunMetadata } from "./metadata.js";
 import type { ClientRequest } from "./protocol.js";
-import {
-  readTranscript,
-  type ShownCall,
-  type ShownMessage,
-  type ShownQuestion,
-  type Transcript,
-} from "./transcript.js";
+import { type Outline, readOutline, type ShownCall } from "./transcript.js";
 
 export interface Turn {
   run: Run;
@@ -24,46 +19,83 @@ export interface Turn {
   usedBefore?: Usage;
 }
 
-/** Takes from the request only a user's message, or answers to calls that are pending. */
+const STALE_ANSWER =
+  "This call is no longer waiting for an answer: it was answered elsewhere, or the conversation has moved on. " +
+  "Reload the conversation to see what happened.";
+
+/** For a context that holds its whole history. */
 export function startTurn(
   agent: Agent,
   context: AgentContext,
   request: ClientRequest,
   options: RunOptions,
 ): Turn {
-  const transcript = readTranscript(context);
-  const answers = answersTo(transcript.pending, request);
-  const { question } = request;
-  const asked = findQuestion(transcript, question?.id);
-  const isNewQuestion = !asked && (question?.isLatest || (!answers && request.decisions.size === 0));
-  const isAskedAgain = asked && question?.isLatest && !answers;
+  const outline = readOutline(context);
+  const asked = findQuestion(outline, request.question?.id);
+  const question = questionToAsk(outline, request, asked !== undefined);
+  if (!question) return continueTurn(agent, context, outline, request, options);
+  if (asked) context.restore(asked.before);
+  return askQuestion(agent, context, question, options);
+}
 
-  if (question && (isNewQuestion || isAskedAgain)) {
-    if (asked) context.restore(asked.before);
-    const named = { ...options, context, $inputId: question.id };
-    return { run: agent.run(question.content, named) };
-  }
-  const last = transcript.messages.at(-1);
+/**
+ * Of a request, only a user's message counts, or else its answers to calls that are pending. `wasAsked` says whether
+ * the history has that message's id.
+ */
+export function questionToAsk(
+  { pending }: Outline,
+  request: ClientRequest,
+  wasAsked: boolean,
+): ClientRequest["question"] {
+  const { question, decisions } = request;
+  const hasAnswers = answersTo(pending, request) !== undefined;
+  const isNew = !wasAsked && (question?.isLatest || (!hasAnswers && decisions.size === 0));
+  const isAskedAgain = wasAsked && question?.isLatest && !hasAnswers;
+  return isNew || isAskedAgain ? question : undefined;
+}
+
+export function askQuestion(
+  agent: Agent,
+  context: AgentContext,
+  { id, content }: NonNullable<ClientRequest["question"]>,
+  options: RunOptions,
+): Turn {
+  const named = { ...options, context, $inputId: id };
+  return { run: agent.run(content, named) };
+}
+
+export function continueTurn(
+  agent: Agent,
+  context: AgentContext,
+  outline: Outline,
+  request: ClientRequest,
+  options: RunOptions,
+): Turn {
+  const answers = answersTo(outline.pending, request);
+  const last = outline.messages.at(-1);
   const calls = last?.role === "assistant" ? last.calls : [];
-  const isCutShort = transcript.isUnfinished || isPartial(last);
+  const isCutShort = outline.isUnfinished || isPartial(last);
   const isAnswered = last?.role === "assistant" && calls.length === 0 && !isCutShort;
   // An empty reply would not do: a client that sends its answers by itself would send them again at once.
-  if (!answers && (!last || isAnswered || transcript.pending.length > 0)) {
-    throw new AgentError("invalid_input", "the request has no new user message, and answers no pending call");
+  if (!answers && (!last || isAnswered || outline.pending.length > 0)) {
+    const problem = "the request has no new user message, and answers no pending call";
+    throw new AgentError("invalid_input", request.decisions.size > 0 ? STALE_ANSWER : problem);
   }
   return {
     run: agent.resume(context, { ...options, ...answers }),
     resumed: calls.map((call) => withDecision(call, request)),
-    usedBefore: transcript.used,
+    usedBefore: outline.used,
   };
 }
 
-function isPartial(message: ShownMessage | undefined): boolean {
+function isPartial(message: RunMetadata | undefined): boolean {
   return message?.ending?.status === "aborted" && message.ending.finishReason === "other";
 }
 
-export function findQuestion({ messages }: Transcript, id: string | undefined): ShownQuestion | undefined {
-  return messages.find((message): message is ShownQuestion => message.role === "user" && message.id === id);
+export function findQuestion({ messages }: Outline, id: string | undefined): { before: string } | undefined {
+  for (const message of messages) {
+    if (message.role === "user" && message.id === id) return message;
+  }
 }
 
 /** A client sends its old answers along with the new ones, so those to no pending call are passed over. */

@@ -137,6 +137,11 @@ export interface Settings<Deps = unknown, Output = Schema, HookSet = Hooks<Deps>
    * those before it.
    */
   hooks?: HookSet | HookList<HookSet>;
+  /**
+   * The hooks `beforeStep` and `afterRun` receive the context, so an endpoint loads the whole conversation for them.
+   * Set this to `false` if they read only what the model sees, which keeps a long conversation cheap. Default: `true`.
+   */
+  fullHistory?: boolean;
 }
 
 /** It declares that it has no hooks of its own, so that code which reads `options.hooks?.beforeRun` compiles. */

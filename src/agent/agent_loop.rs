@@ -175,6 +175,9 @@ impl AgentLoop {
             self.tools.replace(tools);
         }
         self.run.record_resume(self.run_start(scopes), decisions);
+        if self.config.is_budget_current {
+            self.run.limit_spending(self.config.budget);
+        }
         Ok(())
     }
 
@@ -197,6 +200,7 @@ impl AgentLoop {
             max_steps: *max_steps,
             budget: *budget,
             input_id: input_id.clone(),
+            is_from_server: self.config.is_input_from_server,
             ..RunStart::default()
         }
     }
@@ -228,6 +232,8 @@ impl Program for AgentConfig {
         if is_child && !self.scopes.labels().is_empty() {
             search.add(format!("a sub-agent has the scope \"{}\"", self.scopes.labels().join(",")), true);
         }
+        let gives_context = self.hooks.has(HookName::BeforeStep) || self.hooks.has(HookName::AfterRun);
+        search.needs_whole_history |= gives_context && self.has_full_history;
         self.tools.all().iter().for_each(|tool| tool.find_store_needs(is_child, search));
     }
 

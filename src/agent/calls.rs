@@ -196,7 +196,7 @@ impl Call<'_> {
         let output = match self.tool.action() {
             Action::Call(tool) => Some(self.call_tool(&**tool, args).await),
             Action::RunChild(source) => self.run_sub_agent(source, call).await?,
-            Action::Unfold => Some(unfold(run, self.step.config, call, &mut self.scopes)),
+            Action::Unfold => Some(unfold(run, self.step.config, call, &mut self.scopes).await?),
             Action::WaitForResult => None,
         };
         let Some(output) = output else { return Ok(None) };
@@ -230,7 +230,7 @@ impl Call<'_> {
             let program = source()?;
             program.check()?;
             run.refuse_store_needs(&|| {
-                StoreNeedSearch::run(&|search| program.find_store_needs(true, search))
+                Ok(StoreNeedSearch::run(&|search| program.find_store_needs(true, search))?.needs)
             })?;
             let input = JsonText::string(&Document::trusted(&call.args).root().get("input").text());
             life_cycle::run_child(program, &child, input, self.scopes.clone()).await

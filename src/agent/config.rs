@@ -32,6 +32,8 @@ pub struct AgentConfig {
     /// Whether deltas come with the edits that keep a partial value up to date.
     pub has_partials: bool,
     pub budget: Budget,
+    /// Whether `budget` is what is left now, so that it also binds a run that is continued.
+    pub is_budget_current: bool,
     pub scopes: Scopes,
     pub timeouts: Timeouts,
     /// Unless this is set, a tool has the default time-out and a sub-agent has none.
@@ -40,10 +42,15 @@ pub struct AgentConfig {
     pub retry: Retry,
     pub folding: Option<Folding>,
     pub hooks: HookChain,
+    /// Whether the hooks that are given the context may read more of it than the model sees.
+    pub has_full_history: bool,
     /// Whether the text that had streamed before an abort becomes a reply.
     pub keeps_partial: bool,
     /// The id by which a chat client knows the run's input.
     pub input_id: Option<String>,
+    pub is_input_from_server: bool,
+    /// Whether files that can be folded are reason enough to fold.
+    pub is_short_of_memory: bool,
 }
 
 #[derive(Clone, Default)]
@@ -81,6 +88,7 @@ impl Default for AgentConfig {
             output: None,
             has_partials: false,
             budget: Budget::default(),
+            is_budget_current: false,
             scopes: Scopes::default(),
             timeouts: Timeouts::default(),
             tool_timeout: None,
@@ -88,8 +96,11 @@ impl Default for AgentConfig {
             retry: Retry::default(),
             folding: None,
             hooks: HookChain::default(),
+            has_full_history: true,
             keeps_partial: false,
             input_id: None,
+            is_input_from_server: false,
+            is_short_of_memory: false,
         }
     }
 }

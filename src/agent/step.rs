@@ -49,7 +49,7 @@ pub async fn plan_step(run: &LaneRun, config: &AgentConfig, step: u64) -> Result
         let add_tools = |search: &mut _| {
             plan.tools.all().iter().for_each(|it| it.find_store_needs(!run.is_top(), search))
         };
-        run.refuse_store_needs(&|| StoreNeedSearch::run(&add_tools))?;
+        run.refuse_store_needs(&|| Ok(StoreNeedSearch::run(&add_tools)?.needs))?;
     }
     plan.tools = config.with_built_in_tools(plan.tools)?;
     Ok(plan)

@@ -2,7 +2,8 @@
 
 use super::config::AgentConfig;
 use super::shorten::shortened;
-use crate::history::EntryKind;
+use crate::error::Result;
+use crate::history::{EntryId, EntryKind};
 use crate::json::Document;
 use crate::message::{Message, SharedMessage, ToolCall, ToolOutput, plain_text, split_chars};
 use crate::run::LaneRun;
@@ -12,20 +13,30 @@ use crate::scope::Scopes;
 const DEFAULT_PIECE: u64 = 8_000;
 
 /// Runs the `unfold` tool. Adds to `scopes` the labels of what is read.
-pub fn unfold(run: &LaneRun, config: &AgentConfig, call: &ToolCall, scopes: &mut Scopes) -> ToolOutput {
+pub async fn unfold(
+    run: &LaneRun,
+    config: &AgentConfig,
+    call: &ToolCall,
+    scopes: &mut Scopes,
+) -> Result<ToolOutput> {
     let args = Document::trusted(&call.args);
     let (id, offset) = (args.root().get("id").text(), args.root().get("offset").count().unwrap_or_default());
-    let Some(messages) = run.branch().unfold(&id) else {
-        return ToolOutput::error(&format!("No summary or shortened result here has the id \"{id}\"."));
+    let mut found = run.branch().unfold(&id);
+    // An excerpt may have a fold without what that covers.
+    if run.is_top() && (found.is_none() || EntryId::parse(&id).is_some()) {
+        found = run.state().whole_branch().await?.unfold(&id);
+    }
+    let Some(messages) = found else {
+        return Ok(ToolOutput::error(&format!("No summary or shortened result here has the id \"{id}\".")));
     };
     messages.iter().for_each(|message| scopes.add(&message.scopes));
     let size = config.folding.as_ref().and_then(|folding| folding.longest_result).unwrap_or(DEFAULT_PIECE);
     let text = plain_text(&messages);
-    match split_chars(split_chars(&text, offset).1, size) {
+    Ok(match split_chars(split_chars(&text, offset).1, size) {
         ("", _) => ToolOutput::error("That offset is past the end."),
         (piece, "") => ToolOutput::text(piece),
         (piece, _) => ToolOutput::text(&format!("{piece}\n[More follows from offset {}.]", offset + size)),
-    }
+    })
 }
 
 /// The entry for a result: the message itself, or a shortened one with the original behind it.

@@ -33,7 +33,7 @@ pub(super) struct Links {
     pub previous: Option<Rc<Entry>>,
     /// The lane's last message before this entry that is not a tool's result.
     pub last_non_result: Option<Rc<Entry>>,
-    /// Only a fold has it.
+    /// A fold has it, and so has the start of a run at which an excerpt begins.
     pub after_fold: Option<Box<AfterFold>>,
 }
 
@@ -167,11 +167,22 @@ pub struct RunStart {
     pub input_start: usize,
     /// The id by which a chat client knows the input, and asks to edit or regenerate it.
     pub input_id: Option<String>,
+    /// Whether the input is the server's, which a chat does not show as its user's words.
+    pub is_from_server: bool,
     /// A workflow's input, as JSON.
     pub input: Option<String>,
     /// For the run's first reply.
     pub sources: Vec<Source>,
     pub block: Option<Rc<Block>>,
+    /// The first start after a fold has it.
+    pub view: Option<Rc<View>>,
+}
+
+/// All that a run needs of the entries before its start, so that a reader of the log can stop there.
+pub struct View {
+    /// Of the entries that the model sees, in the order in which it sees them.
+    pub positions: Vec<usize>,
+    pub imported_results: Vec<ImportedResult>,
 }
 
 /// Input that a hook refused, with the hook's answer. Neither is an entry's message, so no request can hold them.

@@ -44,6 +44,13 @@ impl Log {
         Self(Rc::new(Segment { base, start: length, entries, marks }))
     }
 
+    /// Leaves the positions before this one empty.
+    pub fn skip_to(&mut self, position: usize) {
+        if position > self.len() {
+            *self = self.up_to(position);
+        }
+    }
+
     pub fn get(&self, position: usize) -> Option<Rc<Entry>> {
         let (segment, _) = self.segments().find(|(segment, _)| segment.start <= position)?;
         segment.entries.borrow().get(position - segment.start).cloned()
@@ -54,7 +61,8 @@ impl Log {
         let mut found = Vec::new();
         for (segment, end) in self.segments().take_while(|&(_, end)| end > position) {
             let entries = segment.entries.borrow();
-            let wanted = entries.get(position.saturating_sub(segment.start)..end - segment.start);
+            let wanted =
+                entries.get(position.saturating_sub(segment.start)..entries.len().min(end - segment.start));
             found.extend(wanted.unwrap_or_default().iter().rev().cloned());
         }
         found.reverse();

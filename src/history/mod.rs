@@ -8,6 +8,7 @@ mod branch;
 mod calls;
 mod ending;
 mod entry;
+mod excerpt;
 mod foldable;
 mod lane;
 mod lane_ends;
@@ -34,8 +35,9 @@ pub use branch::Branch;
 pub use calls::{CallState, OpenCall, fresh_call_id};
 pub use entry::{
     Answer, Block, CallStart, Child, Decision, Entry, EntryId, EntryKind, Fold, ReplyInfo, RunStart,
-    StepOutput, Wait,
+    StepOutput, View, Wait,
 };
+pub use excerpt::{ExcerptReader, Extent};
 pub use lane::{Lane, MAX_NESTING};
 pub use progress::{Phase, Progress, UnfinishedChildren};
 pub use stored::Checkpoint;
@@ -64,6 +66,9 @@ pub struct History {
     busy: bool,
     /// How many entries the store has, if there is one.
     stored: usize,
+    /// Whether an [`ExcerptReader`] made it.
+    is_excerpt: bool,
+    has_gaps: bool,
 }
 
 impl History {
@@ -87,7 +92,8 @@ impl History {
     }
 
     pub fn fork(&self) -> Self {
-        Self { log: self.log.fork(), head: self.head.clone(), ..Self::default() }
+        let Self { is_excerpt, has_gaps, .. } = *self;
+        Self { log: self.log.fork(), head: self.head.clone(), is_excerpt, has_gaps, ..Self::default() }
     }
 
     /// Moves the head. The branch that it leaves stays in the tree.
@@ -97,8 +103,9 @@ impl History {
         Ok(())
     }
 
+    /// Whether a call may have this id already. With gaps, any may.
     pub fn has_call(&self, id: &str) -> bool {
-        self.log.has_mark(calls::call_mark(id))
+        self.has_gaps || self.log.has_mark(calls::call_mark(id))
     }
 
     /// Whether the last run neither ended nor paused, and is not running here.
@@ -169,7 +176,7 @@ impl History {
             last_non_result: before.last_non_result().cloned(),
             after_fold: match &entry.kind {
                 EntryKind::Fold(fold) => Some(Box::new(before.after_fold(fold))),
-                _ => None,
+                _ => entry.links.after_fold.take(),
             },
         };
         self.lane_ends.get_mut().note(&entry);
@@ -194,9 +201,12 @@ impl History {
         write(self).inspect_err(|_| self.roll_back(start))
     }
 
+    fn entry_with(&self, id: EntryId) -> Option<Rc<Entry>> {
+        self.log.get(id.position).filter(|entry| entry.id == id)
+    }
+
     fn find(&self, id: &str) -> Result<Option<Rc<Entry>>> {
-        let entry =
-            EntryId::parse(id).and_then(|id| self.log.get(id.position).filter(|entry| entry.id == id));
+        let entry = EntryId::parse(id).and_then(|id| self.entry_with(id));
         if entry.is_none() && id != ROOT_ID {
             return Err(Error::new(
                 Code::InvalidInput,

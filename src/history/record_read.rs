@@ -7,9 +7,11 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use super::ending::EndingJson;
+use super::entry::ImportedResult;
+use super::rules::{self, Violation};
 use super::{
-    Answer, Block, CallStart, Child, Decision, Entry, EntryId, EntryKind, Fold, History, Lane, ReplyInfo,
-    RunStart, StepOutput, Wait, rules,
+    Answer, Block, CallStart, Child, Decision, Entry, EntryId, EntryKind, Fold, History, Lane, ROOT_ID,
+    ReplyInfo, RunStart, StepOutput, View, Wait,
 };
 use crate::error::{Code, Error, Result};
 use crate::json::{Json, Path};
@@ -21,7 +23,7 @@ use crate::scope::ScopeList;
 use crate::usage::{Budget, Spend};
 
 #[derive(Deserialize)]
-struct Record {
+struct RecordJson {
     id: String,
     parent: String,
     date: Option<u64>,
@@ -59,8 +61,10 @@ enum RecordKind {
         budget: Option<BudgetJson>,
         input_start: u64,
         input_id: Option<String>,
+        from_server: bool,
         input: Option<String>,
         block: Option<BlockJson>,
+        view: Option<ViewJson>,
     },
     RunPause,
     RunResume {
@@ -141,6 +145,20 @@ struct BlockJson {
     _others: IgnoredAny,
 }
 
+#[derive(Deserialize)]
+struct ViewJson {
+    positions: Vec<u64>,
+    imported: Vec<ImportedJson>,
+    #[serde(rename = "*")]
+    _others: IgnoredAny,
+}
+
+#[derive(Deserialize)]
+struct ImportedJson {
+    tool: String,
+    scopes: ScopeList,
+}
+
 #[derive(Deserialize, PartialEq)]
 #[serde(rename_all = "lowercase")]
 enum Awaited {
@@ -156,29 +174,70 @@ enum AnswerJson {
     Result { text: String },
 }
 
-impl History {
+/// An entry that is not in a tree yet.
+pub(super) struct Record {
+    pub id: EntryId,
+    pub parent: Option<EntryId>,
+    pub lane: Lane,
+    pub kind: EntryKind,
+    date: u64,
+    origin: Option<u64>,
+}
+
+impl Record {
     /// Errors have `code`, and name the record by `path`.
-    pub(super) fn read_record(&mut self, json: Json, path: &Path, code: Code) -> Result<()> {
-        let record: Record = read::from_json(json, path, code)?;
-        let refuse = |problem: &str| Error::new(code, format!("{path}{problem}"));
-        let id = EntryId::parse(&record.id).filter(|id| id.position == self.log.len());
-        let entry = Entry::new(
-            id.ok_or_else(|| refuse(".id does not match the record's position"))?,
-            self.find(&record.parent).map_err(|_| refuse(".parent names no record before it"))?,
-            Lane::parse(&record.lane.unwrap_or_default()),
-            record.date.unwrap_or_default(),
-            record.origin.and_then(|origin| u64::from_str_radix(&origin, 16).ok()),
-            record.kind.into_entry(SourceJson::into_sources(record.sources)),
-        );
-        let before = self.lane_up_to(entry.parent.as_ref(), &entry.lane);
-        if let Err(violation) = rules::check(&entry, &before, &self.log)
-            && !rules::is_from_first_merge(&entry, violation)
-        {
-            return Err(refuse(&format!(" {violation}")));
+    pub fn read(json: Json, position: usize, path: &Path, code: Code) -> Result<Self> {
+        let record: RecordJson = read::from_json(json, path, code)?;
+        let id = EntryId::parse(&record.id).filter(|id| id.position == position);
+        let parent = EntryId::parse(&record.parent);
+        if parent.is_none() && record.parent != ROOT_ID {
+            return Err(unknown_parent(path, code));
         }
-        self.insert(entry, &before);
-        Ok(())
+        Ok(Self {
+            id: id
+                .ok_or_else(|| Error::new(code, format!("{path}.id does not match the record's position")))?,
+            parent,
+            lane: Lane::parse(&record.lane.unwrap_or_default()),
+            kind: record.kind.into_entry(SourceJson::into_sources(record.sources)),
+            date: record.date.unwrap_or_default(),
+            origin: record.origin.and_then(|origin| u64::from_str_radix(&origin, 16).ok()),
+        })
     }
+
+    pub fn into_entry(self, parent: Option<Rc<Entry>>) -> Entry {
+        Entry::new(self.id, parent, self.lane, self.date, self.origin, self.kind)
+    }
+}
+
+impl History {
+    /// Adds the next record of a whole log.
+    pub(super) fn add_record(&mut self, record: Record, path: &Path, code: Code) -> Result<()> {
+        let find = |id| self.entry_with(id).ok_or_else(|| unknown_parent(path, code));
+        let parent = record.parent.map(find).transpose()?;
+        let inserted = self.insert_read(record.into_entry(parent), false);
+        inserted.map(drop).map_err(|violation| Error::new(code, format!("{path} {violation}")))
+    }
+
+    /// With `lacks_folded`, a fold is not checked, since what it covers may not have been read.
+    pub(super) fn insert_read(
+        &mut self,
+        entry: Entry,
+        lacks_folded: bool,
+    ) -> std::result::Result<Rc<Entry>, Violation> {
+        let before = self.lane_up_to(entry.parent.as_ref(), &entry.lane);
+        match rules::check(&entry, &before, &self.log) {
+            Err(Violation::MisplacedFold | Violation::PartedCall) if lacks_folded => {}
+            // A merge can add to a child that began before the excerpt does.
+            Err(_) if self.has_gaps && entry.is_copy && !entry.lane.is_main() => {}
+            Err(violation) if !rules::is_from_first_merge(&entry, violation) => return Err(violation),
+            _ => {}
+        }
+        Ok(self.insert(entry, &before))
+    }
+}
+
+fn unknown_parent(path: &Path, code: Code) -> Error {
+    Error::new(code, format!("{path}.parent names no record before it"))
 }
 
 impl RecordKind {
@@ -193,22 +252,32 @@ impl RecordKind {
                 EntryKind::Shortened { shown: share(message), original: share(original) }
             }
             Self::Fold { message, summary, covers, started } => {
-                let covers = covers.into_iter().map(|position| position as usize).collect();
+                let covers = to_positions(covers);
                 EntryKind::Fold(Rc::new(Fold { covers, summary, message: share(message), started }))
             }
             Self::Spend(spend) => EntryKind::Spend(Rc::new(spend.into())),
-            Self::RunStart { scopes, max_steps, budget, input_start, input_id, input, block } => {
-                EntryKind::RunStart(Rc::new(RunStart {
-                    scopes: scopes.0,
-                    max_steps,
-                    budget: budget.map(Budget::from).unwrap_or_default(),
-                    input_start: input_start as usize,
-                    input_id,
-                    input,
-                    sources,
-                    block: block.map(|block| Rc::new(block.into())),
-                }))
-            }
+            Self::RunStart {
+                scopes,
+                max_steps,
+                budget,
+                input_start,
+                input_id,
+                from_server,
+                input,
+                block,
+                view,
+            } => EntryKind::RunStart(Rc::new(RunStart {
+                scopes: scopes.0,
+                max_steps,
+                budget: budget.map(Budget::from).unwrap_or_default(),
+                input_start: input_start as usize,
+                input_id,
+                is_from_server: from_server,
+                input,
+                sources,
+                block: block.map(|block| Rc::new(block.into())),
+                view: view.map(|view| Rc::new(view.into())),
+            })),
             Self::RunPause => EntryKind::RunPause,
             Self::RunResume { scopes } => EntryKind::RunResume(scopes.0),
             Self::RunEnd { ending } => EntryKind::RunEnd(ending.and_then(EndingJson::into_ending)),
@@ -262,6 +331,18 @@ impl From<BlockJson> for Block {
     fn from(block: BlockJson) -> Self {
         Self { input: MessageJson::into_messages(block.input), answer: Assistant::saying(block.text) }
     }
+}
+
+impl From<ViewJson> for View {
+    fn from(view: ViewJson) -> Self {
+        let imported =
+            view.imported.into_iter().map(|it| ImportedResult { tool: it.tool, scopes: it.scopes.0 });
+        Self { positions: to_positions(view.positions), imported_results: imported.collect() }
+    }
+}
+
+fn to_positions(numbers: Vec<u64>) -> Vec<usize> {
+    numbers.into_iter().map(|position| position as usize).collect()
 }
 
 impl From<SpendJson> for Spend {

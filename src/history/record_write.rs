@@ -1,6 +1,6 @@
 //! Writes entries as records.
 
-use super::{Answer, Block, Entry, EntryKind, ROOT_ID, ReplyInfo};
+use super::{Answer, Block, Entry, EntryKind, ROOT_ID, ReplyInfo, View};
 use crate::json::{Encode, Writer, unless_empty};
 use crate::message::{FinishReason, Form};
 use crate::usage::Spend;
@@ -32,9 +32,11 @@ impl Entry {
                 .field("budget", terms.budget)
                 .field("inputStart", terms.input_start as u64)
                 .field("inputId", &terms.input_id)
+                .field("fromServer", terms.is_from_server.then_some(true))
                 .field("input", &terms.input)
                 .field("sources", unless_empty(&terms.sources))
-                .field("block", terms.block.as_deref()),
+                .field("block", terms.block.as_deref())
+                .field("view", terms.view.as_deref()),
             EntryKind::CallStart(start) => out
                 .field("kind", "call_start")
                 .field("callId", &start.call_id)
@@ -78,7 +80,7 @@ impl Entry {
             }
             EntryKind::Fold(fold) => {
                 fold.message.write(Form::Stored, out.field("kind", "fold").key("message"));
-                out.key("covers").array(|out| fold.covers.iter().for_each(|&at| out.value(at as u64)));
+                write_positions(&fold.covers, out.key("covers"));
                 out.field("summary", &fold.summary).field("started", fold.started)
             }
             EntryKind::Child(child) => out
@@ -116,6 +118,25 @@ impl Encode for Block {
             out.field("text", &self.answer.text);
         });
     }
+}
+
+impl Encode for View {
+    fn encode(&self, out: &mut Writer) {
+        out.object(|out| {
+            write_positions(&self.positions, out.key("positions"));
+            out.key("imported").array(|out| {
+                for result in &self.imported_results {
+                    out.object(|out| {
+                        out.field("tool", &result.tool).field("scopes", &result.scopes);
+                    });
+                }
+            });
+        });
+    }
+}
+
+fn write_positions(positions: &[usize], out: &mut Writer) {
+    out.array(|out| positions.iter().for_each(|&position| out.value(position as u64)));
 }
 
 fn write_spend<'a>(spend: &Spend, out: &'a mut Writer) -> &'a mut Writer {

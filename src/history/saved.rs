@@ -1,6 +1,7 @@
 //! The whole tree as one JSON value, with a record for each entry in the order written.
 
 use super::History;
+use super::record_read::Record;
 use crate::error::{Code, Error, Result};
 use crate::json::{self, Json, Kind, Path};
 use crate::read::{self, Count};
@@ -33,7 +34,8 @@ impl History {
         }
         let mut history = Self::default();
         for (index, record) in records.items().enumerate() {
-            history.read_record(record, &Path::Index(&records_path, index), code)?;
+            let path = Path::Index(&records_path, index);
+            history.add_record(Record::read(record, index, &path, code)?, &path, code)?;
         }
         let head: String = read::from_json(saved.get("head"), &Path::Key(&path, "head"), code)?;
         history.head =

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::record_read::Record;
 use super::saved::{RECORD_LEVELS, VERSION, check_version};
 use super::{Entry, EntryKind, History, Lane};
 use crate::error::{Code, Result};
@@ -16,13 +17,22 @@ pub struct Checkpoint {
     head: Option<Rc<Entry>>,
 }
 
+pub(super) fn stored_path(position: usize) -> Path<'static> {
+    Path::Index(&Path::Root("the stored record "), position)
+}
+
+/// Each record has a version, since a newer release may have appended it.
+pub(super) fn parse_stored(text: &str, position: usize) -> Result<Record> {
+    let path = stored_path(position);
+    let document = read::parse(text, RECORD_LEVELS, &path.to_string(), Code::Store)?;
+    check_version(document.root(), &path, Code::Store)?;
+    Record::read(document.root(), position, &path, Code::Store)
+}
+
 impl History {
-    /// Adds the next of the store's records. Each has a version, since a newer release may have appended it.
+    /// Adds the next of the store's records.
     pub fn load_record(&mut self, text: &str) -> Result<()> {
-        let path = Path::Index(&Path::Root("the stored record "), self.stored);
-        let document = read::parse(text, RECORD_LEVELS, &path.to_string(), Code::Store)?;
-        check_version(document.root(), &path, Code::Store)?;
-        self.read_record(document.root(), &path, Code::Store)?;
+        self.add_record(parse_stored(text, self.stored)?, &stored_path(self.stored), Code::Store)?;
         self.stored = self.log.len();
         self.head = self.implied_head(self.stored);
         Ok(())

@@ -24,6 +24,9 @@ pub enum ShownKind<'a> {
         /// The id to restore to, to ask it again.
         before: String,
         position: usize,
+        /// The id of the entry just before it.
+        parent: String,
+        is_from_server: bool,
     },
     Step {
         reply: &'a Assistant,
@@ -98,9 +101,13 @@ impl<'a> Transcript<'a> {
 
     fn add_message(&mut self, entry: &Entry, message: &'a Message) {
         let kind = match &message.role {
-            Role::User(content) => {
-                ShownKind::Question { content, before: parent_id(entry), position: entry.id.position }
-            }
+            Role::User(content) => ShownKind::Question {
+                content,
+                before: parent_id(entry),
+                position: entry.id.position,
+                parent: parent_id(entry),
+                is_from_server: false,
+            },
             Role::Assistant(reply) => {
                 for call in &reply.calls {
                     self.steps.insert(call.id.clone(), self.shown.len());
@@ -135,12 +142,17 @@ impl<'a> Transcript<'a> {
 
     /// A hook may have made the input into several messages. The last user's message among them takes the client's id.
     fn name_question(&mut self, start: &RunStart, first_input: Option<Rc<Entry>>) {
-        let (Some(input_id), Some(first_input)) = (&start.input_id, first_input) else { return };
-        let last = self.shown.iter_mut().rfind(|shown| matches!(shown.kind, ShownKind::Question { .. }));
-        if let Some(Shown { id, kind: ShownKind::Question { before, position, .. }, .. }) = last
-            && *position >= start.input_start
-        {
-            (*id, *before) = (input_id.clone(), parent_id(&first_input));
+        let mut input_id = start.input_id.clone();
+        for Shown { id, kind, .. } in self.shown.iter_mut().rev() {
+            let ShownKind::Question { before, position, is_from_server, .. } = kind else { continue };
+            if *position < start.input_start {
+                break;
+            }
+            *is_from_server |= start.is_from_server;
+            if let Some(input_id) = input_id.take() {
+                *id = input_id;
+                first_input.iter().for_each(|first| *before = parent_id(first));
+            }
         }
     }
 }

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::calls::{is_closing_result, unknown_result};
 use super::entry::{AfterFold, ImportedResult};
-use super::{Branch, Entry, EntryKind, Fold};
+use super::{Branch, Entry, EntryKind, Fold, View};
 use crate::message::SharedMessage;
 
 impl Branch {
@@ -20,7 +20,7 @@ impl Branch {
             if let Some(fold) = &entry.links.after_fold {
                 let (before, after) = fold.kept.split_at_checked(fold.summary_index).unwrap_or_default();
                 visible.extend(after.iter().rev());
-                visible.push(entry);
+                visible.extend(entry.shown().map(|_| entry));
                 visible.extend(before.iter().rev());
                 break;
             }
@@ -51,6 +51,21 @@ impl Branch {
             }
         }
         found
+    }
+
+    /// Whether there has been a fold since the last start that has a view.
+    pub fn needs_view(&self) -> bool {
+        let decide = |entry: &Rc<Entry>| match &entry.kind {
+            EntryKind::Fold(_) => Some(true),
+            EntryKind::RunStart(start) => start.view.as_ref().map(|_| false),
+            _ => None,
+        };
+        self.entries().find_map(decide).unwrap_or_default()
+    }
+
+    pub fn view(&self) -> View {
+        let positions = self.visible().iter().map(|entry| entry.id.position).collect();
+        View { positions, imported_results: self.imported_results() }
     }
 
     /// What remains of this branch once `fold` is added to it.

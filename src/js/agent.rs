@@ -58,8 +58,15 @@ pub struct Settings {
     fold: Option<FoldOptions>,
     hooks: Option<HooksOption>,
     keep_partial: Option<bool>,
+    full_history: Option<bool>,
     #[serde(rename = "$inputId")]
     input_id: Option<String>,
+    #[serde(rename = "$isFromServer")]
+    is_from_server: bool,
+    #[serde(rename = "$isShortOfMemory")]
+    is_short_of_memory: bool,
+    #[serde(rename = "$isBudgetCurrent")]
+    is_budget_current: bool,
 }
 
 #[derive(Deserialize)]
@@ -159,7 +166,11 @@ impl Settings {
         set_some(&mut config.output, self.output.as_ref().map(|schema| schema.0.clone()));
         set(&mut config.has_partials, self.partials);
         set(&mut config.keeps_partial, self.keep_partial);
+        set(&mut config.has_full_history, self.full_history);
         set_some(&mut config.input_id, self.input_id.clone());
+        config.is_input_from_server = self.is_from_server;
+        config.is_short_of_memory = self.is_short_of_memory;
+        config.is_budget_current = self.is_budget_current;
         config.scopes.add(&self.scope.to_scopes());
         if let Some(budget) = &self.budget {
             budget.apply(&mut config.budget);

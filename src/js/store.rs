@@ -20,6 +20,7 @@ pub struct JsStore {
     /// Takes the lock if given `true`, and releases it if given `false`.
     lock: Option<Callback>,
     last_record: Option<Callback>,
+    record: Option<Callback>,
     /// Whether `lock` is the store's own. If not, it holds only within this process.
     locks: bool,
     reads_last_record: bool,
@@ -36,6 +37,11 @@ async fn call(function: Callback, input: String) -> Result<String> {
     // Records may be large, and JavaScript has its copy.
     drop(input);
     reply.await.map_err(|thrown| thrown.into_error(Code::Store))
+}
+
+async fn read_record(function: Option<Callback>, position: usize) -> Result<Option<String>> {
+    let Some(function) = function else { return Ok(None) };
+    read::from_text(&call(function, json::encode(position as u64)).await?, "its record", Code::Store)
 }
 
 #[async_trait(?Send)]
@@ -68,8 +74,11 @@ impl Store for JsStore {
     }
 
     async fn last_record(&self, _: &str, position: usize) -> Result<Option<String>> {
-        let Some(last_record) = self.last_record else { return Ok(None) };
-        read::from_text(&call(last_record, json::encode(position as u64)).await?, "its record", Code::Store)
+        read_record(self.last_record, position).await
+    }
+
+    async fn record(&self, _: &str, position: usize) -> Result<Option<String>> {
+        read_record(self.record, position).await
     }
 
     fn abilities(&self) -> StoreAbilities {

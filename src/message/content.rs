@@ -115,6 +115,12 @@ impl Media {
         self.name.clone().unwrap_or_else(|| format!("file.{ending}"))
     }
 
+    /// The same file with no bytes.
+    pub(crate) fn emptied(&self) -> Self {
+        let (media_type, name) = (self.media_type.clone(), self.name.clone());
+        Self { is_image: self.is_image, media_type, source: MediaSource::Base64(String::new()), name }
+    }
+
     pub(crate) fn is_empty(&self) -> bool {
         matches!(&self.source, MediaSource::Base64(data) if data.is_empty())
     }

@@ -18,7 +18,7 @@ use crate::host::{Host, Millis};
 use crate::json::fingerprint;
 use crate::message::{Message, SharedMessage};
 use crate::scope::Scopes;
-use crate::usage::{Spending, Usage};
+use crate::usage::{Budget, Spending, Usage};
 use crate::wait::within;
 
 #[derive(Clone)]
@@ -32,6 +32,8 @@ struct Inner {
     /// Both only spare reading the history again. The branch only grows while a run holds it.
     progress: RefCell<Progress>,
     spending: Cell<Spending>,
+    /// Holds beside the budget that the run started with.
+    later_budget: Cell<Budget>,
     /// The fingerprints of the warnings that were given.
     warned: RefCell<Vec<u64>>,
     usage_hooks: LaneHooks,
@@ -55,6 +57,7 @@ impl LaneRun {
             parent,
             progress: RefCell::new(progress),
             spending,
+            later_budget: Cell::default(),
             warned: RefCell::default(),
             usage_hooks: LaneHooks::default(),
         }))
@@ -109,10 +112,19 @@ impl LaneRun {
     /// Whether this run, or one that it is part of, has spent its budget.
     pub fn is_over_budget(&self) -> bool {
         self.ancestry().any(|run| run.progress().start.budget.is_spent(&run.0.spending.get().with_estimates))
+            || self
+                .ancestry()
+                .any(|run| run.0.later_budget.get().is_spent(&run.0.spending.get().with_estimates))
+    }
+
+    /// From now on the run may spend no more than `budget`, whatever it started with.
+    pub fn limit_spending(&self, budget: Budget) {
+        self.0.later_budget.set(budget.beyond(&self.0.spending.get().with_estimates));
     }
 
     pub fn has_cost_budget(&self) -> bool {
-        self.ancestry().any(|run| run.progress().start.budget.cost.is_some())
+        self.ancestry()
+            .any(|run| run.progress().start.budget.cost.or(run.0.later_budget.get().cost).is_some())
     }
 
     pub(super) fn usage_hooks(&self) -> &LaneHooks {
@@ -206,7 +218,10 @@ impl LaneRun {
         self.append(input, &start.scopes, true)?;
         // Calls that came as input were not this run's model's, so they are not run.
         self.close_calls();
-        self.record(EntryKind::RunStart(Rc::new(RunStart { input_start, ..start })));
+        // A workflow's input is hidden if a step blocks it, so what is visible is not settled at its start.
+        let has_view = self.is_top() && start.input.is_none() && self.branch().needs_view();
+        let view = has_view.then(|| Rc::new(self.branch().view()));
+        self.record(EntryKind::RunStart(Rc::new(RunStart { input_start, view, ..start })));
         Ok(())
     }
 

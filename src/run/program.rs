@@ -79,7 +79,9 @@ pub enum Begun {
 /// Searches a program and its children, to any depth.
 #[derive(Default)]
 pub struct StoreNeedSearch {
-    needs: Vec<StoreNeed>,
+    pub needs: Vec<StoreNeed>,
+    /// Whether an excerpt of the stored history would not do.
+    pub needs_whole_history: bool,
     children: Vec<ProgramSource>,
     /// The addresses of `children`.
     seen: Positions,
@@ -87,7 +89,7 @@ pub struct StoreNeedSearch {
 
 impl StoreNeedSearch {
     /// `begin` tells the search of the top program, or of a list of tools.
-    pub fn run(begin: &dyn Fn(&mut Self)) -> Result<Vec<StoreNeed>> {
+    pub fn run(begin: &dyn Fn(&mut Self)) -> Result<Self> {
         let mut search = Self::default();
         begin(&mut search);
         // Kept, so that a program which is met again has the same tools at the same addresses.
@@ -97,7 +99,7 @@ impl StoreNeedSearch {
             program.find_store_needs(true, &mut search);
             searched.push(program);
         }
-        Ok(search.needs)
+        Ok(search)
     }
 
     pub fn add(&mut self, reason: String, is_about_labels: bool) {

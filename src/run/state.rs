@@ -10,7 +10,7 @@ use super::stateless;
 use super::store_writer::{StoreLink, StoreWriter};
 use crate::error::{Code, Error, Result};
 use crate::event::Event;
-use crate::history::{Claim, History, Lane, SharedHistory, fresh_call_id};
+use crate::history::{Branch, Claim, History, Lane, SharedHistory, fresh_call_id};
 use crate::host::{Host, Millis};
 use crate::json::{NameIndex, Positions};
 use crate::message::Message;
@@ -142,6 +142,15 @@ impl RunState {
         self.check_failure()?;
         let Some(writer) = &self.writer else { return Ok(()) };
         writer.flush().await
+    }
+
+    /// The conversation's own lane with all its folded text, which an excerpt lacks.
+    pub async fn whole_branch(&self) -> Result<Branch> {
+        let has_gaps = self.history().has_gaps();
+        match &self.writer {
+            Some(writer) if has_gaps => Ok(writer.read_branch().await?.branch()),
+            _ => Ok(self.history().branch()),
+        }
     }
 
     /// Stores the rest and frees the history. Without a store it waits for nothing, so an abort frees it at once.

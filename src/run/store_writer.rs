@@ -5,7 +5,7 @@ use std::convert::Infallible;
 use std::rc::Rc;
 
 use crate::error::{Code, Error, Result};
-use crate::history::{Checkpoint, SharedHistory};
+use crate::history::{Checkpoint, ExcerptReader, Extent, History, SharedHistory};
 use crate::host::{Host, Millis};
 use crate::store::Store;
 use crate::wait::{Flag, within};
@@ -108,6 +108,16 @@ impl StoreWriter {
         // Even if the lock was never confirmed: an abort may have come while it was being taken.
         within(&*self.host, STORE_TIMEOUT, self.link.store.unlock(&self.link.id)).await;
         outcome
+    }
+
+    /// The whole branch as the store has it, without the contents of its files.
+    pub async fn read_branch(&self) -> Result<History> {
+        let mut reader = ExcerptReader::new(self.history.borrow().stored_length(), Extent::Text, None)?;
+        while let Some(position) = reader.next_position() {
+            let record = self.link.store.record(&self.link.id, position).await;
+            reader.add(&record.map_err(|error| store_failure("load", error))?.ok_or_else(gone_on)?)?;
+        }
+        reader.finish()
     }
 
     async fn write(&self) -> Result<()> {

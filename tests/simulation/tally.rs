@@ -43,7 +43,7 @@ seen! {
 
     Abort Steer Crash CrashInWrite Restore Add Save RoundTrip UnsavedRefusal
     Write FailedWrite StoredButFailed TornWrite TornRecord HungWrite LateWrite FailedLock
-    LockRefused PositionRefused Takeover
+    LockRefused PositionRefused Takeover Excerpt PageAbove
 }
 
 #[derive(Debug, PartialEq)]

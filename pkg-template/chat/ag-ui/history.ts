@@ -18,7 +18,9 @@ const DECISION_SCHEMA = {
 export function toMessages(message: ShownMessage, expose: Expose): object[] {
   const { id } = message;
   const metadata = toMetadata(message, expose);
-  if (message.role === "user") return [{ id, role: "user", content: toContent(message.content), metadata }];
+  if (message.role === "user") {
+    return message.isFromServer ? [] : [{ id, role: "user", content: toContent(message.content), metadata }];
+  }
   return [
     ...sourceMessages(id, message.sources),
     ...turnMessages(message).map((part) => (part.role === "assistant" ? { ...part, metadata } : part)),

@@ -16,17 +16,22 @@ interface UiMessage {
 
 export function toUiMessages(messages: ShownMessage[], expose: Expose): UiMessage[] {
   const shown: UiMessage[] = [];
+  let questionId: string | undefined;
+  let reply: UiMessage | undefined;
   for (const message of messages) {
-    const last = shown.at(-1);
+    const metadata = toMetadata(message, expose);
     if (message.role === "user") {
+      [questionId, reply] = [message.id, undefined];
       const parts = toParts(message.content).map((part) => (part.type === "text" ? part : uiFile(part)));
-      shown.push({ id: message.id, role: "user", parts });
-    } else if (last?.role === "assistant") {
-      for (const part of stepParts(message)) last.parts.push(part);
-    } else {
-      shown.push({ id: last ? replyId(last.id) : message.id, role: "assistant", parts: stepParts(message) });
+      if (!message.isFromServer) shown.push({ id: message.id, role: "user", parts, metadata });
+      continue;
     }
-    (shown.at(-1) as UiMessage).metadata = toMetadata(message, expose);
+    if (!reply) {
+      reply = { id: questionId ? replyId(questionId) : message.id, role: "assistant", parts: [] };
+      shown.push(reply);
+    }
+    for (const part of stepParts(message)) reply.parts.push(part);
+    reply.metadata = metadata;
   }
   return shown;
 }

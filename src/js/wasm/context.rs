@@ -125,8 +125,13 @@ impl CoreContext {
         json::encode(self.0.borrow().branch().messages().as_slice())
     }
 
-    pub fn transcript(&self) -> String {
-        write_transcript(&self.0.borrow())
+    pub fn transcript(&self, is_outline: bool) -> String {
+        write_transcript(&self.0.borrow(), is_outline)
+    }
+
+    #[wasm_bindgen(js_name = ensureWhole)]
+    pub fn ensure_whole(&self) -> Result<()> {
+        self.0.borrow().ensure_whole()
     }
 
     pub fn usage(&self) -> String {

@@ -8,7 +8,7 @@ use super::driver::{JsHost, Table, idle_host};
 use crate::error::{Code, Result};
 use crate::js::model::read_registry;
 use crate::js::program::read_program;
-use crate::json::{self, Writer};
+use crate::json;
 use crate::run::StoreNeedSearch;
 use crate::tool;
 
@@ -21,24 +21,25 @@ pub fn check_program(table: Table, options: &str, models_may_come: bool) -> Resu
     }
 }
 
-/// All in an agent that cannot work on a history which the client keeps, as `[{ reason, isAboutLabels, error }]`.
+/// Gives `{ needs, needsWholeHistory }`. `needs` is all in an agent that cannot work on a history which the client
+/// keeps, as `[{ reason, isAboutLabels, error }]`.
 #[wasm_bindgen(js_name = findStoreNeeds)]
 pub fn find_store_needs(table: Table, options: &str) -> Result<String> {
-    let needs = Rc::new(JsHost::default()).with_table(table, || {
+    let found = Rc::new(JsHost::default()).with_table(table, || {
         let program = read_program(options)?;
         StoreNeedSearch::run(&|search| program.find_store_needs(false, search))
     })?;
-    let mut out = Writer::default();
-    out.array(|out| {
-        for need in needs {
-            out.object(|out| {
-                out.field("reason", &need.reason)
-                    .field("isAboutLabels", need.is_about_labels)
-                    .field("error", need.to_error());
-            });
-        }
-    });
-    Ok(out.finish())
+    Ok(json::object(|out| {
+        out.field("needsWholeHistory", found.needs_whole_history).key("needs").array(|out| {
+            for need in &found.needs {
+                out.object(|out| {
+                    out.field("reason", &need.reason)
+                        .field("isAboutLabels", need.is_about_labels)
+                        .field("error", need.to_error());
+                });
+            }
+        });
+    }))
 }
 
 /// Gives the tool's parameters as a JSON Schema.

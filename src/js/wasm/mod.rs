@@ -3,6 +3,7 @@
 mod context;
 mod define;
 mod driver;
+mod excerpt;
 mod mask;
 mod run;
 mod timers;

@@ -3,35 +3,47 @@
 use crate::history::{Answer, History, Lane, Phase, Progress, Shown, ShownCall, ShownKind};
 use crate::json::{self, Encode, Writer, unless_empty};
 
-pub fn write_transcript(history: &History) -> String {
+/// An outline has the questions without their content, and of the steps only a last one.
+pub fn write_transcript(history: &History, is_outline: bool) -> String {
     let Progress { phase, start_position, .. } = history.branch().progress();
+    let mut messages = history.transcript();
+    if is_outline {
+        let last = messages.pop();
+        messages.retain(|shown| matches!(shown.kind, ShownKind::Question { .. }));
+        messages.extend(last);
+    }
     let used = (phase != Phase::Ended).then(|| history.spending(&Lane::default(), start_position).reported);
     json::object(|out| {
-        out.field("messages", history.transcript().as_slice())
-            .field("isUnfinished", phase == Phase::Running)
-            .field("used", used);
+        out.key("messages")
+            .array(|out| messages.iter().for_each(|shown| write_shown(shown, is_outline, out)));
+        out.field("isUnfinished", phase == Phase::Running)
+            .field("used", used)
+            .field("viewName", history.view_name())
+            .field("needsView", history.branch().needs_view())
+            .field("above", history.page_above().map(|id| id.to_string()));
     })
 }
 
-impl Encode for Shown<'_> {
-    fn encode(&self, out: &mut Writer) {
-        out.object(|out| {
-            match &self.kind {
-                ShownKind::Question { content, before, .. } => {
-                    out.field("role", "user").field("content", content).field("before", before)
-                }
-                ShownKind::Step { reply, sources, calls } => out
-                    .field("role", "assistant")
-                    .field("text", &reply.text)
-                    .field("reasoning", &reply.reasoning)
-                    .field("sources", unless_empty(sources))
-                    .field("calls", calls.as_slice()),
-            }
-            .field("id", &self.id)
-            .field("ending", self.ending)
-            .field("usage", self.usage);
-        });
-    }
+fn write_shown(shown: &Shown, is_outline: bool, out: &mut Writer) {
+    out.object(|out| {
+        match &shown.kind {
+            ShownKind::Question { content, before, parent, is_from_server, .. } => out
+                .field("role", "user")
+                .field("content", (!is_outline).then_some(content))
+                .field("before", before)
+                .field("parent", parent)
+                .field("isFromServer", is_from_server.then_some(true)),
+            ShownKind::Step { reply, sources, calls } => out
+                .field("role", "assistant")
+                .field("text", &reply.text)
+                .field("reasoning", &reply.reasoning)
+                .field("sources", unless_empty(sources))
+                .field("calls", calls.as_slice()),
+        }
+        .field("id", &shown.id)
+        .field("ending", shown.ending)
+        .field("usage", shown.usage);
+    });
 }
 
 /// Arguments and results stay text, since JavaScript limits how much of a client's JSON it parses.

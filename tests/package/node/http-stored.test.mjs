@@ -48,7 +48,7 @@ for (const protocol of Object.keys(PROTOCOLS)) {
 
       assert.equal(payments.length, 1);
       assert.deepEqual(secondTab.lines(), ["user: Pay.", "pay {} = Sent 1.", "assistant: Paid."]);
-      assert.match(firstTab.errors[0], /answers no pending call/);
+      assert.match(firstTab.errors[0], /no longer waiting for an answer.*Reload/);
       assert.deepEqual((await reload()).lines(), secondTab.lines());
     });
 

@@ -4,7 +4,7 @@ use agentfold::Code;
 use agentfold::internals::history::History;
 use agentfold::internals::json;
 
-use super::{Check, Verdict, ensure};
+use super::{Check, Verdict, ensure, excerpts};
 use crate::faulty::Store;
 use crate::schedule::Episode;
 use crate::stage::Stage;
@@ -66,7 +66,9 @@ fn check_stored(stage: &Stage, episode: &Episode) -> Verdict {
         "the store confirmed {records}, but memory has {}",
         episode.after
     );
-    compare(&episode.run.context.borrow(), &episode.after, &load(&log[..confirmed])?)
+    let reloaded = load(&log[..confirmed])?;
+    compare(&episode.run.context.borrow(), &episode.after, &reloaded)?;
+    excerpts::check(stage, &log[..confirmed], &reloaded)
 }
 
 fn load(records: &[String]) -> Result<History, String> {

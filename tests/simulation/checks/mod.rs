@@ -4,6 +4,7 @@ pub mod clearance;
 pub mod conduct;
 pub mod durability;
 pub mod effects;
+mod excerpts;
 pub mod guardrails;
 pub mod injection;
 pub mod metering;
