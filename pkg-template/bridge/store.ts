@@ -3,7 +3,7 @@
 import { AgentError } from "../errors.js";
 import type { Store } from "../types/store.js";
 import type { Handler } from "./handler.js";
-import { readLastOf } from "./read-last.js";
+import { extrasOf } from "./store-extras.js";
 
 /** The lock's holder may be another opener that is only asking too, so one refusal proves nothing. */
 const PROBES = 3;
@@ -79,7 +79,7 @@ export class StoreLink {
       if (isStored) this.#options.onStored?.();
       return String(isStored);
     };
-    const readLast = readLastOf(this.#store);
+    const readLast = extrasOf(this.#store)?.readLast;
     const lastRecord: Handler<number> = async (position) => {
       const reading = readLast?.(this.#id, position + 1) ?? this.#recordAt(position);
       return JSON.stringify((await reading) ?? null);

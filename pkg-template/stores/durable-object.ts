@@ -1,8 +1,15 @@
-import { withReadLast } from "../bridge/read-last.js";
+import { withExtras } from "../bridge/store-extras.js";
 import type { Store } from "../types/store.js";
 import { attempt } from "./failures.js";
 import { LocalLocks } from "./local-locks.js";
-import { appendToLog, deleteLog, listLogs, loadLog, readLast, type Sql } from "./sql-logs.js";
+import { plainLog } from "./open-log.js";
+import { deleteEntry, listEntries, renameEntry } from "./sqlite/entries.js";
+import { backfill, indexAppend } from "./sqlite/indexing.js";
+import { appendToLog, deleteLog, findLog, listLogs, loadLog, readLast, readRecord } from "./sqlite/logs.js";
+import { addKeys, deleteNotesAndKeys, hasKey, readNote, writeNote } from "./sqlite/notes-and-keys.js";
+import type { Sql } from "./sqlite/sql.js";
+
+const ACTION = "use the Durable Object's SQLite storage";
 
 /** The parts of a SQLite-backed Durable Object's `ctx.storage` that the store uses. */
 export interface SqliteStorage {
@@ -23,19 +30,57 @@ export function durableObjectStore(storage: SqliteStorage): Required<Store> {
   locksByStorage.set(storage, locks);
 
   function transact<Result>(work: (sql: Sql) => Result): Promise<Result> {
-    return attempt("use the Durable Object's SQLite storage", async () => {
+    return attempt(ACTION, async () => {
       const result = storage.transactionSync(() => work(storage.sql));
       await storage.sync();
       return result;
     });
   }
 
+  function withIndex<Result>(work: (sql: Sql) => Result): Promise<Result> {
+    return transact((sql) => {
+      backfill(sql);
+      return work(sql);
+    });
+  }
+
   const store: Required<Store> = {
     load: (id) => transact((sql) => loadLog(sql, id)),
-    append: (id, position, records) => transact((sql) => appendToLog(sql, id, position, records)),
-    delete: (id) => transact((sql) => deleteLog(sql, id)),
+    append: (id, position, records) =>
+      transact((sql) => {
+        const isStored = appendToLog(sql, id, position, records);
+        if (isStored) indexAppend(sql, id, records);
+        return isStored;
+      }),
+    delete: (id) =>
+      transact((sql) => {
+        for (const remove of [deleteLog, deleteNotesAndKeys, deleteEntry]) remove(sql, id);
+      }),
     list: () => transact(listLogs),
     lock: async (id) => locks.take(id),
   };
-  return withReadLast(store, (id, length) => transact((sql) => readLast(sql, id, length)));
+
+  return withExtras(store, {
+    readLast: (id, length) => transact((sql) => readLast(sql, id, length)),
+    async openLog(id) {
+      const { log, length } = (await transact((sql) => findLog(sql, id))) ?? { log: 0, length: 0 };
+      // These records are on disk already, so there is no write to wait for.
+      return plainLog(length, (position) =>
+        attempt(ACTION, () => readRecord(storage.sql, id, log, position)),
+      );
+    },
+    hasKey: (id, key) => transact((sql) => hasKey(sql, id, key)),
+    addKeys: (id, keys) => transact((sql) => addKeys(sql, id, keys)),
+    readNote: (id, name) => transact((sql) => readNote(sql, id, name)),
+    swapNote: (id, name, old, text) =>
+      transact((sql) => {
+        const isCurrent = readNote(sql, id, name) === old;
+        if (isCurrent) writeNote(sql, id, name, text);
+        return isCurrent;
+      }),
+    index: {
+      list: (group, after, limit) => withIndex((sql) => listEntries(sql, group, after, limit)),
+      rename: (id, title) => withIndex((sql) => renameEntry(sql, id, title)),
+    },
+  });
 }

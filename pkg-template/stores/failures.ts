@@ -19,3 +19,17 @@ export function damaged(what: string, how: string): AgentError {
 export function newerLayout(what: string): AgentError {
   return new AgentError("store", `${what} was written by a newer release of agentfold. Upgrade to open it.`);
 }
+
+export function damagedLog(id: string, how: string): AgentError {
+  return damaged(`The log ${JSON.stringify(id)}`, how);
+}
+
+export function deletedMeanwhile(id: string): AgentError {
+  return new AgentError("store", `The log ${JSON.stringify(id)} was deleted while it was being read.`);
+}
+
+/** For a `catch` in a backfill, where one log that is damaged or gone must not keep the others from being listed. */
+export function skipUnreadableLog(error: unknown): undefined {
+  if (error instanceof AgentError) return undefined;
+  throw error;
+}

@@ -1,12 +1,15 @@
-import { createHash } from "node:crypto";
 import { join, resolve } from "node:path";
-import { withReadLast } from "../bridge/read-last.js";
+import { withExtras } from "../bridge/store-extras.js";
 import type { Store } from "../types/store.js";
 import { attempt } from "./failures.js";
-import { appendToLog } from "./file/append.js";
 import { deleteLog } from "./file/delete.js";
+import { appendAndIndex, conversationIndex, removeEntry } from "./file/entries.js";
+import { addKeys, hasKey } from "./file/keys.js";
 import { takeLock } from "./file/lock.js";
-import { listLogs, loadLog, readLast } from "./file/read.js";
+import { readNote, swapNote } from "./file/notes.js";
+import { openLog, readLast } from "./file/open-log.js";
+import { lockPath, logPath, logsPath } from "./file/paths.js";
+import { listLogs, loadLog } from "./file/read.js";
 
 export type { Store };
 
@@ -16,21 +19,26 @@ export type { Store };
  */
 export function fileStore(directory: string): Required<Store> {
   const root = resolve(directory);
-  const logs = join(root, "logs");
-  const logOf = (id: string) => join(logs, fileName(id));
-  const lockOf = (id: string) => join(root, "locks", fileName(id));
+  const logOf = (id: string) => logPath(root, id);
   const store: Required<Store> = {
     load: (id) => attempt("load a log", () => loadLog(logOf(id), id)),
     append: (id, position, records) =>
-      attempt("append to a log", () => appendToLog(logOf(id), { id, position, records })),
-    delete: (id) => attempt("delete a log", () => deleteLog(logOf(id), join(root, "deleted"))),
-    list: () => attempt("list the logs", () => listLogs(logs)),
-    lock: (id) => attempt("take a lock", () => takeLock(lockOf(id))),
+      attempt("append to a log", () => appendAndIndex(root, { id, position, records })),
+    delete: (id) =>
+      attempt("delete a log", async () => {
+        await deleteLog(logOf(id), join(root, "deleted"));
+        await removeEntry(root, id);
+      }),
+    list: () => attempt("list the logs", () => listLogs(logsPath(root))),
+    lock: (id) => attempt("take a lock", () => takeLock(lockPath(root, id))),
   };
-  return withReadLast(store, (id, length) => attempt("load a log", () => readLast(logOf(id), length)));
-}
-
-/** Hashes UTF-16, because UTF-8 would give every lone surrogate the same bytes. */
-function fileName(id: string): string {
-  return createHash("sha256").update(id, "utf16le").digest("hex");
+  return withExtras(store, {
+    readLast: (id, length) => attempt("read a log", () => readLast(logOf(id), id, length)),
+    openLog: (id) => attempt("open a log", () => openLog(logOf(id), id)),
+    hasKey: (id, key) => attempt("look up a key", () => hasKey(logOf(id), key)),
+    addKeys: (id, keys) => attempt("add keys", () => addKeys(logOf(id), keys)),
+    readNote: (id, name) => attempt("read a note", () => readNote(root, id, name)),
+    swapNote: (id, name, old, text) => attempt("write a note", () => swapNote(root, id, name, old, text)),
+    index: conversationIndex(root),
+  });
 }

@@ -1,7 +1,10 @@
-import { withReadLast } from "../bridge/read-last.js";
+import { withExtras } from "../bridge/store-extras.js";
 import type { Store } from "../types/store.js";
-import { attempt, damaged } from "./failures.js";
-import { Connection, resultOf, type Tables } from "./indexed-db-connection.js";
+import { attempt } from "./failures.js";
+import { Connection, resultOf, type Transact } from "./indexed-db/connection.js";
+import { conversationIndex, indexAppend, unlistLog } from "./indexed-db/entries.js";
+import { memberKey, noteKey } from "./indexed-db/layout.js";
+import { appendToLog, deleteLog, listLogs, loadLog, openLog, recordAt } from "./indexed-db/logs.js";
 import { takeWebLock } from "./web-lock.js";
 
 /**
@@ -10,55 +13,48 @@ import { takeWebLock } from "./web-lock.js";
  */
 export function indexedDBStore(name: string): Store {
   const connection = new Connection(name);
-  const read = <Result>(work: (tables: Tables) => Promise<Result>) =>
+  const read: Transact = (work) =>
     attempt("read from IndexedDB", () => connection.transact("readonly", work));
-  const write = <Result>(work: (tables: Tables) => Promise<Result>) =>
+  const write: Transact = (work) =>
     attempt("write to IndexedDB", () => connection.transact("readwrite", work));
 
   const store: Store = {
     load: (id) => read((tables) => loadLog(tables, id)),
-    append: (id, position, records) => write((tables) => appendToLog(tables, id, position, records)),
-    delete: (id) => write((tables) => deleteLog(tables, id)),
+    append: (id, position, records) =>
+      write(async (tables) => {
+        const isStored = await appendToLog(tables, id, position, records);
+        if (isStored) await indexAppend(tables, id, position, records);
+        return isStored;
+      }),
+    delete: (id) =>
+      write(async (tables) => {
+        await unlistLog(tables, id);
+        deleteLog(tables, id);
+      }),
     list: () => read(listLogs),
   };
   const locks: LockManager | undefined = globalThis.navigator?.locks;
   if (locks) store.lock = (id) => attempt("take a Web Lock", () => takeWebLock(locks, lockName(name, id)));
-  return withReadLast(store, (id, length) => read(({ records }) => resultOf(records.get([id, length - 1]))));
-}
 
-async function loadLog(tables: Tables, id: string): Promise<string[]> {
-  const length = await lengthOf(tables, id);
-  const records: string[] = await resultOf(tables.records.getAll(keysOf(id)));
-  if (records.length !== length) {
-    throw damaged(`The log ${JSON.stringify(id)}`, `it has ${records.length} records and not ${length}`);
-  }
-  return records;
-}
-
-async function appendToLog(tables: Tables, id: string, position: number, records: string[]) {
-  if ((await lengthOf(tables, id)) !== position) return false;
-  // Unlike `put`, `add` aborts the transaction rather than replace a record.
-  for (const [offset, record] of records.entries()) tables.records.add(record, [id, position + offset]);
-  if (records.length > 0) tables.lengths.put(position + records.length, id);
-  return true;
-}
-
-async function deleteLog(tables: Tables, id: string): Promise<void> {
-  tables.lengths.delete(id);
-  tables.records.delete(keysOf(id));
-}
-
-async function listLogs(tables: Tables): Promise<string[]> {
-  const ids = await resultOf(tables.lengths.getAllKeys());
-  return ids.map(String);
-}
-
-async function lengthOf(tables: Tables, id: string): Promise<number> {
-  return (await resultOf<number | undefined>(tables.lengths.get(id))) ?? 0;
-}
-
-function keysOf(id: string): IDBKeyRange {
-  return IDBKeyRange.bound([id, 0], [id, Number.POSITIVE_INFINITY]);
+  return withExtras(store, {
+    readLast: (id, length) => read((tables) => recordAt(tables, id, length - 1)),
+    openLog: (id) => openLog(read, id),
+    hasKey: (id, key) => read(async ({ records }) => (await resultOf(records.count(memberKey(id, key)))) > 0),
+    addKeys: (id, keys) =>
+      write(async ({ records }) => {
+        for (const key of keys) records.put(true, memberKey(id, key));
+      }),
+    readNote: (id, note) => read(({ records }) => resultOf(records.get(noteKey(id, note)))),
+    swapNote: (id, note, old, text) =>
+      write(async ({ records }) => {
+        const key = noteKey(id, note);
+        if ((await resultOf(records.get(key))) !== old) return false;
+        if (text === undefined) records.delete(key);
+        else records.put(text, key);
+        return true;
+      }),
+    index: conversationIndex(read, write),
+  });
 }
 
 /** Part of the layout: tabs that run different releases must ask for the same lock. */

@@ -1,3 +1,5 @@
+import type { Store } from "../types/store.js";
+
 /** Locks for data that only this JavaScript realm can reach, so that they end when their holders do. */
 export class LocalLocks {
   readonly #holders = new Map<string, symbol>();
@@ -11,4 +13,14 @@ export class LocalLocks {
       if (this.#holders.get(id) === holder) this.#holders.delete(id);
     };
   }
+}
+
+const locksByStore = new WeakMap<Store, LocalLocks>();
+
+/** The store's `lock`. For a store that has none, it is a lock that holds among this process's users of that object. */
+export function lockOf(store: Store): NonNullable<Store["lock"]> {
+  if (store.lock) return async (id) => store.lock?.(id);
+  const locks = locksByStore.get(store) ?? new LocalLocks();
+  locksByStore.set(store, locks);
+  return async (id) => locks.take(id);
 }

@@ -1,4 +1,4 @@
-import { mkdir, open, readdir, stat } from "node:fs/promises";
+import { type FileHandle, mkdir, open, readdir, stat } from "node:fs/promises";
 import { dirname } from "node:path";
 
 export function hasCode(error: unknown, ...codes: string[]): boolean {
@@ -24,26 +24,31 @@ export async function namesIn(directory: string): Promise<string[]> {
   return (await unlessMissing(readdir(directory))) ?? [];
 }
 
-export async function writeSynced(path: string, text: string): Promise<void> {
-  const file = await open(path, "wx");
+export async function withFile<Result>(
+  path: string,
+  flags: string,
+  use: (file: FileHandle) => Promise<Result>,
+): Promise<Result> {
+  const file = await open(path, flags);
   try {
-    await file.writeFile(text);
-    await file.sync();
+    return await use(file);
   } finally {
     await file.close();
   }
 }
 
+/** Writes a new file, or with "a" appends to one. */
+export function writeSynced(path: string, text: string, flags: "wx" | "a" = "wx"): Promise<void> {
+  return withFile(path, flags, async (file) => {
+    await file.writeFile(text);
+    await file.sync();
+  });
+}
+
 /** Makes the names in a directory survive a loss of power. */
 export async function syncDirectory(path: string): Promise<void> {
   // Windows has no way to do so.
-  if (process.platform === "win32") return;
-  const directory = await open(path, "r");
-  try {
-    await directory.sync();
-  } finally {
-    await directory.close();
-  }
+  if (process.platform !== "win32") await withFile(path, "r", (directory) => directory.sync());
 }
 
 /** Syncs the parent even if `path` was there, as whoever made it may have died before doing so. */

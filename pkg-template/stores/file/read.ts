@@ -1,10 +1,9 @@
 import { join } from "node:path";
 import { damaged } from "../failures.js";
-import { batchCount, batchPath, type Header, readBatch, readHeader, searchBatchCount } from "./batch.js";
+import { batchCount, batchPath, firstHeader, readBatch } from "./batch.js";
 import { namesIn, unlessMissing } from "./disk.js";
 import { discardOvertakenDrafts } from "./drafts.js";
-
-const LOG_NAME = /^[0-9a-f]{64}$/;
+import { isFileName } from "./paths.js";
 
 export async function loadLog(log: string, id: string): Promise<string[]> {
   for (;;) {
@@ -18,16 +17,10 @@ export async function loadLog(log: string, id: string): Promise<string[]> {
   }
 }
 
-export async function readLast(log: string, length: number): Promise<string | undefined> {
-  const count = await searchBatchCount(log, length);
-  const batch = count > 0 ? await unlessMissing(readBatch(batchPath(log, count - 1))) : undefined;
-  return batch?.records[length - 1 - batch.position];
-}
-
 export async function listLogs(logs: string): Promise<string[]> {
   const ids: string[] = [];
   for (const name of await namesIn(logs)) {
-    const header = LOG_NAME.test(name) ? await firstHeader(join(logs, name)) : undefined;
+    const header = isFileName(name) ? await firstHeader(join(logs, name)) : undefined;
     if (header) ids.push(header.id);
   }
   return ids;
@@ -46,10 +39,6 @@ async function readRecords(log: string, id: string): Promise<string[]> {
   }
   await discardOvertakenDrafts(log, names, records.length);
   return records;
-}
-
-function firstHeader(log: string): Promise<Header | undefined> {
-  return unlessMissing(readHeader(batchPath(log, 0)));
 }
 
 /** Tells a log that lost its start from one that came and went while it was read. */

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { openFixture, openSecondTab } from "../support/chromium.mjs";
 import { STALE_TAB_IS_REFUSED } from "../support/stale-writer.mjs";
-import { CONFORMANCE } from "../support/store-conformance.mjs";
+import { BUILT_IN_CHECKS } from "../support/store-checks.mjs";
 
 const FIXTURE = new URL("fixtures/stores.mjs", import.meta.url);
 
@@ -16,9 +16,9 @@ function takeLock(tab) {
 test("indexedDBStore", async (t) => {
   const page = await openFixture(t, FIXTURE);
 
-  for (const behaviour of Object.keys(CONFORMANCE)) {
+  for (const behaviour of Object.keys(BUILT_IN_CHECKS)) {
     await t.test(behaviour, () =>
-      page.evaluate((name) => CONFORMANCE[name](() => indexedDBStore(name)), behaviour),
+      page.evaluate((name) => BUILT_IN_CHECKS[name](() => indexedDBStore(name)), behaviour),
     );
   }
 

@@ -27,8 +27,8 @@ const MODULES = {
   agentfold: { values: MAIN_VALUES, types: MAIN_TYPES },
   "agentfold/slim": { values: [...MAIN_VALUES, "init"], types: [...MAIN_TYPES, "WasmSource"] },
   "agentfold/stores": {
-    values: ["durableObjectStore", "indexedDBStore", "memoryStore"],
-    types: ["SqliteStorage", "Store"],
+    values: ["conversations", "durableObjectStore", "indexedDBStore", "memoryStore"],
+    types: ["ConversationPage", "Conversations", "ListOptions", "SqliteStorage", "Store"],
   },
   "agentfold/stores/file": { values: ["fileStore"], types: ["Store"] },
   "agentfold/testing": {

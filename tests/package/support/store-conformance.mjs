@@ -2,18 +2,18 @@
 //
 // Each check gets `open`, which gives a store on the same data at each call. The data starts out empty.
 
-const AWKWARD_STRINGS = [
+export const AWKWARD_STRINGS = [
   ...["", " ", ".", "..", "../x", "/x", "a/b", "a\\b", "CON", "-x", "__proto__", "0", "'", '"'],
   ...["name", "Name", "NAME", "\u00e9", "e\u0301", "a\0b", "a\0c", "line\nbreak\r\n\u2028", "\ufeffx"],
   ...["\ud800", "\ud801", "\udc00", "\ufffd", "🌍", "x".repeat(20_000), `${"x".repeat(20_000)}y`],
 ];
 
-function same(actual, expected) {
+export function same(actual, expected) {
   const [got, wanted] = [JSON.stringify(actual), JSON.stringify(expected)];
   if (got !== wanted) throw new Error(`Expected ${wanted?.slice(0, 300)} but got ${got?.slice(0, 300)}`);
 }
 
-const numbered = (count) => Array.from({ length: count }, (_, index) => String(index));
+export const numbered = (count) => Array.from({ length: count }, (_, index) => String(index));
 
 export const CONFORMANCE = {
   async "has no records and no ids at first"(open) {

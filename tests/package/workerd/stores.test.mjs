@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { randomUUID } from "node:crypto";
 import { test } from "node:test";
 import { STALE_TAB_IS_REFUSED } from "../support/stale-writer.mjs";
-import { CONFORMANCE } from "../support/store-conformance.mjs";
+import { BUILT_IN_CHECKS } from "../support/store-checks.mjs";
 import { startWorker } from "../support/workerd.mjs";
 
 const FIXTURE = new URL("fixtures/stores.mjs", import.meta.url);
@@ -33,7 +33,7 @@ test("durableObjectStore", async (t) => {
   const { origin } = await startWorker(t, FIXTURE, { durableObjects: { Logs: "Logs" } });
   const withObject = (behaviour, check) => t.test(behaviour, () => check(newObject(origin)));
 
-  for (const behaviour of Object.keys(CONFORMANCE)) {
+  for (const behaviour of Object.keys(BUILT_IN_CHECKS)) {
     await withObject(behaviour, (call) => call("conform", behaviour));
   }
 

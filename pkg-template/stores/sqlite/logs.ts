@@ -1,15 +1,8 @@
-// Logs as SQLite tables, laid out as docs/reference/format.md describes. Each function needs a transaction around it.
-// Ids and records are stored as JSON strings, since SQLite's UTF-8 cannot hold a lone surrogate.
-
-import { damaged, newerLayout } from "./failures.js";
-
-export interface Sql {
-  exec(query: string, ...bindings: (string | number)[]): { toArray(): unknown[] };
-}
+import { damagedLog, deletedMeanwhile, newerLayout } from "../failures.js";
+import { randomTag } from "../records.js";
+import { hasTable, joinParts, rows, type Sql, toParts } from "./sql.js";
 
 const LAYOUT_VERSION = 1;
-/** A UTF-16 code unit takes at most three bytes, which keeps a row below the limit of 2 MB. */
-const PART_LENGTH = 600_000;
 
 const TABLES = `
   CREATE TABLE agentfold_layout (version INTEGER NOT NULL);
@@ -19,7 +12,7 @@ const TABLES = `
     PRIMARY KEY (log, position, part)
   )`;
 
-interface LogRow {
+export interface LogRow {
   log: number;
   length: number;
 }
@@ -33,27 +26,27 @@ export function loadLog(sql: Sql, id: string): string[] {
     texts[position] = (texts[position] ?? "") + text;
   }
   if (texts.length !== found.length) throw damagedLog(id, `it should have ${found.length} records`);
-  return Array.from(texts, (text, position) => parseRecord(text, id, position));
+  return Array.from(texts, (text, position) => decodeRecord(text, id, position));
 }
 
 export function readLast(sql: Sql, id: string, length: number): string | undefined {
   const found = findLog(sql, id);
-  if (found?.length !== length) return undefined;
-  const query = "SELECT text FROM agentfold_records WHERE log = ? AND position = ? ORDER BY part";
-  const parts = rows<{ text: string }>(sql, query, found.log, length - 1);
-  return parseRecord(parts.map(({ text }) => text).join(""), id, length - 1);
+  return found?.length === length ? readRecord(sql, id, found.log, length - 1) : undefined;
 }
 
-function parseRecord(text: string, id: string, position: number): string {
+export function readRecord(sql: Sql, id: string, log: number, position: number): string {
+  const query = "SELECT text FROM agentfold_records WHERE log = ? AND position = ? ORDER BY part";
+  const parts = rows<{ text: string }>(sql, query, log, position);
+  if (parts.length === 0 && findLog(sql, id)?.log !== log) throw deletedMeanwhile(id);
+  return decodeRecord(joinParts(parts), id, position);
+}
+
+function decodeRecord(text: string, id: string, position: number): string {
   try {
     return JSON.parse(text) as string;
   } catch {
     throw damagedLog(id, `record ${position} is missing or incomplete`);
   }
-}
-
-function damagedLog(id: string, how: string): Error {
-  return damaged(`The log ${JSON.stringify(id)}`, how);
 }
 
 export function appendToLog(sql: Sql, id: string, position: number, records: string[]): boolean {
@@ -62,7 +55,7 @@ export function appendToLog(sql: Sql, id: string, position: number, records: str
   if (records.length === 0) return true;
   const log = found?.log ?? createLog(sql, id);
   for (const [offset, record] of records.entries()) {
-    for (const [part, text] of split(JSON.stringify(record)).entries()) {
+    for (const [part, text] of toParts(record).entries()) {
       sql.exec("INSERT INTO agentfold_records VALUES (?, ?, ?, ?)", log, position + offset, part, text);
     }
   }
@@ -78,47 +71,34 @@ export function deleteLog(sql: Sql, id: string): void {
 }
 
 export function listLogs(sql: Sql): string[] {
-  if (!hasTables(sql)) return [];
+  if (!hasLayout(sql)) return [];
   return rows<{ id: string }>(sql, "SELECT id FROM agentfold_logs").map(({ id }) => JSON.parse(id) as string);
 }
 
-/** Asked each time, since `storage.deleteAll()` drops them. Throws if they are of a newer layout. */
-function hasTables(sql: Sql): boolean {
-  if (rows(sql, "SELECT 1 FROM sqlite_master WHERE name = 'agentfold_layout'").length === 0) return false;
+export function findLog(sql: Sql, id: string): LogRow | undefined {
+  if (!hasLayout(sql)) return undefined;
+  return rows<LogRow>(sql, "SELECT log, length FROM agentfold_logs WHERE id = ?", JSON.stringify(id))[0];
+}
+
+/** Throws if the tables are of a newer layout. */
+export function hasLayout(sql: Sql): boolean {
+  if (!hasTable(sql, "agentfold_layout")) return false;
   const newer = rows(sql, "SELECT 1 FROM agentfold_layout WHERE version > ?", LAYOUT_VERSION);
   if (newer.length > 0) throw newerLayout("The Durable Object's storage");
   return true;
 }
 
-function findLog(sql: Sql, id: string): LogRow | undefined {
-  if (!hasTables(sql)) return undefined;
-  return rows<LogRow>(sql, "SELECT log, length FROM agentfold_logs WHERE id = ?", JSON.stringify(id))[0];
+/** Call it only for a write: an object that has stored anything is kept, and billed, for good. */
+export function ensureLayout(sql: Sql): void {
+  if (hasLayout(sql)) return;
+  sql.exec(TABLES);
+  sql.exec("INSERT INTO agentfold_layout VALUES (?)", LAYOUT_VERSION);
 }
 
-/** The tables come with the first log: an object that has stored anything is kept, and billed, for good. */
+/** SQLite would give a deleted log's number to the next, and a reader of the one could not tell it from the other. */
 function createLog(sql: Sql, id: string): number {
-  if (!hasTables(sql)) {
-    sql.exec(TABLES);
-    sql.exec("INSERT INTO agentfold_layout VALUES (?)", LAYOUT_VERSION);
-  }
-  const query = "INSERT INTO agentfold_logs (id, length) VALUES (?, 0) RETURNING log, length";
-  const [created] = rows<LogRow>(sql, query, JSON.stringify(id)) as [LogRow];
-  return created.log;
-}
-
-function rows<Row>(sql: Sql, query: string, ...bindings: (string | number)[]): Row[] {
-  return sql.exec(query, ...bindings).toArray() as Row[];
-}
-
-function split(text: string): string[] {
-  const parts: string[] = [];
-  let start = 0;
-  while (start < text.length) {
-    let end = start + PART_LENGTH;
-    const cutsSurrogatePair = (text.codePointAt(end - 1) ?? 0) > 0xffff;
-    if (cutsSurrogatePair) end -= 1;
-    parts.push(text.slice(start, end));
-    start = end;
-  }
-  return parts;
+  ensureLayout(sql);
+  const log = randomTag();
+  sql.exec("INSERT INTO agentfold_logs VALUES (?, ?, 0)", log, JSON.stringify(id));
+  return log;
 }

@@ -1,5 +1,6 @@
-import { AgentError } from "../errors.js";
-import { newerLayout } from "./failures.js";
+import { AgentError } from "../../errors.js";
+import { newerLayout } from "../failures.js";
+import { INDEX_COMPLETE } from "./layout.js";
 
 /** The database's own version. The layout is described in docs/reference/format.md. */
 const LAYOUT_VERSION = 1;
@@ -9,9 +10,12 @@ const RECORDS = "records";
 export interface Tables {
   /** The number of records, by id. */
   lengths: IDBObjectStore;
-  /** Each record, by `[id, position]`. */
+  /** Each record, by `[id, position]`, and all else by the keys in `layout.ts`. */
   records: IDBObjectStore;
 }
+
+/** Runs `work` in a transaction of its own. */
+export type Transact = <Result>(work: (tables: Tables) => Promise<Result>) => Promise<Result>;
 
 /** Opens the database at its first use, and again after it was closed or failed to open. */
 export class Connection {
@@ -55,11 +59,24 @@ export function resultOf<Result>(request: IDBRequest<Result>): Promise<Result> {
   });
 }
 
+/** Calls `visit` from the highest key in `range` down, for as long as it gives `true`. */
+export async function visitBackwards<Value>(
+  table: IDBObjectStore,
+  range: IDBKeyRange,
+  visit: (value: Value, key: IDBValidKey) => boolean,
+): Promise<void> {
+  const request = table.openCursor(range, "prev");
+  for (let cursor = await resultOf(request); cursor; cursor = await resultOf(request)) {
+    if (!visit(cursor.value as Value, cursor.key)) return;
+    cursor.continue();
+  }
+}
+
 async function openDatabase(name: string): Promise<IDBDatabase> {
   const request = indexedDB.open(name, LAYOUT_VERSION);
   request.onupgradeneeded = () => {
     request.result.createObjectStore(LENGTHS);
-    request.result.createObjectStore(RECORDS);
+    request.result.createObjectStore(RECORDS).put(true, INDEX_COMPLETE);
   };
   const what = `The database ${JSON.stringify(name)}`;
   const database = await resultOf(request).catch((error: unknown) => {
