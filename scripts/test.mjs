@@ -16,6 +16,8 @@ import {
   firefox,
   nodeModules,
   nodeVersions,
+  postgresRequirements,
+  providePostgres,
   run,
   testEnvironment,
   testRequirements,
@@ -45,11 +47,11 @@ const USUAL_STAGES = {
   scripts: { run: (context) => testWithNode("tests/scripts", context) },
   size: withPackage(PACKAGE_TESTS, testSize),
   types: withPackage(PACKAGE_TESTS, testTypes),
-  node: withPackage(PACKAGE_TESTS, (context) => testWithNode(`${PACKAGE_TESTS}/node`, context)),
+  node: withPostgres(`${PACKAGE_TESTS}/node`),
   browser: withPackage(PACKAGE_TESTS, (context) => testWithNode(`${PACKAGE_TESTS}/browser`, context)),
   playground: withPackage(PACKAGE_TESTS, testPlayground, () => [nodeModules("www")]),
   workerd: withPackage(PACKAGE_TESTS, (context) => testWithNode(`${PACKAGE_TESTS}/workerd`, context)),
-  docs: withPackage(PACKAGE_TESTS, (context) => testWithNode(`${PACKAGE_TESTS}/docs`, context)),
+  docs: withPostgres(`${PACKAGE_TESTS}/docs`),
   runtimes: withPackage(RUNTIME_TESTS, testQuickRuntimes, nodeVersions),
 };
 
@@ -119,6 +121,15 @@ function withPackage(project, test, moreRequirements = () => []) {
       await test({ ...context, env: { ...context.env, AGENTFOLD_TARBALL: tarball } });
     },
   };
+}
+
+/** A stage for the package's tests in `folder`, some of which start a database. */
+function withPostgres(folder) {
+  async function test(context) {
+    await providePostgres(context.env);
+    await testWithNode(folder, context);
+  }
+  return withPackage(PACKAGE_TESTS, test, postgresRequirements);
 }
 
 function chooseStages(names) {

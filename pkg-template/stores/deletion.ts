@@ -12,7 +12,7 @@ import { noteOf, noteRecord } from "./records.js";
 import { retry } from "./retry.js";
 
 const TOMBSTONE = { name: "deleted", text: "" };
-const FIRST_WRITE_PATIENCE_MS = 3000;
+const FIRST_WRITE_PATIENCE_MS = 2000;
 
 export async function deleteConversation(store: Store, logId: string): Promise<void> {
   const extras = extrasOf(store);

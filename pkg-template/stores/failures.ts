@@ -24,6 +24,15 @@ export function damagedLog(id: string, how: string): AgentError {
   return damaged(`The log ${JSON.stringify(id)}`, how);
 }
 
+/** For a store that keeps each record as a JSON string. */
+export function decodeRecord(json: string, id: string, position: number): string {
+  try {
+    return JSON.parse(json) as string;
+  } catch {
+    throw damagedLog(id, `record ${position} is missing or incomplete`);
+  }
+}
+
 export function deletedMeanwhile(id: string): AgentError {
   return new AgentError("store", `The log ${JSON.stringify(id)} was deleted while it was being read.`);
 }

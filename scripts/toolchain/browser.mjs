@@ -1,7 +1,8 @@
 // Provides a Chromium browser and its WebDriver server.
 
 import { cachePath } from "./cache.mjs";
-import { findProgram, isCI, locateProgram, runQuietly } from "./programs.mjs";
+import { fromDebian } from "./debian.mjs";
+import { locateProgram } from "./programs.mjs";
 import { provide } from "./requirement.mjs";
 
 const BROWSERS = [
@@ -28,17 +29,10 @@ const DEBIAN_PACKAGES = ["chromium", "chromium-driver"];
 
 /** The requirement of a browser and its driver. */
 export function browser(env) {
-  const fromDebian = {
-    origin: "with apt-get",
-    destination: "the system",
-    seconds: 60,
-    obstacle: mayInstallSystemPackages(env) ? undefined : "That is done only as root, with CI set.",
-    install: () => installDebianPackages(env),
-  };
   return {
     name: "Chromium and chromedriver",
     isMet: findBrowserAndDriver(env) !== undefined,
-    sources: [fromDebian],
+    sources: [fromDebian(DEBIAN_PACKAGES, 60, env)],
     advice: installationAdvice(),
   };
 }
@@ -53,17 +47,6 @@ function findBrowserAndDriver(env) {
   const chromium = locateProgram("CHROMIUM", BROWSERS, env);
   const driver = locateProgram("CHROMEDRIVER", DRIVERS, env);
   return chromium && driver ? { CHROMIUM: chromium, CHROMEDRIVER: driver } : undefined;
-}
-
-/** Only a CI machine is ours to change. */
-function mayInstallSystemPackages(env) {
-  return isCI(env) && process.getuid?.() === 0 && findProgram("apt-get", env) !== undefined;
-}
-
-async function installDebianPackages(base) {
-  const env = { ...base, DEBIAN_FRONTEND: "noninteractive" };
-  await runQuietly("apt-get", ["update"], { env });
-  await runQuietly("apt-get", ["install", "--yes", "--no-install-recommends", ...DEBIAN_PACKAGES], { env });
 }
 
 function installationAdvice() {

@@ -15,6 +15,7 @@ export { firefox, withFirefox } from "./firefox.mjs";
 export { nodeVersions, withNodeVersions } from "./node-versions.mjs";
 export { cacheDirectory } from "./paths.mjs";
 export { announce } from "./plan.mjs";
+export { postgresRequirements, providePostgres } from "./postgres.mjs";
 export { run, runQuietly } from "./programs.mjs";
 export { WASM_TARGET } from "./rust.mjs";
 export { nodeModules, provide, root };

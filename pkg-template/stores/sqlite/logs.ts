@@ -1,4 +1,4 @@
-import { damagedLog, deletedMeanwhile, newerLayout } from "../failures.js";
+import { damagedLog, decodeRecord, deletedMeanwhile, newerLayout } from "../failures.js";
 import { randomTag } from "../records.js";
 import { hasTable, joinParts, rows, type Sql, toParts } from "./sql.js";
 
@@ -39,14 +39,6 @@ export function readRecord(sql: Sql, id: string, log: number, position: number):
   const parts = rows<{ text: string }>(sql, query, log, position);
   if (parts.length === 0 && findLog(sql, id)?.log !== log) throw deletedMeanwhile(id);
   return decodeRecord(joinParts(parts), id, position);
-}
-
-function decodeRecord(text: string, id: string, position: number): string {
-  try {
-    return JSON.parse(text) as string;
-  } catch {
-    throw damagedLog(id, `record ${position} is missing or incomplete`);
-  }
 }
 
 export function appendToLog(sql: Sql, id: string, position: number, records: string[]): boolean {

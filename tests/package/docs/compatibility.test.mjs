@@ -31,6 +31,10 @@ const MODULES = {
     types: ["ConversationPage", "Conversations", "ListOptions", "SqliteStorage", "Store"],
   },
   "agentfold/stores/file": { values: ["fileStore"], types: ["Store"] },
+  "agentfold/stores/postgres": {
+    values: ["postgresStore"],
+    types: ["PostgresClient", "PostgresStoreOptions", "Store"],
+  },
   "agentfold/testing": {
     values: ["recordFetch", "replayFetch", "testModel"],
     types: ["Recording", "RecordingFetch", "TestModel", "TestReply"],

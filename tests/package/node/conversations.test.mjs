@@ -95,6 +95,13 @@ test("a tombstone in a user's store is never as long as the log that a live run 
   assert.equal(await store.append("a", 1, [said(1, 1, "Secret")]), false);
 });
 
+test("a second delete in a user's store does not let a live run write either", async () => {
+  const store = ownStore({ hasLock: true });
+  const finish = await startLiveRun(store, "a", "Secret");
+  for (let times = 0; times < 2; times++) await conversations(store).delete("a");
+  assert.equal(await finish(), "context_busy");
+});
+
 const text = (words) => ({ type: "text", text: words });
 const pdf = { type: "file", mediaType: "application/pdf", data: "AAAA" };
 const blocked = { block: { input: [{ role: "user", content: "Rude" }], text: "No" } };

@@ -138,7 +138,7 @@ export const CONVERSATION_CHECKS = {
 
   async "lets no live run bring back a deleted conversation"(open) {
     const finish = await startLiveRun(open(), "a", "A secret");
-    for (let times = 0; times < 2; times++) await conversations(open()).delete("a");
+    await conversations(open()).delete("a");
     same(await finish(), "context_busy");
     same((await open().load("a")).join().includes("secret"), false);
     same(await listed(open()), []);
@@ -233,3 +233,16 @@ const EXTRA_CHECKS = {
 };
 
 export const BUILT_IN_CHECKS = { ...CONFORMANCE, ...CONVERSATION_CHECKS, ...EXTRA_CHECKS };
+
+/** Each store has committed data in its own layout that must pass this for good. */
+export async function checkStoredExample(store) {
+  const id = ownedId("ann", "rent");
+  same(await store.list(), [id]);
+  same(await store.load(id), [said(0, 5, "Pay the rent"), runStart(1, 6)]);
+  same(await listed(store, "ann"), [{ id: "rent", title: "Chosen\0", updatedAt: 6 }]);
+  same(await readNote(store, id, "queue"), "waiting");
+  same(await extrasOf(store).hasKey(id, "message-1"), true);
+  same(await wasDeleted(store, ownedId("ann", "gone")), true);
+  same(await store.append(id, 2, [said(2, 7, "More")]), true);
+  same(await listed(store, "ann"), [{ id: "rent", title: "Chosen\0", updatedAt: 7 }]);
+}
