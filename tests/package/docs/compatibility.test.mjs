@@ -23,6 +23,8 @@ const MAIN_TYPES = words(`
   ToolResult TypedAgent TypedAgentClass TypedTool TypedToolFunction TypedToolRegistry
 `);
 
+const CHAT_TYPES = words("ChatActions ChatBranch ChatMessage ChatOptions ChatState ChatToolCall");
+
 const MODULES = {
   agentfold: { values: MAIN_VALUES, types: MAIN_TYPES },
   "agentfold/slim": { values: [...MAIN_VALUES, "init"], types: [...MAIN_TYPES, "WasmSource"] },
@@ -51,10 +53,12 @@ const MODULES = {
     values: ["conversationObject", "routeToConversations"],
     types: ["ConversationClass", "ConversationObjectOptions", "Handler", "RouteOptions"],
   },
+  "agentfold/page": { values: ["createChat"], types: [...CHAT_TYPES, "AgentChat"] },
+  "agentfold/react": { values: ["useAgent"], types: CHAT_TYPES },
   "agentfold/mcp": { values: ["mcpTools"], types: ["McpClient", "McpTool", "McpToolsOptions"] },
   "agentfold/ai-sdk": {
     values: ["chatTransport", "fromLanguageModel", "fromModelMessages", "fromTools", "toModelMessages"],
-    types: ["AgentTransport", "AiSdkMessage"],
+    types: ["AgentTransport", "AiSdkMessage", "ChatHistory", "ChatHistoryMessage", "StoredAgentTransport"],
   },
   "agentfold/openai": { values: ["fromOpenAIMessages", "toOpenAIMessages"], types: ["OpenAIMessage"] },
   "agentfold/otel": { values: ["traced"], types: ["TraceOptions"] },

@@ -1,0 +1,10 @@
+export { createChat } from "./create-chat.js";
+export type {
+  AgentChat,
+  ChatActions,
+  ChatBranch,
+  ChatMessage,
+  ChatOptions,
+  ChatState,
+  ChatToolCall,
+} from "./types.js";

@@ -1,0 +1,102 @@
+// What a run has emitted about its current step, and its context does not hold.
+
+import { type ShownSource, showSource } from "../chat/sources.js";
+import type { AgentEvent } from "../types/events.js";
+import type { ToolCall } from "../types/messages.js";
+import type { ChatMessage, ChatToolCall } from "./types.js";
+
+export class LiveStep {
+  /** Whether the model's reply has begun, and is not complete yet. */
+  isStreaming = false;
+  #content = "";
+  #reasoning = "";
+  readonly #calls = new Map<string, ToolCall>();
+  #sources: ShownSource[] = [];
+  readonly #progress = new Map<string, unknown>();
+  readonly #children = new Map<string, LiveStep>();
+
+  take(event: AgentEvent): void {
+    switch (event.type) {
+      case "step_start":
+        this.isStreaming = true;
+        this.#clearReply();
+        this.#progress.clear();
+        this.#children.clear();
+        break;
+      case "retry":
+        this.#clearReply();
+        break;
+      case "text_delta":
+        this.#content += event.content;
+        break;
+      case "reasoning_delta":
+        this.#reasoning += event.content;
+        break;
+      case "tool_args_delta":
+        this.#calls.set(event.id, { id: event.id, name: event.name, args: event.partial });
+        break;
+      case "message":
+        this.isStreaming = false;
+        this.#sources = [];
+        this.#calls.clear();
+        break;
+      case "tool_call":
+        this.#calls.set(event.id, { id: event.id, name: event.name, args: event.args });
+        break;
+      case "source":
+        this.#sources.push(showSource(event.source, event.callId));
+        break;
+      case "tool_progress":
+        this.#progress.set(event.id, event.data);
+        break;
+      case "tool_result":
+        this.#sources = this.#sources.filter(({ toolCallId }) => toolCallId !== event.id);
+        break;
+      case "child":
+        this.#childOf(event.id).take(event.event);
+        break;
+    }
+  }
+
+  /** Fills an empty reply with what has streamed. */
+  fill(reply: ChatMessage): ChatMessage {
+    return {
+      ...reply,
+      status: "streaming",
+      content: this.#content,
+      reasoning: this.#reasoning,
+      toolCalls: this.#copyCalls().map((call) => ({ ...call, status: "streaming" })),
+      sources: [...this.#sources],
+    };
+  }
+
+  /** What the tool of a running call has reported. */
+  activityOf(callId: string): Pick<ChatToolCall, "progress" | "child"> {
+    const child = this.#children.get(callId);
+    return {
+      progress: this.#progress.get(callId),
+      child: child && { content: child.#content, toolCalls: child.#copyCalls() },
+    };
+  }
+
+  citedBy(callId: string): ShownSource[] {
+    return this.#sources.filter(({ toolCallId }) => toolCallId === callId);
+  }
+
+  #clearReply(): void {
+    this.#content = "";
+    this.#reasoning = "";
+    this.#calls.clear();
+  }
+
+  /** The run goes on filling a partial value in place. */
+  #copyCalls(): ToolCall[] {
+    return [...this.#calls.values()].map((call) => ({ ...call, args: structuredClone(call.args ?? {}) }));
+  }
+
+  #childOf(id: string): LiveStep {
+    const child = this.#children.get(id) ?? new LiveStep();
+    this.#children.set(id, child);
+    return child;
+  }
+}

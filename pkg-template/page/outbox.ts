@@ -1,0 +1,55 @@
+// The user's messages that are neither recorded nor waiting for a run of their own.
+
+import { userChatMessage } from "./messages.js";
+import type { Outgoing } from "./plans.js";
+import type { ChatMessage } from "./types.js";
+
+export class Outbox {
+  /** A run has taken them, and records them at its next step. That may be after a pause. */
+  #steered: Outgoing[] = [];
+  #unsent: Outgoing[] = [];
+
+  get unsent(): readonly Outgoing[] {
+    return this.#unsent;
+  }
+
+  get hasSteered(): boolean {
+    return this.#steered.length > 0;
+  }
+
+  /** `queued` are the messages that wait for a run of their own. */
+  show(queued: Outgoing[]): ChatMessage[] {
+    const marked = (all: Outgoing[], status: ChatMessage["status"]) =>
+      all.map(({ id, content }) => ({ ...userChatMessage(id, content), status }));
+    return [...marked(this.#unsent, "unsent"), ...marked([...this.#steered, ...queued], "queued")];
+  }
+
+  addSteered(message: Outgoing): void {
+    this.#steered.push(message);
+  }
+
+  addUnsent(message: Outgoing): void {
+    this.#unsent.push(message);
+  }
+
+  /** Without an id, removes them all. */
+  removeUnsent(id?: string): void {
+    this.#unsent = this.#unsent.filter((message) => id !== undefined && message.id !== id);
+  }
+
+  /** A steered message is recorded under an id of the core's, so it is known by its text. */
+  noteRecorded(before: readonly ChatMessage[], after: readonly ChatMessage[]): void {
+    if (this.#steered.length === 0 || before === after) return;
+    const known = new Set(before.map(({ id }) => id));
+    for (const { id, role, content } of after) {
+      const [first] = this.#steered;
+      const isFirst = first && userChatMessage(id, first.content).content === content;
+      if (role === "user" && isFirst && !known.has(id)) this.#steered.shift();
+    }
+  }
+
+  /** For when no run is left that could record a steered message. */
+  giveUpSteered(): void {
+    this.#unsent.push(...this.#steered.splice(0));
+  }
+}

@@ -1,0 +1,70 @@
+// The part of a chat's state that its context holds.
+
+import { readTranscript } from "../chat/transcript.js";
+import type { AgentContext } from "../context.js";
+import type { AgentEvent } from "../types/events.js";
+import type { Pending } from "../types/pending.js";
+import { headOf } from "./context-holder.js";
+import { type CallEnd, replyAfter, toChatMessages, withPendingCalls, withResult } from "./messages.js";
+import { reuseByIndex } from "./reuse.js";
+import type { ChatBranch, ChatMessage } from "./types.js";
+
+/** What a run adds to the messages. */
+export type Addition = Extract<AgentEvent, { type: "message" }> | CallEnd;
+
+export interface Recorded {
+  context?: AgentContext;
+  head?: string;
+  messages: readonly ChatMessage[];
+  pending: readonly Pending[];
+  branches: readonly ChatBranch[];
+  /** Whether the last run has neither ended nor paused. */
+  isUnfinished: boolean;
+  /** Whether it is also not known to be running. */
+  isInterrupted: boolean;
+}
+
+export const NOTHING_RECORDED: Recorded = {
+  messages: [],
+  pending: [],
+  branches: [],
+  isUnfinished: false,
+  isInterrupted: false,
+};
+
+/** Takes time in proportion to the history. */
+export function readRecorded(context: AgentContext, previous: Recorded): Recorded {
+  const { messages, pending, isUnfinished, isInterrupted } = readTranscript(context);
+  const head = headOf(context);
+  const tips: string[] = JSON.parse(context.$held().use((held) => held.tips()));
+  return {
+    context,
+    head,
+    messages: reuseByIndex(previous.messages, toChatMessages(messages)),
+    pending,
+    branches: tips.map((id) => ({ id, isCurrent: id === head })),
+    isUnfinished,
+    isInterrupted,
+  };
+}
+
+/** Reads no earlier message. It is for a run that was live when `previous` was read, and has made `additions` since. */
+export function extendRecorded(context: AgentContext, previous: Recorded, additions: Addition[]): Recorded {
+  const head = headOf(context);
+  if (head === previous.head && additions.length === 0) return previous;
+  const { pending } = context;
+  const tail = previous.messages.slice(-1);
+  for (const addition of additions) {
+    if (addition.type === "message") tail.push(replyAfter(tail.at(-1), addition.message));
+    else tail.push(...tail.splice(-1).map((reply) => withResult(reply, addition)));
+  }
+  return {
+    ...previous,
+    head,
+    messages: previous.messages
+      .slice(0, -1)
+      .concat(tail.map((message) => withPendingCalls(message, pending))),
+    pending,
+    branches: previous.branches.map((branch) => (branch.isCurrent ? { ...branch, id: head } : branch)),
+  };
+}

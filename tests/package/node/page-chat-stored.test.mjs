@@ -1,0 +1,123 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { Agent, AgentContext } from "agentfold";
+import { createChat } from "agentfold/page";
+import { memoryStore } from "agentfold/stores";
+import { chatLines, otherTab, watchedChat } from "../support/page-chat.mjs";
+import { scripted, streaming } from "../support/runs.mjs";
+import { calling, simpleTool } from "../support/tools.mjs";
+import { eventually, never } from "../support/waiting.mjs";
+
+const endless = new Agent({ model: streaming("Half", never()) });
+
+/** A chat that follows a run in another tab. That run goes on until it is stopped. */
+async function following(t, agent, store = memoryStore()) {
+  const tab = otherTab(store);
+  const [here, there] = [watchedChat(t, agent, { store }), watchedChat(t, endless, { store: tab.store })];
+  t.after(there.stop);
+  there.send("Hi");
+  await here.untilStatus("running");
+  return { here, there, die: tab.die };
+}
+
+test("a chat loads what was stored, with the same ids, and tools get its id", async (t) => {
+  const store = memoryStore();
+  const tools = [simpleTool("where", (_, { conversationId }) => conversationId)];
+  const before = createChat(scripted([calling("where"), "Here"], { tools }).agent, { store, id: "a" });
+  await before.send("Where?");
+
+  const after = watchedChat(t, endless, { store: otherTab(store).store, id: "a" });
+  assert.equal(after.state().status, "loading");
+  const { messages } = await after.untilStatus("idle");
+  assert.deepEqual(messages, before.getSnapshot().messages);
+  assert.deepEqual(after.lines(), ["user: Where?", "where done: a", "assistant: Here"]);
+});
+
+test("chats on one conversation share its live state, and each runs its own agent", async (t) => {
+  const store = memoryStore();
+  const [first, second] = [endless, scripted(["Mine"]).agent].map((agent) =>
+    watchedChat(t, agent, { store }),
+  );
+  first.send("One");
+  await second.untilLine("assistant: Half (streaming)");
+  await second.stop();
+  await second.send("Two");
+  assert.deepEqual(first.lines(), ["user: One", "user: Two", "assistant: Mine"]);
+});
+
+test("a chat with no listener finishes its run, frees its context and still works", async () => {
+  const contexts = [];
+  const hooks = { afterRun: ({ context }) => void contexts.push(context) };
+  const chat = createChat(scripted(["One", "Two"], { hooks }).agent, { store: memoryStore() });
+  const unsubscribe = chat.subscribe(() => {});
+  const sent = chat.send("First");
+  unsubscribe();
+  await sent;
+  await eventually(() => chat.fork() === undefined, "the context to be freed");
+  assert.throws(() => contexts[0].messages, /disposed/);
+
+  await chat.send("Second");
+  assert.equal(chatLines(chat.getSnapshot()).length, 4);
+});
+
+test("while another tab runs, a message stays unsent, and stop reaches that tab", async (t) => {
+  const { here, there } = await following(t, scripted(["Mine"]).agent);
+  assert.equal(await here.send("Me too"), false);
+  assert.equal(here.state().error.code, "context_busy");
+  assert.deepEqual(here.lines(), ["user: Hi", "user: Me too (unsent)"]);
+
+  await here.stop();
+  await Promise.all([there.untilStatus("idle"), here.untilStatus("idle")]);
+  await here.regenerate();
+  await there.untilLine("assistant: Mine");
+});
+
+test("a tab that dies leaves its run interrupted, also in a store that can only be loaded whole", async (t) => {
+  const inner = memoryStore();
+  const { here, die } = await following(t, scripted(["Whole"]).agent, {
+    ...inner,
+    load: (id) => inner.load(id),
+  });
+  die();
+  await here.untilStatus("interrupted");
+  await here.resume();
+  assert.deepEqual(here.lines(), ["user: Hi", "assistant: Whole"]);
+});
+
+test("a chat follows a switch of branch, and a deletion and a new start that nobody announces", async (t) => {
+  const store = memoryStore();
+  const there = watchedChat(t, scripted(["One", "Two"]).agent, { store: otherTab(store).store });
+  const here = watchedChat(t, endless, { store });
+  await there.send("Hi");
+  await there.regenerate();
+  await here.untilLine("assistant: Two");
+  await there.switchTo(there.state().branches[0].id);
+  await here.untilLine("assistant: One");
+
+  await store.delete("default");
+  await here.until(({ messages }) => messages.length === 0);
+  await scripted(["New"]).agent.run("Hey", { context: await AgentContext.open(store, "default") }).result;
+  await here.untilLine("assistant: New");
+});
+
+test("a store that cannot be read is an error, and what is typed is kept until it can", async (t) => {
+  const inner = memoryStore();
+  let isDown = true;
+  const load = async (id) => (isDown ? Promise.reject(new Error("Offline")) : inner.load(id));
+  const chat = watchedChat(t, scripted(["Hello"]).agent, { store: { ...inner, load } });
+  const { error } = await chat.untilStatus("idle");
+  assert.match(`${error.code} ${error.message}`, /^store .*Offline/);
+  await chat.send("Hi");
+  assert.deepEqual(chat.lines(), ["user: Hi (unsent)"]);
+
+  isDown = false;
+  await chat.regenerate();
+  assert.deepEqual([chat.lines(), chat.state().error], [["user: Hi", "assistant: Hello"], undefined]);
+});
+
+test("a message whose write fails is shown as unsent", async (t) => {
+  const store = { ...memoryStore(), append: () => Promise.reject(new Error("Full")) };
+  const chat = watchedChat(t, endless, { store });
+  assert.equal(await chat.send("Hi"), false);
+  assert.deepEqual([chat.lines(), chat.state().error.code], [["user: Hi (unsent)"], "store"]);
+});
