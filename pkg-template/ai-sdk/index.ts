@@ -1,4 +1,5 @@
-export { type AgentTransport, chatTransport } from "./chat-transport.js";
+export type { ChatHistory, ChatHistoryMessage } from "./chat-history.js";
+export { type AgentTransport, chatTransport, type StoredAgentTransport } from "./chat-transport.js";
 export { fromLanguageModel } from "./language-model.js";
 export { fromModelMessages } from "./messages/from-messages.js";
 export { toModelMessages } from "./messages/to-messages.js";

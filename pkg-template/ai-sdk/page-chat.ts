@@ -1,20 +1,19 @@
-// One chat of a page. The page's messages are the truth, and the context holds what they lack.
+// One chat of a page that has no store. The page's messages are the truth, and the context holds what they lack.
 
 import type { Agent } from "../agent.js";
 import { replyId } from "../chat/ai-sdk/history.js";
 import { readRequest } from "../chat/ai-sdk/read.js";
-import type { ClientRequest } from "../chat/protocol.js";
+import type { ClientRequest, Disclosure } from "../chat/protocol.js";
+import { Relay } from "../chat/relay.js";
 import { findStoreNeeds } from "../chat/store-needs.js";
 import { readTranscript } from "../chat/transcript.js";
 import { findQuestion, startTurn, type Turn } from "../chat/turn.js";
 import { AgentContext } from "../context.js";
 import { AgentError } from "../errors.js";
+import type { AgentEvent } from "../types/events.js";
 import type { Message } from "../types/messages.js";
 import type { RunOptions } from "../types/options.js";
-
-export interface PageTurn extends Turn {
-  context: AgentContext;
-}
+import { ChunkStream, readEvents } from "./chunk-stream.js";
 
 /** What is used of a `UIMessage`. */
 interface PageMessage {
@@ -22,20 +21,43 @@ interface PageMessage {
   metadata?: unknown;
 }
 
+const LOST_APPROVAL =
+  "This approval is no longer waiting, so nothing was run. Ask again. To keep approvals through a reload, give chatTransport a store.";
+
 export class PageChat {
   readonly #agent: Agent;
+  readonly #disclosure: Disclosure;
   #context = new AgentContext();
   /** Those of the page's messages that the context's branch stands for. */
   #ids: string[] = [];
   /** Of questions that were blocked in an earlier context. */
   readonly #blockedIds = new Set<string>();
+  #lastReply: Promise<unknown> = Promise.resolve();
 
-  constructor(agent: Agent) {
+  constructor(agent: Agent, disclosure: Disclosure) {
     this.#agent = agent;
+    this.#disclosure = disclosure;
   }
 
   /** `messages` are those that the request was read from. */
-  answer(request: ClientRequest, messages: PageMessage[], options: RunOptions): PageTurn {
+  answer(request: ClientRequest, messages: PageMessage[], options: RunOptions): ReadableStream<never> {
+    const turn = this.#start(request, messages, options);
+    const context = this.#context;
+    const reply = new ChunkStream(() => turn.run.abort());
+    const relay = new Relay(request.writer(reply.send, !turn.resumed), this.#disclosure, turn);
+    let labelCount = 0;
+    const relayed = readEvents(turn.run, (event) => {
+      const scopes = labelsAt(event, context);
+      // They go on the page's message, so that a chat which starts from saved messages has them again.
+      if (scopes.length > labelCount) reply.send({ type: "message-metadata", messageMetadata: { scopes } });
+      labelCount = Math.max(labelCount, scopes.length);
+      relay.take(event);
+    });
+    this.#lastReply = reply.closeAfter(relayed);
+    return reply.stream;
+  }
+
+  #start(request: ClientRequest, messages: PageMessage[], options: RunOptions): Turn {
     const ids = messages.map(({ id }) => id);
     const { id, isLatest } = request.question ?? {};
     if (id === undefined) throw new AgentError("invalid_input", "the chat has no user message");
@@ -46,7 +68,7 @@ export class PageChat {
         ? startTurn(this.#agent, this.#context, request, options)
         : this.#startAnew(request, messages, id, options);
     this.#ids = isLatest ? [...earlier, id, replyId(id)] : ids;
-    return { ...turn, context: this.#context };
+    return turn;
   }
 
   /** Drops the turns that the page has dropped after `earlier`. False if the context never was as they are. */
@@ -62,15 +84,23 @@ export class PageChat {
 
   /** The last question and what follows it are the run's input, so no call of theirs runs again. */
   #startAnew(request: ClientRequest, messages: PageMessage[], questionId: string, options: RunOptions): Turn {
+    if (request.decisions.size > 0) throw new AgentError("invalid_input", LOST_APPROVAL);
     const history = this.#relabel(
       readRequest({ messages: this.#withoutBlocked(messages, questionId) }).history(),
       messages.flatMap(({ metadata }) => Object(metadata).scopes ?? []),
     );
     const asked = history.map(({ role }) => role).lastIndexOf("user");
-    this.#context = new AgentContext(history.slice(0, asked));
+    this.#replaceContext(new AgentContext(history.slice(0, asked)));
     const named = { ...options, context: this.#context, $inputId: questionId };
     const run = this.#agent.run(history.slice(asked), named);
     return { run, resumed: request.question?.isLatest ? undefined : [] };
+  }
+
+  /** The old context is freed once its last run has ended, which after a stop may take a moment. */
+  #replaceContext(context: AgentContext): void {
+    const replaced = this.#context;
+    this.#context = context;
+    this.#lastReply.then(() => replaced.$held().dispose());
   }
 
   /** The page may have removed the answer that marks a question as blocked. The last question is checked anew. */
@@ -100,4 +130,10 @@ export class PageChat {
 
 function callIds(message: Message): string[] {
   return message.role === "tool" ? [message.toolCallId] : [];
+}
+
+/** A step's labels come ahead of its text, since the user may stop the reply and keep that text. */
+function labelsAt(event: AgentEvent, context: AgentContext): string[] {
+  if (event.type === "step_start") return event.scopes ?? [];
+  return event.type === "tool_result" ? context.scopes : [];
 }

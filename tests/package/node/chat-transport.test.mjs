@@ -127,6 +127,39 @@ test("a chat that is made with a call that waits takes its result, and runs noth
   assert.deepEqual([user.messages().length, user.lines().at(-1)], [2, "assistant: Done."]);
 });
 
+test("without a store, an approval from before a reload is an error, and the chat can go on", async () => {
+  const payments = [];
+  const tools = [simpleTool("pay", () => payments.push(1), { needsApproval: true })];
+  const before = inPage([calling("pay")], { tools }).open();
+  await before.say("Pay.");
+  const { open, model } = inPage(texts("Not paid."), { tools });
+  const user = open({ messages: before.messages() });
+  await user.decide(true);
+  assert.match(user.chat.error.message, /no longer waiting, so nothing was run.*store/);
+  assert.deepEqual([payments, model.requests], [[], []]);
+
+  await user.say("Well?");
+  assert.equal(user.lines().at(-1), "assistant: Not paid.");
+});
+
+test("getDeps is asked for each run, and a context that was replaced is freed", async () => {
+  const seen = [];
+  const hooks = { afterRun: ({ deps, context }) => void seen.push({ deps, context }) };
+  const user = inPage(texts("One", "Two"), { hooks }, { getDeps: () => seen.length }).open();
+  await user.say("First");
+  user.chat.messages = [message("other", "user", "Other")];
+  await user.say("Second");
+
+  assert.deepEqual([seen[0].deps, seen[1].deps], [0, 1]);
+  assert.throws(() => seen[0].context.messages, /disposed/);
+  assert.equal(seen[1].context.messages.length, 3);
+});
+
+test("wrong options are refused when the transport is made", () => {
+  const wrong = [{ store: {} }, { store: null }, { getDeps: 1 }, { deps: 1, getDeps() {} }, "store"];
+  for (const options of wrong) assert.throws(() => inPage([], {}, options), { code: "invalid_config" });
+});
+
 test("earlier results are refused where they may have lost a label", async () => {
   const { open, model } = inPage([], { tools: [simpleTool("salary", () => 9, { scope: "hr" })] });
   const result = { type: "tool-salary", toolCallId: "a", state: "output-available", input: {}, output: 9 };
