@@ -6,6 +6,9 @@ import { groupOf } from "./log-ids.js";
 import { lastDateIn, parseRecord } from "./records.js";
 import { titleFromText } from "./title.js";
 
+/** This many records with no run after them are an imported history, of which the rest need not be read. */
+const LONGEST_INPUT = 100;
+
 /** The entry of a log that ends in `records` and had `title` before them, unless they give nothing to list. */
 export function entryAfter(logId: string, records: string[], title?: string): IndexEntry | undefined {
   const updatedAt = groupOf(logId) === undefined ? undefined : lastDateIn(records);
@@ -23,8 +26,10 @@ export function titleIn(records: Iterable<string>): string | undefined {
 
 export async function titleOfLog(log: OpenLog): Promise<string | undefined> {
   const search = new TitleSearch();
-  for (let position = 0; position < log.length; position++) {
+  let sinceTitle = 0;
+  for (let position = 0; position < log.length && sinceTitle < LONGEST_INPUT; position++) {
     if (search.add(await log.at(position))) break;
+    sinceTitle = search.title ? sinceTitle + 1 : 0;
   }
   return search.title;
 }

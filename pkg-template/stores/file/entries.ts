@@ -3,7 +3,7 @@
 //
 // An entry's file is made before its log, and filled afterwards. One that is empty or torn is filled from the log.
 
-import { readFile, rm, writeFile } from "node:fs/promises";
+import { readFile, rm, stat, writeFile } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import type { ConversationIndex, IndexEntry, ListPlace } from "../../bridge/store-extras.js";
 import { attempt, skipUnreadableLog } from "../failures.js";
@@ -39,9 +39,9 @@ export async function appendAndIndex(root: string, batch: Batch): Promise<boolea
   if (position === 0) await createEmpty(entryPath(root, id));
   if (!(await appendToLog(log, batch))) return false;
   try {
-    const isNew = position > 0 && !(await exists(entryPath(root, id)));
-    if (isNew) await createEmpty(entryPath(root, id));
-    if (!(await exists(titlePath(log))) && (isNew || titleIn(records))) await addTitle(log, id);
+    const isFilled = position === 0 || Boolean((await unlessMissing(stat(entryPath(root, id))))?.size);
+    if (!isFilled) await createEmpty(entryPath(root, id));
+    await (isFilled ? addTitleFromBatch(log, batch) : addTitleFromLog(log, id));
     await writePlace(root, entry);
   } catch {
     // The records are stored, so the append has succeeded. The next one mends the entry.
@@ -108,7 +108,7 @@ async function fillEntry(root: string, log: string): Promise<ListPlace | undefin
   const logId = (await firstHeader(log))?.id;
   const updatedAt = logId === undefined ? undefined : await lastDateOf(log, logId);
   if (logId === undefined || updatedAt === undefined) return undefined;
-  if (!(await exists(titlePath(log)))) await addTitle(log, logId);
+  await addTitleFromLog(log, logId);
   await writePlace(root, { logId, updatedAt });
   return { logId, updatedAt };
 }
@@ -117,9 +117,21 @@ function writePlace(root: string, { logId, updatedAt }: ListPlace): Promise<void
   return writeFile(entryPath(root, logId), JSON.stringify({ logId, updatedAt }));
 }
 
-/** It never replaces a title, which may be one that the user has just chosen. */
-function addTitle(log: string, id: string): Promise<boolean> {
-  return writeText(titlePath(log), "create", async () => titleOfLog(await openLog(log, id)));
+// Neither of these replaces a title, which may be one that the user has just chosen.
+
+async function addTitleFromLog(log: string, id: string): Promise<void> {
+  if (await exists(titlePath(log))) return;
+  await writeText(titlePath(log), "create", async () => titleOfLog(await openLog(log, id)));
+}
+
+async function addTitleFromBatch(log: string, { id, position, records }: Batch): Promise<void> {
+  const title = (await exists(titlePath(log))) ? undefined : titleIn(records);
+  if (title === undefined) return;
+  await writeText(titlePath(log), "create", async () => {
+    const last = await (await openLog(log, id)).at(position + records.length - 1);
+    const isSameLog = last === records.at(-1);
+    return isSameLog ? title : undefined;
+  });
 }
 
 async function lastDateOf(log: string, id: string): Promise<number | undefined> {

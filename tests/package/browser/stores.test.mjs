@@ -94,6 +94,51 @@ test("indexedDBStore", async (t) => {
     assert.match(failure, /^store: The log "broken" is damaged/);
   });
 
+  await t.test("lists what the first release stored", () =>
+    page.evaluate(async () => {
+      await writeLayout1("unindexed", UNINDEXED_LOGS);
+      await checkBackfill(() => indexedDBStore("unindexed"));
+    }),
+  );
+
+  await t.test("opens a database in layout 1 that has an index, notes and keys", () =>
+    page.evaluate(async () => {
+      const id = '["ann","rent"]';
+      const entry = { logId: id, updatedAt: 6, title: "Chosen\0" };
+      await writeLayout1("indexed", { [id]: [said(0, 5, "Pay the rent"), runStart(1, 6)] }, [
+        ["indexed", true],
+        [[0, '"ann"', 6, id], entry],
+        [[id, "entry"], entry],
+        [[id, "nonce"], 7],
+        [[id, "note", "queue"], "waiting"],
+        [[id, "key", "message-1"], true],
+        [['agentfold:deleted:["ann","gone"]', "note", "deleted"], ""],
+      ]);
+      await checkStoredExample(indexedDBStore("indexed"));
+    }),
+  );
+
+  await t.test("leaves no text of a deleted conversation", async () => {
+    const [before, after] = await page.evaluate(async () => {
+      const remove = await storeSecrets(indexedDBStore("secrets"));
+      const stored = await dumpRecords("secrets");
+      await remove();
+      return [stored, await dumpRecords("secrets")];
+    });
+    assert.match(before, /Secret/);
+    assert.doesNotMatch(after, /Secret/);
+  });
+
+  await t.test("reads about as much for a request when it holds twenty times as much", async () => {
+    const cost = async (size) => {
+      const store = indexedDBStore(`cost ${size}`);
+      await fillForCost(store, '["ann","a"]', size, size / 100);
+      return lengthRead(() => readAsRequest(store, '["ann","a"]'));
+    };
+    const [small, large] = [await page.evaluate(cost, 400), await page.evaluate(cost, 8000)];
+    assert.ok(small > 0 && large < small * 1.05, `${small} and ${large}`);
+  });
+
   await t.test("gives way to a newer release's upgrade, and then refuses the database", async () => {
     const failure = await page.evaluate(async () => {
       const store = indexedDBStore("upgraded");

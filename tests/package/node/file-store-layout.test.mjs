@@ -5,6 +5,8 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { fileStore } from "agentfold/stores/file";
 import { temporaryDirectory } from "../support/directory.mjs";
+import { checkStoredExample } from "../support/store-checks.mjs";
+import { extrasOf } from "../support/store-internals.mjs";
 
 const NAME = createHash("sha256").update("a", "utf16le").digest("hex");
 
@@ -22,6 +24,11 @@ async function edit(path, change) {
   await writeFile(path, change(await readFile(path, "utf8")));
 }
 
+async function readBackwards(store) {
+  const log = await extrasOf(store).openLog("a");
+  for (let position = log.length - 1; position >= 0; position--) await log.at(position);
+}
+
 async function contents(directory) {
   const names = await readdir(directory);
   return Promise.all(names.map(async (name) => [name, await readFile(join(directory, name), "utf8")]));
@@ -34,6 +41,12 @@ test("a directory in layout 1 opens, and can be appended to", async (t) => {
   assert.deepEqual(await store.list(), ["../Chat 🌍"]);
   assert.equal(await store.append("../Chat 🌍", 3, ["new"]), true);
   assert.deepEqual(await store.load("../Chat 🌍"), ["first", "line\nbreak", "\ud800", "new"]);
+});
+
+test("a directory in layout 1 that has an index, notes and keys opens", async (t) => {
+  const directory = await temporaryDirectory(t);
+  await cp(new URL("fixtures/file-layout-1-indexed", import.meta.url), directory, { recursive: true });
+  await checkStoredExample(fileStore(directory));
 });
 
 test("no id leads out of the directory", async (t) => {
@@ -67,6 +80,7 @@ for (const [damage, inflict] of Object.entries({
     await inflict(batch);
     const before = await contents(log);
     await assert.rejects(store.load("a"), { code: "store", message: new RegExp(`${NAME}.* is damaged`) });
+    await assert.rejects(readBackwards(store), { code: "store", message: /is damaged/ });
     for (const position of [0, 1, 2]) await store.append("a", position, ["over"]).catch(() => {});
     assert.deepEqual(await contents(log), before);
   });

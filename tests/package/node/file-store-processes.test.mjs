@@ -2,11 +2,13 @@ import assert from "node:assert/strict";
 import { fork } from "node:child_process";
 import { once } from "node:events";
 import { watch } from "node:fs";
-import { readdir } from "node:fs/promises";
+import { readdir, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { test } from "node:test";
 import { fileStore } from "agentfold/stores/file";
 import { temporaryDirectory } from "../support/directory.mjs";
+import { said } from "../support/store-checks.mjs";
+import { readNote } from "../support/store-internals.mjs";
 
 const PROGRAM = new URL("fixtures/file-store-process.mjs", import.meta.url);
 
@@ -61,6 +63,27 @@ test("processes that race to append, load and delete never see a broken log", as
   const writers = await startProcesses(t, await temporaryDirectory(t), 3);
   const churn = (writer, index) => writer.ask("churn", { batchSize: index + 1, rounds: 80 });
   assert.deepEqual(await Promise.all(writers.map(churn)), [[], [], []]);
+});
+
+test("processes that race to change a note lose no change", async (t) => {
+  const directory = await temporaryDirectory(t);
+  const writers = await startProcesses(t, directory, 3);
+  await Promise.all(writers.map((writer) => writer.ask("countInNote", { count: 15 })));
+  assert.equal(await readNote(fileStore(directory), "a", "n"), "x".repeat(45));
+});
+
+test("processes that backfill the index at once each list everything", async (t) => {
+  const directory = await temporaryDirectory(t);
+  const conversations = [];
+  for (let date = 30; date > 0; date--) {
+    await fileStore(directory).append(`id ${date}`, 0, [said(0, date, `Hi ${date}`)]);
+    conversations.push({ id: `id ${date}`, title: `Hi ${date}`, updatedAt: date });
+  }
+  await rm(join(directory, "index"), { recursive: true });
+  const readers = await startProcesses(t, directory, 3);
+  for (const page of await Promise.all(readers.map((reader) => reader.ask("list")))) {
+    assert.deepEqual(page, { conversations });
+  }
 });
 
 test("a process that is killed while it appends leaves whole batches, and the next goes on", async (t) => {

@@ -6,13 +6,18 @@ import { test } from "node:test";
 import { fileURLToPath } from "node:url";
 import { inspect } from "node:util";
 import { PGlite } from "@electric-sql/pglite";
-import { conversations } from "agentfold/stores";
 import { postgresStore } from "agentfold/stores/postgres";
 import { connect, HAS_PGBOUNCER, startPgBouncer, startPostgres } from "../support/postgres.mjs";
 import { approveInStaleTab, STALE_TAB_IS_REFUSED } from "../support/stale-writer.mjs";
-import { BUILT_IN_CHECKS, checkStoredExample, said } from "../support/store-checks.mjs";
+import {
+  BUILT_IN_CHECKS,
+  checkStoredExample,
+  fillForCost,
+  readAsRequest,
+  storeSecrets,
+} from "../support/store-checks.mjs";
 import { numbered } from "../support/store-conformance.mjs";
-import { extrasOf, updateNote } from "../support/store-internals.mjs";
+import { extrasOf } from "../support/store-internals.mjs";
 import { eventually, within } from "../support/waiting.mjs";
 
 const HOLDER = fileURLToPath(new URL("fixtures/postgres-holder.mjs", import.meta.url));
@@ -117,29 +122,20 @@ test("postgresStore on a server", async (t) => {
     assert.deepEqual(await postgresStore(pool).list(), []);
   });
 
-  await check("leaves no row of a deleted log", async () => {
-    const store = postgresStore(pool);
-    await store.append("a", 0, [said(0, 1, "Secret")]);
-    await updateNote(store, "a", "queue", () => "Secret");
-    await extrasOf(store).addKeys("a", ["key"]);
-    const counts = () =>
-      Promise.all(TABLES.map(async (name) => (await pool.query(`SELECT FROM ${name}`)).rowCount));
-    assert.deepEqual(await counts(), [1, 1, 1, 1]);
-    await store.delete("a");
-    assert.deepEqual(await counts(), [0, 0, 0, 0]);
+  await check("leaves only a tombstone of a deleted conversation", async () => {
+    const remove = await storeSecrets(postgresStore(pool));
+    const count = async (table) => (await pool.query(`SELECT FROM ${table}`)).rowCount;
+    assert.deepEqual(await Promise.all(TABLES.map(count)), [1, 3, 1, 1]);
+    await remove();
+    assert.deepEqual(await Promise.all(TABLES.map(count)), [0, 0, 1, 0]);
+    assert.deepEqual((await pool.query("SELECT text FROM agentfold_notes")).rows, [{ text: '""' }]);
   });
 
   await check("touches about as many pages in a large database as in a small one", async () => {
     const pages = [];
     for (const size of [400, 40_000]) {
       const id = JSON.stringify(["ann", String(size)]);
-      const store = postgresStore(pool);
-      await store.append(
-        id,
-        0,
-        numbered(size).map((_, position) => said(position, 1, "Hi")),
-      );
-      await extrasOf(store).addKeys(id, numbered(size / 4));
+      await fillForCost(postgresStore(pool), id, size, 0);
       await pool.query(OTHER_OWNERS, [size]);
       await pool.query("ANALYZE");
       pages.push(await pagesTouched(pool, id));
@@ -210,7 +206,7 @@ const OTHER_OWNERS = `
   INSERT INTO agentfold_logs (id_hash, id, length, owner_hash, updated_at)
   SELECT hash, '""', 0, hash, 1 FROM generate_series(1, $1::integer) AS n, sha256(($1 || ' ' || n)::bytea) AS hash`;
 
-/** By Postgres's own count, for listing, looking up a key, and reading the end and the start of a log. */
+/** By Postgres's own count. */
 async function pagesTouched(pool, id) {
   let pages = 0;
   const store = postgresStore({
@@ -221,11 +217,7 @@ async function pagesTouched(pool, id) {
       return pool.query(text, values);
     },
   });
-  await conversations(store, "ann").list();
-  await extrasOf(store).hasKey(id, "7");
-  const log = await extrasOf(store).openLog(id);
-  for (let back = 1; back <= 100; back++) await log.at(log.length - back);
-  await log.at(3);
+  await readAsRequest(store, id);
   return pages;
 }
 

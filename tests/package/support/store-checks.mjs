@@ -234,6 +234,58 @@ const EXTRA_CHECKS = {
 
 export const BUILT_IN_CHECKS = { ...CONFORMANCE, ...CONVERSATION_CHECKS, ...EXTRA_CHECKS };
 
+/** Logs for a store to hold as the first release left them, with no index. */
+export const UNINDEXED_LOGS = {
+  [ownedId("ann", "idle")]: [said(0, 1, "Left alone"), runStart(1, 1), said(2, 2, "Yes", "assistant")],
+  [ownedId("ann", "continued")]: [said(0, 3, "First words"), runStart(1, 3)],
+  [ownedId("ann", "renamed")]: [said(0, 4, "Not chosen")],
+  [ownedId("bob", "continued")]: [said(0, 5, "Bob's words"), runStart(1, 5)],
+  "no conversation": ["x"],
+};
+
+/** `open` gives a store that holds `UNINDEXED_LOGS`. */
+export async function checkBackfill(open) {
+  await open().append(ownedId("ann", "continued"), 2, [said(2, 6, "Later words")]);
+  same(await conversations(open(), "ann").rename("renamed", "Chosen"), true);
+  for (const list of await Promise.all(numbered(3).map(() => listed(open(), "ann")))) {
+    same(list, [
+      { id: "continued", title: "First words", updatedAt: 6 },
+      { id: "renamed", title: "Chosen", updatedAt: 4 },
+      { id: "idle", title: "Left alone", updatedAt: 2 },
+    ]);
+  }
+  await open().append(ownedId("bob", "continued"), 2, [said(2, 7, "Yes", "assistant")]);
+  same(await listed(open(), "bob"), [{ id: "continued", title: "Bob's words", updatedAt: 7 }]);
+  same(await listed(open()), []);
+}
+
+/** Stores `size` records and a quarter as many keys under `id`, and a conversation for each of `owners`. */
+export async function fillForCost(store, id, size, owners) {
+  const records = numbered(size).map((_, position) => said(position, 1, "Hi".padEnd(200)));
+  await store.append(id, 0, records);
+  await extrasOf(store).addKeys(id, numbered(size / 4));
+  for (const owner of numbered(owners)) await store.append(ownedId(owner, id), 0, [said(0, 1, "Hi")]);
+}
+
+/** What a request does to a log of the owner "ann". Its cost must not depend on how much is stored. */
+export async function readAsRequest(store, id) {
+  await conversations(store, "ann").list({ limit: 1 });
+  await extrasOf(store).hasKey(id, "7");
+  const log = await extrasOf(store).openLog(id);
+  for (let back = 1; back <= 100; back++) await log.at(log.length - back);
+  for (const position of [3, 50]) await log.at(position);
+}
+
+/** Stores the word "Secret" in every way that there is, and gives a function that deletes it. */
+export async function storeSecrets(store) {
+  await store.append(ownedId("ann", "a"), 0, [said(0, 1, "Secret ".repeat(9000)), runStart(1, 1)]);
+  await store.append(ownedId("ann", "a"), 2, [said(2, 2, "Secret")]);
+  await conversations(store, "ann").rename("a", "Secret title");
+  await updateNote(store, ownedId("ann", "a"), "queue", () => "Secret");
+  await extrasOf(store).addKeys(ownedId("ann", "a"), ["Secret"]);
+  return () => conversations(store, "ann").delete("a");
+}
+
 /** Each store has committed data in its own layout that must pass this for good. */
 export async function checkStoredExample(store) {
   const id = ownedId("ann", "rent");

@@ -1,8 +1,9 @@
 import assert from "node:assert/strict";
 import { randomUUID } from "node:crypto";
+import { readFile } from "node:fs/promises";
 import { test } from "node:test";
 import { STALE_TAB_IS_REFUSED } from "../support/stale-writer.mjs";
-import { BUILT_IN_CHECKS } from "../support/store-checks.mjs";
+import { BUILT_IN_CHECKS, UNINDEXED_LOGS } from "../support/store-checks.mjs";
 import { startWorker } from "../support/workerd.mjs";
 
 const FIXTURE = new URL("fixtures/stores.mjs", import.meta.url);
@@ -17,6 +18,24 @@ const LAYOUT_1 = `
   INSERT INTO agentfold_layout VALUES (1);
   INSERT INTO agentfold_logs VALUES (7, '"a"', 2);
   INSERT INTO agentfold_records VALUES (7, 0, 0, '"in two '), (7, 0, 1, 'parts"'), (7, 1, 0, '"whole"')`;
+
+const quoted = (text) => `'${JSON.stringify(text).replaceAll("'", "''")}'`;
+
+/** The statements that add `logs` to `LAYOUT_1`. */
+function insertsFor(logs) {
+  return Object.entries(logs).flatMap(([id, records], log) => [
+    `INSERT INTO agentfold_logs VALUES (${log}, ${quoted(id)}, ${records.length})`,
+    ...records.map((text, at) => `INSERT INTO agentfold_records VALUES (${log}, ${at}, 0, ${quoted(text)})`),
+  ]);
+}
+
+async function allRows(call) {
+  const tables = await call(
+    "sql",
+    "SELECT name FROM sqlite_master WHERE type = 'table' AND name LIKE 'agentfold%'",
+  );
+  return JSON.stringify(await Promise.all(tables.map(({ name }) => call("sql", `SELECT * FROM ${name}`))));
+}
 
 /** Gives a function that calls the methods of a new Durable Object. */
 function newObject(origin) {
@@ -69,6 +88,33 @@ test("durableObjectStore", async (t) => {
     assert.deepEqual(await call("load", "a"), ["in two parts", "whole", "new"]);
   });
 
+  await withObject("lists what the first release stored, though one log is damaged", async (call) => {
+    const damage = "DELETE FROM agentfold_records WHERE log = 7";
+    await call("sql", [LAYOUT_1, damage, ...insertsFor(UNINDEXED_LOGS)].join(";"));
+    await call("checkBackfill");
+  });
+
+  await withObject("opens tables in layout 1 that have an index, notes and keys", async (call) => {
+    await call(
+      "sql",
+      await readFile(new URL("fixtures/store-layout-1-indexed.sql", import.meta.url), "utf8"),
+    );
+    await call("checkStoredExample");
+  });
+
+  await withObject("leaves no text of a deleted conversation in any table", async (call) => {
+    await call("storeSecrets", false);
+    assert.match(await allRows(call), /Secret/);
+    await call("storeSecrets", true);
+    assert.doesNotMatch(await allRows(call), /Secret/);
+  });
+
+  await t.test("reads as many rows for a request when it holds a hundred times as much", async () => {
+    const few = await newObject(origin)("rowsReadByRequest", 400);
+    assert.ok(few > 0);
+    assert.equal(await newObject(origin)("rowsReadByRequest", 40_000), few);
+  });
+
   for (const lost of ["position = 0", "position = 1", "part = 1"]) {
     await withObject(`reports a log that lost its rows with ${lost}`, async (call) => {
       await call("sql", `${LAYOUT_1}; DELETE FROM agentfold_records WHERE ${lost}`);
@@ -86,6 +132,7 @@ test("durableObjectStore", async (t) => {
     assert.deepEqual(await call("load", "a"), []);
     assert.equal(await call("append", "a", 0, []), true);
     assert.equal(await call("append", "a", 1, ["x"]), false);
+    await call("readEverything");
     assert.deepEqual(await call("sql", "SELECT name FROM sqlite_master"), []);
   });
 
