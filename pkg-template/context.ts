@@ -82,7 +82,7 @@ export class AgentContext {
 
   /** The total usage of the current branch, including sub-agents and summaries. */
   get usage(): Usage {
-    return JSON.parse(this.#held.useWhole((context) => context.usage()));
+    return JSON.parse(this.#held.withWhole((context) => context.usage()));
   }
 
   /** All the scopes on `messages`. */
@@ -141,13 +141,13 @@ export class AgentContext {
   restore(to: ContextSnapshot | string): void {
     const id = typeof to === "string" ? to : to?.id;
     if (typeof id !== "string") throw new AgentError("invalid_input", "restore takes a snapshot or an id");
-    this.#held.useWhole((context) => context.restore(id));
+    this.#held.withWhole((context) => context.restore(id));
     this.#subscribers?.notify();
   }
 
   /** Returns the end of every branch, oldest first. */
   branches(): ContextSnapshot[] {
-    const tips: string[] = JSON.parse(this.#held.useWhole((context) => context.tips()));
+    const tips: string[] = JSON.parse(this.#held.withWhole((context) => context.tips()));
     return tips.map((id) => {
       const held = this.#held.fork();
       held.use((context) => context.restore(id));
@@ -164,14 +164,14 @@ export class AgentContext {
   merge(other: AgentContext | ContextSnapshot): void {
     const source = other instanceof AgentContext ? other.#held : snapshots.get(other);
     if (!source) throw new AgentError("invalid_input", "merge takes a context or a snapshot");
-    const handle = source.useWhole((context) => context);
-    this.#held.useWhole((context) => context.merge(handle));
+    const handle = source.withWhole((context) => context);
+    this.#held.withWhole((context) => context.merge(handle));
     this.#subscribers?.notify();
   }
 
   /** Returns the nodes of every branch, oldest first. */
   nodes(): ContextNode[] {
-    return JSON.parse(this.#held.useWhole((context) => context.nodes()));
+    return JSON.parse(this.#held.withWhole((context) => context.nodes()));
   }
 
   /**
@@ -180,12 +180,12 @@ export class AgentContext {
    */
   unfold(id: string): Message[] {
     const text = String(id);
-    return JSON.parse(this.#held.useWhole((context) => context.unfold(text)));
+    return JSON.parse(this.#held.withWhole((context) => context.unfold(text)));
   }
 
   /** Returns the whole conversation, with every branch, as JSON that `fromJSON` can read. */
   toJSON(): unknown {
-    return JSON.parse(new TextDecoder().decode(this.#held.useWhole((context) => context.dump())));
+    return JSON.parse(new TextDecoder().decode(this.#held.withWhole((context) => context.dump())));
   }
 
   /**

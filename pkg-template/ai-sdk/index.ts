@@ -4,4 +4,5 @@ export { fromLanguageModel } from "./language-model.js";
 export { fromModelMessages } from "./messages/from-messages.js";
 export { toModelMessages } from "./messages/to-messages.js";
 export type { AiSdkMessage } from "./messages/types.js";
+export { type ChatSync, type SyncOptions, syncChat } from "./sync-chat.js";
 export { fromTools } from "./tools.js";

@@ -29,7 +29,7 @@ export class HeldContext {
   }
 
   /** As `use`, for what an excerpt of a stored conversation cannot do. */
-  useWhole<T>(action: (context: CoreContext) => T): T {
+  withWhole<T>(action: (context: CoreContext) => T): T {
     return this.use((context) => {
       context.ensureWhole();
       return action(context);

@@ -18,7 +18,11 @@ export interface ChatProtocol {
   /** Throws `invalid_input`, naming the field. */
   read(body: unknown): ClientRequest;
   /** The members of a GET's body. */
-  show(messages: ShownMessage[], pending: Pending[], expose: Expose): object;
+  show(messages: ShownMessage[], pending: Pending[], expose: Expose): { messages: object[] };
+  /** How many of the last turns `rejoin` is shown. */
+  turnsToRejoin: number;
+  /** For a client that joins a live run. `earlier` ends in the question that the run answers. */
+  rejoin(send: (chunk: object) => void, id: string, earlier: ShownMessage[], expose: Expose): ReplyWriter;
 }
 
 /** Nothing in it is trusted. */

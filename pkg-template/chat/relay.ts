@@ -24,7 +24,7 @@ export class Relay {
   #isStreaming = false;
   #finishReason: FinishReason | undefined;
 
-  constructor(writer: ReplyWriter, disclosure: Disclosure, { resumed = [], usedBefore }: Turn) {
+  constructor(writer: ReplyWriter, disclosure: Disclosure, { resumed = [], usedBefore }: Omit<Turn, "run">) {
     this.#writer = writer;
     this.#disclosure = disclosure;
     this.#calls = resumed;

@@ -3,7 +3,7 @@
 import type { Agent } from "../agent.js";
 import type { AgentContext } from "../context.js";
 import { AgentError } from "../errors.js";
-import type { Run } from "../types/events.js";
+import type { WatchableRun } from "../types/events.js";
 import type { Usage } from "../types/messages.js";
 import type { Answers, RunOptions } from "../types/options.js";
 import type { Pending } from "../types/pending.js";
@@ -12,7 +12,7 @@ import type { ClientRequest } from "./protocol.js";
 import { type Outline, readOutline, type ShownCall } from "./transcript.js";
 
 export interface Turn {
-  run: Run;
+  run: WatchableRun;
   /** If the run goes on with a step of an earlier response, that step's calls as they stood. */
   resumed?: ShownCall[];
   /** What the run had used in earlier responses. */

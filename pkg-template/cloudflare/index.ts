@@ -1,3 +1,4 @@
 export type { Handler } from "../http/handler.js";
+export { type ConversationStub, conversation, type ScheduleOptions } from "./conversation.js";
 export { type ConversationClass, type ConversationObjectOptions, conversationObject } from "./object.js";
 export { type RouteOptions, routeToConversations } from "./route.js";

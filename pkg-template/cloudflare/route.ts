@@ -1,15 +1,9 @@
-import { AgentError } from "../errors.js";
 import { guard, type OnError } from "../http/failures.js";
-import { type Authorize, createGate, isResponse } from "../http/gate.js";
+import { type Authorize, createGate } from "../http/gate.js";
 import type { Handler } from "../http/handler.js";
+import { isResponse } from "../http/intent.js";
 import { type ChatProtocolName, chooseProtocol, type FromEnv, fromEnv } from "../http/options.js";
-import { seal } from "./envelope.js";
-
-/** What is used of a `DurableObjectNamespace`. */
-interface Namespace {
-  idFromName(name: string): unknown;
-  get(id: never): { fetch(request: never): Promise<unknown> };
-}
+import { deliver, type Namespace } from "./envelope.js";
 
 /** The options of `routeToConversations`. */
 export interface RouteOptions<Env = unknown> {
@@ -20,6 +14,8 @@ export interface RouteOptions<Env = unknown> {
    * `conversationObject`.
    */
   authorize: Authorize<Env>;
+  /** Lets each owner list, rename and delete their conversations. Default: `false`. */
+  manage?: boolean;
   /** The format that the client speaks. Default: `"ai-sdk"`. */
   protocol?: ChatProtocolName;
   /** Receives errors that occur in the Worker, outside the object. Default: `console.error`. */
@@ -31,20 +27,18 @@ export interface RouteOptions<Env = unknown> {
  * conversation.
  */
 export function routeToConversations<Env = unknown>(options: RouteOptions<Env>): Handler<Env> {
-  const { namespace, authorize, protocol, onError } = { ...options };
-  const admit = createGate(authorize, chooseProtocol(protocol));
+  const { namespace, authorize, manage, protocol, onError } = { ...options };
+  const admit = createGate({ authorize, protocol: chooseProtocol(protocol), manage, onError });
 
   async function route(request: Request, env: Env): Promise<Response> {
     const admitted = await admit(request, env);
     if (isResponse(admitted)) return admitted;
+    const { caller, intent } = admitted;
+    const sender = { owner: caller.owner, scope: caller.scope, protocol, isManaged: manage };
     const objects = await fromEnv(namespace, env);
-    if (typeof objects?.idFromName !== "function") {
-      throw new AgentError("invalid_config", "namespace must be a Durable Object binding: check its name");
-    }
-    const { caller, id, key, intent } = admitted;
-    const envelope = { action: intent.action, owner: caller.owner, id, scope: caller.scope, protocol };
-    const sealed = seal(envelope, intent.action === "run" ? intent.body.text : undefined);
-    const response = (await objects.get(objects.idFromName(key) as never).fetch(sealed as never)) as Response;
+    const response = await (intent.action === "run"
+      ? deliver(objects, { ...sender, action: "run", id: intent.id }, intent.body.text)
+      : deliver(objects, { ...sender, ...intent }));
     // A fetched response's headers are frozen, and the caller may want to add those of CORS.
     return new Response(response.body, response);
   }

@@ -40,6 +40,13 @@ const STATUSES: Partial<Record<ErrorCode, number>> = {
   store: 500,
 };
 
+/** Unlike the other limits, this one is for whoever runs the server to mend. */
+export class NoRoomError extends AgentError {
+  constructor(message: string) {
+    super("limit_exceeded", message);
+  }
+}
+
 export function refusal(
   status: number,
   code: ErrorCode,
@@ -60,7 +67,7 @@ export async function guard(respond: () => Promise<Response>, onError?: OnError)
   } catch (error) {
     const code = error instanceof AgentError ? error.code : "internal";
     const status = STATUSES[code] ?? 500;
-    if (status >= 500) report(error, onError);
+    if (status >= 500 || error instanceof NoRoomError) report(error, onError);
     // What is wrong with its own request, the client may know.
     return refusal(status, code, code === "invalid_input" ? (error as Error).message : TEXTS[code]);
   }

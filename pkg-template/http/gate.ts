@@ -1,11 +1,13 @@
-// Lets a request in: who is asking, for what, and about which conversation.
+// Lets a request in: who is asking, and for what.
 
 import type { ChatProtocol } from "../chat/protocol.js";
-import { identifier, malformed, object } from "../chat/shape.js";
+import { identifier, malformed } from "../chat/shape.js";
 import { AgentError } from "../errors.js";
 import type { Scope } from "../types/messages.js";
-import { type Body, readBody } from "./body.js";
-import { refusal } from "./failures.js";
+import type { Settings } from "../types/options.js";
+import { type OnError, refusal, report } from "./failures.js";
+import { type Intent, isResponse, readIntent } from "./intent.js";
+import { checkTypes } from "./options.js";
 
 /** The sender of a request, as returned by `authorize`. */
 export interface Caller<Deps = unknown> {
@@ -28,71 +30,56 @@ export type Authorize<Env = unknown, Deps = unknown> = (
 
 type Verdict<Deps> = Caller<Deps> | Response | undefined | null;
 
-export interface Admitted {
-  caller: Caller;
-  /** The client's own id for the conversation. */
-  id: string;
-  /** Differs for any two pairs of owner and id. */
-  key: string;
-  intent: Intent;
+interface GateOptions<Env> {
+  authorize: Authorize<Env>;
+  protocol: ChatProtocol;
+  manage: boolean | undefined;
+  onError: OnError | undefined;
 }
 
-export type Intent = { action: "show" } | { action: "stop" } | { action: "run"; body: Body };
+/** Those that one might take for a limit or a permission of the caller's. */
+const SETTINGS: (keyof Settings)[] = [
+  "budget",
+  "maxSteps",
+  "maxTokens",
+  "timeouts",
+  "tools",
+  "hooks",
+  "system",
+  "model",
+];
 
 /** Throws `invalid_config` at once if `authorize` is missing, so that no endpoint is open by oversight. */
-export function createGate<Env>(authorize: Authorize<Env>, protocol: ChatProtocol) {
+export function createGate<Env>({ authorize, protocol, manage, onError }: GateOptions<Env>) {
   if (typeof authorize !== "function") {
     throw new AgentError("invalid_config", "authorize must be a function that gives { owner }, or undefined");
   }
-  return async (request: Request, env: Env): Promise<Admitted | Response> => {
+  checkTypes("boolean", { manage });
+  const unreported = new Set(SETTINGS);
+
+  function reportSettings(caller: Caller & Settings): void {
+    const names = [...unreported].filter((name) => caller[name] !== undefined);
+    if (names.length === 0) return;
+    for (const name of names) unreported.delete(name);
+    const problem = `authorize gave ${names.join(" and ")}, which has no effect there: give it from the options function`;
+    report(new AgentError("invalid_config", problem), onError);
+  }
+
+  return async (request: Request, env: Env): Promise<{ caller: Caller; intent: Intent } | Response> => {
     const caller = await authorize(request, env);
     if (!caller) return refusal(401, "auth", "the request is not authorized");
     if (isResponse(caller)) return caller;
     if (typeof caller.owner !== "string" || caller.owner === "") {
       throw new AgentError("invalid_config", "authorize must give an owner that is a string, and not empty");
     }
-    const asked = await readIntent(request, protocol);
-    if (isResponse(asked)) return asked;
-    return { caller, id: asked.id, key: JSON.stringify([caller.owner, asked.id]), intent: asked.intent };
+    reportSettings(caller);
+    const intent = await readIntent(request, protocol, manage === true);
+    return isResponse(intent) ? intent : { caller, intent };
   };
 }
 
-async function readIntent(
-  request: Request,
-  { idField }: ChatProtocol,
-): Promise<{ id: string; intent: Intent } | Response> {
-  const { pathname, searchParams } = new URL(request.url);
-  if (request.method === "GET") {
-    // `useChat` asks here for a stream to rejoin. There never is one.
-    if (!searchParams.has("id") && pathname.endsWith("/stream")) return new Response(null, { status: 204 });
-    return { id: identifier(searchParams.get("id"), "the query's id"), intent: { action: "show" } };
-  }
-  if (request.method !== "POST") {
-    return refusal(405, "invalid_input", "the method must be GET or POST", { allow: "GET, POST" });
-  }
-  // A page of another origin can send any other type, cookies included, without asking first.
-  if (!/^application\/json\s*(;|$)/i.test(request.headers.get("content-type") ?? "")) {
-    return refusal(415, "invalid_input", "the content-type must be application/json");
-  }
-  const [, stoppedId] = /\/([^/]+)\/stop$/.exec(pathname) ?? [];
-  if (stoppedId) return { id: decodeId(stoppedId), intent: { action: "stop" } };
-  const body = await readBody(request);
-  if (isResponse(body)) return body;
-  return {
-    id: identifier(object(body.value, "the body")[idField], idField),
-    intent: { action: "run", body },
-  };
-}
-
-function decodeId(segment: string): string {
-  try {
-    return identifier(decodeURIComponent(segment), "the path's id");
-  } catch (error) {
-    throw error instanceof URIError ? malformed("the path's id", "percent-encoded UTF-8") : error;
-  }
-}
-
-/** Not `instanceof`: some servers put a class of their own in the place of `Response`. */
-export function isResponse(value: object): value is Response {
-  return typeof (value as Response).arrayBuffer === "function";
+/** For a conversation that the server's own code names. */
+export function checkAddress(owner: unknown, id: unknown): void {
+  if (typeof owner !== "string" || owner === "") throw malformed("owner", "a string, and not empty");
+  identifier(id, "id");
 }

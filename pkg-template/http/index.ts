@@ -1,4 +1,10 @@
 export type { Expose } from "../chat/expose.js";
 export type { Authorize, Caller } from "./gate.js";
-export { createHandler, type Handler, type HandlerOptions } from "./handler.js";
-export type { ChatProtocolName, FromEnv } from "./options.js";
+export {
+  type ChatHandler,
+  createHandler,
+  type Handler,
+  type HandlerOptions,
+  type SendOptions,
+} from "./handler.js";
+export type { ChatProtocolName, FromEnv, OwnerOptions, Seed } from "./options.js";

@@ -15,17 +15,24 @@ export interface Exchange {
   onError?: OnError;
   /** Aborts when the client has gone. Without it, the run outlives its client. */
   signal?: AbortSignal;
-  /** Is given the run's end, and its failure if it had one, to keep the runtime alive until then. */
-  follow(ended: Promise<AgentError | undefined>): void;
+  /** Is given the reply's end, to keep the runtime alive until then. */
+  follow(ended: Promise<void>): void;
 }
 
-export interface ServedTurn extends Turn {
-  /** Resolves once the run holds its conversation, if that can be before its first event. */
-  claimed?: Promise<void>;
+export interface ServedTurn extends Omit<Turn, "run"> {
+  run: AsyncIterable<AgentEvent> & { abort(reason?: unknown): void; result: Promise<unknown> };
+  /** Resolves once the run holds its conversation, or with the error that kept it from starting. */
+  refusal?: Promise<AgentError | undefined>;
+  /** Resolves once all that follows the run is stored. */
+  settled?: Promise<void>;
 }
 
 /** Throws what the run failed with, if it did nothing before that. */
-export async function reply(turn: ServedTurn, request: ClientRequest, exchange: Exchange): Promise<Response> {
+export async function reply(
+  turn: ServedTurn,
+  request: Pick<ClientRequest, "writer">,
+  exchange: Exchange,
+): Promise<Response> {
   const { run } = turn;
   const { protocol, disclosure, signal, onError } = exchange;
   const leave = () => signal && run.abort();
@@ -35,10 +42,10 @@ export async function reply(turn: ServedTurn, request: ClientRequest, exchange: 
   const events = run[Symbol.asyncIterator]();
   const next = async (): Promise<AgentEvent> => (await events.next()).value;
   const first = next();
-  const early = await Promise.race([first, turn.claimed ?? first]);
-  if (early?.type === "error" && hasStatus(early.error)) {
+  const refusal = await (turn.refusal ?? first.then(refusalIn));
+  if (refusal) {
     signal?.removeEventListener("abort", leave);
-    throw early.error;
+    throw refusal;
   }
 
   const stream = new EventStream(leave);
@@ -74,14 +81,17 @@ export async function reply(turn: ServedTurn, request: ClientRequest, exchange: 
     return error;
   }
 
-  async function finish(error: AgentError | undefined): Promise<AgentError | undefined> {
+  async function finish(error: AgentError | undefined): Promise<void> {
     if (error) report(error, onError);
-    await run.result.catch(() => {});
+    await (turn.settled ?? run.result.catch(() => {}));
     signal?.removeEventListener("abort", leave);
     close();
-    return error;
   }
 
   exchange.follow(relayAll().catch(giveUp).then(finish));
   return stream.toResponse(protocol.headers);
+}
+
+function refusalIn(first: AgentEvent): AgentError | undefined {
+  return first.type === "error" && hasStatus(first.error) ? first.error : undefined;
 }

@@ -201,7 +201,7 @@ impl History {
         write(self).inspect_err(|_| self.roll_back(start))
     }
 
-    fn entry_with(&self, id: EntryId) -> Option<Rc<Entry>> {
+    pub fn entry_with(&self, id: EntryId) -> Option<Rc<Entry>> {
         self.log.get(id.position).filter(|entry| entry.id == id)
     }
 

@@ -168,7 +168,9 @@ fn inline_data(url: &str) -> Option<&str> {
 /// Drops line breaks, and turns the URL-safe alphabet into the standard one, padded.
 fn clean_base64(text: &str) -> Option<String> {
     let mut clean = Vec::with_capacity(text.len() + 2);
-    for byte in text.trim_end_matches('=').bytes() {
+    let (standard, rest) = split_standard(text.trim_end_matches('=').as_bytes());
+    clean.extend_from_slice(standard);
+    for &byte in rest {
         match byte {
             b'A'..=b'Z' | b'a'..=b'z' | b'0'..=b'9' | b'+' | b'/' => clean.push(byte),
             b'-' => clean.push(b'+'),
@@ -182,6 +184,20 @@ fn clean_base64(text: &str) -> Option<String> {
     }
     clean.resize(clean.len().next_multiple_of(4), b'=');
     String::from_utf8(clean).ok()
+}
+
+/// Parts off the leading bytes of the standard alphabet. They are random, so a branch on their kind would be slow.
+fn split_standard(bytes: &[u8]) -> (&[u8], &[u8]) {
+    let mut rest = bytes;
+    while let [byte, tail @ ..] = rest {
+        let is_letter = (*byte | 0x20).wrapping_sub(b'a') < 26;
+        let is_slash_or_digit = byte.wrapping_sub(b'/') < 11;
+        if is_letter as u8 + is_slash_or_digit as u8 + (*byte == b'+') as u8 == 0 {
+            break;
+        }
+        rest = tail;
+    }
+    bytes.split_at_checked(bytes.len() - rest.len()).unwrap_or_default()
 }
 
 impl Encode for Content {

@@ -1,8 +1,10 @@
 // AG-UI 1.0.
 
 import type { ChatProtocol } from "../protocol.js";
+import type { Fields } from "../shape.js";
 import { toInterrupts, toMessages } from "./history.js";
 import { readRequest } from "./read.js";
+import { EventWriter } from "./write.js";
 
 export const agUi: ChatProtocol = {
   idField: "threadId",
@@ -12,4 +14,13 @@ export const agUi: ChatProtocol = {
     messages: messages.flatMap((message) => toMessages(message, expose)),
     interrupts: toInterrupts(pending),
   }),
+  // The client may have the reply's stored steps under other ids, and only a snapshot takes those away.
+  turnsToRejoin: Number.POSITIVE_INFINITY,
+  rejoin(send, threadId, earlier, expose) {
+    const all = earlier.flatMap((message) => toMessages(message, expose)) as Fields[];
+    const messages = all.filter(({ role }) => role !== "activity");
+    const writer = new EventWriter(send, { threadId, runId: crypto.randomUUID() }, messages);
+    send({ type: "MESSAGES_SNAPSHOT", messages });
+    return writer;
+  },
 };

@@ -3,6 +3,7 @@
 import type { ChatProtocol } from "../protocol.js";
 import { toUiMessages } from "./history.js";
 import { readRequest } from "./read.js";
+import { UiWriter } from "./write.js";
 
 export const aiSdk: ChatProtocol = {
   idField: "id",
@@ -10,4 +11,7 @@ export const aiSdk: ChatProtocol = {
   terminator: "[DONE]",
   read: readRequest,
   show: (messages, _pending, expose) => ({ messages: toUiMessages(messages, expose) }),
+  // The client rebuilds the message that has the reply's id, and keeps all others.
+  turnsToRejoin: 1,
+  rejoin: (send, _id, earlier) => new UiWriter(send, { questionId: earlier.at(-1)?.id }),
 };

@@ -5,7 +5,7 @@ import type { FinishReason, ToolCall } from "../../types/messages.js";
 import { toText } from "../content.js";
 import type { Activity, Failure, ModelTurn, ReplyWriter, RunSummary } from "../protocol.js";
 import type { ShownSource } from "../sources.js";
-import { type ShownCall, withPending } from "../transcript.js";
+import { type Decision, type ShownCall, withPending } from "../transcript.js";
 import {
   approvalDescriptor,
   outputOf,
@@ -114,6 +114,8 @@ export class UiWriter implements ReplyWriter {
     const { id: toolCallId, decision, result } = call;
     // The call is of an earlier response, and may have been hidden at its pause.
     if (!this.#turn) this.#announce(call);
+    // Its step is being told again, to a client that did not see the approval.
+    else if (decision) this.#repeatDecision(toolCallId, decision);
     if (decision?.approved === false) {
       this.#send({ type: "tool-output-denied", toolCallId });
     } else if (result?.isError) {
@@ -166,6 +168,11 @@ export class UiWriter implements ReplyWriter {
     if (!approval) return;
     const request = { type: "tool-approval-request", toolCallId: call.id, approvalId: approval.id };
     this.#send({ ...request, approvalDescriptor: approvalDescriptor(approval) });
+  }
+
+  #repeatDecision(toolCallId: string, { id: approvalId, approved, reason }: Decision & { id: string }): void {
+    this.#send({ type: "tool-approval-request", toolCallId, approvalId });
+    this.#send({ type: "tool-approval-response", approvalId, approved, reason });
   }
 
   /** No chunk removes one part, so the step is taken back and written again. */

@@ -8,7 +8,7 @@ use wasm_bindgen::prelude::*;
 use super::driver::idle_host;
 use super::transcript::write_transcript;
 use crate::error::{Code, Result};
-use crate::history::{History, Lane, SharedHistory};
+use crate::history::{EntryId, History, Lane, SharedHistory};
 use crate::json::{self, Writer};
 use crate::message::MessageJson;
 use crate::read;
@@ -69,6 +69,11 @@ impl CoreContext {
 
     pub fn restore(&self, id: &str) -> Result<()> {
         self.0.borrow_mut().restore(id)
+    }
+
+    #[wasm_bindgen(js_name = hasEntry)]
+    pub fn has_entry(&self, id: &str) -> bool {
+        EntryId::parse(id).is_some_and(|id| self.0.borrow().entry_with(id).is_some())
     }
 
     pub fn merge(&self, other: &Self) -> Result<()> {

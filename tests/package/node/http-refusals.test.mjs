@@ -99,7 +99,7 @@ test("the method, the type and a GET's id are checked", async () => {
   assert.equal((await get("/chat/stream")).status, 204);
 });
 
-test("a stop is checked like any POST, and is not for createHandler", async () => {
+test("a stop is checked like any POST", async () => {
   const { handler } = endpoint("ai-sdk", []);
   function stop(id, type = "application/json") {
     const headers = { owner: "a", "content-type": type };
@@ -107,7 +107,7 @@ test("a stop is checked like any POST, and is not for createHandler", async () =
   }
   await assertRefused(stop("chat", "text/plain"), 415, "invalid_input");
   await assertRefused(stop("%ff"), 400, "invalid_input", /percent-encoded/);
-  await assertRefused(stop("chat"), 404, "invalid_input", /disconnects/);
+  assert.equal((await stop("chat")).status, 204);
 });
 
 test("a step that has a call's id twice is a 400", async () => {

@@ -6,28 +6,10 @@ import { Agent, AgentContext } from "agentfold";
 import { memoryStore } from "agentfold/stores";
 import { testModel } from "agentfold/testing";
 import { PROTOCOLS } from "../support/chat-clients.mjs";
-import { endpoint, linesOf, refusalOf, talkTo } from "../support/endpoint.mjs";
+import { endpoint, linesOf, refusalOf, talkTo, texts } from "../support/endpoint.mjs";
 import { serve } from "../support/server.mjs";
-import { calling, simpleTool } from "../support/tools.mjs";
+import { calling, payTool, simpleTool, slowTool } from "../support/tools.mjs";
 import { aborted, deferred, never } from "../support/waiting.mjs";
-
-const texts = (...all) => all.map((text) => ({ text }));
-
-function payTool() {
-  const payments = [];
-  const pay = simpleTool("pay", (args) => `Sent ${payments.push(args)}.`, { needsApproval: true });
-  return { pay, payments };
-}
-
-/** A tool that runs until `finish` is called. `started` gives its signal. */
-function slowTool() {
-  const [started, finished] = [deferred(), deferred()];
-  const slow = simpleTool("slow", (_, { signal }) => {
-    started.resolve(signal);
-    return finished.promise;
-  });
-  return { slow, started: started.promise, finish: finished.resolve };
-}
 
 for (const protocol of Object.keys(PROTOCOLS)) {
   describe(`${protocol}: approvals`, () => {

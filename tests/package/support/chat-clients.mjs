@@ -1,6 +1,6 @@
 // The official clients of both chat protocols, behind one set of verbs.
 //
-// Each takes { url, fetch, id, headers, messages } and gives: `say`, `edit`, `regenerate`, `decide` and `supply`,
+// Each takes { url, fetch, id, headers, messages } and gives: `say`, `edit`, `regenerate`, `rejoin`, `decide` and `supply`,
 // which resolve once the reply has ended; `lines()`, which is what a UI would show; and `errors`.
 
 import assert from "node:assert/strict";
@@ -43,6 +43,7 @@ export function aiSdkClient({ url, fetch, headers, transport, ...options }) {
     say: (text) => chat.sendMessage({ text }),
     edit: (index, text) => chat.sendMessage({ text, messageId: questions()[index].id }),
     regenerate: () => chat.regenerate(),
+    rejoin: () => chat.resumeStream(),
     async decide(approved, reason) {
       for (const { approval } of calls().filter((call) => call.state === "approval-requested")) {
         await chat.addToolApprovalResponse({ id: approval.id, approved, reason });
@@ -110,6 +111,13 @@ export function agUiClient({ url, fetch, headers, id, messages, interrupts = [] 
     say: (content) => sendAfter(agent.messages, { id: randomUUID(), role: "user", content }),
     edit: (index, content) => askAgain(index, { content }),
     regenerate: () => askAgain(-1),
+    async rejoin() {
+      const post = agent.fetch;
+      agent.fetch = () => fetch(`${url}/${encodeURIComponent(id)}/stream`, { headers });
+      await run().finally(() => {
+        agent.fetch = post;
+      });
+    },
     decide(approved, reason) {
       const payload = { approved, reason };
       return run(agent.pendingInterrupts.map(({ id }) => ({ interruptId: id, status: "resolved", payload })));

@@ -11,6 +11,25 @@ export const authorize = (request) => {
   return owner ? { owner: decodeURIComponent(owner) } : undefined;
 };
 
+export const texts = (...all) => all.map((text) => ({ text }));
+
+/** A store with only the four methods that a user must write. `logs` is what it holds. */
+export function ownStore() {
+  const logs = new Map();
+  return {
+    logs,
+    load: async (id) => [...(logs.get(id) ?? [])],
+    async append(id, position, records) {
+      const log = logs.get(id) ?? [];
+      if (log.length !== position) return false;
+      logs.set(id, [...log, ...records]);
+      return true;
+    },
+    delete: async (id) => void logs.delete(id),
+    list: async () => [...logs.keys()],
+  };
+}
+
 /** `agent` are an agent's options, and `options` the handler's. */
 export function endpoint(protocol, replies, agent = {}, options = {}) {
   const model = testModel(replies);
@@ -53,8 +72,16 @@ export function talkTo(protocol, url, fetch = globalThis.fetch) {
     return client({ id, owner, messages, interrupts });
   }
 
+  /** Any other request, to `path` after the endpoint's own. */
+  function call(method, path, { owner = "alice", json } = {}) {
+    const headers = { "content-type": "application/json", ...headersOf(owner) };
+    return fetch(url + path, { method, headers, body: json && JSON.stringify(json) });
+  }
+
+  const get = async (path, options) => (await call("GET", path, options)).json();
   const ask = (text, init) => post(body("chat", [message(`id of ${text}`, "user", text)]), init);
-  return { post, ask, history, client, reload, message, body };
+  const say = async (text, init) => (await ask(text, init)).text();
+  return { post, ask, say, call, get, history, client, reload, message, body };
 }
 
 /** What a model was asked with, a line for each message. */

@@ -3,6 +3,7 @@
 import { Agent, tool } from "agentfold";
 import { testModel } from "agentfold/testing";
 import { collect, ofType } from "./events.mjs";
+import { deferred } from "./waiting.mjs";
 
 /** A tool that takes any object, unless `options` gives it parameters. */
 export function simpleTool(name, execute, options) {
@@ -24,4 +25,21 @@ export async function callOnce(target, args = {}, options = {}) {
   const [{ result, isError }] = ofType(await collect(run), "tool_result");
   const { status, context } = await run.result;
   return { result, isError, content: model.requests[1].messages.at(-1).content, status, context };
+}
+
+/** A tool that needs approval. `payments` has the arguments of each run of it. */
+export function payTool() {
+  const payments = [];
+  const pay = simpleTool("pay", (args) => `Sent ${payments.push(args)}.`, { needsApproval: true });
+  return { pay, payments };
+}
+
+/** A tool that runs until `finish` is called. `started` gives its signal. */
+export function slowTool() {
+  const [started, finished] = [deferred(), deferred()];
+  const slow = simpleTool("slow", (_, { signal }) => {
+    started.resolve(signal);
+    return finished.promise;
+  });
+  return { slow, started: started.promise, finish: finished.resolve };
 }

@@ -1,7 +1,7 @@
 import { withTypes } from "agentfold";
 import { chatTransport, fromTools } from "agentfold/ai-sdk";
 import { conversationObject } from "agentfold/cloudflare";
-import { createHandler, type Handler } from "agentfold/http";
+import { type ChatHandler, createHandler, type Handler } from "agentfold/http";
 import { type McpClient, mcpTools } from "agentfold/mcp";
 import { traced } from "agentfold/otel";
 import { z } from "zod";
@@ -40,7 +40,8 @@ export const handler = createHandler({
   authorize: async (request, env: Env) =>
     request.headers.has("cookie") ? { owner, deps: { user: owner, database: env.DATABASE } } : undefined,
 });
-expectType(handler).toBe<Handler<Env>>();
+expectType(handler).toBe<ChatHandler<Env, Deps>>();
+handler satisfies Handler<Env>;
 createHandler({
   agent: async (_: Env) => new Agent({ model }),
   authorize: (_, env) => ({ owner, deps: { user: owner, database: env.DATABASE } }),

@@ -1,0 +1,99 @@
+// Loads what a turn needs of the stored history, and starts its run.
+
+import type { Agent } from "../../agent.js";
+import type { ClientRequest } from "../../chat/protocol.js";
+import { needsWholeHistory } from "../../chat/store-needs.js";
+import { type Outline, readOutline } from "../../chat/transcript.js";
+import { askQuestion, continueTurn, questionToAsk, type Turn } from "../../chat/turn.js";
+import type { AgentContext } from "../../context.js";
+import type { RunOptions } from "../../types/options.js";
+import type { StartedTurn } from "../live-turns.js";
+import type { Loaded, Part, StoredHistory } from "./history.js";
+import { findBefore, noteQuestions, wasAsked } from "./questions.js";
+import type { QueuedTurn, TurnQueue } from "./queue.js";
+
+/** It holds the history that it has loaded until `close`, whether or not a run came of it. */
+export class TurnStarter {
+  readonly #history: StoredHistory;
+  readonly #agent: Agent;
+  readonly #options: RunOptions;
+  readonly #onStored: Part["onStored"];
+  #loaded: Loaded | undefined;
+
+  constructor(history: StoredHistory, agent: Agent, options: RunOptions, onStored: () => void) {
+    this.#history = history;
+    this.#agent = agent;
+    this.#options = options;
+    this.#onStored = onStored;
+  }
+
+  async answer(request: ClientRequest): Promise<StartedTurn> {
+    const inputSize = sizeOf(request.question?.isLatest ? request.question.content : [...request.results]);
+    let outline = await this.#load({ inputSize });
+    const id = request.question?.id;
+    const isKnown = id !== undefined && (await wasAsked(this.#history, outline, id));
+    const question = questionToAsk(outline, request, isKnown);
+    if (!question) {
+      return this.#start((context, options) => continueTurn(this.#agent, context, outline, request, options));
+    }
+    if (isKnown) outline = await this.#load({ inputSize, head: await findBefore(this.#history, id) });
+    if (id !== undefined) await noteQuestions(this.#history, outline, id);
+    return this.#start((context, options) => askQuestion(this.#agent, context, question, options));
+  }
+
+  /** Gives `undefined` unless the last run was interrupted. */
+  async resume(): Promise<StartedTurn | undefined> {
+    const { isInterrupted, used } = await this.#load({});
+    if (!isInterrupted) return undefined;
+    return this.#start((context, options) => {
+      return { run: this.#agent.resume(context, options), resumed: [], usedBefore: used };
+    });
+  }
+
+  /** Gives `"done"` for a turn that is not to run, since it has run, or was cancelled or deleted. */
+  async runQueued(turn: QueuedTurn, queue: TurnQueue): Promise<StartedTurn | "done" | "waits"> {
+    const outline = await this.#load({ inputSize: sizeOf(turn.input) });
+    if (holdsUpQueue(outline, this.#history)) return "waits";
+    // Asked after the history is read, so that a deletion either shows here or refuses the run's first write.
+    const isQueued = (await queue.list()).some(({ id }) => id === turn.id);
+    if (!isQueued || (await wasAsked(this.#history, outline, turn.id))) return "done";
+    await noteQuestions(this.#history, outline, turn.id);
+    return this.#start((context, options) => {
+      const named = { ...options, context, $inputId: turn.id, $isFromServer: true };
+      return { run: this.#agent.run(turn.input, named) };
+    });
+  }
+
+  close(): void {
+    this.#loaded?.close();
+  }
+
+  async #load(part: Pick<Part, "head" | "inputSize">): Promise<Outline> {
+    this.close();
+    const extent = needsWholeHistory(this.#agent, this.#options) ? "whole" : "run";
+    this.#loaded = await this.#history.load({ ...part, extent, onStored: this.#onStored });
+    return readOutline(this.#loaded.context);
+  }
+
+  #start(begin: (context: AgentContext, options: RunOptions) => Turn): StartedTurn {
+    const { context, reservation } = this.#loaded as Loaded;
+    const startHead = context.$held().use((held) => held.head());
+    const options = { ...this.#options, $isShortOfMemory: reservation.isLarge };
+    return { ...begin(context, options), context, startHead };
+  }
+}
+
+/** New input ends the last run. Without a lock, one that looks interrupted may be live in another process. */
+export function holdsUpQueue(
+  { pending, isUnfinished, isInterrupted }: Outline,
+  { store }: StoredHistory,
+): boolean {
+  return pending.length > 0 || (isUnfinished && !(isInterrupted && store.lock));
+}
+
+/** The length of all the texts in a value, which is nearly all of a large input. */
+function sizeOf(value: unknown): number {
+  if (typeof value === "string") return value.length;
+  if (typeof value !== "object" || value === null) return 0;
+  return Object.values(value).reduce((size: number, member) => size + sizeOf(member), 0);
+}
