@@ -16,7 +16,7 @@ export async function seedIfNew(history: StoredHistory, seed: () => unknown): Pr
   const messages = await seed();
   if (messages == null) return;
 
-  // Another request may be storing the same, or deleting the conversation.
+  // Another request may be storing the same, or may have deleted the conversation meanwhile.
   for (let attempt = 1; await isNew(); attempt++) {
     const { context, close } = await history.load({ extent: "whole" });
     try {
