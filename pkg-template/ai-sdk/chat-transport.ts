@@ -1,10 +1,8 @@
 import type { Agent } from "../agent.js";
-import { isStore } from "../bridge/store.js";
 import { readRequest } from "../chat/ai-sdk/read.js";
 import { checkAgent } from "../chat/check-agent.js";
 import { checkExpose, type Expose } from "../chat/expose.js";
 import type { Disclosure } from "../chat/protocol.js";
-import { AgentError } from "../errors.js";
 import { checkOptions, type OptionalPageOptions, type PageOptions, withDeps } from "../page/run-options.js";
 import type { Needs } from "../types/deps.js";
 import type { RunOptions } from "../types/options.js";
@@ -65,7 +63,6 @@ export function chatTransport(given: unknown, options?: unknown): AgentTransport
   const disclosure = { ...SAME_PAGE, ...checkExpose(expose) };
   const getOptions = () => withDeps(settings);
   if (store === undefined) return inMemory(agent, disclosure, getOptions);
-  if (!isStore(store)) throw new AgentError("invalid_config", "store must be a Store, with load and append");
   return stored({ agent, store, disclosure, getOptions, unfinished: new Map() });
 }
 

@@ -2,9 +2,11 @@
 
 import type { Agent } from "../agent.js";
 import { toUiMessages } from "../chat/ai-sdk/history.js";
-import type { ClientRequest, Disclosure, ReplyWriter } from "../chat/protocol.js";
+import { UiWriter } from "../chat/ai-sdk/write.js";
+import type { ClientRequest, Disclosure } from "../chat/protocol.js";
 import { Relay } from "../chat/relay.js";
-import { readTranscript, type ShownMessage, type Transcript } from "../chat/transcript.js";
+import { lastEvent, StoredEvents } from "../chat/stored-events.js";
+import { readTranscript, type ShownMessage, type ShownStep } from "../chat/transcript.js";
 import { startTurn } from "../chat/turn.js";
 import type { AgentContext } from "../context.js";
 import { SharedLog } from "../page/shared-log.js";
@@ -13,7 +15,6 @@ import type { RunOptions } from "../types/options.js";
 import type { Store } from "../types/store.js";
 import type { ChatHistory } from "./chat-history.js";
 import { ChunkStream, readEvents } from "./chunk-stream.js";
-import { StoredReply } from "./stored-reply.js";
 
 export interface StoredChatSetup {
   agent: Agent;
@@ -25,6 +26,9 @@ export interface StoredChatSetup {
   unfinished: Map<string, string | undefined>;
 }
 
+/** To continue a run. A store that refuses every write would otherwise look like another tab for ever. */
+const MAX_ATTEMPTS = 5;
+
 /** By store and not by transport, since a component may make a new transport at each render. */
 const liveRuns = new WeakMap<Store, Set<{ id: string; signal: AbortSignal; ended: Promise<unknown> }>>();
 
@@ -33,6 +37,7 @@ export class StoredChat {
   readonly #id: string;
   readonly #log: SharedLog;
   readonly #controller = new AbortController();
+  #attempts = 0;
 
   /** It serves one request, which `signal` aborts. */
   constructor(setup: StoredChatSetup, id: string, signal?: AbortSignal) {
@@ -79,36 +84,34 @@ export class StoredChat {
     const wasUnfinished = unfinished.delete(this.#id);
     if (!transcript.isUnfinished && !wasUnfinished) return null;
     const stream = this.#newStream();
-    stream.closeAfter(this.#follow(new StoredReply(stream.send, questionId)));
+    const relay = new Relay(new UiWriter(stream.send, { questionId }), this.#setup.disclosure, {});
+    stream.closeAfter(this.#follow(questionId, relay));
     return stream.stream;
   }
 
   /** Follows a run of another tab step by step, and continues a run that nobody has any more. */
-  async #follow(reply: StoredReply): Promise<void> {
+  async #follow(questionId: string | undefined, relay: Relay): Promise<void> {
     const { signal } = this.#controller;
+    const told = new StoredEvents();
     for (let isOver = false; !isOver && !signal.aborted; ) {
       isOver = await this.#using(async (context) => {
-        const transcript = readTranscript(context);
-        if (signal.aborted || !reply.catchUp(transcript)) return true;
-        if (transcript.isInterrupted) return this.#continue(context, transcript, reply.writer);
-        if (transcript.isUnfinished) await this.#log.waitForChange(context, signal);
-        else reply.finish(transcript, this.#setup.disclosure);
-        return !transcript.isUnfinished;
+        const { messages, pending, isUnfinished, isInterrupted } = readTranscript(context);
+        const steps = stepsAfter(messages, questionId);
+        for (const event of told.news(steps)) relay.take(event);
+        // The conversation was deleted or edited, or has gone on to another question.
+        if (signal.aborted || lastQuestionId(messages) !== questionId) return true;
+        if (isInterrupted) return this.#continue(context, relay);
+        if (isUnfinished) await this.#log.waitForChange(context, signal);
+        else relay.take(lastEvent(messages.at(-1) ?? {}, pending));
+        return !isUnfinished;
       });
     }
   }
 
   /** Gives `false` if another tab continued the run first. */
-  async #continue(
-    context: AgentContext,
-    { messages, used }: Transcript,
-    writer: ReplyWriter,
-  ): Promise<boolean> {
-    const last = messages.at(-1);
+  async #continue(context: AgentContext, relay: Relay): Promise<boolean> {
     const run = this.#setup.agent.resume(context, this.#options());
-    const turn = { run, resumed: last?.role === "assistant" ? last.calls : [], usedBefore: used };
-    const relay = new Relay(writer, this.#setup.disclosure, turn);
-    let isOurs = false;
+    let isOurs = ++this.#attempts >= MAX_ATTEMPTS;
     await this.#read(run, (event) => {
       isOurs ||= event.type !== "error" || event.error.code !== "context_busy";
       if (isOurs) relay.take(event);
@@ -148,4 +151,15 @@ export class StoredChat {
 
 function lastQuestionId(messages: ShownMessage[]): string | undefined {
   return messages.filter(({ role }) => role === "user").at(-1)?.id;
+}
+
+/** The steps that answer a question. */
+function stepsAfter(messages: ShownMessage[], questionId: string | undefined): ShownStep[] {
+  const steps: ShownStep[] = [];
+  let asked: string | undefined;
+  for (const message of messages) {
+    if (message.role === "user") asked = message.id;
+    else if (asked === questionId) steps.push(message);
+  }
+  return steps;
 }

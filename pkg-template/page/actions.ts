@@ -34,6 +34,7 @@ export function actionsOn(session: Session, getSetup: () => ChatSetup): ChatActi
     const unsent = outbox.unsent.find(({ id }) => id === messageId);
     const message = newOutgoing(input, unsent ? unsent.replaces : String(messageId));
     if (unsent) return sendAgain({ ...message, id: unsent.id });
+    if (session.withdraw(messageId)) return post({ ...message, id: messageId, replaces: undefined });
     outbox.removeUnsent();
     session.abort();
     return post(message);

@@ -1,21 +1,29 @@
 // Keeps a chat's context level with its store, and frees it when nobody needs it.
 
 import { AgentContext } from "../context.js";
+import type { AgentError } from "../errors.js";
+import { toAgentError } from "./failures.js";
 import type { SharedLog } from "./shared-log.js";
 
 export class ContextHolder {
   readonly #log: SharedLog | undefined;
   #context: AgentContext | undefined;
+  #error: AgentError | undefined;
   /** Loading and freeing take turns, so that neither meets a context that the other has replaced. */
   #turns: Promise<unknown> = Promise.resolve();
 
-  /** Without a log, the context is the only copy, and is never replaced or freed. */
+  /** Without a log, the context is the only copy, and is never replaced. */
   constructor(log: SharedLog | undefined) {
     this.#log = log;
   }
 
   get context(): AgentContext | undefined {
     return this.#context;
+  }
+
+  /** Why the log cannot be opened. It stays the same object until the log can be. */
+  get error(): AgentError | undefined {
+    return this.#error;
   }
 
   /** With `isStale`, the log is opened again even if it looks the same. */
@@ -27,15 +35,27 @@ export class ContextHolder {
         return this.#context;
       }
       // If the look fails, opening either works or says why not.
-      if (held && !isStale && !(await log.hasChanged(held).catch(() => true))) return held;
-      const opened = await log.open();
-      this.#replace(opened);
-      return opened;
+      const isCurrent = held && !isStale && !(await log.hasChanged(held).catch(() => true));
+      const context = isCurrent ? held : await this.#open(log);
+      this.#error = undefined;
+      return context;
     });
   }
 
+  /** Only for a context that has a log. */
   free(): void {
-    if (this.#log) this.#inTurn(async () => this.#replace(undefined));
+    this.#inTurn(async () => this.#replace(undefined));
+  }
+
+  async #open(log: SharedLog): Promise<AgentContext> {
+    try {
+      const opened = await log.open();
+      this.#replace(opened);
+      return opened;
+    } catch (error) {
+      this.#error ??= toAgentError(error);
+      throw error;
+    }
   }
 
   #replace(context: AgentContext | undefined): void {

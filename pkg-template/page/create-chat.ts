@@ -10,8 +10,9 @@ import type { ChatSetup } from "./task.js";
 import type { AgentChat, ChatOptions } from "./types.js";
 
 /** An agent, or a function that is asked for the agent of each run. */
-export type AgentSource<Deps, Needed> =
-  (Agent<Deps, Schema | undefined> & Needs<Needed>) | (() => Agent<Deps, Schema | undefined> & Needs<Needed>);
+export type AgentSource<Deps, Needed> = AgentWith<Deps, Needed> | (() => AgentWith<Deps, Needed>);
+
+type AgentWith<Deps, Needed> = Agent<Deps, Schema | undefined> & Needs<Needed>;
 
 /**
  * Returns the state and the actions of a chat that runs in the page, for any UI framework. In place of an agent, you can

@@ -17,11 +17,15 @@ export class Outbox {
     return this.#steered.length > 0;
   }
 
-  /** `queued` are the messages that wait for a run of their own. */
-  show(queued: Outgoing[]): ChatMessage[] {
-    const marked = (all: Outgoing[], status: ChatMessage["status"]) =>
+  /** `sending` is the message whose run is starting, and `queued` are those that wait for a run of their own. */
+  show(sending: Outgoing | undefined, queued: Outgoing[]): ChatMessage[] {
+    const marked = (all: Outgoing[], status?: ChatMessage["status"]) =>
       all.map(({ id, content }) => ({ ...userChatMessage(id, content), status }));
-    return [...marked(this.#unsent, "unsent"), ...marked([...this.#steered, ...queued], "queued")];
+    return [
+      ...marked(sending ? [sending] : []),
+      ...marked(this.#unsent, "unsent"),
+      ...marked([...this.#steered, ...queued], "queued"),
+    ];
   }
 
   addSteered(message: Outgoing): void {

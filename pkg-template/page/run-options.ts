@@ -1,11 +1,13 @@
 // The options of the runs that a page starts, which `createChat`, `useAgent` and `chatTransport` all take.
 
 import { isObject } from "../bridge/encode.js";
+import { isStore } from "../bridge/store.js";
 import { AgentError } from "../errors.js";
 import type { Checked, IfNeeded } from "../types/deps.js";
 import type { Accepted } from "../types/hooks.js";
 import type { RunOptions } from "../types/options.js";
 import type { Schema } from "../types/schemas.js";
+import type { Store } from "../types/store.js";
 
 /** A run's options with `Own`. `Needed` is known only for an agent from `withTypes`. */
 export type PageOptions<Deps, Needed, Own> = unknown extends Needed
@@ -33,6 +35,9 @@ export type PageRunOptions = PerRun<RunOptions, unknown>;
 export function checkOptions<Own>(options: unknown): PageRunOptions & Own {
   const given = options ?? {};
   if (!isObject(given)) throw new AgentError("invalid_config", "the options must be an object");
+  if (given.store !== undefined && !isStore(given.store as Store)) {
+    throw new AgentError("invalid_config", "store must be a Store, with load and append");
+  }
   if (given.getDeps !== undefined && typeof given.getDeps !== "function") {
     throw new AgentError("invalid_config", "getDeps must be a function");
   }

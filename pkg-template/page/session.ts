@@ -1,26 +1,21 @@
 // One conversation in this page. It performs the actions of all its chats in turn, and publishes its state.
 
 import type { AgentContext } from "../context.js";
-import { AgentError } from "../errors.js";
+import type { AgentError } from "../errors.js";
 import type { Store } from "../types/store.js";
 import { ContextHolder } from "./context-holder.js";
+import { callListener, toAgentError } from "./failures.js";
+import { Follower } from "./follower.js";
 import { Frames } from "./frames.js";
-import { userChatMessage } from "./messages.js";
 import { Outbox } from "./outbox.js";
 import type { Outgoing } from "./plans.js";
 import type { Recorded } from "./recorded.js";
 import { RecordedReader } from "./recorded-reader.js";
 import { SharedLog } from "./shared-log.js";
 import { emptyState, StateBuilder } from "./state.js";
-import { callListener, type Task } from "./task.js";
+import type { Task } from "./task.js";
+import { TaskQueue } from "./task-queue.js";
 import type { ChatState } from "./types.js";
-
-interface QueuedTask {
-  task: Task;
-  /** Set for a message that was sent during a run. It must not cancel calls that its user had not seen yet. */
-  waitsForAnswers: boolean;
-  onEnd(): void;
-}
 
 export class Session {
   /** The state before anything is loaded, which is also the one that a server renders. */
@@ -29,23 +24,21 @@ export class Session {
   readonly #id: string;
   readonly #log: SharedLog | undefined;
   readonly #holder: ContextHolder;
+  readonly #follower: Follower | undefined;
   readonly #builder: StateBuilder;
   readonly #reader = new RecordedReader();
   readonly #frames = new Frames(() => this.#publish());
   /** Each is wrapped, so that a function can subscribe twice. */
   readonly #subscriptions = new Set<{ listener(): void }>();
-  readonly #queue: QueuedTask[] = [];
-  #current: { task: Task; ended: Promise<void> } | undefined;
+  readonly #queue = new TaskQueue();
+  #current: Task | undefined;
   #error: AgentError | undefined;
-  #loadError: AgentError | undefined;
-  #stopWatching: (() => void) | undefined;
-  #isCatchingUp = false;
-  #hasHint = false;
 
   constructor(store: Store | undefined, id: string) {
     this.#id = id;
-    this.#log = store === undefined ? undefined : new SharedLog(store, id);
+    this.#log = store && new SharedLog(store, id);
     this.#holder = new ContextHolder(this.#log);
+    this.#follower = this.#log && this.#newFollower(this.#log);
     this.initialState = emptyState(store ? "loading" : "idle");
     this.#builder = new StateBuilder(this.initialState);
   }
@@ -61,37 +54,37 @@ export class Session {
   subscribe(listener: () => void): () => void {
     const subscription = { listener };
     this.#subscriptions.add(subscription);
-    if (this.#log && !this.#stopWatching) {
-      this.#watch();
-      this.#catchUp();
-    }
+    this.#follower?.start();
     return () => {
       this.#subscriptions.delete(subscription);
       // Nothing is freed before the frame, by when React's StrictMode has subscribed again.
-      if (this.#log) this.#frames.request();
+      if (this.#follower) this.#frames.request();
     };
   }
 
   /** Resolves once the state shows the task's end. */
   async enqueue(task: Task): Promise<boolean> {
-    const { message, answers } = task.action;
+    const { answers } = task.action;
     // The second click of a double click.
     if (answers !== undefined && this.#answered().includes(answers)) return false;
     this.#error = undefined;
-    const waitsForAnswers = message !== undefined && this.#current !== undefined;
-    // This message closes the pending calls anyway, and the earlier ones must keep their place before it.
-    if (message && !waitsForAnswers) for (const queued of this.#queue) queued.waitsForAnswers = false;
-    await new Promise<void>((onEnd) => {
-      this.#queue.push({ task, waitsForAnswers, onEnd });
-      this.#startNext();
-    });
+    this.#queue.add(task, this.#current !== undefined);
+    this.#startNext();
+    await task.ended;
     await this.#frames.request();
     return task.hasEffect;
   }
 
+  /** Takes a message out of the queue. Gives whether it was there. */
+  withdraw(messageId: string): boolean {
+    const [task] = this.#queue.takeAll(({ action }) => action.message?.id === messageId);
+    task?.end();
+    return task !== undefined;
+  }
+
   /** Gives whether a run took the message. */
   steer(message: Outgoing): boolean {
-    if (!this.#current?.task.steer(message)) return false;
+    if (!this.#current?.steer(message)) return false;
     this.outbox.addSteered(message);
     this.#frames.request();
     return true;
@@ -99,16 +92,13 @@ export class Session {
 
   /** Stops the run of this page, and drops the runs that were to follow it. */
   abort(): void {
-    this.#current?.task.abort();
-    for (const queued of this.#queue.splice(0)) {
-      if (queued.task.action.isMove) this.#queue.push(queued);
-      else this.#end(queued);
-    }
+    this.#current?.abort();
+    for (const task of this.#queue.takeAll(({ action }) => !action.isMove)) this.#end(task);
   }
 
   async stop(): Promise<void> {
     const asked = this.#reader.recorded.messages.filter(({ role }) => role === "user").at(-1);
-    if (this.#isRunningElsewhere() && asked) this.#log?.askToStop(asked.id);
+    if (asked && this.#isRunningElsewhere()) this.#log?.askToStop(asked.id);
     this.abort();
     await this.#current?.ended;
     await this.#frames.request();
@@ -123,47 +113,51 @@ export class Session {
 
   #startNext(): void {
     this.#frames.request();
-    if (this.#current || this.#queue.length === 0) return;
-    const isPaused = this.#read().pending.length > 0;
-    const index = this.#queue.findIndex(({ waitsForAnswers }) => !(waitsForAnswers && isPaused));
-    const [next] = index < 0 ? [] : this.#queue.splice(index, 1);
-    if (!next) return;
-    this.#watch();
-    const ended = this.#perform(next.task).then(() => {
-      this.#current = undefined;
-      this.#end(next);
-      this.#startNext();
-      if (this.#hasHint) this.#catchUp();
-    });
-    this.#current = { task: next.task, ended };
-  }
-
-  #end({ task, onEnd }: QueuedTask): void {
-    const { message } = task.action;
-    if (message && !task.hasEffect) this.outbox.addUnsent(message);
-    onEnd();
+    if (this.#current || this.#queue.isEmpty) return;
+    this.#current = this.#queue.takeNext(this.#read().pending.length > 0);
+    if (this.#current) this.#perform(this.#current);
   }
 
   async #perform(task: Task): Promise<void> {
+    // Other tabs may ask for a stop, even if this one has no listener.
+    this.#follower?.start();
     try {
-      const context = await this.#holder.refresh();
-      this.#loadError = undefined;
-      await task.perform(context, this.#id, () => this.#frames.request());
+      await task.perform(await this.#holder.refresh(), this.#id, () => this.#frames.request());
     } catch (error) {
-      this.#error = toAgentError(error);
-      // Another tab got ahead, or the core has crashed and taken the context with it.
-      const isStale = this.#error.code === "context_busy" || this.#error.code === "internal";
-      if (isStale) await this.#holder.refresh(true).catch(() => {});
+      await this.#recover(toAgentError(error));
     }
+    this.#current = undefined;
+    this.#end(task);
+    this.#startNext();
+    this.#follower?.lookIfDue();
   }
 
-  #watch(): void {
-    this.#stopWatching ??= this.#log?.watch({
-      onHint: () => this.#catchUp(),
+  async #recover(error: AgentError): Promise<void> {
+    this.#error = error;
+    if (error.code !== "context_busy" && error.code !== "internal") return;
+    // The conversation was changed or deleted elsewhere, or the core has crashed. What was queued no longer fits.
+    this.abort();
+    await this.#holder.refresh(true).catch(() => {});
+  }
+
+  #end(task: Task): void {
+    const { message } = task.action;
+    if (message && !task.hasEffect) this.outbox.addUnsent(message);
+    task.end();
+  }
+
+  #newFollower(log: SharedLog): Follower {
+    return new Follower(log, this.#holder, {
+      isBusy: () => this.#current !== undefined,
+      isFollowingRun: () => this.#isRunningElsewhere(),
+      onChange: () => {
+        // A message that waited for an approval must not bring back a conversation that was deleted.
+        if (!this.#current && this.#read().messages.length === 0) this.abort();
+        this.#startNext();
+      },
       onStop: (messageId) => {
         if (this.#read().messages.some(({ id }) => id === messageId)) this.abort();
       },
-      isFollowingRun: () => this.#isRunningElsewhere(),
     });
   }
 
@@ -172,72 +166,36 @@ export class Session {
     return !this.#current && isUnfinished && !isInterrupted;
   }
 
-  /** A hint that comes during a task or a look is kept for afterwards. */
-  async #catchUp(): Promise<void> {
-    this.#hasHint = true;
-    if (this.#current || this.#isCatchingUp || !this.#stopWatching) return;
-    this.#hasHint = false;
-    this.#isCatchingUp = true;
-    const [context, loadError] = [this.#holder.context, this.#loadError];
-    try {
-      await this.#holder.refresh();
-      this.#loadError = undefined;
-    } catch (error) {
-      this.#loadError ??= toAgentError(error);
-    }
-    this.#isCatchingUp = false;
-    if (this.#holder.context !== context || this.#loadError !== loadError) this.#startNext();
-    if (this.#hasHint) this.#catchUp();
-  }
-
   #read(): Recorded {
     const [context, before] = [this.#holder.context, this.#reader.recorded];
     try {
-      if (context) this.#reader.read(context, this.#current?.task, this.outbox.hasSteered);
+      if (context) this.#reader.read(context, this.#current, this.outbox.hasSteered);
     } catch (error) {
-      this.#loadError ??= toAgentError(error);
+      this.#error ??= toAgentError(error);
     }
     this.outbox.noteRecorded(before.messages, this.#reader.recorded.messages);
     return this.#reader.recorded;
   }
 
   #answered(): (string | undefined)[] {
-    return [this.#current, ...this.#queue].map((entry) => entry?.task.action.answers);
+    return [this.#current?.action.answers, ...this.#queue.pendingIds];
   }
 
   #publish(): void {
-    const recorded = this.#read();
-    const task = this.#current?.task;
+    const [recorded, task] = [this.#read(), this.#current];
     if (!task && !recorded.isUnfinished && recorded.pending.length === 0) this.outbox.giveUpSteered();
-    const sending = task?.unrecorded(recorded.head);
-    const queued = this.#queue.flatMap(({ task }) => task.action.message ?? []);
-    const error = this.#error ?? this.#loadError;
+    const error = this.#error ?? this.#holder.error;
     const hasChanged = this.#builder.update({
       recorded,
       isLoading: this.#log !== undefined && !recorded.context && !error,
       live: task?.action.isMove ? undefined : task?.live,
-      outgoing: [
-        ...(sending ? [userChatMessage(sending.id, sending.content)] : []),
-        ...this.outbox.show(queued),
-      ],
+      outgoing: this.outbox.show(task?.unrecorded(recorded.head), this.#queue.messages),
       answered: this.#answered(),
       error,
     });
     for (const subscription of hasChanged ? [...this.#subscriptions] : []) {
       if (this.#subscriptions.has(subscription)) callListener(subscription.listener);
     }
-    if (this.#subscriptions.size === 0 && !this.#current) this.#release();
+    if (this.#subscriptions.size === 0 && !this.#current) this.#follower?.stop();
   }
-
-  #release(): void {
-    this.#stopWatching?.();
-    this.#stopWatching = undefined;
-    this.#holder.free();
-  }
-}
-
-/** Only the caller's own functions, such as `getDeps`, throw anything else. */
-function toAgentError(cause: unknown): AgentError {
-  if (cause instanceof AgentError) return cause;
-  return new AgentError("invalid_config", cause instanceof Error ? cause.message : String(cause), { cause });
 }

@@ -1,6 +1,5 @@
 // Gives all the chats on one stored conversation the same session, for as long as any of them is held.
 
-import { isStore } from "../bridge/store.js";
 import { AgentError } from "../errors.js";
 import type { Store } from "../types/store.js";
 import { Session } from "./session.js";
@@ -12,8 +11,7 @@ export function sessionFor({ store, id = "default" }: ChatOptions): Session {
   if (typeof id !== "string" || id === "") {
     throw new AgentError("invalid_config", "id must be a string that is not empty");
   }
-  // The session itself says what is wrong with anything but a store.
-  if (!isStore(store)) return new Session(store, id);
+  if (!store) return new Session(store, id);
 
   const sessions = byStore.get(store) ?? new Map<string, WeakRef<Session>>();
   byStore.set(store, sessions);

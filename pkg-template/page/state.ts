@@ -21,6 +21,7 @@ export interface StateSources {
 
 export class StateBuilder {
   state: ChatState;
+  #context: Recorded["context"];
   #recorded: readonly ChatMessage[] | undefined;
 
   constructor(initial: ChatState) {
@@ -32,9 +33,11 @@ export class StateBuilder {
     const { recorded, answered, error } = sources;
     const previous = this.state;
     const status = statusOf(sources);
-    const pending = recorded.pending.filter(({ id }) => !answered.includes(id));
+    // A new call is offered once its run has paused. By then it is saved, and an answer can take effect.
+    const isOffered = (id: string) => status !== "running" || previous.pending.some((call) => call.id === id);
+    const pending = recorded.pending.filter(({ id }) => isOffered(id) && !answered.includes(id));
     const next: ChatState = {
-      messages: this.#messages(recorded.messages, tailOf(sources, status)),
+      messages: this.#messages(recorded.messages, tailOf(sources, { status, pending })),
       status,
       error,
       pending: reuse(previous.pending, reuseById(previous.pending, pending)),
@@ -42,7 +45,10 @@ export class StateBuilder {
       head: recorded.head,
     };
     const keys = Object.keys(next) as (keyof ChatState)[];
-    if (keys.some((key) => next[key] !== previous[key])) this.state = next;
+    // A context that was loaded again counts as a change, since `fork` gave nothing before.
+    if (recorded.context !== this.#context || keys.some((key) => next[key] !== previous[key]))
+      this.state = next;
+    this.#context = recorded.context;
     return this.state !== previous;
   }
 
@@ -74,29 +80,30 @@ function statusOf({ recorded, isLoading, live }: StateSources): ChatState["statu
 }
 
 /** The last recorded message and those after it. A frame builds no others. */
-function tailOf(sources: StateSources, status: ChatState["status"]): ChatMessage[] {
+function tailOf(sources: StateSources, shown: Pick<ChatState, "status" | "pending">): ChatMessage[] {
   const { recorded, live, outgoing } = sources;
   const last = recorded.messages.at(-1);
-  const tail = last ? [withOpenCalls(last, sources, status)] : [];
+  const tail: ChatMessage[] = [];
+  if (last) {
+    const toolCalls = last.toolCalls.map((call) => currentCall(call, sources, shown));
+    const cited = toolCalls.flatMap(({ id, status }) => (status === "running" && live?.citedBy(id)) || []);
+    tail.push({ ...last, toolCalls, sources: [...last.sources, ...cited] });
+  }
   // A run records its end, and any partial reply, some time before it emits its last event.
   if (live?.isStreaming && recorded.isUnfinished) tail.push(live.fill(emptyReply(last)));
   return [...tail, ...outgoing];
 }
 
-function withOpenCalls(
-  message: ChatMessage,
+function currentCall(
+  call: ChatToolCall,
   { live, answered }: StateSources,
-  status: ChatState["status"],
-): ChatMessage {
-  function update(call: ChatToolCall): ChatToolCall {
-    const isAsking = call.pending && !answered.includes(call.pending.id);
-    if (call.status !== "waiting" || isAsking) return call;
-    if (status === "interrupted") return { ...call, status };
-    return status === "running"
-      ? { ...call, status, pending: undefined, ...live?.activityOf(call.id) }
-      : call;
+  { status, pending }: Pick<ChatState, "status" | "pending">,
+): ChatToolCall {
+  if (call.status !== "waiting") return call;
+  const pendingId = call.pending?.id;
+  if (pendingId !== undefined && !answered.includes(pendingId)) {
+    return { ...call, pending: pending.find(({ id }) => id === pendingId) };
   }
-  const toolCalls = message.toolCalls.map(update);
-  const cited = toolCalls.flatMap(({ id, status }) => (status === "running" && live?.citedBy(id)) || []);
-  return { ...message, toolCalls, sources: [...message.sources, ...cited] };
+  if (status === "running") return { ...call, status, pending: undefined, ...live?.activityOf(call.id) };
+  return status === "interrupted" ? { ...call, status } : call;
 }

@@ -5,6 +5,7 @@ import { checkAgent } from "../chat/check-agent.js";
 import type { AgentContext } from "../context.js";
 import type { AgentEvent, Run } from "../types/events.js";
 import { headOf } from "./context-holder.js";
+import { callListener } from "./failures.js";
 import { LiveStep } from "./live-step.js";
 import type { Outgoing, Plan } from "./plans.js";
 import type { Addition } from "./recorded.js";
@@ -32,6 +33,11 @@ export class Task {
   readonly live = new LiveStep();
   /** Whether it changed the conversation, or found nothing to change. */
   hasEffect = false;
+  /** Resolves `ended`. The task may have been performed, or dropped. */
+  end = () => {};
+  readonly ended = new Promise<void>((resolve) => {
+    this.end = resolve;
+  });
   readonly #getSetup: () => ChatSetup;
   readonly #controller = new AbortController();
   readonly #additions: Addition[] = [];
@@ -127,13 +133,4 @@ async function moveBack(context: AgentContext, head: string): Promise<void> {
   context.restore(head);
   // The task's own failure is the one to report.
   if (context.$store()) await context.save().catch(() => {});
-}
-
-/** A listener that throws must harm neither the run nor the other listeners. */
-export function callListener(listener: () => void): void {
-  try {
-    listener();
-  } catch (error) {
-    console.error("agentfold: a chat's listener threw.", error);
-  }
 }

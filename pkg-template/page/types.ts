@@ -76,7 +76,7 @@ export interface ChatState {
   readonly status: "loading" | "idle" | "running" | "paused" | "interrupted";
   /** Why the last action failed, or why the conversation could not be loaded. The next action clears it. */
   readonly error: AgentError | undefined;
-  /** The calls that wait for `approve`, `deny` or `respond`. */
+  /** The calls that wait for `approve`, `deny` or `respond`. A call appears here when its run pauses. */
   readonly pending: readonly Pending[];
   /** Every branch, with the one that was extended last at the end. */
   readonly branches: readonly ChatBranch[];
@@ -127,8 +127,8 @@ export interface AgentChat extends ChatActions {
    */
   readonly subscribe: (listener: () => void) => () => void;
   /**
-   * Returns a copy of the conversation's context, for `nodes`, `unfold` or `toJSON`. With a store, it returns
-   * `undefined` unless the chat has a listener and has loaded.
+   * Returns a copy of the conversation's context, for `nodes`, `unfold` or `toJSON`. Returns `undefined`
+   * if the chat holds no context: before it has loaded or run, or if it has a store and no listener.
    */
   readonly fork: () => AgentContext | undefined;
 }

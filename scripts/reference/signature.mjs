@@ -44,7 +44,7 @@ const SHOWN_AS = {
 };
 
 /** Conditional types that are shown as their first branch, which applies without `withTypes`. */
-const FIRST_BRANCH = ["Combined", "TransportOptions"];
+const FIRST_BRANCH = ["Combined", "PageOptions", "OptionalPageOptions"];
 
 /** Members of a union or an intersection that only steer the compiler's checks, and the parameters that they infer. */
 const CHECK = /\b(Marked|Needs|NoHooks|TypedHandlerOptions|TypedObjectOptions)\b|^\{\s*readonly "~/;

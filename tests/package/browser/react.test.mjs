@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { test } from "node:test";
+import { after, test } from "node:test";
 import { testModel } from "agentfold/testing";
 import { createElement } from "react";
 import { renderToString } from "react-dom/server";
@@ -8,10 +8,21 @@ import { Chat } from "./fixtures/react-app.mjs";
 
 const FIXTURE = new URL("fixtures/react.mjs", import.meta.url);
 
-async function openApp(t) {
-  const payments = [];
+const payments = [];
+const cleanUps = [];
+let opening;
+
+after(() => Promise.all(cleanUps.map((cleanUp) => cleanUp())));
+
+/** The tests share a browser, since starting one takes longer than most of them. Each has its own conversations. */
+async function openApp() {
   const routes = { "/pay": () => new Response(`Payment ${payments.push(1)}`) };
-  return { ...drive(await openFixture(t, FIXTURE, { routes })), payments };
+  opening ??= openFixture({ after: (cleanUp) => cleanUps.push(cleanUp) }, FIXTURE, { routes });
+  const page = await opening;
+  for (const tab of page.context().pages().slice(1)) await tab.close();
+  await page.reload();
+  payments.length = 0;
+  return drive(page);
 }
 
 function drive(page) {
@@ -38,7 +49,7 @@ async function approveInAll(tabs) {
 }
 
 test("useAgent renders once a frame at most, and only the message that changed", async (t) => {
-  const { page, call, send, sees, hasStatus } = await openApp(t);
+  const { page, call, send, sees, hasStatus } = await openApp();
   await call("seed", "long", 500);
   await call("renderOnce", { a: { id: "long" } });
   await hasStatus("idle");
@@ -74,8 +85,8 @@ test("useAgent renders once a frame at most, and only the message that changed",
   );
 });
 
-test("under StrictMode a run starts once, and outlives new props, a change of id and its component", async (t) => {
-  const { page, call, read, send, sees, hasStatus, texts } = await openApp(t);
+test("under StrictMode a run starts once, and outlives new props, a change of id and its component", async () => {
+  const { page, call, read, send, sees, hasStatus, texts } = await openApp();
   await call("render", { a: { id: "one", user: "Ada" } });
   const first = await page.evaluateHandle(() => app.seen.results.a.send);
   await call("render", { a: { id: "one", user: "Bo" }, b: { id: "one" } });
@@ -98,8 +109,8 @@ test("under StrictMode a run starts once, and outlives new props, a change of id
   assert.deepEqual([await read("users"), await read("requests")], [["Bo", "Bo"], 2]);
 });
 
-test("without a store, a component keeps each id's conversation to itself", async (t) => {
-  const { call, send, sees, texts } = await openApp(t);
+test("without a store, a component keeps each id's conversation to itself", async () => {
+  const { call, send, sees, texts } = await openApp();
   const render = (id) => call("render", { a: { store: "none", id }, b: { store: "none", id } });
   await render("one");
   await send("Hi");
@@ -111,8 +122,8 @@ test("without a store, a component keeps each id's conversation to itself", asyn
   assert.deepEqual([await texts("a"), await texts("b")], [["Hi", "Hello"], []]);
 });
 
-test("a store that is made at each render is an error that says so", async (t) => {
-  const { page, call, read } = await openApp(t);
+test("a store that is made at each render is an error that says so", async () => {
+  const { page, call, read } = await openApp();
   await call("render", { a: { store: "inline" } });
   await page.waitForFunction(() => app.errors.length > 0);
   assert.match((await read("errors"))[0], /Create the store once/);
@@ -126,25 +137,25 @@ test("a server renders the loading state without touching the store, and the pag
   assert.match(html, /loading/);
   assert.equal(store.load.mock.callCount(), 0);
 
-  const { call, read, hasStatus, texts } = await openApp(t);
+  const { call, read, hasStatus, texts } = await openApp();
   await call("seed", "default", 2);
   await call("hydrate", html, { a: {} });
   await hasStatus("idle");
   assert.deepEqual([await texts(), await read("errors")], [["Old", "Old"], []]);
 });
 
-test("useAgent follows another tab: its approval, its run, its death and its deletion", async (t) => {
-  const first = await openApp(t);
+test("useAgent follows another tab: its approval, its run, its death and its deletion", async () => {
+  const first = await openApp();
   const second = drive(await openSecondTab(first.page));
-  for (const tab of [first, second]) await tab.call("render", { a: {} });
+  for (const tab of [first, second]) await tab.call("render", { a: { id: "tabs" } });
   await first.send("Pay");
   await second.hasStatus("paused");
   await first.page.reload();
-  await first.call("render", { a: {} });
+  await first.call("render", { a: { id: "tabs" } });
   await approveInAll([first, second]);
   for (const tab of [first, second]) await tab.sees("Payment 1");
   await second.hasStatus("idle");
-  assert.equal(first.payments.length, 1);
+  assert.equal(payments.length, 1);
 
   await second.send("Talk");
   await first.sees("Talk");
@@ -155,12 +166,12 @@ test("useAgent follows another tab: its approval, its run, its death and its del
   await first.page.evaluate(() => app.seen.results.a.resume());
   await first.sees("Resumed");
 
-  await second.call("delete", "default");
+  await second.call("delete", "tabs");
   await first.page.locator("li").first().waitFor({ state: "detached" });
 });
 
-test("useChat on a stored transport pays once after a reload, and continues a reply that a reload cut", async (t) => {
-  const first = await openApp(t);
+test("useChat on a stored transport pays once after a reload, and continues a reply that a reload cut", async () => {
+  const first = await openApp();
   const say = (text) => first.page.evaluate((it) => void app.aiSdk.sendMessage({ text: it }), text);
   async function reload() {
     await first.page.reload();
@@ -178,7 +189,7 @@ test("useChat on a stored transport pays once after a reload, and continues a re
     app.aiSdk.error || (app.aiSdk.status === "ready" && /Payment/.test(document.body.textContent));
   for (const { page } of [first, second]) await page.waitForFunction(hasEnded);
   const statuses = await Promise.all([first, second].map(({ page }) => page.locator("output").textContent()));
-  assert.deepEqual([statuses.sort(), first.payments.length], [["error", "ready"], 1]);
+  assert.deepEqual([statuses.sort(), payments.length], [["error", "ready"], 1]);
 
   await reload();
   await say("Talk");

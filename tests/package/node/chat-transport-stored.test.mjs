@@ -122,6 +122,15 @@ test("resuming continues an interrupted run once, though two tabs ask", async (t
   assert.equal(requests.length, 1);
 });
 
+test("resuming gives up with an error if the store takes no write", async (t) => {
+  const store = memoryStore();
+  const { tools, die } = await runElsewhere(t, store);
+  die();
+  const user = await open(scripted([], { tools }).agent, { ...store, append: async () => false });
+  await user.chat.resumeStream();
+  assert.match(user.chat.error.message, /^context_busy/);
+});
+
 test("resuming follows another tab's run up to its approval, which can be given here", async (t) => {
   const store = memoryStore();
   const pay = simpleTool("pay", () => "Paid", { needsApproval: true });

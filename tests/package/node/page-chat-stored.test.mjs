@@ -6,7 +6,7 @@ import { memoryStore } from "agentfold/stores";
 import { chatLines, otherTab, watchedChat } from "../support/page-chat.mjs";
 import { scripted, streaming } from "../support/runs.mjs";
 import { calling, simpleTool } from "../support/tools.mjs";
-import { eventually, never } from "../support/waiting.mjs";
+import { deferred, eventually, never } from "../support/waiting.mjs";
 
 const endless = new Agent({ model: streaming("Half", never()) });
 
@@ -56,6 +56,9 @@ test("a chat with no listener finishes its run, frees its context and still work
   await eventually(() => chat.fork() === undefined, "the context to be freed");
   assert.throws(() => contexts[0].messages, /disposed/);
 
+  const copies = [];
+  chat.subscribe(() => copies.push(chat.fork()));
+  await eventually(() => copies[0], "the context to be loaded again");
   await chat.send("Second");
   assert.equal(chatLines(chat.getSnapshot()).length, 4);
 });
@@ -98,6 +101,31 @@ test("a chat follows a switch of branch, and a deletion and a new start that nob
   await here.until(({ messages }) => messages.length === 0);
   await scripted(["New"]).agent.run("Hey", { context: await AgentContext.open(store, "default") }).result;
   await here.untilLine("assistant: New");
+});
+
+test("a message that was queued does not bring back a conversation that is deleted", async (t) => {
+  const [store, rest] = [memoryStore(), deferred()];
+  const chat = watchedChat(t, new Agent({ model: streaming("Half", rest.promise) }), { store });
+  const sent = [chat.send("First"), chat.send("Second")];
+  await chat.untilLine("assistant: Half (streaming)");
+  await store.delete("default");
+  rest.resolve();
+  await Promise.all(sent);
+  assert.deepEqual([await store.list(), chat.state().error.code], [[], "context_busy"]);
+  assert.deepEqual(chat.lines(), ["user: Second (unsent)"]);
+});
+
+test("nor does a message that waited for an approval", async (t) => {
+  const store = memoryStore();
+  const { agent } = scripted([calling("pay")], {
+    tools: [simpleTool("pay", () => 1, { needsApproval: true })],
+  });
+  const chat = watchedChat(t, agent, { store });
+  const [paused] = [chat.send("First"), chat.send("Second")];
+  await paused;
+  await store.delete("default");
+  await chat.untilLine("user: Second (unsent)");
+  assert.deepEqual(await store.list(), []);
 });
 
 test("a store that cannot be read is an error, and what is typed is kept until it can", async (t) => {

@@ -126,6 +126,22 @@ test("calls are approved, denied and answered together, and a double click count
   assert.deepEqual([chat.state().pending, chat.state().error], [[], undefined]);
 });
 
+test("a call is offered only once its run has paused, and stays while another is answered", async (t) => {
+  const [waited, paid] = [deferred(), deferred()];
+  const tools = [simpleTool("wait", () => waited.promise), asking("pay", () => paid.promise), asking("mail")];
+  const chat = chatWith(t, [calling("wait", "pay", "mail")], { tools });
+  chat.send("Go");
+  const early = await chat.untilLine("mail waiting");
+  assert.deepEqual([early.pending, early.messages[1].toolCalls[2].pending], [[], undefined]);
+
+  waited.resolve();
+  const { pending } = await chat.untilStatus("paused");
+  const approved = chat.approve(pending[0].id);
+  assert.deepEqual((await chat.untilLine("pay running")).pending, [pending[1]]);
+  paid.resolve();
+  await approved;
+});
+
 test("an action that cannot be done resolves to false, and says why", async (t) => {
   const chat = chatWith(t, [calling("pay")], { tools: [asking("pay")] });
   assert.equal(await chat.regenerate(), false);
@@ -150,7 +166,13 @@ test("an action that cannot be done resolves to false, and says why", async (t) 
 
 test("wrong arguments are refused when a chat is made", () => {
   const { agent } = scripted([]);
-  for (const args of [[{}], [agent, { store: {} }], [agent, { id: 7 }], [agent, { id: "" }], [agent, 1]]) {
+  for (const args of [
+    [{}],
+    [agent, { store: "chats" }],
+    [agent, { id: 7 }],
+    [agent, { id: "" }],
+    [agent, 1],
+  ]) {
     assert.throws(() => createChat(...args), { code: "invalid_config" });
   }
 });
@@ -222,13 +244,14 @@ test("a message or an edit that was not recorded stays in view, and can be sent 
   assert.deepEqual(chat.lines(), ["user: Ho", "assistant: Two"]);
 });
 
-test("a message during a run waits for its own run, so a guardrail sees it", async (t) => {
+test("a message during a run can be edited while it waits for its own run, where a guardrail sees it", async (t) => {
   const hooks = {
     beforeRun: ({ messages }) => (messages[0].content === "Rude" ? { block: "No" } : undefined),
   };
   const chat = await busyChat(t, ["One", "Two"], { hooks });
-  const sent = [chat.send("Rude"), chat.send("Kind")];
-  await chat.untilLine("user: Kind (queued)");
+  const sent = [chat.send("Rude"), chat.send("Knid")];
+  const { messages } = await chat.untilLine("user: Knid (queued)");
+  sent.push(chat.edit(messages.at(-1).id, "Kind"));
   chat.finish();
   await Promise.all(sent);
 

@@ -1,0 +1,16 @@
+import { AgentError } from "../errors.js";
+
+/** Only the caller's own functions, such as `getDeps`, throw anything else. */
+export function toAgentError(cause: unknown): AgentError {
+  if (cause instanceof AgentError) return cause;
+  return new AgentError("invalid_config", cause instanceof Error ? cause.message : String(cause), { cause });
+}
+
+/** A listener that throws must harm neither the run nor the other listeners. */
+export function callListener(listener: () => void): void {
+  try {
+    listener();
+  } catch (error) {
+    console.error("agentfold: a chat's listener threw.", error);
+  }
+}
