@@ -2,10 +2,11 @@ import assert from "node:assert/strict";
 import { readFile } from "node:fs/promises";
 import { test } from "node:test";
 import { AgentContext, assistantMessage, userMessage } from "agentfold";
-import { callReply, deltaEvent, textReply } from "../support/openai.mjs";
+import { openSecondTab } from "../support/chromium.mjs";
+import { callReply, DONE, deltaEvent, finishEvent, textReply } from "../support/openai.mjs";
 import { drive, openPlayground } from "../support/playground.mjs";
 import { sseResponse } from "../support/sse.mjs";
-import { never } from "../support/waiting.mjs";
+import { deferred, never } from "../support/waiting.mjs";
 
 const FIXTURE = new URL("../node/fixtures/format-1.json", import.meta.url);
 const PRODUCTION = JSON.parse(JSON.parse(await readFile(FIXTURE)).json);
@@ -85,23 +86,24 @@ test("conversations are listed, reopened and deleted", async (t) => {
   assert.deepEqual(await page.locator(".listings .ellipsis").allInnerTexts(), ["6 times 8"]);
 });
 
-test("a second tab that has fallen behind catches up, and keeps its text", async (t) => {
+test("a second tab follows the first, and keeps its text while that one runs", async (t) => {
   const first = await openPlayground(t);
-  await first.ask("6 times 7", "gave: 42");
-  const [tab] = await Promise.all([
-    first.page.context().waitForEvent("page"),
-    first.page.evaluate(() => window.open("/", "_blank", "noopener")),
-  ]);
-  const second = drive(tab);
-  await second.sees("gave: 42");
-  await first.ask("6 times 8", "gave: 48");
+  const rest = deferred();
+  const slow = sseResponse([deltaEvent({ content: "Slow" }), rest.promise, finishEvent("stop"), DONE]);
+  await first.connectProvider(t, [slow, textReply("Quick")]);
+  const second = drive(await openSecondTab(first.page));
+  await first.say("One");
+  await second.sees("One");
 
   await first.composer.fill("Typed in the first.");
-  await second.say("6 times 9");
+  await second.say("Two");
   assert.match(await second.alert(), /Another tab/);
-  assert.equal(await second.composer.inputValue(), "6 times 9");
-  await second.sees("gave: 48");
-  await second.ask("6 times 9", "gave: 54");
+  assert.equal(await second.composer.inputValue(), "Two");
+  rest.resolve();
+  await second.sees("Slow");
+  await second.idle();
+  await second.ask("Two", "Quick");
+  await first.sees("Quick");
   await first.page.reload();
   assert.equal(await first.composer.inputValue(), "Typed in the first.");
 });

@@ -30,6 +30,7 @@ const ADVICE: Partial<Record<ErrorCode, Advice>> = {
   bad_request: ["The provider refused the request", CHECK_MODEL],
   invalid_response: ["The server's reply could not be read", CHECK_MODEL],
   invalid_config: ["The settings cannot be used", "Correct what is named here, under Routing or Tools."],
+  invalid_input: ["That could not be done", "The conversation is shown as it is now."],
   scope_violation: [
     "No model is cleared for this data",
     "Nothing was sent. Clear a model for the label under Routing, rewind to before the labelled result, or start a new conversation.",

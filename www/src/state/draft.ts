@@ -2,7 +2,7 @@
 
 import { signal } from "@preact/signals";
 import type { Part } from "agentfold";
-import { partsOf } from "./conversation";
+import { partsOf } from "./content";
 import { persisted } from "./persisted";
 import { attempt } from "./problem";
 

@@ -8,6 +8,8 @@ export interface Problem {
   detail?: string;
 }
 
+export const STORAGE_ADVICE = "Allow this site to store data, or start a new conversation.";
+
 export const problem = signal<Problem | undefined>(undefined);
 
 /** Runs `work`, and shows its failure under this title and advice. */

@@ -1,10 +1,10 @@
 import { CodeXml, History, Moon, Plus, Sun } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { asCode } from "../agent/as-code";
-import { branch, textOf } from "../state/conversation";
+import { branch } from "../state/chat";
+import { textOf } from "../state/content";
 import { openConversation } from "../state/library";
 import { persisted } from "../state/persisted";
-import { run } from "../state/running";
 import { settings, stepChain } from "../state/settings";
 import { view } from "../state/view";
 import { Button, Code, CopyButton, Dialog } from "./controls";
@@ -37,12 +37,7 @@ export function Header() {
         {model?.isScripted ? "Scripted model" : (model?.id ?? "No model")}
       </button>
       <div class="actions">
-        <Button
-          icon={Plus}
-          label="New conversation"
-          disabled={!!run.value}
-          onClick={() => openConversation()}
-        >
+        <Button icon={Plus} label="New conversation" onClick={() => openConversation()}>
           <span class="wide-only">New</span>
         </Button>
         <Button icon={History} label="Conversations" onClick={() => setDialog("library")}>

@@ -1,15 +1,13 @@
 import { Download, Trash2, Upload } from "lucide-preact";
 import { useState } from "preact/hooks";
-import { conversation, nodes } from "../state/conversation";
+import { conversationId, nodes } from "../state/chat";
 import {
   deleteConversation,
   exportConversation,
   importConversation,
-  type Listing,
-  listings,
   openConversation,
 } from "../state/library";
-import { run } from "../state/running";
+import { type Listing, listings } from "../state/listings";
 import { Button, Dialog, FileButton } from "./controls";
 
 const dates = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
@@ -22,13 +20,13 @@ export function LibraryDialog({ onClose }: { onClose(): void }) {
         <Button icon={Download} disabled={nodes.value.length === 0} onClick={exportConversation}>
           Export this one
         </Button>
-        <FileButton icon={Upload} accept=".json,application/json" disabled={!!run.value} onFile={onFile}>
+        <FileButton icon={Upload} accept=".json,application/json" onFile={onFile}>
           Import
         </FileButton>
       </div>
       <p class="hint">
-        {run.value ? "Stop the run to open another." : "They are kept in this browser."} Import takes any
-        context's <code>toJSON()</code>, so you can inspect a run from production.
+        They are kept in this browser. Import takes any context's <code>toJSON()</code>, so you can inspect a
+        run from production.
       </p>
       <ul class="listings">
         {listings.value.map((listing) => (
@@ -41,15 +39,15 @@ export function LibraryDialog({ onClose }: { onClose(): void }) {
 
 function Entry({ id, title, usedAt, onOpened }: Listing & { onOpened(): void }) {
   const [isAsking, setIsAsking] = useState(false);
-  const isBusy = !!run.value;
+
+  function open() {
+    openConversation(id);
+    onOpened();
+  }
+
   return (
     <li>
-      <button
-        type="button"
-        aria-current={conversation.value?.id === id}
-        disabled={isBusy}
-        onClick={() => openConversation(id).then(onOpened)}
-      >
+      <button type="button" aria-current={conversationId.value === id} onClick={open}>
         <span class="ellipsis">{title}</span>
         <small>{dates.format(usedAt)}</small>
       </button>
@@ -57,7 +55,6 @@ function Entry({ id, title, usedAt, onOpened }: Listing & { onOpened(): void }) 
         icon={Trash2}
         class={isAsking ? "danger" : ""}
         label={isAsking ? undefined : `Delete ${title}`}
-        disabled={isBusy}
         onClick={() => (isAsking ? deleteConversation(id) : setIsAsking(true))}
         onBlur={() => setIsAsking(false)}
       >

@@ -1,8 +1,7 @@
 import { Play } from "lucide-preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import { branch, conversation } from "../../state/conversation";
-import { live } from "../../state/live";
-import { held, outcome, resume, run, steered } from "../../state/running";
+import { byline, contentOf, resume } from "../../state/actions";
+import { branch, context, conversationId, isRunning, messages, pending, status } from "../../state/chat";
 import { Button } from "../controls";
 import { Composer } from "./composer";
 import { NodeView, Reply, Said } from "./messages";
@@ -16,13 +15,14 @@ const FOLLOW_WITHIN_PX = 80;
 
 const ENDINGS: Record<string, string> = {
   aborted: "You stopped the run.",
+  interrupted: "This run did not reach its end.",
   max_steps: "The run reached its limit of steps.",
 };
 
 export function Chat() {
   return (
     <section class="chat" aria-label="Chat">
-      {conversation.value ? <Log key={conversation.value.id} /> : <div class="log" />}
+      {context.value ? <Log key={conversationId.value} /> : <div class="log" />}
       <Composer />
     </section>
   );
@@ -38,7 +38,7 @@ function Log() {
     // biome-ignore lint/a11y/noNoninteractiveTabindex: a region that scrolls must take the focus
     <div class="log" role="log" aria-label="Messages" tabIndex={0} ref={log}>
       <div class="thread">
-        {nodes.length === 0 && !run.value && <Welcome />}
+        {nodes.length === 0 && !isRunning.value && <Welcome />}
         {hidden > 0 && (
           <Button onClick={() => setShownCount(shownCount + PAGE_SIZE)}>Show earlier ({hidden} more)</Button>
         )}
@@ -46,8 +46,8 @@ function Log() {
           <NodeView key={hidden + index} node={node} isCurrent={node === nodes.at(-1)} />
         ))}
         <LiveReply />
-        {conversation.value?.pending.map((pending) => (
-          <Approval key={pending.id} pending={pending} />
+        {pending.value.map((call) => (
+          <Approval key={call.id} pending={call} />
         ))}
         <Steering />
         <Unfinished />
@@ -57,38 +57,40 @@ function Log() {
 }
 
 function LiveReply() {
-  const { turn } = live.value;
-  if (!turn) return null;
-  const isSilent = !turn.text && !turn.reasoning && turn.calls.length === 0;
+  const reply = messages.value.findLast((message) => message.status === "streaming");
+  if (!reply) return null;
+  const { content, reasoning, toolCalls } = reply;
+  const isSilent = !content && !reasoning && toolCalls.length === 0;
   return (
-    <Reply {...turn} note={turn.retry && `Trying again: ${turn.retry}`} isStreaming>
+    <Reply text={content} reasoning={reasoning} {...byline.value} isStreaming>
       {isSilent && <span class="pulse" />}
-      {turn.calls.map((call) => (
-        <ToolCard key={call.id} call={{ ...call }} isStreaming />
+      {toolCalls.map((call) => (
+        <ToolCard key={call.id} call={call} isStreaming />
       ))}
     </Reply>
   );
 }
 
 function Steering() {
-  const open = conversation.value;
-  const isHeld = held.value?.id === open?.id && open?.pending.length;
-  const earlier = isHeld ? (held.value?.contents ?? []) : [];
-  return [...earlier, ...steered.value].map((content, index) => (
-    <Said key={index} message={{ role: "user", content }} note="Steers the next step" />
+  const queued = messages.value.filter((message) => message.status === "queued");
+  return queued.map((message) => (
+    <Said
+      key={message.id}
+      message={{ role: "user", content: contentOf(message) }}
+      note="Steers the next step"
+    />
   ));
 }
 
 /** Offers to go on wherever the branch does not end in an answer. */
 function Unfinished() {
-  const open = conversation.value;
   const last = branch.value.at(-1)?.messages.at(-1);
   const isAnswer = last?.role === "assistant" && !last.toolCalls;
-  if (!open || !last || isAnswer || run.value || open.pending.length > 0) return null;
-  const ending = outcome.value?.id === open.id ? ENDINGS[outcome.value.status] : undefined;
+  if (!last || isAnswer || isRunning.value || status.value === "paused") return null;
+  const ending = status.value === "interrupted" ? status.value : context.value?.ending?.status;
   return (
     <p class="unfinished">
-      {ending ?? (open.isInterrupted ? "This run did not reach its end." : "There is no answer yet.")}
+      {ENDINGS[ending ?? ""] ?? "There is no answer yet."}
       <Button icon={Play} onClick={resume}>
         Continue
       </Button>
@@ -109,7 +111,7 @@ function followEnd(log: HTMLElement): () => void {
     if (isFollowing && branch.peek().length > 0) log.scrollTo(0, log.scrollHeight);
   });
   observer.observe(log.firstElementChild as Element);
-  const stopWatchingRuns = run.subscribe((started) => {
+  const stopWatchingRuns = isRunning.subscribe((started) => {
     if (!started) return;
     isFollowing = true;
     // The button that started it is about to go, and would take the keyboard's place with it.

@@ -1,7 +1,7 @@
 import { ArrowUp, CornerDownRight, ImagePlus, Square, X } from "lucide-preact";
-import { conversation } from "../../state/conversation";
+import { send } from "../../state/actions";
+import { chat, isRunning } from "../../state/chat";
 import { attach, attachments, draftText, IMAGE_TYPES, takeDraft } from "../../state/draft";
-import { run, send } from "../../state/running";
 import { Button, FileButton } from "../controls";
 import { Media } from "./content";
 
@@ -9,12 +9,12 @@ export const COMPOSER_ID = "message";
 
 function submit(event: Event): void {
   event.preventDefault();
-  const content = conversation.value && takeDraft();
+  const content = takeDraft();
   if (content) send(content);
 }
 
 function stop(): void {
-  run.value?.abort();
+  chat.value?.stop();
   // The button that has the focus is about to go.
   document.getElementById(COMPOSER_ID)?.focus();
 }
@@ -31,7 +31,6 @@ function onPaste({ clipboardData }: ClipboardEvent): void {
 }
 
 export function Composer() {
-  const isRunning = !!run.value;
   return (
     <form class="composer" onSubmit={submit}>
       {attachments.value.length > 0 && (
@@ -54,18 +53,18 @@ export function Composer() {
           id={COMPOSER_ID}
           aria-label="Message"
           rows={1}
-          placeholder={isRunning ? "Steer the run…" : "Message the agent…"}
+          placeholder={isRunning.value ? "Steer the run…" : "Message the agent…"}
           value={draftText}
           onInput={(event) => (draftText.value = event.currentTarget.value)}
           onKeyDown={onKeyDown}
           onPaste={onPaste}
         />
-        {isRunning && <Button icon={Square} label="Stop" onClick={stop} />}
+        {isRunning.value && <Button icon={Square} label="Stop" onClick={stop} />}
         <Button
           type="submit"
           class="primary"
-          icon={isRunning ? CornerDownRight : ArrowUp}
-          label={isRunning ? "Steer" : "Send"}
+          icon={isRunning.value ? CornerDownRight : ArrowUp}
+          label={isRunning.value ? "Steer" : "Send"}
         />
       </div>
     </form>

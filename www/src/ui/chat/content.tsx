@@ -1,6 +1,6 @@
 import type { Part } from "agentfold";
 import { Paperclip } from "lucide-preact";
-import { partsOf } from "../../state/conversation";
+import { partsOf } from "../../state/content";
 import type { Attachment } from "../../state/draft";
 
 /** A user's or a tool's content, as plain text. */

@@ -4,7 +4,7 @@ import type { ContextNode, Message } from "agentfold";
 import { Brain, FoldVertical } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
-import { conversation } from "../../state/conversation";
+import { context } from "../../state/chat";
 import { Labels } from "../controls";
 import { formatUsage } from "../format";
 import { Content } from "./content";
@@ -119,7 +119,7 @@ function Unfold({ id, label }: { id: string; label: string }) {
 
 function readOriginals(id: string): Message[] {
   try {
-    return conversation.peek()?.context.unfold(id) ?? [];
+    return context.peek()?.unfold(id) ?? [];
   } catch {
     return [];
   }

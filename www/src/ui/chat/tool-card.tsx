@@ -2,9 +2,9 @@ import type { Pending, ToolCall, ToolMessage } from "agentfold";
 import { Check, ChevronRight, CircleX, Hand, LoaderCircle, Minus, X } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
-import { conversation, textOf } from "../../state/conversation";
-import { live } from "../../state/live";
-import { decide, run } from "../../state/running";
+import { approve, deny } from "../../state/actions";
+import { isRunning, messages, pending } from "../../state/chat";
+import { textOf } from "../../state/content";
 import { Button, Code, Labels } from "../controls";
 import { formatValue } from "../format";
 import { Content } from "./content";
@@ -30,7 +30,7 @@ export function ToolCard({ call, result, isCurrent, isStreaming, children }: Too
   const [isOpen, setIsOpen] = useState(false);
   const state = stateOf(result, isCurrent || isStreaming);
   const { Icon, name } = STATES[state];
-  const activity = state === "running" ? live.value.children.get(call.id) : undefined;
+  const activity = state === "running" ? childActivity(call.id) : undefined;
   return (
     <details
       class={`tool-card ${state}`}
@@ -55,16 +55,24 @@ export function ToolCard({ call, result, isCurrent, isStreaming, children }: Too
   );
 }
 
+/** What the sub-agent of a running call is doing. */
+function childActivity(callId: string): string | undefined {
+  const reply = messages.value.findLast(({ role }) => role === "assistant");
+  const child = reply?.toolCalls.find(({ id }) => id === callId)?.child;
+  const called = child?.toolCalls.at(-1);
+  return called ? `Calling ${called.name}…` : child?.content;
+}
+
 function stateOf(result: ToolMessage | undefined, isCurrent: boolean | undefined): keyof typeof STATES {
   if (result) return result.isError ? "failed" : "done";
-  if (isCurrent && run.value) return "running";
-  return isCurrent && conversation.value?.pending.length ? "waiting" : "open";
+  if (isCurrent && isRunning.value) return "running";
+  return isCurrent && pending.value.length > 0 ? "waiting" : "open";
 }
 
 export function Approval({ pending: { id, name, args, kind } }: { pending: Pending }) {
   const [reason, setReason] = useState("");
   return (
-    <fieldset class="approval" disabled={!!run.value}>
+    <fieldset class="approval" disabled={isRunning.value}>
       <legend>
         <Hand size={15} /> <code>{name}</code>{" "}
         {kind === "approval" ? "needs your approval" : "waits for a result from its program"}
@@ -72,10 +80,10 @@ export function Approval({ pending: { id, name, args, kind } }: { pending: Pendi
       <Code>{formatValue(args)}</Code>
       {kind === "approval" && (
         <div class="row">
-          <Button class="primary" icon={Check} onClick={() => decide(id, true)}>
+          <Button class="primary" icon={Check} onClick={() => approve(id)}>
             Approve
           </Button>
-          <Button icon={X} onClick={() => decide(id, false, reason)}>
+          <Button icon={X} onClick={() => deny(id, reason)}>
             Deny
           </Button>
           <input

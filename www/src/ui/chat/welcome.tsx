@@ -1,6 +1,6 @@
 import { Play } from "lucide-preact";
 import { PROMPTS } from "../../scripted/script";
-import { send } from "../../state/running";
+import { send } from "../../state/actions";
 import { stepChain } from "../../state/settings";
 import { view } from "../../state/view";
 import { Button } from "../controls";

@@ -1,5 +1,5 @@
 import { ArrowUp, ShieldBan, X } from "lucide-preact";
-import { conversation } from "../../state/conversation";
+import { scopes } from "../../state/chat";
 import { type ChainName, changeChain, missingScopes, modelsOf, settings } from "../../state/settings";
 import { Button } from "../controls";
 
@@ -31,7 +31,7 @@ export function Chain({ name, title }: { name: ChainName; title: string }) {
       <ol>
         {modelsOf(ids, settings.value).map((model, index) => {
           const { id } = model;
-          const missing = missingScopes(model, conversation.value?.scopes ?? []);
+          const missing = missingScopes(model, scopes.value);
           return (
             <li key={id} class={missing.length > 0 ? "passed" : ""}>
               <span class="rank">{index + 1}</span>

@@ -1,6 +1,6 @@
 import { Plus } from "lucide-preact";
 import { useState } from "preact/hooks";
-import { conversation } from "../../state/conversation";
+import { scopes } from "../../state/chat";
 import { connect, PRESETS } from "../../state/presets";
 import { change, DEFAULTS, settings, stepChain } from "../../state/settings";
 import { Button, Field, Labels, Setting } from "../controls";
@@ -10,7 +10,6 @@ import { ModelCard } from "./model-card";
 export function Routing() {
   const [addedId, setAddedId] = useState<string>();
   const { models, system, maxSteps, fold } = settings.value;
-  const scopes = conversation.value?.scopes ?? [];
   const isScripted = stepChain.value[0]?.isScripted;
   return (
     <div class="scroller form">
@@ -29,8 +28,10 @@ export function Routing() {
       <h2>Chains</h2>
       <p class="hint">
         A request goes to the first model that is cleared for its labels, and to the next if that fails.{" "}
-        {scopes.length > 0 ? "This conversation holds " : "This conversation holds no labelled data yet."}
-        <Labels scopes={scopes} />
+        {scopes.value.length > 0
+          ? "This conversation holds "
+          : "This conversation holds no labelled data yet."}
+        <Labels scopes={scopes.value} />
       </p>
       <Chain name="model" title="Default" />
       <Chain name="tools" title="Steps with tools" />

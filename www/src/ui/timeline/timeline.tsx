@@ -1,7 +1,6 @@
 import { Bot, Clock, Cpu, ShieldBan, Wrench } from "lucide-preact";
 import { useEffect, useState } from "preact/hooks";
-import { conversation, nodes } from "../../state/conversation";
-import { run } from "../../state/running";
+import { conversationId, isRunning, nodes } from "../../state/chat";
 import { type Bar, recordedRuns, type SentRequest } from "../../state/timeline";
 import { Button, Code, CopyButton, Dialog } from "../controls";
 import { formatDuration, formatUsage, formatValue } from "../format";
@@ -15,7 +14,7 @@ export function Timeline() {
   const [shownCount, setShownCount] = useState(PAGE_SIZE);
   const [opened, setOpened] = useState<Bar>();
   const recorded = recordedRuns.value.filter(
-    ({ conversationId, bars }) => conversationId === conversation.value?.id && bars.length > 0,
+    (run) => run.conversationId === conversationId.value && run.bars.length > 0,
   );
   const watchedFrom = recorded[0]?.bars[0]?.start ?? Number.POSITIVE_INFINITY;
   const earlier = nodes.value.filter(({ onBranch, startedAt }) => onBranch && startedAt < watchedFrom);
@@ -56,7 +55,7 @@ function Waterfall({
   number,
   onOpen,
 }: ShownRun & { number: number; onOpen(bar: Bar): void }) {
-  const now = useNow(!!run.value && bars.some(({ end }) => end === undefined));
+  const now = useNow(isRunning.value && bars.some(({ end }) => end === undefined));
   const start = Math.min(...bars.map((bar) => bar.start));
   const length = Math.max(1, ...bars.map(({ end = now }) => end - start));
   const percent = (ms: number) => `${(100 * Math.max(0, ms)) / length}%`;

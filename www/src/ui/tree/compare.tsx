@@ -1,8 +1,7 @@
 import type { ContextNode } from "agentfold";
 import { useState } from "preact/hooks";
-import { nodes } from "../../state/conversation";
-import { rewindTo } from "../../state/library";
-import { run } from "../../state/running";
+import { rewindTo } from "../../state/actions";
+import { isRunning, nodes } from "../../state/chat";
 import { NodeView } from "../chat/messages";
 import { Button, Dialog } from "../controls";
 import { formatUsage } from "../format";
@@ -42,7 +41,7 @@ export function Compare({ tips, onClose }: { tips: ContextNode[]; onClose(): voi
                     </option>
                   ))}
                 </select>
-                <Button disabled={!!run.value} onClick={() => rewindTo(path.at(-1)?.id).then(onClose)}>
+                <Button disabled={isRunning.value} onClick={() => rewindTo(path.at(-1)?.id).then(onClose)}>
                   Go on from this one
                 </Button>
               </div>

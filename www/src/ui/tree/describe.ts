@@ -1,5 +1,5 @@
 import type { ContextNode } from "agentfold";
-import { textOf } from "../../state/conversation";
+import { textOf } from "../../state/content";
 
 export interface Description {
   tone: "user" | "step" | "child" | "fold";

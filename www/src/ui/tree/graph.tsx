@@ -2,7 +2,7 @@
 
 import { Lock } from "lucide-preact";
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
-import { branch, nodes } from "../../state/conversation";
+import { branch, nodes } from "../../state/chat";
 import { describe } from "./describe";
 import { CARD, edgePath, layOut, type Placed } from "./layout";
 

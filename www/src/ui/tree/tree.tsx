@@ -1,10 +1,9 @@
 import type { ContextNode } from "agentfold";
 import { Columns2, GitFork, Pencil, Undo2, X } from "lucide-preact";
 import { useState } from "preact/hooks";
-import { branch, nodes } from "../../state/conversation";
+import { rewindTo } from "../../state/actions";
+import { branch, isRunning, nodes } from "../../state/chat";
 import { returnToDraft } from "../../state/draft";
-import { rewindTo } from "../../state/library";
-import { run } from "../../state/running";
 import { view } from "../../state/view";
 import { COMPOSER_ID } from "../chat/composer";
 import { NodeView } from "../chat/messages";
@@ -71,7 +70,7 @@ function Inspector({ node, onClose }: { node: ContextNode; onClose(): void }) {
       <div class="toolbar">
         <h2 class="ellipsis">{describe(node).who}</h2>
         {isEditable && (
-          <Button icon={Pencil} disabled={!!run.value} onClick={edit}>
+          <Button icon={Pencil} disabled={isRunning.value} onClick={edit}>
             Edit
           </Button>
         )}
@@ -79,7 +78,7 @@ function Inspector({ node, onClose }: { node: ContextNode; onClose(): void }) {
           <Button
             class="primary"
             icon={Undo2}
-            disabled={!!run.value || node === branch.value.at(-1)}
+            disabled={isRunning.value || node === branch.value.at(-1)}
             onClick={() => goBack(node.id)}
           >
             {node.onBranch ? "Rewind here" : "Switch to here"}

@@ -1,0 +1,92 @@
+// What the page does with its chat: it gives each run an agent and a timeline, and shows what goes wrong.
+
+import { signal } from "@preact/signals";
+import { type Agent, AgentContext, type AgentEvent, type Part } from "agentfold";
+import type { ChatMessage } from "agentfold/page";
+import { explain } from "../agent/advice";
+import { buildAgent } from "../agent/build";
+import { chat, context, error, isRunning, messages } from "./chat";
+import { textOf } from "./content";
+import { returnToDraft } from "./draft";
+import { noteUse } from "./listings";
+import { problem, STORAGE_ADVICE } from "./problem";
+import { settings } from "./settings";
+import { noteFold, record } from "./timeline";
+
+/** What the byline of the streaming reply says. */
+export const byline = signal<{ model?: string; note?: string }>({});
+
+/** What the timeline calls the next run. */
+let runTitle = "";
+const returnedIds = new Set<string>();
+
+/** During a run, this steers it. */
+export function send(content: string | Part[]): void {
+  begin(textOf({ content }))?.steer(content);
+}
+
+export function approve(pendingId: string): void {
+  begin("Approved")?.approve(pendingId);
+}
+
+export function deny(pendingId: string, reason: string): void {
+  begin("Denied")?.deny(pendingId, reason);
+}
+
+export function resume(): void {
+  begin("Continued")?.resume();
+}
+
+/** Without a node, goes back to before the first message. */
+export async function rewindTo(nodeId = new AgentContext().snapshot().id): Promise<void> {
+  problem.value = undefined;
+  await chat.value?.switchTo(nodeId);
+}
+
+function begin(title: string) {
+  runTitle = title;
+  problem.value = undefined;
+  return chat.value;
+}
+
+export function agentForRun(conversationId: string): Agent {
+  const agent = buildAgent(settings.value, record(conversationId, runTitle));
+  noteUse(conversationId, runTitle);
+  return agent;
+}
+
+export function onEvent(event: AgentEvent): void {
+  if (event.type === "step_start") byline.value = { model: event.model };
+  if (event.type === "retry")
+    byline.value = { note: `Trying again: ${event.model} failed with ${event.error.code}` };
+  if (event.type === "fold") noteFold();
+}
+
+export function contentOf({ content, files }: ChatMessage): Part[] {
+  return content ? [...files, { type: "text", text: content }] : [...files];
+}
+
+function returnToDraftOnce(status: ChatMessage["status"]): void {
+  const due = messages.value.filter((message) => message.status === status && !returnedIds.has(message.id));
+  for (const message of due.reverse()) {
+    returnedIds.add(message.id);
+    returnToDraft(contentOf(message));
+  }
+}
+
+messages.subscribe(() => returnToDraftOnce("unsent"));
+
+error.subscribe(async (failure) => {
+  if (!failure) return;
+  const unopened = {
+    title: "The conversation could not be opened",
+    advice: STORAGE_ADVICE,
+    detail: failure.message,
+  };
+  problem.value = context.value ? await explain(failure, settings.value) : unopened;
+});
+
+// A steering message is not stored until the next step or a pause, so a reload would lose it.
+addEventListener("pagehide", ({ persisted: mayComeBack }) => {
+  if (!mayComeBack && isRunning.value) returnToDraftOnce("queued");
+});
