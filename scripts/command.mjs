@@ -10,3 +10,9 @@ export async function runCommand(main) {
     process.exit(1);
   }
 }
+
+/** Gives the value of `--port` as a number. */
+export function checkPort(port) {
+  if (!/^\d{1,5}$/.test(port)) throw new Error(`--port takes a number, and got "${port}".`);
+  return Number(port);
+}

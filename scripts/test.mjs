@@ -9,7 +9,7 @@ import { installPackage } from "./tarball.mjs";
 import { testBinding } from "./test/binding.mjs";
 import { testWithCargo } from "./test/cargo.mjs";
 import { testWithNode } from "./test/node.mjs";
-import { startPlayground } from "./test/playground.mjs";
+import { startSite } from "./test/site.mjs";
 import { describeSkips } from "./test/skips.mjs";
 import {
   announce,
@@ -49,7 +49,8 @@ const USUAL_STAGES = {
   types: withPackage(PACKAGE_TESTS, testTypes),
   node: withPostgres(`${PACKAGE_TESTS}/node`),
   browser: withPackage(PACKAGE_TESTS, (context) => testWithNode(`${PACKAGE_TESTS}/browser`, context)),
-  playground: withPackage(PACKAGE_TESTS, testPlayground, () => [nodeModules("www")]),
+  playground: siteStage("playground", "www"),
+  copilot: siteStage("copilot", "examples/copilot"),
   workerd: withPackage(PACKAGE_TESTS, (context) => testWithNode(`${PACKAGE_TESTS}/workerd`, context)),
   docs: withPostgres(`${PACKAGE_TESTS}/docs`),
   runtimes: withPackage(RUNTIME_TESTS, testQuickRuntimes, nodeVersions),
@@ -90,16 +91,19 @@ async function testTypes({ env }) {
     await run("tsc", ["--project", `${PACKAGE_TESTS}/types/${project}`], { env });
 }
 
-/** Tests the site as `npm run playground` serves it. */
-async function testPlayground(context) {
-  const { url, stop } = await startPlayground(context.env);
-  try {
-    const env = { ...context.env, PLAYGROUND_URL: url };
-    await run("tsc", ["--project", "www"], { env });
-    await testWithNode(`${PACKAGE_TESTS}/playground`, { ...context, env });
-  } finally {
-    stop();
+/** A stage that tests the site in `project` as `scripts/NAME.mjs` serves it. The tests find it in `NAME_URL`. */
+function siteStage(name, project) {
+  async function test(context) {
+    const { url, stop } = await startSite(name, context.env);
+    try {
+      const env = { ...context.env, [`${name.toUpperCase()}_URL`]: url };
+      await run("tsc", ["--project", project], { env });
+      await testWithNode(`${PACKAGE_TESTS}/${name}`, { ...context, env });
+    } finally {
+      stop();
+    }
   }
+  return withPackage(PACKAGE_TESTS, test, () => [nodeModules(project)]);
 }
 
 async function testQuickRuntimes(context) {
