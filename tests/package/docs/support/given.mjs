@@ -31,3 +31,14 @@ export function callsThenRepeats(name, args) {
 export function contentsOf({ messages }) {
   return messages.map(({ content }) => content);
 }
+
+/** A script that renders the `Chat` of an example, under StrictMode. */
+export function mountChat(fileName) {
+  return `
+    import { createElement, StrictMode } from "react";
+    import { createRoot } from "react-dom/client";
+    import { Chat } from "./${fileName}";
+
+    const container = document.body.appendChild(document.createElement("div"));
+    createRoot(container).render(createElement(StrictMode, null, createElement(Chat, { id: "chat" })));`;
+}

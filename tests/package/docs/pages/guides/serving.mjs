@@ -6,17 +6,7 @@ import { endpoint, talkTo } from "../../../support/endpoint.mjs";
 import { stubProvider } from "../../../support/provider.mjs";
 import { calling, simpleTool } from "../../../support/tools.mjs";
 import { deferred, never } from "../../../support/waiting.mjs";
-import { callsThenRepeats, claudeSays } from "../../support/given.mjs";
-
-function mount(fileName) {
-  return `
-    import { createElement, StrictMode } from "react";
-    import { createRoot } from "react-dom/client";
-    import { Chat } from "./${fileName}";
-
-    const container = document.body.appendChild(document.createElement("div"));
-    createRoot(container).render(createElement(StrictMode, null, createElement(Chat, { id: "chat" })));`;
-}
+import { callsThenRepeats, claudeSays, mountChat } from "../../support/given.mjs";
 
 /** Leaves in `store` what a server that crashed while it waited for the model would. */
 async function storeCrashedRun(store, id, input) {
@@ -53,7 +43,7 @@ export const EXAMPLES = {
       if (request.method === "POST") replyEnded.resolve(response.clone().text());
       return response;
     }
-    const page = await example.inChromium({ main: mount("chat.tsx"), routes: { "/api/chat": route } });
+    const page = await example.inChromium({ main: mountChat("chat.tsx"), routes: { "/api/chat": route } });
 
     await page.getByText('Allow refund {"order":"A1"}?').waitFor();
     await replyEnded.promise;
@@ -80,7 +70,7 @@ export const EXAMPLES = {
 
   async "chatTransport(agent"(example) {
     const routes = { "/llm/v1/messages": stubProvider([claudeSays("Good day.")]).fetch };
-    const page = await example.inChromium({ main: mount("example.tsx"), routes });
+    const page = await example.inChromium({ main: mountChat("example.tsx"), routes });
     await page.getByRole("button").click();
     await page.getByText("Good day.").waitFor();
 
