@@ -41,7 +41,9 @@ export async function prepare(store) {
     tools: [look],
     fold: { atTokens: 2500, summarize: () => SENTENCE },
   });
-  for (const turns of LENGTHS) {
+  // workerd may start an object anew between two requests.
+  const isFilled = (await store.list()).length > 0;
+  for (const turns of isFilled ? [] : LENGTHS) {
     const records = await recordsOf(agent, turns);
     for (let position = 0; position < records.length; position += RECORDS_PER_APPEND) {
       const batch = records.slice(position, position + RECORDS_PER_APPEND);

@@ -2,10 +2,18 @@ import { withExtras } from "../bridge/store-extras.js";
 import type { Store } from "../types/store.js";
 import { attempt } from "./failures.js";
 import { LocalLocks } from "./local-locks.js";
-import { plainLog } from "./open-log.js";
+import { readAheadLog } from "./open-log.js";
 import { deleteEntry, listEntries, renameEntry } from "./sqlite/entries.js";
 import { backfill, indexAppend } from "./sqlite/indexing.js";
-import { appendToLog, deleteLog, findLog, listLogs, loadLog, readLast, readRecord } from "./sqlite/logs.js";
+import {
+  appendToLog,
+  deleteLog,
+  findLog,
+  listLogs,
+  loadLog,
+  readBackwards,
+  readLast,
+} from "./sqlite/logs.js";
 import { addKeys, deleteNotesAndKeys, hasKey, readNote, writeNote } from "./sqlite/notes-and-keys.js";
 import type { Sql } from "./sqlite/sql.js";
 
@@ -65,8 +73,8 @@ export function durableObjectStore(storage: SqliteStorage): Required<Store> {
     async openLog(id) {
       const { log, length } = (await transact((sql) => findLog(sql, id))) ?? { log: 0, length: 0 };
       // These records are on disk already, so there is no write to wait for.
-      return plainLog(length, (position) =>
-        attempt(ACTION, () => readRecord(storage.sql, id, log, position)),
+      return readAheadLog(length, (position, count) =>
+        attempt(ACTION, () => readBackwards(storage.sql, id, log, position, count)),
       );
     },
     hasKey: (id, key) => transact((sql) => hasKey(sql, id, key)),

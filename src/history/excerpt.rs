@@ -83,7 +83,7 @@ impl ExcerptReader {
         self.next_position
     }
 
-    /// Roughly, the bytes that are held so far.
+    /// A measure of the memory that the records so far will take, in bytes of visible text.
     pub fn size(&self) -> usize {
         self.size
     }
@@ -97,10 +97,12 @@ impl ExcerptReader {
         }
         let is_on_branch = self.view.is_some() || self.wanted == Some(record.id);
         let is_folded = self.extent == Extent::Run && self.covered.contains_key(&(position as u64));
-        self.size += text.len();
-        if !is_on_branch || is_folded || self.extent == Extent::Text {
-            self.size = self.size.saturating_sub(empty_files(&mut record.kind));
-        }
+        self.size += if !is_on_branch || is_folded || self.extent == Extent::Text {
+            // What no model sees is never encoded or sent.
+            text.len().saturating_sub(empty_files(&mut record.kind)) / 2
+        } else {
+            text.len()
+        };
         if is_on_branch && self.view.is_none() {
             self.follow(&record);
         }

@@ -11,7 +11,7 @@ export interface PostgresClient {
   query(text: string, values: (string | number | null)[]): Promise<{ rows: unknown[] }>;
 }
 
-type Value = string | number | null;
+type SqlValue = string | number | null;
 
 const LAYOUT_VERSION = 1;
 const UNDEFINED_TABLE = "42P01";
@@ -72,7 +72,7 @@ export class Database {
   }
 
   /** Creates the tables first if they are missing. */
-  rows<Row>(statement: string, ...values: Value[]): Promise<Row[]> {
+  rows<Row>(statement: string, ...values: SqlValue[]): Promise<Row[]> {
     return attempt("use Postgres", async () => {
       if (!this.#isReady) {
         this.#preparing ??= this.#prepare().finally(() => {
@@ -84,7 +84,7 @@ export class Database {
     });
   }
 
-  async hasRows(statement: string, ...values: Value[]): Promise<boolean> {
+  async hasRows(statement: string, ...values: SqlValue[]): Promise<boolean> {
     return (await this.rows(statement, ...values)).length > 0;
   }
 
@@ -101,7 +101,7 @@ export class Database {
     this.#isReady = true;
   }
 
-  #query<Row>(statement: string, values: Value[]): Promise<Row[]> {
+  #query<Row>(statement: string, values: SqlValue[]): Promise<Row[]> {
     return retry(async () => {
       try {
         return (await this.#client.query(statement, values)).rows as Row[];

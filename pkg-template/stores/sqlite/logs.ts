@@ -1,4 +1,5 @@
 import { damagedLog, decodeRecord, deletedMeanwhile, newerLayout } from "../failures.js";
+import { READ_AHEAD_SIZE } from "../open-log.js";
 import { randomTag } from "../records.js";
 import { hasTable, joinParts, rows, type Sql, toParts } from "./sql.js";
 
@@ -39,6 +40,27 @@ export function readRecord(sql: Sql, id: string, log: number, position: number):
   const parts = rows<{ text: string }>(sql, query, log, position);
   if (parts.length === 0 && findLog(sql, id)?.log !== log) throw deletedMeanwhile(id);
   return decodeRecord(joinParts(parts), id, position);
+}
+
+/** Gives the record at `position`, and up to `count - 1` short ones just before it. A query costs more than a row. */
+export function readBackwards(sql: Sql, id: string, log: number, position: number, count: number): string[] {
+  const records = [readRecord(sql, id, log, position)];
+  const query = `
+    SELECT position, text FROM agentfold_records
+    WHERE log = ? AND position > ? AND position < ? AND part = 0 AND length(text) <= ? ORDER BY position DESC`;
+  const longest = Math.floor(READ_AHEAD_SIZE / count);
+  for (const row of rows<{ position: number; text: string }>(
+    sql,
+    query,
+    log,
+    position - count,
+    position,
+    longest,
+  )) {
+    if (row.position !== position - records.length) break;
+    records.push(decodeRecord(row.text, id, row.position));
+  }
+  return records;
 }
 
 export function appendToLog(sql: Sql, id: string, position: number, records: string[]): boolean {

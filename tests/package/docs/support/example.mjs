@@ -12,6 +12,7 @@ import { startWorker } from "../../support/workerd.mjs";
 import { API_KEY } from "./given.mjs";
 import { createProject } from "./project.mjs";
 
+const WORKING_DIRECTORY = process.cwd();
 const KEY_VARIABLES = ["ANTHROPIC_API_KEY", "GEMINI_API_KEY", "OPENAI_API_KEY"];
 const TSCONFIG = JSON.stringify({ compilerOptions: { jsx: "react-jsx" } });
 /** The test runner reports on the real stdout. */
@@ -82,9 +83,12 @@ export class Example {
     return openPage(this.#test, server.resolvedUrls.local[0]);
   }
 
-  /** Serves the block as a Worker, after the fixture `prelude`. The other options are `startWorker`'s. */
-  async inWorkerd({ prelude, ...options }) {
-    const source = `import ${JSON.stringify(fileURLToPath(prelude))};\n${this.#block.code}`;
+  /**
+   * Serves the block as a Worker, after the fixture `prelude`. `main` stands in for a block that is no Worker, and may
+   * import it by its file name. The other options are `startWorker`'s.
+   */
+  async inWorkerd({ prelude, main = this.#block.code, ...options }) {
+    const source = `import ${JSON.stringify(fileURLToPath(prelude))};\n${main}`;
     const directory = await this.#createProject({ "entry.ts": source });
     return startWorker(this.#test, pathToFileURL(join(directory, "entry.ts")), options);
   }
@@ -108,11 +112,10 @@ function recordingTerminal() {
 
 /** Gives the process a user's working directory and keys, until the test ends. */
 function enterProject(t, directory) {
-  const workingDirectory = process.cwd();
   process.chdir(directory);
   for (const name of KEY_VARIABLES) process.env[name] = API_KEY;
   t.after(() => {
-    process.chdir(workingDirectory);
+    process.chdir(WORKING_DIRECTORY);
     for (const name of KEY_VARIABLES) delete process.env[name];
   });
 }

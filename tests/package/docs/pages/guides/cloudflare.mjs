@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { talkTo } from "../../../support/endpoint.mjs";
+import { eventually } from "../../../support/waiting.mjs";
 import { readPage } from "../../support/manual.mjs";
 
 const wrangler = JSON.parse(readPage("docs/guides/cloudflare.md").match(/```jsonc\n([^`]+)```/)[1]);
@@ -23,17 +24,25 @@ export const EXAMPLES = {
     assert.deepEqual(wrangler.migrations[0].new_sqlite_classes, [className]);
   },
 
-  async stopRun(example) {
-    const { origin } = await example.earlier("worker.ts").inWorkerd(WORKER);
-    const realFetch = globalThis.fetch;
-    const statuses = [];
-    async function fetch(path, init) {
-      const response = await realFetch(origin + path, init);
-      statuses.push(response.status);
-    }
-    const { stopRun } = await example.inNode({ globals: { fetch } });
-    await stopRun("a/b c");
+  async followUp(example) {
+    const main = `
+      import { followUp } from "./example.ts";
+      import worker from "./worker.ts";
+      export { Conversation } from "./worker.ts";
 
-    assert.deepEqual(statuses, [204]);
+      export default {
+        async fetch(request, env) {
+          if (!request.url.endsWith("/follow-up")) return worker.fetch(request, env);
+          await followUp(env.CONVERSATIONS, "demo", "chat", new Date(Date.now() + 3_600_000));
+          await followUp(env.CONVERSATIONS, "demo", "chat", new Date());
+          return new Response();
+        },
+      };`;
+    const { origin } = await example.inWorkerd({ ...WORKER, main });
+    const { reload } = talkTo("ai-sdk", `${origin}/api/chat`);
+
+    await fetch(`${origin}/follow-up`);
+    const line = await eventually(async () => (await reload()).lines()[0], "the follow-up");
+    assert.match(line, /^assistant: api.anthropic.com/);
   },
 };

@@ -3,7 +3,6 @@ import { Agent, AgentContext } from "agentfold";
 import { memoryStore } from "agentfold/stores";
 import { fileStore } from "agentfold/stores/file";
 import { endpoint, talkTo } from "../../../support/endpoint.mjs";
-import { stubProvider } from "../../../support/provider.mjs";
 import { calling, simpleTool } from "../../../support/tools.mjs";
 import { deferred, never } from "../../../support/waiting.mjs";
 import { callsThenRepeats, claudeSays, mountChat } from "../../support/given.mjs";
@@ -37,16 +36,15 @@ export const EXAMPLES = {
     const replies = callsThenRepeats("refund", { order: "A1" });
     const { handler } = await example.earlier("handler.ts").inNode({ replies });
     await storeCrashedRun(fileStore("./conversations"), '["demo","chat"]', "Refund A1");
-    const replyEnded = deferred();
-    async function route(request) {
-      const response = await handler(request);
-      if (request.method === "POST") replyEnded.resolve(response.clone().text());
-      return response;
-    }
-    const page = await example.inChromium({ main: mountChat("chat.tsx"), routes: { "/api/chat": route } });
+    const paths = ["", "/chat/changes", "/chat/stream", "/chat/stop"];
+    const routes = Object.fromEntries(paths.map((path) => [`/api/chat${path}`, handler]));
+    const page = await example.inChromium({ main: mountChat("chat.tsx"), routes });
 
+    await page.getByRole("button", { name: "Continue" }).click();
     await page.getByText('Allow refund {"order":"A1"}?').waitFor();
-    await replyEnded.promise;
+    const stopped = page.waitForResponse("**/stop");
+    await page.getByRole("button", { name: "Stop" }).click();
+    assert.equal((await stopped).status(), 204);
     await page.reload();
     await page.getByRole("button", { name: "Approve" }).click();
     await page.getByText("Refunded").waitFor();
@@ -56,25 +54,6 @@ export const EXAMPLES = {
     await page.keyboard.press("Enter");
     await page.getByRole("button", { name: "Deny" }).click();
     await page.getByText("This call was denied").waitFor();
-  },
-
-  async listConversations(example) {
-    const store = memoryStore();
-    const chat = endpoint("ai-sdk", [{ text: "Hi." }, { text: "Hi." }], {}, { store });
-    await chat.client({ owner: "alice", id: "first" }).say("Hello");
-    await chat.client({ owner: "bob", id: "second" }).say("Hello");
-    const { listConversations } = await example.inNode();
-
-    assert.deepEqual(await listConversations(store, "alice"), ["first"]);
-  },
-
-  async "chatTransport(agent"(example) {
-    const routes = { "/llm/v1/messages": stubProvider([claudeSays("Good day.")]).fetch };
-    const page = await example.inChromium({ main: mountChat("example.tsx"), routes });
-    await page.getByRole("button").click();
-    await page.getByText("Good day.").waitFor();
-
-    assert.deepEqual(await page.locator("p").allTextContents(), ["Hello", "Good day."]);
   },
 
   async RunEnding(example) {
