@@ -51,6 +51,7 @@ const USUAL_STAGES = {
   browser: withPackage(PACKAGE_TESTS, (context) => testWithNode(`${PACKAGE_TESTS}/browser`, context)),
   playground: siteStage("playground", "www"),
   copilot: siteStage("copilot", "examples/copilot"),
+  "support-chat": siteStage("support-chat", "examples/support-chat", [".", "worker"]),
   workerd: withPackage(PACKAGE_TESTS, (context) => testWithNode(`${PACKAGE_TESTS}/workerd`, context)),
   docs: withPostgres(`${PACKAGE_TESTS}/docs`),
   runtimes: withPackage(RUNTIME_TESTS, testQuickRuntimes, nodeVersions),
@@ -92,12 +93,12 @@ async function testTypes({ env }) {
 }
 
 /** A stage that tests the site in `project` as `scripts/NAME.mjs` serves it. The tests find it in `NAME_URL`. */
-function siteStage(name, project) {
+function siteStage(name, project, typeProjects = ["."]) {
   async function test(context) {
     const { url, stop } = await startSite(name, context.env);
     try {
-      const env = { ...context.env, [`${name.toUpperCase()}_URL`]: url };
-      await run("tsc", ["--project", project], { env });
+      const env = { ...context.env, [`${name.toUpperCase().replace("-", "_")}_URL`]: url };
+      for (const folder of typeProjects) await run("tsc", ["--project", `${project}/${folder}`], { env });
       await testWithNode(`${PACKAGE_TESTS}/${name}`, { ...context, env });
     } finally {
       stop();

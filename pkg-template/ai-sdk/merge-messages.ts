@@ -5,13 +5,14 @@ export interface ChatMessage {
   id: string;
   role: string;
   parts: { type: string }[];
+  metadata?: unknown;
 }
 
 interface MergeOptions {
   /** Whether `latest` begins within `shown`, and not at the conversation's start. */
   keepsEarlier: boolean;
-  /** Whether the page's last request failed, so that its message may be nowhere else. */
-  keepsUnsent: boolean;
+  /** Whether the page's last request failed, so that its message or its decision may be nowhere else. */
+  hasFailed: boolean;
 }
 
 export function mergeLatest(
@@ -24,20 +25,44 @@ export function mergeLatest(
   // The page's own copy has what is not stored, such as the activity of sub-agents and a decision that is not sent.
   const merged = latest.map((message) => {
     const own = known.get(message.id);
-    return own && gist(own) === gist(message) ? own : message;
+    if (!own || gist(own) !== gist(message)) return message;
+    // A decision that was lost is asked for again.
+    return options.hasFailed && hasDecision(own) ? message : own;
   });
-  const last = shown.at(-1);
-  const isUnsent = options.keepsUnsent && last?.role === "user" && !latest.some(({ id }) => id === last.id);
-  return [...shown.slice(0, start), ...merged, ...(isUnsent ? [last] : [])];
+  const unsent = options.hasFailed && endsUnsent(shown, latest) ? shown.slice(-1) : [];
+  return [...shown.slice(0, start), ...merged, ...unsent];
 }
 
-/** The text, and how far each call has come. */
-function gist({ parts }: ChatMessage): string {
-  const facts = parts.map((part) => {
+/** Whether the page's last message is a question that the endpoint does not have. */
+export function endsUnsent(shown: ChatMessage[], latest: ChatMessage[]): boolean {
+  const last = shown.at(-1);
+  return last?.role === "user" && !latest.some(({ id }) => id === last.id);
+}
+
+/** Whether the endpoint has gone on from the page's last message, and without a failure. */
+export function hasGoneOn(shown: ChatMessage[], latest: ChatMessage[]): boolean {
+  const [own, newest] = [shown.at(-1), latest.at(-1)];
+  if (!own || !newest || !latest.some(({ id }) => id === own.id)) return false;
+  if (endingOf(newest) === "failed") return false;
+  return newest.id !== own.id || gist(newest) !== gist(own);
+}
+
+function hasDecision({ parts }: ChatMessage): boolean {
+  return parts.some((part) => Object(part).state === "approval-responded");
+}
+
+/** A run that left no reply has its ending on the user's message. */
+function endingOf({ metadata }: ChatMessage): string {
+  return Object(metadata).ending?.status ?? "";
+}
+
+/** The text, how far each call has come, and how the run ended. */
+function gist(message: ChatMessage): string {
+  const facts = message.parts.map((part) => {
     const { text = "", toolCallId, state = "", preliminary, approval } = Object(part);
     if (toolCallId === undefined) return part.type === "text" ? text : "";
     const isSettled = state.startsWith("output-") && !preliminary;
     return `[${toolCallId} ${isSettled} ${approval?.id}]`;
   });
-  return facts.join("");
+  return `${endingOf(message)} ${facts.join("")}`;
 }

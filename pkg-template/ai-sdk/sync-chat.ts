@@ -3,7 +3,7 @@
 import type { Failure } from "../chat/protocol.js";
 import { AgentError } from "../errors.js";
 import { pause } from "../pause.js";
-import { type ChatMessage, mergeLatest } from "./merge-messages.js";
+import { type ChatMessage, endsUnsent, hasGoneOn, mergeLatest } from "./merge-messages.js";
 
 /** After a change, so many of the last messages are fetched. */
 const LATEST_MESSAGES = 10;
@@ -15,7 +15,9 @@ const LONGEST_RETRY_MS = 30_000;
 interface SyncedChat {
   readonly id: string;
   readonly status: string;
+  readonly error: Error | undefined;
   messages: ChatMessage[];
+  clearError(): void;
   resumeStream(): Promise<void>;
 }
 
@@ -52,7 +54,8 @@ type History = Omit<Parameters<NonNullable<SyncOptions["onLoad"]>>[0], "hasEarli
 
 /**
  * Loads a conversation from an endpoint into a `Chat` of the AI SDK, and keeps it up to date. It rejoins a live reply,
- * and shows the turns that another device or the server starts.
+ * and shows the turns that another device or the server starts. If a request of the chat fails, a message that was not
+ * sent stays, a decision that was not sent is asked for again, and a reply that was cut off is completed.
  */
 export function syncChat(chat: SyncedChat, options?: SyncOptions): ChatSync {
   if (typeof chat?.resumeStream !== "function" || "setMessages" in chat) {
@@ -60,6 +63,7 @@ export function syncChat(chat: SyncedChat, options?: SyncOptions): ChatSync {
   }
   const sync = new Sync(chat, { ...options });
   sync.listen();
+  sync.watchForFailures();
   return { loadEarlier: () => sync.loadEarlier(), close: () => sync.close() };
 }
 
@@ -85,6 +89,22 @@ class Sync {
     while (!this.#closed.signal.aborted) {
       await this.#untilItWorks(() => this.#readChanges());
       await pause(FIRST_RETRY_MS, this.#closed.signal);
+    }
+  }
+
+  /** A failed request may change nothing at the endpoint, and a `Chat` has no public way to be listened to. */
+  async watchForFailures(): Promise<void> {
+    const { signal } = this.#closed;
+    let seen: Error | undefined;
+    let waitMs = FIRST_RETRY_MS;
+    while (!signal.aborted) {
+      const { error } = this.#chat;
+      const isNew = error !== undefined && error !== seen;
+      seen = error;
+      if (isNew) this.#catchUp();
+      // Catching up can itself fail the chat, when it rejoins.
+      waitMs = isNew ? Math.min(2 * waitMs, LONGEST_RETRY_MS) : FIRST_RETRY_MS;
+      await pause(waitMs, signal);
     }
   }
 
@@ -137,13 +157,15 @@ class Sync {
     }
 
     const keepsEarlier = isJoined && latest.before !== undefined;
-    chat.messages = mergeLatest(shown, latest.messages, {
-      keepsEarlier,
-      keepsUnsent: chat.status === "error",
-    });
+    const hasFailed = chat.status === "error";
+    const isAtWork = latest.status === "running" || latest.status === "interrupted";
+    chat.messages = mergeLatest(shown, latest.messages, { keepsEarlier, hasFailed });
+    if (hasFailed && !isAtWork && !latest.error && hasGoneOn(shown, latest.messages)) chat.clearError();
     this.#tell({ ...latest, before: keepsEarlier ? this.#state?.before : latest.before });
+    // Rejoining would clear the error, and the unsent message would then vanish with no sign.
+    if (hasFailed && endsUnsent(shown, latest.messages)) return;
     // A Durable Object continues an interrupted run as soon as a client rejoins it.
-    if (latest.status === "running" || latest.status === "interrupted") await chat.resumeStream();
+    if (isAtWork) await chat.resumeStream();
   }
 
   get #isChatBusy(): boolean {

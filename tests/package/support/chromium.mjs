@@ -7,17 +7,30 @@ import { serve } from "./server.mjs";
 
 const PAGE = '<!doctype html><meta charset="utf-8"><script type="module" src="/main.js"></script>';
 
+/** The uncaught errors of each browser's pages. */
+const uncaughtIn = new WeakMap();
+
 /** Opens `url`. An uncaught error or an unhandled rejection in the page fails the test `t`. */
 export async function openPage(t, url) {
   assert.ok(process.env.CHROMIUM, "Set CHROMIUM to the browser's path, or use `npm test -- browser`.");
   const browser = await chromium.launch({ executablePath: process.env.CHROMIUM });
   const uncaught = [];
+  uncaughtIn.set(browser, uncaught);
   t.after(async () => {
     await browser.close();
     assert.deepEqual(uncaught, []);
   });
+  return openIn(browser, url);
+}
+
+/** Opens `url` in the browser of `page`, but with cookies, storage and connections of its own. */
+export function openOtherDevice(page, url) {
+  return openIn(page.context().browser(), url);
+}
+
+async function openIn(browser, url) {
   const page = await browser.newPage();
-  page.on("pageerror", (error) => uncaught.push(error));
+  page.on("pageerror", (error) => uncaughtIn.get(browser).push(error));
   await page.goto(url);
   return page;
 }

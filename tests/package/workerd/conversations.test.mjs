@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { aiSdkClient, PROTOCOLS } from "../support/chat-clients.mjs";
+import { PROTOCOLS } from "../support/chat-clients.mjs";
 import { refusalOf, talkTo } from "../support/endpoint.mjs";
 import { callReply, errorReply, textReply } from "../support/openai.mjs";
 import { startProvider } from "../support/provider.mjs";
@@ -218,35 +218,4 @@ test("createHandler aborts its run when the client hangs up, and the conversatio
   const user = await chat.reload();
   await user.say("send quick");
   assert.match(user.lines().join("\n"), /unknown.*\nuser: send quick\n.*\nassistant: quick$/);
-});
-
-test("the example Worker refunds an order once its customer approves", async (t) => {
-  const content = [{ type: "tool_use", id: "toolu_1", name: "refund", input: { order: "7" } }];
-  const { baseURL, requests } = await startProvider(t, [
-    Response.json({ type: "message", role: "assistant", content, stop_reason: "tool_use" }),
-    Response.json({
-      type: "message",
-      role: "assistant",
-      content: [{ type: "text", text: "Done." }],
-      stop_reason: "end_turn",
-    }),
-  ]);
-  const { origin } = await startWorker(
-    t,
-    new URL("../../../examples/cloudflare/worker.mjs", import.meta.url),
-    {
-      vars: { BASE_URL: baseURL, MODEL: "mock", API_KEY: "key", USERS: '{"token":"alice"}' },
-      durableObjects: { CONVERSATIONS: "Conversation" },
-    },
-  );
-  assert.equal((await fetch(origin, { headers: { authorization: "Bearer constructor" } })).status, 401);
-
-  const user = aiSdkClient({ url: origin, headers: { authorization: "Bearer token" } });
-  await user.say("Refund order 7.");
-  await user.decide(true);
-  assert.deepEqual(user.lines().slice(1), [
-    'refund {"order":"7"} = Order 7 was refunded to alice.',
-    "assistant: Done.",
-  ]);
-  assert.equal(requests[0].headers["x-api-key"], "key");
 });

@@ -18,15 +18,17 @@ test("an agent runs in workerd, through wrangler", { skip }, async (t) => {
   });
 });
 
-test("the Cloudflare example passes a dry run of its deployment", { skip }, async (t) => {
-  // In a copy, the example imports the package that is installed here.
+test("the support chat passes a dry run of its deployment", { skip }, async (t) => {
+  // This is the copy that users get, and it imports the package that is installed here.
   const cwd = await temporaryDirectory(t);
-  await cp(new URL("../../../examples/cloudflare", import.meta.url), cwd, { recursive: true });
+  await cp(join(project, "node_modules/agentfold/examples/support-chat"), cwd, { recursive: true });
   await symlink(join(project, "node_modules"), join(cwd, "node_modules"));
 
   const printed = await run(node, [bin("wrangler"), "deploy", "--dry-run", "--outdir=upload"], { cwd });
 
   assert.match(printed, /env\.CONVERSATIONS \(Conversation\)\s+Durable Object/);
+  assert.match(printed, /env\.SPENDING \(Spending\)\s+Durable Object/);
+  assert.ok((await readdir(join(cwd, "dist"))).includes("index.html"));
   const uploaded = await readdir(join(cwd, "upload"));
   assert.equal(uploaded.filter((name) => extname(name) === ".wasm").length, 1);
 });
