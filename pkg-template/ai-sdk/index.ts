@@ -1,3 +1,4 @@
+export { readChatError } from "./chat-error.js";
 export type { ChatHistory, ChatHistoryMessage } from "./chat-history.js";
 export { type AgentTransport, chatTransport, type StoredAgentTransport } from "./chat-transport.js";
 export { fromLanguageModel } from "./language-model.js";

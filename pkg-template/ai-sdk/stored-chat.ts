@@ -6,7 +6,7 @@ import { UiWriter } from "../chat/ai-sdk/write.js";
 import type { ClientRequest, Disclosure } from "../chat/protocol.js";
 import { Relay } from "../chat/relay.js";
 import { lastEvent, StoredEvents } from "../chat/stored-events.js";
-import { readTranscript, type ShownMessage, type ShownStep } from "../chat/transcript.js";
+import { lastQuestionId, readTranscript, statusOf, stepsOf, turnIn } from "../chat/transcript.js";
 import { startTurn } from "../chat/turn.js";
 import type { AgentContext } from "../context.js";
 import { SharedLog } from "../page/shared-log.js";
@@ -50,14 +50,12 @@ export class StoredChat {
 
   history(): Promise<ChatHistory<object>> {
     return this.#using(async (context) => {
-      const { messages, pending, isUnfinished, isInterrupted } = readTranscript(context);
-      if (isUnfinished) this.#setup.unfinished.set(this.#id, lastQuestionId(messages));
+      const transcript = readTranscript(context);
+      if (transcript.isUnfinished) this.#setup.unfinished.set(this.#id, lastQuestionId(transcript));
       else this.#setup.unfinished.delete(this.#id);
-      const atWork = isInterrupted ? "interrupted" : "running";
-      const atRest = pending.length > 0 ? "paused" : "idle";
       return {
-        messages: toUiMessages(messages, this.#setup.disclosure),
-        status: isUnfinished ? atWork : atRest,
+        messages: toUiMessages(transcript.messages, this.#setup.disclosure),
+        status: statusOf(transcript),
       };
     });
   }
@@ -80,7 +78,7 @@ export class StoredChat {
     // React's StrictMode asks twice, and has given up the first request by now.
     if (this.#controller.signal.aborted) return null;
     const { unfinished } = this.#setup;
-    const questionId = unfinished.get(this.#id) ?? lastQuestionId(transcript.messages);
+    const questionId = unfinished.get(this.#id) ?? lastQuestionId(transcript);
     const wasUnfinished = unfinished.delete(this.#id);
     if (!transcript.isUnfinished && !wasUnfinished) return null;
     const stream = this.#newStream();
@@ -95,11 +93,12 @@ export class StoredChat {
     const told = new StoredEvents();
     for (let isOver = false; !isOver && !signal.aborted; ) {
       isOver = await this.#using(async (context) => {
-        const { messages, pending, isUnfinished, isInterrupted } = readTranscript(context);
-        const steps = stepsAfter(messages, questionId);
+        const transcript = readTranscript(context);
+        const { messages, pending, isUnfinished, isInterrupted } = transcript;
+        const steps = stepsOf(turnIn(transcript, questionId));
         for (const event of told.news(steps)) relay.take(event);
         // The conversation was deleted or edited, or has gone on to another question.
-        if (signal.aborted || lastQuestionId(messages) !== questionId) return true;
+        if (signal.aborted || lastQuestionId(transcript) !== questionId) return true;
         if (isInterrupted) return this.#continue(context, relay);
         if (isUnfinished) await this.#log.waitForChange(context, signal);
         else relay.take(lastEvent(messages.at(-1) ?? {}, pending));
@@ -147,19 +146,4 @@ export class StoredChat {
       context.$held().dispose();
     }
   }
-}
-
-function lastQuestionId(messages: ShownMessage[]): string | undefined {
-  return messages.filter(({ role }) => role === "user").at(-1)?.id;
-}
-
-/** The steps that answer a question. */
-function stepsAfter(messages: ShownMessage[], questionId: string | undefined): ShownStep[] {
-  const steps: ShownStep[] = [];
-  let asked: string | undefined;
-  for (const message of messages) {
-    if (message.role === "user") asked = message.id;
-    else if (asked === questionId) steps.push(message);
-  }
-  return steps;
 }

@@ -7,6 +7,7 @@ import type { AgentError } from "../errors.js";
 import { type Core, enter, isAlive } from "./core.js";
 import { send } from "./fetch.js";
 import type { Handler, RunEnvironment, StreamHandler } from "./handler.js";
+import { ARE_REQUESTS_ISOLATED } from "./isolation.js";
 import type { Table } from "./table.js";
 import { encodeThrown } from "./thrown.js";
 
@@ -43,10 +44,7 @@ const TIMED_OUT = Symbol();
 const { setInterval, clearInterval } = globalThis;
 const encoder = new TextEncoder();
 
-/** In workerd, and in Vercel's edge runtime, one request may not resolve a promise of another. */
-const ARE_RUNS_ISOLATED = "WebSocketPair" in globalThis || "EdgeRuntime" in globalThis;
-
-/** The live runs by number, so that one which frees a model's slot can wake the next. Empty if runs are isolated. */
+/** The live runs by number, so that one which frees a model's slot can wake the next. Empty if requests are isolated. */
 const drivers = new Map<number, Driver>();
 let lastNumber = 0;
 
@@ -74,8 +72,8 @@ export class Driver {
   async drive(): Promise<void> {
     lastNumber = (lastNumber % (2 ** 32 - 1)) + 1;
     const number = lastNumber;
-    if (!ARE_RUNS_ISOLATED) drivers.set(number, this);
-    this.#poll(ARE_RUNS_ISOLATED ? undefined : (run) => run.setNumber(number));
+    if (!ARE_REQUESTS_ISOLATED) drivers.set(number, this);
+    this.#poll(ARE_REQUESTS_ISOLATED ? undefined : (run) => run.setNumber(number));
     // The caller gets its `Run` before any hook or tool is called.
     await undefined;
     const check = setInterval(() => this.#pollIfWoken(), CHECK_MS);

@@ -98,6 +98,31 @@ function read(context: AgentContext, isOutline: boolean): Transcript {
   return { ...transcript, messages, pending, isInterrupted: context.interrupted };
 }
 
+type ConversationStatus = "idle" | "running" | "paused" | "interrupted";
+
+type LastRun = Pick<Transcript, "isUnfinished" | "isInterrupted"> & { pending: readonly Pending[] };
+
+export function statusOf({ pending, isUnfinished, isInterrupted }: LastRun): ConversationStatus {
+  if (isUnfinished) return isInterrupted ? "interrupted" : "running";
+  return pending.length > 0 ? "paused" : "idle";
+}
+
+export function lastQuestionId({ messages }: Transcript): string | undefined {
+  return messages.filter(({ role }) => role === "user").at(-1)?.id;
+}
+
+/** A question, and the steps that answer it. Gives `undefined` if the transcript lacks that question. */
+export function turnIn({ messages }: Transcript, questionId: string | undefined): ShownMessage[] | undefined {
+  const asked = messages.map(({ role, id }) => role === "user" && id === questionId).lastIndexOf(true);
+  if (asked < 0) return questionId === undefined ? messages : undefined;
+  const next = messages.findIndex(({ role }, index) => role === "user" && index > asked);
+  return messages.slice(asked, next < 0 ? undefined : next);
+}
+
+export function stepsOf(turn: ShownMessage[] = []): ShownStep[] {
+  return turn.filter((message) => message.role === "assistant");
+}
+
 /** A call that waits within a sub-agent is shown beside the step's own, as the user has to answer it. */
 export function withPending(calls: ShownCall[], pending: Pending[]): ShownCall[] {
   const all = new Map(calls.map((call) => [call.id, call]));

@@ -1,6 +1,7 @@
 // What `createHandler` does with a request that was let in, and with a turn that the server sends.
 
 import type { Agent } from "../agent.js";
+import { ARE_REQUESTS_ISOLATED } from "../bridge/isolation.js";
 import { isStore } from "../bridge/store.js";
 import { checkAgent } from "../chat/check-agent.js";
 import { AgentError } from "../errors.js";
@@ -26,8 +27,6 @@ import { seedIfNew } from "./stored/seed.js";
 import { type Format, show } from "./stored/show.js";
 import { stopBeforeDeleting, stopRun } from "./stored/stop.js";
 
-/** In workerd, and in Vercel's edge runtime, one request may not touch the streams and the promises of another. */
-const ARE_REQUESTS_ISOLATED = "WebSocketPair" in globalThis || "EdgeRuntime" in globalThis;
 /** For so many queued turns, the `deps` that they were sent with are remembered. */
 const MOST_SENDERS = 1000;
 

@@ -1,5 +1,6 @@
 // Puts a chat's state together from what is recorded and what is under way.
 
+import { statusOf } from "../chat/transcript.js";
 import type { AgentError } from "../errors.js";
 import type { LiveStep } from "./live-step.js";
 import { emptyReply } from "./messages.js";
@@ -32,7 +33,7 @@ export class StateBuilder {
   update(sources: StateSources): boolean {
     const { recorded, answered, error } = sources;
     const previous = this.state;
-    const status = statusOf(sources);
+    const status = chatStatusOf(sources);
     // A new call is offered once its run has paused. By then it is saved, and an answer can take effect.
     const isOffered = (id: string) => status !== "running" || previous.pending.some((call) => call.id === id);
     const pending = recorded.pending.filter(({ id }) => isOffered(id) && !answered.includes(id));
@@ -72,11 +73,9 @@ export function emptyState(status: ChatState["status"]): ChatState {
   return { messages: [], status, error: undefined, pending: [], branches: [], head: undefined };
 }
 
-function statusOf({ recorded, isLoading, live }: StateSources): ChatState["status"] {
+function chatStatusOf({ recorded, isLoading, live }: StateSources): ChatState["status"] {
   if (live) return "running";
-  if (isLoading) return "loading";
-  if (recorded.isUnfinished) return recorded.isInterrupted ? "interrupted" : "running";
-  return recorded.pending.length > 0 ? "paused" : "idle";
+  return isLoading ? "loading" : statusOf(recorded);
 }
 
 /** The last recorded message and those after it. A frame builds no others. */

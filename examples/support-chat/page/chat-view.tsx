@@ -1,5 +1,5 @@
 import { Chat, useChat } from "@ai-sdk/react";
-import { syncChat } from "agentfold/ai-sdk";
+import { readChatError, syncChat } from "agentfold/ai-sdk";
 import { lastAssistantMessageIsCompleteWithApprovalResponses } from "ai";
 import { useEffect, useState } from "react";
 import { stopRun } from "./api";
@@ -71,7 +71,7 @@ export function ChatView({ id, isCapped, onChange }: ChatViewProps) {
       )}
       {error && (
         <p role="alert">
-          {describe(error)}{" "}
+          {readChatError(error).message}{" "}
           {messages.at(-1)?.role === "user" && (
             <button type="button" onClick={() => sendMessage()}>
               Send again
@@ -94,13 +94,4 @@ export function ChatView({ id, isCapped, onChange }: ChatViewProps) {
       </form>
     </main>
   );
-}
-
-/** `useChat` makes the whole body of a refusal its error's message. */
-function describe(error: Error): string {
-  try {
-    return JSON.parse(error.message).error.message;
-  } catch {
-    return error.message;
-  }
 }

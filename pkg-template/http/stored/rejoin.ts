@@ -1,7 +1,7 @@
 // Streams a live run to a client that did not start it. Its reply is told from the beginning.
 
 import { lastEvent, StoredEvents } from "../../chat/stored-events.js";
-import { readTranscript, type ShownMessage, type ShownStep, type Transcript } from "../../chat/transcript.js";
+import { readTranscript, stepsOf, type Transcript, turnIn } from "../../chat/transcript.js";
 import { pause } from "../../pause.js";
 import type { AgentEvent } from "../../types/events.js";
 import { type OnError, report } from "../failures.js";
@@ -73,7 +73,7 @@ function watchHere(
 
   async function* events(): AsyncGenerator<AgentEvent> {
     if (resumed) {
-      const steps = stepsOf(replyIn(await readTurns(history, 1, startHead), questionId) ?? []);
+      const steps = stepsOf(turnIn(await readTurns(history, 1, startHead), questionId));
       for (const call of steps.at(-1)?.calls ?? []) {
         call.decision ??= resumed.find(({ id }) => id === call.id)?.decision;
       }
@@ -93,8 +93,8 @@ async function* followStore(
   const told = new StoredEvents();
   while (!left.aborted) {
     let transcript = await readTurns(history, 1);
-    if (!replyIn(transcript, questionId)) transcript = await readTurns(history, 1 + LATER_TURNS);
-    const turn = replyIn(transcript, questionId);
+    if (!turnIn(transcript, questionId)) transcript = await readTurns(history, 1 + LATER_TURNS);
+    const turn = turnIn(transcript, questionId);
     // It was deleted or edited.
     if (!turn) return yield lastEvent({ ending: { status: "aborted" } });
     yield* told.news(stepsOf(turn));
@@ -117,16 +117,4 @@ async function waitForGrowth(history: StoredHistory, left: AbortSignal): Promise
 
 function readTurns(history: StoredHistory, turns: number, head?: string): Promise<Transcript> {
   return history.read({ extent: turns, head }, ({ context }) => readTranscript(context));
-}
-
-/** The question, and the steps that answer it. */
-function replyIn({ messages }: Transcript, questionId: string | undefined): ShownMessage[] | undefined {
-  const asked = messages.map(({ role, id }) => role === "user" && id === questionId).lastIndexOf(true);
-  if (asked < 0) return questionId === undefined ? messages : undefined;
-  const next = messages.findIndex(({ role }, index) => role === "user" && index > asked);
-  return messages.slice(asked, next < 0 ? undefined : next);
-}
-
-function stepsOf(messages: ShownMessage[]): ShownStep[] {
-  return messages.filter((message) => message.role === "assistant");
 }

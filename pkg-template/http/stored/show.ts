@@ -5,7 +5,7 @@
 import type { ChatProtocol, Disclosure, Failure } from "../../chat/protocol.js";
 import { screenCall } from "../../chat/relay.js";
 import { malformed } from "../../chat/shape.js";
-import { readTranscript, type ShownMessage, type Transcript } from "../../chat/transcript.js";
+import { readTranscript, type ShownMessage, statusOf, type Transcript } from "../../chat/transcript.js";
 import type { StoredHistory } from "./history.js";
 
 /** In bytes of history. */
@@ -90,11 +90,8 @@ export function readPage(
 }
 
 function stateOf(transcript: Transcript, { protocol, disclosure }: Format, error?: Failure): object {
-  const { pending, isUnfinished, isInterrupted } = transcript;
-  const { messages: _, ...fields } = protocol.show([], pending, disclosure);
-  const atWork = isInterrupted ? "interrupted" : "running";
-  const atRest = pending.length > 0 ? "paused" : "idle";
-  return { ...fields, status: isUnfinished ? atWork : atRest, error };
+  const { messages: _, ...fields } = protocol.show([], transcript.pending, disclosure);
+  return { ...fields, status: statusOf(transcript), error };
 }
 
 function toClientMessages({ transcript, head }: Page, { protocol, disclosure }: Format): ClientMessage[] {

@@ -83,6 +83,7 @@ const MODULES = {
       "fromTools",
       "toModelMessages",
       "syncChat",
+      "readChatError",
     ],
     types: [
       "AgentTransport",

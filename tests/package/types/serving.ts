@@ -1,7 +1,7 @@
 import { trace } from "@opentelemetry/api";
 import { Agent, type Store } from "agentfold";
 import { chatTransport } from "agentfold/ai-sdk";
-import { conversationObject, routeToConversations } from "agentfold/cloudflare";
+import { conversation, conversationObject, routeToConversations } from "agentfold/cloudflare";
 import { createHandler } from "agentfold/http";
 import { traced } from "agentfold/otel";
 import { sequence } from "agentfold/workflow";
@@ -31,10 +31,29 @@ createHandler({ agent, authorize: () => ({ owner: "a", deps: { user: 1 } }) });
 // @ts-expect-error authorize is required
 createHandler({ agent });
 
+const managed = createHandler({
+  agent,
+  store: (env: Env) => env.STORE,
+  authorize: () => ({ owner: "a", deps: { user: "a" } }),
+  manage: true,
+  detach: true,
+  options: async (owner, env) => ({ system: owner + env.KEY, budget: { cost: 1 } }),
+  seed: async (_owner, id) => (id === "old" ? [{ role: "user", content: "Hi" }] : undefined),
+});
+managed.send("a", "chat", "Hi", { deps: { user: "a" }, key: "k" }) satisfies Promise<void>;
+// @ts-expect-error the deps are not the agent's
+managed.send("a", "chat", "Hi", { deps: { user: 1 } });
+// @ts-expect-error only a Durable Object has a timer
+managed.send("a", "chat", "Hi", { at: new Date() });
+// @ts-expect-error a budget is an object
+createHandler({ agent: typed, authorize: () => undefined, options: () => ({ budget: 1 }) });
+
 conversationObject({ agent, deps: (owner, env: Env) => ({ user: owner + env.KEY }) });
 // @ts-expect-error the deps are not the agent's
 conversationObject({ agent, deps: () => ({ user: 1 }) });
 routeToConversations({ namespace: (env: Env) => env.OBJECTS, authorize: (_, env) => ({ owner: env.KEY }) });
+declare const objects: Env["OBJECTS"];
+conversation(objects, "a", "chat").send("Hi", { key: "k", at: new Date() }) satisfies Promise<void>;
 
 chatTransport(agent, { deps: { user: "a" } }) satisfies ChatTransport<UIMessage>;
 chatTransport(typed) satisfies ChatTransport<UIMessage<{ seen: boolean }>>;
