@@ -150,7 +150,9 @@ class Sync {
     this.#isBehind = false;
     let latest = await this.#fetchHistory(this.#state ? LATEST_MESSAGES : this.#options.limit);
     const isJoined = this.#state !== undefined && shown.some(({ id }) => id === latest.messages[0]?.id);
-    if (this.#state && latest.before && !isJoined) latest = await this.#fetchHistory(this.#options.limit);
+    const coversShown = latest.messages.some(({ id }) => id === shown[0]?.id);
+    if (this.#state && latest.before && !isJoined && !coversShown)
+      latest = await this.#fetchHistory(this.#options.limit);
     if (this.#isChatBusy || chat.messages !== shown || this.#closed.signal.aborted) {
       this.#isBehind = true;
       return;

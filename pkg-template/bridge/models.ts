@@ -7,6 +7,12 @@ import { identityOf, identityOfMethod } from "./identity.js";
 
 /** Keeps an adapter without an id from passing for the one that had its identity before a reload. */
 let processMark: string | undefined;
+let hasSeenChatAdapter = false;
+
+/** Whether a run in this process may ask an adapter. A hook or a registry can choose one at any step. */
+export function mayUseAdapter(): boolean {
+  return hasSeenChatAdapter;
+}
 
 /** An id, and anything that is no model, stays as it is for the core to look up or refuse. */
 export function choiceSpec(choice: unknown): unknown {
@@ -51,6 +57,7 @@ export function adapterSpec(adapter: ModelAdapter, traits: object, owner: object
     const vectors = (await adapter.embed?.(texts, { signal })) ?? [];
     return encodeReply(Array.from(vectors, (vector) => Array.from(vector)));
   });
+  hasSeenChatAdapter ||= Boolean(adapter?.chat ?? adapter?.chatStream);
   const wrapsOutput = adapter?.$wrapsOutput;
   return {
     ...copy(traits),

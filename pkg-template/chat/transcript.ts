@@ -11,6 +11,8 @@ export interface ShownQuestion extends RunMetadata {
   role: "user";
   id: string;
   content: string | Part[];
+  /** A message that takes its place needs these too, or it would reach models that are not cleared for them. */
+  scopes?: string[];
   /** Where to restore to, to ask it again. */
   before: string;
   /** The id of the entry just before it, which may be of the same input. */

@@ -9,7 +9,7 @@ import type { Answers, RunOptions } from "../types/options.js";
 import type { Pending } from "../types/pending.js";
 import type { RunMetadata } from "./metadata.js";
 import type { ClientRequest } from "./protocol.js";
-import { type Outline, readOutline, type ShownCall } from "./transcript.js";
+import { type Outline, readOutline, type ShownCall, type ShownQuestion } from "./transcript.js";
 
 export interface Turn {
   run: WatchableRun;
@@ -18,6 +18,10 @@ export interface Turn {
   /** What the run had used in earlier responses. */
   usedBefore?: Usage;
 }
+
+export type Asked = Pick<ShownQuestion, "before" | "scopes">;
+
+type Question = NonNullable<ClientRequest["question"]> & Pick<Asked, "scopes">;
 
 const STALE_ANSWER =
   "This call is no longer waiting for an answer: it was answered elsewhere, or the conversation has moved on. " +
@@ -32,36 +36,35 @@ export function startTurn(
 ): Turn {
   const outline = readOutline(context);
   const asked = findQuestion(outline, request.question?.id);
-  const question = questionToAsk(outline, request, asked !== undefined);
+  const question = questionToAsk(outline, request, asked);
   if (!question) return continueTurn(agent, context, outline, request, options);
   if (asked) context.restore(asked.before);
   return askQuestion(agent, context, question, options);
 }
 
 /**
- * Of a request, only a user's message counts, or else its answers to calls that are pending. `wasAsked` says whether
- * the history has that message's id.
+ * Of a request, only a user's message counts, or else its answers to calls that are pending. `asked` is the history's
+ * message with the same id, if it has one.
  */
 export function questionToAsk(
   { pending }: Outline,
   request: ClientRequest,
-  wasAsked: boolean,
-): ClientRequest["question"] {
+  asked: Asked | undefined,
+): Question | undefined {
   const { question, decisions } = request;
   const hasAnswers = answersTo(pending, request) !== undefined;
-  const isNew = !wasAsked && (question?.isLatest || (!hasAnswers && decisions.size === 0));
-  const isAskedAgain = wasAsked && question?.isLatest && !hasAnswers;
-  return isNew || isAskedAgain ? question : undefined;
+  if (!asked) return question?.isLatest || (!hasAnswers && decisions.size === 0) ? question : undefined;
+  return question?.isLatest && !hasAnswers ? { ...question, scopes: asked.scopes } : undefined;
 }
 
 export function askQuestion(
   agent: Agent,
   context: AgentContext,
-  { id, content }: NonNullable<ClientRequest["question"]>,
+  { id, content, scopes }: Question,
   options: RunOptions,
 ): Turn {
   const named = { ...options, context, $inputId: id };
-  return { run: agent.run(content, named) };
+  return { run: agent.run(scopes ? [{ role: "user", content, scopes }] : content, named) };
 }
 
 export function continueTurn(
@@ -92,7 +95,7 @@ function isPartial(message: RunMetadata | undefined): boolean {
   return message?.ending?.status === "aborted" && message.ending.finishReason === "other";
 }
 
-export function findQuestion({ messages }: Outline, id: string | undefined): { before: string } | undefined {
+export function findQuestion({ messages }: Outline, id: string | undefined): Asked | undefined {
   for (const message of messages) {
     if (message.role === "user" && message.id === id) return message;
   }

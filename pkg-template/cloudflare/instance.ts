@@ -31,6 +31,8 @@ import { FAILURE_KEY, ID_KEY, LOG_ID, type ObjectState, OWNER_KEY, STOPPED_KEY }
 
 /** A queued turn that could not be started is tried again after this many times `alarmMs`. */
 const ALARMS_PER_RETRY = 6;
+/** An alarm that is centuries away is refused. */
+const LONGEST_WAIT_MS = 365 * 24 * 60 * 60 * 1000;
 
 export interface ObjectSetup<Env> {
   agent: FromEnv<unknown, Env>;
@@ -271,7 +273,8 @@ export class ConversationInstance<Env> {
     const isRetried = !hasWorked && (await this.#conversation().queue.list()).length > 0;
     const retryAt = Date.now() + this.#setup.alarmMs * ALARMS_PER_RETRY;
     const time = isRetried ? retryAt : await this.#nextScheduled(lookedAt);
-    if (time !== undefined && !this.#isBusy) await this.#state.storage.setAlarm(time);
+    if (time === undefined || this.#isBusy) return;
+    await this.#state.storage.setAlarm(Math.min(time, Date.now() + LONGEST_WAIT_MS));
   }
 
   async #nextScheduled(after: number): Promise<number | undefined> {

@@ -47,13 +47,16 @@ export async function readIntent(
 function readGet(url: URL, isManaged: boolean): Intent | Response {
   const query = url.searchParams;
   if (!query.has("id")) {
+    const list = () =>
+      ({ action: "list", limit: readLimit(query), cursor: query.get("cursor") || undefined }) as const;
+    // The endpoint's own path may end in "/stream" too.
+    if (isManaged && (query.has("limit") || query.has("cursor"))) return list();
     const [rejoinedId, watchedId] = [idInPath(url, "stream"), idInPath(url, "changes")];
     if (rejoinedId) return { action: "rejoin", id: rejoinedId };
     if (watchedId) return { action: "changes", id: watchedId };
     // An empty id has no run.
     if (url.pathname.endsWith("/stream")) return new Response(null, { status: 204 });
-    if (isManaged)
-      return { action: "list", limit: readLimit(query), cursor: query.get("cursor") || undefined };
+    if (isManaged) return list();
   }
   return {
     action: "show",

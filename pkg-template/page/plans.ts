@@ -43,14 +43,14 @@ export function planMessage(context: AgentContext, message: Outgoing): Plan {
   if (!isNamed) throw new AgentError("invalid_input", "only a user's message can be edited");
   const files = typeof message.content === "string" ? filesOf(toParts(question.content)) : [];
   const content = fromParts([...files, ...toParts(message.content)]);
-  return planReplacement(context, question, { ...message, content });
+  return planReplacement(question, { ...message, content });
 }
 
 export function planRegenerate(context: AgentContext, messageId: string | undefined): Plan {
   const { question, isLast } = findQuestion(context, messageId);
   // With no reply to keep, a new branch would hold nothing but the same question.
   if (isLast) return { answers: {} };
-  return planReplacement(context, question, { id: newId(), content: question.content });
+  return planReplacement(question, { id: newId(), content: question.content });
 }
 
 export function planAnswer(context: AgentContext, id: string, kind: Pending["kind"], answer: unknown): Plan {
@@ -81,24 +81,8 @@ function findQuestion(context: AgentContext, id: string | undefined) {
   throw new AgentError("invalid_input", `the current branch ${problem}`);
 }
 
-function planReplacement(context: AgentContext, replaced: ShownQuestion, question: Outgoing): Plan {
-  return { from: replaced.before, question: { ...question, scopes: scopesOf(context, replaced) } };
-}
-
-/** A message that is sent again keeps its labels, or it would reach models that are not cleared for them. */
-function scopesOf(context: AgentContext, { before }: ShownQuestion): string[] | undefined {
-  if (context.scopes.length === 0) return undefined;
-  const branchOf = (tree: AgentContext) => tree.nodes().filter(({ onBranch, child }) => onBranch && !child);
-  const earlier = context.fork();
-  try {
-    earlier.restore(before);
-    const dropped = branchOf(context).slice(branchOf(earlier).length);
-    const firstReply = dropped.findIndex(({ kind }) => kind !== "message");
-    const input = firstReply < 0 ? dropped : dropped.slice(0, firstReply);
-    return [...new Set(input.flatMap(({ messages }) => messages.flatMap(({ scopes = [] }) => scopes)))];
-  } finally {
-    earlier.$held().dispose();
-  }
+function planReplacement(replaced: ShownQuestion, question: Outgoing): Plan {
+  return { from: replaced.before, question: { ...question, scopes: replaced.scopes } };
 }
 
 /** `crypto.randomUUID` is missing from a page that is not served over HTTPS. */

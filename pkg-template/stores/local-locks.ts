@@ -16,9 +16,14 @@ export class LocalLocks {
   }
 }
 
-const locksByStore = new WeakMap<Store, LocalLocks>();
+type Lock = NonNullable<Store["lock"]>;
 
-/** A copy of a store that has no lock. For `lockOf`, all copies with the same `locks` are one store. */
+const locksByStore = new WeakMap<Store, Lock>();
+
+/**
+ * A copy of a store that has no lock. For `lockOf`, all copies with the same `locks` are one store. Whoever holds a
+ * copy's lock also keeps the users of `store` itself waiting.
+ */
 export function withLocalLocks(store: Store, locks: LocalLocks): Store {
   const copy: Store = {
     load: (id) => store.load(id),
@@ -26,15 +31,28 @@ export function withLocalLocks(store: Store, locks: LocalLocks): Store {
     delete: (id) => store.delete(id),
     list: () => store.list(),
   };
-  locksByStore.set(copy, locks);
+  locksByStore.set(copy, async (id) => {
+    const release = locks.take(id);
+    if (!release) return undefined;
+    const releaseOriginal = await lockOf(store)(id);
+    return () => {
+      release();
+      return releaseOriginal?.();
+    };
+  });
   const extras = extrasOf(store);
   return extras ? withExtras(copy, extras) : copy;
 }
 
 /** The store's `lock`. For a store that has none, it is a lock that holds among this process's users of that object. */
-export function lockOf(store: Store): NonNullable<Store["lock"]> {
+export function lockOf(store: Store): Lock {
   if (store.lock) return async (id) => store.lock?.(id);
-  const locks = locksByStore.get(store) ?? new LocalLocks();
-  locksByStore.set(store, locks);
+  const lock = locksByStore.get(store) ?? newLocalLock();
+  locksByStore.set(store, lock);
+  return lock;
+}
+
+function newLocalLock(): Lock {
+  const locks = new LocalLocks();
   return async (id) => locks.take(id);
 }

@@ -20,7 +20,7 @@ export async function readNote(store: Store, id: string, name: string): Promise<
 
 /**
  * Changes a note atomically, and gives its new text. In a store that is not built in, a change waits for the
- * conversation's lock, so its holder must not wait for the change.
+ * conversation's lock, so its holder must not wait for the change. A deletion in that time drops the change.
  */
 export async function updateNote(
   store: Store,
@@ -59,6 +59,8 @@ export async function updateNoteInLog(
   try {
     const updated = await retry(async () => {
       const { log, text, isChange } = await plan();
+      // The log was deleted while this waited.
+      if (first.log.at(-1) !== log[first.log.length - 1]) return { text: undefined };
       const append = () => store.append(id, log.length, [noteRecord(log, { name, text })]);
       return !isChange || (await attempt("append to a log", append)) ? { text } : undefined;
     });

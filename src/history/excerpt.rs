@@ -49,6 +49,7 @@ pub struct ExcerptReader {
     is_at_question: bool,
     /// Where the input of the oldest run so far begins. A page holds whole runs.
     input_start: usize,
+    page_above: Option<EntryId>,
     size: usize,
 }
 
@@ -74,6 +75,7 @@ impl ExcerptReader {
             questions: 0,
             is_at_question: false,
             input_start: length,
+            page_above: None,
             size: 0,
         })
     }
@@ -133,21 +135,31 @@ impl ExcerptReader {
             }
             EntryKind::RunEnd(_) => {
                 self.may_wait = false;
-                if let Extent::Page(turns) = self.extent
-                    && self.is_at_question
-                    && record.id.position < self.input_start
-                    && (self.questions >= turns || self.size >= FULL_PAGE)
-                {
-                    self.wanted = None;
-                }
+                self.note_turn_end(record);
             }
-            EntryKind::Message(message, _) => match message.role {
+            EntryKind::Message(message, reply_info) => match &message.role {
                 Role::User(_) => self.note_question(true),
+                // No run wrote it, as in a seed, so no run's end follows it.
+                Role::Assistant(reply) if reply_info.is_none() && reply.calls.is_empty() => {
+                    self.note_turn_end(record);
+                }
                 Role::Assistant(_) => self.note_question(false),
                 _ => {}
             },
             _ => {}
         }
+    }
+
+    fn note_turn_end(&mut self, record: &Record) {
+        if let Extent::Page(turns) = self.extent
+            && self.is_at_question
+            && record.id.position < self.input_start
+            && (self.questions >= turns || self.size >= FULL_PAGE)
+        {
+            self.wanted = None;
+            self.page_above = Some(record.id);
+        }
+        self.is_at_question = false;
     }
 
     fn note_question(&mut self, is_question: bool) {
@@ -174,6 +186,7 @@ impl ExcerptReader {
     pub fn finish(&mut self) -> Result<History> {
         let has_gaps = self.records.len() < self.length;
         let mut history = History { stored: self.length, is_excerpt: true, has_gaps, ..History::default() };
+        history.page_above = self.page_above;
         let view_position = self.view.as_ref().map(|(_, position)| *position);
         while let Some((record, is_on_branch)) = self.records.pop() {
             let position = record.id.position;
@@ -215,7 +228,7 @@ impl History {
 
     /// For a page, the head of the page above it, if there is one.
     pub fn page_above(&self) -> Option<EntryId> {
-        self.lineage().last().filter(|first| matches!(first.kind, EntryKind::RunEnd(_))).map(|first| first.id)
+        self.page_above
     }
 
     /// If the excerpt begins at a view, the client's id for that run's input, or else the id of its start.

@@ -69,6 +69,8 @@ pub struct History {
     /// Whether an [`ExcerptReader`] made it.
     is_excerpt: bool,
     has_gaps: bool,
+    /// A page's oldest entry, which is there only as the parent of the next.
+    page_above: Option<EntryId>,
 }
 
 impl History {

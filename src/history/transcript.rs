@@ -6,6 +6,7 @@ use super::{Answer, Decision, Entry, EntryKind, History, ROOT_ID, RunStart};
 use crate::event::Ending;
 use crate::json::NameIndex;
 use crate::message::{Assistant, Content, Message, Role, Source, ToolCall};
+use crate::scope::Scopes;
 use crate::usage::Usage;
 
 pub struct Shown<'a> {
@@ -21,6 +22,7 @@ pub struct Shown<'a> {
 pub enum ShownKind<'a> {
     Question {
         content: &'a Content,
+        scopes: &'a Scopes,
         /// The id to restore to, to ask it again.
         before: String,
         position: usize,
@@ -63,7 +65,7 @@ impl History {
             if let Some(spend) = entry.spend() {
                 transcript.usage.add(&spend.reported());
             }
-            if entry.lane.is_main() {
+            if entry.lane.is_main() && Some(entry.id) != self.page_above {
                 transcript.add(entry, self);
             }
         }
@@ -103,6 +105,7 @@ impl<'a> Transcript<'a> {
         let kind = match &message.role {
             Role::User(content) => ShownKind::Question {
                 content,
+                scopes: &message.scopes,
                 before: parent_id(entry),
                 position: entry.id.position,
                 parent: parent_id(entry),

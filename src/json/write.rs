@@ -45,6 +45,10 @@ impl Writer {
         Self { text: String::with_capacity(bytes) }
     }
 
+    pub fn reserve(&mut self, bytes: usize) {
+        self.text.reserve(bytes);
+    }
+
     pub fn finish(self) -> String {
         self.text
     }

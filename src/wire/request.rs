@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::ToolDescription;
 use crate::json::{Encode, Raw, Writer};
-use crate::message::{Form, Role, SharedMessage};
+use crate::message::{Form, Message, Role, SharedMessage};
 use crate::scope::Scopes;
 
 /// The request that a [`ChatModel`](crate::ChatModel) receives.
@@ -55,9 +55,13 @@ impl ChatRequest {
 
     /// Writes its members as the adapter with this `issuer` gets them.
     pub(crate) fn write(&self, issuer: &Rc<str>, out: &mut Writer) {
+        let encode = |message: &Message, out: &mut Writer| message.write(Form::Adapter(issuer), out);
+        // A text that grows by doubling would take three times the memory of its photos.
+        let length: usize = self.messages.iter().map(|message| message.encoded(issuer, &encode).len()).sum();
+        out.reserve(length + length / 16);
         out.key("messages").array(|out| {
             for message in &self.messages {
-                out.raw(&message.encoded(issuer, &|message, out| message.write(Form::Adapter(issuer), out)));
+                out.raw(&message.encoded(issuer, &encode));
             }
         });
         out.key("tools").array(|out| {

@@ -9,7 +9,8 @@ import type { AgentContext } from "../../context.js";
 import type { RunOptions } from "../../types/options.js";
 import type { StartedTurn } from "../live-turns.js";
 import type { Loaded, Part, StoredHistory } from "./history.js";
-import { findBefore, noteQuestions, wasAsked } from "./questions.js";
+import { sizeOf } from "./memory.js";
+import { findAsked, noteQuestions } from "./questions.js";
 import type { QueuedTurn, TurnQueue } from "./queue.js";
 
 /** It holds the history that it has loaded until `close`, whether or not a run came of it. */
@@ -31,12 +32,12 @@ export class TurnStarter {
     const inputSize = sizeOf(request.question?.isLatest ? request.question.content : [...request.results]);
     let outline = await this.#load({ inputSize });
     const id = request.question?.id;
-    const isKnown = id !== undefined && (await wasAsked(this.#history, outline, id));
-    const question = questionToAsk(outline, request, isKnown);
+    const asked = id === undefined ? undefined : await findAsked(this.#history, outline, id);
+    const question = questionToAsk(outline, request, asked);
     if (!question) {
       return this.#start((context, options) => continueTurn(this.#agent, context, outline, request, options));
     }
-    if (isKnown) outline = await this.#load({ inputSize, head: await findBefore(this.#history, id) });
+    if (asked) outline = await this.#load({ inputSize, head: asked.before });
     if (id !== undefined) await noteQuestions(this.#history, outline, id);
     return this.#start((context, options) => askQuestion(this.#agent, context, question, options));
   }
@@ -52,11 +53,14 @@ export class TurnStarter {
 
   /** Gives `"done"` for a turn that is not to run, since it has run, or was cancelled or deleted. */
   async runQueued(turn: QueuedTurn, queue: TurnQueue): Promise<StartedTurn | "done" | "waits"> {
+    if (!(await queue.claimKey(turn))) return "done";
+    // In a store that is not built in, the claim is a record.
+    await this.#history.refresh();
     const outline = await this.#load({ inputSize: sizeOf(turn.input) });
     if (holdsUpQueue(outline, this.#history)) return "waits";
     // Asked after the history is read, so that a deletion either shows here or refuses the run's first write.
     const isQueued = (await queue.list()).some(({ id }) => id === turn.id);
-    if (!isQueued || (await wasAsked(this.#history, outline, turn.id))) return "done";
+    if (!isQueued || (await findAsked(this.#history, outline, turn.id))) return "done";
     await noteQuestions(this.#history, outline, turn.id);
     return this.#start((context, options) => {
       const named = { ...options, context, $inputId: turn.id, $isFromServer: true };
@@ -89,11 +93,4 @@ export function holdsUpQueue(
   { store }: StoredHistory,
 ): boolean {
   return pending.length > 0 || (isUnfinished && !(isInterrupted && store.lock));
-}
-
-/** The length of all the texts in a value, which is nearly all of a large input. */
-function sizeOf(value: unknown): number {
-  if (typeof value === "string") return value.length;
-  if (typeof value !== "object" || value === null) return 0;
-  return Object.values(value).reduce((size: number, member) => size + sizeOf(member), 0);
 }

@@ -81,8 +81,6 @@ export class Conversation {
     // This spares asking the server's own code for a run that cannot start.
     const outline = await history.read({ extent: 1 }, ({ context }) => readOutline(context));
     if (holdsUpQueue(outline, history)) return "waits";
-    if (!(await this.queue.claimKey(queued))) return "done";
-    await history.refresh();
 
     let notStarted: "done" | "waits" = "done";
     const begin: Begin = async (starter) => {

@@ -2,6 +2,7 @@
 
 import { core, enter, isAlive } from "../../bridge/core.js";
 import { HeldContext } from "../../bridge/held-context.js";
+import { mayUseAdapter } from "../../bridge/models.js";
 import { StoreLink } from "../../bridge/store.js";
 import { extrasOf, type OpenLog } from "../../bridge/store-extras.js";
 import { AgentContext } from "../../context.js";
@@ -12,6 +13,8 @@ import { Reservation } from "./memory.js";
 
 // How many times over a byte is held at the peak, as measured with photographs.
 const COPIES_OF_HISTORY = 4;
+/** An adapter's request is also in the core as one text, and in JavaScript as that text and as objects. */
+const COPIES_WITH_ADAPTER = 8;
 const COPIES_OF_PAGE = 5;
 const COPIES_OF_INPUT = 6;
 
@@ -101,11 +104,13 @@ export class StoredHistory {
   async #load({ extent, head, inputSize = 0, onStored }: Part): Promise<Loaded> {
     const log = await this.#openLog();
     const reservation = new Reservation();
-    const copies = typeof extent === "number" ? COPIES_OF_PAGE : COPIES_OF_HISTORY;
+    const copiesInRun = mayUseAdapter() ? COPIES_WITH_ADAPTER : COPIES_OF_HISTORY;
+    const copies = typeof extent === "number" ? COPIES_OF_PAGE : copiesInRun;
     let size = 0;
     const onGrowth = (bytes: number) => {
       size = bytes;
-      reservation.resize(copies * size + COPIES_OF_INPUT * inputSize);
+      // An input that would not fit as history would have every later message refused.
+      reservation.resize(copies * size + Math.max(COPIES_OF_INPUT, copies) * inputSize);
     };
     try {
       onGrowth(0);

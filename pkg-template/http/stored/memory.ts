@@ -3,6 +3,7 @@
 import { NoRoomError } from "../failures.js";
 
 const MB = 2 ** 20;
+const BASE64_GROWTH = 4 / 3;
 const WASM_PAGE = 2 ** 16;
 /** What the program needs with no request. */
 const BASE = 28 * MB;
@@ -39,13 +40,23 @@ export class Reservation {
     }
     if (fits(total)) return;
     this.release();
-    const advice = fits(bytes) ? "try again shortly" : "set `fold`, or send files by URL";
+    const advice = fits(bytes)
+      ? "try again shortly"
+      : "send files by URL, or use `fold` with few `keepSteps`";
     throw new NoRoomError(`the conversation does not fit in memory: ${advice}`);
   }
 
   release(): void {
     reservations.delete(this);
   }
+}
+
+/** The length of all the texts and bytes in a value, which is nearly all of a large input. */
+export function sizeOf(value: unknown): number {
+  if (typeof value === "string") return value.length;
+  if (value instanceof ArrayBuffer || ArrayBuffer.isView(value)) return value.byteLength * BASE64_GROWTH;
+  if (typeof value !== "object" || value === null) return 0;
+  return Object.values(value).reduce((size: number, member) => size + sizeOf(member), 0);
 }
 
 function fits(bytes: number): boolean {

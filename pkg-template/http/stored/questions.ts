@@ -5,27 +5,27 @@
 
 import { extrasOf } from "../../bridge/store-extras.js";
 import { type Outline, readOutline } from "../../chat/transcript.js";
-import { findQuestion } from "../../chat/turn.js";
+import { type Asked, findQuestion } from "../../chat/turn.js";
 import type { StoredHistory } from "./history.js";
 
-/** The first page is for a regenerate, and the later ones are as large as memory allows. */
+/** The first page is small, and the later ones are as large as memory allows. */
 const FIRST_PAGE_TURNS = 1;
 
 const questionKey = (id: string) => `question ${id}`;
 const viewKey = (name: string) => `view ${name}`;
 
 /** `outline` is that of the history's latest part. */
-export async function wasAsked(history: StoredHistory, outline: Outline, id: string): Promise<boolean> {
-  if (findQuestion(outline, id)) return true;
-  if (outline.viewName === undefined) return false;
-  return (await mayBeEarlier(history, outline.viewName, id)) && (await findBefore(history, id)) !== undefined;
-}
-
-/** The entry to go back to, to ask that question again. */
-export async function findBefore(history: StoredHistory, id: string): Promise<string | undefined> {
+export async function findAsked(
+  history: StoredHistory,
+  outline: Outline,
+  id: string,
+): Promise<Asked | undefined> {
+  const recent = findQuestion(outline, id);
+  if (recent || outline.viewName === undefined) return recent;
+  if (!(await mayBeEarlier(history, outline.viewName, id))) return undefined;
   for await (const page of outlines(history)) {
     const question = findQuestion(page, id);
-    if (question) return question.before;
+    if (question) return question;
   }
 }
 

@@ -4,6 +4,7 @@ import { pause } from "../../pause.js";
 import { wasDeleted } from "../../stores/deletion.js";
 import type { Message } from "../../types/messages.js";
 import type { StoredHistory } from "./history.js";
+import { sizeOf } from "./memory.js";
 
 const ATTEMPTS = 20;
 const PAUSE_MS = 50;
@@ -18,7 +19,7 @@ export async function seedIfNew(history: StoredHistory, seed: () => unknown): Pr
 
   // Another request may be storing the same, or may have deleted the conversation meanwhile.
   for (let attempt = 1; await isNew(); attempt++) {
-    const { context, close } = await history.load({ extent: "whole" });
+    const { context, close } = await history.load({ extent: "whole", inputSize: sizeOf(messages) });
     try {
       addSeed(context, messages);
       await context.save();

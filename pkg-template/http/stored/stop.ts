@@ -52,7 +52,8 @@ export async function listenForStop({ store, logId }: StoredHistory, turn: LiveT
   const timer = setInterval(async () => {
     // The run hears of a failing store at its own next write.
     const note = await readNote(store, logId, STOP_NOTE).catch(() => earlier);
-    if (note === earlier) return;
+    // The process that an earlier stop was meant for may take its note away only now.
+    if (note === earlier || note === undefined) return;
     clearInterval(timer);
     await stopTurns([turn]);
     await updateNote(store, logId, STOP_NOTE, (text) => (text === note ? undefined : text)).catch(() => {});

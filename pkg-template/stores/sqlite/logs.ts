@@ -45,18 +45,20 @@ export function readRecord(sql: Sql, id: string, log: number, position: number):
 /** Gives the record at `position`, and up to `count - 1` short ones just before it. A query costs more than a row. */
 export function readBackwards(sql: Sql, id: string, log: number, position: number, count: number): string[] {
   const records = [readRecord(sql, id, log, position)];
+  if (count === 1) return records;
   const query = `
     SELECT position, text FROM agentfold_records
     WHERE log = ? AND position > ? AND position < ? AND part = 0 AND length(text) <= ? ORDER BY position DESC`;
   const longest = Math.floor(READ_AHEAD_SIZE / count);
-  for (const row of rows<{ position: number; text: string }>(
+  const earlier = rows<{ position: number; text: string }>(
     sql,
     query,
     log,
     position - count,
     position,
     longest,
-  )) {
+  );
+  for (const row of earlier) {
     if (row.position !== position - records.length) break;
     records.push(decodeRecord(row.text, id, row.position));
   }

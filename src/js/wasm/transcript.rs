@@ -27,9 +27,10 @@ pub fn write_transcript(history: &History, is_outline: bool) -> String {
 fn write_shown(shown: &Shown, is_outline: bool, out: &mut Writer) {
     out.object(|out| {
         match &shown.kind {
-            ShownKind::Question { content, before, parent, is_from_server, .. } => out
+            ShownKind::Question { content, scopes, before, parent, is_from_server, .. } => out
                 .field("role", "user")
                 .field("content", (!is_outline).then_some(content))
+                .field("scopes", (!scopes.is_empty()).then_some(scopes))
                 .field("before", before)
                 .field("parent", parent)
                 .field("isFromServer", is_from_server.then_some(true)),

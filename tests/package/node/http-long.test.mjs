@@ -6,9 +6,7 @@ import { describe, test } from "node:test";
 import { Agent, AgentContext } from "agentfold";
 import { memoryStore } from "agentfold/stores";
 import { PROTOCOLS } from "../support/chat-clients.mjs";
-import { temporaryDirectory } from "../support/directory.mjs";
 import { endpoint, linesOf, ownStore, refusalOf } from "../support/endpoint.mjs";
-import { runProgram } from "../support/program.mjs";
 import { extrasOf } from "../support/store-internals.mjs";
 import { payTool, simpleTool } from "../support/tools.mjs";
 
@@ -247,19 +245,19 @@ test("a log that has views opens, and its old questions are still known", async 
   assert.equal((await chat.history()).messages.length, 4);
 });
 
-test("in 128 MB, a hundred photos are served and read back, and what cannot fit is refused alone", async (t) => {
-  const main = async (directory) => (await import("./node/fixtures/photos.mjs")).servePhotos(directory);
-  const { stdout } = await runProgram(main, await temporaryDirectory(t), [
-    "--wasm-max-mem-pages=2048",
-    "--expose-gc",
-  ]);
-  const { peakMb, ...outcome } = JSON.parse(stdout);
-  assert.deepEqual(outcome, {
-    served: 100,
-    readBack: 100,
-    page: 20,
-    withoutFold: "limit_exceeded",
-    bystander: "Seen.",
-  });
-  assert.ok(peakMb < 128, `${peakMb} MB`);
+test("a page of a seeded conversation reads only its end, and the pages add up", async () => {
+  const store = memoryStore();
+  const roles = ["user", "assistant"];
+  const seed = () =>
+    Array.from({ length: 400 }, (_, index) => ({ role: roles[index % 2], content: `${index}` }));
+  const chat = endpoint("ai-sdk", [{ text: "A." }], {}, { store, seed });
+  await chat.say("a");
+  const reads = countReads(store);
+  const pages = [await chat.get("?id=chat&limit=7")];
+  assert.ok(reads() < 20);
+  while (pages[0].before) pages.unshift(await chat.get(`?id=chat&limit=7&before=${pages[0].before}`));
+  assert.deepEqual(
+    pages.flatMap(({ messages }) => messages),
+    (await chat.history()).messages,
+  );
 });

@@ -2,8 +2,9 @@
 
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
+import { setImmediate } from "node:timers/promises";
 import { AgentContext } from "agentfold";
-import { memoryStore } from "agentfold/stores";
+import { conversations, memoryStore } from "agentfold/stores";
 import { endpoint, linesOf, ownStore, refusalOf, texts } from "../support/endpoint.mjs";
 import { calling, payTool, simpleTool, slowTool } from "../support/tools.mjs";
 import { aborted } from "../support/waiting.mjs";
@@ -61,16 +62,35 @@ for (const [name, makeStore] of Object.entries({ memoryStore, ownStore })) {
       assert.deepEqual([user.errors, titlesIn(await get(""))[0]], [[], "first: Order"]);
     });
 
+    test("a rename by the server's own code leaves a live run unharmed", async () => {
+      const [store, { slow, started, finish }] = [makeStore(), slowTool()];
+      const chat = endpoint(
+        "ai-sdk",
+        [calling("slow"), ...texts("A.")],
+        { tools: [slow] },
+        { store, manage: true },
+      );
+      const saying = chat.say("a");
+      await started;
+      const renaming = conversations(store, "alice").rename("chat", "Title");
+      await setImmediate();
+      finish("Slow.");
+      await Promise.all([saying, renaming]);
+      assert.deepEqual([titlesIn(await chat.get("")), chat.logged], [["chat: Title"], []]);
+    });
+
     test("a deletion stops the run, drops what is queued, leaves no text, and is not seeded again", async () => {
       const [store, { slow, started }] = [makeStore(), slowTool()];
       const options = { store, manage: true, seed: () => PAST };
       const chat = endpoint("ai-sdk", [calling("slow"), ...texts("New.")], { tools: [slow] }, options);
       const saying = chat.say("Secret");
       const signal = await started;
-      if (name === "memoryStore") await chat.handler.send("alice", "chat", "Follow up");
+      const sending = chat.handler.send("alice", "chat", "Follow up");
+      // With a store of one's own, it waits for the run.
+      await (name === "memoryStore" ? sending : setImmediate());
 
       assert.equal((await chat.call("DELETE", "?id=chat")).status, 204);
-      await Promise.all([saying, aborted(signal)]);
+      await Promise.all([saying, sending, aborted(signal)]);
       assert.deepEqual([await chat.get(""), (await chat.history()).messages], [{ conversations: [] }, []]);
       assert.doesNotMatch(String(await store.load(LOG_ID)), /Secret|Old|Follow/);
 
@@ -107,6 +127,24 @@ for (const [name, makeStore] of Object.entries({ memoryStore, ownStore })) {
     });
   });
 }
+
+test("an endpoint whose own path ends in /stream has a list too", async () => {
+  const { say, get } = endpoint("ai-sdk", texts("A."), {}, { manage: true });
+  await say("a");
+  assert.deepEqual(titlesIn(await get("/stream?limit=20")), ["chat: a"]);
+});
+
+test("a message that is regenerated or edited keeps its scopes, which the client is not shown", async () => {
+  const seed = () => PAST.map((message) => ({ ...message, scopes: ["hr"] }));
+  const { reload, history, model, logged } = endpoint("ai-sdk", texts("A.", "B."), {}, { seed });
+  assert.doesNotMatch(JSON.stringify(await history()), /"hr"/);
+  await (await reload("one")).regenerate();
+  await (await reload("two")).edit(0, "Old question?");
+  assert.deepEqual(
+    [model.requests, logged.map(({ code }) => code)],
+    [[], ["scope_violation", "scope_violation"]],
+  );
+});
 
 test("a seed that is no list of messages is the server's fault, and stores nothing", async () => {
   const store = memoryStore();

@@ -5,6 +5,7 @@ import { describe, test } from "node:test";
 import { memoryStore } from "agentfold/stores";
 import { PROTOCOLS } from "../support/chat-clients.mjs";
 import { endpoint, ownStore, refusalOf, texts } from "../support/endpoint.mjs";
+import { extrasOf, updateNote } from "../support/store-internals.mjs";
 import { calling, payTool, slowTool } from "../support/tools.mjs";
 import { aborted, deferred, eventually } from "../support/waiting.mjs";
 
@@ -144,6 +145,21 @@ for (const [where, index, makeStore] of [
     assert.match(await saying, /"abort"/);
   });
 }
+
+test("a run goes on when another server takes away the note of an earlier stop", async (t) => {
+  const [store, { slow, started, finish }] = [memoryStore(), slowTool()];
+  const setStopNote = (text) => updateNote(store, '["alice","chat"]', "stop", () => text);
+  const chat = endpoint("ai-sdk", [calling("slow"), ...texts("A.")], { tools: [slow] }, { store });
+  await setStopNote("earlier");
+  const saying = chat.say("a");
+  await started;
+  await setStopNote(undefined);
+
+  const { mock } = t.mock.method(extrasOf(store), "readNote");
+  await eventually(() => mock.callCount() > 0, "the run to look for a stop");
+  finish("Slow.");
+  assert.match(await saying, /"A\."/);
+});
 
 test("a stop that cannot reach its run says so", async () => {
   const { slow, started, finish } = slowTool();

@@ -1,4 +1,4 @@
-// What syncChat does after a request of its chat has failed, or a run has ended early.
+// What syncChat keeps and replaces when the endpoint's messages differ from the page's.
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
@@ -9,9 +9,10 @@ import { calling, slowTool } from "../support/tools.mjs";
 import { eventually } from "../support/waiting.mjs";
 
 /** Resolves once the chat has been loaded. Gives the statuses of all loads. */
-async function startSync(t, { handler }, user) {
+async function startSync(t, { handler }, user, limit) {
   const statuses = [];
   const sync = syncChat(user.chat, {
+    limit,
     api: "http://localhost/chat",
     fetch: (url, init) => handler(new Request(url, { ...init, headers: { owner: "alice" } })),
     onLoad: ({ status }) => statuses.push(status),
@@ -60,4 +61,14 @@ test("the ending of a run that left no reply stays in the page that asked", asyn
   await user.say("a");
   await startSync(t, chat, user);
   assert.deepEqual(user.messages().at(-1).metadata, { ending: { status: "budget_exceeded" } });
+});
+
+test("with a small limit, no message leaves the page when another comes", async (t) => {
+  const chat = endpoint("ai-sdk", texts(..."ABCDEFG"));
+  for (const text of "abcdef") await chat.say(text);
+  const user = chat.client();
+  await startSync(t, chat, user, 2);
+  await chat.say("g");
+  await eventually(() => user.lines().at(-1) === "assistant: G", "the new turn");
+  assert.deepEqual(user.lines().slice(-4), ["user: f", "assistant: F", "user: g", "assistant: G"]);
 });

@@ -10,6 +10,7 @@ import { startWorker } from "../support/workerd.mjs";
 
 const FIXTURE = new URL("fixtures/managed.mjs", import.meta.url);
 const HOUR = 3_600_000;
+const YEAR = 365 * 24 * HOUR;
 
 async function start(t) {
   const hanging = deferred();
@@ -77,9 +78,9 @@ test("a deletion stops the run, drops the scheduled turn and the entry, and is n
 });
 
 test("scheduled turns run in the order of their times after a restart, unless cancelled or sent twice", async (t) => {
-  const { chat, send, cancel, restart, requests, asked } = await start(t);
+  const { chat, send, cancel, restart, requests, asked, log } = await start(t);
   await chat.say("a");
-  await send("Never", { key: "never", inMs: HOUR });
+  await send("Never", { key: "never", inMs: 500 * YEAR });
   await send("Second", { key: "second", inMs: 2500 });
   await send("First", { key: "first", inMs: 2000 });
   await send("Twin", { key: "first" });
@@ -95,6 +96,20 @@ test("scheduled turns run in the order of their times after a restart, unless ca
   assert.deepEqual((await later.chat.reload()).lines(), ["user: a", ...replies]);
   assert.ok(requests.every(({ body }) => body.messages[0].content === "For alice."));
   assert.equal(await later.cancel("never"), true);
+  assert.doesNotMatch(log(), /setAlarm/);
+});
+
+test("a turn that could not be started can be cancelled, and its key used again", async (t) => {
+  const { origin, send, cancel, asked, log } = await start(t);
+  await fetch(`${origin}/outage`, { method: "POST", body: "on" });
+  await send("Old", { key: "k" });
+  await eventually(() => log().includes("The database is down"), "the first try");
+  assert.equal(await cancel("k"), true);
+
+  await fetch(`${origin}/outage`, { method: "POST", body: "off" });
+  await send("New", { key: "k" });
+  await eventually(() => asked().length > 0, "the turn");
+  assert.deepEqual(asked(), ["New"]);
 });
 
 test("a turn waits for a pending approval, and runs after it", async (t) => {
