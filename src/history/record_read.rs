@@ -225,10 +225,12 @@ impl History {
         lacks_folded: bool,
     ) -> std::result::Result<Rc<Entry>, Violation> {
         let before = self.lane_up_to(entry.parent.as_ref(), &entry.lane);
+        let is_child_in_excerpt = self.has_gaps && !entry.lane.is_main();
         match rules::check(&entry, &before, &self.log) {
             Err(Violation::MisplacedFold | Violation::PartedCall) if lacks_folded => {}
-            // A merge can add to a child that began before the excerpt does.
-            Err(_) if self.has_gaps && entry.is_copy && !entry.lane.is_main() => {}
+            // A merge can add to a child that began before the excerpt does, and its calls are closed later still.
+            Err(Violation::ResultWithoutCall) if is_child_in_excerpt => {}
+            Err(_) if is_child_in_excerpt && entry.is_copy => {}
             Err(violation) if !rules::is_from_first_merge(&entry, violation) => return Err(violation),
             _ => {}
         }

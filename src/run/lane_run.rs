@@ -111,10 +111,10 @@ impl LaneRun {
 
     /// Whether this run, or one that it is part of, has spent its budget.
     pub fn is_over_budget(&self) -> bool {
-        self.ancestry().any(|run| run.progress().start.budget.is_spent(&run.0.spending.get().with_estimates))
-            || self
-                .ancestry()
-                .any(|run| run.0.later_budget.get().is_spent(&run.0.spending.get().with_estimates))
+        self.ancestry().any(|run| {
+            let spent = run.0.spending.get().with_estimates;
+            run.progress().start.budget.is_spent(&spent) || run.0.later_budget.get().is_spent(&spent)
+        })
     }
 
     /// From now on the run may spend no more than `budget`, whatever it started with.
