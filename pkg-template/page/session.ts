@@ -133,11 +133,13 @@ export class Session {
   }
 
   async #recover(error: AgentError): Promise<void> {
+    if (error.code === "context_busy" || error.code === "internal") {
+      // The conversation was changed or deleted elsewhere, or the core has crashed. What was queued no longer fits.
+      this.abort();
+      await this.#holder.refresh(true).catch(() => {});
+    }
+    // Only now, so that no frame shows the error beside a message that is not yet marked as unsent.
     this.#error = error;
-    if (error.code !== "context_busy" && error.code !== "internal") return;
-    // The conversation was changed or deleted elsewhere, or the core has crashed. What was queued no longer fits.
-    this.abort();
-    await this.#holder.refresh(true).catch(() => {});
   }
 
   #end(task: Task): void {

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { setTimeout } from "node:timers/promises";
 import { Agent, AgentContext } from "agentfold";
 import { createChat } from "agentfold/page";
 import { memoryStore } from "agentfold/stores";
@@ -73,6 +74,15 @@ test("while another tab runs, a message stays unsent, and stop reaches that tab"
   await Promise.all([there.untilStatus("idle"), here.untilStatus("idle")]);
   await here.regenerate();
   await there.untilLine("assistant: Mine");
+});
+
+test("the first state that has a refusal also has its message as unsent, however slow the store is", async (t) => {
+  const inner = memoryStore();
+  const slow = { ...inner, load: (id) => setTimeout(50).then(() => inner.load(id)) };
+  const { here } = await following(t, scripted([]).agent, slow);
+  await here.send("Me too");
+  const refused = here.states.find(({ error }) => error);
+  assert.deepEqual(chatLines(refused), ["user: Hi", "user: Me too (unsent)"]);
 });
 
 test("a tab that dies leaves its run interrupted, also in a store that can only be loaded whole", async (t) => {
