@@ -124,12 +124,13 @@ test("a turn waits for a pending approval, and runs after it", async (t) => {
 });
 
 test("a run that an eviction cut is continued before a queued turn, which a stop then lets run", async (t) => {
-  const { chat, send, hanging, restart, asked } = await start(t);
+  const { chat, send, hanging, restart, requests, asked } = await start(t);
   await (await chat.ask("hang")).body.cancel();
   await hanging;
   await send("Next");
   const later = reach(await restart());
   await eventually(() => asked().length === 2, "the alarm to continue the run");
+  assert.equal(requests[1].body.messages[0].content, "For alice.");
   await later.chat.call("POST", "/chat/stop");
   await eventually(() => asked().length === 3, "the queued turn");
   assert.deepEqual(asked(), ["hang", "hang", "Next"]);
