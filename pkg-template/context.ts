@@ -8,6 +8,7 @@ import { StoreLink } from "./bridge/store.js";
 import { Subscribers } from "./bridge/subscribers.js";
 import { Table } from "./bridge/table.js";
 import { AgentError } from "./errors.js";
+import { SerialQueue } from "./serial-queue.js";
 import type { RunEnding } from "./types/ending.js";
 import type { Message, Usage } from "./types/messages.js";
 import type { Pending } from "./types/pending.js";
@@ -66,7 +67,7 @@ export class AgentContext {
   /** The head at which the store's lock showed a live run elsewhere. */
   #runningAt: string | undefined;
   #subscribers: Subscribers | undefined;
-  #saving: Promise<unknown> = Promise.resolve();
+  readonly #saving = new SerialQueue();
 
   /** Creates a conversation in memory. For one that is saved in a store, use `AgentContext.open`. */
   constructor(messages?: readonly Message[]) {
@@ -222,9 +223,7 @@ export class AgentContext {
    * context again, or the change throws `context_busy`.
    */
   save(): Promise<void> {
-    const saved = this.#saving.then(() => this.#save());
-    this.#saving = saved.catch(() => {});
-    return saved;
+    return this.#saving.add(() => this.#save());
   }
 
   /** Takes the records from position `from` on, and gives the log's length. */

@@ -2,7 +2,7 @@
 
 import { createHandler } from "../../tests/package/node_modules/agentfold/pkg/http/index.js";
 import { Agent, AgentContext, tool } from "../../tests/package/node_modules/agentfold/pkg/index.js";
-import { extrasOf } from "../../tests/package/support/store-internals.mjs";
+import { watchReads } from "../../tests/package/support/store-internals.mjs";
 
 export const LENGTHS = [100, 10_000];
 
@@ -51,11 +51,14 @@ export async function prepare(store) {
     }
   }
   const handler = createHandler({ agent, store, authorize: () => ({ owner: OWNER }) });
-  const bytesRead = countBytes(store);
+  let bytesRead = 0;
+  watchReads(store, (record) => {
+    bytesRead += record.length;
+  });
   return async (turns, count) => {
-    const before = bytesRead();
+    const before = bytesRead;
     for (let sent = 0; sent < count; sent++) await post(handler, String(turns));
-    return bytesRead() - before;
+    return bytesRead - before;
   };
 }
 
@@ -68,20 +71,4 @@ async function post(handler, id) {
   };
   const text = await (await handler(new Request("http://localhost/chat", init))).text();
   if (!text.includes('"finishReason":"stop"')) throw new Error(`A turn failed: ${text}`);
-}
-
-function countBytes(store) {
-  const extras = extrasOf(store);
-  const { openLog } = extras;
-  let bytes = 0;
-  extras.openLog = async (id) => {
-    const log = await openLog(id);
-    async function at(position) {
-      const record = await log.at(position);
-      bytes += record.length;
-      return record;
-    }
-    return { length: log.length, at };
-  };
-  return () => bytes;
 }

@@ -1,7 +1,7 @@
 // Lays an endpoint's last messages over those that a page shows.
 
 /** What is used of a `UIMessage`. */
-export interface ChatMessage {
+export interface SyncedMessage {
   id: string;
   role: string;
   parts: { type: string }[];
@@ -16,10 +16,10 @@ interface MergeOptions {
 }
 
 export function mergeLatest(
-  shown: ChatMessage[],
-  latest: ChatMessage[],
+  shown: SyncedMessage[],
+  latest: SyncedMessage[],
   options: MergeOptions,
-): ChatMessage[] {
+): SyncedMessage[] {
   const known = new Map(shown.map((message) => [message.id, message]));
   const start = options.keepsEarlier ? shown.findIndex(({ id }) => id === latest[0]?.id) : 0;
   // The page's own copy has what is not stored, such as the activity of sub-agents and a decision that is not sent.
@@ -34,30 +34,30 @@ export function mergeLatest(
 }
 
 /** Whether the page's last message is a question that the endpoint does not have. */
-export function endsUnsent(shown: ChatMessage[], latest: ChatMessage[]): boolean {
+export function endsUnsent(shown: SyncedMessage[], latest: SyncedMessage[]): boolean {
   const last = shown.at(-1);
   return last?.role === "user" && !latest.some(({ id }) => id === last.id);
 }
 
 /** Whether the endpoint has gone on from the page's last message, and without a failure. */
-export function hasGoneOn(shown: ChatMessage[], latest: ChatMessage[]): boolean {
+export function hasGoneOn(shown: SyncedMessage[], latest: SyncedMessage[]): boolean {
   const [own, newest] = [shown.at(-1), latest.at(-1)];
   if (!own || !newest || !latest.some(({ id }) => id === own.id)) return false;
   if (endingOf(newest) === "failed") return false;
   return newest.id !== own.id || gist(newest) !== gist(own);
 }
 
-function hasDecision({ parts }: ChatMessage): boolean {
+function hasDecision({ parts }: SyncedMessage): boolean {
   return parts.some((part) => Object(part).state === "approval-responded");
 }
 
 /** A run that left no reply has its ending on the user's message. */
-function endingOf({ metadata }: ChatMessage): string {
+function endingOf({ metadata }: SyncedMessage): string {
   return Object(metadata).ending?.status ?? "";
 }
 
 /** The text, how far each call has come, and how the run ended. */
-function gist(message: ChatMessage): string {
+function gist(message: SyncedMessage): string {
   const facts = message.parts.map((part) => {
     const { text = "", toolCallId, state = "", preliminary, approval } = Object(part);
     if (toolCallId === undefined) return part.type === "text" ? text : "";

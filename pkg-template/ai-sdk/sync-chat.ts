@@ -3,7 +3,7 @@
 import type { Failure } from "../chat/protocol.js";
 import { AgentError } from "../errors.js";
 import { pause } from "../pause.js";
-import { type ChatMessage, endsUnsent, hasGoneOn, mergeLatest } from "./merge-messages.js";
+import { endsUnsent, hasGoneOn, mergeLatest, type SyncedMessage } from "./merge-messages.js";
 
 /** After a change, so many of the last messages are fetched. */
 const LATEST_MESSAGES = 10;
@@ -16,7 +16,7 @@ interface SyncedChat {
   readonly id: string;
   readonly status: string;
   readonly error: Error | undefined;
-  messages: ChatMessage[];
+  messages: SyncedMessage[];
   clearError(): void;
   resumeStream(): Promise<void>;
 }
@@ -48,7 +48,7 @@ export interface ChatSync {
 }
 
 type History = Omit<Parameters<NonNullable<SyncOptions["onLoad"]>>[0], "hasEarlier"> & {
-  messages: ChatMessage[];
+  messages: SyncedMessage[];
   before?: string;
 };
 

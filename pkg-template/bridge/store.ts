@@ -1,6 +1,7 @@
 // Connects a context to its store.
 
 import { AgentError } from "../errors.js";
+import { pause } from "../pause.js";
 import type { Store } from "../types/store.js";
 import type { Handler } from "./handler.js";
 import { extrasOf } from "./store-extras.js";
@@ -56,7 +57,7 @@ export class StoreLink {
       const release = await asStoreFailure("lock", async () => this.#lock?.(this.#id));
       await asStoreFailure("lock", async () => release?.());
       if (release || probes === PROBES) return !release;
-      await new Promise((resolve) => setTimeout(resolve, PROBE_GAP_MS * (1 + Math.random())));
+      await pause(PROBE_GAP_MS * (1 + Math.random()));
     }
   }
 

@@ -39,7 +39,7 @@ export class Subscribers {
     if (state === undefined || state === this.#state) return;
     this.#state = state;
     for (const subscription of [...this.#all]) {
-      if (this.#all.has(subscription)) tell(subscription.listener);
+      if (this.#all.has(subscription)) callListener(subscription.listener, "context");
     }
   }
 
@@ -49,10 +49,10 @@ export class Subscribers {
 }
 
 /** A listener that throws must harm neither the change nor the other listeners. */
-function tell(listener: () => void): void {
+export function callListener(listener: () => void, source: "context" | "chat"): void {
   try {
     listener();
   } catch (error) {
-    console.error("agentfold: a context's listener threw.", error);
+    console.error(`agentfold: a ${source}'s listener threw.`, error);
   }
 }

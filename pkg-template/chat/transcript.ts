@@ -100,6 +100,10 @@ function read(context: AgentContext, isOutline: boolean): Transcript {
   return { ...transcript, messages, pending, isInterrupted: context.interrupted };
 }
 
+export function headOf(context: AgentContext): string {
+  return context.$held().use((held) => held.head());
+}
+
 type ConversationStatus = "idle" | "running" | "paused" | "interrupted";
 
 type LastRun = Pick<Transcript, "isUnfinished" | "isInterrupted"> & { pending: readonly Pending[] };

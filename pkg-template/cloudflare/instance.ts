@@ -21,6 +21,7 @@ import { rejoin } from "../http/stored/rejoin.js";
 import { seedIfNew } from "../http/stored/seed.js";
 import { type Format, show } from "../http/stored/show.js";
 import { stopBeforeDeleting } from "../http/stored/stop.js";
+import { SerialQueue } from "../serial-queue.js";
 import { conversations } from "../stores/conversations.js";
 import { durableObjectStore } from "../stores/durable-object.js";
 import type { Scope } from "../types/messages.js";
@@ -53,7 +54,7 @@ export class ConversationInstance<Env> {
   readonly #live = new LiveTurns(true);
   readonly #list: ListReporter;
   /** The stops and deletions that are under way. */
-  #stopping: Promise<unknown> = Promise.resolve();
+  readonly #stopping = new SerialQueue();
 
   constructor(setup: ObjectSetup<Env>, state: ObjectState, env: Env) {
     this.#setup = setup;
@@ -140,7 +141,7 @@ export class ConversationInstance<Env> {
 
   async #beginWriting(history: StoredHistory, envelope: ConversationEnvelope): Promise<void> {
     // A message that follows a stop closely is neither stopped with it nor refused as busy.
-    await this.#stopping;
+    await this.#stopping.settled;
     const { storage } = this.#state;
     const { owner, id } = envelope;
     await Promise.all([storage.put(OWNER_KEY, owner), id && storage.put(ID_KEY, id), this.#setAlarm()]);
@@ -148,9 +149,7 @@ export class ConversationInstance<Env> {
   }
 
   async #whileStopping(stop: () => Promise<void>): Promise<Response> {
-    const stopped = this.#stopping.then(stop);
-    this.#stopping = stopped.catch(() => {});
-    await stopped;
+    await this.#stopping.add(stop);
     return noContent();
   }
 

@@ -3,6 +3,7 @@
 import { extrasOf, type StoreExtras } from "../bridge/store-extras.js";
 import { AgentError } from "../errors.js";
 import { noContent, uncachedJson } from "../http/responses.js";
+import { SerialQueue } from "../serial-queue.js";
 import { durableObjectStore } from "../stores/durable-object.js";
 import { groupFor, logIdOf } from "../stores/log-ids.js";
 import { listPage } from "../stores/pages.js";
@@ -34,7 +35,7 @@ export class ListReporter {
   readonly #state: ObjectState;
   readonly #env: unknown;
   /** Reports go one at a time, so that an older one cannot arrive last. */
-  #reporting: Promise<unknown> = Promise.resolve();
+  readonly #reporting = new SerialQueue();
 
   constructor(state: ObjectState, env: unknown, isManaged: boolean) {
     this.#state = state;
@@ -47,9 +48,7 @@ export class ListReporter {
   }
 
   report(owner: string, id: string): Promise<void> {
-    const reported = this.#reporting.then(() => this.#report(owner, id));
-    this.#reporting = reported.catch(() => {});
-    return reported;
+    return this.#reporting.add(() => this.#report(owner, id));
   }
 
   async #report(owner: string, id: string): Promise<void> {

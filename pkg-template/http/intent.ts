@@ -4,6 +4,7 @@ import type { ChatProtocol } from "../chat/protocol.js";
 import { identifier, malformed, object, text } from "../chat/shape.js";
 import { type Body, readBody } from "./body.js";
 import { refusal } from "./failures.js";
+import { noContent } from "./responses.js";
 
 /** `id` is the client's own for the conversation. */
 export type Intent =
@@ -55,7 +56,7 @@ function readGet(url: URL, isManaged: boolean): Intent | Response {
     if (rejoinedId) return { action: "rejoin", id: rejoinedId };
     if (watchedId) return { action: "changes", id: watchedId };
     // An empty id has no run.
-    if (url.pathname.endsWith("/stream")) return new Response(null, { status: 204 });
+    if (url.pathname.endsWith("/stream")) return noContent();
     if (isManaged) return list();
   }
   return {

@@ -2,6 +2,7 @@
 
 import { AgentContext } from "../context.js";
 import type { AgentError } from "../errors.js";
+import { SerialQueue } from "../serial-queue.js";
 import { toAgentError } from "./failures.js";
 import type { SharedLog } from "./shared-log.js";
 
@@ -10,7 +11,7 @@ export class ContextHolder {
   #context: AgentContext | undefined;
   #error: AgentError | undefined;
   /** Loading and freeing take turns, so that neither meets a context that the other has replaced. */
-  #turns: Promise<unknown> = Promise.resolve();
+  readonly #turns = new SerialQueue();
 
   /** Without a log, the context is the only copy, and is never replaced. */
   constructor(log: SharedLog | undefined) {
@@ -28,7 +29,7 @@ export class ContextHolder {
 
   /** With `isStale`, the log is opened again even if it looks the same. */
   refresh(isStale = false): Promise<AgentContext> {
-    return this.#inTurn(async () => {
+    return this.#turns.add(async () => {
       const [log, held] = [this.#log, this.#context];
       if (!log) {
         this.#context = held ?? new AgentContext();
@@ -44,7 +45,7 @@ export class ContextHolder {
 
   /** Only for a context that has a log. */
   free(): void {
-    this.#inTurn(async () => this.#replace(undefined));
+    this.#turns.add(async () => this.#replace(undefined));
   }
 
   async #open(log: SharedLog): Promise<AgentContext> {
@@ -62,14 +63,4 @@ export class ContextHolder {
     this.#context?.$held().dispose();
     this.#context = context;
   }
-
-  #inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
-    const done = this.#turns.then(work);
-    this.#turns = done.catch(() => {});
-    return done;
-  }
-}
-
-export function headOf(context: AgentContext): string {
-  return context.$held().use((held) => held.head());
 }

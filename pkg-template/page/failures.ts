@@ -5,12 +5,3 @@ export function toAgentError(cause: unknown): AgentError {
   if (cause instanceof AgentError) return cause;
   return new AgentError("invalid_config", cause instanceof Error ? cause.message : String(cause), { cause });
 }
-
-/** A listener that throws must harm neither the run nor the other listeners. */
-export function callListener(listener: () => void): void {
-  try {
-    listener();
-  } catch (error) {
-    console.error("agentfold: a chat's listener threw.", error);
-  }
-}

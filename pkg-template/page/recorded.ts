@@ -1,10 +1,9 @@
 // The part of a chat's state that its context holds.
 
-import { readTranscript } from "../chat/transcript.js";
+import { headOf, readTranscript } from "../chat/transcript.js";
 import type { AgentContext } from "../context.js";
 import type { AgentEvent } from "../types/events.js";
 import type { Pending } from "../types/pending.js";
-import { headOf } from "./context-holder.js";
 import { type CallEnd, replyAfter, toChatMessages, withPendingCalls, withResult } from "./messages.js";
 import { reuseByIndex } from "./reuse.js";
 import type { ChatBranch, ChatMessage } from "./types.js";

@@ -1,10 +1,11 @@
 // One conversation in this page. It performs the actions of all its chats in turn, and publishes its state.
 
+import { callListener } from "../bridge/subscribers.js";
 import type { AgentContext } from "../context.js";
 import type { AgentError } from "../errors.js";
 import type { Store } from "../types/store.js";
 import { ContextHolder } from "./context-holder.js";
-import { callListener, toAgentError } from "./failures.js";
+import { toAgentError } from "./failures.js";
 import { Follower } from "./follower.js";
 import { Frames } from "./frames.js";
 import { Outbox } from "./outbox.js";
@@ -196,7 +197,7 @@ export class Session {
       error,
     });
     for (const subscription of hasChanged ? [...this.#subscriptions] : []) {
-      if (this.#subscriptions.has(subscription)) callListener(subscription.listener);
+      if (this.#subscriptions.has(subscription)) callListener(subscription.listener, "chat");
     }
     if (this.#subscriptions.size === 0 && !this.#current) this.#follower?.stop();
   }

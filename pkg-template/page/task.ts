@@ -1,11 +1,11 @@
 // One action of a chat, from its plan to the end of its run.
 
 import type { Agent } from "../agent.js";
+import { callListener } from "../bridge/subscribers.js";
 import { checkAgent } from "../chat/check-agent.js";
+import { headOf } from "../chat/transcript.js";
 import type { AgentContext } from "../context.js";
 import type { AgentEvent, Run } from "../types/events.js";
-import { headOf } from "./context-holder.js";
-import { callListener } from "./failures.js";
 import { LiveStep } from "./live-step.js";
 import type { Outgoing, Plan } from "./plans.js";
 import type { Addition } from "./recorded.js";
@@ -124,7 +124,7 @@ export class Task {
   }
 
   #report(event: AgentEvent): void {
-    callListener(() => this.#getSetup().options.onEvent?.(event));
+    callListener(() => this.#getSetup().options.onEvent?.(event), "chat");
   }
 }
 

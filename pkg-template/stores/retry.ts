@@ -1,3 +1,5 @@
+import { pause } from "../pause.js";
+
 const FIRST_PAUSE_MS = 4;
 const LONGEST_PAUSE_MS = 200;
 
@@ -6,6 +8,6 @@ export async function retry<Result>(attempt: () => Promise<Result | undefined>):
   for (let pauseMs = FIRST_PAUSE_MS; ; pauseMs = Math.min(pauseMs * 2, LONGEST_PAUSE_MS)) {
     const result = await attempt();
     if (result !== undefined) return result;
-    await new Promise((resolve) => setTimeout(resolve, pauseMs * (0.5 + Math.random())));
+    await pause(pauseMs * (0.5 + Math.random()));
   }
 }

@@ -3,7 +3,7 @@
 import type { Agent } from "../../agent.js";
 import type { ClientRequest } from "../../chat/protocol.js";
 import { needsWholeHistory } from "../../chat/store-needs.js";
-import { type Outline, readOutline } from "../../chat/transcript.js";
+import { headOf, type Outline, readOutline } from "../../chat/transcript.js";
 import { askQuestion, continueTurn, questionToAsk, type Turn } from "../../chat/turn.js";
 import type { AgentContext } from "../../context.js";
 import type { RunOptions } from "../../types/options.js";
@@ -81,7 +81,7 @@ export class TurnStarter {
 
   #start(begin: (context: AgentContext, options: RunOptions) => Turn): StartedTurn {
     const { context, reservation } = this.#loaded as Loaded;
-    const startHead = context.$held().use((held) => held.head());
+    const startHead = headOf(context);
     const options = { ...this.#options, $isShortOfMemory: reservation.isLarge };
     return { ...begin(context, options), context, startHead };
   }

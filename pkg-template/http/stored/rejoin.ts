@@ -7,6 +7,7 @@ import type { AgentEvent } from "../../types/events.js";
 import { type OnError, report } from "../failures.js";
 import { hasEntry, type LiveTurn, type StartedTurn } from "../live-turns.js";
 import { reply } from "../reply.js";
+import { noContent } from "../responses.js";
 import type { StoredHistory } from "./history.js";
 import { type Format, readPage } from "./show.js";
 
@@ -34,7 +35,7 @@ export async function rejoin(
   const started = await allStarted().then(allStarted);
   await history.refresh();
   const { transcript, head } = await readPage(history, client, protocol.turnsToRejoin);
-  if (!transcript.isUnfinished || transcript.isInterrupted) return new Response(null, { status: 204 });
+  if (!transcript.isUnfinished || transcript.isInterrupted) return noContent();
 
   const asked = transcript.messages.map(({ role }) => role).lastIndexOf("user");
   const questionId = transcript.messages[asked]?.id;

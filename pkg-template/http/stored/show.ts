@@ -5,7 +5,13 @@
 import type { ChatProtocol, Disclosure, Failure } from "../../chat/protocol.js";
 import { screenCall } from "../../chat/relay.js";
 import { malformed } from "../../chat/shape.js";
-import { readTranscript, type ShownMessage, statusOf, type Transcript } from "../../chat/transcript.js";
+import {
+  headOf,
+  readTranscript,
+  type ShownMessage,
+  statusOf,
+  type Transcript,
+} from "../../chat/transcript.js";
 import type { StoredHistory } from "./history.js";
 
 /** In bytes of history. */
@@ -85,7 +91,7 @@ export function readPage(
       if (message.role !== "assistant") continue;
       for (const call of message.calls) screenCall(call, disclosure);
     }
-    return { transcript, size, head: context.$held().use((held) => held.head()) };
+    return { transcript, size, head: headOf(context) };
   });
 }
 

@@ -4,6 +4,7 @@
 // note during a run.
 
 import { extrasOf } from "../../bridge/store-extras.js";
+import { headOf } from "../../chat/transcript.js";
 import { AgentError } from "../../errors.js";
 import { pause } from "../../pause.js";
 import { readNote, updateNote } from "../../stores/notes.js";
@@ -65,7 +66,7 @@ export async function listenForStop({ store, logId }: StoredHistory, turn: LiveT
 
 async function inSameStore(history: StoredHistory, live: LiveTurn[]): Promise<LiveTurn[]> {
   if (live.every(({ store }) => store === history.store)) return live;
-  const head = await history.read({ extent: 1 }, ({ context }) => context.$held().use((held) => held.head()));
+  const head = await history.read({ extent: 1 }, ({ context }) => headOf(context));
   // A turn that has not started is not waited for.
   const started = await Promise.all(live.map((turn) => Promise.race([turn.started, undefined])));
   return live.filter((turn, index) => {

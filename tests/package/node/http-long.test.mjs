@@ -7,7 +7,7 @@ import { Agent, AgentContext } from "agentfold";
 import { memoryStore } from "agentfold/stores";
 import { PROTOCOLS } from "../support/chat-clients.mjs";
 import { endpoint, linesOf, ownStore, refusalOf } from "../support/endpoint.mjs";
-import { extrasOf } from "../support/store-internals.mjs";
+import { watchReads } from "../support/store-internals.mjs";
 import { payTool, simpleTool } from "../support/tools.mjs";
 
 const LOG_ID = JSON.stringify(["alice", "chat"]);
@@ -39,17 +39,8 @@ async function grow({ say }, from, to) {
 
 /** Gives a function that tells how many records the store has handed out since it was last asked. */
 function countReads(store) {
-  const extras = extrasOf(store);
-  const { openLog } = extras;
   let count = 0;
-  extras.openLog = async (id) => {
-    const log = await openLog(id);
-    function at(position) {
-      count++;
-      return log.at(position);
-    }
-    return { length: log.length, at };
-  };
+  watchReads(store, () => count++);
   return () => {
     const counted = count;
     count = 0;
