@@ -2,7 +2,7 @@
 
 import { readFile } from "node:fs/promises";
 import { createRequire } from "node:module";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { root } from "./toolchain/paths.mjs";
 
@@ -10,6 +10,7 @@ import { root } from "./toolchain/paths.mjs";
 export const SIZE_TITLES = {
   default: "The default entry for browsers, Wasm included",
   slim: "`slim` and the `.wasm` file",
+  search: "The Wasm module of `agentfold/memory`",
 };
 
 export function gzippedSize(bytes) {
@@ -34,10 +35,12 @@ export async function measureSizes(project) {
     return gzippedSize(outputFiles[0].contents);
   }
 
-  const wasm = await readFile(require.resolve("agentfold/agentfold.wasm"));
+  const corePath = require.resolve("agentfold/agentfold.wasm");
+  const wasm = await readFile(corePath);
   return {
     default: await bundledSize("agentfold"),
     slim: (await bundledSize("agentfold/slim")) + gzippedSize(wasm),
+    search: gzippedSize(await readFile(join(dirname(corePath), "memory", "search.wasm"))),
   };
 }
 

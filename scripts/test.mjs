@@ -38,11 +38,11 @@ const SLOW_TEST_TIMEOUT_MS = 1_800_000;
  * stages share.
  */
 const USUAL_STAGES = {
-  rustfmt: { run: ({ env }) => run("cargo", ["fmt", "--check"], { env }) },
+  rustfmt: { run: ({ env }) => run("cargo", ["fmt", "--all", "--check"], { env }) },
   clippy: { run: clippy },
   biome: { run: ({ env }) => run("biome", ["ci", "--error-on-warnings", "--colors=off"], { env }) },
   build: { run: build },
-  rust: { run: (context) => testWithCargo([], context) },
+  rust: { run: (context) => testWithCargo(["--workspace"], context) },
   wasm: { run: testBinding },
   scripts: { run: (context) => testWithNode("tests/scripts", context) },
   size: withPackage(PACKAGE_TESTS, testSize),
@@ -67,13 +67,16 @@ const STAGES = {
 
 async function clippy({ env }) {
   const denyWarnings = ["--", "--deny", "warnings"];
-  await run("cargo", ["clippy", "--quiet", "--locked", "--all-targets", ...denyWarnings], { env });
+  await run("cargo", ["clippy", "--quiet", "--locked", "--workspace", "--all-targets", ...denyWarnings], {
+    env,
+  });
   const forWasm = ["clippy", "--quiet", "--locked", "--target", WASM_TARGET];
   const builds = [
     ["--test", "wasm", "--test", "web", "--example", "web"],
     // Tests open the private modules, so only these two find dead code and a public item without docs.
     ["--lib"],
     ["--lib", "--no-default-features", "--features", "js"],
+    ["--package", "agentfold-search"],
   ];
   for (const build of builds) await run("cargo", [...forWasm, ...build, ...denyWarnings], { env });
 }

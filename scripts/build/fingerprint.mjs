@@ -9,6 +9,8 @@ const SOURCES = [
   "package.json",
   "pkg-template",
   "scripts/build",
+  "search/Cargo.toml",
+  "search/src",
   "src",
   "tsconfig.json",
   "wasm-pack.toml",

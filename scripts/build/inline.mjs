@@ -1,5 +1,5 @@
 // Writes the binary as text that gzips as well as its bytes do, where hex adds an eighth and base64 a third.
-// The most frequent bytes get one character each, and the others two. pkg-template/entries/inline.ts reads it.
+// The most frequent bytes get one character each, and the others two. pkg-template/bridge/inlined.ts reads it.
 
 /** Printable ASCII that no tool escapes in a string. */
 const ALPHABET = Array.from({ length: 95 }, (_, index) => String.fromCharCode(32 + index))

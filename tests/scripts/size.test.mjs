@@ -9,11 +9,11 @@ const silent = () => {};
 test("sizes at the budget pass, and each is reported", () => {
   const lines = [];
   checkSizes(budget, budget, (line) => lines.push(line));
-  assert.equal(lines.length, 2);
+  assert.equal(lines.length, 3);
 });
 
-for (const key of ["default", "slim"]) {
-  test(`the ${key} entry fails when it is over its budget, and says by how much`, () => {
+for (const key of ["default", "slim", "search"]) {
+  test(`the size of ${key} fails when it is over its budget, and says by how much`, () => {
     const sizes = { ...budget, [key]: budget[key] + 2 };
     assert.throws(() => checkSizes(sizes, budget, silent), {
       message: `Over size-budget.${key} by 2 bytes.`,
