@@ -82,8 +82,13 @@ export class Agent<Deps = unknown, const Output extends Schema | undefined = Sch
   /**
    * Returns one embedding for each text, in order. The model is `roles.embed`, or else `model`. If `signal`
    * aborts, the promise rejects with the signal's reason.
+   *
+   * The array's `model` is the id of the model that made the vectors, which tells you if a fallback was used.
    */
-  embed(texts: readonly string[], options?: EmbedOptions): Promise<Float32Array[]> {
+  embed(
+    texts: readonly string[],
+    options?: EmbedOptions,
+  ): Promise<Float32Array[] & { readonly model?: string }> {
     return embed(this.#definition, texts, options);
   }
 

@@ -12,7 +12,18 @@ export interface EmbedOptions {
   signal?: AbortSignal;
 }
 
-export function embed(agent: Definition, texts: readonly string[], options: EmbedOptions = {}) {
+/** What has arrived so far, all from one model. It is of use even if a later request fails. */
+export interface Received {
+  model?: string;
+  vectors: (number[] | string)[];
+}
+
+export function embed(
+  agent: Definition,
+  texts: readonly string[],
+  options: EmbedOptions = {},
+  received: Received = { vectors: [] },
+) {
   return new Promise<Float32Array[]>((resolve, reject) => {
     const { signal, ...settings } = options;
     checkSignal(signal);
@@ -20,28 +31,31 @@ export function embed(agent: Definition, texts: readonly string[], options: Embe
     const optionsJson = encodeProgram({ agent }, optionsSpec(settings), table);
     const textsJson = encode(texts, "invalid_input");
     const instance = core();
-    const vectors: (number[] | string)[] = [];
+    const { vectors } = received;
     launch({
       instance,
       run: enter(instance, ({ CoreRun }) => CoreRun.embed(table, optionsJson, textsJson)),
       environment: { table },
       signal,
       events: {
-        push({ offset, vectors: batch }) {
+        push({ model, offset, vectors: batch }) {
+          received.model = model as string;
           vectors.splice(offset as number, vectors.length, ...(batch as typeof vectors));
         },
       },
-      onResult: (hasEnded) => resolve(hasEnded ? toFloats(vectors) : Promise.reject(signal?.reason)),
+      onResult: (hasEnded) => resolve(hasEnded ? toFloats(received) : Promise.reject(signal?.reason)),
       onError: reject,
     });
   });
 }
 
-async function toFloats(vectors: (number[] | string)[]): Promise<Float32Array[]> {
+export async function toFloats({ model, vectors }: Received): Promise<Float32Array[]> {
   try {
-    return vectors.map((vector) =>
+    const floats = vectors.map((vector) =>
       typeof vector === "string" ? fromBase64(vector) : Float32Array.from(vector),
     );
+    // It is not enumerable, so the result still equals a plain array.
+    return Object.defineProperty(floats, "model", { value: model });
   } catch (cause) {
     throw new AgentError("invalid_response", "a vector in the reply is not the base64 of floats", { cause });
   }

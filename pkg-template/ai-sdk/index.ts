@@ -1,6 +1,7 @@
 export { readChatError } from "./chat-error.js";
 export type { ChatHistory, ChatHistoryMessage } from "./chat-history.js";
 export { type AgentTransport, chatTransport, type StoredAgentTransport } from "./chat-transport.js";
+export { fromEmbeddingModel } from "./embedding-model.js";
 export { fromLanguageModel } from "./language-model.js";
 export { fromModelMessages } from "./messages/from-messages.js";
 export { toModelMessages } from "./messages/to-messages.js";

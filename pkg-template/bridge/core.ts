@@ -14,7 +14,7 @@ export interface ErrorJson extends AgentErrorDetails {
 }
 
 /** What the glue calls after a trap. A finalizer that met the real instance could throw where nobody can catch it. */
-const NO_EXPORTS = new Proxy({}, { get: () => () => [] });
+export const NO_EXPORTS = new Proxy({}, { get: () => () => [] });
 
 let compile: (() => WebAssembly.Module) | undefined;
 let module: WebAssembly.Module | undefined;

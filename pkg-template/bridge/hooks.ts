@@ -64,6 +64,7 @@ function hookSetSpec(hooks: unknown): unknown {
     ...hooks,
     transformText: transformSpec(hooks),
     $usageIdentity: identityOfMethod(hooks, "onUsage"),
+    $readsInput: Object(hooks.beforeStep).$readsInput,
   };
   for (const [name, translation] of Object.entries(TRANSLATIONS)) {
     specs[name] = wrap<Fields>(hooks[name], async (fields, environment) => {

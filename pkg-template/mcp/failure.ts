@@ -3,7 +3,8 @@
 // Not all of a client's keys can be known. So what it threw is never kept as a cause, and the body of an HTTP error,
 // which is where a server quotes them, is left out.
 
-import { loadMasker, mask, maskForeign, type Source } from "../bridge/mask.js";
+import { loadCore } from "../bridge/load-core.js";
+import { mask, maskForeign, type Source } from "../bridge/mask.js";
 import { AgentError } from "../errors.js";
 
 /** Private to them, but where the HTTP transports of both clients keep what they were made with. */
@@ -33,7 +34,7 @@ export async function toFailure(client: object, what: string, thrown: unknown): 
   }
   // Client 2 reads all pages itself, up to its `listMaxPages`.
   const isTooLong = code === "LIST_PAGINATION_EXCEEDED";
-  await loadMasker();
+  await loadCore();
   // A client that signs in by itself has a token beside those that are known.
   const isAllKnown = !(client as Connected).transport?._authProvider;
   const reason = maskForeign(withoutKeys(String(message), client), isAllKnown ? sourceOf(client) : {});

@@ -1,5 +1,5 @@
 import { isObject } from "../bridge/encode.js";
-import { loadMasker } from "../bridge/mask.js";
+import { loadCore } from "../bridge/load-core.js";
 import { checkedTool } from "../bridge/tools.js";
 import { AgentError } from "../errors.js";
 import type { Scope } from "../types/messages.js";
@@ -54,7 +54,7 @@ export async function mcpTools(client: McpClient, options: McpToolsOptions = {})
       ...clearanceOf(tool, options),
       async execute(args, { signal }) {
         const result = await callTool(client, { name: tool.name, arguments: args }, signal);
-        await loadMasker();
+        await loadCore();
         return readResult(result, client);
       },
     }),

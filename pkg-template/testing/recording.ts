@@ -1,4 +1,5 @@
-import { loadMasker, mask, type Source } from "../bridge/mask.js";
+import { loadCore } from "../bridge/load-core.js";
+import { mask, type Source } from "../bridge/mask.js";
 import { AgentError } from "../errors.js";
 
 const PUBLIC_PARAMETERS = /^(alt|api-version)=/;
@@ -31,7 +32,7 @@ export async function readRequest(input: RequestInfo | URL, init: RequestInit = 
   const url = String(original?.url ?? input);
   const source: Source = { url, headers: [...new Headers(init.headers ?? original?.headers)] };
   const text = await new Response(init.body ?? original?.body).text();
-  await loadMasker();
+  await loadCore();
   const request: RecordedRequest = {
     method: init.method ?? original?.method ?? "GET",
     url: mask(publicUrl(url), source),

@@ -232,8 +232,7 @@ impl Program for AgentConfig {
         if is_child && !self.scopes.labels().is_empty() {
             search.add(format!("a sub-agent has the scope \"{}\"", self.scopes.labels().join(",")), true);
         }
-        let gives_context = self.hooks.has(HookName::BeforeStep) || self.hooks.has(HookName::AfterRun);
-        search.needs_whole_history |= gives_context && self.has_full_history;
+        search.needs_whole_history |= self.hooks.reads_history() && self.has_full_history;
         self.tools.all().iter().for_each(|tool| tool.find_store_needs(is_child, search));
     }
 

@@ -29,6 +29,10 @@ impl HookChain {
         self.0.iter().any(|hooks| hooks.has(name))
     }
 
+    pub fn reads_history(&self) -> bool {
+        self.0.iter().any(|hooks| hooks.reads_history())
+    }
+
     pub fn usage_hooks(&self, host: &Rc<dyn Host>, timeout: Millis) -> Vec<UsageHook> {
         let to_usage_hook = |hooks: &Rc<dyn Hooks>| {
             let identity = hooks.usage_identity().unwrap_or(Rc::as_ptr(hooks).addr() as u64);

@@ -5,6 +5,7 @@ use futures::stream::LocalBoxStream;
 
 use crate::error::Result;
 use crate::event::RunResult;
+use crate::history::Branch;
 use crate::message::{JsonText, Message, SharedMessage, Source, ToolCall, ToolOutput};
 use crate::model::{ModelConfig, ModelRef};
 use crate::scope::Scopes;
@@ -82,6 +83,12 @@ pub trait Hooks {
     /// Return `false` for a hook that you do not implement, and the run skips the work of preparing for it.
     fn has(&self, _hook: HookName) -> bool {
         true
+    }
+
+    /// Whether one of these hooks may read any part of the history.
+    #[doc(hidden)]
+    fn reads_history(&self) -> bool {
+        self.has(HookName::BeforeStep) || self.has(HookName::AfterRun)
     }
 
     /// The same for two values whose `on_usage` is one function.
@@ -163,6 +170,8 @@ impl RunPlan {
 /// The settings of the next step. A change applies to this step only.
 pub struct StepPlan {
     pub(crate) step: u64,
+    /// The agent's lane, up to this step.
+    pub(crate) branch: Branch,
     /// Empty to go by the agent's roles.
     pub(crate) models: Vec<ModelRef>,
     pub(crate) system: Option<SharedMessage>,

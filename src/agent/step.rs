@@ -28,6 +28,7 @@ type ValidReply<'a> = (ModelReply<'a>, Option<JsonText>);
 pub async fn plan_step(run: &LaneRun, config: &AgentConfig, step: u64) -> Result<StepPlan> {
     let mut plan = StepPlan {
         step,
+        branch: run.branch(),
         models: Vec::new(),
         system: config.system.clone(),
         tools: config.tools.clone(),

@@ -13,6 +13,7 @@ use super::transform::JsTransform;
 use crate::agent::{HookChain, HookContext, HookName, Hooks, RunPlan, StepPlan, TextTransform, Verdict};
 use crate::error::{Code, Result};
 use crate::event::RunResult;
+use crate::history::Branch;
 use crate::json::{self, Raw, Writer};
 use crate::message::{JsonText, MessageJson, Role, SharedMessage, SourceJson, ToolCall, ToolOutput};
 use crate::read::{self, Name, RawJson};
@@ -41,6 +42,9 @@ pub struct JsHooks {
     on_usage: Option<Callback>,
     #[serde(rename = "$usageIdentity")]
     usage_identity: Option<u64>,
+    /// Whether `before_step` is told the user's latest message, and reads nothing else of the history.
+    #[serde(rename = "$readsInput")]
+    reads_input: bool,
 }
 
 #[derive(Deserialize)]
@@ -160,6 +164,7 @@ impl JsHooks {
             transform_text: self.transform_text.or(other.transform_text),
             on_usage: self.on_usage.or(other.on_usage),
             usage_identity: self.usage_identity.or(other.usage_identity),
+            reads_input: if self.before_step.is_some() { self.reads_input } else { other.reads_input },
         }
     }
 
@@ -198,6 +203,18 @@ fn write_plan(plan: &StepPlan, out: &mut Writer) {
     out.key("toolNames").array(|out| plan.tools.all().iter().for_each(|tool| out.value(tool.name())));
 }
 
+/// The text of the lane's last user message, and whether nothing has followed it.
+fn write_latest_input(branch: &Branch, out: &mut Writer) {
+    let mut is_new = true;
+    for message in branch.entries().filter_map(|entry| entry.message()) {
+        if let Role::User(content) = &message.role {
+            out.field("$input", &*content.text()).field("$isNewInput", is_new);
+            return;
+        }
+        is_new &= matches!(message.role, Role::System(_));
+    }
+}
+
 fn read_change<Change: DeserializeOwned>(json: &str, name: &str) -> Result<Option<Change>> {
     read::from_text(json, name, Code::InvalidConfig)
 }
@@ -217,7 +234,13 @@ impl Hooks for JsHooks {
     }
 
     async fn before_step(&self, plan: &mut StepPlan, context: &HookContext) -> Result<()> {
-        let reply = self.call(HookName::BeforeStep, context, &|out| write_plan(plan, out)).await?;
+        let write_input = |out: &mut Writer| {
+            write_plan(plan, out);
+            if self.reads_input {
+                write_latest_input(&plan.branch, out);
+            }
+        };
+        let reply = self.call(HookName::BeforeStep, context, &write_input).await?;
         let Some(change) = read_change::<StepChange>(&reply, "beforeStep()")? else { return Ok(()) };
         if let Some(ChainOption(models)) = change.model {
             plan.models = models;
@@ -288,6 +311,10 @@ impl Hooks for JsHooks {
 
     fn has(&self, hook: HookName) -> bool {
         self.get(hook).1.is_some()
+    }
+
+    fn reads_history(&self) -> bool {
+        self.after_run.is_some() || (self.before_step.is_some() && !self.reads_input)
     }
 
     fn usage_identity(&self) -> Option<u64> {

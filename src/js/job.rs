@@ -109,9 +109,10 @@ impl Job {
         let texts = read_texts(texts)?;
         let mut job = Self::without_history(host)?;
         let (state, batch) = (job.state.clone(), job.batch.clone());
-        let on_vectors = move |offset: usize, vectors: &[Json]| {
+        let on_vectors = move |model: &str, offset: usize, vectors: &[Json]| {
             batch.borrow_mut().push_json(&Raw(&json::object(|out| {
-                out.field("type", "vectors").field("offset", offset as u64).field("vectors", vectors);
+                out.field("type", "vectors").field("model", model);
+                out.field("offset", offset as u64).field("vectors", vectors);
             })));
         };
         let work = async move {

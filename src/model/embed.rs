@@ -16,13 +16,14 @@ const MAX_BATCH_BYTES: usize = 300_000;
 const MAX_PREDICT_BYTES: usize = 20_000;
 
 impl<'a> Router<'a> {
-    /// Passes each batch's vectors to `on_vectors` with the index of the first, so that they do not gather in Wasm memory.
+    /// Passes each batch's vectors to `on_vectors` with their model's id and the index of the first, so that they do
+    /// not gather in Wasm memory.
     pub async fn embed(
         self,
         chain: &'a [Rc<Model>],
         texts: &[String],
         scopes: &Scopes,
-        on_vectors: &dyn Fn(usize, &[Json]),
+        on_vectors: &dyn Fn(&str, usize, &[Json]),
     ) -> Result<()> {
         let mut route = self.route(chain, scopes)?;
         let mut offset = 0;
@@ -31,7 +32,7 @@ impl<'a> Router<'a> {
             let batch = next_batch(rest, &model.profile().compat);
             let mut deliver = |vectors: &[Json]| {
                 check_vectors(vectors, batch.len())?;
-                on_vectors(offset, vectors);
+                on_vectors(model.id(), offset, vectors);
                 Ok(())
             };
             let sending = async {

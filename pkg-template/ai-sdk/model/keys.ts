@@ -1,6 +1,7 @@
 // Keeps a model's keys out of its errors.
 
-import { loadMasker, maskForeign } from "../../bridge/mask.js";
+import { loadCore } from "../../bridge/load-core.js";
+import { maskForeign } from "../../bridge/mask.js";
 
 type HeaderValues = Record<string, string | undefined>;
 
@@ -11,7 +12,7 @@ interface Configured {
 
 /** Gives a function that removes from a text the keys of the request that failed with `thrown`. */
 export async function keyRemover(model: object, thrown: unknown, callHeaders: HeaderValues = {}) {
-  await loadMasker();
+  await loadCore();
   const { url = "", statusCode } = Object(thrown);
   const entries = [await headersOf(model), callHeaders].flatMap((values) => Object.entries(values ?? {}));
   const headers = entries.map(([name, value]): [string, string] => [name, String(value ?? "")]);

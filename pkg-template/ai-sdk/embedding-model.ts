@@ -1,0 +1,76 @@
+import { isObject } from "../bridge/encode.js";
+import { AgentError } from "../errors.js";
+import type { ModelAdapter } from "../types/models.js";
+import { toFailure } from "./model/failure.js";
+import { keyRemover } from "./model/keys.js";
+import { VERSIONS, type Version } from "./model/specification.js";
+
+/** An embedding model of an AI SDK provider. */
+interface EmbeddingModel {
+  readonly specificationVersion: Version;
+  readonly provider: string;
+  readonly modelId: string;
+  readonly maxEmbeddingsPerCall: number | undefined | PromiseLike<number | undefined>;
+  doEmbed(options: never): PromiseLike<{ embeddings: number[][] }>;
+}
+
+/** The most texts that the core gives an adapter at once. */
+const DEFAULT_BATCH = 100;
+
+/**
+ * Lets an agent or a memory use an embedding model from an AI SDK provider package. `callOptions`, such as
+ * `providerOptions`, are sent with each request.
+ */
+export function fromEmbeddingModel<Model extends EmbeddingModel>(
+  model: Model,
+  callOptions?: Omit<Parameters<Model["doEmbed"]>[0], "values" | "abortSignal">,
+): ModelAdapter & { readonly id: string } {
+  const options: { headers?: Record<string, string | undefined> } = callOptions ?? {};
+  checkModel(model);
+  if (!isObject(options)) throw refusal("callOptions must be an object");
+
+  async function embed(texts: string[], { signal }: { signal: AbortSignal }): Promise<number[][]> {
+    try {
+      const batch = batchSize(await model.maxEmbeddingsPerCall);
+      const vectors: number[][] = [];
+      for (let start = 0; start < texts.length; start += batch) {
+        const values = texts.slice(start, start + batch);
+        vectors.push(
+          ...(await model.doEmbed({ ...options, values, abortSignal: signal } as never)).embeddings,
+        );
+      }
+      return vectors;
+    } catch (thrown) {
+      signal.throwIfAborted();
+      throw toFailure(thrown, await keyRemover(model, thrown, options.headers));
+    }
+  }
+
+  return {
+    id: `${model.provider}:${model.modelId}`,
+    embed,
+    // Where the limit is known at once, the core makes the batches, and so it repeats only the one that failed.
+    $compat: { embeddingBatch: batchSize(model.maxEmbeddingsPerCall) },
+  };
+}
+
+function batchSize(limit: unknown): number {
+  return typeof limit === "number" && limit >= 1 ? Math.min(limit, DEFAULT_BATCH) : DEFAULT_BATCH;
+}
+
+function checkModel(model: EmbeddingModel): void {
+  if (typeof model?.doEmbed !== "function") {
+    throw refusal(
+      'model must be a provider\'s embedding model, such as openai.embedding("text-embedding-3-small") gives',
+    );
+  }
+  if (!VERSIONS.includes(model.specificationVersion)) {
+    throw refusal(
+      `the model has specification ${model.specificationVersion}, not one of ${VERSIONS.join(", ")}`,
+    );
+  }
+}
+
+function refusal(problem: string): AgentError {
+  return new AgentError("invalid_config", `fromEmbeddingModel: ${problem}`);
+}
