@@ -2,6 +2,7 @@ import { withExtras } from "../bridge/store-extras.js";
 import type { Store } from "../types/store.js";
 import { attempt } from "./failures.js";
 import { LocalLocks } from "./local-locks.js";
+import { withoutMemories } from "./log-ids.js";
 import { readAheadLog } from "./open-log.js";
 import { deleteEntry, listEntries, renameEntry } from "./sqlite/entries.js";
 import { backfill, indexAppend } from "./sqlite/indexing.js";
@@ -64,7 +65,7 @@ export function durableObjectStore(storage: SqliteStorage): Required<Store> {
       transact((sql) => {
         for (const remove of [deleteLog, deleteNotesAndKeys, deleteEntry]) remove(sql, id);
       }),
-    list: () => transact(listLogs),
+    list: () => transact(listLogs).then(withoutMemories),
     lock: async (id) => locks.take(id),
   };
 

@@ -10,6 +10,7 @@ import { readNote, swapNote } from "./file/notes.js";
 import { openLog, readLast } from "./file/open-log.js";
 import { lockPath, logPath, logsPath } from "./file/paths.js";
 import { listLogs, loadLog } from "./file/read.js";
+import { withoutMemories } from "./log-ids.js";
 
 export type { Store };
 
@@ -29,7 +30,7 @@ export function fileStore(directory: string): Required<Store> {
         await deleteLog(logOf(id), join(root, "deleted"));
         await removeEntry(root, id);
       }),
-    list: () => attempt("list the logs", () => listLogs(logsPath(root))),
+    list: () => attempt("list the logs", () => listLogs(logsPath(root))).then(withoutMemories),
     lock: (id) => attempt("take a lock", () => takeLock(lockPath(root, id))),
   };
   return withExtras(store, {

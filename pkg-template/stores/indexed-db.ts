@@ -5,6 +5,7 @@ import { Connection, resultOf, type Transact } from "./indexed-db/connection.js"
 import { conversationIndex, indexAppend, unlistLog } from "./indexed-db/entries.js";
 import { memberKey, noteKey } from "./indexed-db/layout.js";
 import { appendToLog, deleteLog, listLogs, loadLog, openLog, recordAt } from "./indexed-db/logs.js";
+import { withoutMemories } from "./log-ids.js";
 import { takeWebLock } from "./web-lock.js";
 
 /**
@@ -31,7 +32,7 @@ export function indexedDBStore(name: string): Store {
         await unlistLog(tables, id);
         deleteLog(tables, id);
       }),
-    list: () => read(listLogs),
+    list: () => read(listLogs).then(withoutMemories),
   };
   const locks: LockManager | undefined = globalThis.navigator?.locks;
   if (locks) store.lock = (id) => attempt("take a Web Lock", () => takeWebLock(locks, lockName(name, id)));

@@ -3,6 +3,14 @@
 /** Ids that start with this are for the library's own data, and are never listed as conversations. */
 export const RESERVED_PREFIX = "agentfold:";
 
+/** How the id of each log of a memory starts. */
+export const MEMORY_PREFIX = `${RESERVED_PREFIX}memory:`;
+
+/** A built-in store's `list` gives only conversations. */
+export function withoutMemories(logIds: string[]): string[] {
+  return logIds.filter((logId) => !logId.startsWith(MEMORY_PREFIX));
+}
+
 export function logIdOf(owner: string | undefined, id: string): string {
   return owner === undefined ? id : JSON.stringify([owner, id]);
 }

@@ -3,7 +3,7 @@ import type { Store } from "../types/store.js";
 import { deletedMeanwhile } from "./failures.js";
 import { entryAfter } from "./index-entry.js";
 import { LocalLocks } from "./local-locks.js";
-import { groupOf } from "./log-ids.js";
+import { groupOf, withoutMemories } from "./log-ids.js";
 import { plainLog } from "./open-log.js";
 import { placesAfter } from "./pages.js";
 
@@ -34,7 +34,7 @@ export function memoryStore(): Required<Store> {
       for (const byId of [logs, keys, notes, groups.get(groupOf(id))]) byId?.delete(id);
     },
     async list() {
-      return [...logs.keys()];
+      return withoutMemories([...logs.keys()]);
     },
     async lock(id) {
       return locks.take(id);

@@ -1,6 +1,7 @@
 import { withExtras } from "../bridge/store-extras.js";
 import { AgentError } from "../errors.js";
 import type { Store } from "../types/store.js";
+import { withoutMemories } from "./log-ids.js";
 import { Database, type PostgresClient } from "./postgres/database.js";
 import { conversationIndex } from "./postgres/entries.js";
 import { Leases } from "./postgres/leases.js";
@@ -53,7 +54,7 @@ export function postgresStore(client: PostgresClient, options?: PostgresStoreOpt
     append: (id, position, records) =>
       appendToLog(database, { id, position, records, holder: leases.holderOf(id) }),
     delete: (id) => deleteLog(database, id),
-    list: () => listLogs(database),
+    list: () => listLogs(database).then(withoutMemories),
     lock: (id) => leases.take(id),
   };
   return withExtras(store, {

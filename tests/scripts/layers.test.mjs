@@ -14,6 +14,7 @@ const FOLDERS_BELOW = {
   workflow: [],
   mcp: [],
   chat: [],
+  memory: ["stores"],
   otel: ["workflow"],
   convert: ["chat"],
   page: ["chat", "stores"],

@@ -1,0 +1,127 @@
+// The engine's index of one memory's passages, with the vector spaces that it knows only by number.
+
+import {
+  type Embedding,
+  isSameSpace,
+  type Query,
+  type StoredDocument,
+  type VectorSpace,
+} from "../backend.js";
+import { type Engine, engine, inEngine, isEngineAlive } from "../engine.js";
+import { searchedTexts } from "../passages.js";
+
+/** In the engine's list of hits. */
+const NUMBERS_IN_HIT = 4;
+/** Fewer retired passages than this are not worth a new index. */
+const FEW_PASSAGES = 1000;
+const NO_SPACE = -1;
+
+export interface PassageHit {
+  document: number;
+  passage: number;
+  score: number;
+  similarity: number | undefined;
+  termScores: ArrayLike<number>;
+}
+
+export class PassageIndex {
+  readonly #engine = engine();
+  readonly #index: InstanceType<Engine["SearchIndex"]>;
+  /** Each with the number of passages in use that have a vector in it. */
+  readonly #spaces: { space: VectorSpace; passages: number }[] = [];
+  /** For each passage, the place of its space in `#spaces`. */
+  readonly #spaceOfPassage: number[] = [];
+  #retired = 0;
+
+  constructor(language: string) {
+    this.#index = this.#inEngine(({ SearchIndex }) => new SearchIndex(language));
+  }
+
+  /** The engine only hides a retired passage, so an index is replaced once most of its passages are retired. */
+  get isUsable(): boolean {
+    const isWasteful = this.#retired > FEW_PASSAGES && 2 * this.#retired > this.#spaceOfPassage.length;
+    return isEngineAlive(this.#engine) && !isWasteful;
+  }
+
+  /** Gives the number of the document's first passage. Its vectors are in their stored form. */
+  add(documentNumber: number, { document, passages }: StoredDocument): number {
+    const first = this.#spaceOfPassage.length;
+    for (const [index, text] of searchedTexts(document, passages).entries()) {
+      const embedding = passages[index]?.embedding;
+      const space = embedding ? this.#countIn(embedding) : NO_SPACE;
+      const vector = String(embedding?.vector ?? "");
+      this.#inEngine(() => this.#index.add(documentNumber, text, space, vector));
+      this.#spaceOfPassage.push(space);
+    }
+    return first;
+  }
+
+  /** Notes that no search will see these passages again. */
+  retire(first: number, count: number): void {
+    this.#retired += count;
+    for (const space of this.#spaceOfPassage.slice(first, first + count)) {
+      const counted = this.#spaces[space];
+      if (counted) counted.passages--;
+    }
+  }
+
+  embeddingOf(passage: number): Embedding | undefined {
+    const space = this.#spaces[this.#spaceOfPassage[passage] ?? NO_SPACE]?.space;
+    return space && { ...space, vector: this.#inEngine(() => this.#index.vector(passage)) };
+  }
+
+  spaces(): VectorSpace[] {
+    return this.#spaces.filter(({ passages }) => passages > 0).map(({ space }) => space);
+  }
+
+  /** `visible` has a byte for each document's number, which is 0 if the document is not to be found. */
+  search({ words, embedding, minSimilarity, limit, explain }: Query, visible: Uint8Array): PassageHit[] {
+    const space = embedding ? this.#placeOf(embedding) : NO_SPACE;
+    const vector = embedding?.vector ?? new Float32Array();
+    const numbers = this.#inEngine(() =>
+      this.#index.search(words, vector, space, minSimilarity, visible, limit),
+    );
+
+    const hits: PassageHit[] = [];
+    for (let at = 0; at < numbers.length; at += NUMBERS_IN_HIT) {
+      const [document = 0, passage = 0, score = 0, cosine] = numbers.subarray(at, at + NUMBERS_IN_HIT);
+      hits.push({
+        document,
+        passage,
+        score,
+        similarity: Number.isNaN(cosine) ? undefined : cosine,
+        termScores: [],
+      });
+    }
+    if (explain && words !== undefined) this.#explain(hits, words, visible);
+    return hits;
+  }
+
+  free(): void {
+    if (isEngineAlive(this.#engine)) this.#inEngine(() => this.#index.free());
+  }
+
+  #explain(hits: PassageHit[], words: string, visible: Uint8Array): void {
+    const passages = Uint32Array.from(hits, ({ passage }) => passage);
+    const scores = this.#inEngine(() => this.#index.termScores(words, visible, passages));
+    const terms = scores.length / hits.length;
+    for (const [row, hit] of hits.entries()) hit.termScores = scores.subarray(row * terms, (row + 1) * terms);
+  }
+
+  #placeOf(wanted: VectorSpace): number {
+    return this.#spaces.findIndex(({ space }) => isSameSpace(space, wanted));
+  }
+
+  /** Counts one more passage in a space, and gives that space's place. */
+  #countIn({ model, dimensions }: VectorSpace): number {
+    const place = this.#placeOf({ model, dimensions });
+    const counted = this.#spaces[place];
+    if (!counted) return this.#spaces.push({ space: { model, dimensions }, passages: 1 }) - 1;
+    counted.passages++;
+    return place;
+  }
+
+  #inEngine<Result>(action: (instance: Engine) => Result): Result {
+    return inEngine(action, this.#engine);
+  }
+}
