@@ -5,7 +5,10 @@ import { inEngine } from "./engine.js";
 
 /** As it would be without a byte-order mark, and with line feeds. Stored ranges depend on this. */
 export function cleanText(text: string): string {
-  return text.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");
+  return text
+    .replace(/^\uFEFF/, "")
+    .replaceAll("\r\n", "\n")
+    .replaceAll("\r", "\n");
 }
 
 /** `text` is clean. */

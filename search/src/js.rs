@@ -2,6 +2,7 @@
 
 use wasm_bindgen::prelude::wasm_bindgen;
 
+use crate::allocator::grow_ahead;
 use crate::{Analyzer, Index, Query, Vector, VectorQuery};
 
 /// For each passage: how many headings it has, and then the start and end of each heading and of its body.
@@ -90,6 +91,7 @@ impl SearchIndex {
     pub fn add(&mut self, document: u32, text: &str, model: u16, vector: &str) {
         let vector = Some(vector).filter(|vector| !vector.is_empty()).and_then(Vector::decode);
         self.index.add(document, text, vector.map(|vector| (model, vector)));
+        grow_ahead();
     }
 
     /// In its stored form, or empty for none.

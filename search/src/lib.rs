@@ -10,6 +10,8 @@
     clippy::unwrap_used
 )]
 
+mod hash;
+
 mod unicode;
 
 mod words;
@@ -25,6 +27,9 @@ mod index;
 mod markdown;
 
 mod passages;
+
+#[cfg(target_arch = "wasm32")]
+mod allocator;
 
 #[cfg(target_arch = "wasm32")]
 mod js;

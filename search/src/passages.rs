@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use crate::hash::fnv1a;
 use crate::markdown::{Line, LineKind, lines};
 use crate::words::has_own_meaning;
 
@@ -127,10 +128,8 @@ fn ends_sentence(letter: char) -> bool {
     matches!(letter, '.' | '!' | '?' | '。' | '！' | '？' | '؟' | '।')
 }
 
-/// FNV-1a. Stored vectors are found again only while the cuts stay the same.
-fn hash_at(text: &str, place: usize) -> u32 {
-    let bytes = text.as_bytes().get(place..).unwrap_or_default().iter().take(HASHED_BYTES);
-    bytes.fold(0x811c_9dc5, |hash, &byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193))
+fn hash_at(text: &str, place: usize) -> u64 {
+    fnv1a(text.as_bytes().get(place..place + HASHED_BYTES).unwrap_or_default())
 }
 
 fn trimmed(text: &str, range: Range<usize>) -> Range<usize> {

@@ -22,8 +22,8 @@ const ROOT_WEIGHT: f32 = 0.15;
 const CHARACTER_WEIGHT: f32 = 0.5;
 
 // What a word and an unspaced character add to the length of a passage.
-const WORD_LENGTH: u32 = 2;
-const CHARACTER_LENGTH: u32 = 1;
+const WORD_LENGTH: u8 = 2;
+const CHARACTER_LENGTH: u8 = 1;
 
 /// They are indexed, but are looked for only by a query that has no other word.
 const ENGLISH_STOP_WORDS: &str = "a about am an and any are as at be been but by can could d did do does for from \
@@ -42,11 +42,20 @@ pub struct QueryTerm {
     pub weight: f32,
 }
 
+/// What a passage is made of.
+#[derive(Clone, Copy)]
 pub(crate) enum Unit<'a> {
-    /// It has the terms that [`Analyzer::word_terms`] gives.
     Word(&'a str),
-    /// A term as it stands, and what it adds to its passage's length.
-    Term(&'a str, u32),
+    /// These two are of unspaced text.
+    Character(&'a str),
+    Pair(&'a str),
+}
+
+impl<'a> Unit<'a> {
+    pub fn text(self) -> &'a str {
+        let (Self::Word(text) | Self::Character(text) | Self::Pair(text)) = self;
+        text
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -74,12 +83,9 @@ impl Analyzer {
     pub fn passage_terms(self, text: &str) -> (Vec<String>, u32) {
         let (mut terms, mut length) = (Vec::new(), 0);
         for_each_unit(text, |unit| {
-            let (more, added) = match unit {
-                Unit::Word(word) => self.word_terms(word),
-                Unit::Term(term, length) => (vec![term.to_owned()], length),
-            };
+            let (more, added) = self.terms_of(unit);
             terms.extend(more);
-            length += added;
+            length += u32::from(added);
         });
         (terms, length)
     }
@@ -106,21 +112,26 @@ impl Analyzer {
         terms
     }
 
-    /// The terms under which a word is indexed, and what it adds to its passage's length.
-    pub(crate) fn word_terms(self, word: &str) -> (Vec<String>, u32) {
-        if self.is_stop_word(word) {
-            return (vec![word.to_owned()], 0);
+    /// The terms under which `unit` is indexed, and what it adds to its passage's length.
+    pub(crate) fn terms_of(self, unit: Unit) -> (Vec<String>, u8) {
+        let itself = || vec![unit.text().to_owned()];
+        match unit {
+            Unit::Word(word) if self.is_stop_word(word) => (itself(), 0),
+            Unit::Word(word) if has_digit(word) => (itself(), WORD_LENGTH),
+            Unit::Word(word) => (self.word_terms(word), WORD_LENGTH),
+            Unit::Character(_) => (itself(), CHARACTER_LENGTH),
+            Unit::Pair(_) => (itself(), 0),
         }
-        if has_digit(word) {
-            return (vec![word.to_owned()], WORD_LENGTH);
-        }
+    }
+
+    fn word_terms(self, word: &str) -> Vec<String> {
         let mut terms = Vec::new();
         for stem in self.stems(word) {
             let plain = without_accents(&stem);
             terms.extend([stem, prefix_term(&plain, ROOT_LETTERS), prefix_term(&plain, PREFIX_LETTERS)]);
         }
         terms.dedup();
-        (terms, WORD_LENGTH)
+        terms
     }
 
     fn weighted_word_terms(self, word: &str) -> Vec<(String, f32)> {
@@ -163,8 +174,8 @@ pub(crate) fn for_each_unit(text: &str, mut visit: impl FnMut(Unit)) {
             Token::Word(word) => visit(Unit::Word(word)),
             Token::Unspaced(text) => {
                 for (character, pair) in characters(text) {
-                    visit(Unit::Term(character, CHARACTER_LENGTH));
-                    pair.into_iter().for_each(|pair| visit(Unit::Term(pair, 0)));
+                    visit(Unit::Character(character));
+                    pair.into_iter().for_each(|pair| visit(Unit::Pair(pair)));
                 }
             }
         }

@@ -1,9 +1,6 @@
 //! Vectors in one byte for each dimension. Only their direction is kept, since that is all that a cosine depends on.
 
-use base64ct::{Base64, Encoding};
-use wide::{i8x16, i16x16, i32x8};
-
-const LANES: usize = 16;
+use base64::prelude::{BASE64_STANDARD, Engine};
 
 #[derive(Default)]
 pub struct Vector {
@@ -13,9 +10,7 @@ pub struct Vector {
 
 /// A query's vector. There is only one, so it can keep more precision.
 pub struct Probe {
-    blocks: Vec<i16x16>,
-    /// The values that do not fill a block.
-    rest: Vec<i16>,
+    values: Vec<i16>,
     inverse_norm: f32,
 }
 
@@ -26,13 +21,13 @@ impl Vector {
 
     /// The inverse of [`Vector::encode`].
     pub fn decode(text: &str) -> Option<Self> {
-        let bytes = Base64::decode_vec(text).ok()?;
+        let bytes = BASE64_STANDARD.decode(text).ok()?;
         Some(Self::of_bytes(bytemuck::cast_slice(&bytes).into()))
     }
 
     /// The stored form: base64 of the signed bytes.
     pub fn encode(&self) -> String {
-        Base64::encode_string(bytemuck::cast_slice(&self.values))
+        BASE64_STANDARD.encode(bytemuck::cast_slice(&self.values))
     }
 
     fn of_bytes(values: Box<[i8]>) -> Self {
@@ -46,25 +41,42 @@ impl Probe {
         // No sum of products may overflow 32 bits.
         let largest = (i32::MAX as usize / 128 / values.len().max(1)).min(i16::MAX as usize);
         let values: Vec<i16> = scaled(values, largest as f32).map(|value| value as i16).collect();
-        let (blocks, rest) = values.as_chunks::<LANES>();
-        Self {
-            blocks: blocks.iter().copied().map(i16x16::new).collect(),
-            rest: rest.to_vec(),
-            inverse_norm: inverse_norm(values.iter().map(|&value| i32::from(value))),
-        }
+        let inverse_norm = inverse_norm(values.iter().map(|&value| i32::from(value)));
+        Self { values, inverse_norm }
     }
 
     /// The cosine of their angle.
     pub fn similarity(&self, vector: &Vector) -> f32 {
-        let (blocks, rest) = vector.values.as_chunks::<LANES>();
-        let mut sums = i32x8::ZERO;
-        for (ours, &theirs) in self.blocks.iter().zip(blocks) {
-            sums += ours.dot(i16x16::from_i8x16(i8x16::new(theirs)));
-        }
-        let rest = self.rest.iter().zip(rest).map(|(&ours, &theirs)| i32::from(ours) * i32::from(theirs));
-        let dot = sums.reduce_add() + rest.sum::<i32>();
-        (dot as f32 * self.inverse_norm * vector.inverse_norm).clamp(-1.0, 1.0)
+        let dot = dot(&self.values, &vector.values) as f32;
+        (dot * self.inverse_norm * vector.inverse_norm).clamp(-1.0, 1.0)
     }
+}
+
+#[cfg(target_arch = "wasm32")]
+fn dot(ours: &[i16], theirs: &[i8]) -> i32 {
+    use std::arch::wasm32::{
+        i16x8_extend_high_i8x16, i16x8_extend_low_i8x16, i32x4_add, i32x4_dot_i16x8, i32x4_splat, v128,
+    };
+
+    let (our_blocks, our_rest) = ours.as_chunks::<16>();
+    let (their_blocks, their_rest) = theirs.as_chunks::<16>();
+    let mut sums = i32x4_splat(0);
+    for (&ours, &theirs) in our_blocks.iter().zip(their_blocks) {
+        let [our_low, our_high]: [v128; 2] = bytemuck::cast(ours);
+        let theirs: v128 = bytemuck::cast(theirs);
+        let low = i32x4_dot_i16x8(our_low, i16x8_extend_low_i8x16(theirs));
+        let high = i32x4_dot_i16x8(our_high, i16x8_extend_high_i8x16(theirs));
+        sums = i32x4_add(sums, i32x4_add(low, high));
+    }
+    let sums: [i32; 4] = bytemuck::cast(sums);
+    sums.iter().sum::<i32>() + plain_dot(our_rest, their_rest)
+}
+
+#[cfg(not(target_arch = "wasm32"))]
+use plain_dot as dot;
+
+fn plain_dot(ours: &[i16], theirs: &[i8]) -> i32 {
+    ours.iter().zip(theirs).map(|(&ours, &theirs)| i32::from(ours) * i32::from(theirs)).sum()
 }
 
 /// Whole numbers, of which the one furthest from zero is `largest` or its negative.

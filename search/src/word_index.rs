@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use crate::hash::fnv1a;
 use crate::terms::{Analyzer, QueryTerm, Unit, for_each_unit};
 
 /// How soon more occurrences of a term stop adding to its score.
@@ -9,22 +10,28 @@ const K1: f32 = 1.2;
 /// How much a passage's length counts against it.
 const B: f32 = 0.75;
 
+/// It lists passages by word, and words by term. A word has several terms, so that is less than passages by term.
+///
+/// Words and terms are known by a hash of 64 bits, which spares keeping and comparing their text.
 pub struct WordIndex {
     analyzer: Analyzer,
-    terms: Terms,
-    /// Spares stemming a word again. Each has the numbers of its terms, and what it adds to a passage's length.
-    words: FxHashMap<Box<str>, (Box<[u32]>, u32)>,
+    words: Vec<Word>,
+    /// For each word, its place in `words`.
+    places: FxHashMap<u64, u32>,
+    /// For each term, the places of the words that have it. Words that are their own only term are left out.
+    words_by_term: FxHashMap<u64, Vec<u32>>,
     /// By passage.
     lengths: Vec<u32>,
 }
 
-#[derive(Default)]
-struct Terms {
-    numbers: FxHashMap<Box<str>, u32>,
-    postings: Vec<Postings>,
+struct Word {
+    postings: Postings,
+    /// What it adds to a passage's length.
+    length: u8,
+    is_only_term: bool,
 }
 
-/// The passages that have one term. Each is its distance from the one before, in LEB128, and then a byte with the count.
+/// The passages that have one word. Each is its distance from the one before, in LEB128, and then a byte with the count.
 #[derive(Default)]
 struct Postings {
     bytes: Vec<u8>,
@@ -33,40 +40,32 @@ struct Postings {
 
 impl WordIndex {
     pub fn new(analyzer: Analyzer) -> Self {
-        Self { analyzer, terms: Terms::default(), words: FxHashMap::default(), lengths: Vec::new() }
+        let (words, places, words_by_term, lengths) = Default::default();
+        Self { analyzer, words, places, words_by_term, lengths }
     }
 
     /// Passages are numbered from 0, in the order in which they are added.
     pub fn add(&mut self, text: &str) {
-        let Self { analyzer, terms, words, lengths } = self;
-        let passage = lengths.len() as u32;
+        let passage = self.lengths.len() as u32;
         let mut length = 0;
-        for_each_unit(text, |unit| match unit {
-            Unit::Term(term, added) => {
-                let number = terms.number_of(term);
-                terms.count(&[number], passage);
-                length += added;
-            }
-            Unit::Word(word) => {
-                if let Some((numbers, added)) = words.get(word) {
-                    terms.count(numbers, passage);
-                    length += added;
-                    return;
-                }
-                let (word_terms, added) = analyzer.word_terms(word);
-                let numbers: Box<[u32]> = word_terms.iter().map(|term| terms.number_of(term)).collect();
-                terms.count(&numbers, passage);
-                length += added;
-                words.insert(word.into(), (numbers, added));
+        for_each_unit(text, |unit| {
+            let known = self.places.get(&hash(unit.text())).copied();
+            let place = known.unwrap_or_else(|| self.add_word(unit));
+            if let Some(word) = self.words.get_mut(place as usize) {
+                word.postings.count(passage);
+                length += u32::from(word.length);
             }
         });
-        lengths.push(length);
+        self.lengths.push(length);
     }
 
     /// Calls `visit` with a term's place in `query`, a passage that has the term, and the score for that.
     ///
     /// Hidden passages count for nothing, so no score tells of a text that the caller may not read.
     pub fn score(&self, query: &[QueryTerm], is_visible: &[bool], mut visit: impl FnMut(usize, usize, f32)) {
+        if query.is_empty() {
+            return;
+        }
         let (mut visible, mut total_length) = (0_u32, 0_u64);
         for (&length, _) in self.lengths.iter().zip(is_visible).filter(|&(_, &is_visible)| is_visible) {
             visible += 1;
@@ -74,44 +73,59 @@ impl WordIndex {
         }
         let average_length = total_length.max(1) as f32 / visible as f32;
 
-        let mut found = Vec::new();
+        let mut counts = vec![0; self.lengths.len()];
         for (place, QueryTerm { term, weight, .. }) in query.iter().enumerate() {
-            let Some(postings) = self.terms.get(term) else { continue };
-            found.clear();
-            found.extend(postings.read().filter(|&(passage, _)| is_visible.get(passage) == Some(&true)));
+            let found = self.count_term(term, is_visible, &mut counts);
             let rarity = ((visible as f32 + 1.0) / (found.len() as f32 + 0.5)).ln();
-            for &(passage, count) in &found {
-                let length = self.lengths.get(passage).copied().unwrap_or_default() as f32;
-                let saturation = K1 * (1.0 - B + B * length / average_length);
-                let count = f32::from(count);
+            for passage in found {
+                let (Some(count), Some(&length)) = (counts.get_mut(passage), self.lengths.get(passage))
+                else {
+                    continue;
+                };
+                let count = std::mem::take(count) as f32;
+                let saturation = K1 * (1.0 - B + B * length as f32 / average_length);
                 visit(place, passage, weight * rarity * count * (K1 + 1.0) / (count + saturation));
             }
         }
     }
-}
 
-impl Terms {
-    fn get(&self, term: &str) -> Option<&Postings> {
-        self.postings.get(*self.numbers.get(term)? as usize)
-    }
-
-    fn number_of(&mut self, term: &str) -> u32 {
-        if let Some(&number) = self.numbers.get(term) {
-            return number;
+    #[cold]
+    fn add_word(&mut self, unit: Unit) -> u32 {
+        let place = self.words.len() as u32;
+        let (terms, length) = self.analyzer.terms_of(unit);
+        let is_only_term = terms == [unit.text()];
+        for term in terms.iter().filter(|_| !is_only_term) {
+            self.words_by_term.entry(hash(term)).or_default().push(place);
         }
-        let number = self.postings.len() as u32;
-        self.postings.push(Postings::default());
-        self.numbers.insert(term.into(), number);
-        number
+        self.words.push(Word { postings: Postings::default(), length, is_only_term });
+        self.places.insert(hash(unit.text()), place);
+        place
     }
 
-    fn count(&mut self, numbers: &[u32], passage: u32) {
-        for &number in numbers {
-            if let Some(postings) = self.postings.get_mut(number as usize) {
-                postings.count(passage);
+    /// Gives the visible passages that have `term`, and writes how often to `counts`, which holds only zeros.
+    fn count_term(&self, term: &str, is_visible: &[bool], counts: &mut [u32]) -> Vec<usize> {
+        let word_at = |&place: &u32| self.words.get(place as usize);
+        let itself = self.places.get(&hash(term)).and_then(word_at).filter(|word| word.is_only_term);
+        let others = self.words_by_term.get(&hash(term)).into_iter().flatten().filter_map(word_at);
+
+        let mut found = Vec::new();
+        for word in others.chain(itself) {
+            for (passage, count) in word.postings.read() {
+                let (Some(total), Some(true)) = (counts.get_mut(passage), is_visible.get(passage)) else {
+                    continue;
+                };
+                if *total == 0 {
+                    found.push(passage);
+                }
+                *total += u32::from(count);
             }
         }
+        found
     }
+}
+
+fn hash(text: &str) -> u64 {
+    fnv1a(text.as_bytes())
 }
 
 impl Postings {
