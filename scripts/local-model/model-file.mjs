@@ -1,10 +1,10 @@
-import { mkdir, rm } from "node:fs/promises";
+import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { cachePath, ensureCached, isCached } from "../toolchain/cache.mjs";
-import { download } from "../toolchain/download.mjs";
 import { cacheDirectory } from "../toolchain/paths.mjs";
 import { progressReporter } from "../toolchain/status.mjs";
 import { convertToGguf } from "./gguf/convert.mjs";
+import { downloadFromHub } from "./hub.mjs";
 
 const FILE_NAME = "model.gguf";
 const MEGABYTES_PER_SECOND = 25;
@@ -28,15 +28,7 @@ export function modelFile(model) {
 
 async function downloadAndConvert(model, directory) {
   const originals = join(directory, "originals");
-  await downloadOriginals(model, originals);
+  await downloadFromHub(model, originals);
   await convertToGguf(originals, join(directory, FILE_NAME), progressReporter("Converting to GGUF"));
   await rm(originals, { recursive: true });
-}
-
-async function downloadOriginals({ repository, revision, files }, directory) {
-  const hub = (process.env.HF_ENDPOINT || "https://huggingface.co").replace(/\/+$/, "");
-  await mkdir(directory, { recursive: true });
-  for (const [file, sha256] of Object.entries(files)) {
-    await download(`${hub}/${repository}/resolve/${revision}/${file}`, join(directory, file), { sha256 });
-  }
 }
