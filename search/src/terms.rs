@@ -26,10 +26,11 @@ const WORD_LENGTH: u8 = 2;
 const CHARACTER_LENGTH: u8 = 1;
 
 /// They are indexed, but are looked for only by a query that has no other word.
-const ENGLISH_STOP_WORDS: &str = "a about am an and any are as at be been but by can could d did do does for from \
-    had has have he her his how i if in into is it its ll m me my no not of on or our re s she should so such t than \
-    that the their them then there these they this those to ve was we were what when where which who whom why will \
-    with would you your";
+const ENGLISH_STOP_WORDS: &str = "\
+    a about also am an and any are as at be been but by can could d did do does for from had has have he \
+    her here him his how i if in into is it its just ll m me my no not of on or our re s she should so \
+    some such t than that the their them then there these they this those to too ve very was we were what \
+    when where which who whom why will with would you your";
 
 /// Hebrew joins "the", "and", "in" and a few more to the front of a word.
 const HEBREW_PARTICLES: [char; 7] = ['ה', 'ו', 'ב', 'ל', 'מ', 'ש', 'כ'];
@@ -141,11 +142,14 @@ impl Analyzer {
         let mut terms = Vec::new();
         for stem in self.stems(word) {
             terms.push((prefix_term(&without_accents(&stem), PREFIX_LETTERS), PREFIX_WEIGHT));
-            let root = first_letters(&stem, ROOT_LETTERS);
-            if root != stem && !self.is_stop_word(root) {
-                terms.push((root.to_owned(), ROOT_WEIGHT));
-            }
             terms.push((stem, STEM_WEIGHT));
+        }
+        // These two go by the word, since the English stemmer shortens other languages' roots: "iade" gives "iad".
+        let root = first_letters(word, ROOT_LETTERS);
+        if root == word {
+            terms.push((prefix_term(&without_accents(word), ROOT_LETTERS), PREFIX_WEIGHT));
+        } else if !self.is_stop_word(root) {
+            terms.extend(self.stems(root).into_iter().map(|stem| (stem, ROOT_WEIGHT)));
         }
         terms
     }
