@@ -1,0 +1,61 @@
+// Prints the table in docs/reference/search.md. With names of parts as arguments, it measures only those.
+
+import { execFileSync } from "node:child_process";
+import { fileURLToPath } from "node:url";
+import { table } from "../report/markdown.mjs";
+
+const SAMPLES = fileURLToPath(new URL("samples.mjs", import.meta.url));
+const TITLES = { agentfold: "agentfold", orama: "Orama", miniSearch: "MiniSearch" };
+
+const score = (value) => value.toFixed(3);
+const duration = ({ ms }) => `${Number(ms.toPrecision(3)).toLocaleString("en")} ms`;
+const megabytes = (value) => `${value.toFixed(0)} MB`;
+
+/** Each has its contenders, and its rows with how a sample is shown in them. */
+const PARTS = {
+  quality: {
+    contenders: ["agentfold", "orama", "miniSearch"],
+    rows: {
+      "nDCG@10 by words: Cranfield": (it) => score(it.cranfield),
+      "nDCG@10 by words: XQuAD, English": (it) => score(it["xquad-en"]),
+      "nDCG@10 by words: XQuAD, German": (it) => score(it["xquad-de"]),
+      "nDCG@10 by words: XQuAD, Chinese": (it) => score(it["xquad-zh"]),
+    },
+  },
+  hybrid: {
+    contenders: ["agentfold", "orama"],
+    rows: { "nDCG@10 by both: Cranfield": (it) => score(it.ndcg) },
+  },
+  words: {
+    contenders: ["agentfold", "miniSearch"],
+    rows: { "A query by words over 100,000 passages": duration },
+  },
+  vectors: {
+    contenders: ["agentfold", "orama"],
+    rows: {
+      "A query over 100,000 vectors": duration,
+      "How much of the exact top ten it finds": (it) => `${(100 * it.kept).toFixed(1)}%`,
+      "Its memory outside JavaScript's heap": (it) => megabytes(it.outside),
+      "Its memory in JavaScript's heap": (it) => megabytes(it.heap),
+    },
+  },
+  opening: { contenders: ["agentfold", "orama"], rows: { "Opening 10,000 passages with vectors": duration } },
+};
+
+function takeSample(part, contender) {
+  console.error(`Measuring ${part}: ${TITLES[contender]}`);
+  const args = ["--expose-gc", "--max-old-space-size=8192", SAMPLES, part, contender];
+  return JSON.parse(execFileSync(process.execPath, args, { stdio: ["ignore", "pipe", "inherit"] }));
+}
+
+function measure(part) {
+  if (!(part in PARTS))
+    throw new Error(`There is no part "${part}". The parts are: ${Object.keys(PARTS).join(", ")}.`);
+  const { contenders, rows } = PARTS[part];
+  const samples = Object.keys(TITLES).map((name) => contenders.includes(name) && takeSample(part, name));
+  return Object.entries(rows).map(([title, show]) => [title, ...samples.map((it) => (it ? show(it) : ""))]);
+}
+
+const asked = process.argv.slice(2);
+const rows = (asked.length > 0 ? asked : Object.keys(PARTS)).flatMap(measure);
+console.log(table(["", ...Object.values(TITLES)], rows));
