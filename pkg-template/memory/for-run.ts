@@ -3,12 +3,16 @@
 import { AgentError } from "../errors.js";
 import type { Source } from "../types/messages.js";
 import * as check from "./checks.js";
+import { isReadable } from "./filter.js";
 import type { Memory } from "./memory.js";
 import { fitted } from "./quoting.js";
 import type { MemoryHit, Where } from "./types.js";
 
 const DEFAULT_LIMIT = 5;
 const DEFAULT_MAX_CHARS = 8000;
+const UNMATCHED_CANDIDATES = 100;
+/** The score of a document that is shown although the search did not find it. */
+export const UNMATCHED = Number.NEGATIVE_INFINITY;
 /** The failures of a search that a search by words would have too. */
 const NOT_OF_THE_MODEL = ["store", "invalid_input", "internal"];
 
@@ -71,6 +75,21 @@ export async function lookUp(memory: Memory, query: string, options: LookupOptio
     return memory.search(query, { ...search, mode: "words" });
   });
   return fitted(hits, maxChars);
+}
+
+/** Adds other documents to `hits`, as far as the limits allow. It is for a small memory, so it reads one page. */
+export async function withUnmatched(
+  memory: Memory,
+  hits: MemoryHit[],
+  options: LookupOptions,
+  run: RunFacts,
+) {
+  const { limit = DEFAULT_LIMIT, maxChars = DEFAULT_MAX_CHARS, where } = options;
+  const { documents } = await memory.list({ where, limit: Math.max(limit, UNMATCHED_CANDIDATES) });
+  const unmatched = documents
+    .filter((it) => isReadable(it, readableScopes(options, run)) && !hits.some(({ id }) => id === it.id))
+    .map((document) => ({ ...document, score: UNMATCHED }));
+  return fitted([...hits, ...unmatched].slice(0, limit), maxChars);
 }
 
 export function scopesOf(hits: MemoryHit[]): string[] {

@@ -1,6 +1,6 @@
 import type { AgentHooks, StepChange } from "../types/hooks.js";
 import type { Message } from "../types/messages.js";
-import { checkFields, refusingAs } from "./checks.js";
+import { checkFields, flag, optional, refusingAs } from "./checks.js";
 import { isReadable } from "./filter.js";
 import {
   checkSource,
@@ -12,6 +12,8 @@ import {
   readableScopes,
   scopesOf,
   toSource,
+  UNMATCHED,
+  withUnmatched,
 } from "./for-run.js";
 import type { Memory } from "./memory.js";
 import { quote } from "./quoting.js";
@@ -21,7 +23,15 @@ import type { MemoryHit } from "./types.js";
 const KEPT_LOOKUPS = 16;
 
 /** The options of `recall`. */
-export interface RecallOptions extends LookupOptions {}
+export interface RecallOptions extends LookupOptions {
+  /**
+   * Fills the places that hits leave free with other documents. Use it for a few short preferences, such as
+   * "Answer in French", that apply whatever the user asks. These do not become sources. Default: `false`.
+   */
+  includeUnmatched?: boolean | undefined;
+}
+
+const OPTIONS = { ...LOOKUP_OPTIONS, includeUnmatched: optional(flag) };
 
 /** The core adds these two for a hook that has `$readsInput`, and then loads no more of a history for that hook. */
 type StepInput<Deps> = Parameters<Required<AgentHooks<Deps>>["beforeStep"]>[0] & {
@@ -47,7 +57,7 @@ export function recall<Deps = unknown>(
   options?: RecallOptions,
 ): AgentHooks<Deps> {
   checkSource(memory);
-  const checked = refusingAs("invalid_config", () => checkFields(options ?? {}, "options", LOOKUP_OPTIONS));
+  const checked = refusingAs("invalid_config", () => checkFields(options ?? {}, "options", OPTIONS));
   /** By context, newest first. They spare the later steps of a run from embedding its input again. */
   const lookups = new WeakMap<object, Lookup[]>();
 
@@ -58,7 +68,8 @@ export function recall<Deps = unknown>(
     if (known) return stillReadable(known, readableScopes(checked, step));
 
     const opened = await memoryFor(memory, deps);
-    const hits = await lookUp(opened, input, checked, step);
+    const found = await lookUp(opened, input, checked, step);
+    const hits = checked.includeUnmatched ? await withUnmatched(opened, found, checked, step) : found;
     const others = lookups.get(context)?.filter((lookup) => !isSame(lookup)) ?? [];
     lookups.set(context, [{ input, deps, memory: opened, hits }, ...others].slice(0, KEPT_LOOKUPS));
     return hits;
@@ -69,7 +80,8 @@ export function recall<Deps = unknown>(
     const hits = await findHits(step, input, isNew);
     if (hits.length === 0) return undefined;
     const message: Message = { role: "user", content: quote(hits), scopes: scopesOf(hits) };
-    return { extraMessages: [message], sources: isNew ? hits.map(toSource) : [] };
+    const sources = isNew ? hits.filter(({ score }) => score !== UNMATCHED).map(toSource) : [];
+    return { extraMessages: [message], sources };
   }
 
   return { beforeStep: Object.assign(beforeStep, { $readsInput: true }) };

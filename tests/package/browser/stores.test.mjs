@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { openFixture, openSecondTab } from "../support/chromium.mjs";
+import { MEMORY_CHECKS } from "../support/memory-checks.mjs";
 import { STALE_TAB_IS_REFUSED } from "../support/stale-writer.mjs";
 import { BUILT_IN_CHECKS } from "../support/store-checks.mjs";
 
@@ -21,6 +22,32 @@ test("indexedDBStore", async (t) => {
       page.evaluate((name) => BUILT_IN_CHECKS[name](() => indexedDBStore(name)), behaviour),
     );
   }
+
+  for (const behaviour of Object.keys(MEMORY_CHECKS)) {
+    const check = (name) => MEMORY_CHECKS[name]((...given) => Memory.open(indexedDBStore(name), ...given));
+    await t.test(`holds a memory that ${behaviour}`, () => page.evaluate(check, behaviour));
+  }
+
+  await t.test("holds a memory that two tabs write to, and keeps no text that either deletes", async () => {
+    const tab = await openSecondTab(page);
+    async function write(name) {
+      const memory = await Memory.open(indexedDBStore("tabs"), "a");
+      for (let number = 0; number < 15; number++) {
+        await memory.add([
+          { id: `${name} ${number}`, text: "fox" },
+          { id: name, text: `secret ${number}` },
+        ]);
+      }
+      await memory.delete(name);
+    }
+    await Promise.all([page.evaluate(write, "first"), tab.evaluate(write, "second")]);
+    await tab.close();
+    await page.reload();
+    const search = async () => (await Memory.open(indexedDBStore("tabs"), "a")).search("fox", { limit: 99 });
+    assert.equal((await page.evaluate(search)).length, 30);
+    const stored = await page.evaluate(() => dumpRecords("tabs"));
+    assert.deepEqual([stored.includes("fox"), stored.includes("secret")], [true, false]);
+  });
 
   await t.test("refuses a writer whose conversation has started again", async () => {
     const outcome = await page.evaluate(() => approveInStaleTab(indexedDBStore("stale")));

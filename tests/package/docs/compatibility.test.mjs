@@ -78,6 +78,7 @@ const MODULES = {
   "agentfold/ai-sdk": {
     values: [
       "chatTransport",
+      "fromEmbeddingModel",
       "fromLanguageModel",
       "fromModelMessages",
       "fromTools",
@@ -96,6 +97,12 @@ const MODULES = {
     ],
   },
   "agentfold/openai": { values: ["fromOpenAIMessages", "toOpenAIMessages"], types: ["OpenAIMessage"] },
+  "agentfold/memory": {
+    values: ["Memory", "memoryTools", "recall"],
+    types: words(
+      "MemoryDocument MemoryHit MemoryOptions MemoryToolOptions NewDocument RecallOptions SearchOptions",
+    ),
+  },
   "agentfold/otel": { values: ["traced"], types: ["TraceOptions"] },
 };
 

@@ -1,6 +1,7 @@
 // What a store must do beyond `CONFORMANCE`, in the same form. This runs in Node, in a page and in a Worker.
 
 import { Agent, AgentContext } from "agentfold";
+import { Memory } from "agentfold/memory";
 import { conversations } from "agentfold/stores";
 import { AWKWARD_STRINGS, CONFORMANCE, numbered, same } from "./store-conformance.mjs";
 import { extrasOf, readNote, updateNote, wasDeleted } from "./store-internals.mjs";
@@ -165,6 +166,13 @@ export const CONVERSATION_CHECKS = {
 };
 
 const EXTRA_CHECKS = {
+  async "holds a memory, and lists none of its logs"(open) {
+    await say(open(), "a", "Hello");
+    await (await Memory.open(open(), "a")).add([{ id: "a", text: "fox" }]);
+    same((await (await Memory.open(open(), "a")).get("a")).text, "fox");
+    same([await open().list(), (await listed(open())).length], [["a"], 1]);
+  },
+
   async "reads an open log backwards and by jumps, as it was when opened"(open) {
     const sizes = [1, 1, 400_000, 1, 40_000, 3000];
     const records = numbered(400).map((text) => text.padEnd(text < 30 ? sizes[text % 6] : 300, '"\\\0🌍'));

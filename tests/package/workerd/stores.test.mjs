@@ -2,8 +2,10 @@ import assert from "node:assert/strict";
 import { randomUUID } from "node:crypto";
 import { readFile } from "node:fs/promises";
 import { test } from "node:test";
+import { MEMORY_CHECKS } from "../support/memory-checks.mjs";
 import { STALE_TAB_IS_REFUSED } from "../support/stale-writer.mjs";
 import { BUILT_IN_CHECKS, UNINDEXED_LOGS } from "../support/store-checks.mjs";
+import { numbered } from "../support/store-conformance.mjs";
 import { startWorker } from "../support/workerd.mjs";
 
 const FIXTURE = new URL("fixtures/stores.mjs", import.meta.url);
@@ -55,6 +57,16 @@ test("durableObjectStore", async (t) => {
   for (const behaviour of Object.keys(BUILT_IN_CHECKS)) {
     await withObject(behaviour, (call) => call("conform", behaviour));
   }
+
+  for (const behaviour of Object.keys(MEMORY_CHECKS)) {
+    await withObject(`holds a memory that ${behaviour}`, (call) => call("checkMemory", behaviour));
+  }
+
+  await withObject("holds a memory that requests write to at once, through a crash", async (call) => {
+    await Promise.all(numbered(20).map((id) => call("remember", id)));
+    await assert.rejects(call("crash"));
+    assert.equal(await call("remember", "last"), 21);
+  });
 
   await withObject("keeps its records through a crash of the object, and frees its locks", async (call) => {
     await call("append", "a", 0, ["kept"]);

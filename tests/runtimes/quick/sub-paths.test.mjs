@@ -13,7 +13,10 @@ const PACKAGE = "node_modules/agentfold";
 const NOT_SUB_PATHS = [".", "./slim", "./agentfold.wasm", "./package.json"];
 const SUB_PATHS = Object.entries(manifest.exports)
   .filter(([key]) => !NOT_SUB_PATHS.includes(key))
-  .map(([key, target]) => ({ specifier: posix.join("agentfold", key), file: posix.normalize(target) }));
+  .map(([key, target]) => ({
+    specifier: posix.join("agentfold", key),
+    file: posix.normalize(target.default ?? target),
+  }));
 
 /** The package's files that a bundler reads for `specifier`, before it shakes any out. */
 async function filesBehind(specifier) {
@@ -45,7 +48,7 @@ for (const { specifier, file } of SUB_PATHS) {
 
 test("the main entry brings the binary, and nothing from a sub-path's folder", async () => {
   const files = await filesBehind("agentfold");
-  const folders = SUB_PATHS.map(({ file }) => `${posix.dirname(file)}/`);
+  const folders = SUB_PATHS.map(({ file }) => `${file.split("/", 2).join("/")}/`);
   const belongsToSubPath = (file) => folders.some((folder) => file.startsWith(folder));
 
   assert.ok(files.includes("pkg/binary.js"));
