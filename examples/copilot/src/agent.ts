@@ -1,6 +1,7 @@
 import { withTypes } from "agentfold";
-import { indexedDBStore } from "agentfold/stores";
+import { memoryTools, recall } from "agentfold/memory";
 import { z } from "zod";
+import { helpMemory, preferenceMemory } from "./memories";
 import { model } from "./model";
 import type { tasks } from "./tasks";
 
@@ -43,12 +44,22 @@ const deleteTasks = tool({
   execute: ({ titles }, { deps }) => `Deleted ${deps.tasks.delete(titles)} of your tasks.`,
 });
 
+/** Applies to search by meaning, and depends on the embedding model. README.md says how it was chosen. */
+const minSimilarity = 0.2;
+
+const preferenceTools = memoryTools(preferenceMemory, {
+  write: true,
+  description: "the user's preferences",
+  minSimilarity,
+});
+
 export const agent = new Agent({
   model,
   system:
-    "You help the user with their task list. List the tasks before you change one. Answer briefly, in plain text.",
-  tools: [listTasks, addTask, finishTask, deleteTasks],
+    "You help the user with their task list. List the tasks before you change one. " +
+    "Answer questions about the app from its help pages. Save a preference only when the user asks you to. " +
+    "Answer briefly, in plain text.",
+  tools: [listTasks, addTask, finishTask, deleteTasks, ...preferenceTools],
+  hooks: [recall(helpMemory, { limit: 2, minSimilarity }), recall(preferenceMemory, { minSimilarity })],
   keepPartial: true,
 });
-
-export const store = indexedDBStore("copilot");

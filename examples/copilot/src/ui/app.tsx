@@ -1,6 +1,8 @@
 import { useSyncExternalStore } from "react";
 import { Chat } from "./chat";
 import { ChatList, useChatList } from "./chat-list";
+import { MeaningSwitch } from "./meaning-switch";
+import { PreferenceList, usePreferenceList } from "./preference-list";
 import { TaskList } from "./task-list";
 
 // The address names the open conversation, so that a reload, Back and a second tab all find it.
@@ -14,11 +16,22 @@ function subscribeToAddress(listener: () => void): () => void {
 export function App() {
   const id = useSyncExternalStore(subscribeToAddress, () => location.hash.slice(1) || "default");
   const list = useChatList();
+  const preferences = usePreferenceList();
+
+  function refreshLists(): void {
+    list.refresh();
+    preferences.refresh();
+  }
+
   return (
     <main>
       <ChatList {...list} openId={id} />
-      <Chat key={id} id={id} onChange={list.refresh} />
-      <TaskList />
+      <Chat key={id} id={id} onChange={refreshLists} />
+      <aside>
+        <TaskList />
+        <PreferenceList {...preferences} />
+        <MeaningSwitch />
+      </aside>
     </main>
   );
 }

@@ -1,6 +1,6 @@
 import { type ConversationPage, conversations } from "agentfold/stores";
 import { useCallback, useEffect, useState } from "react";
-import { store } from "../agent";
+import { store } from "../store";
 import { TextForm } from "./text-form";
 
 type Conversation = ConversationPage["conversations"][number];

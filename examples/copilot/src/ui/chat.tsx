@@ -1,16 +1,24 @@
 import type { Pending } from "agentfold";
 import { type ChatActions, type ChatState, useAgent } from "agentfold/react";
 import { useEffect } from "react";
-import { agent, store } from "../agent";
+import { agent } from "../agent";
+import { store } from "../store";
 import { tasks } from "../tasks";
 import { Message } from "./message";
 
-const SUGGESTIONS = ["What is left?", "Add Buy candles", "Finish the cake", "Clear the finished tasks"];
+const SUGGESTIONS = [
+  "What is left?",
+  "Add Buy candles",
+  "Finish the cake",
+  "Clear the finished tasks",
+  "Where is my data stored?",
+  "Remember that I buy candles at the market",
+];
 
 export function Chat({ id, onChange }: { id: string; onChange(): void }) {
   const chat = useAgent(agent, { store, id, deps: { tasks } });
   const { messages, status, error, pending, head, send, edit, regenerate } = chat;
-  // biome-ignore lint/correctness/useExhaustiveDependencies: the list's titles and order follow the history
+  // biome-ignore lint/correctness/useExhaustiveDependencies: the lists beside the chat follow the history
   useEffect(onChange, [head, status]);
 
   return (

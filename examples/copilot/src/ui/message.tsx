@@ -1,5 +1,6 @@
 import type { ChatActions, ChatMessage } from "agentfold/react";
 import { memo, useState } from "react";
+import { Sources } from "./sources";
 import { TextForm } from "./text-form";
 
 type MessageProps = { message: ChatMessage } & Pick<ChatActions, "edit" | "regenerate">;
@@ -16,7 +17,7 @@ const NOTES: Record<string, string> = {
 
 /** A message keeps its identity until it changes, so with `memo` only the one that streams is rendered. */
 export const Message = memo(function Message({ message, edit, regenerate }: MessageProps) {
-  const { id, role, content, reasoning, toolCalls, status, ending } = message;
+  const { id, role, content, reasoning, toolCalls, sources, status, ending } = message;
   const [isEditing, setIsEditing] = useState(false);
   const note = NOTES[status ?? ending?.status ?? ""] ?? NOTES[ending?.finishReason ?? ""];
   const isSettled = status !== "streaming" && status !== "queued";
@@ -43,8 +44,11 @@ export const Message = memo(function Message({ message, edit, regenerate }: Mess
             <code>{call.name}</code> {call.status}
           </summary>
           <pre>{JSON.stringify({ args: call.args, result: call.result }, null, 2)}</pre>
+          {/* Every message is looked up, even a plain command, so these stay folded away with the call. */}
+          <Sources sources={sources.filter(({ toolCallId }) => !toolCallId || toolCallId === call.id)} />
         </details>
       ))}
+      {toolCalls.length === 0 && isSettled && <Sources sources={sources} />}
       <footer>
         {note}
         {isSettled && role === "user" && (

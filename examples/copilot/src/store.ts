@@ -1,0 +1,4 @@
+import { indexedDBStore } from "agentfold/stores";
+
+/** Holds the conversations and both memories. */
+export const store = indexedDBStore("copilot");
