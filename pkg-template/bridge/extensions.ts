@@ -17,6 +17,8 @@ export interface RunTracer {
   onEvent(event: CoreEvent): void;
   /** Runs a call's `execute`. */
   within<Result>(callId: string, execute: () => Result): Result;
+  /** Runs a lookup of `recall`'s. */
+  retrieve<Hit>(query: string, search: () => Promise<Hit[]>): Promise<Hit[]>;
 }
 
 /** The event itself, however deep the child that it is from. */

@@ -34,7 +34,11 @@ const INPUT_ONLY = ["deps", "scopes", "signal", "conversationId", "context", "st
 const TRANSLATIONS: Record<string, Translation> = {
   beforeRun: { stray: refuseBareMessages },
   beforeStep: {
-    input: (fields, { context }) => ({ ...fields, context }),
+    input: (fields, { context, tracer }) => ({
+      ...fields,
+      context,
+      ...("$input" in fields && { $tracer: tracer }),
+    }),
     change: (change) => ({ ...change, model: choiceSpec(change.model), tools: toolSpecs(change.tools) }),
   },
   beforeTool: { stray: warnOfFalse },

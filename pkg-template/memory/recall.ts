@@ -1,3 +1,4 @@
+import type { RunTracer } from "../bridge/extensions.js";
 import type { AgentHooks, StepChange } from "../types/hooks.js";
 import type { Message } from "../types/messages.js";
 import { checkFields, flag, optional, refusingAs } from "./checks.js";
@@ -33,10 +34,11 @@ export interface RecallOptions extends LookupOptions {
 
 const OPTIONS = { ...LOOKUP_OPTIONS, includeUnmatched: optional(flag) };
 
-/** The core adds these two for a hook that has `$readsInput`, and then loads no more of a history for that hook. */
+/** A run adds these for a hook that has `$readsInput`, and then loads no more of a history for that hook. */
 type StepInput<Deps> = Parameters<Required<AgentHooks<Deps>>["beforeStep"]>[0] & {
   $input?: string;
   $isNewInput?: boolean;
+  $tracer?: RunTracer;
 };
 
 interface Lookup {
@@ -68,7 +70,8 @@ export function recall<Deps = unknown>(
     if (known) return stillReadable(known, readableScopes(checked, step));
 
     const opened = await memoryFor(memory, deps);
-    const found = await lookUp(opened, input, checked, step);
+    const search = () => lookUp(opened, input, checked, step);
+    const found = await (step.$tracer?.retrieve(input, search) ?? search());
     const hits = checked.includeUnmatched ? await withUnmatched(opened, found, checked, step) : found;
     const others = lookups.get(context)?.filter((lookup) => !isSame(lookup)) ?? [];
     lookups.set(context, [{ input, deps, memory: opened, hits }, ...others].slice(0, KEPT_LOOKUPS));

@@ -38,7 +38,7 @@ export interface Tracing {
 
 type Kind = "agent" | "workflow" | "function";
 
-export class RunSpans implements RunTracer {
+export class RunSpans implements Omit<RunTracer, "retrieve"> {
   readonly context: Context;
   readonly #tracing: Tracing;
   readonly #span: Span;

@@ -1,4 +1,4 @@
-import { context, SpanKind, type Tracer, trace } from "@opentelemetry/api";
+import { type Attributes, type Context, context, SpanKind, type Tracer, trace } from "@opentelemetry/api";
 import type { Agent } from "../agent.js";
 import { isObject } from "../bridge/encode.js";
 import type { RunTracer } from "../bridge/extensions.js";
@@ -59,6 +59,11 @@ export function traced<Program extends Traceable>(program: Program, options: Tra
       content: recordsContent,
       onEvent: (event) => safely(() => spans.onEvent(event)),
       within: (callId, execute) => spans.within(callId, execute),
+      retrieve: (query, search) =>
+        inSpan("retrieval", spans.context, search, (hits) => ({
+          "agentfold.hits": hits.length,
+          "gen_ai.retrieval.query.text": recordsContent ? query : undefined,
+        })),
     };
     const run = context.with(spans.context, () => start({ ...settings, $tracer }));
     run.result.then(
@@ -68,12 +73,20 @@ export function traced<Program extends Traceable>(program: Program, options: Tra
     return run;
   }
 
-  async function embed(texts: readonly string[], settings?: EmbedOptions) {
-    const attributes = { "gen_ai.operation.name": "embeddings" };
-    const span = safely(() => tracer.startSpan("embeddings", { kind: SpanKind.CLIENT, attributes }));
-    if (!span) return original.embed(texts, settings);
+  /** Runs `work` in a span that is named for its operation. `describe` gives attributes from the result. */
+  async function inSpan<Result>(
+    operation: string,
+    parent: Context,
+    work: () => Promise<Result>,
+    describe: (result: Result) => Attributes,
+  ): Promise<Result> {
+    const attributes = { "gen_ai.operation.name": operation };
+    const span = safely(() => tracer.startSpan(operation, { kind: SpanKind.CLIENT, attributes }, parent));
+    if (!span) return work();
     try {
-      return await context.with(trace.setSpan(context.active(), span), () => original.embed(texts, settings));
+      const result = await context.with(trace.setSpan(parent, span), work);
+      safely(() => span.setAttributes(describe(result)));
+      return result;
     } catch (error) {
       safely(() =>
         markFailed(span, error instanceof AgentError ? error : { code: "aborted" }, recordsContent),
@@ -82,6 +95,11 @@ export function traced<Program extends Traceable>(program: Program, options: Tra
     } finally {
       safely(() => span.end());
     }
+  }
+
+  function embed(texts: readonly string[], settings?: EmbedOptions) {
+    const work = () => original.embed(texts, settings);
+    return inSpan("embeddings", context.active(), work, ({ model }) => ({ "gen_ai.response.model": model }));
   }
 
   // It inherits `name` and `asTool`, and passes for an instance of its class.

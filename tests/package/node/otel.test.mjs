@@ -9,7 +9,9 @@ import {
   SimpleSpanProcessor,
 } from "@opentelemetry/sdk-trace-base";
 import { Agent, AgentContext } from "agentfold";
+import { Memory, recall } from "agentfold/memory";
 import { traced } from "agentfold/otel";
+import { memoryStore } from "agentfold/stores";
 import { testModel } from "agentfold/testing";
 import { parallel, sequence } from "agentfold/workflow";
 import { endpoint } from "../support/endpoint.mjs";
@@ -252,6 +254,21 @@ test("a workflow's steps, a fold's summary and embeddings get spans", async () =
       "invoke_workflow > step trim",
     ],
   );
+});
+
+test("a lookup of recall gets a span, which has the query only with recordContent", async () => {
+  const memory = await Memory.open(memoryStore(), "a");
+  await memory.add([{ id: "a", text: "A fox" }]);
+  for (const recordContent of [false, true]) {
+    const { tracer, paths, named: find } = recorder();
+    const agent = new Agent({ model: named("main", [{ text: "Done." }]), hooks: [recall(memory)] });
+    await traced(agent, { tracer, recordContent }).run("Which fox?").result;
+
+    assert.ok(paths().includes("invoke_agent > retrieval"));
+    const [{ attributes }] = find("retrieval");
+    assert.equal(attributes["agentfold.hits"], 1);
+    assert.equal(attributes["gen_ai.retrieval.query.text"], recordContent ? "Which fox?" : undefined);
+  }
 });
 
 test("an abort in a sub-agent's request, a failure and bad options each end every span", async () => {
