@@ -63,7 +63,9 @@ test("the copilot searches by meaning", async (t) => {
 
   await t.test("with the switch off, other words find nothing, and nothing is downloaded", async () => {
     await askAnew(`Remember that ${NOTE}`, "I will remember that.");
-    await askAnew(NOTE_QUESTION, "I have no note about that.");
+    // The model is shown every note, but only one that the search found is a source.
+    await askAnew(NOTE_QUESTION, `You told me: ${NOTE}`);
+    assert.deepEqual(await sources(), []);
     await askAnew(HELP_QUESTION, "I am a script");
     assert.deepEqual(await sources(), []);
     assert.deepEqual(outside, []);
@@ -78,6 +80,7 @@ test("the copilot searches by meaning", async (t) => {
     await askAnew(HELP_QUESTION, HELP_ANSWER);
     assert.equal((await sources())[0], "Help: Appearance");
     await askAnew(NOTE_QUESTION, `You told me: ${NOTE}`);
+    assert.ok((await sources()).includes("Your preference"));
   });
 
   await t.test("a question about something else finds nothing", async () => {

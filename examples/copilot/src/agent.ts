@@ -60,6 +60,9 @@ export const agent = new Agent({
     "Answer questions about the app from its help pages. Save a preference only when the user asks you to. " +
     "Answer briefly, in plain text.",
   tools: [listTasks, addTask, finishTask, deleteTasks, ...preferenceTools],
-  hooks: [recall(helpMemory, { limit: 2, minSimilarity }), recall(preferenceMemory, { minSimilarity })],
+  hooks: [
+    recall(helpMemory, { limit: 2, minSimilarity }),
+    recall(preferenceMemory, { limit: 20, minSimilarity, includeUnmatched: true }),
+  ],
   keepPartial: true,
 });

@@ -43,7 +43,10 @@ function replyTo(messages: Message[]): Reply {
   const title = request.match(/^add\s+(.+)/i)?.[1];
   if (title) {
     if (!first) return { name: "add_task", args: { title } };
-    return [first, ...quoteNotes(recalled)].join("\n");
+    const related = recalled.filter(({ text }) =>
+      title.split(" ").some((it) => it.length > 3 && text.includes(it)),
+    );
+    return [first, ...quoteNotes(related)].join("\n");
   }
 
   if (!/^(finish|clear|what is left)\b/i.test(request)) return answer(recalled, request);
@@ -69,7 +72,7 @@ function answer(recalled: Passage[], request: string): string {
   if (/^what do you (know|remember)\b/i.test(request)) return notes || "I have no note about that.";
   const page = recalled.find(({ isNote }) => !isNote);
   const withoutHeadings = page?.text.replace(/^#.*\n+/gm, "");
-  return withoutHeadings || notes || HELP;
+  return withoutHeadings || HELP;
 }
 
 function forget(found: Passage[], topic: string): Reply {
