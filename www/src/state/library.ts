@@ -2,14 +2,14 @@
 
 import { AgentContext } from "agentfold";
 import { createChat } from "agentfold/page";
-import { indexedDBStore } from "agentfold/stores";
 import { agentForRun, onEvent } from "./actions";
 import { context, conversationId, showChat } from "./chat";
+import { downloadJson } from "./download";
 import { listings, noteUse } from "./listings";
 import { persisted } from "./persisted";
 import { attempt, problem, STORAGE_ADVICE } from "./problem";
+import { store } from "./store";
 
-const store = indexedDBStore("agentfold-playground");
 const lastOpened = persisted("conversation", "");
 
 /** The fragment keeps each tab on its own conversation through a reload. */
@@ -37,12 +37,7 @@ export function deleteConversation(id: string): Promise<void> {
 }
 
 export function exportConversation(): void {
-  const file = new Blob([JSON.stringify(context.value)], { type: "application/json" });
-  const link = document.createElement("a");
-  link.href = URL.createObjectURL(file);
-  link.download = "conversation.json";
-  link.click();
-  URL.revokeObjectURL(link.href);
+  downloadJson("conversation.json", context.value);
 }
 
 export function importConversation(file: File): Promise<void> {

@@ -1,6 +1,6 @@
 // The small pieces that every view is made of.
 
-import { Check, Copy, Lock, type LucideIcon, X } from "lucide-preact";
+import { Check, Copy, Lock, type LucideIcon, Trash2, X } from "lucide-preact";
 import type { ButtonHTMLAttributes, ComponentChildren } from "preact";
 import { useId, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { attempt } from "../state/problem";
@@ -37,15 +37,20 @@ export function CopyButton({ text }: { text: string }) {
   );
 }
 
-export function FileButton({
-  accept,
-  onFile,
-  ...rest
-}: ButtonProps & { accept: string; onFile(file: File): void }) {
+interface FileButtonProps extends ButtonProps {
+  accept?: string;
+  onFile?(file: File): void;
+  /** With this, several files can be chosen at once. */
+  onFiles?(files: File[]): void;
+}
+
+export function FileButton({ accept, onFile, onFiles, ...rest }: FileButtonProps) {
   const input = useRef<HTMLInputElement>(null);
 
   function take({ currentTarget }: { currentTarget: HTMLInputElement }) {
-    for (const file of currentTarget.files ?? []) onFile(file);
+    const files = [...(currentTarget.files ?? [])];
+    for (const file of files) onFile?.(file);
+    onFiles?.(files);
     // So that choosing the same file again is a change too.
     currentTarget.value = "";
   }
@@ -53,8 +58,25 @@ export function FileButton({
   return (
     <>
       <Button {...rest} onClick={() => input.current?.click()} />
-      <input ref={input} type="file" accept={accept} hidden onChange={take} />
+      <input ref={input} type="file" accept={accept} multiple={Boolean(onFiles)} hidden onChange={take} />
     </>
+  );
+}
+
+/** Asks first: it takes a second press to delete. */
+export function DeleteButton({ name, onDelete, ...rest }: ButtonProps & { name: string; onDelete(): void }) {
+  const [isAsking, setIsAsking] = useState(false);
+  return (
+    <Button
+      {...rest}
+      icon={Trash2}
+      class={isAsking ? "danger" : ""}
+      label={isAsking ? undefined : `Delete ${name}`}
+      onClick={() => (isAsking ? onDelete() : setIsAsking(true))}
+      onBlur={() => setIsAsking(false)}
+    >
+      {isAsking && "Delete for good"}
+    </Button>
   );
 }
 
@@ -128,8 +150,9 @@ export function Labels({ scopes = [] }: { scopes?: string[] }) {
 
 /** Long lines wrap, and a long text scrolls, by keyboard too. */
 export function Code({ children }: { children: string }) {
+  const mayScroll = children.length > 200 || children.split("\n").length > 4;
   return (
-    <pre class="code" tabIndex={children.length > 200 ? 0 : undefined}>
+    <pre class="code" tabIndex={mayScroll ? 0 : undefined}>
       {children}
     </pre>
   );

@@ -1,5 +1,4 @@
-import { Download, Trash2, Upload } from "lucide-preact";
-import { useState } from "preact/hooks";
+import { Download, Upload } from "lucide-preact";
 import { conversationId, nodes } from "../state/chat";
 import {
   deleteConversation,
@@ -8,7 +7,7 @@ import {
   openConversation,
 } from "../state/library";
 import { type Listing, listings } from "../state/listings";
-import { Button, Dialog, FileButton } from "./controls";
+import { Button, DeleteButton, Dialog, FileButton } from "./controls";
 
 const dates = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
 
@@ -38,8 +37,6 @@ export function LibraryDialog({ onClose }: { onClose(): void }) {
 }
 
 function Entry({ id, title, usedAt, onOpened }: Listing & { onOpened(): void }) {
-  const [isAsking, setIsAsking] = useState(false);
-
   function open() {
     openConversation(id);
     onOpened();
@@ -51,15 +48,7 @@ function Entry({ id, title, usedAt, onOpened }: Listing & { onOpened(): void }) 
         <span class="ellipsis">{title}</span>
         <small>{dates.format(usedAt)}</small>
       </button>
-      <Button
-        icon={Trash2}
-        class={isAsking ? "danger" : ""}
-        label={isAsking ? undefined : `Delete ${title}`}
-        onClick={() => (isAsking ? deleteConversation(id) : setIsAsking(true))}
-        onBlur={() => setIsAsking(false)}
-      >
-        {isAsking && "Delete for good"}
-      </Button>
+      <DeleteButton name={title} onDelete={() => deleteConversation(id)} />
     </li>
   );
 }
