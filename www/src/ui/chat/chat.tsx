@@ -5,6 +5,7 @@ import { branch, context, conversationId, isRunning, messages, pending, status }
 import { Button } from "../controls";
 import { Composer } from "./composer";
 import { NodeView, Reply, Said } from "./messages";
+import { Sources } from "./sources";
 import { Approval, ToolCard } from "./tool-card";
 import { Welcome } from "./welcome";
 
@@ -59,7 +60,7 @@ function Log() {
 function LiveReply() {
   const reply = messages.value.findLast((message) => message.status === "streaming");
   if (!reply) return null;
-  const { content, reasoning, toolCalls } = reply;
+  const { content, reasoning, toolCalls, sources } = reply;
   const isSilent = !content && !reasoning && toolCalls.length === 0;
   return (
     <Reply text={content} reasoning={reasoning} {...byline.value} isStreaming>
@@ -67,6 +68,7 @@ function LiveReply() {
       {toolCalls.map((call) => (
         <ToolCard key={call.id} call={call} isStreaming />
       ))}
+      <Sources sources={sources} />
     </Reply>
   );
 }

@@ -9,6 +9,7 @@ import { Labels } from "../controls";
 import { formatUsage } from "../format";
 import { Content } from "./content";
 import { Markdown } from "./markdown";
+import { Sources } from "./sources";
 import { ToolCard } from "./tool-card";
 
 /** With `isCurrent`, calls that have no result yet show what they wait for. */
@@ -40,6 +41,7 @@ export function Messages({
     if (message.role === "tool") return null;
     if (message.role !== "assistant") return <Said key={index} message={message} />;
     const usage = step && formatUsage(step.usage);
+    const cited = message.toolCalls?.flatMap(({ id }) => results.get(id)?.sources ?? []) ?? [];
     return (
       <Reply
         key={index}
@@ -54,6 +56,7 @@ export function Messages({
             <Unfold id={call.id} label="Unfold" />
           </ToolCard>
         ))}
+        <Sources sources={[...(message.sources ?? []), ...cited]} />
       </Reply>
     );
   });
