@@ -1,6 +1,6 @@
 // Says what to do about a run's failure.
 
-import type { AgentError, ErrorCode } from "agentfold";
+import { AgentError, type ErrorCode } from "agentfold";
 import type { Problem } from "../state/problem";
 import type { Settings } from "../state/settings";
 
@@ -40,7 +40,29 @@ const ADVICE: Partial<Record<ErrorCode, Advice>> = {
     "Its latest state is shown now. Try again once that tab is done.",
   ],
   store: ["The conversation could not be stored", "Free some space, or allow this site to store data."],
+  // The only hook that can fail is `recall`.
+  hook_failed: [
+    "The memory could not be searched",
+    "Correct what is named here, or switch off recall under Memory.",
+  ],
 };
+
+const CHECK_EMBEDDING = "Check the embedding model's name here, and its server under Routing.";
+
+const MEMORY_ADVICE: Partial<Record<ErrorCode, string>> = {
+  auth: "Enter the server's key under Routing. A reload forgets a key unless you keep it.",
+  network: "Check that the server runs and allows this page (CORS), or choose no embedding model.",
+  bad_request: CHECK_EMBEDDING,
+  invalid_response: CHECK_EMBEDDING,
+  store: "Free some space, or allow this site to store data.",
+};
+
+/** The error's own words, and what to do about it. */
+export function describeMemoryFailure(error: unknown): string {
+  const message = (error as Error).message.replace(/\.$/, "");
+  const advice = error instanceof AgentError ? MEMORY_ADVICE[error.code] : undefined;
+  return advice ? `${message}. ${advice}` : `${message}.`;
+}
 
 export async function explain(error: AgentError, { models }: Settings): Promise<Problem> {
   const baseURL = models.find(({ id }) => id === error.model)?.baseURL;

@@ -23,6 +23,15 @@ export interface ToolSetting {
   scope?: string;
 }
 
+export interface MemorySetting {
+  recalls: boolean;
+  /** The names of the memory's tools that are on. */
+  tools: string[];
+  readScopes: string[];
+  /** `serverId` is the id of the model whose server, key and clearance it shares. Empty for none. */
+  embedding: { serverId: string; model: string };
+}
+
 export type ChainName = "model" | "text" | "tools" | "summary";
 
 export interface Settings {
@@ -35,6 +44,7 @@ export interface Settings {
   fold: { atTokens: number; keepSteps: number };
   tools: ToolSetting[];
   hasSubAgent: boolean;
+  memory: MemorySetting;
 }
 
 const scripted = {
@@ -67,6 +77,8 @@ export const DEFAULTS: Settings = {
   fold: { atTokens: 900, keepSteps: 1 },
   tools: SAMPLE_TOOLS,
   hasSubAgent: true,
+  // While the memory is empty, `recall` adds nothing to a request. A tool would.
+  memory: { recalls: true, tools: [], readScopes: [], embedding: { serverId: "", model: "" } },
 };
 
 /** The fields that stored settings must have, and an item of each list. */
@@ -75,6 +87,7 @@ const EXAMPLE: Settings = {
   models: [{ id: "", protocol: "openai-compat", model: "", baseURL: "", allowScopes: [""] }],
   chains: { model: [""], text: [""], tools: [""], summary: [""] },
   tools: [{ name: "", description: "", parameters: {}, code: "", isOn: true }],
+  memory: { ...DEFAULTS.memory, tools: [""], readScopes: [""] },
 };
 
 export const settings = persisted("settings", DEFAULTS, { example: EXAMPLE });
@@ -93,8 +106,14 @@ export function changeModel(id: string, changes: Partial<ModelSetting>): void {
   });
 }
 
+export function changeMemory(changes: Partial<MemorySetting>): void {
+  change({ memory: { ...settings.value.memory, ...changes } });
+}
+
 export function removeModel(id: string): void {
-  const { models, chains } = settings.value;
+  const { models, chains, memory } = settings.value;
+  // Or the next server to get this id would be sent the memory's text, without having been chosen.
+  if (memory.embedding.serverId === id) changeMemory({ embedding: DEFAULTS.memory.embedding });
   for (const [name, ids] of Object.entries(chains)) {
     changeChain(
       name as ChainName,
@@ -108,10 +127,27 @@ export function modelsOf(ids: string[], { models }: Settings): ModelSetting[] {
   return ids.flatMap((id) => models.filter((model) => model.id === id));
 }
 
+export function canEmbed({ isScripted, protocol }: ModelSetting): boolean {
+  return !isScripted && protocol !== "anthropic";
+}
+
+export function embeddingModelOf({ models, memory }: Settings): ModelSetting | undefined {
+  const { serverId, model } = memory.embedding;
+  const server = models.find(({ id }) => id === serverId);
+  if (!server || !canEmbed(server) || !model) return undefined;
+  const { id, protocol, baseURL, allowScopes } = server;
+  return { id, protocol, baseURL, allowScopes, model };
+}
+
+export function usesMemory({ memory }: Settings): boolean {
+  return memory.recalls || memory.tools.length > 0;
+}
+
 /** The models that a step is offered to, in order. */
 export const stepChain = computed(() => {
-  const { chains, tools, hasSubAgent } = settings.value;
-  const role = hasSubAgent || tools.some((tool) => tool.isOn) ? chains.tools : chains.text;
+  const { chains, tools, hasSubAgent, memory } = settings.value;
+  const hasTools = hasSubAgent || memory.tools.length > 0 || tools.some((tool) => tool.isOn);
+  const role = hasTools ? chains.tools : chains.text;
   return modelsOf(role.length > 0 ? role : chains.model, settings.value);
 });
 
