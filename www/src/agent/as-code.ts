@@ -1,9 +1,20 @@
 // Writes the agent that the settings describe as a program for Node.
 
-import { type ModelSetting, modelsOf, type Settings, type ToolSetting } from "../state/settings";
+import { MEMORY_NAME } from "../state/memory/open";
+import {
+  embeddingModelOf,
+  type ModelSetting,
+  modelsOf,
+  type Settings,
+  type ToolSetting,
+  usesMemory,
+} from "../state/settings";
 import { routingOptions, runOptions } from "./build";
 import { asExpression } from "./run-code";
 import { SUB_AGENT } from "./sample-tools";
+
+/** What the program reads the page's files and notes from. */
+export const MEMORY_FILE = "memory.json";
 
 const MAIN = `let run = agent.run(process.argv[2] ?? question);
 for (;;) {
@@ -32,30 +43,67 @@ const standIn = { chat: async () => ({ content: "This is a scripted stand-in. Re
 export function asCode(settings: Settings, question: string): string {
   const models = modelsOf([...new Set(Object.values(settings.chains).flat())], settings);
   const tools = settings.tools.filter(({ isOn }) => isOn);
-  const agentOptions = fields(runOptions(settings));
+  const { recalls, readScopes } = settings.memory;
+  const hooks = recalls ? `  hooks: [recall(memory, { readScopes: ${literal(readScopes)} })],\n` : "";
+  const agentOptions = fields(runOptions(settings)) + hooks;
   const sections = [
-    `// Save as agent.mjs, install agentfold, and run: node agent.mjs
-import { createInterface } from "node:readline/promises";
-import { Agent, ModelRegistry, tool } from "agentfold";`,
+    imports(settings),
     models.some((model) => model.isScripted) && STAND_IN,
     ["const models = new ModelRegistry();", ...models.map(registration)].join("\n"),
     `const routing = {\n  models,\n${fields(routingOptions(settings))}};`,
     "const tools = [];",
     ...tools.map(definition),
     settings.hasSubAgent && subAgent(),
+    usesMemory(settings) && openedMemory(settings),
+    settings.memory.tools.length > 0 && toolsOfMemory(settings),
     `const agent = new Agent({\n  ...routing,\n  tools,\n${agentOptions}});\nconst question = ${literal(question)};`,
     MAIN,
   ];
   return sections.filter(Boolean).join("\n\n");
 }
 
+function imports(settings: Settings): string {
+  const { recalls, tools } = settings.memory;
+  const hasMemory = usesMemory(settings);
+  const fromMemory = ["Memory", tools.length > 0 && "memoryTools", recalls && "recall"].filter(Boolean);
+  const lines = [
+    "// Save as agent.mjs, install agentfold, and run: node agent.mjs",
+    hasMemory && 'import { existsSync, readFileSync } from "node:fs";',
+    'import { createInterface } from "node:readline/promises";',
+    'import { Agent, ModelRegistry, tool } from "agentfold";',
+    hasMemory && `import { ${fromMemory.join(", ")} } from "agentfold/memory";`,
+    hasMemory && 'import { fileStore } from "agentfold/stores/file";',
+  ];
+  return lines.filter(Boolean).join("\n");
+}
+
 function registration({ isScripted, ...config }: ModelSetting): string {
-  const { id, allowScopes, baseURL } = config;
+  const { id, allowScopes } = config;
   if (isScripted)
     return `models.registerAdapter(${literal(id)}, standIn, { allowScopes: ${literal(allowScopes)} });`;
+  return `models.register(${modelConfig(config)});`;
+}
+
+function modelConfig(config: ModelSetting): string {
+  const { id, baseURL } = config;
   const variable = `${id.toUpperCase().replaceAll("-", "_")}_API_KEY`;
   const absolute = baseURL.startsWith("/") ? location.origin + baseURL : baseURL;
-  return `models.register({\n${fields({ ...config, baseURL: absolute })}  apiKey: process.env.${variable},\n});`;
+  return `{\n${fields({ ...config, baseURL: absolute })}  apiKey: process.env.${variable},\n}`;
+}
+
+function openedMemory(settings: Settings): string {
+  const model = embeddingModelOf(settings);
+  const embed = model ? `const embed = ${modelConfig(model)};\n` : "";
+  const options = model ? ", { embed }" : "";
+  return `${embed}const memory = await Memory.open(fileStore("store"), ${literal(MEMORY_NAME)}${options});
+// The playground's files and notes, if you downloaded them. After one run they are in the store, and the file can go.
+const downloaded = new URL(${literal(MEMORY_FILE)}, import.meta.url);
+if (existsSync(downloaded)) await memory.add(JSON.parse(readFileSync(downloaded, "utf8")));`;
+}
+
+function toolsOfMemory({ memory: { tools, readScopes } }: Settings): string {
+  return `const allMemoryTools = memoryTools(memory, { write: true, readScopes: ${literal(readScopes)} });
+tools.push(...allMemoryTools.filter(({ name }) => ${literal(tools)}.includes(name)));`;
 }
 
 function definition({ code, isOn: _, ...rest }: ToolSetting): string {

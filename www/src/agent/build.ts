@@ -2,9 +2,11 @@
 
 import type { Tracer } from "@opentelemetry/api";
 import { Agent, type AgentContext, ModelRegistry, type Tool, tool } from "agentfold";
+import { memoryTools, recall } from "agentfold/memory";
 import { traced } from "agentfold/otel";
 import { scriptedFetch } from "../scripted/server";
 import { keyOf } from "../state/keys";
+import { openMemory } from "../state/memory/open";
 import { missingScopes, type Settings, stepChain, type ToolSetting } from "../state/settings";
 import { runCode, TOOL_TIMEOUT_MS } from "./run-code";
 import { SUB_AGENT } from "./sample-tools";
@@ -39,6 +41,9 @@ export function buildAgent(settings: Settings, recorder: Recorder): Agent {
     const own = tools.filter((tool) => SUB_AGENT.tools.includes(tool.name));
     tools.push(new Agent({ ...routing, system, tools: own }).asTool({ name, description }));
   }
+  const { recalls, readScopes, tools: memoryToolNames } = settings.memory;
+  const allMemoryTools = memoryTools(openMemory, { write: true, readScopes });
+  tools.push(...allMemoryTools.filter(({ name }) => memoryToolNames.includes(name)));
   const chain = stepChain.value;
 
   function beforeStep({ scopes, context }: { scopes: string[]; context: AgentContext }): void {
@@ -51,7 +56,9 @@ export function buildAgent(settings: Settings, recorder: Recorder): Agent {
   }
 
   const options = { name: "assistant", ...routing, ...runOptions(settings), tools };
-  const agent = new Agent({ ...options, partials: true, hooks: { beforeStep } });
+  // `recall` comes first, so that the timeline knows of the labels on what it found.
+  const hooks = recalls ? [recall(openMemory, { readScopes }), { beforeStep }] : [{ beforeStep }];
+  const agent = new Agent({ ...options, partials: true, hooks });
   return traced(agent, { tracer: recorder.tracer, recordContent: true });
 }
 

@@ -1,6 +1,7 @@
 // What the scripted model says. It goes by the request alone, so it also plays after a reload or a rewind.
 
 import { SUB_AGENT } from "../agent/sample-tools";
+import { consultMemory, keepNotes, RETRIEVED_START } from "./remembering";
 
 interface WireMessage {
   role: string;
@@ -10,7 +11,7 @@ interface WireMessage {
 
 export interface ChatBody {
   messages: WireMessage[];
-  tools?: unknown[];
+  tools?: { function: { name: string } }[];
 }
 
 export interface Reply {
@@ -35,7 +36,9 @@ export const PROMPTS = {
 
 const FOLD_START = "Summary of earlier messages";
 
-export function replyTo({ messages }: ChatBody): Reply {
+export function replyTo(body: ChatBody): Reply {
+  const { messages, recalled } = splitRecalled(body.messages);
+  const toolNames = body.tools?.map((tool) => tool.function.name) ?? [];
   const system = messages[0]?.role === "system" ? textOf(messages[0]) : "";
   const asked = messages.findLastIndex(
     (message) => message.role === "user" && !textOf(message).startsWith(FOLD_START),
@@ -47,7 +50,19 @@ export function replyTo({ messages }: ChatBody): Reply {
   if (/^summari[sz]e/i.test(system)) return summary(question);
   if (question === PROMPTS.tour) return tour(cue);
   if (question === PROMPTS.essay) return { text: ESSAY };
-  return cue.lastCall ? { text: `\`${cue.lastCall}\` gave: ${cue.result}` } : improvise(question);
+  const aboutNotes = keepNotes({ ...cue, question, toolNames });
+  if (aboutNotes) return aboutNotes;
+  if (cue.lastCall) return { text: `\`${cue.lastCall}\` gave: ${cue.result}` };
+  return improvise(question) ?? consultMemory(question, recalled, toolNames) ?? { text: HELP };
+}
+
+/** `recall` ends a request with a message of the user's role, which is neither the question nor a result. */
+function splitRecalled(messages: WireMessage[]): { messages: WireMessage[]; recalled: string } {
+  const last = messages.at(-1);
+  const isRecalled = last?.role === "user" && textOf(last).startsWith(RETRIEVED_START);
+  return isRecalled
+    ? { messages: messages.slice(0, -1), recalled: textOf(last) }
+    : { messages, recalled: "" };
 }
 
 function tour({ lastCall, result }: Cue): Reply {
@@ -105,14 +120,12 @@ function summary(transcript: string): Reply {
   };
 }
 
-function improvise(question: string): Reply {
+function improvise(question: string): Reply | undefined {
   const [, name, json] = question.match(/^call (\S+)\s*(.*)$/is) ?? [];
   if (name) return { calls: [{ name, args: parseArgs(json || "{}") }] };
   const [, a, word = "", b] = question.match(/(-?[\d.]+) ?(times|plus|minus|[-+*/]) ?(-?[\d.]+)/) ?? [];
   const operator = { times: "*", plus: "+", minus: "-" }[word] ?? word;
-  return a
-    ? { calls: [{ name: "calculator", args: { expression: `${a} ${operator} ${b}` } }] }
-    : { text: HELP };
+  return a ? { calls: [{ name: "calculator", args: { expression: `${a} ${operator} ${b}` } }] } : undefined;
 }
 
 function parseArgs(json: string): unknown {

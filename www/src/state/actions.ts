@@ -5,13 +5,17 @@ import { type Agent, AgentContext, type AgentEvent, type Part } from "agentfold"
 import type { ChatMessage } from "agentfold/page";
 import { explain } from "../agent/advice";
 import { buildAgent } from "../agent/build";
+import { MEMORY_TOOLS } from "../agent/memory-tools";
 import { chat, context, error, isRunning, messages } from "./chat";
 import { textOf } from "./content";
 import { returnToDraft } from "./draft";
 import { noteUse } from "./listings";
+import { announceChange } from "./memory/changes";
 import { problem, STORAGE_ADVICE } from "./problem";
 import { settings } from "./settings";
 import { noteFold, record } from "./timeline";
+
+const WRITING_TOOLS: string[] = [MEMORY_TOOLS.remember, MEMORY_TOOLS.forget];
 
 /** What the byline of the streaming reply says. */
 export const byline = signal<{ model?: string; note?: string }>({});
@@ -60,6 +64,7 @@ export function onEvent(event: AgentEvent): void {
   if (event.type === "retry")
     byline.value = { note: `Trying again: ${event.model} failed with ${event.error.code}` };
   if (event.type === "fold") noteFold();
+  if (event.type === "tool_result" && WRITING_TOOLS.includes(event.name)) announceChange();
 }
 
 export function contentOf({ content, files }: ChatMessage): Part[] {

@@ -1,13 +1,11 @@
 import { CodeXml, History, Moon, Plus, Sun } from "lucide-preact";
 import { useState } from "preact/hooks";
-import { asCode } from "../agent/as-code";
-import { branch } from "../state/chat";
-import { textOf } from "../state/content";
 import { openConversation } from "../state/library";
 import { persisted } from "../state/persisted";
-import { settings, stepChain } from "../state/settings";
+import { stepChain } from "../state/settings";
 import { view } from "../state/view";
-import { Button, Code, CopyButton, Dialog } from "./controls";
+import { CodeDialog } from "./code-dialog";
+import { Button } from "./controls";
 import { usePrefersDark } from "./hooks";
 import { LibraryDialog } from "./library-dialog";
 
@@ -55,18 +53,5 @@ export function Header() {
       {dialog === "library" && <LibraryDialog onClose={close} />}
       {dialog === "code" && <CodeDialog onClose={close} />}
     </header>
-  );
-}
-
-function CodeDialog({ onClose }: { onClose(): void }) {
-  const asked = branch.value.findLast(
-    ({ kind, messages }) => kind === "message" && messages[0]?.role === "user",
-  );
-  const code = asCode(settings.value, asked?.messages.map(textOf).join() ?? "Hello!");
-  return (
-    <Dialog title="This agent as a program" actions={<CopyButton text={code} />} onClose={onClose}>
-      <p class="hint">It has your models, routing and tools. Keys are read from the environment.</p>
-      <Code>{code}</Code>
-    </Dialog>
   );
 }

@@ -2,6 +2,7 @@ import { signal } from "@preact/signals";
 import { Trash2 } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { buildTool } from "../../agent/build";
+import { MEMORY_TOOLS } from "../../agent/memory-tools";
 import { runCode } from "../../agent/run-code";
 import { SUB_AGENT } from "../../agent/sample-tools";
 import { change, settings, type ToolSetting } from "../../state/settings";
@@ -54,7 +55,8 @@ function finish(tool?: ToolSetting): void {
 
 /** Throws what to correct. */
 async function check({ replaces, parameters, name, scope, ...rest }: Draft): Promise<ToolSetting> {
-  const taken = [SUB_AGENT.name, ...settings.value.tools.map((tool) => tool.name)];
+  const builtIn = [SUB_AGENT.name, ...Object.values(MEMORY_TOOLS)];
+  const taken = [...builtIn, ...settings.value.tools.map((tool) => tool.name)];
   const tool = {
     name: name.trim(),
     ...rest,
