@@ -1,16 +1,24 @@
-import { Clock, GitFork, MessageSquare, Route, Wrench } from "lucide-preact";
+import { BookOpen, Clock, GitFork, MessageSquare, Route, Wrench } from "lucide-preact";
 import { VIEWS, view } from "../state/view";
 import { Chat } from "./chat/chat";
 import { Header } from "./header";
 import { useIsWide } from "./hooks";
+import { Memory } from "./memory/memory";
 import { ProblemBanner } from "./problem-banner";
 import { Routing } from "./routing/routing";
 import { Timeline } from "./timeline/timeline";
 import { Tools } from "./tools/tools";
 import { Tree } from "./tree/tree";
 
-const ICONS = { Chat: MessageSquare, Tree: GitFork, Timeline: Clock, Routing: Route, Tools: Wrench };
-const PANELS = { Tree, Timeline, Routing, Tools };
+const ICONS = {
+  Chat: MessageSquare,
+  Tree: GitFork,
+  Timeline: Clock,
+  Routing: Route,
+  Tools: Wrench,
+  Memory: BookOpen,
+};
+const PANELS = { Tree, Timeline, Routing, Tools, Memory };
 
 export function App() {
   const isWide = useIsWide();

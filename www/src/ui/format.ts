@@ -1,5 +1,9 @@
 const count = new Intl.NumberFormat("en");
 
+export function formatCount(value: number): string {
+  return count.format(value);
+}
+
 export function formatDuration(ms: number): string {
   return ms < 1000 ? `${Math.round(ms)} ms` : `${(ms / 1000).toFixed(1)} s`;
 }
