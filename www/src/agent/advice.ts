@@ -43,16 +43,17 @@ const ADVICE: Partial<Record<ErrorCode, Advice>> = {
   // The only hook that can fail is `recall`.
   hook_failed: [
     "The memory could not be searched",
-    "Correct what is named here, or switch off recall under Memory.",
+    "Check the embedding model, or switch off recall, under Memory.",
   ],
 };
 
-const CHECK_EMBEDDING = "Check the embedding model's name here, and its server under Routing.";
+const CHECK_EMBEDDING = "Check the embedding model under Memory, and its server under Routing.";
 
 const MEMORY_ADVICE: Partial<Record<ErrorCode, string>> = {
   auth: "Enter the server's key under Routing. A reload forgets a key unless you keep it.",
   network: "Check that the server runs and allows this page (CORS), or choose no embedding model.",
   bad_request: CHECK_EMBEDDING,
+  invalid_config: CHECK_EMBEDDING,
   invalid_response: CHECK_EMBEDDING,
   store: "Free some space, or allow this site to store data.",
 };

@@ -15,6 +15,15 @@ export interface Outcome {
   remark?: string;
 }
 
+interface FileOptions {
+  scopes: string[];
+  stopped: AbortSignal;
+  /** Takes how much of the file is done, from 0 to 1. */
+  report(part: number): void;
+  /** Why an earlier file of the selection could not be added. */
+  failure: string | undefined;
+}
+
 /** Those of the latest selection, and of any that were still being added when it was made. */
 export const outcomes = signal<Outcome[]>([]);
 
@@ -28,22 +37,14 @@ export function addFiles(files: File[], scopes: string[]): Promise<void> {
         progress.value = { kind: "adding", title, fraction: (index + part) / files.length };
       };
       report(0);
-      // What failed for one file, such as a server, would keep the user waiting for each of the others.
-      const outcome: Outcome = failure
-        ? { name: file.name, result: "failed", remark: failure }
-        : await addFile(file, scopes, stopped, report);
+      const outcome = await addFile(file, { scopes, stopped, report, failure });
       if (outcome.result === "failed") failure = outcome.remark;
       outcomes.value = [...outcomes.value, outcome];
     }
   });
 }
 
-async function addFile(
-  file: File,
-  scopes: string[],
-  stopped: AbortSignal,
-  report: (part: number) => void,
-): Promise<Outcome> {
+async function addFile(file: File, { scopes, stopped, report, failure }: FileOptions): Promise<Outcome> {
   const { name } = file;
   let text: string;
   try {
@@ -51,6 +52,9 @@ async function addFile(
   } catch (error) {
     return { name, result: "refused", remark: (error as Error).message };
   }
+
+  // What failed for one file, such as a server, would keep the user waiting for each of the others.
+  if (failure) return { name, result: "failed", remark: failure };
 
   try {
     const memory = await openMemory();

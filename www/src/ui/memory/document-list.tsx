@@ -10,6 +10,8 @@ import { formatCount } from "../format";
 const PAGE_SIZE = 10;
 /** In characters. A note has no title, so its start stands for it. */
 const NOTE_NAME_LENGTH = 80;
+/** In characters. A text of several megabytes takes seconds to lay out, so the rest waits to be asked for. */
+const FIRST_SHOWN = 100_000;
 
 const byName = new Intl.Collator(undefined, { numeric: true });
 const nameOf = ({ title, text }: MemoryDocument) => title ?? text.slice(0, NOTE_NAME_LENGTH);
@@ -86,7 +88,21 @@ function Entry({ document, onDelete }: { document: MemoryDocument; onDelete(): v
         <Labels scopes={document.scopes} />
       </button>
       <DeleteButton name={name} disabled={isEmbedding} onDelete={onDelete} />
-      {isOpen && <Code>{document.text}</Code>}
+      {isOpen && <WholeText text={document.text} />}
     </li>
+  );
+}
+
+function WholeText({ text }: { text: string }) {
+  const [showsAll, setShowsAll] = useState(false);
+  return (
+    <div class="whole-text">
+      <Code>{showsAll ? text : text.slice(0, FIRST_SHOWN)}</Code>
+      {text.length > FIRST_SHOWN && (
+        <Button onClick={() => setShowsAll(!showsAll)}>
+          {showsAll ? "Show only the start" : `Show all ${formatCount(text.length)} characters`}
+        </Button>
+      )}
+    </div>
   );
 }
