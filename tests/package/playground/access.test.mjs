@@ -71,6 +71,40 @@ for (const [screen, width] of Object.entries({ desktop: 1280, phone: 360 })) {
   });
 }
 
+for (const [screen, width] of Object.entries({ "narrow desktop": 900, phone: 360 })) {
+  test(`the memory and a reply's sources pass axe and fit a ${screen}, in both themes`, async (t) => {
+    const { page, log, click, set, ask, addFiles } = await openPlayground(t);
+    await page.evaluate(axe.source);
+    await page.setViewportSize({ width, height: 740 });
+    const longName = `${"long-".repeat(20)}name.md`;
+
+    await click("Memory");
+    await assertAccessible(page, "an empty memory");
+    await addFiles({ [longName]: "Parcels leave.\n".repeat(12), "empty.txt": "" });
+    await page.getByLabel("Labels for the files").fill("pii");
+    await addFiles({ "pay.txt": "Parcels cost 5.", "photo.png": "\0" });
+    await click(longName);
+    await page.getByRole("searchbox").fill("parcels");
+    await click("Search");
+    await page.getByRole("list", { name: "Hits" }).waitFor();
+    await assertAccessible(page, "a search of the memory");
+
+    if (screen === "phone") await click("Chat");
+    await ask("When do parcels leave?", "I found this in");
+    await log.getByRole("list", { name: "Sources" }).getByText(longName).click();
+    await assertAccessible(page, "a source");
+
+    // Nothing is sent to the server until the memory is embedded.
+    await click("Routing");
+    await click("Other");
+    await click("Memory");
+    await page.getByLabel("Server").selectOption("custom");
+    await set("Embedding model's name", "mini");
+    await page.getByText("until you embed them again").waitFor();
+    await assertAccessible(page, "the offer to embed again");
+  });
+}
+
 test("the theme follows the system until it is chosen, and then stays", async (t) => {
   const { page, click } = await openPlayground(t);
   const background = () => page.evaluate(() => getComputedStyle(document.body).backgroundColor);

@@ -1,11 +1,7 @@
 import assert from "node:assert/strict";
-import { execFile } from "node:child_process";
-import { readFile, symlink, writeFile } from "node:fs/promises";
-import { join } from "node:path";
+import { readFile } from "node:fs/promises";
 import { test } from "node:test";
-import { fileURLToPath } from "node:url";
-import { promisify } from "node:util";
-import { temporaryDirectory } from "../support/directory.mjs";
+import { runCopiedCode } from "../support/copied-code.mjs";
 import { callReply, errorReply, textReply } from "../support/openai.mjs";
 import { openPlayground } from "../support/playground.mjs";
 import { startProvider } from "../support/provider.mjs";
@@ -13,18 +9,6 @@ import { serve } from "../support/server.mjs";
 
 const KEY = "sk-playground-secret";
 const stored = (page) => page.evaluate(() => JSON.stringify([{ ...localStorage }, { ...sessionStorage }]));
-
-async function runCopiedCode(t, { page, click }, env, input) {
-  await click("Copy as code");
-  const code = await page.getByRole("dialog").locator("pre").innerText();
-  await click("Close");
-  const directory = await temporaryDirectory(t);
-  await symlink(fileURLToPath(new URL("../node_modules", import.meta.url)), join(directory, "node_modules"));
-  await writeFile(join(directory, "agent.mjs"), code);
-  const running = promisify(execFile)(process.execPath, ["agent.mjs"], { cwd: directory, env });
-  running.child.stdin.end(input);
-  return { code, ...(await running) };
-}
 
 for (const [preset, url, header] of [
   ["Ollama", "http://localhost:11434/v1/chat/completions", "authorization"],
@@ -116,7 +100,7 @@ test("copied code runs with the model, the tools and an approval", async (t) => 
     textReply("All done."),
   ]);
   await playground.ask('Mail `6 * 7` to "Ada".\n*/ \\', "Hello.");
-  const { stdout } = await runCopiedCode(t, playground, { CUSTOM_API_KEY: KEY }, "y\n");
+  const { stdout } = await runCopiedCode(t, playground, { CUSTOM_API_KEY: KEY }, { input: "y\n" });
 
   assert.match(stdout, /\[calculator\] 42\n.*\[send_email\] Accepted for ada@example.com.*All done\.\n$/s);
   assert.deepEqual(requests[1].body, requests[0].body);

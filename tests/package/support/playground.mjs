@@ -77,6 +77,19 @@ export function drive(page) {
     await page.getByRole("dialog").waitFor({ state: "detached" });
   }
 
+  /** Adds files to the memory from `{ name: content }`, and gives what the page says of them. */
+  async function addFiles(contents) {
+    const files = Object.entries(contents).map(([name, content]) => ({
+      name,
+      mimeType: "application/octet-stream",
+      buffer: Buffer.from(content),
+    }));
+    const [chooser] = await Promise.all([page.waitForEvent("filechooser"), click("Add files")]);
+    await chooser.setFiles(files);
+    await button("Stop adding").waitFor({ state: "detached" });
+    return page.getByRole("status", { name: "Added files" }).innerText();
+  }
+
   const node = (text) => page.locator(".node", { hasText: text });
   const alert = () => page.getByRole("alert").innerText();
   const verbs = {
@@ -92,6 +105,7 @@ export function drive(page) {
     takeTour,
     chooseFile,
     importFile,
+    addFiles,
   };
   return { page, log, composer, button, node, alert, ...verbs };
 }
