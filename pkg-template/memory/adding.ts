@@ -14,7 +14,9 @@ const DOCUMENT_SIZE = 100;
 /** This many passages fit in one request to most providers. A crash loses no more than one batch. */
 const BATCH_PASSAGES = 64;
 
-interface SplitDocument extends GivenDocument {
+type Destination = Pick<Writer, "read" | "write">;
+
+export interface SplitDocument extends GivenDocument {
   ranges: Ranges[];
 }
 
@@ -32,13 +34,13 @@ interface Jobs {
 }
 
 export class Adding {
-  readonly #writer: Writer;
+  readonly #writer: Destination;
   readonly #embedder: Embedder;
   readonly #models: EmbeddingModel[];
   readonly #options: AddOptions;
   readonly #progress = { done: 0, total: 0 };
 
-  constructor(writer: Writer, embedder: Embedder, options: AddOptions) {
+  constructor(writer: Destination, embedder: Embedder, options: AddOptions) {
     this.#writer = writer;
     this.#embedder = embedder;
     this.#models = embedder.models();
@@ -50,8 +52,7 @@ export class Adding {
     return this.#models[0]?.name ?? "";
   }
 
-  async run(given: GivenDocument[]): Promise<void> {
-    const documents = given.map(split);
+  async run(documents: SplitDocument[]): Promise<void> {
     for (const { ranges } of documents) this.#progress.total += ranges.length;
     for (const group of inGroups(documents)) {
       this.#options.signal?.throwIfAborted();
@@ -165,7 +166,7 @@ export class Adding {
   }
 }
 
-function split(given: GivenDocument): SplitDocument {
+export function splitDocument(given: GivenDocument): SplitDocument {
   const text = cleanText(given.document.text);
   return { ...given, ranges: given.vector ? [[0, text.length]] : splitText(text) };
 }

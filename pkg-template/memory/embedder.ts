@@ -41,8 +41,7 @@ export class Embedder {
     this.#refs = choice === undefined ? [] : [choice].flat();
     this.#registry = registry;
     if (choice === undefined) return;
-    // An agent checks the options, and names what is wrong with them.
-    new Agent({ model: choice, models: registry });
+    checkChoice(choice, registry);
     checkNames(this.models());
   }
 
@@ -97,6 +96,16 @@ export class Embedder {
 /** Those of `models` that may get text with these labels. The core checks that again for each request. */
 export function clearedFor(models: EmbeddingModel[], scopes: string[]): EmbeddingModel[] {
   return models.filter(({ allowScopes }) => scopes.every((scope) => allowScopes.includes(scope)));
+}
+
+/** An agent does the checking, and knows the option as `model`. */
+function checkChoice(model: ModelChoice, models: ModelRegistry | undefined): void {
+  try {
+    new Agent({ model, models });
+  } catch (error) {
+    if (!(error instanceof AgentError)) throw error;
+    throw new AgentError(error.code, error.message.replace(/^model\b/, "embed"), { cause: error.cause });
+  }
 }
 
 function checkNames(models: EmbeddingModel[]): void {

@@ -1,7 +1,7 @@
 import { loadCore } from "../bridge/load-core.js";
 import { AgentError } from "../errors.js";
 import type { Store } from "../types/store.js";
-import { Adding } from "./adding.js";
+import { Adding, splitDocument } from "./adding.js";
 import type { Backend } from "./backend.js";
 import * as check from "./checks.js";
 import { checkDimensions, checkDocuments } from "./documents.js";
@@ -18,6 +18,7 @@ import type {
   NewDocument,
   SearchOptions,
 } from "./types.js";
+import { findUnembedded } from "./unembedded.js";
 import { WriteOrder } from "./write-order.js";
 
 const DEFAULT_PAGE_SIZE = 100;
@@ -101,7 +102,24 @@ export class Memory {
       const adding = new Adding(writer, this.#embedder, checked);
       if (given.some(({ vector }) => vector))
         checkDimensions(given, adding.ownModel, await this.#backend.spaces());
-      await adding.run(given);
+      await adding.run(given.map(splitDocument));
+    });
+  }
+
+  /**
+   * Returns the ids of the documents that lack vectors from the current model, as after a change of model or a
+   * failed `add`. It leaves out those that no model is cleared for.
+   */
+  async unembedded(): Promise<string[]> {
+    return (await findUnembedded(this.#backend, this.#embedder)).map(({ document }) => document.id);
+  }
+
+  /** Embeds the passages that those documents lack vectors for. Like `add`, it continues if you call it again. */
+  async embedMissing(options?: AddOptions): Promise<void> {
+    const checked = check.checkFields(options ?? {}, "options", ADD_OPTIONS);
+    await this.#writes.call(async ({ read, updatePassages }) => {
+      const documents = await findUnembedded(this.#backend, this.#embedder);
+      await new Adding({ read, write: updatePassages }, this.#embedder, checked).run(documents);
     });
   }
 

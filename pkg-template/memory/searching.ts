@@ -93,7 +93,7 @@ export class Searcher {
   #reportOutdated(outdated: VectorSpace[], isFatal: boolean): void {
     const message =
       `this memory has vectors from another embedding model: ${describe(outdated)}. ` +
-      "Those documents are found only by their words until you add them again";
+      "Those documents are found only by their words until you call embedMissing()";
     if (isFatal) throw new AgentError("invalid_config", message);
     if (!this.#hasWarned) console.warn(`agentfold: ${message}.`);
     this.#hasWarned = true;

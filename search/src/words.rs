@@ -5,6 +5,7 @@
 
 /// A longer word is cut off here. It is a hash or some encoded data, and its start tells it from others.
 const LONGEST_WORD: usize = 64;
+const ESCAPE: char = '\u{1b}';
 
 pub enum Token<'a> {
     Word(&'a str),
@@ -21,7 +22,7 @@ enum Class {
 
 pub fn tokens(mut rest: &str) -> impl Iterator<Item = Token<'_>> {
     std::iter::from_fn(move || {
-        let text = rest.trim_start_matches(|letter| class_of(letter) == Class::Separator);
+        let text = from_next_token(rest);
         let class = class_of(text.chars().next()?);
         let end = text.find(|letter| class_of(letter) != class).unwrap_or(text.len());
         let (token, after) = text.split_at_checked(end)?;
@@ -32,6 +33,16 @@ pub fn tokens(mut rest: &str) -> impl Iterator<Item = Token<'_>> {
             _ => Token::Word(token),
         })
     })
+}
+
+/// A terminal's colour code, such as `ESC[32m` in a log, separates words too.
+fn from_next_token(mut text: &str) -> &str {
+    loop {
+        text = text.trim_start_matches(|letter| letter != ESCAPE && class_of(letter) == Class::Separator);
+        let Some(code) = text.strip_prefix(ESCAPE) else { return text };
+        let after_numbers = code.trim_start_matches(|letter| matches!(letter, '[' | ';' | '0'..='9'));
+        text = after_numbers.strip_prefix('m').unwrap_or(code);
+    }
 }
 
 pub fn first_letters(word: &str, count: usize) -> &str {

@@ -55,7 +55,7 @@ fn text_without_spaces_is_found_by_its_words_and_other_text_is_not() {
 }
 
 #[test]
-fn case_accents_and_unicode_forms_do_not_matter() {
+fn case_accents_unicode_forms_and_colours_do_not_matter() {
     let pairs = [
         ("Le café", "CAFE"),
         ("Le cafe\u{301}", "café"),
@@ -68,6 +68,7 @@ fn case_accents_and_unicode_forms_do_not_matter() {
         ("An of\u{fb01}ce", "office"),
         ("Zah\u{ad}lung", "Zahlung"),
         ("Đường phố", "duong"),
+        ("\u{1b}[1;32mParcels\u{1b}[0m \u{1b}", "parcel"),
     ];
     for (text, query) in pairs {
         assert!(finds(text, query), "{query} in {text}");

@@ -23,8 +23,8 @@ export async function searchWith(embed: ModelChoice, signal: AbortSignal): Promi
     current = byWords;
   });
   const { help, preferences } = await current;
-  await help.add(helpPages, { signal });
-  await preferences.add(await listAll(preferences), { signal });
+  await help.embedMissing({ signal });
+  await preferences.embedMissing({ signal });
 }
 
 export async function listAll(memory: Memory, cursor?: string): Promise<MemoryDocument[]> {

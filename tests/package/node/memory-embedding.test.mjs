@@ -67,7 +67,7 @@ for (const [name, documents] of Object.entries(MANY)) {
   });
 }
 
-test("a change of model is reported, its vectors are not compared, and adding again replaces them", async (t) => {
+test("a change of model is reported, its vectors are not compared, and they can be replaced", async (t) => {
   const warn = t.mock.method(console, "warn", () => {});
   const store = memoryStore();
   await (await Memory.open(store, "a", { embed: fakeEmbedder({ id: "old" }) })).add(PETS);
@@ -84,7 +84,8 @@ test("a change of model is reported, its vectors are not compared, and adding ag
 
   await memory.add([PETS[1]]);
   assert.deepEqual(idsOf(await memory.search("kitten")), ["dog"]);
-  await memory.add((await memory.list()).documents);
+  assert.deepEqual(await memory.unembedded(), ["cat"]);
+  await memory.embedMissing();
   assert.deepEqual(idsOf(await memory.search("kitten")), ["cat", "dog"]);
 });
 
@@ -164,6 +165,10 @@ test("models whose vectors could not be told apart are refused, and one without 
   const unnamed = () => fakeEmbedder({ id: undefined });
   await assert.rejects(open([unnamed(), unnamed()]), { code: "invalid_config", message: /its own id/ });
   await assert.rejects(open("missing"), { name: "AgentError", message: /missing/ });
+  await assert.rejects(open(hosted({}, { baseURL: "no URL" })), {
+    code: "invalid_config",
+    message: /^embed/,
+  });
   await open(unnamed());
   assert.match(warn.mock.calls[0].arguments[0], /give the embedding adapter an id/);
 });

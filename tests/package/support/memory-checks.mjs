@@ -57,6 +57,23 @@ export const MEMORY_CHECKS = {
     same(await memory.search("kitten", { mode: "words" }), []);
   },
 
+  async "embeds what lacks vectors, and undoes nothing that another writer does meanwhile"(open) {
+    const other = await open("a");
+    await other.add(["deleted", "kept", "replaced"].map((id) => ({ id, text: "A cat" })));
+    await other.add([{ id: "private", text: "A cat", scopes: ["pii"] }]);
+    async function embed(texts) {
+      await other.delete("deleted");
+      await other.add([{ id: "replaced", text: "A dog" }]);
+      return fakeEmbedder().embed(texts);
+    }
+    const memory = await open("a", { embed: { id: "fake", embed } });
+    same((await memory.unembedded()).sort(), ["deleted", "kept", "replaced"]);
+
+    await memory.embedMissing();
+    same([await memory.unembedded(), (await memory.get("replaced")).text], [["replaced"], "A dog"]);
+    same(await sortedIds(memory), ["kept", "private", "replaced"]);
+  },
+
   async "scores the caller's own vectors by their cosine"(open) {
     // This length fills two blocks of the SIMD loop, and leaves a rest.
     const vectorOf = (seed) => numbered(37).map((_, index) => Math.sin(seed * (index + 1)));

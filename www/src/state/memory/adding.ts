@@ -4,7 +4,6 @@ import { signal } from "@preact/signals";
 import type { MemoryDocument } from "agentfold/memory";
 import { describeMemoryFailure } from "../../agent/advice";
 import { embeddingModelOf, missingScopes, settings } from "../settings";
-import { mayLackVectors } from "./embedding";
 import { openMemory } from "./open";
 import { readText } from "./read-text";
 import { enqueue, progress } from "./work";
@@ -65,8 +64,6 @@ async function addFile(file: File, { scopes, stopped, report, failure }: FileOpt
     });
     return { name, result: old ? "replaced" : "added", remark: remarkOnLabels(scopes, old) };
   } catch (error) {
-    // The file may be stored with only some of its vectors.
-    mayLackVectors.value = true;
     return {
       name,
       result: "failed",

@@ -3,7 +3,6 @@ import { ChevronRight } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { useRef, useState } from "preact/hooks";
 import { deleteDocument } from "../../state/memory/documents";
-import { progress } from "../../state/memory/work";
 import { Button, Code, DeleteButton, Labels } from "../controls";
 import { formatCount } from "../format";
 
@@ -78,8 +77,6 @@ export function DocumentList({ title, documents, children }: DocumentListProps) 
 function Entry({ document, onDelete }: { document: MemoryDocument; onDelete(): void }) {
   const [isOpen, setIsOpen] = useState(false);
   const name = nameOf(document);
-  // Embedding writes back every document that it began with, a deleted one included.
-  const isEmbedding = progress.value?.kind === "embedding";
   return (
     <li>
       <button type="button" class="opener" aria-expanded={isOpen} onClick={() => setIsOpen(!isOpen)}>
@@ -87,7 +84,7 @@ function Entry({ document, onDelete }: { document: MemoryDocument; onDelete(): v
         <span class="ellipsis">{name}</span>
         <Labels scopes={document.scopes} />
       </button>
-      <DeleteButton name={name} disabled={isEmbedding} onDelete={onDelete} />
+      <DeleteButton name={name} onDelete={onDelete} />
       {isOpen && <WholeText text={document.text} />}
     </li>
   );

@@ -1,5 +1,5 @@
 import { RefreshCw } from "lucide-preact";
-import { embedAgain, mayLackVectors } from "../../state/memory/embedding";
+import { embedAgain } from "../../state/memory/embedding";
 import { progress } from "../../state/memory/work";
 import { canEmbed, changeMemory, embeddingModelOf, settings } from "../../state/settings";
 import { Button, Field, Setting } from "../controls";
@@ -10,7 +10,7 @@ function embedUnlessUnderWay(): void {
   if (progress.value?.kind !== "embedding") embedAgain();
 }
 
-export function EmbeddingModel({ hasDocuments }: { hasDocuments: boolean }) {
+export function EmbeddingModel({ hasDocuments, unembedded }: { hasDocuments: boolean; unembedded: number }) {
   const { embedding } = settings.value.memory;
   const servers = settings.value.models.filter(canEmbed);
   const server = servers.find(({ id }) => id === embedding.serverId);
@@ -53,11 +53,11 @@ export function EmbeddingModel({ hasDocuments }: { hasDocuments: boolean }) {
       </div>
       <p class="hint">{describe()}</p>
       {model && hasDocuments && (
-        <div class={`row embed-again ${mayLackVectors.value ? "due" : ""}`}>
+        <div class={`row embed-again ${unembedded > 0 ? "due" : ""}`}>
           <p role="status" aria-label="Embedding">
-            {mayLackVectors.value
-              ? "Earlier files and notes may be found only by their words until you embed them again."
-              : "Embedding again sends only the passages that have no vector from this model."}
+            {unembedded > 0
+              ? `Files and notes without vectors from this model: ${unembedded}. They are found only by their words until you embed them again.`
+              : "All that this model may receive has vectors from it."}
           </p>
           <Button icon={RefreshCw} onClick={embedUnlessUnderWay}>
             Embed again

@@ -1,6 +1,5 @@
-import { useEffect, useState } from "preact/hooks";
+import { useState } from "preact/hooks";
 import { isNote } from "../../state/memory/documents";
-import { mayLackVectors } from "../../state/memory/embedding";
 import { AddFiles, addWithLabels } from "./add-files";
 import { AgentAccess } from "./agent-access";
 import { DocumentList } from "./document-list";
@@ -9,12 +8,9 @@ import { Search } from "./search";
 import { useDocuments } from "./use-documents";
 
 export function Memory() {
-  const { documents, failure } = useDocuments();
+  const { documents, unembedded = 0, failure } = useDocuments();
   const [isDragging, setIsDragging] = useState(false);
   const isEmpty = documents?.length === 0;
-  useEffect(() => {
-    if (documents?.length === 0) mayLackVectors.value = false;
-  }, [documents]);
 
   function onDragOver(event: DragEvent) {
     if (!event.dataTransfer?.types.includes("Files")) return;
@@ -57,7 +53,7 @@ export function Memory() {
         </>
       )}
       <AgentAccess documents={documents ?? []} />
-      <EmbeddingModel hasDocuments={Boolean(documents?.length)} />
+      <EmbeddingModel hasDocuments={Boolean(documents?.length)} unembedded={unembedded} />
     </div>
   );
 }
