@@ -2,8 +2,9 @@ import { withExtras } from "../bridge/store-extras.js";
 import { AgentError } from "../errors.js";
 import type { Store } from "../types/store.js";
 import { withoutMemories } from "./log-ids.js";
-import { Database, type PostgresClient } from "./postgres/database.js";
+import { checkClient, Database, type PostgresClient } from "./postgres/database.js";
 import { conversationIndex } from "./postgres/entries.js";
+import { CONVERSATIONS_LAYOUT } from "./postgres/layout.js";
 import { Leases } from "./postgres/leases.js";
 import { appendToLog, deleteLog, listLogs, loadLog, openLog, readLast } from "./postgres/logs.js";
 import { notesAndKeys } from "./postgres/notes-and-keys.js";
@@ -26,12 +27,7 @@ const LONGEST_LEASE_MS = 86_400_000;
  * its tables when it is first used, and their names start with `agentfold_`.
  */
 export function postgresStore(client: PostgresClient, options?: PostgresStoreOptions): Required<Store> {
-  if (typeof client?.query !== "function") {
-    throw new AgentError(
-      "invalid_config",
-      "postgresStore needs a client with a query method, such as a pg Pool",
-    );
-  }
+  checkClient(client, "postgresStore");
   const { leaseMs = 10_000, ...unknown } = { ...options };
   const [unknownName] = Object.keys(unknown);
   if (unknownName !== undefined) {
@@ -46,7 +42,7 @@ export function postgresStore(client: PostgresClient, options?: PostgresStoreOpt
       `leaseMs must be a number above 0, and at most ${LONGEST_LEASE_MS}`,
     );
   }
-  const database = new Database(client);
+  const database = new Database(client, CONVERSATIONS_LAYOUT);
   const leases = new Leases(database, leaseMs);
 
   const store: Required<Store> = {

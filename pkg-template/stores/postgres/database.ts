@@ -1,49 +1,44 @@
-// The tables are described in docs/reference/format.md.
-//
 // Every operation is one statement, and so one transaction. It needs no session, and works behind any pooler.
 // Every text is stored as a JSON string, since Postgres can hold neither a NUL nor a lone surrogate.
 
+import { AgentError } from "../../errors.js";
 import { attempt, newerLayout } from "../failures.js";
 import { retry } from "../retry.js";
 
-/** The part of a `pg` Pool, or of PGlite, that the store uses. */
+/** The part of a `pg` Pool, or of PGlite, that agentfold uses. */
 export interface PostgresClient {
   query(text: string, values: (string | number | null)[]): Promise<{ rows: unknown[] }>;
 }
 
-type SqlValue = string | number | null;
+export type SqlValue = string | number | null;
 
-const LAYOUT_VERSION = 1;
+/** Tables that are created together. Each layout is independent of the others. */
+export interface Layout {
+  /** The name of the table that records the version. */
+  versionTable: string;
+  version: number;
+  /** The PL/pgSQL statements that create the other tables. */
+  create: string;
+}
+
 const UNDEFINED_TABLE = "42P01";
 /** A serialization failure and a deadlock. The statement has changed nothing, and may succeed if it is repeated. */
 const CONFLICTS = ["40001", "40P01"];
 
 /** The advisory lock has a second process wait until the first has committed, after which it finds a duplicate. */
-const CREATE_TABLES = `
-  DO $$ BEGIN
-    PERFORM pg_advisory_xact_lock(hashtext('agentfold_layout'));
-    BEGIN
-      CREATE TABLE agentfold_layout (version integer PRIMARY KEY);
-    EXCEPTION WHEN duplicate_table THEN
-      RETURN;
-    END;
-    INSERT INTO agentfold_layout VALUES (${LAYOUT_VERSION});
-    CREATE TABLE agentfold_logs (
-      log bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
-      id_hash bytea NOT NULL UNIQUE, id text NOT NULL, length integer NOT NULL,
-      owner_hash bytea, updated_at bigint, title text
-    );
-    CREATE INDEX agentfold_logs_by_owner ON agentfold_logs (owner_hash, updated_at, id_hash);
-    CREATE TABLE agentfold_records (
-      log bigint REFERENCES agentfold_logs ON DELETE CASCADE, position integer, text text NOT NULL,
-      PRIMARY KEY (log, position)
-    );
-    CREATE TABLE agentfold_notes (
-      id_hash bytea, name_hash bytea, text text NOT NULL, PRIMARY KEY (id_hash, name_hash)
-    );
-    CREATE TABLE agentfold_keys (id_hash bytea, key_hash bytea, PRIMARY KEY (id_hash, key_hash));
-    CREATE TABLE agentfold_locks (id_hash bytea PRIMARY KEY, holder text NOT NULL, expires timestamptz NOT NULL);
-  END $$`;
+function createTables({ versionTable, version, create }: Layout): string {
+  return `
+    DO $$ BEGIN
+      PERFORM pg_advisory_xact_lock(hashtext('${versionTable}'));
+      BEGIN
+        CREATE TABLE ${versionTable} (version integer PRIMARY KEY);
+      EXCEPTION WHEN duplicate_table THEN
+        RETURN;
+      END;
+      INSERT INTO ${versionTable} VALUES (${version});
+      ${create}
+    END $$`;
+}
 
 /** The SQL for the hash of a parameter or a column. An index could not hold a long text itself. */
 export function hashOf(expression: string): string {
@@ -62,13 +57,26 @@ export function linesOf(parameter: string): string {
   return `unnest(string_to_array(${parameter}::text, chr(10)))`;
 }
 
+/** `user` is the function that was given the client. */
+export function checkClient(client: PostgresClient, user: string): void {
+  if (typeof client?.query === "function") return;
+  throw new AgentError("invalid_config", `${user} needs a client with a query method, such as a pg Pool`);
+}
+
 export class Database {
   readonly #client: PostgresClient;
+  readonly #layout: Layout;
   #isReady = false;
   #preparing: Promise<void> | undefined;
 
-  constructor(client: PostgresClient) {
+  constructor(client: PostgresClient, layout: Layout) {
     this.#client = client;
+    this.#layout = layout;
+  }
+
+  /** For a caller that wants to learn of a wrong setup before its first statement. */
+  open(): Promise<void> {
+    return attempt("use Postgres", () => this.#prepare());
   }
 
   /** Creates the tables first if they are missing. */
@@ -90,11 +98,11 @@ export class Database {
 
   /** It reads first, so that a role which may not create tables can use those that are there. */
   async #prepare(): Promise<void> {
-    const findNewer = () =>
-      this.#query("SELECT 1 FROM agentfold_layout WHERE version > $1", [LAYOUT_VERSION]);
+    const { versionTable, version } = this.#layout;
+    const findNewer = () => this.#query(`SELECT 1 FROM ${versionTable} WHERE version > $1`, [version]);
     const newer = await findNewer().catch(async (error: DriverError) => {
       if (error.code !== UNDEFINED_TABLE) throw error;
-      await this.#query(CREATE_TABLES, []);
+      await this.#query(createTables(this.#layout), []);
       return findNewer();
     });
     if (newer.length > 0) throw newerLayout("The Postgres database");
