@@ -3,14 +3,15 @@
 
 import { existsSync } from "node:fs";
 import { mkdir, rm, writeFile } from "node:fs/promises";
-import { join } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { withLock } from "./lock.mjs";
 import { cacheDirectory } from "./paths.mjs";
 
 const MARKER = ".complete";
 
+/** An entry that must be outside the cache directory has an absolute path as its name. */
 export function cachePath(name) {
-  return join(cacheDirectory, name);
+  return resolve(cacheDirectory, name);
 }
 
 /** Where an entry keeps its programs, whichever source they came from. */
@@ -30,7 +31,7 @@ export async function ensureCached(name, install) {
   const directory = cachePath(name);
   if (isCached(name)) return directory;
 
-  await mkdir(cacheDirectory, { recursive: true });
+  await mkdir(dirname(directory), { recursive: true });
   await withLock(`${directory}.lock`, async () => {
     // The process that held the lock before may have done the work.
     if (isCached(name)) return;

@@ -1,5 +1,5 @@
-import { ensureCached } from "./cache.mjs";
-import { cacheDirectory } from "./paths.mjs";
+import { dirname } from "node:path";
+import { cachePath, ensureCached } from "./cache.mjs";
 import { findProgram, runQuietly } from "./programs.mjs";
 
 const CLIENTS = ["micromamba", "mamba", "conda"];
@@ -17,7 +17,7 @@ export function fromCondaForge(entry, packages, seconds) {
 
   return {
     origin: "from conda-forge",
-    destination: cacheDirectory,
+    destination: dirname(cachePath(entry)),
     seconds,
     obstacle: client ? undefined : `None of ${CLIENTS.join(", ")} is on your PATH.`,
     install: () => afterLastInstall(() => ensureCached(entry, create)),

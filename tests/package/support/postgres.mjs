@@ -7,8 +7,13 @@ import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import pg from "pg";
-import { findPgBouncer, findPostgres } from "../../../scripts/toolchain/postgres.mjs";
+import {
+  findPgBouncer,
+  findPostgres,
+  findPostgresWithPgvector,
+} from "../../../scripts/toolchain/postgres.mjs";
 import { beforeProcessEnds } from "../../../scripts/toolchain/process-end.mjs";
+import { isCI } from "../../../scripts/toolchain/programs.mjs";
 import { eventually } from "./waiting.mjs";
 
 const USER = "agentfold";
@@ -18,10 +23,23 @@ const ACCOUNT = process.getuid() === 0 ? { uid: 65534, gid: 65534 } : {};
 
 export const HAS_PGBOUNCER = findPgBouncer(process.env) !== undefined;
 
+/** The options of a test that calls `startPgvector`. In CI it fails where it would be skipped. */
+export const NEEDS_PGVECTOR = {
+  skip: !isCI(process.env) && !findPostgresWithPgvector(process.env) && "it needs Postgres with pgvector",
+};
+
 /** Starts a server that ends with the test `t`, and gives the connection string of an empty database. */
-export async function startPostgres(t) {
-  const program = findPostgres(process.env);
-  if (!program) throw new Error("Postgres was not found. `npm test -- node` installs it, or says how to.");
+export function startPostgres(t) {
+  return startInstalled(t, findPostgres(process.env), "Postgres");
+}
+
+/** Like `startPostgres`, for a server on which the extension `vector` can be created. */
+export function startPgvector(t) {
+  return startInstalled(t, findPostgresWithPgvector(process.env), "Postgres with pgvector");
+}
+
+async function startInstalled(t, program, name) {
+  if (!program) throw new Error(`${name} was not found. \`npm test -- node\` installs it, or says how to.`);
   return startServer(t, { password: PASSWORD }, async (directory, port) => {
     const setUp = ["--pgdata=data", `--username=${USER}`, "--pwfile=password", "--auth=md5", "--no-sync"];
     const initdb = start(
