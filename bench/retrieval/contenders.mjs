@@ -26,7 +26,7 @@ function searchesOf(memory) {
   return {
     byWords: async (text) => idsOf(await memory.search(text, { mode: "words" })),
     byVector: async (vector) => idsOf(await memory.search("", { vector })),
-    byBoth: async (text) => idsOf(await memory.search(text)),
+    byBoth: async (text, vector) => idsOf(await memory.search(text, { vector })),
   };
 }
 

@@ -12,6 +12,7 @@ const SETS = ["cranfield", "xquad-en", "xquad-de", "xquad-zh"];
 const VECTOR_QUERIES = 100;
 const WORD_QUERIES = 25;
 const OPENINGS = 7;
+const RARE_WORD = "helicopter";
 const WARM_UP = 3;
 /** Orama sorts all that is above its floor. This one leaves few, and is just below every tenth best of the queries. */
 const ORAMA_FLOOR = 0.4;
@@ -75,15 +76,15 @@ async function words(contender) {
   return { ms };
 }
 
-/** The stored form is in memory for both. Each opening includes a first search, so that nothing can be put off. */
+/** The stored form is in memory for both. Each opening includes a first search by both, so that nothing can be put off. */
 async function opening(contender) {
   const { phrases, questions } = await realVectors();
   const documents = repeated(readSet("cranfield").documents, 10_000);
   const stored = (
     await contender.build(documents.map((it, index) => ({ ...it, vector: phrases[index] })))
   ).save();
-  const open = async (query) => (await contender.restore(stored)).byVector(query);
-  const { ms } = await timeEach(questions.slice(0, OPENINGS), open, gc);
+  const open = async (vector) => (await contender.restore(stored)).byBoth(RARE_WORD, vector);
+  const { ms } = await timeEach(questions.slice(0, OPENINGS), open, memoryInUse);
   return { ms };
 }
 
@@ -100,7 +101,7 @@ async function timeEach(queries, search, prepare = () => {}) {
   const times = [];
   const results = [];
   for (const query of queries) {
-    prepare();
+    await prepare();
     const start = process.cpuUsage();
     results.push(await search(query));
     const { user, system } = process.cpuUsage(start);

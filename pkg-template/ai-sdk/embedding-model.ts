@@ -3,11 +3,11 @@ import { AgentError } from "../errors.js";
 import type { ModelAdapter } from "../types/models.js";
 import { toFailure } from "./model/failure.js";
 import { keyRemover } from "./model/keys.js";
-import { VERSIONS, type Version } from "./model/specification.js";
+import { VERSIONS } from "./model/specification.js";
 
 /** An embedding model of an AI SDK provider. */
 interface EmbeddingModel {
-  readonly specificationVersion: Version;
+  readonly specificationVersion: "v2" | "v3" | "v4";
   readonly provider: string;
   readonly modelId: string;
   readonly maxEmbeddingsPerCall: number | undefined | PromiseLike<number | undefined>;

@@ -45,13 +45,22 @@ export class Searcher {
   async search(givenQuery: unknown, givenOptions: unknown): Promise<MemoryHit[]> {
     const query = shortened(check.anyString(givenQuery, "query").trim());
     const options = check.checkFields(givenOptions, "options", OPTIONS);
-    const { mode, limit = DEFAULT_LIMIT, where = [], readScopes = [], minSimilarity = -1, explain } = options;
-    options.signal?.throwIfAborted();
+    const { vector, mode, explain, signal } = options;
+    signal?.throwIfAborted();
 
-    const embedding = mode === "words" ? undefined : await this.#embedQuery(query, options);
+    let matches: Match[];
+    if (mode === "words") matches = await this.#find(query, undefined, options);
+    else if (vector) matches = await this.#findByOwnVector(query, vector, options);
+    else matches = await this.#find(query, await this.#embedQuery(query, options), options);
+    const terms = explain ? queryTerms(query, this.#language) : undefined;
+    return matches.map((match) => toHit(match, terms));
+  }
+
+  async #find(query: string, embedding: NewEmbedding | undefined, options: Options): Promise<Match[]> {
+    const { mode, limit = DEFAULT_LIMIT, where = [], readScopes = [], minSimilarity = -1, explain } = options;
     const words = (embedding && mode === "vectors") || !query ? undefined : query;
     if (!embedding && !words) return [];
-    const matches = await this.#backend.search({
+    return this.#backend.search({
       words,
       embedding,
       minSimilarity,
@@ -60,15 +69,27 @@ export class Searcher {
       limit: Math.min(limit, LARGEST_LIMIT),
       explain: explain === true,
     });
-    const terms = explain ? queryTerms(words ?? "", this.#language) : undefined;
-    return matches.map((match) => toHit(match, terms));
+  }
+
+  /** The caller's vector is taken to be from the memory's model, or else from that of the caller's other vectors. */
+  async #findByOwnVector(query: string, vector: Float32Array, options: Options): Promise<Match[]> {
+    const embedding = { model: this.#embedder.models()[0]?.name ?? "", dimensions: vector.length, vector };
+    const matches = await this.#find(query, embedding, options);
+    if (matches.some(({ similarity }) => similarity !== undefined)) return matches;
+
+    const spaces = await this.#backend.spaces();
+    const isStored = (wanted: VectorSpace) => spaces.some((space) => isSameSpace(space, wanted));
+    if (spaces.length === 0 || isStored(embedding)) return matches;
+    const unnamed = { ...embedding, model: "" };
+    if (isStored(unnamed)) return this.#find(query, unnamed, options);
+    const message = `options.vector counts as ${describe([embedding])}, and cannot be compared with ${describe(spaces)}`;
+    throw new AgentError("invalid_input", message);
   }
 
   /** `undefined` if the search has to do with words. */
   async #embedQuery(query: string, options: Options): Promise<NewEmbedding | undefined> {
-    const { vector, mode, scope = [], signal } = options;
+    const { mode, scope = [], signal } = options;
     const models = this.#embedder.models();
-    if (vector) return ownEmbedding(vector, models[0]?.name ?? "", await this.#backend.spaces());
     if (models.length === 0) {
       if (mode !== "vectors") return undefined;
       throw new AgentError("invalid_input", "a search by vectors needs `vector`, or a memory with `embed`");
@@ -98,18 +119,6 @@ export class Searcher {
     if (!this.#hasWarned) console.warn(`agentfold: ${message}.`);
     this.#hasWarned = true;
   }
-}
-
-/** The caller's vector is taken to be from the memory's `model`, or else from the model of the caller's others. */
-function ownEmbedding(vector: Float32Array, model: string, spaces: VectorSpace[]): NewEmbedding {
-  const candidates = [model, ""].map((model) => ({ model, dimensions: vector.length, vector }));
-  const found = candidates.find((candidate) => spaces.some((space) => isSameSpace(space, candidate)));
-  if (!found && spaces.length > 0) {
-    const given = describe(candidates.slice(0, 1));
-    const message = `options.vector counts as ${given}, and cannot be compared with ${describe(spaces)}`;
-    throw new AgentError("invalid_input", message);
-  }
-  return found ?? { model, dimensions: vector.length, vector };
 }
 
 function describe(spaces: VectorSpace[]): string {

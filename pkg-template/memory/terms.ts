@@ -2,6 +2,9 @@
 
 import { type Engine, inEngine } from "./engine.js";
 
+/** Stored with words and terms, which are made again if it differs. Raise it after any change to those, a stemmer's included. */
+export const TERMS_VERSION = 1;
+
 export interface QueryTerm {
   term: string;
   /** The word of the query that it came from. */

@@ -4,25 +4,25 @@
 
 use crate::terms::{Analyzer, QueryTerm};
 use crate::vector::{Probe, Vector};
+use crate::vector_table::VectorTable;
 use crate::word_index::WordIndex;
+
+/// Of a score by both. The best passages lie closer together in their cosines than in BM25, so at one half the words
+/// would mostly decide. Much more would let a model that does not know the language spoil the ranking.
+const VECTOR_SHARE: f32 = 0.6;
 
 pub struct Index {
     words: WordIndex,
-    passages: Vec<IndexedPassage>,
-}
-
-struct IndexedPassage {
-    document: u32,
-    /// The caller's number for the model that made the vector.
-    model: Option<u16>,
-    vector: Vector,
+    tables: Vec<VectorTable>,
+    /// For each passage, its document.
+    documents: Vec<u32>,
 }
 
 pub struct Query<'a> {
     /// Empty for a search by vectors alone.
     pub terms: &'a [QueryTerm],
     pub vector: Option<VectorQuery<'a>>,
-    /// Whether each score is scaled to 0..1, and the mean of the two is taken.
+    /// Whether each score is scaled to 0..1, and a weighted mean of the two is taken.
     pub is_by_both: bool,
     /// For each document, whether it may be found. Any value but 0 means that it may.
     pub visible: &'a [u8],
@@ -48,18 +48,34 @@ pub struct Hit {
 
 impl Index {
     pub fn new(analyzer: Analyzer) -> Self {
-        Self { words: WordIndex::new(analyzer), passages: Vec::new() }
+        Self { words: WordIndex::new(analyzer), tables: Vec::new(), documents: Vec::new() }
     }
 
     /// Passages are numbered from 0. Those of one document must be added one after another.
-    pub fn add(&mut self, document: u32, text: &str, vector: Option<(u16, Vector)>) {
-        let (model, vector) = vector.unzip();
-        self.words.add(text);
-        self.passages.push(IndexedPassage { document, model, vector: vector.unwrap_or_default() });
+    /// A vector comes with the caller's number for the model that made it.
+    pub fn add_passage(&mut self, document: u32, vector: Option<(u16, Vector)>) {
+        if let Some((model, vector)) = vector.filter(|(_, vector)| !vector.0.is_empty()) {
+            let place = self.place_of_table(model, vector.0.len()).unwrap_or_else(|| {
+                self.tables.push(VectorTable::new(model, vector.0.len()));
+                self.tables.len() - 1
+            });
+            if let Some(table) = self.tables.get_mut(place) {
+                table.add(self.documents.len() as u32, &vector);
+            }
+        }
+        self.words.add_passage();
+        self.documents.push(document);
     }
 
-    pub fn vector(&self, passage: usize) -> Option<&Vector> {
-        self.passages.get(passage).filter(|passage| passage.model.is_some()).map(|passage| &passage.vector)
+    /// Gives the latest passages their words, from a [`word_list`](crate::word_list). Returns whether that was whole.
+    ///
+    /// `numbers` has the number here of each of the list's passages, in rising order. `u32::MAX` leaves one out.
+    pub fn add_words(&mut self, list: &[u8], numbers: &[u32]) -> bool {
+        self.words.add_words(list, numbers).is_some()
+    }
+
+    pub fn vector(&self, passage: u32) -> Option<Vector> {
+        self.tables.iter().find_map(|table| table.get(passage))
     }
 
     /// The best come first.
@@ -67,24 +83,27 @@ impl Index {
         let is_visible = self.visible_passages(query.visible);
         let word_scores = self.word_scores(query.terms, &is_visible);
         let similarities = self.similarities(query.vector.as_ref(), &is_visible);
-        let scale = Scale::new(&word_scores, &similarities);
+        let scale = query.is_by_both.then(|| Scale::new(&word_scores, &similarities));
         let min_similarity = query.vector.as_ref().map_or(0.0, |vector| vector.min_similarity);
 
-        let mut ranking = Ranking { hits: Vec::new(), limit: query.limit };
+        let mut ranking = Ranking { hits: Vec::new(), limit: query.limit, score_to_beat: f32::NEG_INFINITY };
         let mut best: Option<Hit> = None;
         let scores = word_scores.iter().zip(&similarities);
-        for (passage, (indexed, (&words, &similarity))) in self.passages.iter().zip(scores).enumerate() {
+        for (passage, (&document, (&words, &similarity))) in self.documents.iter().zip(scores).enumerate() {
             let similarity = Some(similarity).filter(|similarity| !similarity.is_nan());
             if words == 0.0 && similarity.is_none_or(|similarity| similarity < min_similarity) {
                 continue;
             }
             let score =
-                if query.is_by_both { scale.mean(words, similarity) } else { similarity.unwrap_or(words) };
-            if let Some(finished) = best.take_if(|best| best.document != indexed.document) {
+                scale.as_ref().map_or(similarity.unwrap_or(words), |scale| scale.mean(words, similarity));
+            if score <= ranking.score_to_beat {
+                continue;
+            }
+            if let Some(finished) = best.take_if(|best| best.document != document) {
                 ranking.offer(finished);
             }
             if best.is_none_or(|best| score > best.score) {
-                best = Some(Hit { document: indexed.document, passage, score, similarity });
+                best = Some(Hit { document, passage, score, similarity });
             }
         }
         best.into_iter().for_each(|last| ranking.offer(last));
@@ -105,7 +124,7 @@ impl Index {
 
     fn visible_passages(&self, visible: &[u8]) -> Vec<bool> {
         let is_visible = |document: u32| visible.get(document as usize).is_some_and(|&flag| flag != 0);
-        self.passages.iter().map(|passage| is_visible(passage.document)).collect()
+        self.documents.iter().copied().map(is_visible).collect()
     }
 
     fn word_scores(&self, terms: &[QueryTerm], is_visible: &[bool]) -> Vec<f32> {
@@ -120,13 +139,18 @@ impl Index {
 
     /// NaN stands for a passage that was not compared.
     fn similarities(&self, query: Option<&VectorQuery>, is_visible: &[bool]) -> Vec<f32> {
-        let Some(query) = query else { return vec![f32::NAN; is_visible.len()] };
-        let probe = Probe::new(query.values);
-        let compare = |(passage, &is_visible): (&IndexedPassage, &bool)| {
-            let is_comparable = is_visible && passage.model == Some(query.model);
-            if is_comparable { probe.similarity(&passage.vector) } else { f32::NAN }
-        };
-        self.passages.iter().zip(is_visible).map(compare).collect()
+        let mut similarities = vec![f32::NAN; is_visible.len()];
+        let Some(VectorQuery { values, model, .. }) = query else { return similarities };
+        if let Some(table) =
+            self.place_of_table(*model, values.len()).and_then(|place| self.tables.get(place))
+        {
+            table.compare(&Probe::new(values), is_visible, &mut similarities);
+        }
+        similarities
+    }
+
+    fn place_of_table(&self, model: u16, dimensions: usize) -> Option<usize> {
+        self.tables.iter().position(|table| table.model == model && table.dimensions == dimensions)
     }
 }
 
@@ -155,7 +179,7 @@ impl Scale {
         let Some(similarity) = similarity else { return words };
         let range = self.most_similar - self.least_similar;
         let similarity = if range > 0.0 { (similarity - self.least_similar) / range } else { 1.0 };
-        (words + similarity) / 2.0
+        (1.0 - VECTOR_SHARE) * words + VECTOR_SHARE * similarity
     }
 }
 
@@ -163,16 +187,17 @@ impl Scale {
 struct Ranking {
     hits: Vec<Hit>,
     limit: usize,
+    /// That of the last hit, once there are enough.
+    score_to_beat: f32,
 }
 
 impl Ranking {
     fn offer(&mut self, hit: Hit) {
-        let is_full = self.hits.len() >= self.limit;
-        if is_full && self.hits.last().is_none_or(|worst| hit.score <= worst.score) {
-            return;
-        }
         let place = self.hits.partition_point(|better| better.score >= hit.score);
         self.hits.insert(place, hit);
         self.hits.truncate(self.limit);
+        if let Some(worst) = self.hits.last().filter(|_| self.hits.len() == self.limit) {
+            self.score_to_beat = worst.score;
+        }
     }
 }

@@ -10,6 +10,8 @@
     clippy::unwrap_used
 )]
 
+mod base64;
+
 mod hash;
 
 mod unicode;
@@ -18,9 +20,15 @@ mod words;
 
 mod terms;
 
+mod postings;
+
+mod word_list;
+
 mod word_index;
 
 mod vector;
+
+mod vector_table;
 
 mod index;
 
@@ -38,3 +46,4 @@ pub use index::{Hit, Index, Query, VectorQuery};
 pub use passages::{Passage, split};
 pub use terms::{Analyzer, QueryTerm};
 pub use vector::Vector;
+pub use word_list::word_list;

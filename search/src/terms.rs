@@ -3,7 +3,7 @@
 //! A word gives its stem, and the first letters of that stem. Those letters join the forms of a word in languages
 //! that have no stemmer here, and the stem ranks a closer match higher.
 //!
-//! Postgres stores terms. After any change to them, raise `TERMS_VERSION` in pkg-template/memory/postgres/.
+//! Words and terms are stored. After any change to either, raise `TERMS_VERSION` in pkg-template/memory/terms.ts.
 
 use frostem::{Algorithm, Stemmer};
 
@@ -31,6 +31,7 @@ const ENGLISH_STOP_WORDS: &str = "\
     her here him his how i if in into is it its just ll m me my no not of on or our re s she should so \
     some such t than that the their them then there these they this those to too ve very was we were what \
     when where which who whom why will with would you your";
+const LONGEST_STOP_WORD: usize = "should".len();
 
 /// Hebrew joins "the", "and", "in" and a few more to the front of a word.
 const HEBREW_PARTICLES: [char; 7] = ['ה', 'ו', 'ב', 'ל', 'מ', 'ש', 'כ'];
@@ -168,6 +169,7 @@ impl Analyzer {
 
     fn is_stop_word(self, word: &str) -> bool {
         self.latin == Algorithm::English
+            && word.len() <= LONGEST_STOP_WORD
             && ENGLISH_STOP_WORDS.split_ascii_whitespace().any(|stop_word| stop_word == word)
     }
 }

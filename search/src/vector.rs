@@ -1,12 +1,8 @@
 //! Vectors in one byte for each dimension. Only their direction is kept, since that is all that a cosine depends on.
 
-use base64::prelude::{BASE64_STANDARD, Engine};
+use crate::base64;
 
-#[derive(Default)]
-pub struct Vector {
-    values: Box<[i8]>,
-    inverse_norm: f32,
-}
+pub struct Vector(pub(crate) Vec<i8>);
 
 /// A query's vector. There is only one, so it can keep more precision.
 pub struct Probe {
@@ -16,23 +12,23 @@ pub struct Probe {
 
 impl Vector {
     pub fn new(values: &[f32]) -> Self {
-        Self::of_bytes(scaled(values, f32::from(i8::MAX)).map(|value| value as i8).collect())
+        Self(scaled(values, f32::from(i8::MAX)).map(|value| value as i8).collect())
     }
 
     /// The inverse of [`Vector::encode`].
     pub fn decode(text: &str) -> Option<Self> {
-        let bytes = BASE64_STANDARD.decode(text).ok()?;
-        Some(Self::of_bytes(bytemuck::cast_slice(&bytes).into()))
+        let bytes = base64::decode(text)?;
+        Some(Self(bytemuck::cast_slice(&bytes).into()))
     }
 
     /// The stored form: base64 of the signed bytes.
     pub fn encode(&self) -> String {
-        BASE64_STANDARD.encode(bytemuck::cast_slice(&self.values))
+        base64::encode(bytemuck::cast_slice(&self.0))
     }
 
-    fn of_bytes(values: Box<[i8]>) -> Self {
-        let inverse_norm = inverse_norm(values.iter().map(|&value| i32::from(value)));
-        Self { values, inverse_norm }
+    pub(crate) fn inverse_norm(&self) -> f32 {
+        // The caller allows no vector so long that this overflows.
+        inverse_root(self.0.iter().map(|&value| i32::from(value) * i32::from(value)).sum::<i32>() as f32)
     }
 }
 
@@ -41,32 +37,37 @@ impl Probe {
         // No sum of products may overflow 32 bits.
         let largest = (i32::MAX as usize / 128 / values.len().max(1)).min(i16::MAX as usize);
         let values: Vec<i16> = scaled(values, largest as f32).map(|value| value as i16).collect();
-        let inverse_norm = inverse_norm(values.iter().map(|&value| i32::from(value)));
+        let inverse_norm =
+            inverse_root(values.iter().map(|&value| f32::from(value) * f32::from(value)).sum());
         Self { values, inverse_norm }
     }
 
     /// The cosine of their angle.
-    pub fn similarity(&self, vector: &Vector) -> f32 {
-        let dot = dot(&self.values, &vector.values) as f32;
-        (dot * self.inverse_norm * vector.inverse_norm).clamp(-1.0, 1.0)
+    #[inline(always)]
+    pub fn similarity(&self, values: &[i8], inverse_norm: f32) -> f32 {
+        (dot(&self.values, values) as f32 * self.inverse_norm * inverse_norm).clamp(-1.0, 1.0)
     }
 }
 
 #[cfg(target_arch = "wasm32")]
+#[inline(always)]
 fn dot(ours: &[i16], theirs: &[i8]) -> i32 {
     use std::arch::wasm32::{
         i16x8_extend_high_i8x16, i16x8_extend_low_i8x16, i32x4_add, i32x4_dot_i16x8, i32x4_splat, v128,
     };
 
-    let (our_blocks, our_rest) = ours.as_chunks::<16>();
-    let (their_blocks, their_rest) = theirs.as_chunks::<16>();
+    let (our_blocks, our_rest) = ours.as_chunks::<32>();
+    let (their_blocks, their_rest) = theirs.as_chunks::<32>();
+    let dot_of_16 = |low, high, theirs| {
+        let low = i32x4_dot_i16x8(low, i16x8_extend_low_i8x16(theirs));
+        i32x4_add(low, i32x4_dot_i16x8(high, i16x8_extend_high_i8x16(theirs)))
+    };
     let mut sums = i32x4_splat(0);
     for (&ours, &theirs) in our_blocks.iter().zip(their_blocks) {
-        let [our_low, our_high]: [v128; 2] = bytemuck::cast(ours);
-        let theirs: v128 = bytemuck::cast(theirs);
-        let low = i32x4_dot_i16x8(our_low, i16x8_extend_low_i8x16(theirs));
-        let high = i32x4_dot_i16x8(our_high, i16x8_extend_high_i8x16(theirs));
-        sums = i32x4_add(sums, i32x4_add(low, high));
+        let ours: [v128; 4] = bytemuck::cast(ours);
+        let theirs: [v128; 2] = bytemuck::cast(theirs);
+        let block = i32x4_add(dot_of_16(ours[0], ours[1], theirs[0]), dot_of_16(ours[2], ours[3], theirs[1]));
+        sums = i32x4_add(sums, block);
     }
     let sums: [i32; 4] = bytemuck::cast(sums);
     sums.iter().sum::<i32>() + plain_dot(our_rest, their_rest)
@@ -86,7 +87,6 @@ fn scaled(values: &[f32], largest: f32) -> impl Iterator<Item = f32> {
 }
 
 /// It is 0 for a vector of zeros, which is then similar to nothing.
-fn inverse_norm(values: impl Iterator<Item = i32>) -> f32 {
-    let squares: i64 = values.map(|value| i64::from(value * value)).sum();
-    if squares == 0 { 0.0 } else { (squares as f32).sqrt().recip() }
+fn inverse_root(squares: f32) -> f32 {
+    if squares == 0.0 { 0.0 } else { squares.sqrt().recip() }
 }

@@ -3,7 +3,9 @@
 use rustc_hash::FxHashMap;
 
 use crate::hash::fnv1a;
-use crate::terms::{Analyzer, QueryTerm, Unit, for_each_unit};
+use crate::postings::{self, Postings};
+use crate::terms::{Analyzer, QueryTerm, Unit};
+use crate::word_list::take_word;
 
 /// How soon more occurrences of a term stop adding to its score.
 const K1: f32 = 1.2;
@@ -31,32 +33,34 @@ struct Word {
     is_only_term: bool,
 }
 
-/// The passages that have one word. Each is its distance from the one before, in LEB128, and then a byte with the count.
-#[derive(Default)]
-struct Postings {
-    bytes: Vec<u8>,
-    last: u32,
-}
-
 impl WordIndex {
     pub fn new(analyzer: Analyzer) -> Self {
         let (words, places, words_by_term, lengths) = Default::default();
         Self { analyzer, words, places, words_by_term, lengths }
     }
 
-    /// Passages are numbered from 0, in the order in which they are added.
-    pub fn add(&mut self, text: &str) {
-        let passage = self.lengths.len() as u32;
-        let mut length = 0;
-        for_each_unit(text, |unit| {
+    /// It has no words until [`WordIndex::add_words`] gives it some.
+    pub fn add_passage(&mut self) {
+        self.lengths.push(0);
+    }
+
+    /// See [`Index::add_words`](crate::Index::add_words).
+    pub fn add_words(&mut self, mut list: &[u8], numbers: &[u32]) -> Option<()> {
+        while !list.is_empty() {
+            let (unit, listed) = take_word(&mut list)?;
             let known = self.places.get(&hash(unit.text())).copied();
             let place = known.unwrap_or_else(|| self.add_word(unit));
-            if let Some(word) = self.words.get_mut(place as usize) {
-                word.postings.count(passage);
-                length += u32::from(word.length);
+            let word = self.words.get_mut(place as usize)?;
+            word.postings.reserve(listed.len());
+            for (listed_passage, count) in postings::read(listed) {
+                let passage = *numbers.get(listed_passage)?;
+                if let Some(length) = self.lengths.get_mut(passage as usize) {
+                    word.postings.push(passage, count);
+                    *length += u32::from(word.length) * u32::from(count);
+                }
             }
-        });
-        self.lengths.push(length);
+        }
+        Some(())
     }
 
     /// Calls `visit` with a term's place in `query`, a passage that has the term, and the score for that.
@@ -89,7 +93,6 @@ impl WordIndex {
         }
     }
 
-    #[cold]
     fn add_word(&mut self, unit: Unit) -> u32 {
         let place = self.words.len() as u32;
         let (terms, length) = self.analyzer.terms_of(unit);
@@ -110,7 +113,7 @@ impl WordIndex {
 
         let mut found = Vec::new();
         for word in others.chain(itself) {
-            for (passage, count) in word.postings.read() {
+            for (passage, count) in postings::read(word.postings.as_bytes()) {
                 let (Some(total), Some(true)) = (counts.get_mut(passage), is_visible.get(passage)) else {
                     continue;
                 };
@@ -126,37 +129,4 @@ impl WordIndex {
 
 fn hash(text: &str) -> u64 {
     fnv1a(text.as_bytes())
-}
-
-impl Postings {
-    /// `passage` is never before the last one.
-    fn count(&mut self, passage: u32) {
-        if let Some(count) = self.bytes.last_mut().filter(|_| self.last == passage) {
-            *count = count.saturating_add(1);
-            return;
-        }
-        let mut distance = passage - self.last;
-        while distance >= 0x80 {
-            self.bytes.push(distance as u8 | 0x80);
-            distance >>= 7;
-        }
-        self.bytes.extend_from_slice(&[distance as u8, 1]);
-        self.last = passage;
-    }
-
-    fn read(&self) -> impl Iterator<Item = (usize, u8)> {
-        let mut bytes = self.bytes.iter().copied();
-        let mut passage = 0;
-        std::iter::from_fn(move || {
-            let mut shift = 0;
-            loop {
-                let byte = bytes.next()?;
-                passage += usize::from(byte & 0x7f) << shift;
-                if byte < 0x80 {
-                    return Some((passage, bytes.next()?));
-                }
-                shift += 7;
-            }
-        })
-    }
 }

@@ -5,7 +5,6 @@
 
 /// A longer word is cut off here. It is a hash or some encoded data, and its start tells it from others.
 const LONGEST_WORD: usize = 64;
-const ESCAPE: char = '\u{1b}';
 
 pub enum Token<'a> {
     Word(&'a str),
@@ -16,33 +15,48 @@ pub enum Token<'a> {
 #[derive(Clone, Copy, PartialEq)]
 enum Class {
     Separator,
+    Escape,
     Spaced,
     Unspaced,
 }
 
 pub fn tokens(mut rest: &str) -> impl Iterator<Item = Token<'_>> {
     std::iter::from_fn(move || {
-        let text = from_next_token(rest);
-        let class = class_of(text.chars().next()?);
-        let end = text.find(|letter| class_of(letter) != class).unwrap_or(text.len());
-        let (token, after) = text.split_at_checked(end)?;
-        rest = after;
-        Some(match class {
-            Class::Unspaced => Token::Unspaced(token),
-            _ if token.len() > LONGEST_WORD => Token::Word(first_letters(token, LONGEST_WORD)),
-            _ => Token::Word(token),
-        })
+        loop {
+            let (_, text) = split_run(rest, Class::Separator)?;
+            let class = class_of(text.chars().next()?);
+            let (token, after) = split_run(text, class)?;
+            rest = after;
+            match class {
+                Class::Escape | Class::Separator => rest = after_colour_code(after),
+                Class::Unspaced => return Some(Token::Unspaced(token)),
+                _ if token.len() > LONGEST_WORD => {
+                    return Some(Token::Word(first_letters(token, LONGEST_WORD)));
+                }
+                _ => return Some(Token::Word(token)),
+            }
+        }
     })
 }
 
-/// A terminal's colour code, such as `ESC[32m` in a log, separates words too.
-fn from_next_token(mut text: &str) -> &str {
-    loop {
-        text = text.trim_start_matches(|letter| letter != ESCAPE && class_of(letter) == Class::Separator);
-        let Some(code) = text.strip_prefix(ESCAPE) else { return text };
-        let after_numbers = code.trim_start_matches(|letter| matches!(letter, '[' | ';' | '0'..='9'));
-        text = after_numbers.strip_prefix('m').unwrap_or(code);
+/// The letters of `class` at the start of `text`, and the rest. Adding a text spends much of its time here.
+#[inline(always)]
+fn split_run(text: &str, class: Class) -> Option<(&str, &str)> {
+    let mut end = 0;
+    while let Some(&byte) = text.as_bytes().get(end) {
+        let letter = if byte.is_ascii() { char::from(byte) } else { text.get(end..)?.chars().next()? };
+        if class_of(letter) != class {
+            break;
+        }
+        end += letter.len_utf8();
     }
+    text.split_at_checked(end)
+}
+
+/// A log may have a terminal's codes, such as `ESC[32m`, right before a word. `text` follows the ESC.
+fn after_colour_code(text: &str) -> &str {
+    let after_numbers = text.trim_start_matches(|letter| matches!(letter, '[' | ';' | '0'..='9'));
+    after_numbers.strip_prefix('m').unwrap_or(text)
 }
 
 pub fn first_letters(word: &str, count: usize) -> &str {
@@ -77,7 +91,9 @@ pub fn has_own_meaning(letter: char) -> bool {
 #[inline(always)]
 fn class_of(letter: char) -> Class {
     match letter {
-        _ if letter.is_ascii_alphanumeric() => Class::Spaced,
+        // The text is in lowercase.
+        'a'..='z' | '0'..='9' => Class::Spaced,
+        '\u{1b}' => Class::Escape,
         _ if letter.is_ascii() => Class::Separator,
         _ => class_beyond_ascii(letter),
     }

@@ -1,14 +1,10 @@
-use agentfold_search::{Analyzer, Hit, Index, Query, Vector, VectorQuery};
+mod support;
 
-const MODEL: u16 = 0;
+use agentfold_search::{Analyzer, Hit, Index, Query, Vector, VectorQuery, word_list};
+use support::MODEL;
 
-/// Each passage is its document, its text and its vector, which may be empty.
 fn index_of(passages: &[(u32, &str, &[f32])]) -> Index {
-    let mut index = Index::new(Analyzer::new(""));
-    for &(document, text, vector) in passages {
-        index.add(document, text, (!vector.is_empty()).then(|| (MODEL, Vector::new(vector))));
-    }
-    index
+    support::index_of("", passages)
 }
 
 fn search(index: &Index, words: &str, values: &[f32], min_similarity: f32, visible: &[u8]) -> Vec<Hit> {
@@ -64,7 +60,7 @@ fn a_document_is_found_once_by_its_best_passage_and_only_the_best_documents_are(
 }
 
 #[test]
-fn both_is_the_mean_of_the_scaled_scores_and_a_passage_without_a_vector_goes_by_its_words() {
+fn both_is_a_mean_of_the_scaled_scores_and_a_passage_without_a_vector_goes_by_its_words() {
     let index = index_of(&[
         (0, "fox", &[0.0, 1.0]),
         (1, "hen", &[0.6, 0.8]),
@@ -73,16 +69,16 @@ fn both_is_the_mean_of_the_scaled_scores_and_a_passage_without_a_vector_goes_by_
     ]);
     assert_eq!(
         scores(&search(&index, "fox", &[1.0, 0.0], -1.0, &[1, 1, 0, 1])),
-        [(0, 0.5), (3, 0.5), (1, 0.3)]
+        [(3, 0.6), (0, 0.4), (1, 0.36)]
     );
-    assert_eq!(scores(&search(&index, "fox", &[1.0, 0.0], 0.7, &[1; 4])), [(2, 1.0), (0, 0.5), (3, 0.5)]);
+    assert_eq!(scores(&search(&index, "fox", &[1.0, 0.0], 0.7, &[1; 4])), [(2, 1.0), (3, 0.6), (0, 0.4)]);
     assert_eq!(scores(&search(&index, "", &[1.0, 0.0], 0.5, &[1; 4])), [(3, 1.0), (1, 0.6)]);
 }
 
 #[test]
 fn another_models_vector_is_not_compared() {
     let mut index = index_of(&[(0, "", &[0.0, 1.0])]);
-    index.add(1, "", Some((MODEL + 1, Vector::new(&[1.0, 0.0]))));
+    index.add_passage(1, Some((MODEL + 1, Vector::new(&[1.0, 0.0]))));
     assert_eq!(scores(&search(&index, "", &[1.0, 0.0], -1.0, &[1, 1])), [(0, 0.0)]);
 }
 
@@ -96,11 +92,47 @@ fn a_similarity_is_the_cosine_at_any_scale_and_does_not_overflow() {
 }
 
 #[test]
-fn passages_far_apart_are_found() {
-    let mut index = Index::new(Analyzer::new(""));
-    for document in 0..20_000 {
-        index.add(document, if [0, 200, 19_999].contains(&document) { "fox" } else { "" }, None);
+fn a_vector_is_read_back_and_found_in_any_block() {
+    let vector_of =
+        |number: u32| Vec::from_iter((0..1000).map(|place| if place == number { 1.0 } else { 0.0 }));
+    let mut index = index_of(&[(1000, "no vector", &[])]);
+    (0..1000).for_each(|number| index.add_passage(number, Some((MODEL, Vector::new(&vector_of(number))))));
+    for number in [0, 262, 263, 999] {
+        assert_eq!(index.vector(number + 1).unwrap().encode(), Vector::new(&vector_of(number)).encode());
+        assert_eq!(scores(&search(&index, "", &vector_of(number), 0.5, &[1; 1001])), [(number, 1.0)]);
     }
+    assert!(index.vector(0).is_none());
+}
+
+#[test]
+fn passages_far_apart_are_found() {
+    let text_of = |document| if [0, 200, 19_999].contains(&document) { "fox" } else { "" };
+    let index = index_of(&Vec::from_iter((0..20_000).map(|document| (document, text_of(document), &[][..]))));
     let hits = search(&index, "fox", &[], -1.0, &[1; 20_000]);
     assert_eq!(hits.iter().map(|hit| hit.document).collect::<Vec<_>>(), [0, 200, 19_999]);
+}
+
+#[test]
+fn a_word_list_adds_to_earlier_ones_and_can_leave_passages_out() {
+    let mut index = index_of(&[(0, "fox hen", &[])]);
+    index.add_passage(1, None);
+    assert!(index.add_words(&word_list(["fox hen", "fox 狐狸"]), &[u32::MAX, 1]));
+    let at_once = index_of(&[(0, "fox hen", &[]), (1, "fox 狐狸", &[])]);
+    for query in ["fox", "hen", "狐狸"] {
+        assert_eq!(search(&index, query, &[], -1.0, &[1, 1]), search(&at_once, query, &[], -1.0, &[1, 1]));
+    }
+}
+
+#[test]
+fn a_damaged_word_list_causes_no_panic() {
+    let list = word_list(["fox hen 狐狸", "hen"]);
+    assert!(!index_of(&[]).add_words(&list[..list.len() - 1], &[0, 1]));
+    for seed in 0..2000 {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let mut damaged = list.clone();
+        damaged[random.usize(..list.len())] = random.u8(..);
+        let mut index = index_of(&[(0, "", &[]), (1, "", &[])]);
+        index.add_words(&damaged, &[0, 1]);
+        assert!(search(&index, "fox hen", &[], -1.0, &[1, 1]).len() <= 2);
+    }
 }

@@ -1,15 +1,14 @@
 //! Which words find which, with no language given unless a test says so. The sentences are synthetic.
 
-use agentfold_search::{Analyzer, Index, Query};
+mod support;
+
+use agentfold_search::{Analyzer, Query};
 
 /// The places in `texts` of those that `query` finds, from the best down.
 fn found_in(language: &str, texts: &[&str], query: &str) -> Vec<u32> {
-    let analyzer = Analyzer::new(language);
-    let mut index = Index::new(analyzer);
-    for (document, text) in (0..).zip(texts) {
-        index.add(document, text, None);
-    }
-    let (terms, visible) = (analyzer.query_terms(query), vec![1; texts.len()]);
+    let passages: Vec<_> = (0..).zip(texts).map(|(document, &text)| (document, text, &[][..])).collect();
+    let index = support::index_of(language, &passages);
+    let (terms, visible) = (Analyzer::new(language).query_terms(query), vec![1; texts.len()]);
     let query = Query { terms: &terms, vector: None, is_by_both: false, visible: &visible, limit: 10 };
     index.search(&query).iter().map(|hit| hit.document).collect()
 }

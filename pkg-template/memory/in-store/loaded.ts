@@ -11,8 +11,8 @@ import {
 import { isReadable, meetsConditions } from "../filter.js";
 import type { MemoryDocument } from "../types.js";
 import type { Catalog } from "./catalog.js";
-import { PassageIndex } from "./passage-index.js";
-import type { Segment, SegmentDocument } from "./segments.js";
+import { LEFT_OUT, PassageIndex } from "./passage-index.js";
+import { type Segment, type SegmentContent, type SegmentDocument, wordListOf } from "./segments.js";
 
 /** Most documents have no label, and share this. */
 const NO_SCOPES: string[] = [];
@@ -35,6 +35,7 @@ export class LoadedDocuments {
   readonly #byId = new Map<string, Entry>();
   readonly #byNumber: (Entry | undefined)[] = [];
   readonly #expiring = new Set<Entry>();
+  #isWhole = true;
   /** These two are worked out when they are asked for, and kept until a document changes. */
   #sortedIds: string[] | undefined;
   #lastFilter: { key: string; visible: Uint8Array } | undefined;
@@ -44,7 +45,7 @@ export class LoadedDocuments {
   }
 
   get isUsable(): boolean {
-    return this.#index.isUsable;
+    return this.#isWhole && this.#index.isUsable;
   }
 
   get segments(): Segment[] {
@@ -59,15 +60,14 @@ export class LoadedDocuments {
     return this.#byId.get(documentId)?.segmentId;
   }
 
-  /** `records` has each segment of `catalog` that is not loaded yet. After a failure it can be called again. */
+  /** `records` has each segment of `catalog` that is not loaded yet. */
   update(catalog: Catalog, records: Map<string, string>): void {
     this.#sortedIds = undefined;
     this.#lastFilter = undefined;
-    for (const [id, record] of records) {
-      const documents = JSON.parse(record) as SegmentDocument[];
-      const entries = documents.map((stored) => this.#enter(stored, id));
-      this.#segments.set(id, { id, size: record.length, entries });
-    }
+    // If this fails halfway, some passages lack their words.
+    this.#isWhole = false;
+    for (const [id, record] of records) this.#addSegment(id, JSON.parse(record));
+    this.#isWhole = true;
     const current = new Set(catalog.segments);
     for (const { id, entries } of this.#segments.values()) {
       if (current.has(id)) continue;
@@ -141,6 +141,19 @@ export class LoadedDocuments {
     return visible;
   }
 
+  #addSegment(id: string, content: SegmentContent): void {
+    const firstNew = this.#byNumber.length;
+    const entries = content.documents.map((stored) => this.#enter(stored, id));
+    const numbers: number[] = [];
+    for (const { number, firstPassage, ranges } of entries) {
+      const end = firstPassage + (ranges?.length ?? 1);
+      for (let passage = firstPassage; passage < end; passage++)
+        numbers.push(number < firstNew ? LEFT_OUT : passage);
+    }
+    if (this.#byNumber.length > firstNew) this.#index.addWords(wordListOf(content), numbers);
+    this.#segments.set(id, { id, size: content.size, entries });
+  }
+
   #enter(stored: SegmentDocument, segmentId: string): Entry {
     const { document, revision, passages } = stored;
     const known = this.#byId.get(document.id);
@@ -152,9 +165,9 @@ export class LoadedDocuments {
 
     if (document.scopes.length === 0) document.scopes = NO_SCOPES;
     const ranges = passages.map((passage) => passage.ranges);
-    const isWhole = ranges.join() === `0,${document.text.length}`;
+    const isWhole = ranges.length === 1 && isWholeText(ranges[0] as Ranges, document.text);
     const number = this.#byNumber.push(undefined) - 1;
-    const firstPassage = this.#index.add(number, stored);
+    const firstPassage = this.#index.addPassages(number, passages);
     const entry = {
       document,
       revision,
@@ -187,4 +200,8 @@ export class LoadedDocuments {
 
 function rangesOf({ ranges, document }: Entry): Ranges[] {
   return ranges ?? [[0, document.text.length]];
+}
+
+function isWholeText(ranges: Ranges, text: string): boolean {
+  return ranges[0] === 0 && ranges[1] === text.length;
 }

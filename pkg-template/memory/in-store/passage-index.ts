@@ -1,20 +1,14 @@
 // The engine's index of one memory's passages, with the vector spaces that it knows only by number.
 
-import {
-  type Embedding,
-  isSameSpace,
-  type Query,
-  type StoredDocument,
-  type VectorSpace,
-} from "../backend.js";
+import { type Embedding, isSameSpace, type Query, type StoredPassage, type VectorSpace } from "../backend.js";
 import { type Engine, engine, inEngine, isEngineAlive } from "../engine.js";
-import { searchedTexts } from "../passages.js";
 
 /** In the engine's list of hits. */
 const NUMBERS_IN_HIT = 4;
 /** Fewer retired passages than this are not worth a new index. */
 const FEW_PASSAGES = 1000;
 const NO_SPACE = -1;
+export const LEFT_OUT = 0xffffffff;
 
 export interface PassageHit {
   document: number;
@@ -43,17 +37,22 @@ export class PassageIndex {
     return isEngineAlive(this.#engine) && !isWasteful;
   }
 
-  /** Gives the number of the document's first passage. Its vectors are in their stored form. */
-  add(documentNumber: number, { document, passages }: StoredDocument): number {
+  /** Gives the number of the first. Their vectors are in the stored form, and `addWords` must follow. */
+  addPassages(documentNumber: number, passages: StoredPassage[]): number {
     const first = this.#spaceOfPassage.length;
-    for (const [index, text] of searchedTexts(document, passages).entries()) {
-      const embedding = passages[index]?.embedding;
+    for (const { embedding } of passages) {
       const space = embedding ? this.#countIn(embedding) : NO_SPACE;
       const vector = String(embedding?.vector ?? "");
-      this.#inEngine(() => this.#index.add(documentNumber, text, space, vector));
+      this.#inEngine(() => this.#index.addPassage(documentNumber, space, vector));
       this.#spaceOfPassage.push(space);
     }
     return first;
+  }
+
+  /** `numbers` has the number of each of the list's passages, or `LEFT_OUT`. */
+  addWords(list: string, numbers: number[]): void {
+    const isWhole = this.#inEngine(() => this.#index.addWords(list, Uint32Array.from(numbers)));
+    if (!isWhole) throw new Error("the list of words is damaged");
   }
 
   /** Notes that no search will see these passages again. */
@@ -113,8 +112,9 @@ export class PassageIndex {
   }
 
   /** Counts one more passage in a space, and gives that space's place. */
-  #countIn({ model, dimensions }: VectorSpace): number {
-    const place = this.#placeOf({ model, dimensions });
+  #countIn(space: VectorSpace): number {
+    const { model, dimensions } = space;
+    const place = this.#placeOf(space);
     const counted = this.#spaces[place];
     if (!counted) return this.#spaces.push({ space: { model, dimensions }, passages: 1 }) - 1;
     counted.passages++;

@@ -3,9 +3,11 @@
 
 import type { Embedding, StoredDocument } from "../backend.js";
 import { inEngine } from "../engine.js";
+import { searchedTexts } from "../passages.js";
+import { TERMS_VERSION } from "../terms.js";
 import { newTag } from "./register.js";
 
-/** In characters, unless one document is larger. Deleting a document writes about this much. */
+/** In bytes of its documents, unless one is larger. Deleting a document writes about this much. */
 const FULL_SEGMENT = 512 * 1024;
 /** A segment below this size is merged into any write. */
 const SMALL_SEGMENT = 16 * 1024;
@@ -13,6 +15,15 @@ const SMALL_SEGMENT = 16 * 1024;
 export interface SegmentDocument extends StoredDocument {
   /** That of the commit which added it. It tells a reader that a document in a new segment is one that it has. */
   revision: string;
+}
+
+/** A segment's record, once it is parsed. */
+export interface SegmentContent {
+  /** In bytes of its documents. */
+  size: number;
+  documents: SegmentDocument[];
+  /** The engine's list of the passages' words. It only saves time, and is made again for another version. */
+  words: { version: number; list: string };
 }
 
 export interface Segment {
@@ -32,14 +43,19 @@ export interface RewriteSource {
   survivorsOf(segmentId: string): SegmentDocument[];
 }
 
+interface EncodedDocument {
+  stored: SegmentDocument;
+  size: number;
+}
+
 /** Writes `documents`, and what stays of the `touched` segments. */
 export function planRewrite(documents: SegmentDocument[], touched: string[], source: RewriteSource): Rewrite {
-  const texts = [...touched.flatMap(source.survivorsOf), ...documents].map(encodeDocument);
+  const encoded = [...touched.flatMap(source.survivorsOf), ...documents].map(encodeDocument);
   const dropped = [...touched];
 
   // As in a binary counter, a write takes in the segments that are not much larger than it is. So there are few small
   // segments, and a document is written again only a few times.
-  let size = texts.reduce((sum, text) => sum + text.length, 0);
+  let size = sizeOf(encoded);
   const others = source.segments.filter(({ id }) => size > 0 && !touched.includes(id));
   for (const other of others.sort((first, second) => first.size - second.size)) {
     if (other.size > Math.max(2 * size, SMALL_SEGMENT) || size + other.size > FULL_SEGMENT) break;
@@ -47,29 +63,51 @@ export function planRewrite(documents: SegmentDocument[], touched: string[], sou
     size += other.size;
   }
   const merged = dropped.slice(touched.length).flatMap(source.survivorsOf).map(encodeDocument);
-  return { added: new Map(pack([...merged, ...texts]).map((record) => [newTag(), record])), dropped };
+  const records = pack([...merged, ...encoded]).map(encodeSegment);
+  return { added: new Map(records.map((record) => [newTag(), record])), dropped };
 }
 
-function pack(texts: string[]): string[] {
-  const segments: string[][] = [];
+export function wordListOf({ documents, words }: SegmentContent): string {
+  return words.version === TERMS_VERSION ? words.list : newWordList(documents);
+}
+
+function newWordList(documents: StoredDocument[]): string {
+  const texts = documents.flatMap(({ document, passages }) => searchedTexts(document, passages));
+  const joined = texts.map((text) => text.replaceAll("\0", " ")).join("\0");
+  return inEngine(({ wordList }) => wordList(joined));
+}
+
+function pack(documents: EncodedDocument[]): EncodedDocument[][] {
+  const segments: EncodedDocument[][] = [];
   let room = 0;
-  for (const text of texts) {
-    if (text.length > room) {
+  for (const document of documents) {
+    if (document.size > room) {
       segments.push([]);
       room = FULL_SEGMENT;
     }
-    segments.at(-1)?.push(text);
-    room -= text.length;
+    segments.at(-1)?.push(document);
+    room -= document.size;
   }
-  return segments.map((documents) => `[${documents.join()}]`);
+  return segments;
 }
 
-function encodeDocument({ revision, document, passages }: SegmentDocument): string {
+function sizeOf(documents: EncodedDocument[]): number {
+  return documents.reduce((sum, { size }) => sum + size, 0);
+}
+
+function encodeSegment(encoded: EncodedDocument[]): string {
+  const documents = encoded.map(({ stored }) => stored);
+  const words = { version: TERMS_VERSION, list: newWordList(documents) };
+  return JSON.stringify({ size: sizeOf(encoded), documents, words } satisfies SegmentContent);
+}
+
+function encodeDocument({ revision, document, passages }: SegmentDocument): EncodedDocument {
   const encoded = passages.map(({ ranges, embedding }) => ({
     ranges,
     embedding: embedding && inBytes(embedding),
   }));
-  return JSON.stringify({ revision, document, passages: encoded });
+  const stored = { revision, document, passages: encoded };
+  return { stored, size: new TextEncoder().encode(JSON.stringify(stored)).length };
 }
 
 function inBytes({ model, dimensions, vector }: Embedding): Embedding {

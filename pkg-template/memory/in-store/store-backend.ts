@@ -1,4 +1,4 @@
-// Keeps a memory in any `Store`, and searches a copy of it in this process. docs/reference/format.md has the layout.
+// Keeps a memory in any `Store`, and searches a copy of it in this process. docs/reference/memory-format.md has the layout.
 //
 // A write names its new segments in the catalog, writes them, and commits by putting them in place of the old ones.
 // Of two writers, the first to commit wins, and the other starts again. So no writer waits for one that has crashed.

@@ -1,20 +1,18 @@
 // Puts the engine's terms into the form that Postgres indexes.
 //
 // A tsvector serves only as a sorted map with a GIN index: no parser or dictionary of Postgres's is involved. Each
-// lexeme is the key of a term, and its one position is how often the term occurs.
+// lexeme is the key of a term, and its one position is how often the term occurs. After a change to the keys, raise
+// `TERMS_VERSION`.
 
 import type { Ranges } from "../backend.js";
 import { searchedTexts } from "../passages.js";
-import { passageTerms, queryTerms } from "../terms.js";
+import { passageTerms, queryTerms, TERMS_VERSION } from "../terms.js";
 import type { MemoryDocument } from "../types.js";
-
-/** Raise it after any change to the engine's terms or to their keys. Documents are then indexed again. */
-const TERMS_VERSION = 1;
 
 /** So many fit a page. A passage with more has several rows. */
 const TERMS_IN_ROW = 400;
-/** The engine counts in one byte. */
-const HIGHEST_COUNT = 255;
+/** A tsvector has no higher position. */
+const HIGHEST_COUNT = 16_383;
 
 const FNV_OFFSET_BASIS = 0xcbf29ce484222325n;
 const FNV_PRIME = 0x100000001b3n;

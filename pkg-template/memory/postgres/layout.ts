@@ -1,4 +1,4 @@
-// The tables are described in docs/reference/format.md.
+// The tables are described in docs/reference/memory-format.md.
 //
 // A search reads the row of each document in its memory, so those rows are narrow and the text is apart. A document
 // that is replaced gets a new number, and all that belonged to the old number goes with it.

@@ -10,6 +10,7 @@ import { encodeSpace, encodeVector } from "./vectors.js";
 
 const K1 = 1.2;
 const B = 0.75;
+const VECTOR_SHARE = 0.6;
 
 const SCORE_COLUMNS = "document, passage, words, similarity, term_scores";
 const NO_SCORES = "SELECT 0::bigint, 0, 0::float8, NULL::float8, NULL::text WHERE false";
@@ -29,8 +30,8 @@ const BOTH_SCORES = `
 const MEAN_OF_BOTH = `
   CASE
     WHEN similarity IS NULL THEN scaled_words
-    WHEN most_similar = least_similar THEN (scaled_words + 1) / 2
-    ELSE (scaled_words + (similarity - least_similar) / (most_similar - least_similar)) / 2
+    WHEN most_similar = least_similar THEN ${1 - VECTOR_SHARE} * scaled_words + ${VECTOR_SHARE}
+    ELSE ${1 - VECTOR_SHARE} * scaled_words + ${VECTOR_SHARE} * (similarity - least_similar) / (most_similar - least_similar)
   END`;
 
 export interface MatchRow extends TextRow {

@@ -248,6 +248,12 @@ test("a memory in layout 1 opens whole, and needs no new vectors", async () => {
   assert.deepEqual(idsOf(await memory.search("money", { mode: "words", readScopes: ["pii"] })), ["private"]);
 });
 
+test("a list of words from another version of the engine is not used", async () => {
+  const outdated = (record) => record.replace(/"words":.*/, '"words":{"version":0,"list":"?"}}');
+  const memory = await Memory.open(storeWith(LAYOUT_1.map(([id, log]) => [id, log.map(outdated)])), "help");
+  assert.deepEqual(idsOf(await memory.search("dogs")), ["pets"]);
+});
+
 test("a memory that is damaged, or is from a newer release, is refused and left as it is", async () => {
   const changed = (part, change) => LAYOUT_1.map(([id, log]) => [id, id.includes(part) ? change(log) : log]);
   const cases = [

@@ -10,6 +10,7 @@ import { memoryStore } from "agentfold/stores";
 import { postgresStore } from "agentfold/stores/postgres";
 import { WORKER_BUNDLING } from "../../../scripts/workerd.mjs";
 import { bundle } from "../support/bundle.mjs";
+import { idsOf, MEMORY_CHECKS } from "../support/memory-checks.mjs";
 import {
   connect,
   HAS_PGBOUNCER,
@@ -41,10 +42,6 @@ const SEARCHES = [
   { where: { tag: [] } },
   { vector: vectorOf("").fill(0) },
 ];
-
-function idsOf(found) {
-  return found.map(({ id }) => id);
-}
 
 function sortedBy(key, items) {
   return items.toSorted((first, second) => (first[key] < second[key] ? -1 : 1));
@@ -172,6 +169,10 @@ test("pgvectorMemory on a server", NEEDS_PGVECTOR, async (t) => {
   async function connectAs(t, role) {
     await pool.query(`CREATE ROLE ${role} LOGIN PASSWORD 'plain'; GRANT USAGE ON SCHEMA public TO ${role}`);
     return connect(t, Object.assign(new URL(url), { username: role, password: "plain" }).href);
+  }
+
+  for (const [behaviour, checkMemory] of Object.entries(MEMORY_CHECKS)) {
+    await check(behaviour, () => checkMemory((name, options) => pgvectorMemory(pool, name, options)));
   }
 
   await check("finds and scores as a memory in a store does", async (t) => {

@@ -76,7 +76,7 @@ export const MEMORY_CHECKS = {
 
   async "scores the caller's own vectors by their cosine"(open) {
     // This length fills two blocks of the SIMD loop, and leaves a rest.
-    const vectorOf = (seed) => numbered(37).map((_, index) => Math.sin(seed * (index + 1)));
+    const vectorOf = (seed) => numbered(69).map((_, index) => Math.sin(seed * (index + 1)));
     const dot = (first, second) => first.reduce((sum, value, index) => sum + value * second[index], 0);
     const cosine = (first, second) => dot(first, second) / Math.sqrt(dot(first, first) * dot(second, second));
     await (await open("a")).add(

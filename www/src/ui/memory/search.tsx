@@ -111,5 +111,5 @@ function summarize({ hits, failure }: Found, mode: Mode): string {
   if (mode === "words") return `${count}. The score is the sum of what each word gave, by BM25.`;
   if (!hasSimilarity) return `${count}. None has a vector from this model, so only words count.`;
   if (mode === "vectors") return `${count}. The score is the similarity: the cosine of the two vectors.`;
-  return `${count}. The score is the mean of the words' sum and the similarity, each scaled from 0 to 1.`;
+  return `${count}. The score is a weighted mean of the words' sum and the similarity, each scaled from 0 to 1.`;
 }
