@@ -103,6 +103,7 @@ const MODULES = {
       "MemoryDocument MemoryHit MemoryOptions MemoryToolOptions NewDocument RecallOptions SearchOptions",
     ),
   },
+  "agentfold/memory/postgres": { values: ["pgvectorMemory"], types: ["PostgresClient"] },
   "agentfold/otel": { values: ["traced"], types: ["TraceOptions"] },
 };
 

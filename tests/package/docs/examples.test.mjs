@@ -17,7 +17,8 @@ async function testsOf(page) {
 async function testBlock(t, block, claims) {
   assert.equal(claims.length, 1, "Exactly one test in tests/package/docs/pages must claim this block.");
   const example = new Example(t, block);
-  await claims[0](example, t);
+  const { skip } = (await claims[0](example, t)) ?? {};
+  if (skip) return t.skip(skip);
   assert.ok(example.wasRun, "Its test must run the block.");
 }
 

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { NEEDS_PGVECTOR, startPgvector } from "../../../support/postgres.mjs";
 import { claudeCalls, claudeSays, textsSent } from "../../support/given.mjs";
 
 function embeddings({ body }) {
@@ -35,5 +36,12 @@ export const EXAMPLES = {
 
   async "Salaries rise"(example) {
     assert.equal((await example.inNode()).printed, "0\n1\n");
+  },
+
+  async "pgvectorMemory(pool"(example, t) {
+    if (NEEDS_PGVECTOR.skip) return NEEDS_PGVECTOR;
+    process.env.DATABASE_URL = await startPgvector(t);
+    t.after(() => delete process.env.DATABASE_URL);
+    assert.equal((await example.inNode()).printed, "refunds\n");
   },
 };
