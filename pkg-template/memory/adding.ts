@@ -1,20 +1,22 @@
 // One call of `add`: it splits documents, embeds the passages that have no vector yet, and stores as it goes.
 
-import { isExpired, type Ranges, type StoredDocument, type StoredPassage } from "./backend.js";
+import { type Backend, isExpired, type Ranges, type StoredDocument, type StoredPassage } from "./backend.js";
 import type { GivenDocument } from "./documents.js";
 import { clearedFor, type Embedder, type EmbeddingModel } from "./embedder.js";
 import { cleanText, searchedTexts, splitText } from "./passages.js";
 import type { AddOptions } from "./types.js";
-import type { Writer } from "./write-order.js";
 
 /** Documents are read and written in groups of about this many characters, vectors included. */
 const GROUP_SIZE = 2_000_000;
 /** What a document counts for besides its text. */
 const DOCUMENT_SIZE = 100;
-/** This many passages fit in one request to most providers. A crash loses no more than one batch. */
+/** This many passages fit in one request to most providers. */
 const BATCH_PASSAGES = 64;
 
-type Destination = Pick<Writer, "read" | "write">;
+export interface Destination extends Pick<Backend, "read" | "write"> {
+  /** Of the models that are cleared for a document, those whose vectors will do. */
+  choose(cleared: EmbeddingModel[]): EmbeddingModel[];
+}
 
 export interface SplitDocument extends GivenDocument {
   ranges: Ranges[];
@@ -34,14 +36,14 @@ interface Jobs {
 }
 
 export class Adding {
-  readonly #writer: Destination;
+  readonly #destination: Destination;
   readonly #embedder: Embedder;
   readonly #models: EmbeddingModel[];
   readonly #options: AddOptions;
   readonly #progress = { done: 0, total: 0 };
 
-  constructor(writer: Destination, embedder: Embedder, options: AddOptions) {
-    this.#writer = writer;
+  constructor(destination: Destination, embedder: Embedder, options: AddOptions) {
+    this.#destination = destination;
     this.#embedder = embedder;
     this.#models = embedder.models();
     this.#options = options;
@@ -61,7 +63,7 @@ export class Adding {
   }
 
   async #addGroup(group: SplitDocument[]): Promise<void> {
-    const read = await this.#writer.read(group.map(({ document }) => document.id));
+    const read = await this.#destination.read(group.map(({ document }) => document.id));
     const oldById = new Map(read.map((old) => [old.document.id, old]));
     const ready: StoredDocument[] = [];
     const expiredIds: string[] = [];
@@ -75,8 +77,8 @@ export class Adding {
         expiredIds.push(document.id);
         continue;
       }
-      const models = clearedFor(this.#models, document.scopes);
-      const { stored, jobs } = this.#plan(given, oldById.get(document.id), models[0]);
+      const models = this.#destination.choose(clearedFor(this.#models, document.scopes));
+      const { stored, jobs } = this.#plan(given, oldById.get(document.id), models);
       if (jobs.length === 0) {
         ready.push(stored);
         continue;
@@ -88,38 +90,38 @@ export class Adding {
       settled -= jobs.length;
     }
 
-    if (ready.length + expiredIds.length > 0) await this.#writer.write(ready, expiredIds);
+    if (ready.length + expiredIds.length > 0) await this.#destination.write(ready, expiredIds);
     this.#advance(settled);
     for (const jobs of jobsByModels.values()) await this.#embedAndStore(jobs);
   }
 
-  /** `model` is the first that is cleared for the document. */
-  #plan(given: SplitDocument, old: StoredDocument | undefined, model: EmbeddingModel | undefined) {
-    const { document, vector, ranges } = given;
+  #plan(given: SplitDocument, old: StoredDocument | undefined, models: EmbeddingModel[]) {
+    const { document, vector } = given;
+    // A text that has not changed keeps its passages, so one with the caller's own vector stays whole.
+    const keptRanges = !vector && old?.document.text === document.text && old.passages.map((it) => it.ranges);
+    const ranges = keptRanges || given.ranges;
     const passages = ranges.map((ranges): StoredPassage => ({ ranges }));
     const stored = { document, passages };
     const jobs: Job[] = [];
-    const known = old && !vector ? this.#reusable(old, model) : undefined;
+    const known = old && !vector ? this.#reusable(old, models) : undefined;
     for (const [index, text] of searchedTexts(document, passages).entries()) {
       const passage = passages[index] as StoredPassage;
       passage.embedding = vector
         ? { model: this.ownModel, dimensions: vector.length, vector }
         : known?.get(text);
-      if (model && !passage.embedding) jobs.push({ stored, passage, text });
+      if (models.length > 0 && !passage.embedding) jobs.push({ stored, passage, text });
     }
     return { stored, jobs };
   }
 
   /** The embeddings of `old` that its new version may keep, by their text. */
-  #reusable(old: StoredDocument, model: EmbeddingModel | undefined) {
+  #reusable(old: StoredDocument, models: EmbeddingModel[]) {
     const texts = searchedTexts(old.document, old.passages);
     const reusable = new Map<string, StoredPassage["embedding"]>();
     for (const [index, { embedding }] of old.passages.entries()) {
       if (!embedding) continue;
-      // A memory that was opened without a model does not throw away what one has made.
-      const isKept = model
-        ? this.#embedder.makes(model, embedding)
-        : this.#models.length === 0 && embedding.model !== "";
+      // A memory that was opened without a model throws no vector away, since it could not make it again.
+      const isKept = this.#models.length === 0 || models.some((it) => this.#embedder.makes(it, embedding));
       if (isKept) reusable.set(texts[index] as string, embedding);
     }
     return reusable;
@@ -130,7 +132,7 @@ export class Adding {
     const unstored = new Set<StoredDocument>();
     const store = async (documents: StoredDocument[]) => {
       for (const stored of documents) unstored.delete(stored);
-      if (documents.length > 0) await this.#writer.write(documents, []);
+      if (documents.length > 0) await this.#destination.write(documents, []);
     };
     try {
       for (let start = 0; start < jobs.length; start += BATCH_PASSAGES) {

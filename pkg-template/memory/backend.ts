@@ -64,6 +64,11 @@ export interface Backend {
   search(query: Query): Promise<Match[]>;
   /** Adds or replaces each of `documents` whole, and deletes `deletedIds`. No id comes twice. */
   write(documents: StoredDocument[], deletedIds: string[]): Promise<void>;
+  /**
+   * Stores the vectors of `documents`. It leaves out any whose stored `document` differs or is gone, in the same
+   * atomic step.
+   */
+  updateVectors(documents: StoredDocument[]): Promise<void>;
   clear(): Promise<void>;
 }
 

@@ -16,7 +16,7 @@ const UNNAMED_ADAPTER = "adapter";
 export interface EmbeddingModel {
   ref: ModelRef;
   id: string;
-  /** What its vectors are stored under: the provider's name for it, or else an adapter's id. */
+  /** What its vectors are stored under: its id, and the provider's name for it if that is another. */
   name: string;
   allowScopes: string[];
 }
@@ -49,7 +49,7 @@ export class Embedder {
   models(): EmbeddingModel[] {
     return this.#refs.map((ref) => {
       const { id, model, allowScopes } = this.#describe(ref);
-      return { ref, id, name: model ?? id, allowScopes };
+      return { ref, id, name: model === undefined || model === id ? id : `${id} (${model})`, allowScopes };
     });
   }
 

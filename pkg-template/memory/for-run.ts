@@ -3,14 +3,15 @@
 import { AgentError } from "../errors.js";
 import type { Source } from "../types/messages.js";
 import * as check from "./checks.js";
-import { isReadable } from "./filter.js";
+import { isReadable, meetsConditions } from "./filter.js";
 import type { Memory } from "./memory.js";
+import { cleanText } from "./passages.js";
 import { fitted } from "./quoting.js";
-import type { MemoryHit, Where } from "./types.js";
+import type { MemoryDocument, MemoryHit, Where } from "./types.js";
 
 const DEFAULT_LIMIT = 5;
 const DEFAULT_MAX_CHARS = 8000;
-const UNMATCHED_CANDIDATES = 100;
+const UNMATCHED_CANDIDATES = 1000;
 /** The score of a document that is shown although the search did not find it. */
 export const UNMATCHED = Number.NEGATIVE_INFINITY;
 /** The failures of a search that a search by words would have too. */
@@ -57,7 +58,7 @@ export async function memoryFor<Deps>(source: MemorySource<Deps>, deps: Deps): P
   throw new AgentError("invalid_config", "the function that was given for a memory did not return a Memory");
 }
 
-export function readableScopes({ readScopes = [] }: LookupOptions, run: RunFacts): string[] {
+function readableScopes({ readScopes = [] }: LookupOptions, run: RunFacts): string[] {
   return [...readScopes, ...run.scopes];
 }
 
@@ -69,27 +70,42 @@ export async function lookUp(memory: Memory, query: string, options: LookupOptio
   const hits = await memory.search(query, search).catch((error: unknown) => {
     if (signal?.aborted || !(error instanceof AgentError) || NOT_OF_THE_MODEL.includes(error.code))
       throw error;
+    // The error's message could quote the query, which may be labelled.
     console.warn(
-      `agentfold: the query could not be embedded, so it was searched by its words: ${error.message}`,
+      `agentfold: a query could not be embedded (${error.code}), so it was searched by its words.`,
     );
     return memory.search(query, { ...search, mode: "words" });
   });
-  return fitted(hits, maxChars);
+  return fitted(hits, maxChars, { mayCut: true });
 }
 
-/** Adds other documents to `hits`, as far as the limits allow. It is for a small memory, so it reads one page. */
+/** Adds the other documents that fit beside `hits`. It is for a small memory, so it looks at only so many. */
 export async function withUnmatched(
   memory: Memory,
   hits: MemoryHit[],
   options: LookupOptions,
   run: RunFacts,
 ) {
-  const { limit = DEFAULT_LIMIT, maxChars = DEFAULT_MAX_CHARS, where } = options;
-  const { documents } = await memory.list({ where, limit: Math.max(limit, UNMATCHED_CANDIDATES) });
+  const { maxChars = DEFAULT_MAX_CHARS, where } = options;
+  const { documents } = await memory.list({ where, limit: UNMATCHED_CANDIDATES });
   const unmatched = documents
-    .filter((it) => isReadable(it, readableScopes(options, run)) && !hits.some(({ id }) => id === it.id))
-    .map((document) => ({ ...document, score: UNMATCHED }));
-  return fitted([...hits, ...unmatched].slice(0, limit), maxChars);
+    .filter((document) => isVisible(document, options, run) && !hits.some(({ id }) => id === document.id))
+    .map((document) => ({ ...document, text: cleanText(document.text), score: UNMATCHED }));
+  return fitted([...hits, ...unmatched], maxChars, { mayCut: false });
+}
+
+/** Whether `document` still has the hit's passage, and the run may still see it. */
+export function stillHas(document: MemoryDocument, hit: MemoryHit, options: LookupOptions, run: RunFacts) {
+  const text = cleanText(document.text);
+  const parts = hit.text.replace(/…$/, "").split("\n\n");
+  const isSame =
+    document.title === hit.title && document.url === hit.url && parts.every((it) => text.includes(it));
+  return isSame && isVisible(document, options, run);
+}
+
+export function isVisible(document: MemoryDocument, options: LookupOptions, run: RunFacts): boolean {
+  const where = check.conditions(options.where ?? {}, "where");
+  return isReadable(document, readableScopes(options, run)) && meetsConditions(document, where);
 }
 
 export function scopesOf(hits: MemoryHit[]): string[] {

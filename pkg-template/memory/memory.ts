@@ -1,7 +1,7 @@
 import { loadCore } from "../bridge/load-core.js";
 import { AgentError } from "../errors.js";
 import type { Store } from "../types/store.js";
-import { Adding, splitDocument } from "./adding.js";
+import { Adding, type Destination, splitDocument } from "./adding.js";
 import type { Backend } from "./backend.js";
 import * as check from "./checks.js";
 import { checkDimensions, checkDocuments } from "./documents.js";
@@ -98,8 +98,9 @@ export class Memory {
   async add(documents: readonly NewDocument[], options?: AddOptions): Promise<void> {
     const given = checkDocuments(documents);
     const checked = check.checkFields(options ?? {}, "options", ADD_OPTIONS);
-    await this.#writes.call(async (writer) => {
-      const adding = new Adding(writer, this.#embedder, checked);
+    await this.#writes.call(async ({ write }) => {
+      const read = (ids: string[]) => this.#backend.read(ids);
+      const adding = new Adding({ read, write, choose: (models) => models }, this.#embedder, checked);
       if (given.some(({ vector }) => vector))
         checkDimensions(given, adding.ownModel, await this.#backend.spaces());
       await adding.run(given.map(splitDocument));
@@ -117,10 +118,14 @@ export class Memory {
   /** Embeds the passages that those documents lack vectors for. Like `add`, it continues if you call it again. */
   async embedMissing(options?: AddOptions): Promise<void> {
     const checked = check.checkFields(options ?? {}, "options", ADD_OPTIONS);
-    await this.#writes.call(async ({ read, updatePassages }) => {
-      const documents = await findUnembedded(this.#backend, this.#embedder);
-      await new Adding({ read, write: updatePassages }, this.#embedder, checked).run(documents);
-    });
+    const backend = this.#backend;
+    const destination: Destination = {
+      read: (ids) => backend.read(ids),
+      write: (documents) => backend.updateVectors(documents),
+      // A fallback's vectors would leave the documents as they are now.
+      choose: (models) => models.slice(0, 1),
+    };
+    await new Adding(destination, this.#embedder, checked).run(await findUnembedded(backend, this.#embedder));
   }
 
   /** Returns the documents that match best, each with its best passage. The best document comes first. */

@@ -12,14 +12,16 @@ export function quote(hits: MemoryHit[]): string {
   return OPENING + hits.map(quoteHit).join("") + CLOSING;
 }
 
-/** The first hits, as far as their quotation has at most `maxChars`. The best hit is cut short rather than left out. */
-export function fitted(hits: MemoryHit[], maxChars: number): MemoryHit[] {
+/** Each hit for which a quotation of `maxChars` still has room. With `mayCut`, the first is cut short if it has to be. */
+export function fitted(hits: MemoryHit[], maxChars: number, { mayCut }: { mayCut: boolean }): MemoryHit[] {
   const kept: MemoryHit[] = [];
   let room = maxChars - quote([]).length;
   for (const hit of hits) {
-    room -= quoteHit(hit).length;
-    if (room < 0) return kept.length > 0 ? kept : shortened(hit, -room);
+    const { length } = quoteHit(hit);
+    if (length > room && mayCut && hit === hits[0]) return shortened(hit, length - room);
+    if (length > room) continue;
     kept.push(hit);
+    room -= length;
   }
   return kept;
 }

@@ -2,7 +2,6 @@ import type { RunTracer } from "../bridge/extensions.js";
 import type { AgentHooks, StepChange } from "../types/hooks.js";
 import type { Message } from "../types/messages.js";
 import { checkFields, flag, optional, refusingAs } from "./checks.js";
-import { isReadable } from "./filter.js";
 import {
   checkSource,
   LOOKUP_OPTIONS,
@@ -10,8 +9,8 @@ import {
   lookUp,
   type MemorySource,
   memoryFor,
-  readableScopes,
   scopesOf,
+  stillHas,
   toSource,
   UNMATCHED,
   withUnmatched,
@@ -26,7 +25,7 @@ const KEPT_LOOKUPS = 16;
 /** The options of `recall`. */
 export interface RecallOptions extends LookupOptions {
   /**
-   * Fills the places that hits leave free with other documents. Use it for a few short preferences, such as
+   * Adds the other documents too, as far as `maxChars` allows. Use it for a few short preferences, such as
    * "Answer in French", that apply whatever the user asks. These do not become sources. Default: `false`.
    */
   includeUnmatched?: boolean | undefined;
@@ -49,7 +48,7 @@ interface Lookup {
 }
 
 /**
- * Returns a hook that searches the memory for the user's latest message, and shows the model what it finds. The
+ * Returns a hook that searches the memory for what the user has just asked, and shows the model what it finds. The
  * passages go at the end of each request, and are not saved in the history. They become the sources of the reply.
  *
  * For one memory for each user, pass a function. It receives the run's `deps`.
@@ -67,7 +66,7 @@ export function recall<Deps = unknown>(
     const { context, deps } = step;
     const isSame = (lookup: Lookup) => lookup.input === input && lookup.deps === deps;
     const known = isNew ? undefined : lookups.get(context)?.find(isSame);
-    if (known) return stillReadable(known, readableScopes(checked, step));
+    if (known) return stillValid(known, checked, step);
 
     const opened = await memoryFor(memory, deps);
     const search = () => lookUp(opened, input, checked, step);
@@ -92,7 +91,7 @@ export function recall<Deps = unknown>(
 
 /** A hook of the caller's that wraps this one passes on no `$input`, and then the context has to tell. */
 function latestInput(step: StepInput<unknown>): { input: string; isNew: boolean } {
-  if (step.$input !== undefined) return { input: step.$input, isNew: step.$isNewInput === true };
+  if (step.$input !== undefined) return { input: step.$input.trim(), isNew: step.$isNewInput === true };
   const { messages } = step.context;
   const latest = messages.filter((message) => message.role === "user").at(-1);
   const content = latest?.content ?? "";
@@ -101,12 +100,12 @@ function latestInput(step: StepInput<unknown>): { input: string; isNew: boolean 
   return { input: texts.join("\n"), isNew: latest === messages.at(-1) };
 }
 
-/** Leaves out what has been deleted since the lookup, as by `forget`, or has got a label that the run may not read. */
-async function stillReadable({ memory, hits }: Lookup, readScopes: string[]): Promise<MemoryHit[]> {
+/** Leaves out what has been deleted since the lookup, as by `forget`, or has been changed or labelled. */
+async function stillValid({ memory, hits }: Lookup, options: LookupOptions, step: StepInput<unknown>) {
   const documents = await Promise.all(hits.map(({ id }) => memory.get(id)));
   return hits.flatMap((hit, index) => {
     const document = documents[index];
-    if (!document || !isReadable(document, readScopes)) return [];
+    if (!document || !stillHas(document, hit, options, step)) return [];
     return [{ ...hit, scopes: [...hit.scopes, ...document.scopes] }];
   });
 }

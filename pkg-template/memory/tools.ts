@@ -1,15 +1,14 @@
 import { tool } from "../tool.js";
 import type { Tool, ToolCallContext } from "../types/tools.js";
 import * as check from "./checks.js";
-import { isReadable, meetsConditions } from "./filter.js";
 import {
   checkSource,
+  isVisible,
   LOOKUP_OPTIONS,
   type LookupOptions,
   lookUp,
   type MemorySource,
   memoryFor,
-  readableScopes,
   scopesOf,
   toSource,
 } from "./for-run.js";
@@ -104,12 +103,7 @@ export function memoryTools<Deps = unknown>(
       const opened = await memoryFor(memory, context.deps);
       const note = await opened.get(id.trim());
       // One answer for all of these, so that it tells nothing of a document that the run may not read.
-      if (
-        !note ||
-        !isNote(note) ||
-        !isWithin(note, checked) ||
-        !isReadable(note, readableScopes(checked, context))
-      ) {
+      if (!note || !isNote(note) || !isVisible(note, checked, context)) {
         throw new Error("There is no note with this id. Only notes can be forgotten.");
       }
       context.label(...note.scopes);
@@ -134,8 +128,4 @@ async function newNote(text: string, scopes: string[], { where }: LookupOptions)
 
 function isNote({ id, metadata }: MemoryDocument): boolean {
   return id.startsWith(NOTE_PREFIX) && metadata?.remembered === true;
-}
-
-function isWithin(note: MemoryDocument, { where = {} }: LookupOptions): boolean {
-  return meetsConditions(note, check.conditions(where, "where"));
 }

@@ -24,7 +24,7 @@ export interface NewDocument {
   title?: string | undefined;
   url?: string | undefined;
   /** Any JSON object. `where` filters by its fields. */
-  metadata?: Record<string, unknown> | undefined;
+  metadata?: object | undefined;
   /** Labels the document. A search returns it only if `readScopes` has all of these. */
   scopes?: readonly string[] | undefined;
   /**
@@ -36,7 +36,7 @@ export interface NewDocument {
   expiresAt?: Date | number | undefined;
 }
 
-/** A document as `get` and `list` return it. You can pass it to `add` again. */
+/** A document as `get` and `list` return it. It has no `vector`. */
 export interface MemoryDocument {
   id: string;
   text: string;

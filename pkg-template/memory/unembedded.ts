@@ -1,4 +1,4 @@
-// Finds the documents that lack vectors from the model that `add` would use for them now.
+// Finds the documents that lack vectors from the first model that is cleared for them.
 
 import type { SplitDocument } from "./adding.js";
 import type { Backend, StoredDocument } from "./backend.js";

@@ -11,10 +11,7 @@ import type { Backend, StoredDocument } from "./backend.js";
 const PATIENCE_MS = 5000;
 
 export interface Writer {
-  read(ids: string[]): Promise<StoredDocument[]>;
   write(documents: StoredDocument[], deletedIds: string[]): Promise<void>;
-  /** Writes those of `documents` that differ from the stored ones only in their passages. */
-  updatePassages(documents: StoredDocument[]): Promise<void>;
   clear(): Promise<void>;
 }
 
@@ -40,9 +37,7 @@ export class WriteOrder {
     this.#calls.push(call);
     try {
       await work({
-        read: (ids) => this.#backend.read(ids),
         write: (documents, deletedIds) => this.#inTurn(() => this.#write(call, documents, deletedIds)),
-        updatePassages: (documents) => this.#inTurn(() => this.#updatePassages(documents)),
         clear: () => this.#inTurn(() => this.#clear(call)),
       });
     } finally {
@@ -65,21 +60,9 @@ export class WriteOrder {
   /** A page may add the same documents at each load, and that writes nothing. */
   async #withoutUnchanged(documents: StoredDocument[]): Promise<StoredDocument[]> {
     const ids = documents.filter((stored) => !hasNewVector(stored)).map(({ document }) => document.id);
-    const oldById = await this.#readById(ids);
-    return documents.filter((stored) => !isSame(stored, oldById.get(stored.document.id)));
-  }
-
-  async #updatePassages(documents: StoredDocument[]): Promise<void> {
-    const oldById = await this.#readById(documents.map(({ document }) => document.id));
-    const current = documents.filter(
-      ({ document }) => JSON.stringify(document) === JSON.stringify(oldById.get(document.id)?.document),
-    );
-    if (current.length > 0) await this.#backend.write(current, []);
-  }
-
-  async #readById(ids: string[]): Promise<Map<string, StoredDocument>> {
     const read = ids.length > 0 ? await this.#backend.read(ids) : [];
-    return new Map(read.map((old) => [old.document.id, old]));
+    const oldById = new Map(read.map((old) => [old.document.id, old]));
+    return documents.filter((stored) => !isSame(stored, oldById.get(stored.document.id)));
   }
 
   async #clear(call: Overtaken): Promise<void> {

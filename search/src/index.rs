@@ -83,7 +83,10 @@ impl Index {
         let is_visible = self.visible_passages(query.visible);
         let word_scores = self.word_scores(query.terms, &is_visible);
         let similarities = self.similarities(query.vector.as_ref(), &is_visible);
-        let scale = query.is_by_both.then(|| Scale::new(&word_scores, &similarities));
+        let scale = query.is_by_both.then(|| {
+            let visible = is_visible.iter().filter(|&&is_visible| is_visible).count();
+            Scale::new(&word_scores, &similarities, WordIndex::ideal_score(query.terms, visible))
+        });
         let min_similarity = query.vector.as_ref().map_or(0.0, |vector| vector.min_similarity);
 
         let mut ranking = Ranking { hits: Vec::new(), limit: query.limit, score_to_beat: f32::NEG_INFINITY };
@@ -157,29 +160,33 @@ impl Index {
 /// Brings both kinds of score to 0..1. Unlike a fusion of ranks, that keeps how far a good match is ahead of the rest.
 struct Scale {
     best_words: f32,
+    ideal_words: f32,
     least_similar: f32,
     most_similar: f32,
 }
 
 impl Scale {
-    fn new(word_scores: &[f32], similarities: &[f32]) -> Self {
+    fn new(word_scores: &[f32], similarities: &[f32], ideal_words: f32) -> Self {
         // A comparison with NaN is false, so those are passed over.
         let higher = |highest: f32, &score: &f32| if score > highest { score } else { highest };
         let lower = |lowest: f32, &score: &f32| if score < lowest { score } else { lowest };
         Self {
             best_words: word_scores.iter().fold(f32::MIN_POSITIVE, higher),
+            ideal_words,
             least_similar: similarities.iter().fold(1.0, lower),
             most_similar: similarities.iter().fold(-1.0, higher),
         }
     }
 
-    /// A passage with no vector has only its words to go by.
+    /// For a passage with no vector, how fully its words match stands in for its similarity.
     fn mean(&self, words: f32, similarity: Option<f32>) -> f32 {
-        let words = words / self.best_words;
-        let Some(similarity) = similarity else { return words };
         let range = self.most_similar - self.least_similar;
-        let similarity = if range > 0.0 { (similarity - self.least_similar) / range } else { 1.0 };
-        (1.0 - VECTOR_SHARE) * words + VECTOR_SHARE * similarity
+        let similarity = match similarity {
+            Some(similarity) if range > 0.0 => (similarity - self.least_similar) / range,
+            Some(_) => 1.0,
+            None => (words / self.ideal_words).min(1.0),
+        };
+        (1.0 - VECTOR_SHARE) * words / self.best_words + VECTOR_SHARE * similarity
     }
 }
 

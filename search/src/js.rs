@@ -3,7 +3,7 @@
 use wasm_bindgen::prelude::wasm_bindgen;
 
 use crate::allocator::grow_ahead;
-use crate::{Analyzer, Index, Query, Vector, VectorQuery, base64};
+use crate::{Analyzer, Index, Query, Vector, VectorQuery};
 
 /// For each passage: how many headings it has, and then the start and end of each heading and of its body.
 /// They count UTF-16 code units, as JavaScript does.
@@ -42,14 +42,14 @@ impl Utf16Offsets<'_> {
 }
 
 #[wasm_bindgen(js_name = encodeVector)]
-pub fn encode_vector(values: &[f32]) -> String {
-    Vector::new(values).encode()
+pub fn encode_vector(values: &[f32]) -> Vec<u8> {
+    Vector::new(values).to_bytes()
 }
 
-/// In base64. `passages` has a NUL between one passage and the next.
+/// `passages` has a NUL between one passage and the next.
 #[wasm_bindgen(js_name = wordList)]
-pub fn word_list(passages: &str) -> String {
-    base64::encode(&crate::word_list(passages.split('\0')))
+pub fn word_list(passages: &str) -> Vec<u8> {
+    crate::word_list(passages.split('\0'))
 }
 
 /// The terms of a query or of a passage.
@@ -95,20 +95,20 @@ impl SearchIndex {
 
     /// `vector` is in its stored form, or is empty for none.
     #[wasm_bindgen(js_name = addPassage)]
-    pub fn add_passage(&mut self, document: u32, model: u16, vector: &str) {
-        self.index.add_passage(document, Vector::decode(vector).map(|vector| (model, vector)));
+    pub fn add_passage(&mut self, document: u32, model: u16, vector: &[u8]) {
+        self.index.add_passage(document, Some((model, Vector::from_bytes(vector))));
         grow_ahead();
     }
 
     /// `list` is what `wordList` gave. See [`Index::add_words`].
     #[wasm_bindgen(js_name = addWords)]
-    pub fn add_words(&mut self, list: &str, numbers: &[u32]) -> bool {
-        base64::decode(list).is_some_and(|list| self.index.add_words(&list, numbers))
+    pub fn add_words(&mut self, list: &[u8], numbers: &[u32]) -> bool {
+        self.index.add_words(list, numbers)
     }
 
     /// In its stored form, or empty for none.
-    pub fn vector(&self, passage: u32) -> String {
-        self.index.vector(passage).map(|vector| vector.encode()).unwrap_or_default()
+    pub fn vector(&self, passage: u32) -> Vec<u8> {
+        self.index.vector(passage).map(|vector| vector.to_bytes()).unwrap_or_default()
     }
 
     /// For each hit: its document, its passage, its score, and its similarity or NaN.

@@ -10,8 +10,6 @@
     clippy::unwrap_used
 )]
 
-mod base64;
-
 mod hash;
 
 mod unicode;

@@ -39,7 +39,7 @@ pub fn lines(text: &str) -> Vec<Line> {
     for line in text.split('\n') {
         let range = start..start + line.len();
         start = range.end + 1;
-        let kind = match (Marks::of(line), fence) {
+        let kind = match (fence_in_list_item(line).or(Marks::of(line)), fence) {
             (marks, Some(open)) => {
                 fence.take_if(|_| marks.is_some_and(|marks| marks.closes(open)));
                 LineKind::Fenced
@@ -63,11 +63,18 @@ pub fn lines(text: &str) -> Vec<Line> {
     lines
 }
 
-/// Its first line is `---`, a field follows at once, and a later line is `---` too.
+/// Its first line is `---` or `+++`, a field follows at once, and a later line is as the first.
 fn has_front_matter(text: &str) -> bool {
-    let Some(rest) = text.strip_prefix("---\n") else { return false };
-    let mut lines = rest.split('\n');
-    lines.next().is_some_and(|field| field.contains(':')) && lines.any(|line| line == "---")
+    let mut lines = text.split('\n');
+    let Some(mark @ ("---" | "+++")) = lines.next() else { return false };
+    let has_field = mark == "+++" || lines.next().is_some_and(|field| field.contains(':'));
+    has_field && lines.any(|line| line == mark)
+}
+
+/// A fence may open right after an item's bullet or number.
+fn fence_in_list_item(line: &str) -> Option<Marks<'_>> {
+    let is_of_marker = |letter| matches!(letter, ' ' | '-' | '*' | '+' | '.' | ')' | '0'..='9');
+    Marks::of(line.trim_start_matches(is_of_marker)).filter(|marks| marks.opens_fence())
 }
 
 /// The last line, if it is a whole paragraph and is short enough for a heading.

@@ -25,7 +25,7 @@ const CHARACTER_WEIGHT: f32 = 0.5;
 const WORD_LENGTH: u8 = 2;
 const CHARACTER_LENGTH: u8 = 1;
 
-/// They are indexed, but are looked for only by a query that has no other word.
+/// They are indexed, but are looked for only by a query that has no other word, or that writes one as a name.
 const ENGLISH_STOP_WORDS: &str = "\
     a about also am an and any are as at be been but by can could d did do does for from had has have he \
     her here him his how i if in into is it its just ll m me my no not of on or our re s she should so \
@@ -94,8 +94,11 @@ impl Analyzer {
 
     /// No term comes twice.
     pub fn query_terms(self, query: &str) -> Vec<QueryTerm> {
-        let query = normalize(query);
-        let is_stop_word = |token: &Token| matches!(token, Token::Word(word) if self.is_stop_word(word));
+        let (written, query) = (query, normalize(query));
+        let is_stop_word = |token: &Token| match token {
+            Token::Word(word) => self.is_stop_word(word) && !is_written_as_a_name(word, written),
+            Token::Unspaced(_) => false,
+        };
         let has_other_words = !tokens(&query).all(|token| is_stop_word(&token));
 
         let mut terms: Vec<QueryTerm> = Vec::new();
@@ -119,7 +122,7 @@ impl Analyzer {
         let itself = || vec![unit.text().to_owned()];
         match unit {
             Unit::Word(word) if self.is_stop_word(word) => (itself(), 0),
-            Unit::Word(word) if has_digit(word) => (itself(), WORD_LENGTH),
+            Unit::Word(word) if has_digit(word) => (vec![without_accents(word)], WORD_LENGTH),
             Unit::Word(word) => (self.word_terms(word), WORD_LENGTH),
             Unit::Character(_) => (itself(), CHARACTER_LENGTH),
             Unit::Pair(_) => (itself(), 0),
@@ -129,7 +132,7 @@ impl Analyzer {
     fn word_terms(self, word: &str) -> Vec<String> {
         let mut terms = Vec::new();
         for stem in self.stems(word) {
-            let plain = without_accents(&stem);
+            let plain = self.plain_stem(word, &stem);
             terms.extend([stem, prefix_term(&plain, ROOT_LETTERS), prefix_term(&plain, PREFIX_LETTERS)]);
         }
         terms.dedup();
@@ -137,12 +140,16 @@ impl Analyzer {
     }
 
     fn weighted_word_terms(self, word: &str) -> Vec<(String, f32)> {
-        if self.is_stop_word(word) || has_digit(word) {
-            return vec![(word.to_owned(), 1.0)];
+        if has_digit(word) {
+            return vec![(without_accents(word), 1.0)];
+        }
+        if self.is_stop_word(word) {
+            // It may be another language's word without its accents, as "me" is for Vietnamese "mẹ".
+            return vec![(word.to_owned(), 1.0), (prefix_term(word, PREFIX_LETTERS), ROOT_WEIGHT)];
         }
         let mut terms = Vec::new();
         for stem in self.stems(word) {
-            terms.push((prefix_term(&without_accents(&stem), PREFIX_LETTERS), PREFIX_WEIGHT));
+            terms.push((prefix_term(&self.plain_stem(word, &stem), PREFIX_LETTERS), PREFIX_WEIGHT));
             terms.push((stem, STEM_WEIGHT));
         }
         // These two go by the word, since the English stemmer shortens other languages' roots: "iade" gives "iad".
@@ -153,6 +160,15 @@ impl Analyzer {
             terms.extend(self.stems(root).into_iter().map(|stem| (stem, ROOT_WEIGHT)));
         }
         terms
+    }
+
+    /// The English stemmer does not know accented vowels, and so would treat "días" otherwise than "dias".
+    fn plain_stem(self, word: &str, stem: &str) -> String {
+        let plain = without_accents(word);
+        if self.latin == Algorithm::English && plain != word && plain.is_ascii() {
+            return Stemmer::new(self.latin).stem(&plain).into_owned();
+        }
+        without_accents(stem)
     }
 
     /// There are two if the word can be read in two ways.
@@ -197,6 +213,20 @@ fn weighted_character_terms(text: &str) -> Vec<(String, f32)> {
         terms.extend(pair.map(|pair| (pair.to_owned(), CHARACTER_WEIGHT)));
     }
     terms
+}
+
+/// Whether `query` has the stop word as in "ask Will", "the IT desk" or "vitamin d".
+fn is_written_as_a_name(stop_word: &str, query: &str) -> bool {
+    let has_lowercase = query.bytes().any(|byte| byte.is_ascii_lowercase());
+    let mut starts_sentence = true;
+    query.split_ascii_whitespace().any(|written| {
+        let word = written.trim_matches(|letter: char| letter.is_ascii_punctuation());
+        let capitals = word.bytes().filter(u8::is_ascii_uppercase).count();
+        let has_own_capital = has_lowercase && capitals > usize::from(starts_sentence) && word != "I";
+        let is_lone_letter = matches!(stop_word, "d" | "m" | "s" | "t");
+        starts_sentence = written.ends_with(['.', '!', '?', ':']);
+        word.eq_ignore_ascii_case(stop_word) && (has_own_capital || is_lone_letter)
+    })
 }
 
 /// Such a word is a number or a code, which must match in full.

@@ -9,9 +9,17 @@ pub fn normalize(text: &str) -> String {
     if text.is_ascii() {
         return text.to_ascii_lowercase();
     }
-    let mut normal = platform::lowercase_nfkc(text);
-    normal.retain(|letter| !IGNORED.contains(&letter));
-    normal
+    let normal = platform::lowercase_nfkc(text);
+    normal.chars().filter(|letter| !IGNORED.contains(letter)).map(in_arabic_form).collect()
+}
+
+/// Persian has its own forms of two letters, and its writers use either.
+fn in_arabic_form(letter: char) -> char {
+    match letter {
+        '\u{6a9}' => '\u{643}',
+        '\u{6cc}' => '\u{64a}',
+        _ => letter,
+    }
 }
 
 /// A normalized word as people type it in a hurry.

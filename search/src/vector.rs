@@ -1,7 +1,5 @@
 //! Vectors in one byte for each dimension. Only their direction is kept, since that is all that a cosine depends on.
 
-use crate::base64;
-
 pub struct Vector(pub(crate) Vec<i8>);
 
 /// A query's vector. There is only one, so it can keep more precision.
@@ -15,15 +13,13 @@ impl Vector {
         Self(scaled(values, f32::from(i8::MAX)).map(|value| value as i8).collect())
     }
 
-    /// The inverse of [`Vector::encode`].
-    pub fn decode(text: &str) -> Option<Self> {
-        let bytes = base64::decode(text)?;
-        Some(Self(bytemuck::cast_slice(&bytes).into()))
+    pub fn from_bytes(bytes: &[u8]) -> Self {
+        Self(bytemuck::cast_slice(bytes).to_vec())
     }
 
-    /// The stored form: base64 of the signed bytes.
-    pub fn encode(&self) -> String {
-        base64::encode(bytemuck::cast_slice(&self.0))
+    /// The stored form.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        bytemuck::cast_slice(&self.0).to_vec()
     }
 
     pub(crate) fn inverse_norm(&self) -> f32 {

@@ -80,7 +80,7 @@ impl WordIndex {
         let mut counts = vec![0; self.lengths.len()];
         for (place, QueryTerm { term, weight, .. }) in query.iter().enumerate() {
             let found = self.count_term(term, is_visible, &mut counts);
-            let rarity = ((visible as f32 + 1.0) / (found.len() as f32 + 0.5)).ln();
+            let rarity = rarity(found.len(), visible);
             for passage in found {
                 let (Some(count), Some(&length)) = (counts.get_mut(passage), self.lengths.get(passage))
                 else {
@@ -91,6 +91,11 @@ impl WordIndex {
                 visit(place, passage, weight * rarity * count * (K1 + 1.0) / (count + saturation));
             }
         }
+    }
+
+    /// The score of a passage of average length that alone has all of `query`, among this many.
+    pub fn ideal_score(query: &[QueryTerm], passages: usize) -> f32 {
+        query.iter().map(|term| term.weight).sum::<f32>() * rarity(1, passages as u32)
     }
 
     fn add_word(&mut self, unit: Unit) -> u32 {
@@ -125,6 +130,10 @@ impl WordIndex {
         }
         found
     }
+}
+
+fn rarity(found: usize, passages: u32) -> f32 {
+    ((passages as f32 + 1.0) / (found as f32 + 0.5)).ln()
 }
 
 fn hash(text: &str) -> u64 {

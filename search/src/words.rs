@@ -79,7 +79,8 @@ pub fn characters(text: &str) -> impl Iterator<Item = (&str, Option<&str>)> {
 pub fn has_own_meaning(letter: char) -> bool {
     matches!(
         letter,
-        '\u{3400}'..='\u{9fff}' // Han
+        '\u{2600}'..='\u{27bf}' // Emoji
+        | '\u{3400}'..='\u{9fff}' // Han
         | '\u{ac00}'..='\u{d7af}' // Hangul
         | '\u{f900}'..='\u{faff}' // Han
         | '\u{1f300}'..='\u{1f3fa}' // Emoji, around the skin tones
@@ -105,6 +106,8 @@ fn class_beyond_ascii(letter: char) -> Class {
         '\u{964}' | '\u{965}' | '\u{104a}' | '\u{104b}' | '\u{17d4}' | '\u{30fb}' => Class::Separator,
         // Thai and Lao, Burmese, Khmer, and Japanese kana.
         '\u{e00}'..='\u{eff}' | '\u{1000}'..='\u{109f}' | '\u{1780}'..='\u{17ff}' => Class::Unspaced,
+        // A flag is a pair of these.
+        '\u{1f1e6}'..='\u{1f1ff}' => Class::Unspaced,
         '\u{3005}' | '\u{3040}'..='\u{30ff}' => Class::Unspaced,
         _ if has_own_meaning(letter) => Class::Unspaced,
         // Accents and the signs of India's scripts, not all of which count as alphabetic.

@@ -41,6 +41,8 @@ fn what_only_looks_like_a_heading_is_text() {
     let texts = [
         "Run:\n```sh\n# comment\n\n~~~\n# more\n```\nDone",
         "---\ntitle: Help\n# note\n---\nText",
+        "+++\n# note\n+++\nText",
+        "1. ```sh\n   # comment\n   ```",
         "One\n\n---\n\nTwo",
         "Text\n#hashtag\n    # indented\n####### seven",
     ];

@@ -71,7 +71,10 @@ fn both_is_a_mean_of_the_scaled_scores_and_a_passage_without_a_vector_goes_by_it
         scores(&search(&index, "fox", &[1.0, 0.0], -1.0, &[1, 1, 0, 1])),
         [(3, 0.6), (0, 0.4), (1, 0.36)]
     );
-    assert_eq!(scores(&search(&index, "fox", &[1.0, 0.0], 0.7, &[1; 4])), [(2, 1.0), (3, 0.6), (0, 0.4)]);
+    assert_eq!(scores(&search(&index, "fox", &[1.0, 0.0], 0.7, &[0, 1, 1, 1])), [(2, 1.0), (3, 0.6)]);
+    // It has only a quarter of this query.
+    let weak = search(&index, "fox elk emu yak", &[1.0, 0.0], 0.7, &[0, 1, 1, 1]);
+    assert_eq!(scores(&weak), [(3, 0.6), (2, 0.55)]);
     assert_eq!(scores(&search(&index, "", &[1.0, 0.0], 0.5, &[1; 4])), [(3, 1.0), (1, 0.6)]);
 }
 
@@ -98,7 +101,7 @@ fn a_vector_is_read_back_and_found_in_any_block() {
     let mut index = index_of(&[(1000, "no vector", &[])]);
     (0..1000).for_each(|number| index.add_passage(number, Some((MODEL, Vector::new(&vector_of(number))))));
     for number in [0, 262, 263, 999] {
-        assert_eq!(index.vector(number + 1).unwrap().encode(), Vector::new(&vector_of(number)).encode());
+        assert_eq!(index.vector(number + 1).unwrap().to_bytes(), Vector::new(&vector_of(number)).to_bytes());
         assert_eq!(scores(&search(&index, "", &vector_of(number), 0.5, &[1; 1001])), [(number, 1.0)]);
     }
     assert!(index.vector(0).is_none());

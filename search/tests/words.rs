@@ -47,6 +47,7 @@ fn text_without_spaces_is_found_by_its_words_and_other_text_is_not() {
         (["ลูกค้าสามารถขอคืนเงินได้", "วันนี้อากาศดีมาก"], "คืนเงิน"),
         (["新款iPhone发布了", "今天天气晴朗"], "iphone"),
         (["I love 🍕", "I love 🍣"], "🍕"),
+        (["I ❤️ ☕", "I love 🍣"], "❤️"),
     ];
     for (texts, query) in cases {
         assert_eq!(found_in("", &texts, query), [0], "{query}");
@@ -67,6 +68,11 @@ fn case_accents_unicode_forms_and_colours_do_not_matter() {
         ("An of\u{fb01}ce", "office"),
         ("Zah\u{ad}lung", "Zahlung"),
         ("Đường phố", "duong"),
+        ("buenos dias", "días"),
+        ("Les fêtes", "fetes"),
+        ("mẹ tôi", "me"),
+        ("le 2ème", "2eme"),
+        ("كتاب", "کتاب"),
         ("\u{1b}[1;32mParcels\u{1b}[0m \u{1b}", "parcel"),
     ];
     for (text, query) in pairs {
@@ -92,6 +98,21 @@ fn a_stop_word_counts_only_in_a_query_that_has_nothing_else() {
     let texts = ["To be or not to be", "The refund"];
     assert_eq!(found_in("", &texts, "How to get a refund?"), [1]);
     assert_eq!(found_in("", &texts, "to be"), [0]);
+}
+
+#[test]
+fn a_stop_word_counts_where_it_is_written_as_a_name() {
+    let cases = [
+        (["Take vitamin C", "Take vitamin D"], "vitamin d"),
+        (["The HR desk", "The IT desk"], "IT desk"),
+        (["Bob likes tea", "Will likes tea"], "What does Will like?"),
+    ];
+    for (texts, query) in cases {
+        assert_eq!(found_in("", &texts, query), [1, 0], "{query}");
+    }
+    for query in ["Will it rain? It may. I'd say rain", "WILL IT RAIN", "Can I see rain"] {
+        assert_eq!(found_in("", &["Will it, I'd ask", "rain"], query), [1], "{query}");
+    }
 }
 
 #[test]

@@ -42,7 +42,7 @@ pub struct JsHooks {
     on_usage: Option<Callback>,
     #[serde(rename = "$usageIdentity")]
     usage_identity: Option<u64>,
-    /// Whether `before_step` is told the user's latest message, and reads nothing else of the history.
+    /// Whether `before_step` is told what the user has asked, and reads nothing else of the history.
     #[serde(rename = "$readsInput")]
     reads_input: bool,
 }
@@ -203,16 +203,22 @@ fn write_plan(plan: &StepPlan, out: &mut Writer) {
     out.key("toolNames").array(|out| plan.tools.all().iter().for_each(|tool| out.value(tool.name())));
 }
 
-/// The text of the lane's last user message, and whether nothing has followed it.
-fn write_latest_input(branch: &Branch, out: &mut Writer) {
-    let mut is_new = true;
+/// What the user has written since the lane's last answer, newest first, and whether the model has yet to reply to it.
+fn write_open_input(branch: &Branch, out: &mut Writer) {
+    let (mut input, mut has_reply, mut is_new) = (String::new(), false, false);
     for message in branch.entries().filter_map(|entry| entry.message()) {
-        if let Role::User(content) = &message.role {
-            out.field("$input", &*content.text()).field("$isNewInput", is_new);
-            return;
+        match &message.role {
+            Role::User(content) => {
+                input.push_str(&content.text());
+                input.push('\n');
+                is_new |= !has_reply;
+            }
+            Role::Assistant(reply) if reply.calls.is_empty() && !input.is_empty() => break,
+            Role::Assistant(_) => has_reply = true,
+            Role::System(_) | Role::Tool(_) => {}
         }
-        is_new &= matches!(message.role, Role::System(_));
     }
+    out.field("$input", &input).field("$isNewInput", is_new);
 }
 
 fn read_change<Change: DeserializeOwned>(json: &str, name: &str) -> Result<Option<Change>> {
@@ -237,7 +243,7 @@ impl Hooks for JsHooks {
         let write_input = |out: &mut Writer| {
             write_plan(plan, out);
             if self.reads_input {
-                write_latest_input(&plan.branch, out);
+                write_open_input(&plan.branch, out);
             }
         };
         let reply = self.call(HookName::BeforeStep, context, &write_input).await?;

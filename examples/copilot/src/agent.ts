@@ -62,7 +62,7 @@ export const agent = new Agent({
   tools: [listTasks, addTask, finishTask, deleteTasks, ...preferenceTools],
   hooks: [
     recall(helpMemory, { limit: 2, minSimilarity }),
-    recall(preferenceMemory, { limit: 20, minSimilarity, includeUnmatched: true }),
+    recall(preferenceMemory, { minSimilarity, includeUnmatched: true }),
   ],
   keepPartial: true,
 });

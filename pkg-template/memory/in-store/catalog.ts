@@ -10,6 +10,9 @@ const VERSION = 1;
 
 /** How long a writer that has lost its turn is feared to go on writing. */
 const LATE_WRITE_MS = 600_000;
+const LONGEST_RESERVATION_MS = 10_000;
+/** It covers the pause before a writer's next attempt. */
+const SHORTEST_RESERVATION_MS = 500;
 
 export interface Catalog {
   /** It changes with each commit. */
@@ -19,6 +22,8 @@ export interface Catalog {
   writing: string[];
   /** Segments to delete, each with the time until which it may still be written, and must be deleted again. */
   obsolete: Record<string, number>;
+  /** Other writers wait until this one has committed, or until that time. */
+  reservation?: { writer: string; until: number } | undefined;
 }
 
 const EMPTY: Catalog = { revision: "", segments: [], writing: [], obsolete: {} };
@@ -59,12 +64,12 @@ export class StoredCatalog {
     } catch {
       throw damaged(this.#description, "its catalog is not JSON");
     }
-    const { version, revision, segments, writing, obsolete } = parsed;
+    const { version, revision, segments, writing, obsolete, reservation } = parsed;
     if (version > VERSION) throw newerLayout(this.#description);
     if (![segments, writing].every(Array.isArray) || !obsolete) {
       throw damaged(this.#description, "its catalog is incomplete");
     }
-    return { revision, segments, writing, obsolete };
+    return { revision, segments, writing, obsolete, reservation };
   }
 }
 
@@ -81,6 +86,20 @@ export function committed(catalog: Catalog, revision: string, added: string[], d
       ...allUntil(overtaken, Date.now() + LATE_WRITE_MS),
     },
   };
+}
+
+/** The catalog with a turn for a writer that keeps losing to faster ones, unless another has the turn. */
+export function reserved(catalog: Catalog, writer: string, attemptMs: number): Catalog | undefined {
+  if (isReservedAgainst(catalog, writer)) return undefined;
+  const duration = Math.min(SHORTEST_RESERVATION_MS + 3 * attemptMs, LONGEST_RESERVATION_MS);
+  return { ...catalog, reservation: { writer, until: Date.now() + duration } };
+}
+
+export function isReservedAgainst({ reservation }: Catalog, writer: string): boolean {
+  if (!reservation || reservation.writer === writer) return false;
+  const remaining = reservation.until - Date.now();
+  // More than the longest comes from a clock that is wrong.
+  return remaining > 0 && remaining <= LONGEST_RESERVATION_MS;
 }
 
 /** The catalog after a writer has given up on `ids`. Any that were committed after all stay. */

@@ -2,6 +2,7 @@
 
 import { type Embedding, isSameSpace, type Query, type StoredPassage, type VectorSpace } from "../backend.js";
 import { type Engine, engine, inEngine, isEngineAlive } from "../engine.js";
+import { fromBase64, toBase64 } from "./base64.js";
 
 /** In the engine's list of hits. */
 const NUMBERS_IN_HIT = 4;
@@ -42,7 +43,7 @@ export class PassageIndex {
     const first = this.#spaceOfPassage.length;
     for (const { embedding } of passages) {
       const space = embedding ? this.#countIn(embedding) : NO_SPACE;
-      const vector = String(embedding?.vector ?? "");
+      const vector = fromBase64(String(embedding?.vector ?? ""));
       this.#inEngine(() => this.#index.addPassage(documentNumber, space, vector));
       this.#spaceOfPassage.push(space);
     }
@@ -51,7 +52,8 @@ export class PassageIndex {
 
   /** `numbers` has the number of each of the list's passages, or `LEFT_OUT`. */
   addWords(list: string, numbers: number[]): void {
-    const isWhole = this.#inEngine(() => this.#index.addWords(list, Uint32Array.from(numbers)));
+    const bytes = fromBase64(list);
+    const isWhole = this.#inEngine(() => this.#index.addWords(bytes, Uint32Array.from(numbers)));
     if (!isWhole) throw new Error("the list of words is damaged");
   }
 
@@ -66,7 +68,7 @@ export class PassageIndex {
 
   embeddingOf(passage: number): Embedding | undefined {
     const space = this.#spaces[this.#spaceOfPassage[passage] ?? NO_SPACE]?.space;
-    return space && { ...space, vector: this.#inEngine(() => this.#index.vector(passage)) };
+    return space && { ...space, vector: toBase64(this.#inEngine(() => this.#index.vector(passage))) };
   }
 
   spaces(): VectorSpace[] {

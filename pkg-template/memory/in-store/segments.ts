@@ -5,12 +5,15 @@ import type { Embedding, StoredDocument } from "../backend.js";
 import { inEngine } from "../engine.js";
 import { searchedTexts } from "../passages.js";
 import { TERMS_VERSION } from "../terms.js";
+import { toBase64 } from "./base64.js";
 import { newTag } from "./register.js";
 
-/** In bytes of its documents, unless one is larger. Deleting a document writes about this much. */
+/** By the size of its documents, unless one is larger. Deleting a document writes about this much. */
 const FULL_SEGMENT = 512 * 1024;
 /** A segment below this size is merged into any write. */
 const SMALL_SEGMENT = 16 * 1024;
+/** For each further byte of a letter in UTF-8. Text without spaces has a list of words that is several times its size. */
+const BEYOND_ASCII_WEIGHT = 4;
 
 export interface SegmentDocument extends StoredDocument {
   /** That of the commit which added it. It tells a reader that a document in a new segment is one that it has. */
@@ -19,7 +22,7 @@ export interface SegmentDocument extends StoredDocument {
 
 /** A segment's record, once it is parsed. */
 export interface SegmentContent {
-  /** In bytes of its documents. */
+  /** That of its documents, which for ASCII is their bytes. */
   size: number;
   documents: SegmentDocument[];
   /** The engine's list of the passages' words. It only saves time, and is made again for another version. */
@@ -74,7 +77,7 @@ export function wordListOf({ documents, words }: SegmentContent): string {
 function newWordList(documents: StoredDocument[]): string {
   const texts = documents.flatMap(({ document, passages }) => searchedTexts(document, passages));
   const joined = texts.map((text) => text.replaceAll("\0", " ")).join("\0");
-  return inEngine(({ wordList }) => wordList(joined));
+  return toBase64(inEngine(({ wordList }) => wordList(joined)));
 }
 
 function pack(documents: EncodedDocument[]): EncodedDocument[][] {
@@ -107,10 +110,13 @@ function encodeDocument({ revision, document, passages }: SegmentDocument): Enco
     embedding: embedding && inBytes(embedding),
   }));
   const stored = { revision, document, passages: encoded };
-  return { stored, size: new TextEncoder().encode(JSON.stringify(stored)).length };
+  const json = JSON.stringify(stored);
+  const beyondAscii = new TextEncoder().encode(json).length - json.length;
+  return { stored, size: json.length + BEYOND_ASCII_WEIGHT * beyondAscii };
 }
 
 function inBytes({ model, dimensions, vector }: Embedding): Embedding {
-  const bytes = typeof vector === "string" ? vector : inEngine(({ encodeVector }) => encodeVector(vector));
+  const bytes =
+    typeof vector === "string" ? vector : toBase64(inEngine(({ encodeVector }) => encodeVector(vector)));
   return { model, dimensions, vector: bytes };
 }

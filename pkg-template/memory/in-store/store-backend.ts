@@ -1,7 +1,7 @@
 // Keeps a memory in any `Store`, and searches a copy of it in this process. docs/reference/memory-format.md has the layout.
 //
 // A write names its new segments in the catalog, writes them, and commits by putting them in place of the old ones.
-// Of two writers, the first to commit wins, and the other starts again. So no writer waits for one that has crashed.
+// Of two writers, the first to commit wins, and the other starts again. So no writer waits long for one that has crashed.
 
 import { AgentError } from "../../errors.js";
 import { attempt, damaged } from "../../stores/failures.js";
@@ -9,13 +9,22 @@ import { MEMORY_PREFIX } from "../../stores/log-ids.js";
 import { retry } from "../../stores/retry.js";
 import type { Store } from "../../types/store.js";
 import type { Backend, Conditions, Query, StoredDocument } from "../backend.js";
-import { abandoned, type Catalog, committed, StoredCatalog, withoutObsolete } from "./catalog.js";
+import {
+  abandoned,
+  type Catalog,
+  committed,
+  isReservedAgainst,
+  reserved,
+  StoredCatalog,
+  withoutObsolete,
+} from "./catalog.js";
 import { LoadedDocuments } from "./loaded.js";
 import { newTag, Register } from "./register.js";
 import { planRewrite, type Rewrite } from "./segments.js";
 
 /** How many segments are loaded at once. A Worker may have six connections. */
 const PARALLEL_LOADS = 6;
+const LOSSES_BEFORE_RESERVING = 3;
 
 /** Works out a write from the loaded documents. `revision` is the one that it will make. */
 type Plan = (revision: string) => Rewrite;
@@ -67,19 +76,27 @@ export class StoreBackend implements Backend {
   }
 
   write(documents: StoredDocument[], deletedIds: string[]): Promise<void> {
-    return this.#commit((revision) => {
-      const loaded = this.#loaded;
-      const replacedIds = documents.map(({ document }) => document.id);
-      const goneIds = new Set([...replacedIds, ...deletedIds, ...loaded.expiredIds()]);
-      const touched = new Set([...goneIds].flatMap((id) => loaded.segmentOf(id) ?? []));
-      const survivorsOf = (id: string) => loaded.readSegment(id).filter((it) => !goneIds.has(it.document.id));
-      const added = documents.map((stored) => ({ ...stored, revision }));
-      return planRewrite(added, [...touched], { segments: loaded.segments, survivorsOf });
-    });
+    return this.#commit((revision) => this.#planWrite(documents, deletedIds, revision));
+  }
+
+  updateVectors(documents: StoredDocument[]): Promise<void> {
+    const isCurrent = ({ document }: StoredDocument) =>
+      JSON.stringify(document) === JSON.stringify(this.#loaded.read([document.id])[0]?.document);
+    return this.#commit((revision) => this.#planWrite(documents.filter(isCurrent), [], revision));
   }
 
   clear(): Promise<void> {
     return this.#commit(() => ({ added: new Map(), dropped: this.#loaded.segments.map(({ id }) => id) }));
+  }
+
+  #planWrite(documents: StoredDocument[], deletedIds: string[], revision: string): Rewrite {
+    const loaded = this.#loaded;
+    const replacedIds = documents.map(({ document }) => document.id);
+    const goneIds = new Set([...replacedIds, ...deletedIds, ...loaded.expiredIds()]);
+    const touched = new Set([...goneIds].flatMap((id) => loaded.segmentOf(id) ?? []));
+    const survivorsOf = (id: string) => loaded.readSegment(id).filter((it) => !goneIds.has(it.document.id));
+    const added = documents.map((stored) => ({ ...stored, revision }));
+    return planRewrite(added, [...touched], { segments: loaded.segments, survivorsOf });
   }
 
   async #prepareToRead(): Promise<Catalog> {
@@ -136,14 +153,24 @@ export class StoreBackend implements Backend {
   }
 
   #commit(plan: Plan): Promise<void> {
-    return attempt("write to a memory", async () => {
-      await this.#deleteObsolete(await retry(() => this.#tryToCommit(plan)));
-    });
+    const writer = newTag();
+    let losses = 0;
+    const takeTurn = async () => {
+      const start = Date.now();
+      const before = await this.#catchUp();
+      if (isReservedAgainst(before, writer)) return undefined;
+      const after = await this.#tryToCommit(plan, before);
+      if (!after && ++losses >= LOSSES_BEFORE_RESERVING) {
+        const took = Date.now() - start;
+        await this.#catalog.update((catalog) => reserved(catalog, writer, took));
+      }
+      return after;
+    };
+    return attempt("write to a memory", async () => this.#deleteObsolete(await retry(takeTurn)));
   }
 
   /** Gives the new catalog, or `undefined` if another writer has committed first. */
-  async #tryToCommit(plan: Plan): Promise<Catalog | undefined> {
-    const before = await this.#catchUp();
+  async #tryToCommit(plan: Plan, before: Catalog): Promise<Catalog | undefined> {
     const loaded = this.#loaded;
     const base = loaded.revision;
     const revision = newTag();

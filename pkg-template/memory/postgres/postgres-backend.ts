@@ -18,7 +18,7 @@ import {
 import { addTerms, listUnindexed, type UnindexedRow } from "./reindexing.js";
 import { MEMORY_HASH, Parameters, type Statement } from "./sql.js";
 import { decodeSpace } from "./vectors.js";
-import { deleteAll, deleteExpired, writeDocuments } from "./writing.js";
+import { deleteAll, deleteExpired, updateVectors, writeDocuments } from "./writing.js";
 
 /**
  * How often one search indexes documents again. The first time covers all that were there when it began. It does not
@@ -70,6 +70,10 @@ export class PostgresBackend implements Backend {
 
   async write(documents: StoredDocument[], deletedIds: string[]): Promise<void> {
     await this.#run(writeDocuments(documents, deletedIds, this.#analyzer));
+  }
+
+  async updateVectors(documents: StoredDocument[]): Promise<void> {
+    await this.#run(updateVectors(documents));
   }
 
   async clear(): Promise<void> {

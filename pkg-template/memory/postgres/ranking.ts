@@ -26,12 +26,12 @@ const BOTH_SCORES = `
     FROM (${EITHER_SCORE}) AS either GROUP BY document, passage
   ) AS merged`;
 
-/** Each kind of score is scaled to 0..1. A passage with no vector has only its words to go by. */
+/** Each kind of score is scaled to 0..1. For a passage with no vector, how fully its words match stands in. */
 const MEAN_OF_BOTH = `
-  CASE
-    WHEN similarity IS NULL THEN scaled_words
-    WHEN most_similar = least_similar THEN ${1 - VECTOR_SHARE} * scaled_words + ${VECTOR_SHARE}
-    ELSE ${1 - VECTOR_SHARE} * scaled_words + ${VECTOR_SHARE} * (similarity - least_similar) / (most_similar - least_similar)
+  ${1 - VECTOR_SHARE} * scaled_words + ${VECTOR_SHARE} * CASE
+    WHEN similarity IS NULL THEN least(words / nullif((SELECT ideal_words FROM statistics), 0), 1)
+    WHEN most_similar = least_similar THEN 1
+    ELSE (similarity - least_similar) / (most_similar - least_similar)
   END`;
 
 export interface MatchRow extends TextRow {
@@ -63,6 +63,7 @@ export function rank(query: Query, analyzer: Analyzer): Statement | undefined {
   const hasTerms = terms.length > 0;
   if (!hasTerms && !embedding) return undefined;
   const isByBoth = words !== undefined && embedding !== undefined;
+  const totalWeight = terms.reduce((sum, { weight }) => sum + weight, 0);
   return (parameters) => {
     const conditions = `${meetsConditions(parameters, where)} AND ${isReadable(parameters, readScopes)}`;
     const isVisible = `memory_hash = ${MEMORY_HASH} AND ${conditions}`;
@@ -71,6 +72,7 @@ export function rank(query: Query, analyzer: Analyzer): Statement | undefined {
       WITH statistics AS (
         SELECT sum(passages)::float8 AS passages,
           greatest(sum((lengths -> ${analyzerName})::bigint), 1)::float8 / nullif(sum(passages), 0) AS average_length,
+          ${parameters.add(totalWeight, "float8")} * ln((sum(passages)::float8 + 1) / 1.5) AS ideal_words,
           bool_or(${lacksTerms(analyzerName)}) AS is_incomplete
         FROM agentfold_memory_documents WHERE ${hasTerms ? isVisible : "false"}
       ),

@@ -1,10 +1,10 @@
 // The statements that add and delete documents.
 
 import { hashOf, linesOf, toLines } from "../../stores/postgres/database.js";
-import type { StoredDocument } from "../backend.js";
+import type { StoredDocument, StoredPassage } from "../backend.js";
 import type { Analyzer } from "./analyzer.js";
 import { fieldsOf, isExpired } from "./conditions.js";
-import { documentWith, MEMORY_HASH, type Statement } from "./sql.js";
+import { documentWith, MEMORY_HASH, rowsOf, type Statement } from "./sql.js";
 import { encodeSpace, encodeVector } from "./vectors.js";
 
 /**
@@ -51,13 +51,42 @@ export function writeDocuments(
       texts AS (
         INSERT INTO agentfold_memory_texts (document, content, ranges) SELECT document, content, ranges FROM stored
       ),
-      vectors AS (
-        INSERT INTO agentfold_memory_vectors (document, passage, memory_hash, space_hash, space, embedding)
-        SELECT document, passage, ${MEMORY_HASH}, ${hashOf("space")}, space, embedding::vector
-        FROM stored, json_to_recordset(vector_rows) AS vectors (passage integer, space text, embedding text)
-      )
+      vectors AS (${insertVectors("stored")})
       ${insertTerms("stored", analyzerName)}`;
   };
+}
+
+/** A document that is replaced gets a new number, so the lock on the old number finds nothing of it. */
+export function updateVectors(documents: StoredDocument[]): Statement {
+  const rows = documents.map(({ document, passages }) => ({
+    id: JSON.stringify(document.id),
+    content: JSON.stringify(document),
+    ranges: passages.map(({ ranges }) => ranges),
+    vector_rows: toVectorRows(passages),
+  }));
+  return (parameters) => `
+    WITH unchanged AS MATERIALIZED (
+      SELECT documents.document, vector_rows
+      FROM json_to_recordset(${parameters.add(JSON.stringify(rows))}::json)
+          AS given (id text, content text, ranges jsonb, vector_rows json),
+        ${documentWith(hashOf("given.id"))} AS documents, ${rowsOf("texts", "documents.document")} AS texts
+      WHERE texts.content = given.content AND texts.ranges = given.ranges
+    ),
+    locked AS (
+      SELECT * FROM unchanged
+      WHERE document = ANY (${lockInOrder("document = ANY (ARRAY(SELECT document FROM unchanged))")})
+    )
+    ${insertVectors("locked")}
+    ON CONFLICT (document, passage) DO UPDATE
+    SET space_hash = excluded.space_hash, space = excluded.space, embedding = excluded.embedding`;
+}
+
+/** `source` has the columns `document` and `vector_rows`. */
+function insertVectors(source: string): string {
+  return `
+    INSERT INTO agentfold_memory_vectors (document, passage, memory_hash, space_hash, space, embedding)
+    SELECT document, passage, ${MEMORY_HASH}, ${hashOf("space")}, space, embedding::vector
+    FROM ${source}, json_to_recordset(vector_rows) AS vectors (passage integer, space text, embedding text)`;
 }
 
 /** `source` has the columns `document` and `term_rows`, which is the JSON of the rows that `Analyzer` gives. */
@@ -87,12 +116,6 @@ function deleteInOrder(condition: string, waiting = ""): string {
 
 function toRow({ document, passages }: StoredDocument, analyzer: Analyzer) {
   const { length, rows } = analyzer.documentTerms(document, passages);
-  const vectorRows = passages.flatMap(({ embedding }, passage) => {
-    if (!embedding) return [];
-    const { vector } = embedding;
-    const encoded = typeof vector === "string" ? vector : encodeVector(vector);
-    return { passage, space: encodeSpace(embedding), embedding: encoded };
-  });
   return {
     id: JSON.stringify(document.id),
     expires_at: document.expiresAt,
@@ -102,6 +125,15 @@ function toRow({ document, passages }: StoredDocument, analyzer: Analyzer) {
     ranges: passages.map(({ ranges }) => ranges),
     length,
     term_rows: rows,
-    vector_rows: vectorRows,
+    vector_rows: toVectorRows(passages),
   };
+}
+
+function toVectorRows(passages: StoredPassage[]) {
+  return passages.flatMap(({ embedding }, passage) => {
+    if (!embedding) return [];
+    const { vector } = embedding;
+    const encoded = typeof vector === "string" ? vector : encodeVector(vector);
+    return { passage, space: encodeSpace(embedding), embedding: encoded };
+  });
 }

@@ -8,6 +8,7 @@ import { fakeEmbedder } from "../support/embedder.mjs";
 import { endpoint } from "../support/endpoint.mjs";
 import { idsOf } from "../support/memory-checks.mjs";
 import { stubProvider } from "../support/provider.mjs";
+import { numbered } from "../support/store-conformance.mjs";
 import { watchReads } from "../support/store-internals.mjs";
 import { simpleTool } from "../support/tools.mjs";
 
@@ -109,22 +110,53 @@ test("recall adds nothing if it finds nothing, and goes by words while the embed
   await agent.run("A refund?").result;
 
   assert.deepEqual([lastOf(model.requests[0]), quotedIds(model.requests[1])], ["Hello", ["refunds"]]);
-  assert.match(warn.mock.calls[0].arguments[0], /No credit/);
+  // The error's message could hold labelled text.
+  assert.match(warn.mock.calls[0].arguments[0], /^(?!.*No credit).*\(quota\)/);
 });
 
-test("includeUnmatched adds readable documents after the hits, up to the limit, and cites none of them", async () => {
-  const others = ["a", "b", "c"].map((id) => ({
-    id,
-    text: "Answer in French.",
-    scopes: id === "a" ? ["pii"] : [],
-  }));
-  const hooks = [recall(await memoryWith([...others, REFUNDS]), { includeUnmatched: true, limit: 2 })];
+test("includeUnmatched adds each readable document that fits after the hits, and cites none of them", async () => {
+  const text = "Answer in French.";
+  const hidden = numbered(200).map((id) => ({ id, text, scopes: ["pii"] }));
+  const others = [
+    { id: "a", text: "Long. ".repeat(2000) },
+    { id: "b", text },
+    { id: "c", text },
+  ];
+  const hooks = [
+    recall(await memoryWith([...hidden, ...others, REFUNDS]), { includeUnmatched: true, limit: 1 }),
+  ];
   const model = testModel([DONE]);
   const { context } = await new Agent({ model, hooks }).run("A refund?").result;
-  assert.deepEqual(
-    [quotedIds(model.requests[0]), context.messages[1].sources],
-    [["refunds", "b"], [REFUNDS]],
+  assert.deepEqual(quotedIds(model.requests[0]), ["refunds", "b", "c"]);
+  assert.deepEqual(context.messages[1].sources, [REFUNDS]);
+});
+
+test("recall stops showing a passage that is changed during the run, or no longer meets `where`", async () => {
+  const documents = ["changed", "kept", "moved"].map((id) => ({
+    id,
+    text: "A fox",
+    metadata: { team: "x" },
+  }));
+  const memory = await memoryWith(documents);
+  const edit = simpleTool("edit", () =>
+    memory.add([
+      { ...documents[0], text: "A hen" },
+      { ...documents[2], metadata: { team: "y" } },
+    ]),
   );
+  const model = testModel([calling("edit"), DONE]);
+  await new Agent({ model, tools: [edit], hooks: [recall(memory, { where: { team: "x" } })] }).run("fox")
+    .result;
+  assert.deepEqual(model.requests.map(quotedIds), [["changed", "kept", "moved"], ["kept"]]);
+});
+
+test("a steered message is looked up together with the question that is still open", async () => {
+  const steer = simpleTool("steer", () => run.steer("And shipping?"));
+  const model = testModel([calling("steer"), DONE]);
+  const hooks = [recall(await memoryWith([REFUNDS, SHIPPING]))];
+  const run = new Agent({ model, tools: [steer], hooks }).run("A refund?");
+  await run.result;
+  assert.deepEqual(quotedIds(model.requests[1]).sort(), ["refunds", "shipping"]);
 });
 
 test("recall looks up a sub-agent's own input, and also works when another hook wraps it", async () => {

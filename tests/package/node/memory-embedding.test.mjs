@@ -89,7 +89,7 @@ test("a change of model is reported, its vectors are not compared, and they can 
   assert.deepEqual(idsOf(await memory.search("kitten")), ["cat", "dog"]);
 });
 
-test("a model is known by its name and its dimensions, and not by its id or its address", async (t) => {
+test("a model is known by its id, its name and its dimensions, and not by its address", async (t) => {
   const warn = t.mock.method(console, "warn", () => {});
   const store = memoryStore();
   const provider = stubProvider(vectorsFor);
@@ -102,13 +102,14 @@ test("a model is known by its name and its dimensions, and not by its id or its 
     return provider.requests.length - before;
   }
   assert.equal(await requestsToAdd({}), 1);
-  assert.equal(await requestsToAdd({ id: "other", baseURL: "http://proxy.invalid/v1" }), 0);
+  assert.equal(await requestsToAdd({ baseURL: "http://proxy.invalid/v1" }), 0);
+  assert.equal(await requestsToAdd({ id: "other" }), 1);
   assert.equal(await requestsToAdd({ model: "large" }), 1);
   assert.equal(await requestsToAdd({ model: "large", body: { dimensions: 3 } }, { searchesFirst: true }), 1);
-  assert.match(warn.mock.calls[0].arguments[0], /large \(2 dimensions\)/);
+  assert.match(warn.mock.calls[0].arguments[0], /embed \(large\) \(2 dimensions\)/);
 });
 
-test("a fallback's vectors are kept apart, and are replaced once the first model is back", async () => {
+test("a fallback's vectors are kept apart and not paid for again, and embedMissing replaces them", async () => {
   const store = memoryStore();
   const [first, second] = [fakeEmbedder({ id: "first" }), fakeEmbedder({ id: "second" })];
   await (await Memory.open(store, "a", { embed: [failing({ id: "first" }), second] })).add(PETS);
@@ -116,6 +117,8 @@ test("a fallback's vectors are kept apart, and are replaced once the first model
   const memory = await Memory.open(store, "a", { embed: [first, second] });
   assert.equal((await memory.search("kitten"))[0].id, "cat");
   await memory.add(PETS);
+  assert.deepEqual(first.texts, []);
+  await memory.embedMissing();
   assert.deepEqual(second.texts, ["A cat", "A dog", "kitten"]);
   assert.deepEqual(first.texts, ["A cat", "A dog"]);
 });
@@ -146,6 +149,15 @@ test("a memory that is opened without a model keeps the vectors that it has", as
   await (await Memory.open(store, "a", { embed })).add(PETS);
   await (await Memory.open(store, "a")).add(PETS.map((pet) => ({ ...pet, url: "/new" })));
   assert.equal((await (await Memory.open(store, "a", { embed })).search("puppy"))[0].id, "dog");
+});
+
+test("a document keeps the caller's own vector while its text stays the same", async () => {
+  const memory = await Memory.open(memoryStore(), "a");
+  await memory.add([{ id: "a", text: "# One\nA cat.\n# Two\nA dog.", vector: [1, 0] }]);
+  await memory.add([{ ...(await memory.get("a")), url: "/new" }]);
+  assert.equal((await memory.search("", { vector: [1, 0] }))[0].url, "/new");
+  await memory.add([{ id: "a", text: "Other" }]);
+  assert.deepEqual(await memory.search("", { vector: [1, 0] }), []);
 });
 
 test("vectors that are not valid are refused, and store nothing", async () => {

@@ -164,6 +164,43 @@ test("writers and readers that overlap in any way lose nothing and leave nothing
   await Promise.all(numbered(40).map((_, index) => tryOrder(index + 1)));
 });
 
+test("a slow writer gets its turn beside one that never stops", async () => {
+  const store = ownStore();
+  const fast = await Memory.open(store, "a");
+  let fastWrites = 0;
+  // The fast writer tries whenever the slow one has stored a segment, and so would always commit first.
+  const slow = intercepted(store, async (write, id) => {
+    const result = await write();
+    if (isSegment(id) && result && fastWrites < 20) {
+      pending.push(fast.add([note(`F${fastWrites++}`)]));
+      await new Promise(setImmediate);
+    }
+    return result;
+  });
+  const pending = [];
+  await (await Memory.open(slow, "a")).add([note("Slow")]);
+  await Promise.all(pending);
+  assert.ok(fastWrites < 10, `${fastWrites}`);
+  assert.equal((await textsOf(store)).length, fastWrites + 1);
+});
+
+test("embedMissing undoes no change that another writer commits while it stores", async () => {
+  const store = ownStore();
+  const other = await Memory.open(store, "a");
+  await other.add([note("Deleted"), note("Labelled"), note("Kept")]);
+  let change;
+  const racing = intercepted(store, async (write, id) => {
+    if (isSegment(id))
+      change ??= other.delete("Deleted").then(() => other.add([{ ...note("Labelled"), scopes: ["hr"] }]));
+    await change;
+    return write();
+  });
+  const memory = await Memory.open(racing, "a", { embed: fakeEmbedder() });
+  await memory.embedMissing();
+  assert.deepEqual([secretsIn(store), await memory.unembedded()], [["secretKept", "secretLabelled"], []]);
+  assert.deepEqual((await memory.get("Labelled")).scopes, ["hr"]);
+});
+
 test("an expired document leaves the store at the next use, and stays hidden while the store takes no writes", async (t) => {
   t.mock.timers.enable({ apis: ["Date"], now: 1000 });
   const store = ownStore();
