@@ -4,7 +4,7 @@ import { linesOf, toLines } from "../../stores/postgres/database.js";
 import type { Conditions } from "../backend.js";
 import { isWhereValue } from "../checks.js";
 import type { MemoryDocument, WhereValue } from "../types.js";
-import type { Parameters } from "./sql.js";
+import type { SqlParameters } from "./sql.js";
 
 /** Each key of the metadata with each value that `where` can match. Their hashes are stored. */
 export function fieldsOf({ metadata = {} }: MemoryDocument): string[] {
@@ -14,7 +14,7 @@ export function fieldsOf({ metadata = {} }: MemoryDocument): string[] {
   });
 }
 
-export function meetsConditions(parameters: Parameters, where: Conditions): string {
+export function meetsConditions(parameters: SqlParameters, where: Conditions): string {
   const conditions = where.map(([key, values]) => {
     const wanted = values.map((value) => field(key, value));
     return `field_hashes && ARRAY(${parameters.addHashes(wanted)})`;
@@ -22,16 +22,16 @@ export function meetsConditions(parameters: Parameters, where: Conditions): stri
   return [isCurrent(parameters), ...conditions].join(" AND ");
 }
 
-export function isReadable(parameters: Parameters, readScopes: string[]): string {
+export function isReadable(parameters: SqlParameters, readScopes: string[]): string {
   return `scopes <@ ARRAY(SELECT ${linesOf(parameters.add(toLines(readScopes)))})`;
 }
 
 /** By this process's clock, as in every other store. */
-export function isExpired(parameters: Parameters): string {
+export function isExpired(parameters: SqlParameters): string {
   return `expires_at <= ${parameters.add(Math.floor(Date.now()), "bigint")}`;
 }
 
-export function isCurrent(parameters: Parameters): string {
+export function isCurrent(parameters: SqlParameters): string {
   return `(${isExpired(parameters)}) IS NOT TRUE`;
 }
 

@@ -16,7 +16,7 @@ import {
   toStoredDocument,
 } from "./reading.js";
 import { addTerms, listUnindexed, type UnindexedRow } from "./reindexing.js";
-import { MEMORY_HASH, Parameters, type Statement } from "./sql.js";
+import { MEMORY_HASH, SqlParameters, type Statement } from "./sql.js";
 import { decodeSpace } from "./vectors.js";
 import { deleteAll, deleteExpired, updateVectors, writeDocuments } from "./writing.js";
 
@@ -108,7 +108,7 @@ export class PostgresBackend implements Backend {
   }
 
   #run<Row>(statement: Statement): Promise<Row[]> {
-    const parameters = new Parameters(this.#name);
+    const parameters = new SqlParameters(this.#name);
     const text = statement(parameters);
     return this.#database.rows<Row>(text, ...parameters.values);
   }

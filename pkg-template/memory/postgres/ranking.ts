@@ -5,7 +5,7 @@ import type { Analyzer } from "./analyzer.js";
 import { isReadable, meetsConditions } from "./conditions.js";
 import { type TextRow, toDocument } from "./reading.js";
 import { lacksTerms } from "./reindexing.js";
-import { MEMORY_HASH, type Parameters, rowsOf, type Statement } from "./sql.js";
+import { MEMORY_HASH, rowsOf, type SqlParameters, type Statement } from "./sql.js";
 import { encodeSpace, encodeVector } from "./vectors.js";
 
 const K1 = 1.2;
@@ -100,7 +100,7 @@ export function rank(query: Query, analyzer: Analyzer): Statement | undefined {
 
 /** Hidden documents count for nothing, so no score tells of a text that the caller may not read. */
 function scoreWords(
-  parameters: Parameters,
+  parameters: SqlParameters,
   terms: { key: string; weight: number }[],
   conditions: string,
   explain: boolean,
@@ -153,7 +153,7 @@ function scoreWords(
 
 /** An exact scan. pgvector gives NaN for a vector of zeros, which is similar to nothing. */
 function scoreVector(
-  parameters: Parameters,
+  parameters: SqlParameters,
   embedding: NonNullable<Query["embedding"]>,
   isVisible: string,
 ): string {

@@ -6,7 +6,7 @@
 import { hashOf, linesOf, type SqlValue, toLines } from "../../stores/postgres/database.js";
 
 /** The parameters of one statement. The first is the JSON of the memory's name. */
-export class Parameters {
+export class SqlParameters {
   readonly values: SqlValue[];
 
   constructor(name: string) {
@@ -25,7 +25,7 @@ export class Parameters {
 }
 
 /** Gives a statement, and adds the values that it needs. */
-export type Statement = (parameters: Parameters) => string;
+export type Statement = (parameters: SqlParameters) => string;
 
 export const MEMORY_HASH = hashOf("$1");
 
