@@ -18,7 +18,7 @@ const WARM_UP = 3;
 const ORAMA_FLOOR = 0.4;
 
 const CONTENDERS = { agentfold, orama, miniSearch };
-const PARTS = { quality, hybrid, vectors, words, opening };
+const PARTS = { quality, hybrid, vectors, size, words, opening };
 
 async function quality(contender) {
   const scores = {};
@@ -49,24 +49,35 @@ async function hybrid(contender) {
   return { ndcg: await meanNdcg(queries, async (text) => byBoth(text, await embedOne(text))) };
 }
 
-/** agentfold's store is on disk, so that only what a search needs is counted as memory. */
 async function vectors(contender) {
   const { phrases, questions } = await realVectors();
   const queries = questions.slice(0, VECTOR_QUERIES);
-  const directory = await mkdtemp(join(tmpdir(), "agentfold-"));
-  const documents = () => phrases.map((vector, index) => ({ id: String(index), text: "", vector }));
-  const before = await memoryInUse();
-  const { byVector } = await contender.build(documents(), { store: fileStore(directory) });
-  const after = await memoryInUse();
-
+  const { byVector } = await contender.build(withoutText(phrases));
   const { ms, results } = await timeEach(queries, (query) => byVector(query, ORAMA_FLOOR));
-  await rm(directory, { recursive: true });
   let kept = 0;
   for (const [index, query] of queries.entries()) {
     kept += exactTopTen(phrases, query).filter((id) => results[index].includes(id)).length;
   }
+  return { ms, kept: kept / (10 * queries.length) };
+}
+
+/** agentfold's store is on disk, so that only what a search needs is counted. Each search then has to check the files. */
+async function size(contender) {
+  const vectors = await realVectors();
+  const directory = await mkdtemp(join(tmpdir(), "agentfold-"));
+  const before = await memoryInUse();
+  const { byVector } = await contender.build(withoutText(vectors.phrases), { store: fileStore(directory) });
+  const after = await memoryInUse();
+  const { ms } = await timeEach(vectors.questions.slice(0, VECTOR_QUERIES), (query) =>
+    byVector(query, ORAMA_FLOOR),
+  );
+  await rm(directory, { recursive: true });
   const [heap, outside] = ["heapUsed", "external"].map((kind) => (after[kind] - before[kind]) / 1e6);
-  return { ms, kept: kept / (10 * queries.length), heap, outside };
+  return { ms, heap, outside };
+}
+
+function withoutText(vectors) {
+  return vectors.map((vector, index) => ({ id: String(index), text: "", vector }));
 }
 
 async function words(contender) {

@@ -175,6 +175,17 @@ test("pgvectorMemory on a server", NEEDS_PGVECTOR, async (t) => {
     await check(behaviour, () => checkMemory((name, options) => pgvectorMemory(pool, name, options)));
   }
 
+  await check("deletes for good, even just before embedMissing stores a vector", async () => {
+    const other = await pgvectorMemory(pool, "help");
+    await other.add([{ id: "a", text: "Secret" }]);
+    async function query(text, values) {
+      if (text.includes("INSERT INTO agentfold_memory_vectors")) await other.delete("a");
+      return pool.query(text, values);
+    }
+    await (await pgvectorMemory({ query }, "help", { embed: embeddingModel().model })).embedMissing();
+    assert.deepEqual(await countRows(pool), [0, 0, 0, 0]);
+  });
+
   await check("finds and scores as a memory in a store does", async (t) => {
     const expiresAt = Date.now() + HOUR_MS;
     const { documents, queries } = corpus(expiresAt);
