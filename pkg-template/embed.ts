@@ -1,3 +1,4 @@
+import { fromBase64 } from "./base64.js";
 import { core, enter } from "./bridge/core.js";
 import { encode } from "./bridge/encode.js";
 import { checkSignal, launch } from "./bridge/job.js";
@@ -52,15 +53,11 @@ export function embed(
 export async function toFloats({ model, vectors }: Received): Promise<Float32Array[]> {
   try {
     const floats = vectors.map((vector) =>
-      typeof vector === "string" ? fromBase64(vector) : Float32Array.from(vector),
+      typeof vector === "string" ? new Float32Array(fromBase64(vector).buffer) : Float32Array.from(vector),
     );
     // It is not enumerable, so the result still equals a plain array.
     return Object.defineProperty(floats, "model", { value: model });
   } catch (cause) {
     throw new AgentError("invalid_response", "a vector in the reply is not the base64 of floats", { cause });
   }
-}
-
-function fromBase64(text: string): Float32Array {
-  return new Float32Array(Uint8Array.from(atob(text), (letter) => letter.charCodeAt(0)).buffer);
 }

@@ -1,9 +1,8 @@
-import { isObject } from "../bridge/encode.js";
 import { AgentError } from "../errors.js";
 import type { ModelAdapter } from "../types/models.js";
+import { checkVersionAndOptions } from "./model/check.js";
 import { toFailure } from "./model/failure.js";
 import { keyRemover } from "./model/keys.js";
-import { VERSIONS } from "./model/specification.js";
 
 /** An embedding model of an AI SDK provider. */
 interface EmbeddingModel {
@@ -26,8 +25,7 @@ export function fromEmbeddingModel<Model extends EmbeddingModel>(
   callOptions?: Omit<Parameters<Model["doEmbed"]>[0], "values" | "abortSignal">,
 ): ModelAdapter & { readonly id: string } {
   const options: { headers?: Record<string, string | undefined> } = callOptions ?? {};
-  checkModel(model);
-  if (!isObject(options)) throw refusal("callOptions must be an object");
+  checkArguments(model, options);
 
   async function embed(texts: string[], { signal }: { signal: AbortSignal }): Promise<number[][]> {
     try {
@@ -58,17 +56,13 @@ function batchSize(limit: unknown): number {
   return typeof limit === "number" && limit >= 1 ? Math.min(limit, DEFAULT_BATCH) : DEFAULT_BATCH;
 }
 
-function checkModel(model: EmbeddingModel): void {
+function checkArguments(model: EmbeddingModel, options: unknown): void {
   if (typeof model?.doEmbed !== "function") {
     throw refusal(
       'model must be a provider\'s embedding model, such as openai.embedding("text-embedding-3-small") gives',
     );
   }
-  if (!VERSIONS.includes(model.specificationVersion)) {
-    throw refusal(
-      `the model has specification ${model.specificationVersion}, not one of ${VERSIONS.join(", ")}`,
-    );
-  }
+  checkVersionAndOptions(model.specificationVersion, options, refusal);
 }
 
 function refusal(problem: string): AgentError {

@@ -1,11 +1,11 @@
-import { isObject } from "../bridge/encode.js";
 import { AgentError } from "../errors.js";
 import type { ChatRequest, ModelAdapter, StreamChunk } from "../types/models.js";
 import { type Defaults, toCall } from "./model/call.js";
+import { checkVersionAndOptions } from "./model/check.js";
 import { toFailure } from "./model/failure.js";
 import { keyRemover } from "./model/keys.js";
 import { readReply } from "./model/reply.js";
-import { type StreamPart, VERSIONS, type Version } from "./model/specification.js";
+import type { StreamPart, Version } from "./model/specification.js";
 
 /** A model of an AI SDK provider. */
 interface LanguageModel {
@@ -33,8 +33,7 @@ export function fromLanguageModel<Model extends LanguageModel>(
   callOptions?: CallOptions<Model>,
 ): ModelAdapter & { readonly id: string } {
   const options: Defaults = callOptions ?? {};
-  checkModel(model);
-  checkOptions(options);
+  checkArguments(model, options);
 
   async function* chatStream(
     request: ChatRequest,
@@ -60,19 +59,11 @@ export function fromLanguageModel<Model extends LanguageModel>(
   };
 }
 
-function checkModel(model: LanguageModel): void {
+function checkArguments(model: LanguageModel, options: unknown): void {
   if (typeof model?.doStream !== "function") {
     throw refusal('model must be a provider\'s language model, such as openai("gpt-6.2-sol") gives');
   }
-  if (!VERSIONS.includes(model.specificationVersion)) {
-    throw refusal(
-      `the model has specification ${model.specificationVersion}, not one of ${VERSIONS.join(", ")}`,
-    );
-  }
-}
-
-function checkOptions(options: unknown): void {
-  if (!isObject(options)) throw refusal("callOptions must be an object");
+  checkVersionAndOptions(model.specificationVersion, options, refusal);
   const taken = SET_BY_THE_AGENT.find((name) => options[name] !== undefined);
   if (taken) throw refusal(`callOptions.${taken} cannot be set: it comes from the agent`);
   if (!Array.isArray(options.tools ?? [])) throw refusal("callOptions.tools must be a list");

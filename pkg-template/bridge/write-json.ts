@@ -4,6 +4,8 @@
 // a shared object once for each way to it. So the value is first copied to plain data and measured. The copy shares
 // the large objects that the value shares.
 
+import { toBase64 } from "../base64.js";
+
 export type Path = readonly (string | number)[];
 
 /** What to do with the values that JSON has no form for. Both may throw to refuse one. */
@@ -22,8 +24,6 @@ const MOST_REPEATED_MEMBERS = 250_000;
 const MOST_OBJECTS_PER_MB = 31_250;
 /** A smaller object is copied again, since remembering every object would cost more. */
 const FEWEST_SHARED_MEMBERS = 64;
-/** A multiple of three, so that each piece's base64 needs no padding. */
-const BASE64_PIECE = 3 << 12;
 /** As in `"0":0,`. */
 const SHORTEST_MEMBER = 6;
 
@@ -164,11 +164,7 @@ class Copier {
 
   #base64(bytes: Uint8Array): string {
     this.#grow(Math.ceil(bytes.length / 3) * 4);
-    let text = "";
-    for (let at = 0; at < bytes.length; at += BASE64_PIECE) {
-      text += btoa(Reflect.apply(String.fromCharCode, null, bytes.subarray(at, at + BASE64_PIECE)));
-    }
-    return text;
+    return toBase64(bytes);
   }
 
   #grow(characters: number): void {

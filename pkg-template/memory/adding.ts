@@ -39,6 +39,7 @@ export class Adding {
   readonly #destination: Destination;
   readonly #embedder: Embedder;
   readonly #models: EmbeddingModel[];
+  readonly #ownModel: string;
   readonly #options: AddOptions;
   readonly #progress = { done: 0, total: 0 };
 
@@ -46,12 +47,8 @@ export class Adding {
     this.#destination = destination;
     this.#embedder = embedder;
     this.#models = embedder.models();
+    this.#ownModel = embedder.ownModel();
     this.#options = options;
-  }
-
-  /** The model that the caller's own vectors are taken to be from. */
-  get ownModel(): string {
-    return this.#models[0]?.name ?? "";
   }
 
   async run(documents: SplitDocument[]): Promise<void> {
@@ -107,7 +104,7 @@ export class Adding {
     for (const [index, text] of searchedTexts(document, passages).entries()) {
       const passage = passages[index] as StoredPassage;
       passage.embedding = vector
-        ? { model: this.ownModel, dimensions: vector.length, vector }
+        ? { model: this.#ownModel, dimensions: vector.length, vector }
         : known?.get(text);
       if (models.length > 0 && !passage.embedding) jobs.push({ stored, passage, text });
     }

@@ -14,6 +14,8 @@ export interface Embedding extends VectorSpace {
   vector: Float32Array | string;
 }
 
+export type NewEmbedding = VectorSpace & { vector: Float32Array };
+
 /** The start and the end of each heading, and then those of the body, in the text that `cleanText` gives. */
 export type Ranges = number[];
 
@@ -34,7 +36,7 @@ export interface Query {
   /** Absent for a search by vectors alone. */
   words: string | undefined;
   /** Absent for a search by words alone. */
-  embedding: (VectorSpace & { vector: Float32Array }) | undefined;
+  embedding: NewEmbedding | undefined;
   minSimilarity: number;
   where: Conditions;
   readScopes: string[];

@@ -7,7 +7,7 @@ import { embed, type Received, toFloats } from "../embed.js";
 import { AgentError } from "../errors.js";
 import { ModelRegistry } from "../models.js";
 import type { ModelChoice, ModelInfo, ModelRef, ModelTraits } from "../types/models.js";
-import type { VectorSpace } from "./backend.js";
+import type { NewEmbedding, VectorSpace } from "./backend.js";
 import { refusingAs, vector } from "./checks.js";
 
 /** What the core calls an adapter that has no id. */
@@ -20,8 +20,6 @@ export interface EmbeddingModel {
   name: string;
   allowScopes: string[];
 }
-
-export type NewEmbedding = VectorSpace & { vector: Float32Array };
 
 export interface Embedded {
   /** For the first texts. They are for all of them unless there is a `failure`. */
@@ -51,6 +49,11 @@ export class Embedder {
       const { id, model, allowScopes } = this.#describe(ref);
       return { ref, id, name: model === undefined || model === id ? id : `${id} (${model})`, allowScopes };
     });
+  }
+
+  /** The model that the caller's own vectors are taken to be from. It is empty if there is none. */
+  ownModel(): string {
+    return this.models()[0]?.name ?? "";
   }
 
   /** Whether `model` still makes vectors that can be compared with those of `space`, as far as is known. */

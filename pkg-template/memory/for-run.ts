@@ -88,24 +88,25 @@ export async function withUnmatched(
 ) {
   const { maxChars = DEFAULT_MAX_CHARS, where } = options;
   const { documents } = await memory.list({ where, limit: UNMATCHED_CANDIDATES });
+  const isVisible = visibleTo(options, run);
   const unmatched = documents
-    .filter((document) => isVisible(document, options, run) && !hits.some(({ id }) => id === document.id))
+    .filter((document) => isVisible(document) && !hits.some(({ id }) => id === document.id))
     .map((document) => ({ ...document, text: cleanText(document.text), score: UNMATCHED }));
   return fitted([...hits, ...unmatched], maxChars, { mayCut: false });
 }
 
-/** Whether `document` still has the hit's passage, and the run may still see it. */
-export function stillHas(document: MemoryDocument, hit: MemoryHit, options: LookupOptions, run: RunFacts) {
+/** Whether `document` still has the hit's passage. */
+export function stillHas(document: MemoryDocument, hit: MemoryHit): boolean {
   const text = cleanText(document.text);
   const parts = hit.text.replace(/…$/, "").split("\n\n");
-  const isSame =
-    document.title === hit.title && document.url === hit.url && parts.every((it) => text.includes(it));
-  return isSame && isVisible(document, options, run);
+  return document.title === hit.title && document.url === hit.url && parts.every((it) => text.includes(it));
 }
 
-export function isVisible(document: MemoryDocument, options: LookupOptions, run: RunFacts): boolean {
+/** Gives a test of whether the run may see a document. */
+export function visibleTo(options: LookupOptions, run: RunFacts): (document: MemoryDocument) => boolean {
   const where = check.conditions(options.where ?? {}, "where");
-  return isReadable(document, readableScopes(options, run)) && meetsConditions(document, where);
+  const readScopes = readableScopes(options, run);
+  return (document) => isReadable(document, readScopes) && meetsConditions(document, where);
 }
 
 export function scopesOf(hits: MemoryHit[]): string[] {

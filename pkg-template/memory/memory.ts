@@ -102,7 +102,7 @@ export class Memory {
       const read = (ids: string[]) => this.#backend.read(ids);
       const adding = new Adding({ read, write, choose: (models) => models }, this.#embedder, checked);
       if (given.some(({ vector }) => vector))
-        checkDimensions(given, adding.ownModel, await this.#backend.spaces());
+        checkDimensions(given, this.#embedder.ownModel(), await this.#backend.spaces());
       await adding.run(given.map(splitDocument));
     });
   }

@@ -13,6 +13,7 @@ import {
   stillHas,
   toSource,
   UNMATCHED,
+  visibleTo,
   withUnmatched,
 } from "./for-run.js";
 import type { Memory } from "./memory.js";
@@ -103,9 +104,10 @@ function latestInput(step: StepInput<unknown>): { input: string; isNew: boolean 
 /** Leaves out what has been deleted since the lookup, as by `forget`, or has been changed or labelled. */
 async function stillValid({ memory, hits }: Lookup, options: LookupOptions, step: StepInput<unknown>) {
   const documents = await Promise.all(hits.map(({ id }) => memory.get(id)));
+  const isVisible = visibleTo(options, step);
   return hits.flatMap((hit, index) => {
     const document = documents[index];
-    if (!document || !stillHas(document, hit, options, step)) return [];
+    if (!document || !isVisible(document) || !stillHas(document, hit)) return [];
     return [{ ...hit, scopes: [...hit.scopes, ...document.scopes] }];
   });
 }

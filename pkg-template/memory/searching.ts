@@ -1,9 +1,9 @@
 // One call of `search`: it settles what the query is compared with, and turns the backend's matches into hits.
 
 import { AgentError } from "../errors.js";
-import { type Backend, isSameSpace, type Match, type VectorSpace } from "./backend.js";
+import { type Backend, isSameSpace, type Match, type NewEmbedding, type VectorSpace } from "./backend.js";
 import * as check from "./checks.js";
-import { clearedFor, type Embedder, type NewEmbedding } from "./embedder.js";
+import { clearedFor, type Embedder } from "./embedder.js";
 import { cleanText, passageText } from "./passages.js";
 import { type QueryTerm, queryTerms } from "./terms.js";
 import type { MemoryHit } from "./types.js";
@@ -73,7 +73,7 @@ export class Searcher {
 
   /** The caller's vector is taken to be from the memory's model, or else from that of the caller's other vectors. */
   async #findByOwnVector(query: string, vector: Float32Array, options: Options): Promise<Match[]> {
-    const embedding = { model: this.#embedder.models()[0]?.name ?? "", dimensions: vector.length, vector };
+    const embedding = { model: this.#embedder.ownModel(), dimensions: vector.length, vector };
     const matches = await this.#find(query, embedding, options);
     if (matches.some(({ similarity }) => similarity !== undefined)) return matches;
 

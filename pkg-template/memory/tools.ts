@@ -3,7 +3,6 @@ import type { Tool, ToolCallContext } from "../types/tools.js";
 import * as check from "./checks.js";
 import {
   checkSource,
-  isVisible,
   LOOKUP_OPTIONS,
   type LookupOptions,
   lookUp,
@@ -11,6 +10,7 @@ import {
   memoryFor,
   scopesOf,
   toSource,
+  visibleTo,
 } from "./for-run.js";
 import { quote } from "./quoting.js";
 import type { MemoryDocument } from "./types.js";
@@ -102,8 +102,9 @@ export function memoryTools<Deps = unknown>(
     async execute({ id }, context: ToolCallContext<Deps>) {
       const opened = await memoryFor(memory, context.deps);
       const note = await opened.get(id.trim());
+      const isVisible = visibleTo(checked, context);
       // One answer for all of these, so that it tells nothing of a document that the run may not read.
-      if (!note || !isNote(note) || !isVisible(note, checked, context)) {
+      if (!note || !isNote(note) || !isVisible(note)) {
         throw new Error("There is no note with this id. Only notes can be forgotten.");
       }
       context.label(...note.scopes);

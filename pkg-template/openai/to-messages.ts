@@ -1,3 +1,4 @@
+import { fromBase64 } from "../base64.js";
 import { type FilePart, filesOf, textOf, urlOf } from "../chat/content.js";
 import { argumentsJson, checkOutgoing, isEmptyReply, outgoingParts } from "../convert/outgoing.js";
 import { AgentError } from "../errors.js";
@@ -87,5 +88,5 @@ function writeFile(file: FilePart): OpenAIPart {
 }
 
 function decodeText(base64: string): string {
-  return new TextDecoder().decode(Uint8Array.from(atob(base64), (character) => character.charCodeAt(0)));
+  return new TextDecoder().decode(fromBase64(base64));
 }

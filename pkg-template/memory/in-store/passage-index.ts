@@ -1,8 +1,8 @@
 // The engine's index of one memory's passages, with the vector spaces that it knows only by number.
 
+import { fromBase64, toBase64 } from "../../base64.js";
 import { type Embedding, isSameSpace, type Query, type StoredPassage, type VectorSpace } from "../backend.js";
 import { type Engine, engine, inEngine, isEngineAlive } from "../engine.js";
-import { fromBase64, toBase64 } from "./base64.js";
 
 /** In the engine's list of hits. */
 const NUMBERS_IN_HIT = 4;
@@ -10,6 +10,14 @@ const NUMBERS_IN_HIT = 4;
 const FEW_PASSAGES = 1000;
 const NO_SPACE = -1;
 export const LEFT_OUT = 0xffffffff;
+
+let scratch = new Uint8Array(0);
+
+/** The array lasts until the next call. A new one for each vector would cost more than filling it. */
+function inScratch(length: number) {
+  if (scratch.length < length) scratch = new Uint8Array(length);
+  return scratch.subarray(0, length);
+}
 
 export interface PassageHit {
   document: number;
@@ -43,7 +51,7 @@ export class PassageIndex {
     const first = this.#spaceOfPassage.length;
     for (const { embedding } of passages) {
       const space = embedding ? this.#countIn(embedding) : NO_SPACE;
-      const vector = fromBase64(String(embedding?.vector ?? ""));
+      const vector = fromBase64(String(embedding?.vector ?? ""), inScratch);
       this.#inEngine(() => this.#index.addPassage(documentNumber, space, vector));
       this.#spaceOfPassage.push(space);
     }
@@ -52,7 +60,7 @@ export class PassageIndex {
 
   /** `numbers` has the number of each of the list's passages, or `LEFT_OUT`. */
   addWords(list: string, numbers: number[]): void {
-    const bytes = fromBase64(list);
+    const bytes = fromBase64(list, inScratch);
     const isWhole = this.#inEngine(() => this.#index.addWords(bytes, Uint32Array.from(numbers)));
     if (!isWhole) throw new Error("the list of words is damaged");
   }

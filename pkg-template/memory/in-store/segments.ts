@@ -1,11 +1,11 @@
 // A segment is a log of one record, which holds some documents and is never changed. To remove a document's text from
 // the store, its segment is written again without it, and the old one is deleted.
 
+import { toBase64 } from "../../base64.js";
 import type { Embedding, StoredDocument } from "../backend.js";
 import { inEngine } from "../engine.js";
 import { searchedTexts } from "../passages.js";
 import { TERMS_VERSION } from "../terms.js";
-import { toBase64 } from "./base64.js";
 import { newTag } from "./register.js";
 
 /** By the size of its documents, unless one is larger. Deleting a document writes about this much. */
