@@ -17,6 +17,7 @@ export type ErrorCode =
   | "invalid_output"
   | "scope_violation"
   | "hook_failed"
+  | "tool_failed"
   | "context_busy"
   | "store"
   | "limit_exceeded"

@@ -57,6 +57,9 @@ pub enum Code {
     /// A hook, or another of the caller's functions, threw.
     #[error("hook_failed")]
     HookFailed,
+    /// A script of a model's failed. Only its own `child` event has this code: the run goes on.
+    #[error("tool_failed")]
+    ToolFailed,
     /// Another run, here or elsewhere, is writing to the context.
     #[error("context_busy")]
     ContextBusy,
@@ -86,13 +89,14 @@ impl Code {
         Self::LimitExceeded,
     ];
 
-    const OTHERS: [Self; 9] = [
+    const OTHERS: [Self; 10] = [
         Self::InvalidConfig,
         Self::InvalidInput,
         Self::UnknownModel,
         Self::InvalidOutput,
         Self::ScopeViolation,
         Self::HookFailed,
+        Self::ToolFailed,
         Self::ContextBusy,
         Self::Store,
         Self::Internal,

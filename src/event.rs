@@ -223,6 +223,7 @@ pub enum RunKind {
     Workflow,
     /// A workflow's step that is a plain function.
     Function,
+    Script,
 }
 
 /// What may be told of a model. It is built field by field, so that no secret can come along.

@@ -21,6 +21,11 @@ export interface DefinedTool {
   definition: Definition;
 }
 
+/** The `execute` of a `codeTool`. It holds the sandbox, so that a copy of the tool with a `scope` added has it too. */
+export interface RunsScripts {
+  $sandbox?(): object;
+}
+
 const defined = new WeakMap<Tool, DefinedTool>();
 
 /** Anything but tools or their registry stays as it is, for the core to refuse by name. */
@@ -77,9 +82,11 @@ function defineTool(tool: Tool): DefinedTool {
         return String(Boolean(isNeeded));
       }),
       $child: describeChild(tool),
+      $sandbox: (tool.execute as RunsScripts | undefined)?.$sandbox?.(),
     };
-    const json = encode(spec, "invalid_config", new Table());
-    const parameters = enter(core(), (instance) => instance.defineTool(json));
+    const table = new Table();
+    const json = encode(spec, "invalid_config", table);
+    const parameters = enter(core(), (instance) => instance.defineTool(table, json));
     spec.parameters.json = parameters;
     return { name: spec.name, description: spec.description, parameters, definition: define(spec) };
   } catch (error) {

@@ -1,4 +1,4 @@
-// The spans of one run, one sub-agent or one workflow step.
+// The spans of one run, one sub-agent, one script or one workflow step.
 //
 // Each span is given its parent by hand, from where its event stands in the run. So they nest rightly under
 // concurrency, and with no context manager.
@@ -36,7 +36,9 @@ export interface Tracing {
   calls: Map<string, Context>;
 }
 
-type Kind = "agent" | "workflow" | "function";
+const OPERATIONS = { agent: "invoke_agent", workflow: "invoke_workflow", function: "step", script: "script" };
+
+type Kind = keyof typeof OPERATIONS;
 
 export class RunSpans implements Omit<RunTracer, "retrieve"> {
   readonly context: Context;
@@ -49,9 +51,11 @@ export class RunSpans implements Omit<RunTracer, "retrieve"> {
   #request: Span | undefined;
 
   constructor(tracing: Tracing, kind: Kind, name: string | undefined, parent: Context) {
-    const operation = kind === "function" ? "step" : `invoke_${kind}`;
-    const attributes =
-      kind === "function" ? {} : { "gen_ai.operation.name": operation, [`gen_ai.${kind}.name`]: name };
+    const operation = OPERATIONS[kind];
+    const isConventional = kind === "agent" || kind === "workflow";
+    const attributes = isConventional
+      ? { "gen_ai.operation.name": operation, [`gen_ai.${kind}.name`]: name }
+      : {};
     this.#tracing = tracing;
     this.#span = tracing.tracer.startSpan(name ? `${operation} ${name}` : operation, { attributes }, parent);
     this.context = trace.setSpan(parent, this.#span);

@@ -224,7 +224,7 @@ impl Program for AgentConfig {
     }
 
     fn check_resumable(&self, history: &History, lane: &Lane) -> Result<()> {
-        check_resumable(self, history, lane)
+        check_resumable(&self.tools, self.hooks.has(HookName::BeforeStep), history, lane)
     }
 
     fn find_store_needs(&self, is_child: bool, search: &mut StoreNeedSearch) {
@@ -233,7 +233,7 @@ impl Program for AgentConfig {
             search.add(format!("a sub-agent has the scope \"{}\"", self.scopes.labels().join(",")), true);
         }
         search.needs_whole_history |= self.hooks.reads_history() && self.has_full_history;
-        self.tools.all().iter().for_each(|tool| tool.find_store_needs(is_child, search));
+        self.tools.find_store_needs(is_child, search);
     }
 
     fn usage_hooks(&self, host: &Rc<dyn Host>) -> Vec<UsageHook> {

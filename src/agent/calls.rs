@@ -1,4 +1,4 @@
-//! The calls of one step. Each goes through its tool's clearance, validation, `before_tool`, its approval, the tool
+//! The calls of one step, or of a script. Each goes through its tool's clearance, validation, `before_tool`, its approval, the tool
 //! and `after_tool`, and gets one result. How far it has come is in the history, so a resumed run goes on from there.
 
 use std::cell::Cell;
@@ -9,6 +9,7 @@ use futures::FutureExt;
 use super::before_tool::{CheckedArgs, denial, pass_hooks};
 use super::config::AgentConfig;
 use super::hooks::{HookContext, HookName};
+use super::script_program::ScriptProgram;
 use super::unfold::{result_entry, unfold};
 use crate::error::{Code, Result};
 use crate::event::{Event, RunResult, Status, Trace};
@@ -21,7 +22,7 @@ use crate::message::{
     Args, JsonText, Message, Role, SharedMessage, Source, ToolCall, ToolOutput, ToolResult,
 };
 use crate::run::{
-    LaneRun, ProgramSource, StoreNeedSearch, abort_child, end_child, finish_metering, life_cycle, open_child,
+    LaneRun, Program, StoreNeedSearch, abort_child, end_child, finish_metering, life_cycle, open_child,
 };
 use crate::scope::Scopes;
 use crate::tool::{Action, AgentTool, CallReporter, Tool, ToolContext, ToolSet, failed_with};
@@ -108,13 +109,16 @@ impl StepCalls<'_> {
     }
 
     fn record_result(&self, call: &ToolCall, output: ToolOutput, scopes: Scopes, sources: Vec<Source>) {
-        let result =
-            ToolResult { call_id: call.id.clone(), content: output.content(), is_error: output.is_error() };
+        let is_for_script = self.run.progress().start.is_script;
+        let content = output.content(is_for_script);
+        let result = ToolResult { call_id: call.id.clone(), content, is_error: output.is_error() };
         let message = Message { role: Role::Tool(result), scopes, sources };
-        self.run.record(match self.tools.get(&call.name).map(|tool| tool.action()) {
-            // What `unfold` gives is a bounded piece already.
-            Some(Action::Unfold) => EntryKind::Message(SharedMessage::new(message), None),
-            _ => result_entry(self.config, message),
+        // What `unfold` gives is a bounded piece already.
+        let is_unfolded = self.tools.get(&call.name).is_some_and(|it| matches!(it.action(), Action::Unfold));
+        self.run.record(if is_for_script || is_unfolded {
+            EntryKind::Message(SharedMessage::new(message), None)
+        } else {
+            result_entry(self.config, message)
         });
         self.run.emit(Event::ToolResult { call: call.clone(), output });
     }
@@ -123,8 +127,8 @@ impl StepCalls<'_> {
 impl Call<'_> {
     async fn advance(&mut self) -> Result<Option<ToolOutput>> {
         // A child knows where it stands, so resuming it repeats nothing.
-        let may_repeat =
-            self.tool.definition().is_idempotent || matches!(self.tool.action(), Action::RunChild(_));
+        let may_repeat = self.tool.definition().is_idempotent
+            || matches!(self.tool.action(), Action::RunChild(_) | Action::RunScript(_));
         // Asked at each stage, since a run can be resumed with other tools than it began with.
         let uncleared = self.tool.check_clearance(&self.open.args_scopes);
         let (args, approval) = match &self.open.state {
@@ -195,7 +199,13 @@ impl Call<'_> {
         run.trace(|_| Trace::CallStart(call.clone()));
         let output = match self.tool.action() {
             Action::Call(tool) => Some(self.call_tool(&**tool, args).await),
-            Action::RunChild(source) => self.run_sub_agent(source, call).await?,
+            Action::RunChild(source) => self.run_child(source(), text_argument(call, "input")).await?,
+            Action::RunScript(sandbox) => {
+                let (code, config) = (text_argument(call, "code"), self.step.config.clone());
+                let name = call.name.clone();
+                let script = ScriptProgram { name, code: code.clone(), sandbox: sandbox.clone(), config };
+                self.run_child(Ok(Rc::new(script)), code).await?
+            }
             Action::Unfold => Some(unfold(run, self.step.config, call, &mut self.scopes).await?),
             Action::WaitForResult => None,
         };
@@ -219,24 +229,30 @@ impl Call<'_> {
         }
     }
 
-    /// The parent's model sees only the answer. `None` if the sub-agent paused.
-    async fn run_sub_agent(&mut self, source: &ProgramSource, call: &ToolCall) -> Result<Option<ToolOutput>> {
+    /// Runs a sub-agent or a script. The parent's model sees only the answer. `None` if the child paused.
+    async fn run_child(
+        &mut self,
+        program: Result<Rc<dyn Program>>,
+        input: String,
+    ) -> Result<Option<ToolOutput>> {
         let (StepCalls { run, config, begun, .. }, name) = (self.step, self.tool.name());
-        let child = match open_child(run, begun, Some(&call.id), "", name) {
+        let child = match open_child(run, begun, Some(&self.open.call.id), "", name) {
             Ok(child) => child,
             Err(error) => return Ok(Some(ToolOutput::error(error.message()))),
         };
         let work = async {
-            let program = source()?;
+            let program = program?;
             program.check()?;
             run.refuse_store_needs(&|| {
                 Ok(StoreNeedSearch::run(&|search| program.find_store_needs(true, search))?.needs)
             })?;
-            let input = JsonText::string(&Document::trusted(&call.args).root().get("input").text());
-            life_cycle::run_child(program, &child, input, self.scopes.clone()).await
+            life_cycle::run_child(program, &child, JsonText::string(&input), self.scopes.clone()).await
         };
-        // Its requests and tools have time-outs of their own, so it gets none unless one was asked for.
-        let timeout = self.tool.definition().timeout.or(config.tool_timeout).unwrap_or(FOREVER);
+        // Its requests and tools have time-outs of their own, so it gets none unless one was asked for. A script's
+        // calls are the agent's own, so the agent's time-out is for each of them.
+        let is_script = matches!(self.tool.action(), Action::RunScript(_));
+        let timeout = self.tool.definition().timeout.or(config.tool_timeout.filter(|_| !is_script));
+        let timeout = timeout.unwrap_or(FOREVER);
         let outcome = within(&**run.host(), timeout, work).await;
         // Even its failure may tell of what it saw.
         self.scopes.add(&child.all_scopes());
@@ -258,8 +274,11 @@ impl Call<'_> {
             Ok(result) => {
                 ToolOutput::error(&format!("{name} stopped without an answer: {}", result.status.name()))
             }
-            // The store is the whole run's.
-            Err(error) if matches!(error.code(), Code::Store | Code::ContextBusy) => return Err(error),
+            Err(error) if is_script && error.code() == Code::ToolFailed => ToolOutput::error(error.message()),
+            // The store is the whole run's, and so are the hooks that a script's calls pass.
+            Err(error) if is_script || matches!(error.code(), Code::Store | Code::ContextBusy) => {
+                return Err(error);
+            }
             Err(error) => failed_with(name, &error),
         }))
     }
@@ -309,4 +328,8 @@ impl Call<'_> {
     fn with_args(&self, args: &Args) -> ToolCall {
         ToolCall { args: args.clone(), ..self.open.call.clone() }
     }
+}
+
+fn text_argument(call: &ToolCall, name: &str) -> String {
+    Document::trusted(&call.args).root().get(name).text().into_owned()
 }

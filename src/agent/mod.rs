@@ -16,6 +16,8 @@ mod input;
 mod observer;
 mod output;
 mod resume;
+mod script_program;
+mod script_run;
 mod shorten;
 mod step;
 mod transform;

@@ -1,26 +1,30 @@
 //! Checks that a run can go on before it takes any of the caller's answers, since each pending id works once.
 
-use super::config::AgentConfig;
-use super::hooks::HookName;
 use crate::error::{Error, Result};
 use crate::history::{Branch, CallState, History, Lane, OpenCall};
 use crate::run::cannot_resume_without;
 use crate::tool::{Action, ToolSet};
 
-/// Checks the agent's own tools, at any depth.
-pub fn check_resumable(config: &AgentConfig, history: &History, lane: &Lane) -> Result<()> {
+/// Checks an agent's or a script's own tools, at any depth. With `may_gain_tools`, a hook can supply others.
+pub fn check_resumable(tools: &ToolSet, may_gain_tools: bool, history: &History, lane: &Lane) -> Result<()> {
     let branch = history.lane(lane);
     let children = branch.unfinished_children();
+    for side in children.all.iter().filter(|child| child.is_side_lane()) {
+        check_resumable(tools, may_gain_tools, history, &side.lane)?;
+    }
     for open in branch.open_calls() {
-        let action = config.tools.get(&open.call.name).map(|tool| tool.action());
+        let action = tools.get(&open.call.name).map(|tool| tool.action());
         match (children.get(&open.call.id), action) {
             (Some(child), Some(Action::RunChild(source))) => {
                 let program = source()?;
                 program.check()?;
                 program.check_resumable(history, &child.lane)?;
             }
-            // The hook may supply it, and is asked when its agent is resumed.
-            _ if config.hooks.has(HookName::BeforeStep) => {}
+            (Some(child), Some(Action::RunScript(sandbox))) => {
+                check_resumable(&sandbox.tools, false, history, &child.lane)?;
+            }
+            // The hook is asked when its agent is resumed.
+            _ if may_gain_tools => {}
             (None, action) if action.is_some() || !is_waiting(&open) => {}
             _ => return Err(missing_tool(&open)),
         }

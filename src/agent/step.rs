@@ -47,9 +47,7 @@ pub async fn plan_step(run: &LaneRun, config: &AgentConfig, step: u64) -> Result
             }
             plan.extra_messages.iter().for_each(|message| context.scopes.add(&message.scopes));
         }
-        let add_tools = |search: &mut _| {
-            plan.tools.all().iter().for_each(|it| it.find_store_needs(!run.is_top(), search))
-        };
+        let add_tools = |search: &mut _| plan.tools.find_store_needs(!run.is_top(), search);
         run.refuse_store_needs(&|| Ok(StoreNeedSearch::run(&add_tools)?.needs))?;
     }
     plan.tools = config.with_built_in_tools(plan.tools)?;

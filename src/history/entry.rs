@@ -63,7 +63,7 @@ pub enum EntryKind {
         original: SharedMessage,
     },
     Fold(Rc<Fold>),
-    /// A sub-agent or a workflow step begins.
+    /// A sub-agent, a script or a workflow step begins.
     Child(Rc<Child>),
     /// A request that left no reply in the history, but was paid for.
     Spend(Rc<Spend>),
@@ -149,7 +149,7 @@ pub struct Fold {
 }
 
 pub struct Child {
-    /// That of its call, for a sub-agent.
+    /// That of its call, for a sub-agent or a script. Empty for a side lane.
     pub id: String,
     /// A workflow step's place in its arrangement, such as `/2/research`. Empty for a sub-agent.
     pub key: String,
@@ -169,6 +169,8 @@ pub struct RunStart {
     pub input_id: Option<String>,
     /// Whether the input is the server's, which a chat does not show as its user's words.
     pub is_from_server: bool,
+    /// Whether the calls that follow are a script's.
+    pub is_script: bool,
     /// A workflow's input, as JSON.
     pub input: Option<String>,
     /// For the run's first reply.
@@ -192,13 +194,25 @@ pub struct Block {
 }
 
 impl Child {
-    /// The child's event, as its parent gives it.
-    pub fn wrap(&self, event: Event) -> Event {
-        Event::Child { id: self.id.clone(), name: self.name.clone(), event: Box::new(event) }
+    /// Whether it only holds the calls that a script made while others of its calls were open.
+    pub fn is_side_lane(&self) -> bool {
+        self.id.is_empty()
+    }
+
+    /// The child's event, as its parent gives it. A side lane's calls are its script's own, and its end is no event.
+    pub fn wrap(&self, event: Event) -> Option<Event> {
+        if self.is_side_lane() {
+            return Some(event).filter(|event| !matches!(event, Event::Done(_) | Event::Error(_)));
+        }
+        Some(Event::Child { id: self.id.clone(), name: self.name.clone(), event: Box::new(event) })
     }
 }
 
 impl RunStart {
+    pub fn of_script(scopes: Scopes) -> Self {
+        Self { scopes, is_script: true, ..Self::default() }
+    }
+
     /// All that a blocked run gives before its result. Its text comes as a delta, for readers that show only those.
     pub fn block_events(&self) -> Vec<Event> {
         let Some(block) = &self.block else { return Vec::new() };

@@ -22,6 +22,7 @@ mod record_write;
 mod replay;
 mod rules;
 mod saved;
+mod script_log;
 mod stored;
 mod totals;
 mod transcript;
@@ -40,6 +41,7 @@ pub use entry::{
 pub use excerpt::{ExcerptReader, Extent};
 pub use lane::{Lane, MAX_NESTING};
 pub use progress::{Phase, Progress, UnfinishedChildren};
+pub use script_log::ScriptLog;
 pub use stored::Checkpoint;
 pub use transcript::{Shown, ShownCall, ShownKind};
 pub use unfold::unfold_hint;

@@ -33,6 +33,7 @@ impl Entry {
                 .field("inputStart", terms.input_start as u64)
                 .field("inputId", &terms.input_id)
                 .field("fromServer", terms.is_from_server.then_some(true))
+                .field("script", terms.is_script.then_some(true))
                 .field("input", &terms.input)
                 .field("sources", unless_empty(&terms.sources))
                 .field("block", terms.block.as_deref())

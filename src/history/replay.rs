@@ -51,6 +51,9 @@ impl LaneReplay<'_> {
         match &entry.kind {
             EntryKind::RunStart(_) | EntryKind::RunResume(_) => self.has_begun = true,
             EntryKind::Message(reply, Some(info)) => self.add_reply(reply, info),
+            EntryKind::Message(message, None) if self.progress.start.is_script && !entry.is_result() => {
+                message.calls().iter().for_each(|call| self.events.push(Event::ToolCall(call.clone())));
+            }
             EntryKind::Wait(wait) if wait.needs_approval => self.add_approval(wait, &branch),
             EntryKind::Fold(fold) => {
                 self.events.push(Event::Fold { id: entry.id.to_string(), summary: fold.summary.clone() });
@@ -93,7 +96,8 @@ impl LaneReplay<'_> {
         let Some(result) = message.result().filter(|_| self.has_begun) else { return };
         let Some(call) = branch.find_call(&result.call_id) else { return };
         self.events.extend(Event::of_sources(&message.sources, Some(&call.id)));
-        self.events.push(Event::ToolResult { call: call.clone(), output: ToolOutput::from_result(result) });
+        let output = ToolOutput::from_result(result, self.progress.start.is_script);
+        self.events.push(Event::ToolResult { call: call.clone(), output });
         if branch.open_calls().is_empty() {
             self.end_step();
         }
@@ -101,7 +105,7 @@ impl LaneReplay<'_> {
 
     fn add_child(&mut self, child: &Child) {
         for event in self.history.replay_lane(&child.lane, self.start) {
-            self.events.push(child.wrap(event));
+            self.events.extend(child.wrap(event));
         }
     }
 

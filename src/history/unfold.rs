@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::{Branch, Entry, EntryKind, History, in_call_order};
+use super::{Branch, Child, Entry, EntryKind, History, in_call_order};
 use crate::error::{Code, Error, Result};
 use crate::message::SharedMessage;
 
@@ -23,11 +23,26 @@ impl History {
     fn unfold_on_branch(&self, id: &str) -> Option<Vec<SharedMessage>> {
         // A child's result may be shortened too, and its whole run tells more.
         let child = self.lineage().find_map(|entry| match &entry.kind {
-            EntryKind::Child(child) if child.id == id => Some(self.lane(&child.lane).originals(&|_| true)),
+            EntryKind::Child(child) if child.id == id => Some(self.messages_of(child)),
             _ => None,
         });
         let mut lineage = std::iter::successors(self.head.as_ref(), |entry| entry.parent.as_ref());
         child.or_else(|| lineage.find_map(|entry| behind(entry, id)))
+    }
+
+    /// The calls in a script's side lanes come after those in its own.
+    fn messages_of(&self, child: &Child) -> Vec<SharedMessage> {
+        let branch = self.lane(&child.lane);
+        let mut messages = branch.originals(&|_| true);
+        let entries: Vec<_> = branch.entries().collect();
+        for entry in entries.into_iter().rev() {
+            if let EntryKind::Child(side) = &entry.kind
+                && side.is_side_lane()
+            {
+                messages.extend_from_slice(&self.lane(&side.lane).originals(&|_| true));
+            }
+        }
+        messages
     }
 }
 

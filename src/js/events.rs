@@ -95,6 +95,7 @@ fn write_trace<'w>(trace: &Trace, out: &'w mut Writer) -> &'w mut Writer {
                 RunKind::Agent => "agent",
                 RunKind::Workflow => "workflow",
                 RunKind::Function => "function",
+                RunKind::Script => "script",
             },
         ),
         Trace::CallStart(call) => out.field("moment", "call_start").field("call", call),

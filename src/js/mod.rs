@@ -14,6 +14,7 @@ mod job;
 mod model;
 mod program;
 mod schema;
+mod script;
 mod store;
 mod tool;
 mod transform;

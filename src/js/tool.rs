@@ -11,6 +11,7 @@ use super::bridge::{Callback, Thrown};
 use super::definitions::{SharedRef, read_shared};
 use super::program::read_program;
 use super::schema::{SchemaOptions, with_held};
+use super::script::SandboxOptions;
 use crate::error::{Code, Error, Result, invalid_config};
 use crate::json::schema::Patterns;
 use crate::json::{self, Document};
@@ -41,6 +42,9 @@ pub struct ToolOptions {
     /// Describes the agent or the workflow that runs in place of `execute`.
     #[serde(rename = "$child")]
     child: Option<Callback>,
+    /// The argument `code` runs there, in place of `execute`.
+    #[serde(rename = "$sandbox")]
+    sandbox: Option<SandboxOptions>,
 }
 
 #[derive(Deserialize)]
@@ -82,7 +86,7 @@ pub enum ToolsOption {
 
 #[derive(Deserialize)]
 #[serde(try_from = "Vec<ListedTool>")]
-pub struct ToolList(ToolSet);
+pub struct ToolList(pub(super) ToolSet);
 
 #[derive(Deserialize)]
 #[serde(try_from = "ToolOrReference")]
@@ -147,12 +151,13 @@ impl ToolOptions {
             timeout: self.timeout_ms.map(|timeout| timeout.0),
             scopes: self.scope.to_scopes(),
         };
-        let action = match (self.child, self.execute) {
-            (Some(child), _) => Action::RunChild(Rc::new(move || read_program(&child.describe()?))),
-            (None, Some(execute)) => {
+        let action = match (self.sandbox, self.child, self.execute) {
+            (Some(sandbox), ..) => Action::RunScript(Rc::new(sandbox.into())),
+            (None, Some(child), _) => Action::RunChild(Rc::new(move || read_program(&child.describe()?))),
+            (None, None, Some(execute)) => {
                 Action::Call(Rc::new(JsTool { definition: definition.clone(), execute }))
             }
-            (None, None) => Action::WaitForResult,
+            (None, None, None) => Action::WaitForResult,
         };
         AgentTool::new(definition, action)
     }

@@ -64,21 +64,23 @@ impl ToolOutput {
         Self { value: change(self.value), ..self }
     }
 
-    pub(crate) fn content(&self) -> Content {
+    /// With `is_exact`, a string that is itself JSON keeps its quotes, so that `from_result` can tell the two apart.
+    pub(crate) fn content(&self, is_exact: bool) -> Content {
         let parts =
             self.is_parts.then(|| read::from_text::<ContentJson>(self.value.as_str(), "", Code::Internal));
-        match parts {
-            Some(Ok(parts)) => parts.into(),
-            _ => Content::Text(self.value.to_plain_text()),
+        if let Some(Ok(parts)) = parts {
+            return parts.into();
         }
+        let text = self.value.to_plain_text();
+        let keeps_json = is_exact && !self.is_error && json::is_json(&text);
+        Content::Text(if keeps_json { self.value.as_str().to_owned() } else { text })
     }
 
-    /// The reverse of `content`. A string that is itself JSON cannot be told from that value.
-    pub(crate) fn from_result(result: &ToolResult) -> Self {
+    /// The reverse of `content`. Without `is_exact`, a string that is itself JSON cannot be told from that value.
+    pub(crate) fn from_result(result: &ToolResult, is_exact: bool) -> Self {
+        let is_value = |text: &str| (is_exact || !text.starts_with('"')) && json::is_json(text);
         let value = match &result.content {
-            Content::Text(text) if !result.is_error && !text.starts_with('"') && json::is_json(text) => {
-                text.clone()
-            }
+            Content::Text(text) if !result.is_error && is_value(text) => text.clone(),
             content => json::encode(content),
         };
         let is_parts = matches!(result.content, Content::Parts(_));

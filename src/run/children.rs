@@ -1,4 +1,4 @@
-//! The start and the end of a child, which is a sub-agent or a workflow's step. However it ends, it leaves nothing
+//! The start and the end of a child, which is a sub-agent, a script or a workflow's step. However it ends, it leaves nothing
 //! open, and the reader is told.
 
 use std::rc::Rc;
@@ -37,6 +37,11 @@ pub fn open_child(
     });
     parent.state().note_child_started(&child.lane);
     Ok(parent.of_child(&child))
+}
+
+/// For the calls that the script `name` makes while others of its calls are open.
+pub fn open_side_lane(script: &LaneRun, name: &str) -> Result<LaneRun> {
+    open_child(script, &UnfinishedChildren::default(), Some(""), "calls", name)
 }
 
 /// Gives the child's last event.

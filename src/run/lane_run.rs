@@ -44,7 +44,7 @@ impl LaneRun {
         Self::new(state, Lane::default(), None)
     }
 
-    pub(super) fn of_child(&self, child: &Rc<Child>) -> Self {
+    pub fn of_child(&self, child: &Rc<Child>) -> Self {
         Self::new(&self.0.state, child.lane.clone(), Some((self.clone(), child.clone())))
     }
 
@@ -269,7 +269,7 @@ impl LaneRun {
 
     pub fn emit(&self, event: Event) {
         match &self.0.parent {
-            Some((parent, child)) => parent.emit(child.wrap(event)),
+            Some((parent, child)) => child.wrap(event).into_iter().for_each(|it| parent.emit(it)),
             None => self.state().emit(event),
         }
     }

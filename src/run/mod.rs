@@ -14,7 +14,7 @@ mod state;
 mod stateless;
 mod store_writer;
 
-pub use children::{abort_child, end_child, open_child};
+pub use children::{abort_child, end_child, open_child, open_side_lane};
 pub use handle::{Run, RunHandle};
 pub use lane_run::LaneRun;
 pub use meter::UsageHook;

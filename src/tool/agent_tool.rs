@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use super::definition::{Approval, IfNotCleared, Tool, ToolDefinition};
+use super::script::Sandbox;
 use crate::error::{Result, invalid_config};
 use crate::host::{Host, Millis};
 use crate::json;
@@ -22,6 +23,7 @@ pub struct AgentTool {
 pub enum Action {
     Call(Rc<dyn Tool>),
     RunChild(ProgramSource),
+    RunScript(Rc<Sandbox>),
     Unfold,
     /// The run pauses until the caller supplies the result.
     WaitForResult,
@@ -126,7 +128,7 @@ impl AgentTool {
         ))
     }
 
-    /// `is_childs` says whether a sub-agent has the tool.
+    /// `is_childs` says whether a sub-agent or a script has the tool.
     pub fn find_store_needs(&self, is_childs: bool, search: &mut StoreNeedSearch) {
         let name = self.name();
         if !self.definition.scopes.labels().is_empty() {
@@ -140,6 +142,7 @@ impl AgentTool {
                 search.add(format!("a sub-agent's tool \"{name}\" waits for a result"), false);
             }
             Action::RunChild(source) => search.add_child(source),
+            Action::RunScript(sandbox) => sandbox.tools.find_store_needs(true, search),
             Action::Call(_) | Action::Unfold | Action::WaitForResult => {}
         }
     }

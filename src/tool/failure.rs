@@ -27,6 +27,15 @@ pub fn error_for_client(text: &str) -> String {
     Secrets::default().mask_foreign(&without_urls(&lines), false)
 }
 
+/// A result without a provider's words, since a script can pass them on in a form that [`error_for_client`] misses.
+pub fn error_for_script(output: ToolOutput) -> ToolOutput {
+    if output.is_error() {
+        ToolOutput::error(without_details(&output.value().to_plain_text()))
+    } else {
+        output
+    }
+}
+
 /// What [`failed_with`] wrote, up to its code. Any other text is given whole.
 fn without_details(text: &str) -> &str {
     let is_own_form = |start: &&str| {

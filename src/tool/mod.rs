@@ -6,12 +6,14 @@ mod definition;
 mod failure;
 mod parameters;
 mod schema;
+mod script;
 mod set;
 
 pub use agent_tool::{Action, AgentTool};
 pub use context::{CallReporter, ToolContext};
 pub use definition::{Approval, Clearance, IfNotCleared, Tool, ToolDefinition};
-pub use failure::{error_for_client, failed_with};
+pub use failure::{error_for_client, error_for_script, failed_with};
 pub use parameters::{check_output, check_parameters};
 pub use schema::{Issue, Schema, Validator};
+pub use script::{Interpreter, Sandbox, Script, Turn, TurnOutcome};
 pub use set::ToolSet;

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use super::agent_tool::AgentTool;
 use crate::error::{Result, invalid_config};
 use crate::json::NameIndex;
+use crate::run::StoreNeedSearch;
 use crate::scope::Scopes;
 
 /// No two have one name. A clone copies nothing.
@@ -54,6 +55,11 @@ impl ToolSet {
     /// The labels that the tool gives its results. An unknown tool has none.
     pub fn scopes_of(&self, name: &str) -> Scopes {
         self.get(name).map(|tool| tool.definition().scopes.clone()).unwrap_or_default()
+    }
+
+    /// `are_childs` says whether a sub-agent or a script has the tools.
+    pub fn find_store_needs(&self, are_childs: bool, search: &mut StoreNeedSearch) {
+        self.0.iter().for_each(|tool| tool.find_store_needs(are_childs, search));
     }
 
     /// For a message.

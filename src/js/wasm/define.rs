@@ -44,8 +44,9 @@ pub fn find_store_needs(table: Table, options: &str) -> Result<String> {
 
 /// Gives the tool's parameters as a JSON Schema.
 #[wasm_bindgen(js_name = defineTool)]
-pub fn define_tool(definition: &str) -> Result<String> {
-    crate::js::tool::define_tool(definition, &idle_host())
+pub fn define_tool(table: Table, definition: &str) -> Result<String> {
+    let host = Rc::new(JsHost::default());
+    host.with_table(table, || crate::js::tool::define_tool(definition, &idle_host()))
 }
 
 #[wasm_bindgen(js_name = checkOutput)]

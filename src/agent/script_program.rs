@@ -1,0 +1,100 @@
+//! A script within the life cycle that it shares with agents. It is a child of the call that holds its code.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use async_trait::async_trait;
+
+use super::config::AgentConfig;
+use super::resume::check_resumable;
+use super::script_run::run_script;
+use crate::error::{Code, Error, Result};
+use crate::event::{RunKind, RunResult, Status};
+use crate::history::{History, Lane, RunStart};
+use crate::host::{Host, Millis};
+use crate::message::{JsonText, Message};
+use crate::run::{Begun, LaneRun, Program, Runner, Start, StoreNeedSearch, UsageHook};
+use crate::scope::Scopes;
+use crate::tool::Sandbox;
+use crate::wait::FOREVER;
+
+pub struct ScriptProgram {
+    /// That of the tool.
+    pub name: String,
+    pub code: String,
+    pub sandbox: Rc<Sandbox>,
+    /// That of the agent whose model wrote the script, since its hooks and time-outs hold for the script's calls.
+    pub config: AgentConfig,
+}
+
+impl Program for ScriptProgram {
+    fn kind(&self) -> RunKind {
+        RunKind::Script
+    }
+
+    fn timeout(&self) -> Millis {
+        FOREVER
+    }
+
+    fn scopes(&self) -> &Scopes {
+        &self.config.scopes
+    }
+
+    fn check(&self) -> Result<()> {
+        Ok(())
+    }
+
+    fn check_resumable(&self, history: &History, lane: &Lane) -> Result<()> {
+        check_resumable(&self.sandbox.tools, false, history, lane)
+    }
+
+    fn find_store_needs(&self, _: bool, search: &mut StoreNeedSearch) {
+        self.sandbox.tools.find_store_needs(true, search);
+    }
+
+    /// It makes no request, and the agent's hooks hear of those of its sub-agents.
+    fn usage_hooks(&self, _: &Rc<dyn Host>) -> Vec<UsageHook> {
+        Vec::new()
+    }
+
+    fn runner(self: Rc<Self>, run: LaneRun) -> Box<dyn Runner> {
+        Box::new(ScriptRunner { program: self, run, output: RefCell::default() })
+    }
+}
+
+struct ScriptRunner {
+    program: Rc<ScriptProgram>,
+    run: LaneRun,
+    output: RefCell<Option<JsonText>>,
+}
+
+#[async_trait(?Send)]
+impl Runner for ScriptRunner {
+    async fn begin(&self, start: Start, scopes: Scopes) -> Result<Begun> {
+        let fresh = RunStart::of_script(scopes);
+        match start {
+            Start::Resume(decisions) => self.run.record_resume(fresh, decisions),
+            _ => self.run.record_start(vec![Message::user(self.program.code.clone())], fresh)?,
+        }
+        Ok(Begun::Working)
+    }
+
+    async fn work(&self) -> Result<Status> {
+        match run_script(&self.run, &self.program).await? {
+            None => Ok(Status::Paused),
+            Some(end) if end.is_error() => Err(Error::new(Code::ToolFailed, end.value().to_plain_text())),
+            Some(end) => {
+                self.output.replace(Some(end.value().clone()));
+                Ok(Status::Completed)
+            }
+        }
+    }
+
+    fn before_end(&self, _: bool) -> Result<()> {
+        Ok(())
+    }
+
+    fn fill_in(&self, result: &mut RunResult) {
+        result.output = self.output.take();
+    }
+}
