@@ -7,6 +7,7 @@ import { buildEnvironment, buildRequirements, root, runQuietly } from "../toolch
 import { say } from "../toolchain/status.mjs";
 import { readConfig } from "./config.mjs";
 import { fingerprintSources } from "./fingerprint.mjs";
+import { buildInterpreter } from "./interpreter.mjs";
 import { bindings, compileModule } from "./module.mjs";
 
 const stamp = join(root, "target", "package-fingerprint");
@@ -35,6 +36,7 @@ export async function buildPackage(base) {
   await rm(output, { recursive: true, force: true });
   const names = Object.keys(config.modules);
   for (const name of names) await compileModule(config, name, `agentfold-${fingerprint.slice(0, 8)}`, env);
+  await buildInterpreter(join(output, "code"), env);
   await cp(join(root, "scripts", "build", "declarations"), bindings, { recursive: true });
   await runQuietly("tsc", ["--outDir", output], { env });
   // tsc emits declarations that import these, and does not copy them.

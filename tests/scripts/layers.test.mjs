@@ -13,6 +13,7 @@ const FOLDERS_BELOW = {
   testing: [],
   workflow: [],
   mcp: [],
+  code: [],
   chat: [],
   memory: ["stores"],
   otel: ["workflow"],

@@ -1,0 +1,2 @@
+export { type CodeToolOptions, codeTool } from "./code-tool.js";
+export type { CodeLimits } from "./limits.js";

@@ -1,0 +1,59 @@
+// How much a script has computed, by the clock and by the interpreter's ticks.
+//
+// The clock bounds how long the thread is held. But it stands still in a Worker, and it would fail a script that is
+// replayed on a slower machine. The ticks are the same everywhere: see scripts/build/interpreter.mjs.
+
+/** About what a fast machine does. A slower one meets the limit by the clock first. */
+const TICKS_PER_MS = 125;
+/** After this much work, the script lets other tasks of the thread run, when it next awaits. */
+const SLICE_MS = 20;
+/** What the core spends on a call. Tools that answer at once would otherwise never let go of the thread. */
+const CALL_MS = 0.2;
+
+export class CpuMeter {
+  readonly #limitMs: number;
+  #ticks = 0;
+  #timeMs = 0;
+  #calls = 0;
+  /** When the work that is being timed began. */
+  #startedAt: number | undefined;
+  #sliceStart = 0;
+
+  constructor(limitMs: number) {
+    this.#limitMs = limitMs;
+  }
+
+  /** Returns whether the limit is passed. */
+  tick(): boolean {
+    this.#ticks++;
+    return this.#usedMs() > this.#limitMs;
+  }
+
+  countCall(): void {
+    this.#calls++;
+  }
+
+  /** Adds the time that `work` takes. Work outside this counts only by its ticks. */
+  time(work: () => void): void {
+    this.#startedAt = performance.now();
+    try {
+      work();
+    } finally {
+      this.#timeMs += performance.now() - this.#startedAt;
+      this.#startedAt = undefined;
+    }
+  }
+
+  /** Returns whether the slice is used up. If so, the next one begins. */
+  takeBreak(): boolean {
+    const worked = this.#usedMs() + this.#calls * CALL_MS;
+    if (worked - this.#sliceStart < SLICE_MS) return false;
+    this.#sliceStart = worked;
+    return true;
+  }
+
+  #usedMs(): number {
+    const underWay = this.#startedAt === undefined ? 0 : performance.now() - this.#startedAt;
+    return Math.max(this.#timeMs + underWay, this.#ticks / TICKS_PER_MS);
+  }
+}

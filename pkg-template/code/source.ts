@@ -1,0 +1,60 @@
+// Reads a script as models really write it: in a code fence, or wrapped in a function. No line changes its number.
+
+const FENCE = /^[ \t]*(```|~~~)/;
+const OPENING_FENCE = /(```+|~~~+)(javascript|typescript|js|ts)?/i;
+/** The code may be one function, or the call of one. */
+const STARTS_AS_FUNCTION = /^(await\s*)?(\(|async\b|function\b|\w+\s*=>)/;
+const LEADING_COMMENTS = /^(\s+|\/\/.*|\/\*[\s\S]*?\*\/)*/;
+const NAMING = /^(const|let|var)\s+\w+\s*=\s*(?=async\b|function\b)/;
+/** As in `await main();`. */
+const CALL = /^(?:await\s+)?(\w+)\((?:tools)?\)/;
+
+/** The bodies of an async function that `code` may stand for. The first that compiles is the one that was meant. */
+export function possibleBodies(code: string): string[] {
+  const texts = FENCE.test(code.trimStart()) ? [withoutFence(code)] : [code, withoutFence(code)];
+  const bodies = texts.flatMap((text) => [...bodiesOf(text), ...bodiesOf(withoutExports(text))]);
+  return [...new Set(bodies)];
+}
+
+function bodiesOf(text: string): string[] {
+  const bodies = [asExpression(text), returningLastCall(text), returningMain(text), text];
+  return bodies.filter((body) => body !== undefined);
+}
+
+/** Empties the lines outside the fence. It ends at the last mark, since the script may write Markdown itself. */
+function withoutFence(code: string): string {
+  const lines = code.split("\n");
+  const marks = lines.flatMap((line, index) => (FENCE.test(line) ? [index] : []));
+  const [first, last] = [marks[0], marks.at(-1)];
+  if (first === undefined || last === undefined) return code;
+  if (first < last) return lines.map((line, index) => (index > first && index < last ? line : "")).join("\n");
+  // The fence is not closed, or not on a line of its own.
+  return code.replace(OPENING_FENCE, "").trimEnd().replace(/```$/, "");
+}
+
+function withoutExports(text: string): string {
+  return text.replace(/^export default /m, "return ").replace(/^export /gm, "");
+}
+
+function asExpression(text: string): string | undefined {
+  const comments = LEADING_COMMENTS.exec(text)?.[0] ?? "";
+  const expression = text.slice(comments.length).replace(NAMING, "").trimEnd().replace(/;$/, "");
+  return STARTS_AS_FUNCTION.test(expression) ? `return (${comments}${expression}\n)` : undefined;
+}
+
+function returningLastCall(text: string): string | undefined {
+  const start = text.trimEnd().lastIndexOf("\n") + 1;
+  const called = CALL.exec(text.slice(start))?.[1];
+  if (called === undefined || !declares(text, called)) return undefined;
+  return `${text.slice(0, start)};return ${text.slice(start)}`;
+}
+
+/** Only `main` is called for the script, since any other function that it leaves unused may be meant to stay so. */
+function returningMain(text: string): string | undefined {
+  const isUnused = text.match(/\bmain\b/g)?.length === 1;
+  return isUnused && declares(text, "main") ? `${text}\n;return main` : undefined;
+}
+
+function declares(text: string, name: string): boolean {
+  return new RegExp(`^((async )?function ${name}\\b|(const|let|var) ${name} = async\\b)`, "m").test(text);
+}

@@ -1,0 +1,3 @@
+// The interpreter's binary has the same form as the core's.
+
+export * from "../binary.js";
