@@ -3,15 +3,18 @@ import { checkedTool, type RunsScripts } from "../bridge/tools.js";
 import { anyString, type Check, checkFields, listOf, optional, refusingAs } from "../checks.js";
 import { AgentError } from "../errors.js";
 import { ToolRegistry } from "../tool.js";
+import type { DepsOfAll } from "../types/deps.js";
 import type { Tool } from "../types/tools.js";
 import { sandboxSpec } from "./bridge.js";
 import { declareTools } from "./declarations.js";
 import { type CodeLimits, checkLimits, type Limits } from "./limits.js";
 
 /** The options of `codeTool`. */
-export interface CodeToolOptions<Deps = unknown> {
+export interface CodeToolOptions<
+  Tools extends readonly Tool[] | ToolRegistry = readonly Tool[] | ToolRegistry,
+> {
   /** The tools that a script may call. A registry is read once, when you call `codeTool`. */
-  tools: readonly Tool<unknown, Deps>[] | ToolRegistry;
+  tools: Tools;
   /** The name by which the model calls it. Default: `"run_code"`. */
   name?: string | undefined;
   /** What one script may use. */
@@ -37,7 +40,9 @@ const toolList: Check<Tool[]> = (value, path) => {
  *
  * It needs the package `quickjs-wasi`. Throws `invalid_config` if an option is wrong.
  */
-export function codeTool<Deps = unknown>(options: CodeToolOptions<Deps>): Tool<{ code: string }, Deps> {
+export function codeTool<const Tools extends readonly Tool[] | ToolRegistry>(
+  options: CodeToolOptions<Tools>,
+): Tool<{ code: string }, DepsOfAll<Tools>> {
   const checks = { tools: toolList, name: optional(anyString), limits: checkLimits };
   const {
     tools,

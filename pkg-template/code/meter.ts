@@ -3,8 +3,8 @@
 // The clock bounds how long the thread is held. But it stands still in a Worker, and it would fail a script that is
 // replayed on a slower machine. The ticks are the same everywhere: see scripts/build/interpreter.mjs.
 
-/** About what a fast machine does. A slower one meets the limit by the clock first. */
-const TICKS_PER_MS = 125;
+/** About what a fast machine does. A slower one meets the limit by the clock first. Lowering it can fail a paused script. */
+const TICKS_PER_MS = 100;
 /** After this much work, the script lets other tasks of the thread run, when it next awaits. */
 const SLICE_MS = 20;
 /** What the core spends on a call. Tools that answer at once would otherwise never let go of the thread. */

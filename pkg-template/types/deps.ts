@@ -29,6 +29,18 @@ export type ToolFor<Deps> = Omit<Tool, "execute" | "needsApproval"> & {
   readonly needsApproval?: boolean | ((args: never, context: { deps: Deps }) => boolean | Promise<boolean>);
 };
 
+/** What the tools of a list or a registry need together. */
+export type DepsOfAll<Tools> = (
+  Tools extends readonly (infer Member)[]
+    ? TakingDepsOf<Member>
+    : Required<Tools>["~needs" & keyof Tools]
+) extends (deps: infer Deps) => void
+  ? Deps
+  : unknown;
+
+/** A union of functions, whose parameters TypeScript can join into one type. */
+type TakingDepsOf<Member> = Member extends Tool<infer _Args, infer Deps> ? (deps: Deps) => void : never;
+
 /** With `[]`, a list is read as a tuple, so that TypeScript does not take one of its members for another. */
 type List<Member> = readonly Member[] | readonly [];
 

@@ -97,6 +97,7 @@ const MODULES = {
     ],
   },
   "agentfold/openai": { values: ["fromOpenAIMessages", "toOpenAIMessages"], types: ["OpenAIMessage"] },
+  "agentfold/code": { values: ["codeTool"], types: ["CodeLimits", "CodeToolOptions"] },
   "agentfold/memory": {
     values: ["Memory", "memoryTools", "recall"],
     types: words(

@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
 import { Agent, ToolRegistry } from "agentfold";
+import { codeTool } from "agentfold/code";
 import { createHandler } from "agentfold/http";
 import { memoryStore } from "agentfold/stores";
 import { testModel } from "agentfold/testing";
@@ -218,6 +219,7 @@ describe("without a store", () => {
       agentWith({ tools: [asTool(agentWith({ tools: [approved] }))] }),
     ),
     "a sub-agent's tool that waits for a result": asTool(agentWith({ tools: [simpleTool("locate")] })),
+    "a script's tool with a scope": codeTool({ tools: [scoped] }),
     "a scoped step deep in a workflow": asTool(
       sequence(pass, parallel({ a: branch(pass, { b: loop(scopedAgent, { until: pass, maxRounds: 1 }) }) })),
     ),

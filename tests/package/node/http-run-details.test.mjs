@@ -5,6 +5,7 @@ import { describe, test } from "node:test";
 import { PROTOCOLS } from "../support/chat-clients.mjs";
 import { endpoint, linesOf } from "../support/endpoint.mjs";
 import { asTool, callOf, scripted, streaming, using } from "../support/runs.mjs";
+import { patientCodeTool } from "../support/scripts.mjs";
 import { calling, simpleTool } from "../support/tools.mjs";
 import { deferred, eventually, never } from "../support/waiting.mjs";
 
@@ -195,6 +196,25 @@ function defineTests(protocol, read) {
     assert.deepEqual(calls, [
       ["broken", {}, "No [URL]"],
       ["pay", {}, "Paid"],
+    ]);
+  });
+
+  test("an exposed script shows its calls", async () => {
+    const tools = [patientCodeTool([simpleTool("look", () => "Seen")])];
+    const replies = [
+      callOf("run_code", { code: "await tools.look({ at: 1 }); null.length" }),
+      { text: "Done." },
+    ];
+    const user = serve(replies, { tools }, { expose: { children: true } }).client();
+    await user.say("Go");
+
+    const [[script], [call]] = [read.children(user.messages()), read.childCalls(user.messages())];
+    assert.deepEqual([user.errors, script.name, script.status], [[], "run_code", "failed"]);
+    assert.deepEqual(plain([call.childId, call.name, call.args, call.result]), [
+      script.id,
+      "look",
+      { at: 1 },
+      "Seen",
     ]);
   });
 

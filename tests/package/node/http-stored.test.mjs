@@ -7,6 +7,8 @@ import { memoryStore } from "agentfold/stores";
 import { testModel } from "agentfold/testing";
 import { PROTOCOLS } from "../support/chat-clients.mjs";
 import { endpoint, linesOf, refusalOf, talkTo, texts } from "../support/endpoint.mjs";
+import { callOf } from "../support/runs.mjs";
+import { patientCodeTool } from "../support/scripts.mjs";
 import { serve } from "../support/server.mjs";
 import { calling, payTool, simpleTool, slowTool } from "../support/tools.mjs";
 import { aborted, deferred, never } from "../support/waiting.mjs";
@@ -89,6 +91,22 @@ for (const protocol of Object.keys(PROTOCOLS)) {
         "pay {} = Sent 1.",
         "user: Pay.",
       ]);
+    });
+
+    test("each approval in a script's loop is put to the user, also after a reload", async () => {
+      const { pay, payments } = payTool();
+      const code = "for (const euros of [1, 2]) await tools.pay({ euros });";
+      const replies = [callOf("run_code", { code }), ...texts("Done.")];
+      const { client, reload } = endpoint(protocol, replies, { tools: [patientCodeTool([pay])] });
+      const user = client();
+      await user.say("Pay.");
+      await user.decide(true);
+      assert.deepEqual(user.lines().slice(-2), ['pay {"euros":1} = Sent 1.', 'pay {"euros":2} ?']);
+
+      const reloaded = await reload();
+      await reloaded.decide(true);
+      assert.deepEqual([user.errors, reloaded.errors, payments], [[], [], [{ euros: 1 }, { euros: 2 }]]);
+      assert.ok(reloaded.lines().includes(`run_code ${JSON.stringify({ code })} = {"value":null,"logs":[]}`));
     });
 
     test("a new message in the place of a decision closes the call as not run", async () => {

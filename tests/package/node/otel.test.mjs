@@ -18,6 +18,7 @@ import { endpoint } from "../support/endpoint.mjs";
 import { collect, typesOf } from "../support/events.mjs";
 import { callReply, errorReply, modelFor, textReply } from "../support/openai.mjs";
 import { stubProvider } from "../support/provider.mjs";
+import { scriptAgent } from "../support/scripts.mjs";
 import { calling, simpleTool } from "../support/tools.mjs";
 import { deferred, never } from "../support/waiting.mjs";
 
@@ -397,4 +398,18 @@ test("spans tell of a block, and hold no text that a hook took out", async () =>
   assert.deepEqual(JSON.stringify(spans().map(({ attributes }) => attributes)).match(/Secret|Hidden/g), [
     "Hidden",
   ]);
+});
+
+test("a script's calls are spans below its own, and its error is content", async () => {
+  const { tracer, paths, named, spans } = recorder();
+  const agent = scriptAgent([simpleTool("look", () => "Oslo")]);
+  await traced(agent, { tracer }).run("throw await tools.look()").result;
+
+  const script = "invoke_agent > execute_tool run_code > script run_code";
+  assert.deepEqual(
+    paths().filter((path) => path.startsWith(script)),
+    [script, `${script} > execute_tool look`],
+  );
+  assert.equal(named("script run_code")[0].attributes["error.type"], "tool_failed");
+  assert.doesNotMatch(inspect(spans(), { depth: 4 }), /Oslo/);
 });

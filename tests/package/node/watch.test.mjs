@@ -5,6 +5,7 @@ import { Agent, AgentContext, userMessage } from "agentfold";
 import { memoryStore } from "agentfold/stores";
 import { collect, collectFailure, ofType, typesOf } from "../support/events.mjs";
 import { asTool, callOf, contentsOf, scripted, streaming } from "../support/runs.mjs";
+import { deciding, scriptAgent } from "../support/scripts.mjs";
 import { calling, simpleTool } from "../support/tools.mjs";
 import { deferred, never } from "../support/waiting.mjs";
 
@@ -24,6 +25,20 @@ function byLane(events) {
     lanes[lane] = [...(lanes[lane] ?? []), event.result?.context ? { ...event.result, context: 0 } : event];
   }
   return lanes;
+}
+
+/** Checks that each watcher gets the run's own events, and gives the run's result. */
+async function watchAtEveryMoment(run) {
+  const watchers = [];
+  const watch = () => watchers.push(collect(run.watch()));
+  let isOver = false;
+  const own = collect(run, watch).finally(() => {
+    isOver = true;
+  });
+  while (!isOver) await tick(watch());
+  watch();
+  for (const events of await Promise.all(watchers)) assert.deepEqual(byLane(events), byLane(await own));
+  return run.result;
 }
 
 test("a watcher that joins at any moment gets what the run's own reader gets", async () => {
@@ -50,21 +65,20 @@ test("a watcher that joins at any moment gets what the run's own reader gets", a
   const { agent } = scripted(replies, { tools: [...tools, asTool(child)], hooks });
   const context = await AgentContext.open(slowStore(), "a");
 
-  async function check(run) {
-    const watchers = [];
-    const watch = () => watchers.push(collect(run.watch()));
-    let isOver = false;
-    const own = collect(run, watch).finally(() => {
-      isOver = true;
-    });
-    while (!isOver) await tick(watch());
-    watch();
-    for (const events of await Promise.all(watchers)) assert.deepEqual(byLane(events), byLane(await own));
-    return run.result;
-  }
-  const { pending } = await check(agent.run("Go", { context }));
-  const { text } = await check(agent.resume(context, { decisions: { [pending[0].id]: true } }));
+  const { pending } = await watchAtEveryMoment(agent.run("Go", { context }));
+  const { text } = await watchAtEveryMoment(agent.resume(context, { decisions: { [pending[0].id]: true } }));
   assert.equal(text, "Done.");
+});
+
+test("a watcher gets a script's calls, and can tell a text from the JSON in it", async () => {
+  const tools = [simpleTool("look", () => tick("42")), simpleTool("pay", () => 42, { needsApproval: true })];
+  const agent = scriptAgent(tools);
+  const context = await AgentContext.open(slowStore(), "a");
+  await watchAtEveryMoment(
+    agent.run("await tools.look(); await tools.pay(); await tools.pay()", { context }),
+  );
+  const { status } = await watchAtEveryMoment(agent.resume(context, deciding(context)));
+  assert.equal(status, "paused");
 });
 
 test("the current step's deltas come joined, and partial values go on from them", async () => {

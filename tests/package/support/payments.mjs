@@ -12,8 +12,8 @@ const model = {
   },
 };
 
-export function payingAgent(bank, toolOptions) {
-  const pay = tool({
+export function payToolFor(bank, toolOptions) {
+  return tool({
     name: "pay",
     description: "Sends a payment",
     parameters: { euros: { type: "number", required: true } },
@@ -24,7 +24,10 @@ export function payingAgent(bank, toolOptions) {
     },
     ...toolOptions,
   });
-  return new Agent({ model, tools: [pay] });
+}
+
+export function payingAgent(bank, toolOptions) {
+  return new Agent({ model, tools: [payToolFor(bank, toolOptions)] });
 }
 
 /** Approves all that waits. Gives the run's text, or its error's code. */

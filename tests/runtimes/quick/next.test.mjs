@@ -40,5 +40,5 @@ test("createHandler serves a chat as a Next.js route", async (t) => {
 // `next start` lets an edge route compile bytes, which a real edge host forbids.
 test("the edge route is built with both Wasm modules for its host to compile", async () => {
   const manifest = JSON.parse(await readFile(join(app, ".next/server/middleware-manifest.json"), "utf8"));
-  assert.equal(manifest.functions["/edge/route"].wasm.length, 2);
+  assert.equal(manifest.functions["/edge/route"].wasm.length, 3);
 });
