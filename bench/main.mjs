@@ -7,6 +7,7 @@ import { nodePart } from "./parts/node.mjs";
 import { protocolsPart } from "./parts/protocols.mjs";
 import { chromiumPart, workerdPart } from "./parts/runtimes.mjs";
 import { scalingPart } from "./parts/scaling.mjs";
+import { scriptsPart } from "./parts/scripts.mjs";
 import { sizesPart } from "./parts/sizes.mjs";
 import { writeDocument } from "./report/document.mjs";
 import { describeSetup } from "./report/setup.mjs";
@@ -20,6 +21,7 @@ const PARTS = {
   sizes: sizesPart,
   scaling: scalingPart,
   memory: memoryPart,
+  scripts: scriptsPart,
   chromium: chromiumPart,
   workerd: workerdPart,
   protocols: protocolsPart,

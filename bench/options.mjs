@@ -6,7 +6,7 @@ import { CONTENDERS } from "./contenders/index.mjs";
 import { WORKLOADS } from "./sample/workloads.mjs";
 
 const CHOICES = {
-  parts: ["node", "sizes", "scaling", "memory", "chromium", "workerd", "protocols"],
+  parts: ["node", "sizes", "scaling", "memory", "scripts", "chromium", "workerd", "protocols"],
   contenders: Object.keys(CONTENDERS),
   workloads: Object.keys(WORKLOADS),
 };
@@ -16,7 +16,7 @@ export const USAGE = `npm run bench -- [options]
 --parts a,b       ${CHOICES.parts.join(", ")}
 --contenders a,b  ${CHOICES.contenders.join(", ")}
 --workloads a,b   ${CHOICES.workloads.join(", ")}
---runs N          Samples for each timing. Default: 3 for node and scaling, and 2 for the others
+--runs N          Samples for each timing. Default: 3 for node, scaling and scripts, and 2 for the others
 --against PATH    Time that tarball of agentfold too, and print how this build compares with it
 --write           Put the tables in docs/performance.md and the chart in docs/performance.svg`;
 
