@@ -10,12 +10,14 @@ use super::stored::{parse_stored, stored_path};
 use super::{EntryId, EntryKind, History, ROOT_ID, View};
 use crate::error::{Code, Error, Result};
 use crate::json::Positions;
-use crate::message::{Part, Role, SharedMessage};
+use crate::message::{Content, Message, Part, Role, SharedMessage, ToolResult};
 
 /// In records. Those of other branches in a shorter gap are read too, so that their calls' ids stay known.
 const SHORT_GAP: usize = 200;
 /// In bytes. A page that has reached this takes no further turn.
 const FULL_PAGE: usize = 4 << 20;
+/// In bytes, about.
+const EMPTY_RECORD: usize = 200;
 
 /// How much of the branch is wanted.
 #[derive(Clone, Copy, PartialEq)]
@@ -49,6 +51,8 @@ pub struct ExcerptReader {
     is_at_question: bool,
     /// Where the input of the oldest run so far begins. A page holds whole runs.
     input_start: usize,
+    /// Where the input of the last run begins, once that is known. No child before it can be resumed.
+    last_input_start: Option<usize>,
     page_above: Option<EntryId>,
     size: usize,
 }
@@ -75,6 +79,7 @@ impl ExcerptReader {
             questions: 0,
             is_at_question: false,
             input_start: length,
+            last_input_start: None,
             page_above: None,
             size: 0,
         })
@@ -99,7 +104,10 @@ impl ExcerptReader {
         }
         let is_on_branch = self.view.is_some() || self.wanted == Some(record.id);
         let is_folded = self.extent == Extent::Run && self.covered.contains_key(&(position as u64));
-        self.size += if !is_on_branch || is_folded || self.extent == Extent::Text {
+        let is_past_child = !record.lane.is_main() && self.last_input_start > Some(position);
+        self.size += if is_past_child && empty_result(&mut record.kind) {
+            EMPTY_RECORD
+        } else if !is_on_branch || is_folded || self.extent == Extent::Text {
             // What no model sees is never encoded or sent.
             text.len().saturating_sub(empty_files(&mut record.kind)) / 2
         } else {
@@ -128,6 +136,7 @@ impl ExcerptReader {
             EntryKind::RunStart(start) => {
                 self.may_wait = false;
                 self.input_start = start.input_start;
+                self.last_input_start.get_or_insert(start.input_start);
                 self.note_question(start.block.is_some());
                 if self.extent == Extent::Run {
                     self.view = start.view.clone().map(|view| (view, record.id.position));
@@ -249,6 +258,16 @@ impl History {
 
 fn no_such_head() -> Error {
     Error::new(Code::InvalidInput, "the conversation has no such point")
+}
+
+/// Returns whether it is a result. What a script reads counts no tokens, so no fold would ever put it out of reach.
+fn empty_result(kind: &mut EntryKind) -> bool {
+    let EntryKind::Message(message, _) = kind else { return false };
+    let Some(result) = message.result() else { return false };
+    let content = Content::Text(String::new());
+    let emptied = ToolResult { call_id: result.call_id.clone(), content, is_error: result.is_error };
+    *message = SharedMessage::new(Message::labelled(Role::Tool(emptied), message.scopes.clone()));
+    true
 }
 
 /// Keeps each file's name and type. Gives the number of bytes that this frees.

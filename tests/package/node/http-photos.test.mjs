@@ -21,6 +21,10 @@ test("with fold, more photos are served and read back than fit in memory", async
   assert.deepEqual(await inSmallMemory(t, "servePhotos", 16), { served: 16, readBack: 16, inPage: 3 });
 });
 
+test("what scripts read in earlier turns does not fill the memory", async (t) => {
+  assert.deepEqual(await inSmallMemory(t, "serveScripts", 7), { served: 7 });
+});
+
 for (const [way, served] of Object.entries({ "built-in": 8, adapter: 4, seed: 0 })) {
   test(`${way}: what cannot fit is refused alone`, async (t) => {
     const expected = { served, refusal: "limit_exceeded", isOtherAnswered: true };
