@@ -3,7 +3,7 @@
 import type { QuickJS, QuickJSOptions } from "quickjs-wasi";
 
 /** The version whose binary the build has taken. Its JavaScript must be of that version too. */
-const INSTALL = "npm install quickjs-wasi@3.11.1";
+const PEER = "quickjs-wasi@3.11.1";
 
 /** Gives a function, so that scripts which start together wait for the download, and only the first compiles. */
 type Source = () => Promise<() => WebAssembly.Module>;
@@ -25,6 +25,6 @@ export async function createInterpreter(options: Omit<QuickJSOptions, "wasm">): 
     const intrinsics = Intrinsics.ALL & ~Intrinsics.PERFORMANCE;
     return await QuickJS.create({ ...options, intrinsics, wasm: module });
   } catch (cause) {
-    throw new Error(`codeTool could not load its sandbox, which needs \`${INSTALL}\`: ${cause}`, { cause });
+    throw new Error(`codeTool could not load its sandbox. Is ${PEER} installed? ${cause}`, { cause });
   }
 }

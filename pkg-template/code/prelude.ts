@@ -2,10 +2,10 @@
 export const SCRIPT_FILE = "script.js";
 
 /**
- * Runs in the sandbox before the script, and gives it `tools` and `console`. Only texts and numbers cross to the host.
+ * Runs in the sandbox before the script, and gives it `tools` and `console`. Only texts cross to the host.
  * A script that changes what this code relies on confuses only itself, since the host counts and checks on its own.
  */
-export const PRELUDE = `(function (toolNames, sendCall, sendLog, sendValue, sendError) {
+export const PRELUDE = `(function (toolNames, sendCall, sendLog, sendValue, sendError, sendUncaught) {
   const { parse, stringify } = JSON;
   const withResolvers = Promise.withResolvers.bind(Promise);
   const waiting = [];
@@ -50,9 +50,9 @@ export const PRELUDE = `(function (toolNames, sendCall, sendLog, sendValue, send
   const log = (...values) => sendLog(values.map(toText).join(" "));
   globalThis.console = { log, info: log, warn: log, error: log, debug: log, table: log, dir: log };
 
-  function describe(thrown) {
-    if (thrown instanceof Error) return stringify({ text: String(thrown), stack: String(thrown.stack) });
-    return stringify({ text: "The script threw " + toText(thrown), stack: "" });
+  function report(send, thrown) {
+    if (thrown instanceof Error) send(String(thrown), String(thrown.stack));
+    else send("The script threw " + toText(thrown), "");
   }
 
   async function start(body) {
@@ -62,7 +62,7 @@ export const PRELUDE = `(function (toolNames, sendCall, sendLog, sendValue, send
       if (typeof value === "function") value = await value({ tools, ...tools });
       sendValue(toJson(value));
     } catch (thrown) {
-      sendError(describe(thrown));
+      report(sendError, thrown);
     }
   }
 
@@ -78,5 +78,5 @@ export const PRELUDE = `(function (toolNames, sendCall, sendLog, sendValue, send
     }
   }
 
-  return { start, answer, describe };
+  return { start, answer, reportUncaught: (thrown) => report(sendUncaught, thrown) };
 })`;

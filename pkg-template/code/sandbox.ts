@@ -15,6 +15,7 @@ export interface SandboxListener {
   onLog(read: () => string): void;
   onValue(json: string): void;
   onError(thrown: Thrown): void;
+  onUncaught(thrown: Thrown): void;
 }
 
 const PAGE_BYTES = 65_536;
@@ -23,8 +24,8 @@ export class Sandbox {
   /** What the script's clock shows, in milliseconds. */
   date = 0;
   readonly #listener: SandboxListener;
-  /** The promises that were rejected with nothing to catch that, and their reasons. */
-  readonly #uncaught = new Map<number, JSValueHandle[]>();
+  /** The rejections that nothing has caught yet. Each promise is held, so that no other gets its identity. */
+  readonly #uncaught = new Map<number, { promise: JSValueHandle; reason: JSValueHandle }>();
   #vm!: QuickJS;
   #prelude!: JSValueHandle;
 
@@ -85,9 +86,8 @@ export class Sandbox {
     return this.#vm.executePendingJob();
   }
 
-  uncaught(): Thrown[] {
-    const reasons = Array.from(this.#uncaught.values(), ([, reason]) => reason as JSValueHandle);
-    return reasons.map((reason) => JSON.parse(this.#callPrelude("describe", reason)));
+  reportUncaught(): void {
+    for (const { reason } of [...this.#uncaught.values()]) this.#callPrelude("reportUncaught", reason.dup());
   }
 
   dispose(): void {
@@ -96,29 +96,40 @@ export class Sandbox {
 
   #runPrelude(toolNames: string[]): void {
     const [vm, listener] = [this.#vm, this.#listener];
-    const host = (name: string, receive: (first: JSValueHandle, second: JSValueHandle) => void) =>
-      vm.newFunction(name, (...args) => {
-        receive(...(args as [JSValueHandle, JSValueHandle]));
-        return vm.undefined;
-      });
     this.#prelude = vm.callFunction(
       vm.evalCode(PRELUDE, "prelude"),
       vm.undefined,
       vm.newString(JSON.stringify(toolNames)),
-      host("sendCall", (name, json) => listener.onCall(name.toString(), json.toString())),
-      host("sendLog", (text) => listener.onLog(() => text.toString())),
-      host("sendValue", (json) => listener.onValue(json.toString())),
-      host("sendError", (json) => listener.onError(JSON.parse(json.toString()))),
+      this.#receiver("call", (name, json) => listener.onCall(String(name), String(json))),
+      this.#receiver("log", (text) => listener.onLog(() => String(text))),
+      this.#receiver("value", (json) => listener.onValue(String(json))),
+      this.#receiver("error", (text, stack) =>
+        listener.onError({ text: String(text), stack: String(stack) }),
+      ),
+      this.#receiver("uncaught", (text, stack) =>
+        listener.onUncaught({ text: String(text), stack: String(stack) }),
+      ),
     );
   }
 
+  /** A function through which the prelude sends texts. */
+  #receiver(name: string, receive: (...texts: JSValueHandle[]) => void): JSValueHandle {
+    return this.#vm.newFunction(name, (...texts) => {
+      try {
+        receive(...texts);
+      } catch (error) {
+        // Thrown into the script, it would show the host's stack there.
+        this.#listener.onError({ text: String(error), stack: "" });
+      }
+      return this.#vm.undefined;
+    });
+  }
+
   /** Frees `args`. */
-  #callPrelude(name: string, ...args: JSValueHandle[]): string {
+  #callPrelude(name: string, ...args: JSValueHandle[]): void {
     const method = this.#prelude.getProp(name);
     const result = this.#vm.callFunction(method, this.#vm.undefined, ...args);
-    const text = result.isString ? result.toString() : "";
     for (const handle of [method, result, ...args]) handle.dispose();
-    return text;
   }
 
   #compile(body: string): JSValueHandle | Thrown {
@@ -132,11 +143,13 @@ export class Sandbox {
   }
 
   #noteRejection(promise: JSValueHandle, reason: JSValueHandle, isHandled: boolean): void {
-    if (isHandled) {
-      for (const handle of this.#uncaught.get(promise.identity) ?? []) handle.dispose();
-      this.#uncaught.delete(promise.identity);
+    if (!isHandled) {
+      this.#uncaught.set(promise.identity, { promise: promise.dup(), reason: reason.dup() });
       return;
     }
-    this.#uncaught.set(promise.identity, [promise.dup(), reason.dup()]);
+    const noted = this.#uncaught.get(promise.identity);
+    noted?.promise.dispose();
+    noted?.reason.dispose();
+    this.#uncaught.delete(promise.identity);
   }
 }

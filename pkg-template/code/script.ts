@@ -107,6 +107,10 @@ export class Script implements SandboxListener {
     this.#problem ??= this.#report.describe(thrown);
   }
 
+  onUncaught(thrown: Thrown): void {
+    this.onLog(() => `Uncaught in a promise: ${this.#report.describe(thrown)}`);
+  }
+
   #begin({ call, json = "", isError = false }: Turn, sandbox: Sandbox): void {
     if (call === undefined) {
       sandbox.start(possibleBodies(this.#options.code));
@@ -123,7 +127,6 @@ export class Script implements SandboxListener {
       if (isReplay) work();
       else this.#meter.time(work);
     } catch (error) {
-      // The stack of what the host throws would tell of the host, but holds no line of the script, and so is not shown.
       const { name, message, stack = "" } = error as Error;
       // QuickJS refuses the very largest sizes before it asks for the memory.
       if (name === "InternalError" && /out of memory|too long/.test(message)) this.#exceed("memoryMb");
@@ -138,17 +141,11 @@ export class Script implements SandboxListener {
       for (const { name } of calls) this.#report.addCall(name);
       return { calls };
     }
-    if (this.#problem === undefined) this.#run(turn, () => this.#logUncaught(sandbox));
+    if (this.#problem === undefined) this.#run(turn, () => sandbox.reportUncaught());
     if (this.#problem === undefined && this.#value !== undefined) {
       return { calls: [], end: this.#report.success(this.#value) };
     }
     return { calls: [], end: this.#report.failure(this.#problem ?? NEVER_SETTLES) };
-  }
-
-  #logUncaught(sandbox: Sandbox): void {
-    for (const thrown of sandbox.uncaught()) {
-      this.#report.addLog(() => `Uncaught in a promise: ${this.#report.describe(thrown)}`);
-    }
   }
 
   #countData(json: string): void {

@@ -4,6 +4,9 @@ const FENCE = /^[ \t]*(```|~~~)/;
 const OPENING_FENCE = /(```+|~~~+)(javascript|typescript|js|ts)?/i;
 /** The code may be one function, or the call of one. */
 const STARTS_AS_FUNCTION = /^(await\s*)?(\(|async\b|function\b|\w+\s*=>)/;
+const DECLARATION = /^(async\s+)?function\b/;
+const UNINDENTED_START = /^[\w$([`]/;
+const BLANK_OR_COMMENT = /^\s*(\/\/|$)/;
 const LEADING_COMMENTS = /^(\s+|\/\/.*|\/\*[\s\S]*?\*\/)*/;
 const NAMING = /^(const|let|var)\s+\w+\s*=\s*(?=async\b|function\b)/;
 /** As in `await main();`. */
@@ -39,14 +42,27 @@ function withoutExports(text: string): string {
 function asExpression(text: string): string | undefined {
   const comments = LEADING_COMMENTS.exec(text)?.[0] ?? "";
   const expression = text.slice(comments.length).replace(NAMING, "").trimEnd().replace(/;$/, "");
-  return STARTS_AS_FUNCTION.test(expression) ? `return (${comments}${expression}\n)` : undefined;
+  // As an expression, a declared function would be called with a parenthesis that follows it.
+  const isWhole = DECLARATION.test(expression)
+    ? expression.endsWith("}")
+    : STARTS_AS_FUNCTION.test(expression);
+  return isWhole ? `return (${comments}${expression}\n)` : undefined;
 }
 
+/** For a script that ends in `main();` or in `(async () => { … })();`. */
 function returningLastCall(text: string): string | undefined {
-  const start = text.trimEnd().lastIndexOf("\n") + 1;
-  const called = CALL.exec(text.slice(start))?.[1];
-  if (called === undefined || !declares(text, called)) return undefined;
-  return `${text.slice(0, start)};return ${text.slice(start)}`;
+  const lines = text.trimEnd().split("\n");
+  const start = lines.map((line) => UNINDENTED_START.test(line)).lastIndexOf(true);
+  const statement = lines.slice(start).join("\n");
+  const called = CALL.exec(statement)?.[1];
+  const isCall = called === undefined ? statement.startsWith("(async") : declares(text, called);
+  // After `if (done)` or `const value =`, the call is no statement of its own.
+  const previous = lines
+    .slice(0, start)
+    .filter((line) => !BLANK_OR_COMMENT.test(line))
+    .at(-1);
+  if (!isCall || !/[;}]\s*$/.test(previous ?? "")) return undefined;
+  return [...lines.slice(0, start), `;return ${statement}`].join("\n");
 }
 
 /** Only `main` is called for the script, since any other function that it leaves unused may be meant to stay so. */

@@ -1,9 +1,14 @@
 // What a script can be written as, what it sees, and what the model is told of it.
 
 import assert from "node:assert/strict";
+import { execFile } from "node:child_process";
+import { cp } from "node:fs/promises";
+import { join } from "node:path";
 import { test } from "node:test";
+import { promisify } from "node:util";
 import { Agent, ToolRegistry, toolContent } from "agentfold";
 import { codeTool } from "agentfold/code";
+import { temporaryDirectory } from "../support/directory.mjs";
 import { outcomeIn, runScript, scriptAgent, scriptWriter } from "../support/scripts.mjs";
 import { callOnce, simpleTool } from "../support/tools.mjs";
 
@@ -68,6 +73,8 @@ test("a fence or a function around the script changes nothing", async () => {
     `await (async function () {\n${body}\n})()`,
     `async function read() {\n${body}\n}\nread().catch(console.error);\n`,
     `const read = async () => {\n${body}\n}\nawait read()`,
+    `async function read() {\n${body}\n}\n(async () => {\n  return read();\n})();`,
+    `async function read() {\n${body}\n}\n\n// Start\nread().catch((error) => {\n  throw error;\n});`,
     `const unused = 1;\nasync function main() {\n${body}\n}`,
     `const unused = 1;\nexport default async function () {\n${body}\n}`,
     `export async function main() {\n${body}\n}`,
@@ -81,8 +88,15 @@ test("what only looks like a fence or a wrapper is left alone", async () => {
   const inTemplate = `return \`${markdown.replaceAll("`", "\\`")}\``;
   assert.equal((await runScript(inTemplate)).value, markdown);
 
-  const withUnusedHelper = "console.log(1);\nasync function wipe() { console.log(2) }";
-  assert.deepEqual(await runScript(withUnusedHelper), { value: null, logs: ["1"] });
+  const wipe = "async function wipe() { console.log(2) }";
+  for (const code of [
+    `console.log(1);\n${wipe}`,
+    `${wipe}\n(console).log(1)`,
+    `${wipe}\nconsole.log(1);\nif (false)\nwipe()`,
+    `${wipe}\nif (!console.log(1)) {} else {\nwipe()\n}`,
+  ]) {
+    assert.deepEqual(await runScript(code), { value: null, logs: ["1"] }, code);
+  }
   assert.equal((await runScript("await tools.echo({ a: 1 })", [echo])).value, null);
 });
 
@@ -142,6 +156,13 @@ test("a script sees nothing of the host, or of an earlier script", async () => {
   assert.deepEqual(outcomeIn(context).value, [[], ["echo"], "No modules"]);
 });
 
+test("a script that changes the built-ins on which its console relies learns nothing of the host", async () => {
+  const code = `
+    Array.prototype.join = () => ({ toString: null, valueOf: null });
+    try { console.log(1) } catch (error) { return error.stack }`;
+  assert.match((await runScript(code)).error, /^TypeError: [^/]*$/);
+});
+
 test("each script has random numbers of its own, and a clock that moves with its results", async (t) => {
   t.mock.timers.enable({ apis: ["Date"], now: 1_000_000 });
   const wait = simpleTool("wait", () => t.mock.timers.tick(500));
@@ -182,4 +203,22 @@ test("wrong options are refused by name", () => {
   ];
   for (const [options, message] of cases)
     assert.throws(() => codeTool(options), { code: "invalid_config", message });
+});
+
+test("quickjs-wasi is not needed until the first script, whose run then names it", async (t) => {
+  const cwd = await temporaryDirectory(t);
+  const installed = new URL("../node_modules/agentfold", import.meta.url);
+  await cp(installed, join(cwd, "node_modules", "agentfold"), { recursive: true });
+  const program = `
+    import { Agent } from "agentfold";
+    import { codeTool } from "agentfold/code";
+    import { testModel } from "agentfold/testing";
+    const model = testModel([{ text: "Hello" }, { toolCalls: [{ name: "run_code", args: { code: "" } }] }]);
+    const agent = new Agent({ model, tools: [codeTool({ tools: [] })] });
+    console.log((await agent.run("Hi").result).text);
+    await agent.run("Go").result.catch(({ code, message }) => console.log(code, message));`;
+  const { stdout } = await promisify(execFile)(process.execPath, ["--input-type=module", "-e", program], {
+    cwd,
+  });
+  assert.match(stdout, /^Hello\ninvalid_config .*Is quickjs-wasi@[\d.]+ installed\?/);
 });
