@@ -43,6 +43,8 @@
 
 // A module imports only from those listed above it.
 
+mod substring;
+
 mod json;
 
 mod usage;

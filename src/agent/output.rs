@@ -6,6 +6,7 @@ use crate::json::{Document, Json, Path, SyntaxError};
 use crate::message::{FinishReason, JsonText};
 use crate::model::Model;
 use crate::run::LaneRun;
+use crate::substring;
 use crate::tool::Schema;
 use crate::wire::{Reply, WRAPPER_KEY, needs_wrapper};
 
@@ -63,7 +64,7 @@ fn readings<'a>(root: Json<'a>, schema: &Schema, wraps: bool) -> (Json<'a>, Opti
         return (root, Some(inner));
     }
     // Some servers ignore the wrapper, and then the key can be one of the schema's own.
-    let has_own_key = schema.json().contains(&format!("\"{WRAPPER_KEY}\":"));
+    let has_own_key = substring::contains(schema.json(), &format!("\"{WRAPPER_KEY}\":"));
     (inner, has_own_key.then_some(root))
 }
 
@@ -78,7 +79,7 @@ pub fn repair_prompt(problems: &str, schema: &Schema) -> String {
 /// Where a chat template writes the opening `<think>` itself, only the closing tag shows that reasoning came first.
 fn parse_answer(text: &str) -> Result<Document<'_>, SyntaxError> {
     Document::parse(unfenced(text)).or_else(|error| {
-        let (_, answer) = text.split_once("</think>").ok_or(error)?;
+        let (_, answer) = substring::split_once(text, "</think>").ok_or(error)?;
         Document::parse(unfenced(answer))
     })
 }

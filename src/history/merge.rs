@@ -10,6 +10,7 @@ use crate::error::Result;
 use crate::host::Environment;
 use crate::json::Positions;
 use crate::message::{Content, Message, Part, Role, SharedMessage};
+use crate::substring;
 
 /// Pairs of a call's id on the other branch and on ours.
 type Renames = Vec<(String, String)>;
@@ -141,7 +142,7 @@ fn with_new_hint(renamed: &SharedMessage, before: &SharedMessage) -> SharedMessa
             }
         };
         if let Some(text) = text {
-            *text = text.replace(&unfold_hint(&old.call_id), &unfold_hint(&result.call_id));
+            *text = substring::replace(text, &unfold_hint(&old.call_id), &unfold_hint(&result.call_id));
         }
     }
     SharedMessage::new(message)

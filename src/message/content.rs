@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use base64ct::{Base64, Encoding};
 
 use crate::json::{Encode, Writer};
+use crate::substring;
 
 /// What a message says.
 #[derive(Debug, Clone, PartialEq)]
@@ -162,7 +163,7 @@ impl MediaSource {
 }
 
 fn inline_data(url: &str) -> Option<&str> {
-    Some(url.strip_prefix("data:")?.split_once(";base64,")?.1)
+    Some(substring::split_once(url.strip_prefix("data:")?, ";base64,")?.1)
 }
 
 /// Drops line breaks, and turns the URL-safe alphabet into the standard one, padded.

@@ -2,6 +2,7 @@
 
 use crate::json::Document;
 use crate::message::{Media, MediaSource, SharedMessage};
+use crate::substring;
 use crate::wire::{Refusal, family};
 
 /// How many of the newest files are each suspected alone.
@@ -54,7 +55,7 @@ impl<'a> Suspects<'a> {
             if depth + 1 >= STEPS_TO_PART {
                 let within = self.places(&|media| {
                     let (MediaSource::Base64(source) | MediaSource::Url(source)) = &media.source;
-                    node.raw().contains(source.as_str())
+                    substring::contains(node.raw(), source)
                 });
                 named = if within.is_empty() { named } else { within };
             }

@@ -8,6 +8,7 @@ use serde::de::{self, DeserializeSeed, EnumAccess, MapAccess, SeqAccess, Variant
 
 use super::fault::{FUNCTION_KEY, Fault};
 use crate::json::{Items, Json, Kind, Members, excerpt};
+use crate::substring;
 
 const ANY_OTHER_KEYS: &str = "*";
 const SAME_OBJECT: &str = "...";
@@ -54,7 +55,7 @@ impl<'de> Deserializer<'_, 'de> {
     fn check_struct(&self, name: &str, keys: &Keys) -> Result<()> {
         let wants_function = keys.own.contains(&FUNCTION_KEY);
         let is_valid = if wants_function { self.json.get(FUNCTION_KEY).is_set() } else { self.is_object() };
-        self.require(is_valid, if name.contains(' ') { name } else { "an object" })?;
+        self.require(is_valid, if name.as_bytes().contains(&b' ') { name } else { "an object" })?;
         if keys.own.contains(&SAME_OBJECT) || keys.contains(ANY_OTHER_KEYS) {
             return Ok(());
         }
@@ -69,7 +70,7 @@ impl<'de> Deserializer<'_, 'de> {
 
     /// Gives the variant's index, and the key that chose it if the enum has one.
     fn choose(&self, name: &'static str, variants: &[&str]) -> Result<(u32, Option<&'static str>)> {
-        let Some((what, key)) = name.split_once(", by ") else {
+        let Some((what, key)) = substring::split_once(name, ", by ") else {
             return Ok((self.find_variant(name, variants)?, None));
         };
         self.require(self.is_object(), what)?;

@@ -3,6 +3,8 @@
 use base64ct::{Base64, Encoding};
 use percent_encoding::percent_decode_str;
 
+use crate::substring;
+
 /// Endpoints that get pasted along with the base.
 const KNOWN_PATHS: [&str; 4] = ["/chat/completions", "/responses", "/messages", "/embeddings"];
 
@@ -26,7 +28,7 @@ impl Address {
         let (credentials, origin, path) = match text.strip_prefix('/') {
             Some(path) if !path.starts_with('/') => ("", String::new(), path),
             _ => {
-                let (scheme, rest) = text.split_once("://")?;
+                let (scheme, rest) = substring::split_once(text, "://")?;
                 let (authority, path) = split(rest, '/');
                 let (credentials, host) = authority.rsplit_once('@').unwrap_or(("", authority));
                 (credentials, origin(scheme, host)?, path)
@@ -45,7 +47,7 @@ impl Address {
 
     /// `path` may bring a query of its own.
     pub fn url(&self, path: &str) -> String {
-        let separator = match (self.query.is_empty(), path.contains('?')) {
+        let separator = match (self.query.is_empty(), substring::contains(path, "?")) {
             (true, _) => "",
             (false, true) => "&",
             (false, false) => "?",
@@ -60,7 +62,7 @@ impl Address {
 
     pub fn basic_authorization(&self) -> Option<String> {
         let mut credentials: Vec<u8> = percent_decode_str(&self.credentials).collect();
-        if !self.credentials.contains(':') {
+        if !substring::contains(&self.credentials, ":") {
             credentials.push(b':');
         }
         (!self.credentials.is_empty()).then(|| format!("Basic {}", Base64::encode_string(&credentials)))

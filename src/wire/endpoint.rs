@@ -9,6 +9,7 @@ use crate::error::{Code, Result, invalid_config};
 use crate::host::HttpRequest;
 use crate::json::{Document, Kind, Path, Pieces, fingerprint};
 use crate::read;
+use crate::substring;
 
 /// An endpoint as the caller describes it.
 #[derive(Clone)]
@@ -155,7 +156,7 @@ impl Endpoint {
 /// Azure and Google take an OAuth token in the place of a key, but not in the key's header.
 fn is_token(header: &str, key: &str) -> bool {
     match header {
-        "api-key" => key.starts_with("eyJ") && key.contains('.'),
+        "api-key" => key.starts_with("eyJ") && substring::contains(key, "."),
         "x-goog-api-key" => key.starts_with("ya29."),
         _ => false,
     }

@@ -3,6 +3,7 @@
 use crate::error::{Code, Error};
 use crate::host::Millis;
 use crate::json::{Document, Json, Kind};
+use crate::substring;
 
 /// Phrases in lower case, the most telling first. Credit runs out with a 429 or a 400, and a bad key can
 /// be a 400 too.
@@ -131,7 +132,7 @@ fn describe(report: Json, status: u64, fallback: &str) -> Error {
     }
     // OpenAI may name the setting that it refuses only here.
     let setting = report.get("param").text();
-    if !message.contains(&*setting) {
+    if !substring::contains(&message, &setting) {
         message = format!("{message} (param: {setting})");
     }
     let [kind, code, details] = ["type", "code", "details"].map(|key| report.get(key).raw());
@@ -147,7 +148,7 @@ fn describe(report: Json, status: u64, fallback: &str) -> Error {
 /// The code for a failure, and whether trying again can help. `status` is 0 where there is none.
 pub fn classify(status: u64, evidence: &str) -> (Code, bool) {
     let evidence = evidence.to_ascii_lowercase();
-    let says = |phrase: &&str| evidence.contains(phrase);
+    let says = |phrase: &&str| substring::contains(&evidence, phrase);
     if let Some((code, _)) = PHRASES.iter().find(|(_, phrases)| phrases.iter().any(says)) {
         return (*code, false);
     }

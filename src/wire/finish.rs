@@ -2,11 +2,12 @@
 
 use crate::error::{Code, Error, Result};
 use crate::message::FinishReason;
+use crate::substring;
 
 /// Fails if the reply broke off, or filled the model's window: neither is an answer.
 pub fn read_finish_reason(given: &str) -> Result<FinishReason> {
     let reason = given.to_ascii_lowercase();
-    let has = |parts: &[&str]| parts.iter().any(|part| reason.contains(part));
+    let has = |parts: &[&str]| parts.iter().any(|part| substring::contains(&reason, part));
     let failure = |code| {
         let message = format!("the provider ended the reply with {given}");
         Err(Error::new(code, message).with_retryable(code == Code::Provider))

@@ -6,6 +6,7 @@
 
 use super::compat::has_word;
 use crate::error::{Code, Error};
+use crate::substring;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Remedy {
@@ -190,7 +191,8 @@ impl Refusal {
 
     /// The steps of a path into the request's body, as in `messages.0.content.1` or `input[0].content[1]`.
     pub fn path(&self) -> Vec<&str> {
-        let is_in_path = |letter: char| letter.is_ascii_alphanumeric() || "_.[]".contains(letter);
+        let is_in_path =
+            |letter: char| letter.is_ascii_alphanumeric() || matches!(letter, '_' | '.' | '[' | ']');
         for path in self.text.split(|letter| !is_in_path(letter)) {
             let steps = path.split(['.', '[', ']']).filter(|step| !step.is_empty());
             let steps: Vec<_> =
@@ -213,7 +215,7 @@ impl Refusal {
             SaysOfAllFiles(phrases) => phrases.iter().any(|phrase| {
                 let ends =
                     |rest: &str| rest.is_empty() || CLAUSE_ENDS.iter().any(|end| rest.starts_with(end));
-                self.text.split_once(phrase).is_some_and(|(_, rest)| ends(rest))
+                substring::split_once(&self.text, phrase).is_some_and(|(_, rest)| ends(rest))
             }),
         }
     }

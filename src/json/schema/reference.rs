@@ -1,6 +1,7 @@
 //! Follows a `$ref` within its own document.
 
 use crate::json::{Json, Kind, MAX_DEPTH, Positions, fingerprint};
+use crate::substring;
 
 /// `None` unless `reference` is a JSON Pointer fragment that leads to a schema.
 pub fn resolve<'a>(root: Json<'a>, reference: &str) -> Option<Json<'a>> {
@@ -13,7 +14,7 @@ pub fn resolve<'a>(root: Json<'a>, reference: &str) -> Option<Json<'a>> {
     for step in steps {
         target = match target.kind() {
             Kind::Array => target.items().nth(step.parse().ok()?)?,
-            _ => target.get(&step.replace("~1", "/").replace("~0", "~")),
+            _ => target.get(&substring::replace(&substring::replace(step, "~1", "/"), "~0", "~")),
         };
     }
     matches!(target.kind(), Kind::Object | Kind::Boolean).then_some(target)

@@ -1,5 +1,7 @@
 //! Tells whether a row of the table is about a model.
 
+use crate::substring;
+
 /// The major and the minor number.
 type Version = (u8, u8);
 
@@ -40,7 +42,8 @@ impl Condition {
 /// The name in lower case, without that of any teacher: `qwen3-claude-4.7-distill` takes what Qwen takes.
 pub fn own_name(model: &str) -> String {
     let name = model.to_ascii_lowercase();
-    let teacher = ["claude", "gpt-", "gemini", "grok"].iter().filter_map(|family| name.find(family)).min();
+    let teacher =
+        ["claude", "gpt-", "gemini", "grok"].iter().filter_map(|family| substring::find(&name, family)).min();
     let own = teacher.and_then(|start| name.get(..start)).unwrap_or(&name);
     let is_student =
         has_word(&name, "distill") || ["qwen", "llama-", "gemma", "glm"].iter().any(|it| has_word(own, it));
@@ -54,12 +57,19 @@ pub fn has_word(text: &str, start: &str) -> bool {
         before.is_some_and(u8::is_ascii_alphanumeric)
             && start.starts_with(|it: char| it.is_ascii_alphanumeric())
     };
-    text.match_indices(start).any(|(offset, _)| !is_inside_word(offset))
+    let mut from = 0;
+    while let Some(offset) = text.get(from..).and_then(|rest| substring::find(rest, start)) {
+        if !is_inside_word(from + offset) {
+            return true;
+        }
+        from += offset + start.len();
+    }
+    false
 }
 
 /// `None` for a name without a number, such as `gemini-flash-latest`.
 fn version(model: &str, family: &str) -> Option<Version> {
-    let (_, rest) = model.split_once(family)?;
+    let (_, rest) = substring::split_once(model, family)?;
     let parts = rest.split(['-', '.', '@', ':']);
     // A date is no version. Names that can hold no dot write 3.5 as `3-5` or as `35`.
     let mut numbers =

@@ -8,6 +8,7 @@ use super::table::{DEFAULTS, ROWS, SERVERS};
 use crate::error::{Code, Result};
 use crate::json::{self, Document, Json, Kind, Path};
 use crate::read;
+use crate::substring;
 
 const COMPAT: Path = Path::Root("compat");
 
@@ -63,7 +64,7 @@ fn server_of(target: &Target, own: Json) -> Result<&'static str> {
 
 fn is_match(host: &str, pattern: &str) -> bool {
     let (middle, end) = pattern.split_once('*').unwrap_or(("", pattern));
-    host.ends_with(end) && host.contains(middle)
+    host.ends_with(end) && substring::contains(host, middle)
 }
 
 fn settle(rows: &[&str], changes: &[&str], own: &str) -> Result<Rc<Compat>> {

@@ -1,5 +1,7 @@
 //! Takes the reasoning out of a text that starts with `<think>`. A tag anywhere later is part of the answer.
 
+use crate::substring;
+
 const OPENING: &str = "<think>";
 const CLOSING: &str = "</think>";
 /// A text that starts with more white space than this is not waited for.
@@ -28,7 +30,7 @@ impl ThinkTags {
             }
         }
         if *self == Self::Inside {
-            let (thought, rest) = match text.split_once(CLOSING) {
+            let (thought, rest) = match substring::split_once(text, CLOSING) {
                 Some(parts) => {
                     *self = Self::After;
                     parts

@@ -3,6 +3,7 @@
 use crate::error::{Code, Error, Result};
 use crate::json::{Json, Kind};
 use crate::message::FinishReason;
+use crate::substring;
 use crate::usage::Usage;
 use crate::wire::failure::reported_failure;
 use crate::wire::layout::{Layout, pick};
@@ -79,7 +80,7 @@ fn read_finish(candidate: Json) -> Result<Option<FinishReason>> {
         "" | "FINISH_REASON_UNSPECIFIED" => return Ok(None),
         "MISSING_THOUGHT_SIGNATURE" => return failure(Code::BadRequest),
         // The model's own slips, which another sample may not make.
-        _ if reason.starts_with("MALFORMED") || reason.contains("TOOL_CALL") => {
+        _ if reason.starts_with("MALFORMED") || substring::contains(reason, "TOOL_CALL") => {
             return failure(Code::Provider);
         }
         "BLOCKLIST" | "SPII" | "MODEL_ARMOR" => FinishReason::ContentFilter,

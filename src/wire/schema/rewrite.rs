@@ -3,6 +3,7 @@
 use super::WRAPPER_KEY;
 use super::strict::{DEFINITIONS, STRUCTURE};
 use crate::json::{self, Document, Json, Kind, Raw, Writer};
+use crate::substring;
 use crate::wire::compat::Schemas;
 
 /// Neither OpenAI's engine of regular expressions nor llama.cpp's has these.
@@ -19,7 +20,7 @@ pub enum Purpose {
 }
 
 pub fn rewrite(schema: &str, dialect: Schemas, purpose: Purpose) -> String {
-    let has_old_tuples = schema.contains(r#""items":["#);
+    let has_old_tuples = substring::contains(schema, r#""items":["#);
     Rewriter { dialect, purpose, has_old_tuples, is_wrapped: false }.write(schema)
 }
 
@@ -100,7 +101,9 @@ impl Rewriter {
             Schemas::Anthropic => {
                 self.purpose != Purpose::Describe && !is_structure && name != "patternProperties"
             }
-            Schemas::OpenAi => name == "pattern" && LOOKAROUNDS.iter().any(|it| value.escaped().contains(it)),
+            Schemas::OpenAi => {
+                name == "pattern" && LOOKAROUNDS.iter().any(|it| substring::contains(value.escaped(), it))
+            }
             Schemas::Gemini | Schemas::Original => false,
         }
     }
@@ -179,7 +182,7 @@ impl Rewriter {
         {
             self.schema(rest, out.key("items"));
         } else if rest.kind() != Kind::Object && (self.needs_items() || !(tuple.is_set() || rest.is_set())) {
-            out.field("items", kind.raw().contains("array").then_some(Raw("{}")));
+            out.field("items", substring::contains(kind.raw(), "array").then_some(Raw("{}")));
             let is_closed = rest.raw() == "false" && !schema.get("maxItems").is_set();
             out.field("maxItems", is_closed.then(|| tuple.items().count() as u64));
         }

@@ -2,6 +2,7 @@
 
 use crate::json::schema::resolve;
 use crate::json::{self, Document, Json, Writer};
+use crate::substring;
 use crate::wire::layout::pick;
 
 const COMBINATORS: [&str; 4] = ["anyOf", "oneOf", "allOf", "not"];
@@ -32,13 +33,13 @@ pub fn without_combinators(schema: &str) -> String {
 /// References into the combinators lead to a copy of them among the definitions.
 fn keep_references(flat: String, combinators: &str) -> String {
     let starts = COMBINATORS.map(|key| format!(r##""$ref":"#/{key}"##));
-    if !starts.iter().any(|start| flat.contains(start)) {
+    if !starts.iter().any(|start| substring::contains(&flat, start)) {
         return flat;
     }
     let whole = json::merged(&flat, &format!(r#"{{"$defs":{{"{COPY}":{combinators}}}}}"#));
-    starts
-        .iter()
-        .fold(whole, |schema, start| schema.replace(start, &start.replace('#', &format!("#/$defs/{COPY}"))))
+    starts.iter().fold(whole, |schema, start| {
+        substring::replace(&schema, start, &start.replace('#', &format!("#/$defs/{COPY}")))
+    })
 }
 
 /// Adds the properties of the members of `schema`'s combinators, down to `levels` of nesting.

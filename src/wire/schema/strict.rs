@@ -2,6 +2,7 @@
 
 use crate::json::schema::resolve;
 use crate::json::{Document, Json, Kind};
+use crate::substring;
 use crate::wire::compat::Schemas;
 
 pub const DEFINITIONS: [&str; 2] = ["$defs", "definitions"];
@@ -109,8 +110,8 @@ impl Survey<'_> {
             schema.get("enum").is_set() || (self.expands_references && schema.get("const").is_set());
         (kind.is_set() || is_listed)
             && self.has_plain_values(schema)
-            && (!kind.raw().contains("array") || self.fits(schema.get("items"), levels - 1))
-            && (!kind.raw().contains("object") || self.object_fits(schema, levels - 1))
+            && (!substring::contains(kind.raw(), "array") || self.fits(schema.get("items"), levels - 1))
+            && (!substring::contains(kind.raw(), "object") || self.object_fits(schema, levels - 1))
     }
 
     fn has_plain_values(&mut self, schema: Json) -> bool {

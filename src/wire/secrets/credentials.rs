@@ -7,6 +7,7 @@ use super::Secrets;
 use super::names::Naming;
 use super::secret::Secret;
 use super::shapes::{has_key_prefix, is_word_sign, looks_generated};
+use crate::substring;
 use crate::wire::address::split;
 
 /// The schemes that mark a credential, under whatever header's name.
@@ -30,7 +31,7 @@ impl Secrets {
 
     fn add_url(&mut self, url: &str) {
         let (base, query) = split(split(url, '#').0, '?');
-        let (authority, path) = split(base.split_once("://").map_or(base, |(_, rest)| rest), '/');
+        let (authority, path) = split(substring::split_once(base, "://").map_or(base, |(_, rest)| rest), '/');
         if let Some((login, _)) = authority.rsplit_once('@') {
             self.add_login(&decoded(login));
         }
@@ -92,7 +93,7 @@ impl Secrets {
     fn add_cookie(&mut self, cookie: &str) {
         let (name, value) = split(cookie, '=');
         let value = value.trim_ascii().trim_matches('"');
-        let is_key = Naming::of(name).is_key() || name.to_ascii_lowercase().contains("sess");
+        let is_key = Naming::of(name).is_key() || substring::contains(&name.to_ascii_lowercase(), "sess");
         self.insert(if is_key { Secret::password(value) } else { Secret::private(value) });
     }
 
