@@ -161,7 +161,10 @@ impl<'de> de::Deserializer<'de> for Deserializer<'_, 'de> {
     ) -> Result<V::Value> {
         let keys = Keys { own: fields, earlier: self.taken };
         self.check_struct(name, &keys)?;
-        visitor.visit_seq(FieldAccess { object: self.json, keys: &keys, rest: fields.iter() })
+        let mut current = "";
+        let fields =
+            FieldAccess { object: self.json, keys: &keys, rest: fields.iter(), current: &mut current };
+        visitor.visit_seq(fields).map_err(|fault| in_field(fault, current))
     }
 
     fn deserialize_enum<V: Visitor<'de>>(
@@ -199,13 +202,16 @@ struct FieldAccess<'k, 'de> {
     object: Json<'de>,
     keys: &'k Keys<'k>,
     rest: std::slice::Iter<'static, &'static str>,
+    /// The key of the field that is being read. Reading stops at the first fault, so that lies in this field.
+    current: &'k mut &'static str,
 }
 
 impl<'k, 'de> FieldAccess<'k, 'de> {
-    fn next_field(&mut self) -> (&'static str, Deserializer<'k, 'de>) {
-        match self.rest.next().copied().unwrap_or_default() {
-            SAME_OBJECT => (SAME_OBJECT, Deserializer { json: self.object, taken: Some(self.keys) }),
-            key => (key, Deserializer::new(self.object.get(key))),
+    fn next_field(&mut self) -> Deserializer<'k, 'de> {
+        *self.current = self.rest.next().copied().unwrap_or_default();
+        match *self.current {
+            SAME_OBJECT => Deserializer { json: self.object, taken: Some(self.keys) },
+            key => Deserializer::new(self.object.get(key)),
         }
     }
 }
@@ -225,8 +231,7 @@ impl<'de> SeqAccess<'de> for FieldAccess<'_, 'de> {
 }
 
 fn read_field<'de, T: DeserializeSeed<'de>>(fields: &mut FieldAccess<'_, 'de>, seed: T) -> Result<T::Value> {
-    let (key, value) = fields.next_field();
-    seed.deserialize(value).map_err(|fault| in_field(fault, key))
+    seed.deserialize(fields.next_field())
 }
 
 fn in_field(fault: Fault, key: &str) -> Fault {
