@@ -111,9 +111,14 @@ impl BlockedInputs {
 
 /// Results are recorded as they end, and shown in the order of their calls. `messages` come oldest first.
 pub fn in_call_order<'a>(messages: impl DoubleEndedIterator<Item = &'a SharedMessage>) -> Vec<SharedMessage> {
+    order_from_newest(&mut messages.rev())
+}
+
+/// Apart from `in_call_order`, so that the binary holds this once and not once for each iterator.
+fn order_from_newest(messages: &mut dyn Iterator<Item = &SharedMessage>) -> Vec<SharedMessage> {
     let mut ordered = Vec::new();
     let mut results: Vec<&SharedMessage> = Vec::new();
-    for message in messages.rev() {
+    for message in messages {
         if message.result().is_some() {
             results.push(message);
             continue;
