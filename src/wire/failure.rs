@@ -87,17 +87,18 @@ impl RetryHints {
 
 /// The failure that a response other than 2xx stands for.
 pub fn http_failure(status: u16, hints: RetryHints, body: &[u8]) -> Error {
+    let status = u64::from(status);
     let text = String::from_utf8_lossy(body);
     let document = Document::trusted(&text);
     let root = document.root().first().or(document.root());
     let error = if status < 400 {
         Error::new(Code::BadRequest, "a redirect, which is not followed: set baseURL to where it leads")
     } else {
-        describe(root.get("error").or(root), u64::from(status), text.trim())
+        describe(root.get("error").or(root), status, text.trim())
     };
     let delay = hints.delay.or(error.retry_after_ms());
     let is_retryable = hints.should_retry.unwrap_or(error.is_retryable());
-    let error = error.with_status(Some(status.into())).with_retry_after(delay).with_retryable(is_retryable);
+    let error = error.with_status(Some(status)).with_retry_after(delay).with_retryable(is_retryable);
     error.prefixed(&format!("HTTP {status}"))
 }
 

@@ -7,6 +7,7 @@ use crate::host::AsyncFn;
 use crate::json::NameIndex;
 use crate::message::JsonText;
 use crate::scope::Scopes;
+use crate::substring;
 
 /// Takes a step's input with its labels, and gives its output.
 pub type StepFunction = AsyncFn<(JsonText, Scopes), JsonText>;
@@ -102,5 +103,5 @@ impl StepPath {
 
 /// A step's name within a key, where it can pass neither for a number nor for two parts.
 fn key_part(name: &str) -> String {
-    format!(":{}", name.replace('~', "~0").replace('/', "~1"))
+    format!(":{}", substring::replace(&substring::replace(name, "~", "~0"), "/", "~1"))
 }

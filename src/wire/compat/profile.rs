@@ -55,7 +55,7 @@ fn server_of(target: &Target, own: Json) -> Result<&'static str> {
             Some(read::choice(&names, name, &Path::Key(&COMPAT, "profile"), Code::InvalidConfig)?)
         }
         _ => {
-            let host = target.origin.replace('/', ".");
+            let host = substring::replace(target.origin, "/", ".");
             SERVERS.iter().position(|(_, hosts)| hosts.iter().any(|pattern| is_match(&host, pattern)))
         }
     };

@@ -38,7 +38,7 @@ fn keep_references(flat: String, combinators: &str) -> String {
     }
     let whole = json::merged(&flat, &format!(r#"{{"$defs":{{"{COPY}":{combinators}}}}}"#));
     starts.iter().fold(whole, |schema, start| {
-        substring::replace(&schema, start, &start.replace('#', &format!("#/$defs/{COPY}")))
+        substring::replace(&schema, start, &substring::replace(start, "#", &format!("#/$defs/{COPY}")))
     })
 }
 

@@ -43,7 +43,7 @@ impl Secrets {
             let (name, value) = parameter.split_once('=').unwrap_or(("key", parameter));
             let naming = Naming::of_parameter(name);
             // Servers disagree on whether a plus sign is a space.
-            for reading in [value.to_owned(), decoded(value), decoded(&value.replace('+', " "))] {
+            for reading in [value.to_owned(), decoded(value), decoded(&substring::replace(value, "+", " "))] {
                 self.add_value(naming, &reading);
             }
         }
