@@ -4,6 +4,7 @@
 
 use crate::error::{Code, Error};
 use crate::message::{ToolOutput, split_chars};
+use crate::substring;
 use crate::wire::{Secrets, has_only_name_characters};
 
 const FAILED_WITH: &str = " failed with ";
@@ -39,10 +40,10 @@ pub fn error_for_script(output: ToolOutput) -> ToolOutput {
 /// What [`failed_with`] wrote, up to its code. Any other text is given whole.
 fn without_details(text: &str) -> &str {
     let is_own_form = |start: &&str| {
-        let (tool, code) = start.split_once(FAILED_WITH).unwrap_or_default();
+        let (tool, code) = substring::split_once(start, FAILED_WITH).unwrap_or_default();
         has_only_name_characters(tool) && Code::named(code).is_some()
     };
-    text.split_once(": ").map(|(start, _)| start).filter(is_own_form).unwrap_or(text)
+    substring::split_once(text, ": ").map(|(start, _)| start).filter(is_own_form).unwrap_or(text)
 }
 
 fn is_stack_frame(line: &str) -> bool {
@@ -52,7 +53,7 @@ fn is_stack_frame(line: &str) -> bool {
 
 fn without_urls(mut text: &str) -> String {
     let mut screened = String::new();
-    while let Some((before, after)) = text.split_once("://") {
+    while let Some((before, after)) = substring::split_once(text, "://") {
         let start = before.trim_end_matches(|letter: char| letter.is_ascii_alphanumeric() || letter == '+');
         let rest = after
             .trim_start_matches(|letter: char| !letter.is_whitespace() && letter != '"' && letter != '\'');
