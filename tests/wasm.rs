@@ -124,7 +124,8 @@ fn a_pattern_that_only_the_older_mode_allows_is_matched_too() {
 
 #[wasm_bindgen_test]
 fn a_pattern_that_the_host_cannot_compile_is_an_error_and_no_trap() {
-    let error = define_tool(&tool_with_pattern("(")).unwrap_err();
+    let table = JsValue::NULL.unchecked_into();
+    let error = define_tool(table, &tool_with_pattern("(")).unwrap_err();
     assert_eq!(error.code(), Code::InvalidConfig);
     assert_holds(error.message(), "pattern");
 }

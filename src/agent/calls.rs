@@ -37,7 +37,7 @@ pub enum CallsEnd {
 /// What the calls of a step share.
 struct StepCalls<'a> {
     run: &'a LaneRun,
-    config: &'a AgentConfig,
+    config: &'a Rc<AgentConfig>,
     tools: &'a ToolSet,
     /// The step's sub-agents that began before the run was resumed.
     begun: UnfinishedChildren,
@@ -57,7 +57,7 @@ struct Call<'a> {
 /// Runs the calls at once, except that a serial call overlaps no other.
 pub async fn run_calls(
     run: &LaneRun,
-    config: &AgentConfig,
+    config: &Rc<AgentConfig>,
     tools: &ToolSet,
     calls: &[OpenCall],
 ) -> Result<CallsEnd> {

@@ -24,7 +24,7 @@ pub struct ScriptProgram {
     pub code: String,
     pub sandbox: Rc<Sandbox>,
     /// That of the agent whose model wrote the script, since its hooks and time-outs hold for the script's calls.
-    pub config: AgentConfig,
+    pub config: Rc<AgentConfig>,
 }
 
 impl Program for ScriptProgram {

@@ -42,11 +42,10 @@ pub fn find_store_needs(table: Table, options: &str) -> Result<String> {
     }))
 }
 
-/// Gives the tool's parameters as a JSON Schema.
+/// Gives the tool's parameters as a JSON Schema. `table` has the definitions of a sandbox's tools.
 #[wasm_bindgen(js_name = defineTool)]
 pub fn define_tool(table: Table, definition: &str) -> Result<String> {
-    let host = Rc::new(JsHost::default());
-    host.with_table(table, || crate::js::tool::define_tool(definition, &idle_host()))
+    Rc::new(JsHost::default()).with_table(table, || crate::js::tool::define_tool(definition, &idle_host()))
 }
 
 #[wasm_bindgen(js_name = checkOutput)]

@@ -113,6 +113,7 @@ const FILES = ["agentfold/agentfold.wasm", "agentfold/package.json"];
 const ERROR_CODES = words(`
   invalid_config invalid_input unknown_model auth quota rate_limited context_overflow bad_request provider network
   timeout invalid_response invalid_output scope_violation hook_failed context_busy store limit_exceeded internal
+  tool_failed
 `);
 
 const EVENT_TYPES = words(`

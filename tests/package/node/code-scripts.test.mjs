@@ -9,6 +9,7 @@ import { promisify } from "node:util";
 import { Agent, ToolRegistry, toolContent } from "agentfold";
 import { codeTool } from "agentfold/code";
 import { temporaryDirectory } from "../support/directory.mjs";
+import { runProgram } from "../support/program.mjs";
 import { outcomeIn, runScript, scriptAgent, scriptWriter } from "../support/scripts.mjs";
 import { callOnce, simpleTool } from "../support/tools.mjs";
 
@@ -156,11 +157,15 @@ test("a script sees nothing of the host, or of an earlier script", async () => {
   assert.deepEqual(outcomeIn(context).value, [[], ["echo"], "No modules"]);
 });
 
-test("a script that changes the built-ins on which its console relies learns nothing of the host", async () => {
-  const code = `
-    Array.prototype.join = () => ({ toString: null, valueOf: null });
-    try { console.log(1) } catch (error) { return error.stack }`;
-  assert.match((await runScript(code)).error, /^TypeError: [^/]*$/);
+test("a script that overflows the host's own stack gets an error result, and does not see that stack", async () => {
+  async function main(code) {
+    const { runScript } = await import("./support/scripts.mjs");
+    console.log(JSON.stringify(await runScript(code)));
+  }
+  const code = "function dig() { console.log(); dig() }\ntry { dig() } catch (error) { return error.stack }";
+  const { stdout } = await runProgram(main, code, ["--stack-size=120"]);
+  assert.match(JSON.parse(stdout).error, /^RangeError/);
+  assert.doesNotMatch(stdout, /node_modules/);
 });
 
 test("each script has random numbers of its own, and a clock that moves with its results", async (t) => {
