@@ -47,6 +47,13 @@ const ADVICE: Partial<Record<ErrorCode, Advice>> = {
   ],
 };
 
+/** Its code is `invalid_config`, though in a page no setting can mend it. */
+const NO_SANDBOX = "codeTool could not load its sandbox";
+const SANDBOX_ADVICE: Advice = [
+  "The sandbox for scripts could not be downloaded",
+  "Check your connection, reload the page, and ask again.",
+];
+
 const CHECK_EMBEDDING = "Check the embedding model under Memory, and its server under Routing.";
 
 const MEMORY_ADVICE: Partial<Record<ErrorCode, string>> = {
@@ -67,7 +74,8 @@ export function describeMemoryFailure(error: unknown): string {
 
 export async function explain(error: AgentError, { models }: Settings): Promise<Problem> {
   const baseURL = models.find(({ id }) => id === error.model)?.baseURL;
-  const general: Advice = ADVICE[error.code] ?? ["The run failed", "Continue to try again."];
+  const known = error.message.includes(NO_SANDBOX) ? SANDBOX_ADVICE : ADVICE[error.code];
+  const general: Advice = known ?? ["The run failed", "Continue to try again."];
   const [title, advice] = error.code === "network" && baseURL ? await explainNetwork(baseURL) : general;
   return { title, advice, detail: error.message };
 }

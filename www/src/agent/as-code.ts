@@ -1,5 +1,6 @@
 // Writes the agent that the settings describe as a program for Node.
 
+import { devDependencies } from "../../package.json";
 import { MEMORY_NAME } from "../state/memory/open";
 import {
   embeddingModelOf,
@@ -15,6 +16,8 @@ import { SUB_AGENT } from "./sample-tools";
 
 /** What the program reads the page's files and notes from. */
 export const MEMORY_FILE = "memory.json";
+
+const SANDBOX_PACKAGE = `quickjs-wasi@${devDependencies["quickjs-wasi"]}`;
 
 const MAIN = `let run = agent.run(process.argv[2] ?? question);
 for (;;) {
@@ -46,6 +49,7 @@ export function asCode(settings: Settings, question: string): string {
   const { recalls, readScopes } = settings.memory;
   const hooks = recalls ? `  hooks: [recall(memory, { readScopes: ${literal(readScopes)} })],\n` : "";
   const agentOptions = fields(runOptions(settings)) + hooks;
+  const offered = settings.isCodeMode ? "tools: [codeTool({ tools })]" : "tools";
   const sections = [
     imports(settings),
     models.some((model) => model.isScripted) && STAND_IN,
@@ -56,7 +60,7 @@ export function asCode(settings: Settings, question: string): string {
     settings.hasSubAgent && subAgent(),
     usesMemory(settings) && openedMemory(settings),
     settings.memory.tools.length > 0 && toolsOfMemory(settings),
-    `const agent = new Agent({\n  ...routing,\n  tools,\n${agentOptions}});\nconst question = ${literal(question)};`,
+    `const agent = new Agent({\n  ...routing,\n  ${offered},\n${agentOptions}});\nconst question = ${literal(question)};`,
     MAIN,
   ];
   return sections.filter(Boolean).join("\n\n");
@@ -66,11 +70,13 @@ function imports(settings: Settings): string {
   const { recalls, tools } = settings.memory;
   const hasMemory = usesMemory(settings);
   const fromMemory = ["Memory", tools.length > 0 && "memoryTools", recalls && "recall"].filter(Boolean);
+  const packages = settings.isCodeMode ? `agentfold and ${SANDBOX_PACKAGE}` : "agentfold";
   const lines = [
-    "// Save as agent.mjs, install agentfold, and run: node agent.mjs",
+    `// Save as agent.mjs, install ${packages}, and run: node agent.mjs`,
     hasMemory && 'import { existsSync, readFileSync } from "node:fs";',
     'import { createInterface } from "node:readline/promises";',
     'import { Agent, ModelRegistry, tool } from "agentfold";',
+    settings.isCodeMode && 'import { codeTool } from "agentfold/code";',
     hasMemory && `import { ${fromMemory.join(", ")} } from "agentfold/memory";`,
     hasMemory && 'import { fileStore } from "agentfold/stores/file";',
   ];

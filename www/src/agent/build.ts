@@ -2,14 +2,16 @@
 
 import type { Tracer } from "@opentelemetry/api";
 import { Agent, type AgentContext, ModelRegistry, type Tool, tool } from "agentfold";
+import { codeTool } from "agentfold/code";
 import { memoryTools, recall } from "agentfold/memory";
 import { traced } from "agentfold/otel";
 import { scriptedFetch } from "../scripted/server";
 import { keyOf } from "../state/keys";
 import { openMemory } from "../state/memory/open";
 import { missingScopes, type Settings, stepChain, type ToolSetting } from "../state/settings";
-import { runCode, TOOL_TIMEOUT_MS } from "./run-code";
+import { runCode } from "./run-code";
 import { SUB_AGENT } from "./sample-tools";
+import { whenWorkerIsFree } from "./worker-queue";
 
 export interface Recorder {
   tracer: Tracer;
@@ -28,8 +30,7 @@ export function runOptions({ system, maxSteps, fold }: Settings) {
 export function buildTool({ code, isOn: _, ...definition }: ToolSetting): Tool {
   return tool({
     ...definition,
-    timeoutMs: TOOL_TIMEOUT_MS,
-    execute: (args, { signal }) => runCode(code, args, signal),
+    execute: (args, { signal }) => whenWorkerIsFree(() => runCode(code, args, signal)),
   });
 }
 
@@ -55,7 +56,8 @@ export function buildAgent(settings: Settings, recorder: Recorder): Agent {
     }
   }
 
-  const options = { name: "assistant", ...routing, ...runOptions(settings), tools };
+  const offered = settings.isCodeMode ? [codeTool({ tools })] : tools;
+  const options = { name: "assistant", ...routing, ...runOptions(settings), tools: offered };
   // `recall` comes first, so that the timeline knows of the labels on what it found.
   const hooks = recalls ? [recall(openMemory, { readScopes }), { beforeStep }] : [{ beforeStep }];
   const agent = new Agent({ ...options, partials: true, hooks });

@@ -1,4 +1,5 @@
 export const TOOL_TIMEOUT_MS = 10_000;
+const TIMED_OUT = `The tool timed out after ${TOOL_TIMEOUT_MS} ms. It may or may not have taken effect.`;
 
 /** As an expression: people end a function with a semicolon. */
 export function asExpression(code: string): string {
@@ -6,13 +7,20 @@ export function asExpression(code: string): string {
 }
 
 /** Each call gets a worker of its own, which an abort ends even within a loop. Without `args`, only compiles. */
-export function runCode(code: string, args: unknown, signal: AbortSignal): Promise<unknown> {
+export async function runCode(code: string, args: unknown, signal: AbortSignal): Promise<unknown> {
+  signal.throwIfAborted();
   const worker = new Worker(new URL("./tool-worker.ts", import.meta.url), { type: "module" });
+  let timer: number | undefined;
   const result = new Promise((resolve, reject) => {
     worker.onmessage = ({ data }) => ("error" in data ? reject(new Error(data.error)) : resolve(data.result));
     worker.onerror = ({ message }) => reject(new Error(message ?? "the tool's worker could not be loaded"));
     signal.addEventListener("abort", () => reject(signal.reason));
+    // A tool's `timeoutMs` would also count the wait for a free worker.
+    timer = setTimeout(() => reject(new Error(TIMED_OUT)), TOOL_TIMEOUT_MS);
     worker.postMessage({ code: asExpression(code), args });
   });
-  return result.finally(() => worker.terminate());
+  return result.finally(() => {
+    clearTimeout(timer);
+    worker.terminate();
+  });
 }

@@ -64,7 +64,13 @@ export function onEvent(event: AgentEvent): void {
   if (event.type === "retry")
     byline.value = { note: `Trying again: ${event.model} failed with ${event.error.code}` };
   if (event.type === "fold") noteFold();
-  if (event.type === "tool_result" && WRITING_TOOLS.includes(event.name)) announceChange();
+  if (wroteToMemory(event)) announceChange();
+}
+
+/** A script's calls arrive inside `child` events. */
+function wroteToMemory(event: AgentEvent): boolean {
+  if (event.type === "child") return wroteToMemory(event.event);
+  return event.type === "tool_result" && WRITING_TOOLS.includes(event.name);
 }
 
 export function contentOf({ content, files }: ChatMessage): Part[] {

@@ -44,6 +44,8 @@ export interface Settings {
   fold: { atTokens: number; keepSteps: number };
   tools: ToolSetting[];
   hasSubAgent: boolean;
+  /** Whether the model reaches the tools through scripts, and not directly. */
+  isCodeMode: boolean;
   memory: MemorySetting;
 }
 
@@ -77,6 +79,7 @@ export const DEFAULTS: Settings = {
   fold: { atTokens: 900, keepSteps: 1 },
   tools: SAMPLE_TOOLS,
   hasSubAgent: true,
+  isCodeMode: false,
   // While the memory is empty, `recall` adds nothing to a request. A tool would.
   memory: { recalls: true, tools: [], readScopes: [], embedding: { serverId: "", model: "" } },
 };
@@ -145,8 +148,8 @@ export function usesMemory({ memory }: Settings): boolean {
 
 /** The models that a step is offered to, in order. */
 export const stepChain = computed(() => {
-  const { chains, tools, hasSubAgent, memory } = settings.value;
-  const hasTools = hasSubAgent || memory.tools.length > 0 || tools.some((tool) => tool.isOn);
+  const { chains, tools, hasSubAgent, isCodeMode, memory } = settings.value;
+  const hasTools = isCodeMode || hasSubAgent || memory.tools.length > 0 || tools.some((tool) => tool.isOn);
   const role = hasTools ? chains.tools : chains.text;
   return modelsOf(role.length > 0 ? role : chains.model, settings.value);
 });

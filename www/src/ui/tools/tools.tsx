@@ -1,4 +1,5 @@
 import { Pencil, Plus } from "lucide-preact";
+import { CODE_TOOL } from "../../agent/code-mode";
 import { TOOL_TIMEOUT_MS } from "../../agent/run-code";
 import { SUB_AGENT } from "../../agent/sample-tools";
 import { change, settings, type ToolSetting } from "../../state/settings";
@@ -6,7 +7,7 @@ import { Button, Checkbox, Labels } from "../controls";
 import { edit, isEditing, ToolEditor } from "./tool-editor";
 
 export function Tools() {
-  const { tools, hasSubAgent } = settings.value;
+  const { tools, hasSubAgent, isCodeMode } = settings.value;
   const turn = (tool: ToolSetting, isOn: boolean) =>
     change({ tools: tools.with(tools.indexOf(tool), { ...tool, isOn }) });
   return (
@@ -38,6 +39,18 @@ export function Tools() {
           </Checkbox>
           <span class="chip">sub-agent</span>
           <p class="hint">An agent of its own, with {SUB_AGENT.tools.join(" and ")}.</p>
+        </li>
+      </ul>
+      <h2>How the model calls them</h2>
+      <ul class="tool-list">
+        <li class="card">
+          <Checkbox checked={isCodeMode} onChange={(isOn) => change({ isCodeMode: isOn })}>
+            Code mode
+          </Checkbox>
+          <p class="hint">
+            The model gets one tool, <code>{CODE_TOOL}</code>, and writes scripts that call these tools and
+            the memory's. A script runs in a sandbox, and its calls still need their approvals.
+          </p>
         </li>
       </ul>
       {isEditing.value && <ToolEditor />}
