@@ -1,17 +1,19 @@
 // What the scripted model says. It goes by the request alone, so it also plays after a reload or a rewind.
 
+import { CODE_TOOL } from "../agent/code-mode";
 import { SUB_AGENT } from "../agent/sample-tools";
+import { asDirectCall, declaredTools, emailQuotes, withCallsInScript } from "./code-mode";
 import { consultMemory, keepNotes, RETRIEVED_START } from "./remembering";
 
 interface WireMessage {
   role: string;
   content?: string | { type: string; text?: string }[] | null;
-  tool_calls?: { function: { name: string } }[];
+  tool_calls?: { function: { name: string; arguments: string } }[];
 }
 
 export interface ChatBody {
   messages: WireMessage[];
-  tools?: { function: { name: string } }[];
+  tools?: { function: { name: string; description?: string } }[];
 }
 
 export interface Reply {
@@ -23,7 +25,7 @@ export interface Reply {
 }
 
 /** Where a scene stands: the last call of the last step since the question, and that call's result. */
-interface Cue {
+export interface Cue {
   lastCall?: string;
   result: string;
 }
@@ -31,24 +33,37 @@ interface Cue {
 export const PROMPTS = {
   tour: "Prepare the renewal for customer C-1042 and email it.",
   sum: "What is 6 times 7?",
+  script: "Use code mode to email three quotes.",
   essay: "Explain the history tree at length.",
 };
 
 const FOLD_START = "Summary of earlier messages";
 
-export function replyTo(body: ChatBody): Reply {
-  const { messages, recalled } = splitRecalled(body.messages);
-  const toolNames = body.tools?.map((tool) => tool.function.name) ?? [];
+export function replyTo({ messages, tools = [] }: ChatBody): Reply {
+  const offered = tools.map((tool) => tool.function);
+  const inScripts = declaredTools(offered.find(({ name }) => name === CODE_TOOL)?.description ?? "");
+  if (inScripts.length > 0) return withCallsInScript(chooseReply(messages, [CODE_TOOL, ...inScripts]));
+  return chooseReply(
+    messages,
+    offered.map(({ name }) => name),
+  );
+}
+
+function chooseReply(sent: WireMessage[], toolNames: string[]): Reply {
+  const { messages, recalled } = splitRecalled(sent);
   const system = messages[0]?.role === "system" ? textOf(messages[0]) : "";
   const asked = messages.findLastIndex(
     (message) => message.role === "user" && !textOf(message).startsWith(FOLD_START),
   );
   const question = textOf(messages[asked]);
   const lastStep = messages.slice(asked).findLast((message) => message.tool_calls);
-  const cue = { lastCall: lastStep?.tool_calls?.at(-1)?.function.name, result: textOf(messages.at(-1)) };
+  const called = lastStep?.tool_calls?.at(-1)?.function;
+  const result = textOf(messages.at(-1));
+  const cue = asDirectCall({ lastCall: called?.name, result }, parseArgs(called?.arguments ?? "{}"));
   if (system === SUB_AGENT.system) return analyst(cue);
   if (/^summari[sz]e/i.test(system)) return summary(question);
   if (question === PROMPTS.tour) return tour(cue);
+  if (question === PROMPTS.script) return emailQuotes(cue, toolNames.includes(CODE_TOOL));
   if (question === PROMPTS.essay) return { text: ESSAY };
   const aboutNotes = keepNotes({ ...cue, question, toolNames });
   if (aboutNotes) return aboutNotes;

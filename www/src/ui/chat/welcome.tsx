@@ -1,9 +1,14 @@
 import { Play } from "lucide-preact";
 import { PROMPTS } from "../../scripted/script";
 import { send } from "../../state/actions";
-import { stepChain } from "../../state/settings";
+import { change, stepChain } from "../../state/settings";
 import { view } from "../../state/view";
 import { Button } from "../controls";
+
+function tryCodeMode(): void {
+  change({ isCodeMode: true });
+  send(PROMPTS.script);
+}
 
 export function Welcome() {
   const isScripted = stepChain.value[0]?.isScripted;
@@ -29,6 +34,7 @@ export function Welcome() {
             {prompt}
           </Button>
         ))}
+        {isScripted && <Button onClick={tryCodeMode}>{PROMPTS.script}</Button>}
         {isScripted && <Button onClick={() => (view.value = "Routing")}>Connect a real model</Button>}
       </div>
     </div>

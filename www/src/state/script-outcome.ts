@@ -1,0 +1,31 @@
+// Reads the result of a script's call, which is stored as the text that the model is given.
+
+export interface Outcome {
+  value: unknown;
+  logs: string[];
+}
+
+export interface Failure {
+  message: string;
+  /** Counts from 1. A script that passed a limit has none. */
+  line?: number;
+  logs: string[];
+}
+
+const LOGS_START = "\nLogs:\n";
+
+/** Gives nothing for an error, or for a result that was shortened. */
+export function readOutcome(text: string): Outcome | undefined {
+  try {
+    const { value, logs } = JSON.parse(text);
+    return Array.isArray(logs) ? { value, logs } : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+export function readFailure(text: string): Failure {
+  const [message = "", ...logs] = text.split(LOGS_START);
+  const line = message.match(/^On line (\d+): /m)?.[1];
+  return { message, line: line ? Number(line) : undefined, logs };
+}
