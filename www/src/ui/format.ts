@@ -4,6 +4,10 @@ export function formatCount(value: number): string {
   return count.format(value);
 }
 
+export function formatCalls(total: number): string {
+  return total === 1 ? "1 call" : `${count.format(total)} calls`;
+}
+
 export function formatDuration(ms: number): string {
   return ms < 1000 ? `${Math.round(ms)} ms` : `${(ms / 1000).toFixed(1)} s`;
 }

@@ -1,12 +1,14 @@
 import { Play } from "lucide-preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { byline, contentOf, resume } from "../../state/actions";
-import { branch, context, conversationId, isRunning, messages, pending, status } from "../../state/chat";
+import { branch, context, conversationId, isRunning, messages, status } from "../../state/chat";
 import { Button } from "../controls";
+import { Approvals } from "./approvals";
 import { Composer } from "./composer";
 import { NodeView, Reply, Said } from "./messages";
+import { isScript, ScriptCard } from "./script-card";
 import { Sources } from "./sources";
-import { Approval, ToolCard } from "./tool-card";
+import { ToolCard } from "./tool-card";
 import { Welcome } from "./welcome";
 
 /** Only the end of a long conversation is in the page, so that its length costs a keystroke nothing. */
@@ -47,9 +49,7 @@ function Log() {
           <NodeView key={hidden + index} node={node} isCurrent={node === nodes.at(-1)} />
         ))}
         <LiveReply />
-        {pending.value.map((call) => (
-          <Approval key={call.id} pending={call} />
-        ))}
+        <Approvals />
         <Steering />
         <Unfinished />
       </div>
@@ -65,9 +65,13 @@ function LiveReply() {
   return (
     <Reply text={content} reasoning={reasoning} {...byline.value} isStreaming>
       {isSilent && <span class="pulse" />}
-      {toolCalls.map((call) => (
-        <ToolCard key={call.id} call={call} isStreaming />
-      ))}
+      {toolCalls.map((call) =>
+        isScript(call) ? (
+          <ScriptCard key={call.id} call={call} isCurrent />
+        ) : (
+          <ToolCard key={call.id} call={call} isStreaming />
+        ),
+      )}
       <Sources sources={sources} />
     </Reply>
   );

@@ -5,15 +5,21 @@ import { Brain, FoldVertical } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import { context } from "../../state/chat";
+import { type CallWithResult, callsIn, scriptsByCall, scriptsByNode } from "../../state/scripts";
 import { Labels } from "../controls";
 import { formatUsage } from "../format";
 import { Content } from "./content";
+import { InnerCalls } from "./inner-calls";
 import { Markdown } from "./markdown";
+import { isScript, ScriptCard } from "./script-card";
 import { Sources } from "./sources";
-import { ToolCard } from "./tool-card";
+import { ToolCard, type ToolCardProps } from "./tool-card";
 
 /** With `isCurrent`, calls that have no result yet show what they wait for. */
 export function NodeView({ node, isCurrent }: { node: ContextNode; isCurrent?: boolean }) {
+  const script = node.child === undefined ? undefined : scriptsByNode.value.get(node.id);
+  if (script?.start === node) return <Call call={script.call} result={script.result} />;
+  if (script) return <ScriptCalls calls={callsIn(node.messages)} />;
   if (node.kind !== "fold") return <Messages messages={node.messages} step={node} isCurrent={isCurrent} />;
   return (
     <div class="fold-card">
@@ -52,14 +58,42 @@ export function Messages({
         note={usage}
       >
         {message.toolCalls?.map((call) => (
-          <ToolCard key={call.id} call={call} result={results.get(call.id)} isCurrent={isCurrent}>
-            <Unfold id={call.id} label="Unfold" />
-          </ToolCard>
+          <Call key={call.id} call={call} result={results.get(call.id)} isCurrent={isCurrent} />
         ))}
         <Sources sources={[...(message.sources ?? []), ...cited]} />
       </Reply>
     );
   });
+}
+
+function Call(props: ToolCardProps) {
+  const { call, isCurrent } = props;
+  if (!isScript(call)) {
+    return (
+      <ToolCard {...props}>
+        <Unfold id={call.id} label="Unfold" />
+      </ToolCard>
+    );
+  }
+  const calls = scriptsByCall.value.get(call.id)?.calls ?? [];
+  return (
+    <ScriptCard {...props} calls={calls}>
+      <ScriptCalls calls={calls} isCurrent={isCurrent} />
+    </ScriptCard>
+  );
+}
+
+function ScriptCalls({ calls, isCurrent }: { calls: CallWithResult[]; isCurrent?: boolean }) {
+  return (
+    <InnerCalls calls={calls}>
+      {(inner) => (
+        <>
+          <Call {...inner} isCurrent={isCurrent} hasArgsInSummary />
+          <Sources sources={inner.result?.sources ?? []} />
+        </>
+      )}
+    </InnerCalls>
+  );
 }
 
 export function Said({ message: { role, content, scopes }, note }: { message: Message; note?: string }) {

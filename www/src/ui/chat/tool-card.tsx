@@ -1,35 +1,35 @@
-import type { Pending, ToolCall, ToolMessage } from "agentfold";
-import { Check, ChevronRight, CircleX, Hand, LoaderCircle, Minus, X } from "lucide-preact";
+import type { ToolCall, ToolMessage } from "agentfold";
+import { ChevronRight } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
-import { approve, deny } from "../../state/actions";
-import { isRunning, messages, pending } from "../../state/chat";
+import { messages } from "../../state/chat";
 import { textOf } from "../../state/content";
-import { Button, Code, Labels } from "../controls";
+import { Code, Labels } from "../controls";
 import { formatValue } from "../format";
+import { StateIcon, stateOf } from "./call-state";
 import { Content } from "./content";
 
-interface ToolCardProps {
+export interface ToolCardProps {
   call: ToolCall;
   result?: ToolMessage;
   isCurrent?: boolean;
   isStreaming?: boolean;
+  /** For the calls of a loop, which only their arguments tell apart. */
+  hasArgsInSummary?: boolean;
   /** Rendered only once the card is open. */
   children?: ComponentChildren;
 }
 
-const STATES = {
-  done: { Icon: Check, name: "Done" },
-  failed: { Icon: CircleX, name: "Failed" },
-  running: { Icon: LoaderCircle, name: "Running" },
-  waiting: { Icon: Hand, name: "Waiting" },
-  open: { Icon: Minus, name: "No result" },
-};
-
-export function ToolCard({ call, result, isCurrent, isStreaming, children }: ToolCardProps) {
+export function ToolCard({
+  call,
+  result,
+  isCurrent,
+  isStreaming,
+  hasArgsInSummary,
+  children,
+}: ToolCardProps) {
   const [isOpen, setIsOpen] = useState(false);
   const state = stateOf(result, isCurrent || isStreaming);
-  const { Icon, name } = STATES[state];
   const activity = state === "running" ? childActivity(call.id) : undefined;
   return (
     <details
@@ -38,8 +38,9 @@ export function ToolCard({ call, result, isCurrent, isStreaming, children }: Too
       onToggle={(event) => setIsOpen(event.currentTarget.open)}
     >
       <summary>
-        <Icon size={15} class="state" role="img" aria-label={name} />
+        <StateIcon state={state} />
         <code>{call.name}</code>
+        {hasArgsInSummary && <span class="ellipsis args">{JSON.stringify(call.args)?.slice(0, 200)}</span>}
         <span class="ellipsis">{result ? textOf(result).slice(0, 200) : activity}</span>
         <Labels scopes={result?.scopes} />
         <ChevronRight size={15} class="chevron" />
@@ -61,39 +62,4 @@ function childActivity(callId: string): string | undefined {
   const child = reply?.toolCalls.find(({ id }) => id === callId)?.child;
   const called = child?.toolCalls.at(-1);
   return called ? `Calling ${called.name}…` : child?.content;
-}
-
-function stateOf(result: ToolMessage | undefined, isCurrent: boolean | undefined): keyof typeof STATES {
-  if (result) return result.isError ? "failed" : "done";
-  if (isCurrent && isRunning.value) return "running";
-  return isCurrent && pending.value.length > 0 ? "waiting" : "open";
-}
-
-export function Approval({ pending: { id, name, args, kind } }: { pending: Pending }) {
-  const [reason, setReason] = useState("");
-  return (
-    <fieldset class="approval" disabled={isRunning.value}>
-      <legend>
-        <Hand size={15} /> <code>{name}</code>{" "}
-        {kind === "approval" ? "needs your approval" : "waits for a result from its program"}
-      </legend>
-      <Code>{formatValue(args)}</Code>
-      {kind === "approval" && (
-        <div class="row">
-          <Button class="primary" icon={Check} onClick={() => approve(id)}>
-            Approve
-          </Button>
-          <Button icon={X} onClick={() => deny(id, reason)}>
-            Deny
-          </Button>
-          <input
-            aria-label="Reason for denying"
-            placeholder="Reason for denying"
-            value={reason}
-            onInput={(event) => setReason(event.currentTarget.value)}
-          />
-        </div>
-      )}
-    </fieldset>
-  );
 }
