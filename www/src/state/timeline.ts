@@ -11,13 +11,15 @@ export interface SentRequest {
 }
 
 export interface Bar {
-  kind: "agent" | "model" | "tool" | "passed";
+  kind: "agent" | "model" | "tool" | "script" | "passed";
   name: string;
   depth: number;
   start: number;
   /** Absent while it runs. */
   end?: number;
   note?: string;
+  /** How many calls a script has made. */
+  callCount?: number;
   failure?: { code: string; message?: string };
   warnings?: string[];
   input?: number;
@@ -36,7 +38,13 @@ export interface RecordedRun {
 /** Each request holds the whole history, so old runs are let go. */
 const RUNS_KEPT = 20;
 const KEY_HEADER = /^(authorization|.*api-key)$/i;
-const KINDS: Record<string, Bar["kind"]> = { chat: "model", execute_tool: "tool" };
+const KINDS: Record<string, Bar["kind"]> = {
+  chat: "model",
+  execute_tool: "tool",
+  retrieval: "tool",
+  embeddings: "tool",
+  script: "script",
+};
 
 export const recordedRuns = signal<RecordedRun[]>([]);
 
@@ -56,6 +64,7 @@ export function record(conversationId: string, title: string): Recorder {
     if (bar.kind === "model" && previous?.kind === "model" && previous.failure) {
       bar.note = previous.name === bar.name ? "retry" : "fallback";
     }
+    if (parent?.kind === "script") parent.callCount = (parent.callCount ?? 0) + 1;
     bars.splice(index, 0, bar);
     publish();
     return bar;
@@ -63,7 +72,9 @@ export function record(conversationId: string, title: string): Recorder {
 
   function onStart(span: ReadableSpan): void {
     const [operation = "", ...name] = span.name.split(" ");
-    const fields = { kind: KINDS[operation] ?? "agent", name: name.join(" ") };
+    const kind = KINDS[operation] ?? "agent";
+    // A script's span has the name of its call, which is the row above it. A search of the memory has no name.
+    const fields = { kind, name: kind === "script" ? operation : name.join(" ") || operation };
     bySpan.set(span.spanContext().spanId, add(bySpan.get(span.parentSpanContext?.spanId), fields));
   }
 
@@ -98,11 +109,16 @@ function outcomeOf({ attributes, status, events }: ReadableSpan): Partial<Bar> {
   return {
     end: Date.now(),
     failure: code ? { code, message: status.message } : undefined,
-    warnings: events.map((event) => String(event.attributes?.["agentfold.warning.message"])),
+    warnings: [...new Set(events.flatMap(warningOf))],
     input: attributes["gen_ai.usage.input_tokens"] as number | undefined,
     output: attributes["gen_ai.usage.output_tokens"] as number | undefined,
     cost: attributes["agentfold.cost"] as number | undefined,
   };
+}
+
+function warningOf({ name, attributes = {} }: ReadableSpan["events"][number]): string[] {
+  if (name === "agentfold.approval_request") return [`asks to approve ${attributes["gen_ai.tool.name"]}`];
+  return name === "agentfold.warning" ? [String(attributes["agentfold.warning.message"])] : [];
 }
 
 function withoutKey(url: string, { headers, body }: RequestInit): SentRequest {

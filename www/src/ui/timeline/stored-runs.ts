@@ -1,6 +1,7 @@
 // What the history itself knows of runs that this page did not watch: each step's time and usage.
 
 import type { ContextNode } from "agentfold";
+import { callsIn, scriptsByNode } from "../../state/scripts";
 import type { Bar } from "../../state/timeline";
 import { describe } from "../tree/describe";
 
@@ -10,25 +11,59 @@ export interface ShownRun {
   isStored?: boolean;
 }
 
+interface Row {
+  /** A message has no bar, unless it starts a script. */
+  bar?: Omit<Bar, "depth">;
+  /** The list that this row is in. */
+  siblings: Row[];
+  children: Row[];
+}
+
 export function storedRuns(nodes: ContextNode[]): ShownRun[] {
-  const runs: ShownRun[] = [];
-  for (const node of nodes) {
-    const { kind, child, startedAt: start, durationMs, usage } = node;
-    const { who, what } = describe(node);
-    const startsRun = runs.length === 0 || (kind === "message" && child === undefined);
-    if (startsRun) runs.push({ title: what, bars: [], isStored: true });
-    if (kind === "message") continue;
-    const depth = child === undefined ? 0 : 1;
-    const bar: Bar = {
-      ...usage,
-      kind: "model",
-      name: who,
-      note: what,
-      depth,
-      start,
-      end: start + durationMs,
-    };
-    runs.at(-1)?.bars.push(bar);
+  const runs: { title: string; rows: Row[] }[] = [];
+  const placed = new Map<string | undefined, { node: ContextNode; row: Row }>();
+
+  /** Scripts and sub-agents can run at the same time, so their nodes are not next to each other. */
+  function listFor(node: ContextNode): Row[] | undefined {
+    const parent = placed.get(node.parentId);
+    if (node.child === undefined || !parent) return runs.at(-1)?.rows;
+    const isBelow = node.child !== parent.node.child || parent.row.bar?.kind === "script";
+    return isBelow ? parent.row.children : parent.row.siblings;
   }
-  return runs.filter(({ bars }) => bars.length > 0);
+
+  for (const node of nodes) {
+    const startsRun = runs.length === 0 || (node.kind === "message" && node.child === undefined);
+    if (startsRun) runs.push({ title: describe(node).what, rows: [] });
+    const row: Row = { bar: barOf(node), siblings: listFor(node) ?? [], children: [] };
+    row.siblings.push(row);
+    placed.set(node.id, { node, row });
+  }
+  const shown = runs.map(({ title, rows }) => ({ title, bars: flatten(rows, 0), isStored: true }));
+  return shown.filter(({ bars }) => bars.length > 0);
+}
+
+function barOf(node: ContextNode): Row["bar"] {
+  const { startedAt: start, durationMs, usage } = node;
+  const end = start + durationMs;
+  const { who, what } = describe(node);
+  const script = scriptsByNode.value.get(node.id);
+  if (!script) {
+    return node.kind === "message"
+      ? undefined
+      : { ...usage, kind: "model", name: who, note: what, start, end };
+  }
+  if (node === script.start) {
+    const failure = script.result?.isError ? { code: "tool_failed" } : undefined;
+    const callCount = script.calls.length;
+    return { kind: "script", name: "script", start, end: script.endedAt, failure, callCount };
+  }
+  const hasFailed = callsIn(node.messages).some(({ result }) => result?.isError);
+  return { kind: "tool", name: what, start, end, failure: hasFailed ? { code: "tool_error" } : undefined };
+}
+
+function flatten(rows: Row[], depth: number): Bar[] {
+  return rows.flatMap(({ bar, children }) => {
+    const below = flatten(children, depth + 1);
+    return bar ? [{ ...bar, depth }, ...below] : below;
+  });
 }

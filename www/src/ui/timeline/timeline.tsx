@@ -1,13 +1,16 @@
-import { Bot, Clock, Cpu, ShieldBan, Wrench } from "lucide-preact";
+import { Bot, Braces, Clock, Cpu, ShieldBan, Wrench } from "lucide-preact";
 import { useEffect, useState } from "preact/hooks";
 import { conversationId, isRunning, nodes } from "../../state/chat";
 import { type Bar, recordedRuns, type SentRequest } from "../../state/timeline";
 import { Button, Code, CopyButton, Dialog } from "../controls";
-import { formatDuration, formatUsage, formatValue } from "../format";
+import { formatCalls, formatCount, formatDuration, formatUsage, formatValue } from "../format";
+import { shortenScripts } from "./long-scripts";
 import { type ShownRun, storedRuns } from "./stored-runs";
 
-const ICONS = { agent: Bot, model: Cpu, tool: Wrench, passed: ShieldBan };
+const ICONS = { agent: Bot, model: Cpu, tool: Wrench, script: Braces, passed: ShieldBan };
 const PAGE_SIZE = 10;
+const FIRST_SCRIPT_ROWS = 10;
+const MORE_SCRIPT_ROWS = 100;
 const TICK_MS = 100;
 
 export function Timeline() {
@@ -55,6 +58,7 @@ function Waterfall({
   number,
   onOpen,
 }: ShownRun & { number: number; onOpen(bar: Bar): void }) {
+  const [scriptRows, setScriptRows] = useState(FIRST_SCRIPT_ROWS);
   const now = useNow(isRunning.value && bars.some(({ end }) => end === undefined));
   const start = Math.min(...bars.map((bar) => bar.start));
   const length = Math.max(1, ...bars.map(({ end = now }) => end - start));
@@ -68,7 +72,7 @@ function Waterfall({
         <p class="hint">From the stored history, which keeps each step with its tools, but no requests.</p>
       )}
       <ol>
-        {bars.map((bar, index) => {
+        {shortenScripts(bars, scriptRows).map(({ bar, hiddenAfter }, index) => {
           const { kind, name, depth, failure, end = now } = bar;
           const Icon = ICONS[kind];
           const Row = bar.request ? "button" : "div";
@@ -96,6 +100,11 @@ function Waterfall({
                   {factsOf(bar)}
                 </small>
               </Row>
+              {hiddenAfter > 0 && (
+                <Button onClick={() => setScriptRows(scriptRows + MORE_SCRIPT_ROWS)}>
+                  Show more of the script ({formatCount(hiddenAfter)} more)
+                </Button>
+              )}
             </li>
           );
         })}
@@ -106,7 +115,8 @@ function Waterfall({
 
 function factsOf(bar: Bar): string {
   const failure = bar.failure && `failed with ${bar.failure.code}`;
-  return [bar.note, ...(bar.warnings ?? []), failure, formatUsage(bar)].filter(Boolean).join(" · ");
+  const calls = bar.callCount && formatCalls(bar.callCount);
+  return [bar.note, calls, ...(bar.warnings ?? []), failure, formatUsage(bar)].filter(Boolean).join(" · ");
 }
 
 function RequestDialog({ bar, request, onClose }: { bar: Bar; request: SentRequest; onClose(): void }) {

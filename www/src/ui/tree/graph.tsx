@@ -17,13 +17,15 @@ const BAND_PX = 400;
 export function Graph({ selectedId, onSelect }: GraphProps) {
   const { placed, width, height } = useMemo(() => layOut(nodes.value), [nodes.value]);
   const viewport = useRef<HTMLDivElement>(null);
-  const [band, setBand] = useState(0);
+  const [row, setRow] = useState(0);
+  const [column, setColumn] = useState(0);
   const head = branch.value.at(-1);
   const current =
     placed.find(({ data }) => data.id === selectedId) ??
     placed.find(({ data }) => data === head) ??
     placed[0];
-  const isNear = ({ y }: Placed) => y > (band - 1) * BAND_PX && y < (band + 2) * BAND_PX + innerHeight;
+  // The calls that a script makes at the same time can lie side by side in their hundreds.
+  const isNear = ({ x, y }: Placed) => isInBand(y, row, innerHeight) && isInBand(x, column, innerWidth);
   const drawn = placed.filter((point) => point === current || isNear(point));
 
   useLayoutEffect(() => {
@@ -31,6 +33,11 @@ export function Graph({ selectedId, onSelect }: GraphProps) {
     if (viewport.current?.contains(document.activeElement)) card?.focus({ preventScroll: true });
     card?.scrollIntoView({ block: "nearest", inline: "nearest" });
   }, [current?.data.id]);
+
+  function onScroll({ currentTarget }: { currentTarget: HTMLElement }) {
+    setRow(Math.floor(currentTarget.scrollTop / BAND_PX));
+    setColumn(Math.floor(currentTarget.scrollLeft / BAND_PX));
+  }
 
   function onKeyDown(event: KeyboardEvent) {
     const next = current && neighbour(current, event.key, placed);
@@ -40,11 +47,7 @@ export function Graph({ selectedId, onSelect }: GraphProps) {
   }
 
   return (
-    <div
-      class="graph"
-      ref={viewport}
-      onScroll={({ currentTarget }) => setBand(Math.floor(currentTarget.scrollTop / BAND_PX))}
-    >
+    <div class="graph" ref={viewport} onScroll={onScroll}>
       <div class="canvas" style={{ width: `${width}px`, height: `${height}px` }}>
         <svg width={width} height={height} aria-hidden="true">
           {drawn.map((point) => (
@@ -79,6 +82,10 @@ export function Graph({ selectedId, onSelect }: GraphProps) {
       </div>
     </div>
   );
+}
+
+function isInBand(position: number, band: number, viewSize: number): boolean {
+  return position > (band - 1) * BAND_PX && position < (band + 2) * BAND_PX + viewSize;
 }
 
 function neighbour(from: Placed, key: string, all: Placed[]): Placed | undefined {

@@ -22,8 +22,8 @@ export function Tree() {
         <GitFork size={28} />
         <h2>The history is a tree</h2>
         <p>
-          Each message, step, sub-agent and fold appears here. Pick one to read it, or to rewind there and go
-          another way.
+          Each message, step, sub-agent, script and fold appears here. Pick one to read it, or to rewind there
+          and go another way.
         </p>
       </div>
     );
