@@ -1,30 +1,11 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import axe from "axe-core";
-import { openPlayground } from "../support/playground.mjs";
-
-async function assertAccessible(page, state) {
-  for (const colorScheme of ["light", "dark"]) {
-    await page.emulateMedia({ colorScheme });
-    const { violations } = await page.evaluate(() => window.axe.run());
-    const found = violations.flatMap(({ id, nodes }) =>
-      nodes.map(({ html }) => `${id}: ${html.slice(0, 150)}`),
-    );
-    assert.deepEqual(found, [], `${state}, in the ${colorScheme} theme`);
-  }
-
-  const overflow = await page.evaluate(() => {
-    const panes = [document.documentElement, ...document.querySelectorAll(".log, .scroller, .dialog-body")];
-    return panes.filter((pane) => pane.scrollWidth > pane.clientWidth).map((pane) => pane.className);
-  });
-  assert.deepEqual(overflow, [], `${state} scrolls sideways`);
-}
+import { assertAccessible, openPlayground } from "../support/playground.mjs";
 
 for (const [screen, width] of Object.entries({ desktop: 1280, phone: 360 })) {
   test(`every view passes axe and fits a ${screen}, in both themes`, async (t) => {
     const { page, startTour, click, sees, idle, node, importFile } = await openPlayground(t);
     const check = (state) => assertAccessible(page, state);
-    await page.evaluate(axe.source);
     await page.setViewportSize({ width, height: 740 });
 
     async function checkDialog(state) {
@@ -74,7 +55,6 @@ for (const [screen, width] of Object.entries({ desktop: 1280, phone: 360 })) {
 for (const [screen, width] of Object.entries({ "narrow desktop": 900, phone: 360 })) {
   test(`the memory and a reply's sources pass axe and fit a ${screen}, in both themes`, async (t) => {
     const { page, log, click, set, ask, addFiles } = await openPlayground(t);
-    await page.evaluate(axe.source);
     await page.setViewportSize({ width, height: 740 });
     const longName = `${"long-".repeat(20)}name.md`;
 

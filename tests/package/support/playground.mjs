@@ -1,6 +1,7 @@
 // Drives the playground as a person does: by what it shows.
 
 import assert from "node:assert/strict";
+import axe from "axe-core";
 import { openPage } from "./chromium.mjs";
 import { startProvider } from "./provider.mjs";
 
@@ -13,6 +14,26 @@ export async function openPlayground(t, url = process.env.PLAYGROUND_URL) {
   await page.goto(url);
   await page.getByText("Take the tour").waitFor();
   return { requested, ...drive(page) };
+}
+
+/** Runs axe in both themes, and checks that nothing scrolls sideways. */
+export async function assertAccessible(page, state) {
+  if (await page.evaluate(() => !window.axe)) await page.evaluate(axe.source);
+  for (const colorScheme of ["light", "dark"]) {
+    await page.emulateMedia({ colorScheme });
+    // Every rule still runs. Describing all the elements that pass would nearly double the time.
+    const { violations } = await page.evaluate(() => window.axe.run({ resultTypes: ["violations"] }));
+    const found = violations.flatMap(({ id, nodes }) =>
+      nodes.map(({ html }) => `${id}: ${html.slice(0, 150)}`),
+    );
+    assert.deepEqual(found, [], `${state}, in the ${colorScheme} theme`);
+  }
+
+  const overflow = await page.evaluate(() => {
+    const panes = [document.documentElement, ...document.querySelectorAll(".log, .scroller, .dialog-body")];
+    return panes.filter((pane) => pane.scrollWidth > pane.clientWidth).map((pane) => pane.className);
+  });
+  assert.deepEqual(overflow, [], `${state} scrolls sideways`);
 }
 
 export function drive(page) {
