@@ -10,7 +10,8 @@ export class LiveStep {
   isStreaming = false;
   #content = "";
   #reasoning = "";
-  readonly #calls = new Map<string, ToolCall>();
+  readonly #streamingCalls = new Map<string, ToolCall>();
+  #calls: ToolCall[] = [];
   #sources: ShownSource[] = [];
   readonly #progress = new Map<string, unknown>();
   readonly #children = new Map<string, LiveStep>();
@@ -33,15 +34,15 @@ export class LiveStep {
         this.#reasoning += event.content;
         break;
       case "tool_args_delta":
-        this.#calls.set(event.id, { id: event.id, name: event.name, args: event.partial });
+        this.#streamingCalls.set(event.id, { id: event.id, name: event.name, args: event.partial });
         break;
       case "message":
         this.isStreaming = false;
         this.#sources = [];
-        this.#calls.clear();
+        this.#clearCalls();
         break;
       case "tool_call":
-        this.#calls.set(event.id, { id: event.id, name: event.name, args: event.args });
+        this.#calls.push({ id: event.id, name: event.name, args: event.args });
         break;
       case "source":
         this.#sources.push(showSource(event.source, event.callId));
@@ -86,12 +87,18 @@ export class LiveStep {
   #clearReply(): void {
     this.#content = "";
     this.#reasoning = "";
-    this.#calls.clear();
+    this.#clearCalls();
+  }
+
+  #clearCalls(): void {
+    this.#streamingCalls.clear();
+    this.#calls = [];
   }
 
   /** The run goes on filling a partial value in place. */
   #copyCalls(): ToolCall[] {
-    return [...this.#calls.values()].map((call) => ({ ...call, args: structuredClone(call.args ?? {}) }));
+    const copy = (call: ToolCall) => ({ ...call, args: structuredClone(call.args ?? {}) });
+    return [...this.#calls, ...Array.from(this.#streamingCalls.values(), copy)];
   }
 
   #childOf(id: string): LiveStep {
