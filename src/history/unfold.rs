@@ -30,18 +30,25 @@ impl History {
         child.or_else(|| lineage.find_map(|entry| behind(entry, id)))
     }
 
-    /// The calls in a script's side lanes come after those in its own.
+    /// The calls in a script's side lanes follow the results of the calls that they overlapped.
     fn messages_of(&self, child: &Child) -> Vec<SharedMessage> {
         let branch = self.lane(&child.lane);
-        let mut messages = branch.originals(&|_| true);
         let entries: Vec<_> = branch.entries().collect();
+        let (mut messages, mut own, mut overlapping) = (Vec::new(), Vec::new(), Vec::new());
         for entry in entries.into_iter().rev() {
             if let EntryKind::Child(side) = &entry.kind
                 && side.is_side_lane()
             {
-                messages.extend_from_slice(&self.lane(&side.lane).originals(&|_| true));
+                overlapping.extend_from_slice(&self.lane(&side.lane).originals(&|_| true));
             }
+            if entry.message().is_some() && !entry.is_result() && !overlapping.is_empty() {
+                messages.extend_from_slice(&in_call_order(std::mem::take(&mut own).into_iter()));
+                messages.extend_from_slice(&std::mem::take(&mut overlapping));
+            }
+            own.extend(entry.original());
         }
+        messages.extend_from_slice(&in_call_order(own.into_iter()));
+        messages.extend_from_slice(&overlapping);
         messages
     }
 }

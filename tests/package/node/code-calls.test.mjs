@@ -63,23 +63,18 @@ test("a slow call holds up no other, and calls that overlap look like any others
     const slow = tools.slow();
     const first = await Promise.race([slow, tools.echo({ fast: true })]);
     await tools.release();
-    return [first, await slow];`;
+    return [first, await slow, await tools.echo()];`;
   const run = scriptAgent([slow, echo, release]).run(code);
   const types = typesOf(await innerEvents(run));
   const context = reopened((await run.result).context);
 
-  assert.deepEqual(outcomeIn(context).value, [{ fast: true }, "Slow"]);
-  assert.deepEqual(types, [
-    "tool_call",
-    "tool_call",
-    "tool_result",
-    "tool_call",
-    "tool_result",
-    "tool_result",
-    "done",
-  ]);
+  assert.deepEqual(outcomeIn(context).value, [{ fast: true }, "Slow", {}]);
+  assert.equal(
+    types.join(" ").replaceAll("tool_", ""),
+    "call call result call result result call result done",
+  );
   const called = context.unfold("script").flatMap(({ toolCalls = [] }) => toolCalls.map(({ name }) => name));
-  assert.deepEqual(called, ["slow", "echo", "release"]);
+  assert.deepEqual(called, ["slow", "echo", "release", "echo"]);
 });
 
 test("a serial call overlaps no other, in the script or beside it", async () => {
