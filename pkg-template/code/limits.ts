@@ -8,8 +8,8 @@ export interface CodeLimits {
    */
   memoryMb?: number | undefined;
   /**
-   * How long the script may compute. Waiting for a tool does not count. This is also the longest that it can block
-   * the thread. Default: 500.
+   * How long the script may compute. Waiting for a tool does not count, and each call adds a millisecond. A script
+   * never blocks the thread for longer than this. Default: 500.
    */
   cpuMs?: number | undefined;
   /** How many tool calls the script may make. Default: 1,000. */

@@ -9,28 +9,32 @@ const TICKS_PER_MS = 100;
 const SLICE_MS = 20;
 /** What the core spends on a call. Tools that answer at once would otherwise never let go of the thread. */
 const CALL_MS = 0.2;
+/** Added to the limit for each result, so that a slow machine too can make all the calls that a script is allowed. */
+const ALLOWANCE_MS = 1;
 
 export class CpuMeter {
   readonly #limitMs: number;
   #ticks = 0;
   #timeMs = 0;
-  #calls = 0;
+  #results = 0;
   /** When the work that is being timed began. */
   #startedAt: number | undefined;
-  #sliceStart = 0;
+  /** The counts at the last break. */
+  #sliceStart = { usedMs: 0, results: 0 };
 
   constructor(limitMs: number) {
     this.#limitMs = limitMs;
   }
 
-  /** Returns whether the limit is passed. */
+  /** Returns whether the limit is passed. No allowance lets a script hold the thread for longer. */
   tick(): boolean {
     this.#ticks++;
-    return this.#usedMs() > this.#limitMs;
+    const usedMs = this.#usedMs();
+    return usedMs - Math.min(this.#results * ALLOWANCE_MS, this.#sliceStart.usedMs) > this.#limitMs;
   }
 
-  countCall(): void {
-    this.#calls++;
+  countResult(): void {
+    this.#results++;
   }
 
   /** Adds the time that `work` takes. Work outside this counts only by its ticks. */
@@ -46,10 +50,11 @@ export class CpuMeter {
 
   /** Returns whether the slice is used up. If so, the next one begins. */
   takeBreak(): boolean {
-    const worked = this.#usedMs() + this.#calls * CALL_MS;
-    if (worked - this.#sliceStart < SLICE_MS) return false;
-    this.#sliceStart = worked;
-    return true;
+    const now = { usedMs: this.#usedMs(), results: this.#results };
+    const start = this.#sliceStart;
+    const isUsedUp = now.usedMs - start.usedMs + (now.results - start.results) * CALL_MS >= SLICE_MS;
+    if (isUsedUp) this.#sliceStart = now;
+    return isUsedUp;
   }
 
   #usedMs(): number {

@@ -9,6 +9,7 @@ export const PRELUDE = `(function (toolNames, sendCall, sendLog, sendValue, send
   const { parse, stringify } = JSON;
   const withResolvers = Promise.withResolvers.bind(Promise);
   const waiting = [];
+  const toolsByError = new WeakMap();
 
   // JSON would refuse these, or make an empty object of them.
   function toPlain(key, value) {
@@ -38,6 +39,7 @@ export const PRELUDE = `(function (toolNames, sendCall, sendLog, sendValue, send
     const call = withResolvers();
     // Made here, so that its stack has the line of the call.
     call.error = new Error();
+    call.name = name;
     waiting.push(call);
     sendCall(name, json);
     return call.promise;
@@ -51,8 +53,8 @@ export const PRELUDE = `(function (toolNames, sendCall, sendLog, sendValue, send
   globalThis.console = { log, info: log, warn: log, error: log, debug: log, table: log, dir: log };
 
   function report(send, thrown) {
-    if (thrown instanceof Error) send(String(thrown), String(thrown.stack));
-    else send("The script threw " + toText(thrown), "");
+    if (thrown instanceof Error) send(String(thrown), String(thrown.stack), toolsByError.get(thrown) ?? "");
+    else send("The script threw " + toText(thrown), "", "");
   }
 
   async function start(body) {
@@ -67,11 +69,12 @@ export const PRELUDE = `(function (toolNames, sendCall, sendLog, sendValue, send
   }
 
   function answer(number, json, isError) {
-    const { resolve, reject, error } = waiting[number];
+    const { resolve, reject, error, name } = waiting[number];
     waiting[number] = undefined;
     if (isError) {
       const text = parse(json);
       error.message = typeof text === "string" ? text : json;
+      toolsByError.set(error, name);
       reject(error);
     } else {
       resolve(parse(json));

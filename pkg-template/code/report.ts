@@ -7,6 +7,8 @@ import { SCRIPT_FILE } from "./prelude.js";
 export interface Thrown {
   text: string;
   stack: string;
+  /** Its name, if this is the error result of a tool. */
+  tool?: string;
 }
 
 const LINE_IN_STACK = new RegExp(`${SCRIPT_FILE}:(\\d+)`);
@@ -53,7 +55,8 @@ export class Report {
     const text = cut(thrown.text, this.#limits.resultChars / 2);
     const lines = this.#code.trimEnd().split("\n");
     // What is left open is noticed only after the last line.
-    const number = Math.min(lineOf(thrown), lines.length);
+    const last = Math.min(lineOf(thrown), lines.length);
+    const number = thrown.tool ? startOfCall(thrown.tool, lines.slice(0, last)) : last;
     const line = lines[number - 1]?.trim();
     if (line === undefined) return text;
     return `${text}\nOn line ${number}: ${cut(line, LONGEST_QUOTE)}${this.#hintAtTools(line)}`;
@@ -79,8 +82,7 @@ export class Report {
   }
 
   #hintAtTools(line: string): string {
-    const named = Array.from(line.matchAll(TOOL_IN_LINE), ([, dotted, quoted]) => dotted ?? quoted);
-    const unknown = named.find((name) => !this.#toolNames.includes(name as string));
+    const unknown = toolsIn(line).find((name) => !this.#toolNames.includes(name));
     if (unknown === undefined) return "";
     const known = this.#toolNames.join(", ") || "none";
     return `\nThere is no tool named "${cut(unknown, LONGEST_QUOTE)}". The tools are: ${known}.`;
@@ -105,6 +107,16 @@ export class Report {
   #noteOfCut(): string {
     return `[The logs are cut here, at the result's size limit. Lines logged: ${this.#logCount}.]`;
   }
+}
+
+/** QuickJS puts a call of several lines at its last argument, which is the last of `lines`. */
+function startOfCall(tool: string, lines: string[]): number {
+  const index = lines.map((line) => /\btools[.[]/.test(line)).lastIndexOf(true);
+  return toolsIn(lines[index] ?? "").includes(tool) ? index + 1 : lines.length;
+}
+
+function toolsIn(line: string): string[] {
+  return Array.from(line.matchAll(TOOL_IN_LINE), ([, dotted, quoted]) => (dotted ?? quoted) as string);
 }
 
 function cut(text: string, length: number): string {

@@ -103,12 +103,8 @@ export class Sandbox {
       this.#receiver("call", (name, json) => listener.onCall(String(name), String(json))),
       this.#receiver("log", (text) => listener.onLog(() => String(text))),
       this.#receiver("value", (json) => listener.onValue(String(json))),
-      this.#receiver("error", (text, stack) =>
-        listener.onError({ text: String(text), stack: String(stack) }),
-      ),
-      this.#receiver("uncaught", (text, stack) =>
-        listener.onUncaught({ text: String(text), stack: String(stack) }),
-      ),
+      this.#receiver("error", (...texts) => listener.onError(toThrown(texts))),
+      this.#receiver("uncaught", (...texts) => listener.onUncaught(toThrown(texts))),
     );
   }
 
@@ -152,4 +148,8 @@ export class Sandbox {
     noted?.reason.dispose();
     this.#uncaught.delete(promise.identity);
   }
+}
+
+function toThrown([text, stack, tool]: JSValueHandle[]): Thrown {
+  return { text: String(text), stack: String(stack), tool: String(tool) };
 }

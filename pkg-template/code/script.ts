@@ -117,7 +117,7 @@ export class Script implements SandboxListener {
       return;
     }
     this.#resultCount++;
-    this.#meter.countCall();
+    this.#meter.countResult();
     this.#countData(json);
     if (this.#problem === undefined) sandbox.answer(call, json, isError);
   }

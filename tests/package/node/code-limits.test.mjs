@@ -41,6 +41,14 @@ test("the clock limits a script too, but not the part of it that is replayed", a
   assert.equal(outcomeIn(context).value, "Sent 1.");
 });
 
+test("calls do not use up the time, and earn none for holding the thread", async (t) => {
+  stopTheClock(t);
+  const calling = "for (let n = 0; n < 1000; n++) await tools.echo();";
+  const spin = (rounds) => `${calling} for (let n = 0; n < ${rounds}; n++);`;
+  assert.equal((await runScript(spin(0), [echo], { limits: { cpuMs: 25 } })).value, null);
+  assert.match((await runScript(spin(1e6), [echo], { limits: { cpuMs: 25 } })).error, /CPU time limit/);
+});
+
 test("every limit is on by default", async () => {
   const agent = new Agent({ model: scriptWriter, tools: [codeTool({ tools: [echo] })] });
   const cases = [

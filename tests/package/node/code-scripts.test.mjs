@@ -113,6 +113,8 @@ test("an error has its line, as the model wrote it", async () => {
     [`${FENCE}js\nawait 1;\nnull.length;\n${FENCE}`, /^TypeError: .*\nOn line 3: null.length;$/],
     ['\nJSON.parse("{");', /^SyntaxError: .*\nOn line 2: JSON.parse/],
     ["\n\nawait tools.fail();", /^Error: No such order\nOn line 3: await tools.fail\(\);\n/],
+    ["const id = 1;\nawait tools.fail({\n  id: String(id),\n});", /\nOn line 2: await tools.fail/],
+    ['tools.fail;\nconst name = "fail";\nawait tools[name]();', /\nOn line 3: /],
     ["await tools.find();", /On line 1: .*\nThere is no tool named "find". The tools are: echo, fail.$/],
     ["return { order: tools.echo() }", /holds a Promise: await it first/],
     ["throw { code: 7 }", /^The script threw \{"code":7\}$/],
