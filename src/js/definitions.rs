@@ -8,8 +8,6 @@
 
 use std::any::Any;
 use std::cell::RefCell;
-use std::collections::HashMap;
-use std::hash::BuildHasherDefault;
 use std::rc::{Rc, Weak};
 
 use serde::Deserialize;
@@ -17,7 +15,7 @@ use serde::de::DeserializeOwned;
 
 use super::bridge::Callback;
 use crate::error::{Code, Result, invalid_config};
-use crate::json::{Path, Unhashed};
+use crate::json::{Path, Positions};
 use crate::read;
 
 /// In bytes of JSON. Each list holds up to this much, plus one definition. An agent counts with all its tools.
@@ -31,8 +29,10 @@ thread_local! {
 
 #[derive(Default)]
 struct Cache {
-    /// By key. It finds a definition for as long as anything holds it: a run, an agent or a list.
-    known: HashMap<u64, Known, BuildHasherDefault<Unhashed>>,
+    /// It has a definition for as long as anything holds it: a run, an agent or a list.
+    known: Vec<Known>,
+    /// Of `known`, by key.
+    indices: Positions,
     recent: Vec<Rc<dyn Any>>,
     older: Vec<Rc<dyn Any>>,
     recent_size: u64,
@@ -42,6 +42,7 @@ struct Cache {
 }
 
 struct Known {
+    key: u64,
     value: Weak<dyn Any>,
     /// With that of the definitions which it holds.
     size: u64,
@@ -84,7 +85,7 @@ pub fn read_shared<Form: DeserializeOwned, T: Any>(
 }
 
 fn get(key: u64, read: &dyn Fn(&str) -> Result<Rc<dyn Any>>) -> Result<Rc<dyn Any>> {
-    let value = match CACHE.with_borrow(|cache| cache.known.get(&key)?.value.upgrade()) {
+    let value = match CACHE.with_borrow_mut(|cache| cache.find(key)?.value.upgrade()) {
         Some(value) => value,
         None => {
             // A definition's table starts with the function that gives its JSON.
@@ -95,8 +96,8 @@ fn get(key: u64, read: &dyn Fn(&str) -> Result<Rc<dyn Any>>) -> Result<Rc<dyn An
             // The parts that it had read are gone with it, and no later read may come to sweep them up.
             let value = value.inspect_err(|_| CACHE.with_borrow_mut(Cache::forget_dropped));
             let (value, size) = (value?, json.len() as u64 + OVERHEAD + parts.unwrap_or_default());
-            let known = Known { value: Rc::downgrade(&value), size, period: None };
-            CACHE.with_borrow_mut(|cache| cache.known.insert(key, known));
+            let known = Known { key, value: Rc::downgrade(&value), size, period: None };
+            CACHE.with_borrow_mut(|cache| cache.insert(known));
             value
         }
     };
@@ -105,12 +106,23 @@ fn get(key: u64, read: &dyn Fn(&str) -> Result<Rc<dyn Any>>) -> Result<Rc<dyn An
 }
 
 impl Cache {
+    fn find(&mut self, key: u64) -> Option<&mut Known> {
+        self.known.get_mut(*self.indices.get(&key)?)
+    }
+
+    fn insert(&mut self, known: Known) {
+        self.indices.insert(known.key, self.known.len());
+        self.known.push(known);
+    }
+
     fn forget_dropped(&mut self) {
-        self.known.retain(|_, known| known.value.strong_count() > 0);
+        self.indices = Positions::default();
+        let held = std::mem::take(&mut self.known).into_iter().filter(|known| known.value.strong_count() > 0);
+        held.for_each(|known| self.insert(known));
     }
 
     fn note_use(&mut self, key: u64, value: &Rc<dyn Any>) {
-        let Some(&Known { size, period, .. }) = self.known.get(&key) else { return };
+        let Some(&mut Known { size, period, .. }) = self.find(key) else { return };
         // The definition that is being read will hold this one, and answer for its size.
         if let Some(parts_size) = &mut self.parts_size {
             *parts_size += size;
@@ -126,8 +138,9 @@ impl Cache {
         }
         self.recent.push(value.clone());
         self.recent_size += size;
-        if let Some(known) = self.known.get_mut(&key) {
-            known.period = Some(self.period);
+        let period = self.period;
+        if let Some(known) = self.find(key) {
+            known.period = Some(period);
         }
     }
 }

@@ -17,7 +17,7 @@ mod string;
 mod value;
 mod write;
 
-pub use hash::{NameIndex, Positions, Unhashed, extend_fingerprint, fingerprint};
+pub use hash::{NameIndex, Positions, extend_fingerprint, fingerprint};
 pub use merge::merged;
 pub use parse::{Document, MAX_DEPTH, SyntaxError, is_json};
 pub use partial::Partial;
