@@ -19,6 +19,16 @@ pub fn split_once<'a>(text: &'a str, separator: &str) -> Option<(&'a str, &'a st
     Some((before, rest.get(separator.len()..)?))
 }
 
+/// `letter` must be ASCII. `str`'s own backward search for a `char` is half a kilobyte more.
+pub fn rfind(text: &str, letter: u8) -> Option<usize> {
+    text.bytes().rposition(|byte| byte == letter)
+}
+
+pub fn rsplit_once(text: &str, separator: u8) -> Option<(&str, &str)> {
+    let (before, rest) = text.split_at_checked(rfind(text, separator)?)?;
+    Some((before, rest.get(1..)?))
+}
+
 /// An empty `old` is found nowhere.
 pub fn replace(mut text: &str, old: &str, new: &str) -> String {
     let mut replaced = String::with_capacity(text.len());
@@ -40,6 +50,7 @@ mod tests {
         for (text, part) in texts.iter().flat_map(|&text| texts.map(|part| (text, part))) {
             assert_eq!(find(text, part), text.find(part), "{part:?} in {text:?}");
             assert_eq!(split_once(text, part), text.split_once(part), "{part:?} in {text:?}");
+            assert_eq!(rsplit_once(text, b'a'), text.rsplit_once('a'), "in {text:?}");
             let replaced = if part.is_empty() { text.to_owned() } else { text.replace(part, "ab") };
             assert_eq!(replace(text, part, "ab"), replaced, "{part:?} in {text:?}");
         }

@@ -97,6 +97,11 @@ impl Part {
 }
 
 impl Media {
+    /// Such as `png`.
+    pub(crate) fn subtype(&self) -> &str {
+        substring::rsplit_once(&self.media_type, b'/').map_or(&self.media_type, |(_, subtype)| subtype)
+    }
+
     /// `media_type` is such as `image/png` or `application/pdf`.
     pub fn new(media_type: &str, bytes: &[u8]) -> Self {
         let media_type = media_type.trim();
@@ -111,7 +116,7 @@ impl Media {
 
     /// OpenAI needs a name, and tells a file's kind by its ending.
     pub(crate) fn file_name(&self) -> String {
-        let subtype = self.media_type.rsplit('/').next().unwrap_or_default();
+        let subtype = self.subtype();
         let ending = if subtype == "plain" { "txt" } else { subtype };
         self.name.clone().unwrap_or_else(|| format!("file.{ending}"))
     }

@@ -85,8 +85,7 @@ impl<'a> Suspects<'a> {
 
     /// Those of the kinds that the refusal speaks of, or all if it speaks of none.
     fn of_named_kind(&self, refusal: &Refusal) -> Vec<FilePlace> {
-        let subtype = |media: &'a Media| media.media_type.rsplit('/').next().unwrap_or_default();
-        let named = self.places(&|media| refusal.says(&[family(media), subtype(media)]));
+        let named = self.places(&|media| refusal.says(&[family(media), media.subtype()]));
         if named.is_empty() { self.all() } else { named }
     }
 

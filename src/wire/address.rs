@@ -30,7 +30,7 @@ impl Address {
             _ => {
                 let (scheme, rest) = substring::split_once(text, "://")?;
                 let (authority, path) = split(rest, '/');
-                let (credentials, host) = authority.rsplit_once('@').unwrap_or(("", authority));
+                let (credentials, host) = substring::rsplit_once(authority, b'@').unwrap_or(("", authority));
                 (credentials, origin(scheme, host)?, path)
             }
         };

@@ -50,6 +50,6 @@ impl ThinkTags {
 }
 
 fn before_unfinished_tag(text: &str) -> (&str, &str) {
-    let parts = text.rfind('<').and_then(|start| text.split_at_checked(start));
+    let parts = substring::rfind(text, b'<').and_then(|start| text.split_at_checked(start));
     parts.filter(|(_, end)| CLOSING.starts_with(end)).unwrap_or((text, ""))
 }

@@ -32,7 +32,7 @@ impl Secrets {
     fn add_url(&mut self, url: &str) {
         let (base, query) = split(split(url, '#').0, '?');
         let (authority, path) = split(substring::split_once(base, "://").map_or(base, |(_, rest)| rest), '/');
-        if let Some((login, _)) = authority.rsplit_once('@') {
+        if let Some((login, _)) = substring::rsplit_once(authority, b'@') {
             self.add_login(&decoded(login));
         }
         // Some proxies take a token in their path.

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::names::Naming;
+use crate::substring;
 
 const KEY_PREFIXES: [&str; 5] = ["sk-", "sk_", "AIza", "gsk_", "xai-"];
 /// With one of those prefixes.
@@ -56,7 +57,8 @@ fn credential_at<'a>(before: &str, rest: &'a str, guesses: bool) -> Option<&'a s
     let up_to = |is_end: &dyn Fn(char) -> bool| rest.split(is_end).next().unwrap_or_default();
     let is_value_end = |letter: char| letter.is_whitespace() || matches!(letter, '"' | '\'');
     if before.ends_with("//")
-        && let Some((login, _)) = up_to(&|letter| letter.is_whitespace() || letter == '/').rsplit_once('@')
+        && let Some((login, _)) =
+            substring::rsplit_once(up_to(&|letter| letter.is_whitespace() || letter == '/'), b'@')
     {
         return Some(login);
     }
