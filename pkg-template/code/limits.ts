@@ -14,7 +14,7 @@ export interface CodeLimits {
   cpuMs?: number | undefined;
   /** How many tool calls the script may make. Default: 1,000. */
   calls?: number | undefined;
-  /** The length of the result's JSON. A longer value is an error, and logs are cut to fit. Default: 30,000. */
+  /** The length of the value's JSON and the logs together. A longer value is an error, and logs are cut. Default: 30,000. */
   resultChars?: number | undefined;
 }
 

@@ -50,7 +50,9 @@ export const PRELUDE = `(function (toolNames, sendCall, sendLog, sendValue, send
   globalThis.tools = Object.freeze(tools);
 
   const log = (...values) => sendLog(values.map(toText).join(" "));
-  globalThis.console = { log, info: log, warn: log, error: log, debug: log, table: log, dir: log };
+  globalThis.console = { assert: (holds, ...values) => holds || log("Assertion failed", ...values) };
+  for (const name of ["log", "info", "warn", "error", "debug", "trace", "table", "dir", "group"]) console[name] = log;
+  for (const name of ["groupEnd", "time", "timeEnd"]) console[name] = () => {};
 
   function report(send, thrown) {
     if (thrown instanceof Error) send(String(thrown), String(thrown.stack), toolsByError.get(thrown) ?? "");

@@ -29,7 +29,6 @@ export class Report {
   readonly #logs: string[] = [];
   #logsLength = 0;
   #logCount = 0;
-  readonly #callCounts = new Map<string, number>();
 
   constructor(code: string, toolNames: string[], limits: Limits) {
     this.#code = code;
@@ -44,10 +43,6 @@ export class Report {
     const line = read().slice(0, this.#limits.resultChars);
     this.#logs.push(line);
     this.#logsLength += line.length + QUOTES_AND_COMMA;
-  }
-
-  addCall(name: string): void {
-    this.#callCounts.set(name, (this.#callCounts.get(name) ?? 0) + 1);
   }
 
   /** With the line that it came from, so that the model can mend that. */
@@ -69,16 +64,11 @@ export class Report {
     return `{"value":{"value":${json},"logs":${JSON.stringify(this.#logsWithin(room))}}}`;
   }
 
-  /** It names the calls that were made, since a model that tries again must not repeat their effects. */
+  /** The core adds what became of the script's calls. */
   failure(problem: string): string {
-    const calls = Array.from(this.#callCounts, ([name, count]) =>
-      count > 1 ? `${name} (${count} times)` : name,
-    );
-    const parts = [problem];
-    if (calls.length > 0) parts.push(`Before that it called ${calls.join(", ")}. No call was undone.`);
-    const logs = this.#logsWithin(this.#limits.resultChars - parts.join().length);
-    if (logs.length > 0) parts.push("Logs:", ...logs);
-    return JSON.stringify({ isError: true, value: parts.join("\n") });
+    const logs = this.#logsWithin(this.#limits.resultChars - problem.length);
+    const lines = logs.length > 0 ? [problem, "Logs:", ...logs] : [problem];
+    return JSON.stringify({ isError: true, value: lines.join("\n") });
   }
 
   #hintAtTools(line: string): string {

@@ -4,6 +4,7 @@ import type { JSValueHandle, QuickJS } from "quickjs-wasi";
 import { createInterpreter } from "./interpreter.js";
 import { PRELUDE, SCRIPT_FILE } from "./prelude.js";
 import { lineOf, type Thrown } from "./report.js";
+import { possibleBodies } from "./source.js";
 
 /** What the sandbox tells its owner, while one of its methods runs. */
 export interface SandboxListener {
@@ -61,10 +62,10 @@ export class Sandbox {
     return sandbox;
   }
 
-  /** Runs the first of `bodies` that compiles, up to its first `await`. */
-  start(bodies: string[]): void {
+  /** Runs the script up to its first `await`. */
+  start(code: string): void {
     let furthest: Thrown | undefined;
-    for (const body of bodies) {
+    for (const body of possibleBodies(code, (part) => !("stack" in this.#compile(part)))) {
       const compiled = this.#compile(body);
       if (!("stack" in compiled)) {
         this.#callPrelude("start", compiled);

@@ -5,7 +5,6 @@ import { describeExcess, type Limits } from "./limits.js";
 import { CpuMeter } from "./meter.js";
 import { Report, type Thrown } from "./report.js";
 import { Sandbox, type SandboxListener } from "./sandbox.js";
-import { possibleBodies } from "./source.js";
 
 /** As `Turn` in src/tool/script.rs. The first has no result. */
 export interface Turn {
@@ -113,7 +112,7 @@ export class Script implements SandboxListener {
 
   #begin({ call, json = "", isError = false }: Turn, sandbox: Sandbox): void {
     if (call === undefined) {
-      sandbox.start(possibleBodies(this.#options.code));
+      sandbox.start(this.#options.code);
       return;
     }
     this.#resultCount++;
@@ -137,10 +136,7 @@ export class Script implements SandboxListener {
   /** A script that has returned still waits for the calls that it did not await, and for what follows from them. */
   #outcome(turn: Turn, sandbox: Sandbox): TurnOutcome {
     const calls = this.#newCalls.splice(0);
-    if (this.#problem === undefined && this.#resultCount < this.#callCount) {
-      for (const { name } of calls) this.#report.addCall(name);
-      return { calls };
-    }
+    if (this.#problem === undefined && this.#resultCount < this.#callCount) return { calls };
     if (this.#problem === undefined) this.#run(turn, () => sandbox.reportUncaught());
     if (this.#problem === undefined && this.#value !== undefined) {
       return { calls: [], end: this.#report.success(this.#value) };

@@ -24,7 +24,7 @@ const TEXTS: Record<ErrorCode, string> = {
   invalid_output: "the model's reply was not in the required form",
   scope_violation: "no model is cleared for this conversation's data",
   hook_failed: "the server's own code failed",
-  tool_failed: "A tool failed.",
+  tool_failed: "a tool failed",
   context_busy: "another request is running on this conversation",
   store: "the conversation could not be loaded or stored",
   limit_exceeded: "one of the server's limits was passed",

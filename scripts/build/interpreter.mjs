@@ -2,7 +2,7 @@
 //
 // QuickJS itself asks whether to stop only after every 10,000 of a script's loops and calls, and hardly ever within a
 // built-in function. So `while (true) JSON.stringify(rows)` would hold its thread for minutes. And a promise's executor
-// can catch its memory limit. Binaryen's standard passes add calls to limits.wat in every loop and at every growth.
+// can catch its memory limit. So every function, loop, bulk copy and growth of memory gets a call to limits.wat.
 
 import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
@@ -14,6 +14,14 @@ import { toInlineModule } from "./inline.mjs";
 const QUICKJS = join(root, "node_modules", "quickjs-wasi");
 const ORIGINAL = join(QUICKJS, "quickjs.wasm");
 const LIMITS = join(root, "scripts", "build", "limits.wat");
+/** Those of the original, which its text form does not list. */
+const FEATURES = [
+  "bulk-memory",
+  "bulk-memory-opt",
+  "multivalue",
+  "nontrapping-float-to-int",
+  "reference-types",
+].map((name) => `--enable-${name}`);
 
 /** Writes quickjs.wasm to `output`, with its copy as text and its licence. */
 export async function buildInterpreter(output, env) {
@@ -32,15 +40,21 @@ async function addLimits(env) {
   if (existsSync(result)) return result;
 
   const draft = `${result}.draft`;
-  const hooks = ["--log-execution", "--instrument-memory=memory.grow"];
-  await runQuietly("wasm-opt", [ORIGINAL, ...hooks, "-o", draft], { env });
-  await runQuietly("wasm-merge", [draft, "quickjs", LIMITS, "env", "-o", draft], { env });
-  const inlining = [
-    "--always-inline-max-function-size=12",
-    "--inlining-optimizing",
-    "--remove-unused-module-elements",
-  ];
-  await runQuietly("wasm-opt", [draft, ...inlining, "-o", draft], { env });
+  await runQuietly("wasm-opt", [ORIGINAL, "--log-execution", "--emit-text", "-o", draft], { env });
+  await writeFile(draft, withCallsForInstructions(await readFile(draft, "utf8")));
+  await runQuietly("wasm-merge", [...FEATURES, draft, "quickjs", LIMITS, "env", "-o", draft], { env });
+  const inlining = ["--always-inline-max-function-size=12", "--inlining-optimizing"];
+  await runQuietly("wasm-opt", [...FEATURES, draft, ...inlining, "-o", draft], { env });
   await rename(draft, result);
   return result;
+}
+
+/** No pass of Binaryen's sees the lengths of these instructions, so they are exchanged in the module's text. */
+function withCallsForInstructions(text) {
+  const imports = `
+    (import "env" "memory.copy" (func $memory.copy (param i32 i32 i32)))
+    (import "env" "memory.fill" (func $memory.fill (param i32 i32 i32)))
+    (import "env" "memory.grow" (func $memory.grow (param i32) (result i32)))`;
+  const withCalls = text.replace(/\((memory\.(?:copy|fill|grow))$/gm, (_, name) => `(call $${name}`);
+  return withCalls.replace("(module", (start) => start + imports);
 }

@@ -1,5 +1,6 @@
-//! The calls of one step, or of a script. Each goes through its tool's clearance, validation, `before_tool`, its approval, the tool
-//! and `after_tool`, and gets one result. How far it has come is in the history, so a resumed run goes on from there.
+//! The calls of one step, or of a script. Each goes through its tool's clearance, validation, `before_tool`, its
+//! approval, the tool and `after_tool`, and gets one result. How far it has come is in the history, so a resumed run
+//! goes on from there.
 
 use std::cell::Cell;
 use std::rc::Rc;
@@ -64,9 +65,7 @@ pub async fn run_calls(
     let is_resumed = calls.iter().any(|open| matches!(open.state, CallState::Started(_)));
     let begun = if is_resumed { run.branch().unfinished_children() } else { UnfinishedChildren::default() };
     let step = StepCalls { run, config, tools, begun, is_waiting: Cell::new(false) };
-    let is_serial = |open: &OpenCall| {
-        config.is_serial || tools.get(&open.call.name).is_some_and(|it| it.definition().is_serial)
-    };
+    let is_serial = |open: &OpenCall| config.is_serial_call(tools, &open.call.name);
     for batch in calls.chunk_by(|earlier, later| !is_serial(earlier) && !is_serial(later)) {
         wait::all(batch.iter().map(|open| step.run_call(open).boxed_local()).collect()).await?;
         if config.is_serial && step.is_waiting.get() {
@@ -256,9 +255,13 @@ impl Call<'_> {
         let outcome = within(&**run.host(), timeout, work).await;
         // Even its failure may tell of what it saw.
         self.scopes.add(&child.all_scopes());
+        let with_calls = |problem: &str| {
+            let calls = if is_script { child.script_log().describe_calls() } else { String::new() };
+            ToolOutput::error(&(problem.to_owned() + &calls))
+        };
         let Some(outcome) = outcome else {
             abort_child(&child);
-            return Ok(Some(self.tool.timed_out(timeout)));
+            return Ok(Some(with_calls(&self.tool.timed_out(timeout).value().to_plain_text())));
         };
         end_child(&child, &outcome);
         Ok(Some(match outcome {
@@ -274,7 +277,7 @@ impl Call<'_> {
             Ok(result) => {
                 ToolOutput::error(&format!("{name} stopped without an answer: {}", result.status.name()))
             }
-            Err(error) if is_script && error.code() == Code::ToolFailed => ToolOutput::error(error.message()),
+            Err(error) if is_script && error.code() == Code::ToolFailed => with_calls(error.message()),
             // The store is the whole run's, and so are the hooks that a script's calls pass.
             Err(error) if is_script || matches!(error.code(), Code::Store | Code::ContextBusy) => {
                 return Err(error);

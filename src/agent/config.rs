@@ -145,6 +145,11 @@ impl AgentConfig {
         if tools.is_empty() { &self.roles.text } else { &self.roles.tools }
     }
 
+    /// Whether a call of the tool `name` may overlap no other.
+    pub(super) fn is_serial_call(&self, tools: &ToolSet, name: &str) -> bool {
+        self.is_serial || tools.get(name).is_some_and(|tool| tool.definition().is_serial)
+    }
+
     /// The time-out of a call, a validation, `onUsage` or `afterRun`.
     pub(super) fn call_timeout(&self) -> Millis {
         self.tool_timeout.unwrap_or(DEFAULT_TIMEOUT)

@@ -9,7 +9,7 @@ use super::config::AgentConfig;
 use super::resume::check_resumable;
 use super::script_run::run_script;
 use crate::error::{Code, Error, Result};
-use crate::event::{RunKind, RunResult, Status};
+use crate::event::{Outcome, RunKind, RunResult, Status};
 use crate::history::{History, Lane, RunStart};
 use crate::host::{Host, Millis};
 use crate::message::{JsonText, Message};
@@ -71,6 +71,13 @@ struct ScriptRunner {
 #[async_trait(?Send)]
 impl Runner for ScriptRunner {
     async fn begin(&self, start: Start, scopes: Scopes) -> Result<Begun> {
+        // A crash came between its end and its call's result. A replay might get further than it had.
+        if self.run.progress().ending.is_some_and(|it| it.outcome != Outcome::Ended(Status::Completed)) {
+            return Err(Error::new(
+                Code::ToolFailed,
+                "The script failed, and its error was lost in a crash.",
+            ));
+        }
         let fresh = RunStart::of_script(scopes);
         match start {
             Start::Resume(decisions) => self.run.record_resume(fresh, decisions),

@@ -22,7 +22,7 @@ use crate::scope::Scopes;
 use crate::tool::{Turn, error_for_script};
 
 const ANOTHER_PATH: &str = "The script was stopped, since after a pause or a crash it did not make the same calls \
-                            as before. Its earlier calls are not undone, and it made no further one.";
+                            as before.";
 
 struct ScriptRun<'a> {
     run: &'a LaneRun,
@@ -63,8 +63,7 @@ pub async fn run_script(run: &LaneRun, program: &ScriptProgram) -> Result<Option
 
 impl<'a> ScriptRun<'a> {
     fn new(run: &'a LaneRun, program: &'a ScriptProgram) -> Self {
-        let mut log = ScriptLog::new(run.lane(), run.progress().start_position);
-        log.catch_up(&run.state().history());
+        let log = run.script_log();
         let mut resumed = vec![run.clone()];
         log.side_lanes.iter().for_each(|side| resumed.push(run.of_child(side)));
         let (asked, read, unrecorded, running) = Default::default();
@@ -124,13 +123,18 @@ impl<'a> ScriptRun<'a> {
 
     fn start_calls(&mut self) -> Result<()> {
         std::mem::take(&mut self.resumed).into_iter().for_each(|lane| self.run_open_calls(lane));
+        let ScriptProgram { config, sandbox, .. } = self.program;
         while !self.unrecorded.is_empty() {
             let lane = match self.log.open_in_own_lane {
                 0 => self.run.clone(),
-                _ if self.has_serial_calls() => break,
+                _ if self.has_serial_tools() => break,
                 _ => self.open_side_lane()?,
             };
-            let later = self.unrecorded.split_off(self.unrecorded.len().min(MAX_CALLS));
+            // A serial call is recorded alone and in its turn, so that a script which fails meanwhile never starts it.
+            let serial =
+                self.unrecorded.iter().position(|call| config.is_serial_call(&sandbox.tools, &call.name));
+            let count = serial.map_or(self.unrecorded.len(), |index| index.max(1));
+            let later = self.unrecorded.split_off(count.min(MAX_CALLS));
             let calls = std::mem::replace(&mut self.unrecorded, later);
             calls.iter().for_each(|call| lane.emit(Event::ToolCall(call.clone())));
             let role = Role::Assistant(Assistant { calls, ..Assistant::default() });
@@ -142,10 +146,10 @@ impl<'a> ScriptRun<'a> {
         Ok(())
     }
 
-    /// `run_calls` keeps a serial call apart from the others of its lane, so such a script keeps to one lane.
-    fn has_serial_calls(&self) -> bool {
+    /// Such a script keeps to its own lane, so that no call can overlap a serial one.
+    fn has_serial_tools(&self) -> bool {
         let ScriptProgram { config, sandbox, .. } = self.program;
-        config.is_serial || sandbox.tools.all().iter().any(|tool| tool.definition().is_serial)
+        sandbox.tools.all().iter().any(|tool| config.is_serial_call(&sandbox.tools, tool.name()))
     }
 
     fn open_side_lane(&self) -> Result<LaneRun> {

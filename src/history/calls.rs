@@ -132,6 +132,16 @@ pub fn is_closing_result(message: &Message) -> bool {
     matches!(content, Some(Content::Text(text)) if text == NOT_RUN || text == OUTCOME_UNKNOWN)
 }
 
+/// What a result says of its call, in a few words.
+pub(super) fn fate_of(message: &Message) -> &'static str {
+    match message.result().filter(|result| result.is_error).map(|result| &result.content) {
+        None => "succeeded",
+        Some(Content::Text(text)) if text == NOT_RUN => "not run",
+        Some(Content::Text(text)) if text.ends_with("may or may not have taken effect.") => "outcome unknown",
+        Some(_) => "failed or denied",
+    }
+}
+
 /// Stands in for a result that the history lacks.
 pub(super) fn unknown_result(call: &ToolCall, scopes: &Scopes) -> SharedMessage {
     error_result(call, OUTCOME_UNKNOWN, scopes)

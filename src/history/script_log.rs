@@ -4,10 +4,14 @@
 
 use std::rc::Rc;
 
+use super::calls::fate_of;
 use super::{Child, Entry, EntryKind, History, Lane};
 use crate::host::Millis;
 use crate::json::{NameIndex, Positions};
 use crate::message::{SharedMessage, ToolCall};
+
+/// Of calls to one tool with one fate, in a description.
+const MOST_SERIES: usize = 20;
 
 #[derive(Default)]
 pub struct ScriptLog {
@@ -37,8 +41,10 @@ pub struct ScriptResult {
 
 impl ScriptLog {
     /// For the script whose run starts at `start_position` in `lane`.
-    pub fn new(lane: &Lane, start_position: usize) -> Self {
-        Self { lane: lane.clone(), read: start_position, ..Self::default() }
+    pub fn read(history: &History, lane: &Lane, start_position: usize) -> Self {
+        let mut log = Self { lane: lane.clone(), read: start_position, ..Self::default() };
+        log.catch_up(history);
+        log
     }
 
     /// Reads what the history has gained since the last call.
@@ -46,6 +52,25 @@ impl ScriptLog {
         let new: Vec<_> = history.lineage().take_while(|entry| entry.id.position >= self.read).collect();
         new.into_iter().rev().for_each(|entry| self.add(entry));
         self.read = history.next_position();
+    }
+
+    /// What became of each call, so that a model which tries again does not repeat an effect. All must have a result.
+    pub fn describe_calls(&self) -> String {
+        let mut fates: Vec<_> = self.calls.iter().map(|call| (call.name.as_str(), "")).collect();
+        for result in &self.results {
+            if let Some((_, fate)) = fates.get_mut(result.call_number) {
+                *fate = fate_of(&result.message);
+            }
+        }
+        let all_series = fates.chunk_by(|earlier, later| earlier == later);
+        let lines: Vec<_> = all_series.map(describe_series).collect();
+        if lines.is_empty() {
+            return String::new();
+        }
+        let (earlier, shown) =
+            lines.split_at_checked(lines.len().saturating_sub(MOST_SERIES)).unwrap_or_default();
+        let gap = if earlier.is_empty() { "" } else { "\n(earlier calls)" };
+        format!("\nIts calls, in order, of which none was undone:{gap}\n{}", shown.join("\n"))
     }
 
     fn add(&mut self, entry: &Entry) {
@@ -77,4 +102,9 @@ impl ScriptLog {
             _ => {}
         }
     }
+}
+
+fn describe_series(series: &[(&str, &str)]) -> String {
+    let (name, fate) = series.first().copied().unwrap_or_default();
+    format!("{} × {name}: {fate}", series.len() as u64)
 }

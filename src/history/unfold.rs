@@ -23,7 +23,9 @@ impl History {
     fn unfold_on_branch(&self, id: &str) -> Option<Vec<SharedMessage>> {
         // A child's result may be shortened too, and its whole run tells more.
         let child = self.lineage().find_map(|entry| match &entry.kind {
-            EntryKind::Child(child) if child.id == id => Some(self.messages_of(child)),
+            EntryKind::Child(child) if child.id == id && !child.is_side_lane() => {
+                Some(self.messages_of(child))
+            }
             _ => None,
         });
         let mut lineage = std::iter::successors(self.head.as_ref(), |entry| entry.parent.as_ref());

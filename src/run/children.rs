@@ -1,5 +1,5 @@
-//! The start and the end of a child, which is a sub-agent, a script or a workflow's step. However it ends, it leaves nothing
-//! open, and the reader is told.
+//! The start and the end of a child, which is a sub-agent, a script or a workflow's step. However it ends, it leaves
+//! nothing open, and the reader is told.
 
 use std::rc::Rc;
 

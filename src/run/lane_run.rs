@@ -13,6 +13,7 @@ use crate::error::Result;
 use crate::event::{Event, Outcome, Pending, Trace, Warning};
 use crate::history::{
     Branch, Child, EntryId, EntryKind, History, Lane, OpenCall, Phase, Progress, ReplyInfo, RunStart,
+    ScriptLog,
 };
 use crate::host::{Host, Millis};
 use crate::json::fingerprint;
@@ -133,6 +134,11 @@ impl LaneRun {
 
     pub fn open_calls(&self) -> Vec<OpenCall> {
         self.state().history().open_calls(&self.branch())
+    }
+
+    /// For a lane that is a script's.
+    pub fn script_log(&self) -> ScriptLog {
+        ScriptLog::read(&self.state().history(), self.lane(), self.progress().start_position)
     }
 
     /// What waits here or below.

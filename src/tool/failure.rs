@@ -28,10 +28,10 @@ pub fn error_for_client(text: &str) -> String {
     Secrets::default().mask_foreign(&without_urls(&lines), false)
 }
 
-/// A result without a provider's words, since a script can pass them on in a form that [`error_for_client`] misses.
+/// A script can return an error as its value, which no screening would know for one. So it reads what a client may.
 pub fn error_for_script(output: ToolOutput) -> ToolOutput {
     if output.is_error() {
-        ToolOutput::error(without_details(&output.value().to_plain_text()))
+        ToolOutput::error(&error_for_client(&output.value().to_plain_text()))
     } else {
         output
     }

@@ -104,6 +104,16 @@ test("a serial call overlaps no other, in the script or beside it", async () => 
   }
 });
 
+test("a serial call whose turn has not come when the script fails is never started", async () => {
+  for (const [serial, scheduling] of [[true], [false, "serial"]]) {
+    const ran = [];
+    const write = simpleTool("write", ({ id }) => ran.push(id), { serial });
+    const code = "const writes = [1, 2, 3].map((id) => tools.write({ id })); await writes[0]; throw 1";
+    await runScript(code, [write], { scheduling });
+    assert.deepEqual(ran, [1]);
+  }
+});
+
 test("arguments and results pass their schemas, and the tool gets its deps", async () => {
   const add = simpleTool("add", ({ a, b }, { deps }) => a + b + deps.extra, {
     parameters: z.object({ a: z.number(), b: z.number().default(2) }),
@@ -202,10 +212,13 @@ test("a sub-agent gets the labels, counts in the usage, and can pause the script
   assert.deepEqual(clerk.requests[0].messages, [{ role: "user", content: "Ada", scopes: ["pii"] }]);
 });
 
-test("a script does not learn a provider's words from a sub-agent's failure", async () => {
+test("a script reads of an error only what a chat client may", async () => {
   const broken = scripted([{ error: { code: "auth", message: "Account 17 is closed" } }]).agent;
   const { value } = await runScript(errorOf('tools.helper({ input: "Go" })'), [asTool(broken)]);
   assert.equal(value, "helper failed with auth");
+
+  const connect = simpleTool("connect", () => Promise.reject(new Error("No postgres://ann:secret@db/shop")));
+  assert.equal((await runScript(errorOf("tools.connect()"), [connect])).value, "No [URL]");
 });
 
 test("it calls MCP tools, and other scripts", async (t) => {

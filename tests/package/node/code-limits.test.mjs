@@ -85,7 +85,7 @@ test("what passes through calls counts as memory, since the history keeps it", a
     const { error } = await runScript(`while (true) await ${call}`, [read, ignore], {
       limits: { memoryMb: 1 },
     });
-    assert.match(error, /memory limit of 1 MB.*\n.* \(1[01] times\)/);
+    assert.match(error, /memory limit of 1 MB.*\n.*\n1[01] × \w+: succeeded$/);
   }
 });
 
@@ -135,6 +135,7 @@ test("an abort or the tool's time-out signals the running call, and the script m
 
     const context = reopened((await run.result).context);
     assert.match(outcomeIn(context).error, /may or may not have taken effect/);
+    if (timeoutMs) assert.match(outcomeIn(context).error, /1 × slow: outcome unknown$/);
     assert.match(context.unfold("script").at(-1).content, /outcome is unknown/);
     assert.deepEqual(payments, []);
   }

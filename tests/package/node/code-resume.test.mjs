@@ -1,11 +1,12 @@
 import assert from "node:assert/strict";
 import { readFile } from "node:fs/promises";
 import { test } from "node:test";
-import { AgentContext } from "agentfold";
+import { Agent, AgentContext } from "agentfold";
 import { collect, ofType } from "../support/events.mjs";
 import { reopened } from "../support/runs.mjs";
-import { deciding, outcomeIn, scriptAgent } from "../support/scripts.mjs";
+import { deciding, outcomeIn, patientCodeTool, scriptAgent, scriptWriter } from "../support/scripts.mjs";
 import { payTool, simpleTool } from "../support/tools.mjs";
+import { never } from "../support/waiting.mjs";
 import { pausingTools } from "./fixtures/paused-script.mjs";
 
 const echo = simpleTool("echo", (args) => args);
@@ -91,6 +92,24 @@ test("a script that takes another path fails before anything runs, even what was
     assert.match(outcomeIn(context).error, /did not make the same calls/, ifChanged);
     assert.deepEqual([ran, context.pending], [[], []]);
   }
+});
+
+test("a script that had timed out is not run on after a crash just before its call's result", async () => {
+  const { pay, payments } = payTool();
+  const code = patientCodeTool([simpleTool("hang", never), { ...pay, needsApproval: false }]);
+  const agent = new Agent({ model: scriptWriter, tools: [{ ...code, timeoutMs: 500 }] });
+  const { context } = await agent.run("await tools.hang().catch(() => {}); await tools.pay()").result;
+
+  const { records } = context.toJSON();
+  const end = records.findIndex(({ kind }) => kind === "run_end");
+  const crashed = AgentContext.fromJSON({
+    version: 1,
+    head: records[end].id,
+    records: records.slice(0, end + 1),
+  });
+  await agent.resume(crashed).result;
+  assert.match(outcomeIn(crashed).error, /^The script failed/);
+  assert.deepEqual(payments, []);
 });
 
 test("two forks of a paused script go on at once, each with its own answers", async () => {

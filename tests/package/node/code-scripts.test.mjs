@@ -11,7 +11,8 @@ import { codeTool } from "agentfold/code";
 import { temporaryDirectory } from "../support/directory.mjs";
 import { runProgram } from "../support/program.mjs";
 import { outcomeIn, runScript, scriptAgent, scriptWriter } from "../support/scripts.mjs";
-import { callOnce, simpleTool } from "../support/tools.mjs";
+import { callOnce, payTool, simpleTool } from "../support/tools.mjs";
+import { never } from "../support/waiting.mjs";
 
 const echo = simpleTool("echo", (args) => args);
 const FENCE = "```";
@@ -76,6 +77,11 @@ test("a fence or a function around the script changes nothing", async () => {
     `const read = async () => {\n${body}\n}\nawait read()`,
     `async function read() {\n${body}\n}\n(async () => {\n  return read();\n})();`,
     `async function read() {\n${body}\n}\n\n// Start\nread().catch((error) => {\n  throw error;\n});`,
+    `async function read() {\n${body}\n}\n// Done`,
+    `async () => {\n${body}\n}; /* Done */`,
+    `const branch = "main"; // The main one\nasync function main() {\n${body}\n}`,
+    `const helper = () => 1\nasync function run() {\n${body}\n}`,
+    `async function read() {\n${body}\n} // End\nlet unused = 1\nread() // Go`,
     `const unused = 1;\nasync function main() {\n${body}\n}`,
     `const unused = 1;\nexport default async function () {\n${body}\n}`,
     `export async function main() {\n${body}\n}`,
@@ -92,6 +98,7 @@ test("what only looks like a fence or a wrapper is left alone", async () => {
   const wipe = "async function wipe() { console.log(2) }";
   for (const code of [
     `console.log(1);\n${wipe}`,
+    `${wipe}\nwhile (console.log(1)) {}`,
     `${wipe}\n(console).log(1)`,
     `${wipe}\nconsole.log(1);\nif (false)\nwipe()`,
     `${wipe}\nif (!console.log(1)) {} else {\nwipe()\n}`,
@@ -99,6 +106,27 @@ test("what only looks like a fence or a wrapper is left alone", async () => {
     assert.deepEqual(await runScript(code), { value: null, logs: ["1"] }, code);
   }
   assert.equal((await runScript("await tools.echo({ a: 1 })", [echo])).value, null);
+});
+
+test("a script that ends in a call of its own function runs whole", async () => {
+  const step = "let steps = 0;\nasync function step() { console.log(++steps) }\n";
+  for (const end of [
+    "await step(); await step();",
+    "await step();\n  await step();",
+    "for (const _ of [1, 2]) {\nawait step();\n}",
+    "if (true) {\nawait step(); await step();\n}",
+  ]) {
+    assert.deepEqual((await runScript(step + end)).logs, ["1", "2"], end);
+  }
+});
+
+test("a fence within a string of a script that does not compile is never run", async () => {
+  for (const code of [
+    `console.log(\`Run this:\n${FENCE}js\nconsole.log("Ran")\n${FENCE}\n\`)`,
+    'const text: string = `\n~~~\nconsole.log("Ran")\n~~~\n`',
+  ]) {
+    assert.match((await runScript(code)).error, /^SyntaxError: .*\nOn line \d: .*$/);
+  }
 });
 
 test("an error has its line, as the model wrote it", async () => {
@@ -122,15 +150,25 @@ test("an error has its line, as the model wrote it", async () => {
   for (const [code, expected] of cases) assert.match((await runScript(code, [echo, fail])).error, expected);
 });
 
-test("a failure names the calls that were made, and has the logs", async () => {
-  const code =
-    'await tools.echo();\nawait tools.echo();\nconsole.log("Half");\ntools.echo(); throw new Error("Oh")';
-  const lines = (await runScript(code, [echo])).error.split("\n");
+test("a failure has the logs, and tells what became of the calls", async () => {
+  const tools = [echo, payTool().pay, simpleTool("hang", never, { timeoutMs: 1 })];
+  const code = `
+    await Promise.allSettled([tools.echo(), tools.echo(), tools.echo(1)]);
+    console.log("Half");
+    await Promise.all([tools.pay(), tools.hang()]);`;
+  const lines = (await runScript(code, tools)).error.split("\n");
   assert.deepEqual(lines.slice(2), [
-    "Before that it called echo (2 times). No call was undone.",
     "Logs:",
     "Half",
+    "Its calls, in order, of which none was undone:",
+    "2 × echo: succeeded",
+    "1 × echo: failed or denied",
+    "1 × pay: not run",
+    "1 × hang: outcome unknown",
   ]);
+
+  const alternating = "for (let n = 0; n < 99; n++) await tools.echo(n % 2 || {}).catch(() => {}); throw 1";
+  assert.equal((await runScript(alternating, tools)).error.split("\n").length, 23);
 });
 
 test("calls that the script did not await are finished, and their failures are logged", async () => {

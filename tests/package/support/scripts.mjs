@@ -56,6 +56,11 @@ export const RUNAWAYS = [
     "const rows = Array(1e5).fill(1); while (true) JSON.stringify(rows)",
     /CPU time/,
   ],
+  [
+    "a loop around a bulk copy",
+    "const bytes = new Uint8Array(1e7); while (true) bytes.copyWithin(0, 1)",
+    /CPU time/,
+  ],
   ["one endless built-in", 'try { Array(2 ** 32 - 1).join("") } catch {}', /CPU time limit/],
   ["waiting for the clock", "const end = Date.now() + 5; while (Date.now() < end);", /CPU time limit/],
   ["deep recursion", "const dig = () => dig() + 1; return dig()", /call stack/],

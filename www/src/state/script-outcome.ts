@@ -12,6 +12,7 @@ export interface Failure {
   logs: string[];
 }
 
+const CALLS_START = "\nIts calls, in order";
 const LOGS_START = "\nLogs:\n";
 
 /** Gives nothing for an error, or for a result that was shortened. */
@@ -25,7 +26,9 @@ export function readOutcome(text: string): Outcome | undefined {
 }
 
 export function readFailure(text: string): Failure {
-  const [message = "", ...logs] = text.split(LOGS_START);
+  // The page lists the calls itself.
+  const [own = ""] = text.split(CALLS_START);
+  const [message = "", ...logs] = own.split(LOGS_START);
   const line = message.match(/^On line (\d+): /m)?.[1];
   return { message, line: line ? Number(line) : undefined, logs };
 }
