@@ -42,7 +42,7 @@ pub fn replace(mut text: &str, old: &str, new: &str) -> String {
 
 #[cfg(test)]
 mod tests {
-    use super::*;
+    use crate::substring::*;
 
     #[test]
     fn agrees_with_std() {

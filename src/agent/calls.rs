@@ -10,7 +10,7 @@ use futures::FutureExt;
 use super::before_tool::{CheckedArgs, denial, pass_hooks};
 use super::config::AgentConfig;
 use super::hooks::{HookContext, HookName};
-use super::script_program::ScriptProgram;
+use super::script_call::ScriptCall;
 use super::unfold::{result_entry, unfold};
 use crate::error::{Code, Result};
 use crate::event::{Event, RunResult, Status, Trace};
@@ -202,7 +202,7 @@ impl Call<'_> {
             Action::RunScript(sandbox) => {
                 let (code, config) = (text_argument(call, "code"), self.step.config.clone());
                 let name = call.name.clone();
-                let script = ScriptProgram { name, code: code.clone(), sandbox: sandbox.clone(), config };
+                let script = ScriptCall { name, code: code.clone(), sandbox: sandbox.clone(), config };
                 self.run_child(Ok(Rc::new(script)), code).await?
             }
             Action::Unfold => Some(unfold(run, self.step.config, call, &mut self.scopes).await?),

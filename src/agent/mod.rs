@@ -16,6 +16,7 @@ mod input;
 mod observer;
 mod output;
 mod resume;
+mod script_call;
 mod script_program;
 mod script_run;
 mod shorten;

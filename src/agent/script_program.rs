@@ -1,12 +1,12 @@
-//! A script within the life cycle that it shares with agents. It is a child of the call that holds its code.
+//! A script within the life cycle that it shares with agents.
 
 use std::cell::RefCell;
 use std::rc::Rc;
 
 use async_trait::async_trait;
 
-use super::config::AgentConfig;
 use super::resume::check_resumable;
+use super::script_call::ScriptCall;
 use super::script_run::run_script;
 use crate::error::{Code, Error, Result};
 use crate::event::{Outcome, RunKind, RunResult, Status};
@@ -15,19 +15,9 @@ use crate::host::{Host, Millis};
 use crate::message::{JsonText, Message};
 use crate::run::{Begun, LaneRun, Program, Runner, Start, StoreNeedSearch, UsageHook};
 use crate::scope::Scopes;
-use crate::tool::Sandbox;
 use crate::wait::FOREVER;
 
-pub struct ScriptProgram {
-    /// That of the tool.
-    pub name: String,
-    pub code: String,
-    pub sandbox: Rc<Sandbox>,
-    /// That of the agent whose model wrote the script, since its hooks and time-outs hold for the script's calls.
-    pub config: Rc<AgentConfig>,
-}
-
-impl Program for ScriptProgram {
+impl Program for ScriptCall {
     fn kind(&self) -> RunKind {
         RunKind::Script
     }
@@ -58,12 +48,12 @@ impl Program for ScriptProgram {
     }
 
     fn runner(self: Rc<Self>, run: LaneRun) -> Box<dyn Runner> {
-        Box::new(ScriptRunner { program: self, run, output: RefCell::default() })
+        Box::new(ScriptRunner { call: self, run, output: RefCell::default() })
     }
 }
 
 struct ScriptRunner {
-    program: Rc<ScriptProgram>,
+    call: Rc<ScriptCall>,
     run: LaneRun,
     output: RefCell<Option<JsonText>>,
 }
@@ -81,13 +71,13 @@ impl Runner for ScriptRunner {
         let fresh = RunStart::of_script(scopes);
         match start {
             Start::Resume(decisions) => self.run.record_resume(fresh, decisions),
-            _ => self.run.record_start(vec![Message::user(self.program.code.clone())], fresh)?,
+            _ => self.run.record_start(vec![Message::user(self.call.code.clone())], fresh)?,
         }
         Ok(Begun::Working)
     }
 
     async fn work(&self) -> Result<Status> {
-        match run_script(&self.run, &self.program).await? {
+        match run_script(&self.run, &self.call).await? {
             None => Ok(Status::Paused),
             Some(end) if end.is_error() => Err(Error::new(Code::ToolFailed, end.value().to_plain_text())),
             Some(end) => {

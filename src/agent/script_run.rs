@@ -12,7 +12,7 @@ use futures::future::LocalBoxFuture;
 use futures::stream::{FuturesUnordered, StreamExt};
 
 use super::calls::{CallsEnd, run_calls};
-use super::script_program::ScriptProgram;
+use super::script_call::ScriptCall;
 use crate::error::{Code, Error, Result};
 use crate::event::{Event, Outcome, Status};
 use crate::history::{EntryKind, RunStart, ScriptLog, fresh_call_id};
@@ -26,7 +26,7 @@ const ANOTHER_PATH: &str = "The script was stopped, since after a pause or a cra
 
 struct ScriptRun<'a> {
     run: &'a LaneRun,
-    program: &'a ScriptProgram,
+    script_call: &'a ScriptCall,
     log: ScriptLog,
     /// How many calls the script has asked for, and how many results it has read.
     asked: usize,
@@ -41,9 +41,9 @@ struct ScriptRun<'a> {
 }
 
 /// Gives the script's result, or `None` if it waits for the caller.
-pub async fn run_script(run: &LaneRun, program: &ScriptProgram) -> Result<Option<ToolOutput>> {
-    let mut state = ScriptRun::new(run, program);
-    let script = program.sandbox.interpreter.load(&program.code, state.log.seed);
+pub async fn run_script(run: &LaneRun, script_call: &ScriptCall) -> Result<Option<ToolOutput>> {
+    let mut state = ScriptRun::new(run, script_call);
+    let script = script_call.sandbox.interpreter.load(&script_call.code, state.log.seed);
     let mut turn = Turn { result: None, date: state.log.start_date, is_replay: state.is_behind() };
     loop {
         let outcome = script.advance(turn).await?;
@@ -62,12 +62,12 @@ pub async fn run_script(run: &LaneRun, program: &ScriptProgram) -> Result<Option
 }
 
 impl<'a> ScriptRun<'a> {
-    fn new(run: &'a LaneRun, program: &'a ScriptProgram) -> Self {
+    fn new(run: &'a LaneRun, script_call: &'a ScriptCall) -> Self {
         let log = run.script_log();
         let mut resumed = vec![run.clone()];
         log.side_lanes.iter().for_each(|side| resumed.push(run.of_child(side)));
         let (asked, read, unrecorded, running) = Default::default();
-        Self { run, program, log, asked, read, scopes: run.run_scopes(), resumed, unrecorded, running }
+        Self { run, script_call, log, asked, read, scopes: run.run_scopes(), resumed, unrecorded, running }
     }
 
     fn is_behind(&self) -> bool {
@@ -123,7 +123,7 @@ impl<'a> ScriptRun<'a> {
 
     fn start_calls(&mut self) -> Result<()> {
         std::mem::take(&mut self.resumed).into_iter().for_each(|lane| self.run_open_calls(lane));
-        let ScriptProgram { config, sandbox, .. } = self.program;
+        let ScriptCall { config, sandbox, .. } = self.script_call;
         while !self.unrecorded.is_empty() {
             let lane = match self.log.open_in_own_lane {
                 0 => self.run.clone(),
@@ -148,19 +148,19 @@ impl<'a> ScriptRun<'a> {
 
     /// Such a script keeps to its own lane, so that no call can overlap a serial one.
     fn has_serial_tools(&self) -> bool {
-        let ScriptProgram { config, sandbox, .. } = self.program;
+        let ScriptCall { config, sandbox, .. } = self.script_call;
         sandbox.tools.all().iter().any(|tool| config.is_serial_call(&sandbox.tools, tool.name()))
     }
 
     fn open_side_lane(&self) -> Result<LaneRun> {
         let lane =
-            open_side_lane(self.run, &self.program.name).map_err(|it| it.with_code(Code::ToolFailed))?;
+            open_side_lane(self.run, &self.script_call.name).map_err(|it| it.with_code(Code::ToolFailed))?;
         lane.record(EntryKind::RunStart(Rc::new(RunStart::of_script(self.scopes.clone()))));
         Ok(lane)
     }
 
     fn run_open_calls(&self, lane: LaneRun) {
-        let (calls, ScriptProgram { config, sandbox, .. }) = (lane.open_calls(), self.program);
+        let (calls, ScriptCall { config, sandbox, .. }) = (lane.open_calls(), self.script_call);
         if calls.is_empty() {
             return;
         }

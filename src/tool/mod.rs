@@ -7,13 +7,11 @@ mod failure;
 mod parameters;
 mod schema;
 mod script;
-mod set;
 
-pub use agent_tool::{Action, AgentTool};
+pub use agent_tool::{Action, AgentTool, Sandbox, ToolSet};
 pub use context::{CallReporter, ToolContext};
 pub use definition::{Approval, Clearance, IfNotCleared, Tool, ToolDefinition};
 pub use failure::{error_for_client, error_for_script, failed_with};
 pub use parameters::{check_output, check_parameters};
 pub use schema::{Issue, Schema, Validator};
-pub use script::{Interpreter, Sandbox, Script, Turn, TurnOutcome};
-pub use set::ToolSet;
+pub use script::{Interpreter, Script, Turn, TurnOutcome};

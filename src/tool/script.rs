@@ -1,19 +1,12 @@
-//! A tool whose argument is a script, which calls other tools.
+//! What runs the scripts of a tool whose argument is code.
 
 use std::rc::Rc;
 
 use async_trait::async_trait;
 
-use super::set::ToolSet;
 use crate::error::Result;
 use crate::host::Millis;
 use crate::message::{ToolCall, ToolOutput};
-
-/// What the scripts of one tool may call, and what runs them.
-pub struct Sandbox {
-    pub tools: ToolSet,
-    pub interpreter: Box<dyn Interpreter>,
-}
 
 pub trait Interpreter {
     /// All the script's random numbers must follow from `seed`. Dropping the script frees it.
