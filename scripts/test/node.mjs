@@ -1,10 +1,12 @@
 import { mkdtemp, readdir, readFile, rm, writeFile } from "node:fs/promises";
-import { tmpdir } from "node:os";
+import { availableParallelism, tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { root } from "../toolchain/paths.mjs";
 import { run } from "../toolchain/programs.mjs";
 
 const SKIP_REPORTER = new URL("skip-reporter.mjs", import.meta.url);
+/** Node leaves one core free, which on a machine with two means one file at a time. */
+const FILES_AT_ONCE = Math.max(2, availableParallelism() - 1);
 
 /** Runs a folder's tests with node:test. Whether or not they pass, calls `onSkip({ test, reason })` for each skip. */
 export async function testWithNode(folder, { env, onSkip, timeoutMs }) {
@@ -17,10 +19,9 @@ export async function testWithNode(folder, { env, onSkip, timeoutMs }) {
     ["--test-reporter=spec", "--test-reporter-destination=stdout"],
     [`--test-reporter=${SKIP_REPORTER}`, `--test-reporter-destination=${report}`],
   ];
+  const options = [`--test-timeout=${timeoutMs}`, `--test-concurrency=${FILES_AT_ONCE}`];
   try {
-    await run(process.execPath, ["--test", `--test-timeout=${timeoutMs}`, ...reporters.flat(), ...files], {
-      env,
-    });
+    await run(process.execPath, ["--test", ...options, ...reporters.flat(), ...files], { env });
   } finally {
     const lines = (await readFile(report, "utf8")).split("\n").filter(Boolean);
     for (const line of lines) onSkip(JSON.parse(line));
