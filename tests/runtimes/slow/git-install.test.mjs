@@ -1,4 +1,5 @@
 import { cp, writeFile } from "node:fs/promises";
+import { createRequire } from "node:module";
 import { delimiter, join } from "node:path";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
@@ -6,6 +7,8 @@ import { cacheDirectory, root } from "../../../scripts/toolchain/index.mjs";
 import { temporaryDirectory } from "../../package/support/directory.mjs";
 import { assertForecast } from "../support/forecast.mjs";
 import { fixture, run } from "../support/programs.mjs";
+
+const { devDependencies } = createRequire(import.meta.url)("../package.json");
 
 /** The PATH without what npm and the test script added to it: the build must find its own tools. */
 function usersPath() {
@@ -21,7 +24,8 @@ test("npm installs the last commit from a git URL, and an agent runs on it", asy
 
   const commit = await run("git", ["rev-parse", "HEAD"]);
   const url = `git+${pathToFileURL(root)}#${commit}`;
-  await run("npm", ["install", "--no-audit", "--no-fund", url], { cwd, env: { PATH: usersPath() } });
+  const packages = [url, `quickjs-wasi@${devDependencies["quickjs-wasi"]}`];
+  await run("npm", ["install", "--no-audit", "--no-fund", ...packages], { cwd, env: { PATH: usersPath() } });
 
   await assertForecast(t, (baseURL) => run(process.execPath, ["script.js", baseURL], { cwd }));
 });
