@@ -1,5 +1,6 @@
 // What the model is told of a script: its value or its error, with as many of its logs as fit.
 
+import { outsidePair } from "../surrogates.js";
 import { describeExcess, type Limits } from "./limits.js";
 import { SCRIPT_FILE } from "./prelude.js";
 
@@ -111,6 +112,6 @@ function toolsIn(line: string): string[] {
 
 function cut(text: string, length: number): string {
   if (text.length <= length) return text;
-  // Without the first half of a surrogate pair.
-  return `${text.slice(0, Math.max(length, 0)).replace(/[\ud800-\udbff]$/, "")}…`;
+  const end = Math.max(Math.floor(length), 0);
+  return `${text.slice(0, outsidePair(text, end))}…`;
 }

@@ -1,4 +1,5 @@
 import { AgentError } from "../errors.js";
+import { outsidePair } from "../surrogates.js";
 
 // These count UTF-16 code units.
 const LONGEST_TITLE = 200;
@@ -27,7 +28,5 @@ export function checkTitle(title: unknown): string {
 function characterStart(text: string, index: number): number {
   // Firefox before 125 has no segmenter.
   const start = Intl.Segmenter && new Intl.Segmenter().segment(text).containing(index)?.index;
-  if (start) return start;
-  const splitsSurrogatePair = (text.codePointAt(index - 1) ?? 0) > 0xffff;
-  return splitsSurrogatePair ? index - 1 : index;
+  return start || outsidePair(text, index);
 }

@@ -1,6 +1,8 @@
 // The tables are described in docs/reference/format.md. Each function in this folder needs a transaction around it.
 // Every text is stored as a JSON string, since SQLite's UTF-8 cannot hold a lone surrogate.
 
+import { outsidePair } from "../../surrogates.js";
+
 export interface Sql {
   exec(query: string, ...bindings: (string | number)[]): { toArray(): unknown[] };
 }
@@ -23,9 +25,7 @@ export function toParts(text: string): string[] {
   const parts: string[] = [];
   let start = 0;
   while (start < json.length) {
-    let end = start + PART_LENGTH;
-    const cutsSurrogatePair = (json.codePointAt(end - 1) ?? 0) > 0xffff;
-    if (cutsSurrogatePair) end -= 1;
+    const end = outsidePair(json, start + PART_LENGTH);
     parts.push(json.slice(start, end));
     start = end;
   }

@@ -5,7 +5,7 @@ export function formatCount(value: number): string {
 }
 
 export function formatCalls(total: number): string {
-  return total === 1 ? "1 call" : `${count.format(total)} calls`;
+  return total === 1 ? "1 call" : `${formatCount(total)} calls`;
 }
 
 export function formatDuration(ms: number): string {
