@@ -149,7 +149,7 @@ impl<'a> ScriptRun<'a> {
     /// Such a script keeps to its own lane, so that no call can overlap a serial one.
     fn has_serial_tools(&self) -> bool {
         let ScriptCall { config, sandbox, .. } = self.script_call;
-        sandbox.tools.all().iter().any(|tool| config.is_serial_call(&sandbox.tools, tool.name()))
+        config.is_serial || sandbox.tools.all().iter().any(|tool| tool.definition().is_serial)
     }
 
     fn open_side_lane(&self) -> Result<LaneRun> {

@@ -1,7 +1,5 @@
 //! A sandbox whose interpreter JavaScript drives. `pkg-template/code/bridge.ts` is the other side.
 
-use std::rc::Rc;
-
 use async_trait::async_trait;
 use serde::Deserialize;
 
@@ -39,9 +37,9 @@ impl From<SandboxOptions> for Sandbox {
 }
 
 impl Interpreter for JsInterpreter {
-    fn load(&self, code: &str, seed: u64) -> Rc<dyn Script> {
+    fn load(&self, code: &str, seed: u64) -> Box<dyn Script> {
         let input = json::object(|out| out.field("code", code).key("seed").value(seed));
-        Rc::new(JsScript { advance: self.advance, seed, _loaded: self.load.call(&input) })
+        Box::new(JsScript { advance: self.advance, seed, _loaded: self.load.call(&input) })
     }
 }
 

@@ -72,8 +72,9 @@ impl ToolOutput {
             return parts.into();
         }
         let text = self.value.to_plain_text();
-        let keeps_json = is_exact && !self.is_error && json::is_json(&text);
-        Content::Text(if keeps_json { self.value.as_str().to_owned() } else { text })
+        let is_string = self.value.as_str().starts_with('"');
+        let keeps_quotes = is_exact && is_string && !self.is_error && json::is_json(&text);
+        Content::Text(if keeps_quotes { self.value.as_str().to_owned() } else { text })
     }
 
     /// The reverse of `content`. Without `is_exact`, a string that is itself JSON cannot be told from that value.

@@ -1,7 +1,5 @@
 //! What runs the scripts of a tool whose argument is code.
 
-use std::rc::Rc;
-
 use async_trait::async_trait;
 
 use crate::error::Result;
@@ -10,7 +8,7 @@ use crate::message::{ToolCall, ToolOutput};
 
 pub trait Interpreter {
     /// All the script's random numbers must follow from `seed`. Dropping the script frees it.
-    fn load(&self, code: &str, seed: u64) -> Rc<dyn Script>;
+    fn load(&self, code: &str, seed: u64) -> Box<dyn Script>;
 }
 
 /// A script has no effect but the calls that it asks for. Given the same turns, it must ask for the same calls.
