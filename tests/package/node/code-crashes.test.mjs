@@ -92,7 +92,16 @@ function readLog(texts) {
     answered: messages.flatMap(({ toolCallId }) => toolCallId ?? []),
     started: idsOf("call_start"),
     approved: idsOf("decision"),
+    unknown: messages
+      .filter(({ content }) => /outcome is unknown/.test(content))
+      .map(({ toolCallId }) => toolCallId),
   };
+}
+
+/** The calls that the crash cut. A script or a sub-agent is not among them, since it goes on. */
+function cutCalls({ calls, started, answered }) {
+  const open = calls.filter(({ id }) => started.includes(id) && !answered.includes(id));
+  return open.filter(({ name }) => !["run_code", "helper"].includes(name));
 }
 
 function checkPromises(before, { effects, context, records }) {
@@ -104,6 +113,10 @@ function checkPromises(before, { effects, context, records }) {
     assert.ok(name === "read" || !before.started.includes(callId), "a call that had started ran again");
     assert.ok(name !== "pay" || after.approved.includes(callId), "a call ran without its approval");
     assert.ok(name !== "send" || !args.seen.includes("secret"), "a tool got what it is not cleared for");
+  }
+  for (const { id, name } of cutCalls(before)) {
+    if (name === "read") assert.ok(ran.includes(id), "an idempotent call did not run again under its id");
+    else assert.ok(after.unknown.includes(id), "the outcome of a call that was cut is not unknown");
   }
   assert.deepEqual(after.answered.toSorted(), after.calls.map(({ id }) => id).toSorted());
 
@@ -128,6 +141,7 @@ test("after a crash at any write, a script goes on, and no promise is broken", a
       } catch (cause) {
         throw new Error(`Seed ${seed} fails after a crash with ${records.length} records.`, { cause });
       }
+      if (cutCalls(readLog(records)).some(({ name }) => name === "read")) met.add("a cut idempotent call");
       const stored = resumed.records.join();
       for (const sign of [
         '"childId":""',
@@ -140,5 +154,5 @@ test("after a crash at any write, a script goes on, and no promise is broken", a
       }
     }
   }
-  assert.equal(met.size, 5, `the scripts met only ${[...met]}`);
+  assert.equal(met.size, 6, `the scripts met only ${[...met]}`);
 });
