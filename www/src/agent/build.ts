@@ -24,7 +24,7 @@ export function routingOptions({ chains: { model, ...roles } }: Settings) {
 }
 
 export function runOptions({ system, maxSteps, fold }: Settings) {
-  return { system, maxSteps, fold: fold.atTokens > 0 ? fold : undefined };
+  return { system, maxSteps, fold: fold.atTokens > 0 ? fold : undefined, keepPartial: true };
 }
 
 export function buildTool({ code, isOn: _, ...definition }: ToolSetting): Tool {
