@@ -124,6 +124,7 @@ test("files are dropped, paged, replaced, read and deleted, and a reload and ano
   await page.getByText("New text.").waitFor();
 
   await button("Delete 11.txt").press("Enter");
+  assert.equal(await page.evaluate(() => document.activeElement.textContent), "Cancel");
   await button("Delete for good").press("Enter");
   await button("Next files").waitFor({ state: "detached" });
   await other.button("Next files").waitFor({ state: "detached" });

@@ -1,11 +1,11 @@
 // The small pieces that every view is made of.
 
-import { Check, Copy, Lock, type LucideIcon, Trash2, X } from "lucide-preact";
+import { Check, Copy, Lock, type LucideIcon, X } from "lucide-preact";
 import type { ButtonHTMLAttributes, ComponentChildren } from "preact";
 import { useId, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { attempt } from "../state/problem";
 
-interface ButtonProps extends ButtonHTMLAttributes<HTMLButtonElement> {
+export interface ButtonProps extends ButtonHTMLAttributes<HTMLButtonElement> {
   icon?: LucideIcon;
   /** The name of a button that shows only its icon. */
   label?: string;
@@ -60,23 +60,6 @@ export function FileButton({ accept, onFile, onFiles, ...rest }: FileButtonProps
       <Button {...rest} onClick={() => input.current?.click()} />
       <input ref={input} type="file" accept={accept} multiple={Boolean(onFiles)} hidden onChange={take} />
     </>
-  );
-}
-
-/** Asks first: it takes a second press to delete. */
-export function DeleteButton({ name, onDelete, ...rest }: ButtonProps & { name: string; onDelete(): void }) {
-  const [isAsking, setIsAsking] = useState(false);
-  return (
-    <Button
-      {...rest}
-      icon={Trash2}
-      class={isAsking ? "danger" : ""}
-      label={isAsking ? undefined : `Delete ${name}`}
-      onClick={() => (isAsking ? onDelete() : setIsAsking(true))}
-      onBlur={() => setIsAsking(false)}
-    >
-      {isAsking && "Delete for good"}
-    </Button>
   );
 }
 

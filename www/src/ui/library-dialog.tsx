@@ -7,7 +7,8 @@ import {
   openConversation,
 } from "../state/library";
 import { type Listing, listings } from "../state/listings";
-import { Button, DeleteButton, Dialog, FileButton } from "./controls";
+import { DeleteButton } from "./confirm";
+import { Button, Dialog, FileButton } from "./controls";
 
 const dates = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
 

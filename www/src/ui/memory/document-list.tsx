@@ -3,7 +3,8 @@ import { ChevronRight } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { useRef, useState } from "preact/hooks";
 import { deleteDocument } from "../../state/memory/documents";
-import { Button, Code, DeleteButton, Labels } from "../controls";
+import { DeleteButton } from "../confirm";
+import { Button, Code, Labels } from "../controls";
 import { formatCount } from "../format";
 
 const PAGE_SIZE = 10;
