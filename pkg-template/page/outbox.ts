@@ -2,10 +2,11 @@
 
 import { userChatMessage } from "./messages.js";
 import type { Outgoing } from "./plans.js";
+import type { Recorded } from "./recorded.js";
 import type { ChatMessage } from "./types.js";
 
 export class Outbox {
-  /** A run has taken them, and records them at its next step. That may be after a pause. */
+  /** A run has taken them, and records them at its next step or pause. */
   #steered: Outgoing[] = [];
   #unsent: Outgoing[] = [];
 
@@ -42,10 +43,10 @@ export class Outbox {
   }
 
   /** A steered message is recorded under an id of the core's, so it is known by its text. */
-  noteRecorded(before: readonly ChatMessage[], after: readonly ChatMessage[]): void {
+  noteRecorded(before: Recorded, after: Recorded): void {
     if (this.#steered.length === 0 || before === after) return;
-    const known = new Set(before.map(({ id }) => id));
-    for (const { id, role, content } of after) {
+    const known = new Set([...before.messages, ...before.steered].map(({ id }) => id));
+    for (const { id, role, content } of [...after.messages, ...after.steered]) {
       const [first] = this.#steered;
       const isFirst = first && userChatMessage(id, first.content).content === content;
       if (role === "user" && isFirst && !known.has(id)) this.#steered.shift();

@@ -11,8 +11,9 @@ export class RecordedReader {
   /** The task whose run was live then. Its events tell the rest, until it ends and all is read again. */
   #followed: Task | undefined;
 
-  /** No event tells when a steered message is recorded, so with `isSteered` each change is read whole. */
-  read(context: AgentContext, task: Task | undefined, isSteered: boolean): void {
+  /** No event tells when a steered message is recorded, so while one waits each change is read whole. */
+  read(context: AgentContext, task: Task | undefined, hasUnsavedSteered: boolean): void {
+    const isSteered = hasUnsavedSteered || this.recorded.steered.length > 0;
     const additions = task?.takeAdditions() ?? [];
     if (task && task === this.#followed && !isSteered) {
       this.recorded = extendRecorded(context, this.recorded, additions);

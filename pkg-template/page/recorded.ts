@@ -6,6 +6,7 @@ import type { AgentEvent } from "../types/events.js";
 import type { Pending } from "../types/pending.js";
 import { type CallEnd, replyAfter, toChatMessages, withPendingCalls, withResult } from "./messages.js";
 import { reuseByIndex } from "./reuse.js";
+import { readSteered } from "./steered.js";
 import type { ChatBranch, ChatMessage } from "./types.js";
 
 /** What a run adds to the messages. */
@@ -15,6 +16,8 @@ export interface Recorded {
   context?: AgentContext;
   head?: string;
   messages: readonly ChatMessage[];
+  /** They follow `messages` at the run's next step. */
+  steered: readonly ChatMessage[];
   pending: readonly Pending[];
   branches: readonly ChatBranch[];
   /** Whether the last run has neither ended nor paused. */
@@ -25,6 +28,7 @@ export interface Recorded {
 
 export const NOTHING_RECORDED: Recorded = {
   messages: [],
+  steered: [],
   pending: [],
   branches: [],
   isUnfinished: false,
@@ -33,13 +37,15 @@ export const NOTHING_RECORDED: Recorded = {
 
 /** Takes time in proportion to the history. */
 export function readRecorded(context: AgentContext, previous: Recorded): Recorded {
-  const { messages, pending, isUnfinished, isInterrupted } = readTranscript(context);
+  const transcript = readTranscript(context);
+  const { messages, pending, isUnfinished, isInterrupted } = transcript;
   const head = headOf(context);
   const tips: string[] = JSON.parse(context.$held().use((held) => held.tips()));
   return {
     context,
     head,
     messages: reuseByIndex(previous.messages, toChatMessages(messages)),
+    steered: readSteered(context, transcript),
     pending,
     branches: tips.map((id) => ({ id, isCurrent: id === head })),
     isUnfinished,

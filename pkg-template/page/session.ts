@@ -176,7 +176,7 @@ export class Session {
     } catch (error) {
       this.#error ??= toAgentError(error);
     }
-    this.outbox.noteRecorded(before.messages, this.#reader.recorded.messages);
+    this.outbox.noteRecorded(before, this.#reader.recorded);
     return this.#reader.recorded;
   }
 

@@ -90,7 +90,7 @@ function tailOf(sources: StateSources, shown: Pick<ChatState, "status" | "pendin
   }
   // A run records its end, and any partial reply, some time before it emits its last event.
   if (live?.isStreaming && recorded.isUnfinished) tail.push(live.fill(emptyReply(last)));
-  return [...tail, ...outgoing];
+  return [...tail, ...recorded.steered, ...outgoing];
 }
 
 function currentCall(

@@ -52,6 +52,8 @@ export interface ChatMessage {
    * not be added to the conversation. A `"blocked"` message was refused by a hook, and no model sees it.
    */
   readonly status?: "streaming" | "queued" | "unsent" | "blocked";
+  /** Set on a `"queued"` message that a reload keeps: one that was steered just before its run paused. */
+  readonly isSaved?: true;
   /** Set on a run's last message, unless the run paused or ended with a complete answer. */
   readonly ending?: RunEnding;
   /** Set on a run's last message. It is the total for the run. */

@@ -138,6 +138,44 @@ test("nor does a message that waited for an approval", async (t) => {
   assert.deepEqual(await store.list(), []);
 });
 
+test("what was steered before a pause is shown once, in any tab, until the next step takes it", async (t) => {
+  const [store, asked, reply, paid] = [memoryStore(), deferred(), deferred(), deferred()];
+  const model = {
+    async chat({ messages }) {
+      if (messages.length > 1) return { content: "Done" };
+      asked.resolve();
+      return reply.promise;
+    },
+  };
+  const agent = new Agent({ model, tools: [simpleTool("pay", () => paid.promise, { needsApproval: true })] });
+  const there = watchedChat(t, agent, { store: otherTab(store).store });
+  const paused = there.send("Pay");
+  await asked.promise;
+  await there.steer("Soon");
+  await there.steer("Soon");
+  const unsaved = await there.untilLine("user: Soon (queued)");
+  assert.equal(unsaved.messages.at(-1).isSaved, undefined);
+  reply.resolve(calling("pay"));
+  await paused;
+
+  const here = watchedChat(t, agent, { store });
+  const { messages, pending } = await here.untilStatus("paused");
+  const queued = ["user: Soon (queued)", "user: Soon (queued)"];
+  assert.deepEqual(here.lines(), ["user: Pay", "pay waiting", ...queued]);
+  assert.equal(messages.at(-1).isSaved, true);
+  assert.deepEqual(there.state().messages, messages);
+
+  const approved = here.approve(pending[0].id);
+  await here.untilLine("pay running");
+  assert.deepEqual(here.lines().slice(2), queued);
+  paid.resolve("Paid");
+  await approved;
+  await there.untilLine("assistant: Done");
+  for (const chat of [here, there]) {
+    assert.deepEqual(chat.lines().slice(2), ["user: Soon", "user: Soon", "assistant: Done"]);
+  }
+});
+
 test("a store that cannot be read is an error, and what is typed is kept until it can", async (t) => {
   const inner = memoryStore();
   let isDown = true;
