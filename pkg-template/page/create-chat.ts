@@ -32,6 +32,7 @@ export function createChat<Deps = unknown, Needed = unknown>(
       return session.subscribe(listener);
     },
     fork: () => session.fork(),
+    refresh: () => session.refresh(),
   };
 }
 

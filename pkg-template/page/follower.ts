@@ -41,16 +41,21 @@ export class Follower {
     this.#holder.free();
   }
 
+  /** The owner must not be busy. A failure to load is left in the holder. */
+  async look(): Promise<void> {
+    const holder = this.#holder;
+    const { context, error } = holder;
+    await holder.refresh().catch(() => {});
+    if (holder.context !== context || holder.error !== error) this.#owner.onChange();
+  }
+
   /** Call it when the owner is no longer busy. */
   async lookIfDue(): Promise<void> {
-    const holder = this.#holder;
     if (this.#isLooking) return;
     this.#isLooking = true;
     while (this.#hasHint && this.#stopWatching && !this.#owner.isBusy()) {
       this.#hasHint = false;
-      const { context, error } = holder;
-      await holder.refresh().catch(() => {});
-      if (holder.context !== context || holder.error !== error) this.#owner.onChange();
+      await this.look();
     }
     this.#isLooking = false;
   }

@@ -5,7 +5,7 @@ import type { AgentContext } from "../context.js";
 import type { AgentEvent } from "../types/events.js";
 import type { Pending } from "../types/pending.js";
 import { type CallEnd, replyAfter, toChatMessages, withPendingCalls, withResult } from "./messages.js";
-import { reuseByIndex } from "./reuse.js";
+import { isEqual, reuseByIndex } from "./reuse.js";
 import { readSteered } from "./steered.js";
 import type { ChatBranch, ChatMessage } from "./types.js";
 
@@ -72,4 +72,9 @@ export function extendRecorded(context: AgentContext, previous: Recorded, additi
     pending,
     branches: previous.branches.map((branch) => (branch.isCurrent ? { ...branch, id: head } : branch)),
   };
+}
+
+/** Whatever is added to a history moves the end of a branch. */
+export function isSameHistory(first: Recorded, second: Recorded): boolean {
+  return first.head === second.head && isEqual(first.branches, second.branches);
 }

@@ -19,7 +19,7 @@ export function reuseById<Item extends { id: string }>(
 }
 
 /** For plain data. A member that is `undefined` counts as absent. */
-function isEqual(first: unknown, second: unknown): boolean {
+export function isEqual(first: unknown, second: unknown): boolean {
   if (first === second) return true;
   if (!isContainer(first) || !isContainer(second)) return false;
   if (Array.isArray(first) !== Array.isArray(second)) return false;

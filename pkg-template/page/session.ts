@@ -10,7 +10,7 @@ import { Follower } from "./follower.js";
 import { Frames } from "./frames.js";
 import { Outbox } from "./outbox.js";
 import type { Outgoing } from "./plans.js";
-import type { Recorded } from "./recorded.js";
+import { isSameHistory, type Recorded } from "./recorded.js";
 import { RecordedReader } from "./recorded-reader.js";
 import { SharedLog } from "./shared-log.js";
 import { emptyState, StateBuilder } from "./state.js";
@@ -50,6 +50,17 @@ export class Session {
 
   fork(): AgentContext | undefined {
     return this.#holder.context?.fork();
+  }
+
+  /** Gives whether the conversation was changed elsewhere. A task has looked when it began. */
+  async refresh(): Promise<boolean> {
+    if (!this.#follower || this.#current) return false;
+    const before = this.#read();
+    await this.#follower.look();
+    const after = this.#read();
+    if (after === before) return false;
+    await this.#frames.request();
+    return before.context !== undefined && !isSameHistory(before, after);
   }
 
   subscribe(listener: () => void): () => void {

@@ -133,4 +133,9 @@ export interface AgentChat extends ChatActions {
    * if the chat holds no context: before it has loaded or run, or if it has a store and no listener.
    */
   readonly fork: () => AgentContext | undefined;
+  /**
+   * Reads the store now, and resolves once the state shows what it holds: with `true` if the conversation had been
+   * changed or deleted elsewhere. During a run of this tab it does nothing. A failure is reported in `error`.
+   */
+  readonly refresh: () => Promise<boolean>;
 }

@@ -113,6 +113,34 @@ test("a chat follows a switch of branch, and a deletion and a new start that nob
   await here.untilLine("assistant: New");
 });
 
+test("refresh catches up with what nobody announces, and says whether the chat was behind", async (t) => {
+  t.mock.timers.enable({ apis: ["setInterval"] });
+  const store = memoryStore();
+  const context = await AgentContext.open(store, "default");
+  const { agent } = scripted(["One", "Two"]);
+  await agent.run("Hi", { context }).result;
+  const chat = watchedChat(t, endless, { store });
+  assert.deepEqual([await chat.refresh(), chat.lines()], [false, ["user: Hi", "assistant: One"]]);
+
+  const start = context.snapshot();
+  await agent.run("More", { context }).result;
+  context.restore(start);
+  await context.save();
+  assert.deepEqual(
+    [await chat.refresh(), chat.state().head, chat.fork().nodes().length],
+    [true, start.id, 4],
+  );
+  assert.equal(await chat.refresh(), false);
+
+  await store.delete("default");
+  assert.deepEqual([await chat.refresh(), chat.lines()], [true, []]);
+
+  chat.send("Again");
+  t.after(chat.stop);
+  await chat.untilLine("assistant: Half (streaming)");
+  assert.deepEqual([await chat.refresh(), chat.state().status], [false, "running"]);
+});
+
 test("a message that was queued does not bring back a conversation that is deleted", async (t) => {
   const [store, rest] = [memoryStore(), deferred()];
   const chat = watchedChat(t, new Agent({ model: streaming("Half", rest.promise) }), { store });
