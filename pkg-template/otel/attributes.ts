@@ -40,6 +40,7 @@ export function requestAttributes({ id, protocol, model, baseURL, messages }: Re
     "gen_ai.operation.name": "chat",
     "gen_ai.provider.name": protocol ? PROVIDERS[protocol] : id,
     "gen_ai.request.model": model ?? id,
+    "agentfold.model.id": id,
     "gen_ai.input.messages": messages && JSON.stringify(messages.map(toConvention)),
     ...serverAttributes(baseURL),
   };

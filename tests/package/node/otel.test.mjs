@@ -92,6 +92,7 @@ test("a run, each try of a model and each tool get a span under the GenAI conven
     "gen_ai.operation.name": "chat",
     "gen_ai.provider.name": "openai",
     "gen_ai.request.model": "mock",
+    "agentfold.model.id": "main",
     "gen_ai.response.finish_reasons": ["tool_call"],
     "gen_ai.usage.input_tokens": 10,
     "gen_ai.usage.output_tokens": 5,
