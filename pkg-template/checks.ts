@@ -6,7 +6,9 @@ import { AgentError, type ErrorCode } from "./errors.js";
 /** Throws if `value` is wrong. A check of something optional gives `undefined` for `undefined`. */
 export type Check<Value> = (value: unknown, path: string) => Value;
 
-type Checked<Checks> = { [Name in keyof Checks]: Checks[Name] extends Check<infer Value> ? Value : never };
+export type Checked<Checks> = {
+  [Name in keyof Checks]: Checks[Name] extends Check<infer Value> ? Value : never;
+};
 
 export function mustBe(path: string, expected: string): never {
   throw new AgentError("invalid_input", `${path} must be ${expected}`);
@@ -63,3 +65,10 @@ export const count: Check<number> = (value, path) =>
   Number.isInteger(value) && (value as number) > 0
     ? (value as number)
     : mustBe(path, "a whole number above 0");
+
+export const countOrInfinity: Check<number> = (value, path) =>
+  value === Infinity ? value : count(value, path);
+
+export function oneOf<const Value extends string>(values: readonly Value[]): Check<Value> {
+  return (value, path) => values.find((it) => it === value) ?? mustBe(path, `one of: ${values.join(", ")}`);
+}

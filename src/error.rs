@@ -57,7 +57,7 @@ pub enum Code {
     /// A hook, or another of the caller's functions, threw.
     #[error("hook_failed")]
     HookFailed,
-    /// A script of a model's failed. Only its own `child` event has this code: the run goes on.
+    /// A workflow's tool step or a model's script failed. After a script, the run goes on.
     #[error("tool_failed")]
     ToolFailed,
     /// Another run, here or elsewhere, is writing to the context.

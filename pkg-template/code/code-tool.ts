@@ -1,8 +1,8 @@
-import { refuseForeignTools } from "../bridge/foreign.js";
 import { checkedTool, type RunsScripts } from "../bridge/tools.js";
-import { anyString, type Check, checkFields, listOf, optional, refusingAs } from "../checks.js";
+import { anyString, checkFields, optional, refusingAs } from "../checks.js";
 import { AgentError } from "../errors.js";
-import { ToolRegistry } from "../tool.js";
+import type { ToolRegistry } from "../tool.js";
+import { toolList } from "../tool-list.js";
 import type { DepsOfAll } from "../types/deps.js";
 import type { Tool } from "../types/tools.js";
 import { sandboxSpec } from "./bridge.js";
@@ -25,13 +25,6 @@ const PARAMETERS = {
   type: "object",
   properties: { code: { type: "string", description: "The body of an async JavaScript function" } },
   required: ["code"],
-};
-
-/** The core checks each tool, as it does an agent's. */
-const toolList: Check<Tool[]> = (value, path) => {
-  if (value instanceof ToolRegistry) return value.list().map(({ name }) => value.get(name));
-  refuseForeignTools(value);
-  return listOf((tool) => tool as Tool)(value, path);
 };
 
 /**

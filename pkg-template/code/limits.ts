@@ -1,4 +1,4 @@
-import { type Check, checkFields, count, mustBe, optional } from "../checks.js";
+import { type Check, checkFields, count, countOrInfinity, mustBe, optional } from "../checks.js";
 
 /** What one script may use. If it needs more, it ends with an error result, which it cannot catch. */
 export interface CodeLimits {
@@ -22,8 +22,6 @@ export type Limits = Record<keyof CodeLimits, number>;
 
 /** With much more, the interpreter would run out of addresses before it met the limit. */
 const MOST_MEMORY_MB = 1024;
-
-const countOrInfinity: Check<number> = (value, path) => (value === Infinity ? value : count(value, path));
 
 const memorySize: Check<number> = (value, path) =>
   count(value, path) <= MOST_MEMORY_MB ? (value as number) : mustBe(path, `at most ${MOST_MEMORY_MB}`);

@@ -1,9 +1,13 @@
 import type { Agent } from "../agent.js";
 import { copy, isObject } from "../bridge/encode.js";
 import { wrap } from "../bridge/handler.js";
+import { checkFields, refusingAs } from "../checks.js";
 import type { Infer } from "../types/schemas.js";
+import type { Tool } from "../types/tools.js";
+import type { ToolResult } from "../types/typed-tool.js";
+import { type ItemResult, MAP_OPTIONS, type MapOptions, mapSpec } from "./map.js";
 import type { Combined, Marked } from "./typed-workflow.js";
-import { type Step, stepSpec, Workflow } from "./workflow.js";
+import { type Step, type StepContext, stepSpec, Workflow } from "./workflow.js";
 
 type InputOf<S> =
   S extends Workflow<infer Input, unknown>
@@ -12,7 +16,9 @@ type InputOf<S> =
       ? [Input] extends [never]
         ? unknown
         : Input
-      : unknown;
+      : S extends Tool<infer Args>
+        ? Args
+        : unknown;
 
 /** An agent's output is its `output`, or else its text. */
 type OutputOf<S> =
@@ -24,12 +30,21 @@ type OutputOf<S> =
         : Infer<Schema>
       : S extends (...parameters: never[]) => infer Output
         ? Awaited<Output>
-        : never;
+        : S extends Tool
+          ? ToolResult<S>
+          : never;
 
 /** While a function's parameter is still being inferred, its type is all of `Step`, and anything may follow. */
 type Next<Previous> = Agent<unknown> | Workflow<unknown, never> extends Previous
   ? Step
-  : Step<OutputOf<Previous>>;
+  : [Previous, unknown] extends [Tool, OutputOf<Previous>]
+    ? AfterPlainTool["step"] | Agent<unknown> | Tool | Workflow<never>
+    : Step<OutputOf<Previous>>;
+
+/** Only a tool from `withTypes` keeps the type of its result. After another, a function may say what it expects. */
+interface AfterPlainTool {
+  step(input: unknown, context: StepContext<never>): unknown;
+}
 
 /** Refuses a step whose output is known not to be `Wanted`. */
 type Giving<S, Wanted> =
@@ -150,6 +165,24 @@ export function loop<Repeated extends Step, Mark = never>(
   );
   return new Workflow({ loop: stepSpec(step), options: copy({ ...options, until }) }) as never;
 }
+
+/**
+ * Runs a step for each item of an array, and returns the outputs in the same order. An item that waits for an approval
+ * makes room for the next, so the workflow pauses with all their approvals at once.
+ */
+export function map<Each extends Step, Mark = never, const Options extends MapOptions = { onError: "fail" }>(
+  step: Each & Marked<Mark>,
+  options?: Options & Record<Exclude<keyof Options, keyof MapOptions>, never>,
+): Combined<Mark, Each, readonly InputOf<Each>[], ItemOutput<OutputOf<Each>, Options>[]> {
+  const checked = refusingAs("invalid_config", () => checkFields(options ?? {}, "options", MAP_OPTIONS));
+  return new Workflow(mapSpec(stepSpec(step), checked)) as never;
+}
+
+type ItemOutput<Output, Options extends MapOptions> = Options extends { onError: "collect" }
+  ? ItemResult<Output>
+  : "collect" extends Options["onError" & keyof Options]
+    ? Output | ItemResult<Output>
+    : Output;
 
 function namedSpecs(steps: unknown): unknown {
   if (!isObject(steps)) return steps ?? null;

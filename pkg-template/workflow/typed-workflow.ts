@@ -3,6 +3,7 @@ import type { AgentContext } from "../context.js";
 import type { Needs, OptionsWithDeps } from "../types/deps.js";
 import type { WatchableRun } from "../types/events.js";
 import type { Answers } from "../types/options.js";
+import type { Tool } from "../types/tools.js";
 import type { TypedTool } from "../types/typed-tool.js";
 import type { StepContext, Workflow, WorkflowOptions } from "./workflow.js";
 
@@ -45,6 +46,8 @@ type StepDeps<Step> = Step extends (input: never, context: StepContext<infer Dep
   ? [Deps] extends [never]
     ? unknown
     : Deps
-  : Step extends Needs<infer Deps>
+  : Step extends Tool<infer _Args, infer Deps>
     ? Deps
-    : unknown;
+    : Step extends Needs<infer Deps>
+      ? Deps
+      : unknown;

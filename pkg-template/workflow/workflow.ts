@@ -1,11 +1,12 @@
 import type { Agent } from "../agent.js";
 import { type AsToolOptions, childTool } from "../bridge/children.js";
 import { canLoad, core, enter } from "../bridge/core.js";
-import { encode, encodeWithin, LARGEST_REPLY_MB } from "../bridge/encode.js";
+import { encode, encodeWithin, isObject, LARGEST_REPLY_MB } from "../bridge/encode.js";
 import { type Handler, runFacts } from "../bridge/handler.js";
 import { hookSpecs } from "../bridge/hooks.js";
 import { splitAnswers } from "../bridge/resume.js";
 import { Table } from "../bridge/table.js";
+import { definedTool } from "../bridge/tools.js";
 import type { AgentContext } from "../context.js";
 import { AgentRun, withContext } from "../run.js";
 import type { WatchableRun } from "../types/events.js";
@@ -27,11 +28,12 @@ export interface StepContext<Deps = unknown> {
 }
 
 /**
- * One step of a workflow: an agent, another workflow, or a function that returns JSON. An agent receives a
- * string input unchanged, and any other input as JSON text.
+ * One step of a workflow: an agent, a tool, another workflow, or a function that returns JSON. An agent receives a
+ * string input unchanged, and any other input as JSON text. A tool's input is its arguments.
  */
 export type Step<Input = never, Output = unknown> =
   | Agent<unknown, Schema | undefined>
+  | Tool<Input>
   | Workflow<Input, Output>
   | ((input: Input, context: StepContext<never>) => Output | Promise<Output>);
 
@@ -46,7 +48,7 @@ export interface WorkflowOptions
 }
 
 /**
- * Steps that run in an order fixed by your code. Create one with `sequence`, `parallel`, `branch` or `loop`.
+ * Steps that run in a fixed order. Create one with `sequence`, `parallel`, `branch`, `loop`, `map` or `fromDefinition`.
  */
 export class Workflow<Input = unknown, Output = unknown> {
   readonly #arrangement: object;
@@ -103,10 +105,21 @@ function settingsSpec(settings: { hooks?: unknown }): object {
 /** Anything that is no step stays as it is, for the core to refuse by its place. */
 export function stepSpec(step: unknown): unknown {
   if (step instanceof Workflow) return step.$spec().workflow;
+  if (isObject(step) && ("parameters" in step || "inputSchema" in step)) return toolSpec(step as never);
   if (typeof step !== "function") return (step as Agent | undefined)?.$spec?.() ?? null;
   const call: Handler<{ input: unknown; scopes: string[] }> = async ({ input, scopes }, environment) => {
     const output = await step(input, { ...runFacts(environment), scopes });
     return encodeWithin(LARGEST_REPLY_MB, output, "invalid_output", undefined, "its output");
   };
   return { function: call, name: step.name };
+}
+
+function toolSpec(tool: Tool): object {
+  return {
+    name: tool.name,
+    // A getter, since a tool can be a step before the core is loaded.
+    get tool() {
+      return definedTool(tool).definition;
+    },
+  };
 }

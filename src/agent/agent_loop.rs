@@ -171,7 +171,7 @@ impl AgentLoop {
         if progress.phase != Phase::Ended && !branch.open_calls().is_empty() {
             // Tools are functions and cannot be stored, so the step's own are asked for again.
             let tools = plan_step(&self.run, &self.config, progress.steps).await?.callable_tools();
-            check_waiting_tools(&branch, &tools)?;
+            check_waiting_tools(&branch, &tools, &decisions)?;
             self.tools.replace(tools);
         }
         self.run.record_resume(self.run_start(scopes), decisions);
@@ -223,8 +223,8 @@ impl Program for AgentConfig {
         self.validate()
     }
 
-    fn check_resumable(&self, history: &History, lane: &Lane) -> Result<()> {
-        check_resumable(&self.tools, self.hooks.has(HookName::BeforeStep), history, lane)
+    fn check_resumable(&self, history: &History, lane: &Lane, decisions: &Decisions) -> Result<()> {
+        check_resumable(&self.tools, self.hooks.has(HookName::BeforeStep), history, lane, decisions)
     }
 
     fn find_store_needs(&self, is_child: bool, search: &mut StoreNeedSearch) {

@@ -89,22 +89,36 @@ impl StepCalls<'_> {
                     None => self.is_waiting.set(true),
                 }
             }
-            None => self.record_result(&open.call, self.missing_tool(open), scopes, Vec::new()),
+            None => match self.without_tool(open) {
+                Some(output) => self.record_result(&open.call, output, scopes, Vec::new()),
+                None => self.is_waiting.set(true),
+            },
         }
         // A sub-agent's request may fail a hook of this run. One that a time-out has cut is only now reported.
         finish_metering(self.run).await?;
         self.run.flush().await
     }
 
-    fn missing_tool(&self, open: &OpenCall) -> ToolOutput {
-        if matches!(open.state, CallState::Started(_)) {
-            return ToolOutput::error(open.closing_text());
+    /// The result of a call whose tool is missing. `None` while it, or a call of its child, has yet to be denied.
+    fn without_tool(&self, open: &OpenCall) -> Option<ToolOutput> {
+        if let Some(child) = self.begun.get(&open.call.id).map(|child| self.run.of_child(child)) {
+            if !child.pending().is_empty() {
+                return None;
+            }
+            abort_child(&child);
         }
-        ToolOutput::error(&format!(
-            "There is no tool named \"{}\". The tools are: {}.",
-            open.call.name,
-            self.tools.names()
-        ))
+        Some(match &open.state {
+            CallState::Pending(_) => return None,
+            CallState::Decided(_, decision) if let Answer::Denied(reason) = &decision.answer => {
+                denial(reason)
+            }
+            CallState::Decided(..) | CallState::Started(_) => ToolOutput::error(open.closing_text()),
+            CallState::Queued => ToolOutput::error(&format!(
+                "There is no tool named \"{}\". The tools are: {}.",
+                open.call.name,
+                self.tools.names()
+            )),
+        })
     }
 
     fn record_result(&self, call: &ToolCall, output: ToolOutput, scopes: Scopes, sources: Vec<Source>) {

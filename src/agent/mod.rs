@@ -21,6 +21,7 @@ mod script_program;
 mod script_run;
 mod shorten;
 mod step;
+mod tool_step;
 mod transform;
 mod unfold;
 
@@ -28,3 +29,4 @@ pub use builder::{Agent, AgentBuilder};
 pub use config::{AgentConfig, Folding};
 pub use hook_chain::HookChain;
 pub use hooks::{HookContext, HookName, Hooks, RunPlan, StepPlan, TextStream, TextTransform, Verdict};
+pub use tool_step::ToolStep;

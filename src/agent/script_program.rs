@@ -13,7 +13,7 @@ use crate::event::{Outcome, RunKind, RunResult, Status};
 use crate::history::{History, Lane, RunStart};
 use crate::host::{Host, Millis};
 use crate::message::{JsonText, Message};
-use crate::run::{Begun, LaneRun, Program, Runner, Start, StoreNeedSearch, UsageHook};
+use crate::run::{Begun, Decisions, LaneRun, Program, Runner, Start, StoreNeedSearch, UsageHook};
 use crate::scope::Scopes;
 use crate::wait::FOREVER;
 
@@ -34,8 +34,8 @@ impl Program for ScriptCall {
         Ok(())
     }
 
-    fn check_resumable(&self, history: &History, lane: &Lane) -> Result<()> {
-        check_resumable(&self.sandbox.tools, false, history, lane)
+    fn check_resumable(&self, history: &History, lane: &Lane, decisions: &Decisions) -> Result<()> {
+        check_resumable(&self.sandbox.tools, false, history, lane, decisions)
     }
 
     fn find_store_needs(&self, _: bool, search: &mut StoreNeedSearch) {

@@ -14,9 +14,9 @@ use futures::stream::{FuturesUnordered, StreamExt};
 use super::calls::{CallsEnd, run_calls};
 use super::script_call::ScriptCall;
 use crate::error::{Code, Error, Result};
-use crate::event::{Event, Outcome, Status};
+use crate::event::{Outcome, Status};
 use crate::history::{EntryKind, RunStart, ScriptLog, fresh_call_id};
-use crate::message::{Assistant, MAX_CALLS, Message, Role, SharedMessage, ToolCall, ToolOutput};
+use crate::message::{MAX_CALLS, ToolCall, ToolOutput};
 use crate::run::{LaneRun, open_side_lane};
 use crate::scope::Scopes;
 use crate::tool::{Turn, error_for_script};
@@ -136,10 +136,7 @@ impl<'a> ScriptRun<'a> {
             let count = serial.map_or(self.unrecorded.len(), |index| index.max(1));
             let later = self.unrecorded.split_off(count.min(MAX_CALLS));
             let calls = std::mem::replace(&mut self.unrecorded, later);
-            calls.iter().for_each(|call| lane.emit(Event::ToolCall(call.clone())));
-            let role = Role::Assistant(Assistant { calls, ..Assistant::default() });
-            let message = SharedMessage::new(Message::labelled(role, self.scopes.clone()));
-            lane.record(EntryKind::Message(message, None));
+            lane.record_calls(calls, self.scopes.clone());
             self.log.catch_up(&self.run.state().history());
             self.run_open_calls(lane);
         }

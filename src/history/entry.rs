@@ -169,7 +169,7 @@ pub struct RunStart {
     pub input_id: Option<String>,
     /// Whether the input is the server's, which a chat does not show as its user's words.
     pub is_from_server: bool,
-    /// Whether the calls that follow are a script's.
+    /// Whether the calls that follow are a script's or a workflow step's, and so no model's.
     pub is_script: bool,
     /// A workflow's input, as JSON.
     pub input: Option<String>,

@@ -3,15 +3,16 @@
 use std::rc::Rc;
 
 use futures::FutureExt;
+use futures::future::LocalBoxFuture;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use super::agent::{BudgetOptions, Settings, read_agent};
-use super::bridge::Callback;
+use super::bridge::{Callback, Thrown};
 use super::hooks::HooksOption;
-use crate::agent::{AgentConfig, HookChain};
+use super::tool::ListedTool;
+use crate::agent::{AgentConfig, HookChain, ToolStep};
 use crate::error::{Code, Error, Result, invalid_config};
-use crate::host::AsyncFn;
 use crate::json::{self, Json, Path, Raw};
 use crate::message::JsonText;
 use crate::read::{self, Count, Duration, Members, RawJson};
@@ -19,9 +20,11 @@ use crate::run::Program;
 use crate::scope::ScopeOption;
 use crate::usage::Budget;
 use crate::wait::FOREVER;
-use crate::workflow::{NamedSteps, Step, StepFunction, Task, Workflow};
+use crate::workflow::{Adapted, Conversion, Loop, Map, NamedSteps, Step, StepFunction, Task, Workflow};
 
 const CODE: Code = Code::InvalidConfig;
+/// The code of what a definition throws when a step's input lacks what it names.
+const UNFIT_DATA: &str = "$unfitData";
 
 /// The program is not checked yet: see [`Program::check`].
 pub fn read_program(json: &str) -> Result<Rc<dyn Program>> {
@@ -85,6 +88,8 @@ struct CheckedStep(Step);
 enum StepOptions {
     #[serde(rename = "{agent}")]
     Agent { agent: RawJson, name: Option<String> },
+    #[serde(rename = "{tool}")]
+    Tool { tool: ListedTool, name: Option<String> },
     #[serde(rename = "{function}")]
     Function { function: Callback, name: Option<String> },
     #[serde(rename = "{sequence}")]
@@ -94,7 +99,17 @@ enum StepOptions {
     #[serde(rename = "{branch}")]
     Branch { choose: Box<CheckedStep>, branch: Members<CheckedStep> },
     #[serde(rename = "{loop}")]
-    Loop { options: LoopOptions, r#loop: Box<CheckedStep> },
+    Loop { options: LoopOptions, r#loop: Box<CheckedStep>, numbered: bool },
+    #[serde(rename = "{map}")]
+    Map { map: Box<CheckedStep>, concurrency: Count, collects: bool },
+    #[serde(rename = "{adapted}")]
+    Adapted {
+        adapted: Box<CheckedStep>,
+        name: String,
+        input: Option<Callback>,
+        output: Option<Callback>,
+        fingerprint: Option<String>,
+    },
     #[serde(rename = "<any>")]
     Other(IgnoredAny),
 }
@@ -115,6 +130,7 @@ impl TryFrom<StepOptions> for CheckedStep {
             StepOptions::Agent { agent, name } => {
                 task(name, Task::Agent(Rc::new(read_agent(&agent.0, None)?)))
             }
+            StepOptions::Tool { tool: ListedTool(tool), name } => task(name, Task::Tool(ToolStep::new(tool))),
             StepOptions::Function { function, name } => task(name, Task::Function(step_function(function))),
             StepOptions::Sequence { sequence } if sequence.is_empty() => {
                 return Err(invalid_config(".sequence needs at least one step"));
@@ -126,13 +142,27 @@ impl TryFrom<StepOptions> for CheckedStep {
             StepOptions::Branch { choose, branch } => {
                 Step::Branch { choose: Box::new(choose.0), options: named_steps(branch, "branch")? }
             }
-            StepOptions::Loop { options, r#loop } => Step::Loop {
-                body: Box::new(r#loop.0),
-                until: condition(options.until),
-                max_rounds: options.max_rounds.0,
-            },
+            StepOptions::Loop { options: LoopOptions { until, max_rounds }, r#loop, numbered } => {
+                let options =
+                    Loop { until: conversion(until), max_rounds: max_rounds.0, numbers_rounds: numbered };
+                Step::Loop(Box::new(r#loop.0), options)
+            }
+            StepOptions::Map { map, concurrency, collects } => {
+                let is_serial =
+                    map.0.tasks().any(|task| matches!(task, Task::Tool(tool) if tool.is_serial()));
+                let concurrency = if is_serial { 1 } else { concurrency.0 };
+                Step::Map(Box::new(map.0), Map { concurrency, collects_errors: collects })
+            }
+            StepOptions::Adapted { adapted, name, input, output, fingerprint } => {
+                let (convert_input, convert_output) = (input.map(conversion), output.map(conversion));
+                let fingerprint = fingerprint.unwrap_or_default();
+                Step::Adapted(
+                    Box::new(adapted.0),
+                    Adapted { name, convert_input, convert_output, fingerprint },
+                )
+            }
             StepOptions::Other(_) => {
-                return Err(invalid_config("must be an agent, a workflow or a function"));
+                return Err(invalid_config("must be an agent, a tool, a workflow or a function"));
             }
         }))
     }
@@ -149,15 +179,21 @@ fn step_function(function: Callback) -> StepFunction {
     Rc::new(move |(input, scopes)| {
         let argument =
             json::object(|out| out.field("input", Raw(input.as_str())).key("scopes").value(&scopes));
-        let read = |reply: String| {
-            Ok(JsonText::new(read::parse(&reply, 0, "its output", Code::InvalidOutput)?.root().to_json()))
-        };
-        function.call_hook("it", &argument).map(move |reply| reply.and_then(read)).boxed_local()
+        call(function, "it", &argument)
     })
 }
 
-fn condition(until: Callback) -> AsyncFn<JsonText, bool> {
-    Rc::new(move |output| {
-        until.call_hook("until", output.as_str()).map(|reply| Ok(reply? == "true")).boxed_local()
-    })
+fn conversion(function: Callback) -> Conversion {
+    Rc::new(move |input| call(function, "until", input.as_str()))
+}
+
+fn call(function: Callback, name: &'static str, argument: &str) -> LocalBoxFuture<'static, Result<JsonText>> {
+    let read = move |reply| match reply {
+        Ok::<String, Thrown>(reply) => {
+            Ok(JsonText::new(read::parse(&reply, 0, "its output", Code::InvalidOutput)?.root().to_json()))
+        }
+        Err(thrown) if thrown.code == UNFIT_DATA => Err(Error::new(Code::InvalidInput, thrown.message)),
+        Err(thrown) => Err(thrown.into_hook_error(name)),
+    };
+    function.call(argument).map(read).boxed_local()
 }

@@ -90,7 +90,7 @@ pub struct ToolList(pub(super) ToolSet);
 
 #[derive(Deserialize)]
 #[serde(try_from = "ToolOrReference")]
-struct ListedTool(Rc<AgentTool>);
+pub struct ListedTool(pub(super) Rc<AgentTool>);
 
 #[derive(Deserialize)]
 enum ToolOrReference {

@@ -17,7 +17,7 @@ use crate::history::{
 };
 use crate::host::{Host, Millis};
 use crate::json::fingerprint;
-use crate::message::{Message, SharedMessage};
+use crate::message::{Assistant, Message, Role, SharedMessage, ToolCall};
 use crate::scope::Scopes;
 use crate::usage::{Budget, Spending, Usage};
 use crate::wait::within;
@@ -142,7 +142,7 @@ impl LaneRun {
     }
 
     /// What waits here or below.
-    pub(super) fn pending(&self) -> Vec<Pending> {
+    pub fn pending(&self) -> Vec<Pending> {
         let waiting = self.state().history().pending_under(self.branch());
         waiting.into_iter().map(|(_, pending)| pending).collect()
     }
@@ -176,6 +176,13 @@ impl LaneRun {
         self.record(EntryKind::Message(message.clone(), Some(Rc::new(info))));
         self.emit(Event::Message(message.clone()));
         message.calls().iter().for_each(|call| self.emit(Event::ToolCall(call.clone())));
+    }
+
+    /// For calls that no model made: a script's, or a workflow step's.
+    pub fn record_calls(&self, calls: Vec<ToolCall>, scopes: Scopes) {
+        calls.iter().for_each(|call| self.emit(Event::ToolCall(call.clone())));
+        let role = Role::Assistant(Assistant { calls, ..Assistant::default() });
+        self.record(EntryKind::Message(SharedMessage::new(Message::labelled(role, scopes)), None));
     }
 
     pub fn record_end(&self, outcome: Outcome) {

@@ -72,8 +72,10 @@ pub async fn save(state: &RunState) -> Result<()> {
 async fn prepare(program: &dyn Program, top: &LaneRun, start: &Start) -> Result<()> {
     let add_program = |search: &mut _| program.find_store_needs(false, search);
     top.refuse_store_needs(&|| Ok(StoreNeedSearch::run(&add_program)?.needs))?;
-    if matches!(start, Start::Resume(_)) && top.progress().phase != Phase::Ended {
-        program.check_resumable(&top.state().history(), top.lane())?;
+    if let Start::Resume(decisions) = start
+        && top.progress().phase != Phase::Ended
+    {
+        program.check_resumable(&top.state().history(), top.lane(), decisions)?;
     }
     top.state().lock().await
 }

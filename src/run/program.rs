@@ -6,7 +6,7 @@ use async_trait::async_trait;
 
 use super::lane_run::LaneRun;
 use super::meter::UsageHook;
-use super::start::Start;
+use super::start::{Decisions, Start};
 use super::stateless::StoreNeed;
 use crate::error::{Error, Result, invalid_config};
 use crate::event::{RunKind, RunResult, Status};
@@ -31,8 +31,8 @@ pub trait Program {
     /// Fails if its settings do not fit together, or name a model that is not registered.
     fn check(&self) -> Result<()>;
 
-    /// Fails unless every call that waits in `lane`, at any depth, still has its tool.
-    fn check_resumable(&self, history: &History, lane: &Lane) -> Result<()>;
+    /// Fails unless every call that waits in `lane`, at any depth, still has its tool or is being denied.
+    fn check_resumable(&self, history: &History, lane: &Lane, decisions: &Decisions) -> Result<()>;
 
     /// Tells `search` of all in it that cannot work on a history which the client keeps.
     fn find_store_needs(&self, is_child: bool, search: &mut StoreNeedSearch);

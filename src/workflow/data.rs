@@ -1,5 +1,9 @@
 //! What passes from one step to the next.
 
+use futures::future::LocalBoxFuture;
+
+use crate::error::Error;
+use crate::event::Status;
 use crate::message::{Assistant, JsonText, Message, Role};
 use crate::scope::Scopes;
 
@@ -21,3 +25,19 @@ impl Data {
         Message::new(Role::Assistant(Assistant::saying(self.value.to_plain_text())))
     }
 }
+
+/// Why a step gave no output.
+pub enum NoOutput {
+    Failed(Error),
+    /// A task paused, or met a limit.
+    Stopped(Status),
+}
+
+impl From<Error> for NoOutput {
+    fn from(error: Error) -> Self {
+        Self::Failed(error)
+    }
+}
+
+pub type StepResult = Result<Data, NoOutput>;
+pub type StepFuture<'a> = LocalBoxFuture<'a, StepResult>;

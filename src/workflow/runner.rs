@@ -5,22 +5,29 @@ use std::rc::Rc;
 
 use async_trait::async_trait;
 
-use super::data::Data;
-use super::step::{Step, StepPath, Task};
-use super::steps_run::{NoOutput, StepsRun};
-use crate::agent::{AgentConfig, HookChain};
-use crate::error::{Code, Error, Result};
+use super::data::{Data, NoOutput};
+use super::path::StepPath;
+use super::step::Step;
+use super::steps_run::run_step;
+use super::task::Task;
+use super::tasks_run::TasksRun;
+use crate::agent::HookChain;
+use crate::error::{Code, Error, Result, invalid_config};
 use crate::event::{RunKind, RunResult, Status};
-use crate::history::{History, Lane, RunStart};
+use crate::history::{Branch, History, Lane, RunStart};
 use crate::host::{Host, Millis};
 use crate::message::JsonText;
 use crate::model::DEFAULT_TIMEOUT;
-use crate::run::{Begun, LaneRun, Program, Runner, Start, StoreNeedSearch, UsageHook, cannot_resume_without};
+use crate::run::{
+    Begun, Decisions, LaneRun, Program, Runner, Start, StoreNeedSearch, UsageHook, cannot_resume_without,
+};
 use crate::scope::Scopes;
 use crate::usage::Budget;
 
 /// The key under which the whole workflow's output is kept. Those of steps start with a slash.
 const OUTPUT_KEY: &str = "output";
+/// That under which the fingerprints of its definitions are kept, if it has any.
+const DEFINITION_KEY: &str = "definition";
 
 pub struct Workflow {
     pub root: Step,
@@ -32,11 +39,16 @@ pub struct Workflow {
 }
 
 impl Workflow {
-    fn agents(&self) -> impl Iterator<Item = &Rc<AgentConfig>> {
-        self.root.tasks().into_iter().filter_map(|task| match task {
-            Task::Agent(agent) => Some(agent),
-            Task::Function(_) => None,
-        })
+    /// A step's key says only where it stands, so another definition would take the outputs of other steps.
+    fn check_same_definition(&self, branch: &Branch) -> Result<()> {
+        let outputs = branch.step_outputs();
+        let recorded = outputs.iter().find(|output| output.key == DEFINITION_KEY);
+        if recorded.map_or("", |output| output.json.trim_matches('"')) == self.root.fingerprints() {
+            return Ok(());
+        }
+        Err(invalid_config(
+            "the workflow's definition has changed since this run began: pass the earlier one",
+        ))
     }
 }
 
@@ -54,22 +66,33 @@ impl Program for Workflow {
     }
 
     fn check(&self) -> Result<()> {
-        self.agents().try_for_each(|agent| agent.check())
+        for task in self.root.tasks() {
+            if let Task::Agent(agent) = task {
+                agent.check()?;
+            }
+        }
+        Ok(())
     }
 
-    fn check_resumable(&self, history: &History, lane: &Lane) -> Result<()> {
-        for child in history.lane(lane).unfinished_children().all {
-            match self.root.task_at(&child.key) {
-                Some(Task::Agent(agent)) => agent.check_resumable(history, &child.lane)?,
-                Some(Task::Function(_)) => {}
-                None => return Err(cannot_resume_without(&format!("the step at {}", child.key))),
+    fn check_resumable(&self, history: &History, lane: &Lane, decisions: &Decisions) -> Result<()> {
+        let branch = history.lane(lane);
+        if branch.progress().start.input.is_some() {
+            self.check_same_definition(&branch)?;
+        }
+        for child in branch.unfinished_children().all {
+            let missing = || cannot_resume_without(&format!("the step at {}", child.key));
+            if let Some(owner) = self.root.task_at(&child.key).ok_or_else(missing)?.owner_of_tools() {
+                owner.check_resumable(history, &child.lane, decisions)?;
             }
         }
         Ok(())
     }
 
     fn find_store_needs(&self, _: bool, search: &mut StoreNeedSearch) {
-        self.agents().for_each(|agent| agent.find_store_needs(true, search));
+        self.root
+            .tasks()
+            .filter_map(Task::owner_of_tools)
+            .for_each(|owner| owner.find_store_needs(true, search));
     }
 
     fn usage_hooks(&self, host: &Rc<dyn Host>) -> Vec<UsageHook> {
@@ -77,7 +100,7 @@ impl Program for Workflow {
     }
 
     fn runner(self: Rc<Self>, run: LaneRun) -> Box<dyn Runner> {
-        Box::new(WorkflowRunner { workflow: self, run, steps: OnceCell::new(), output: RefCell::default() })
+        Box::new(WorkflowRunner { workflow: self, run, tasks: OnceCell::new(), output: RefCell::default() })
     }
 }
 
@@ -85,13 +108,13 @@ struct WorkflowRunner {
     workflow: Rc<Workflow>,
     run: LaneRun,
     /// Set by `begin`.
-    steps: OnceCell<StepsRun>,
+    tasks: OnceCell<TasksRun>,
     output: RefCell<Option<Data>>,
 }
 
 impl WorkflowRunner {
-    fn steps(&self) -> &StepsRun {
-        self.steps.get_or_init(|| StepsRun::new(self.run.clone()))
+    fn tasks(&self) -> &TasksRun {
+        self.tasks.get_or_init(|| TasksRun::new(self.run.clone()))
     }
 }
 
@@ -109,13 +132,18 @@ impl Runner for WorkflowRunner {
                     vec![input.to_input()],
                     RunStart { input: Some(input.value.into_string()), ..fresh },
                 )?;
+                let fingerprints = workflow.root.fingerprints();
+                if !fingerprints.is_empty() {
+                    let value = JsonText::string(&fingerprints);
+                    self.tasks().record_output(DEFINITION_KEY, &Data { value, scopes: input.scopes });
+                }
             }
             Start::Messages(_) => {
                 return Err(Error::new(Code::InvalidInput, "a workflow's input must be JSON"));
             }
             Start::Resume(decisions) => {
-                let steps = self.steps.get_or_init(|| StepsRun::resumed(run.clone()));
-                if let Some(output) = steps.earlier_output(OUTPUT_KEY) {
+                let tasks = self.tasks.get_or_init(|| TasksRun::resumed(run.clone()));
+                if let Some(output) = tasks.earlier_output(OUTPUT_KEY) {
                     self.output.replace(Some(output));
                     return Ok(Begun::AlreadyComplete);
                 }
@@ -123,6 +151,7 @@ impl Runner for WorkflowRunner {
                 if input.is_none() {
                     return Err(Error::new(Code::InvalidInput, "this context's last run was no workflow's"));
                 }
+                workflow.check_same_definition(&run.branch())?;
                 run.record_resume(RunStart { input, ..fresh }, decisions);
             }
         }
@@ -135,7 +164,7 @@ impl Runner for WorkflowRunner {
             value: JsonText::new(start.input.clone().unwrap_or_default()),
             scopes: start.scopes.clone(),
         };
-        match self.steps().step(&self.workflow.root, &StepPath::default(), input).await {
+        match run_step(self.tasks(), &self.workflow.root, StepPath::default(), input).await {
             Ok(output) => {
                 self.output.replace(Some(output));
                 Ok(Status::Completed)
@@ -147,16 +176,16 @@ impl Runner for WorkflowRunner {
 
     fn before_end(&self, _: bool) -> Result<()> {
         let Some(output) = &*self.output.borrow() else { return Ok(()) };
-        self.steps().record_output(OUTPUT_KEY, output);
+        self.tasks().record_output(OUTPUT_KEY, output);
         self.run.add(vec![output.to_reply()], &output.scopes)
     }
 
     fn is_input_blocked(&self) -> bool {
-        self.steps().is_input_blocked()
+        self.tasks().is_input_blocked()
     }
 
     fn fill_in(&self, result: &mut RunResult) {
-        result.steps = self.steps().finished_tasks();
+        result.steps = self.tasks().finished_count();
         if let Some(Data { value, .. }) = self.output.take() {
             result.text = value.to_plain_text();
             result.output = Some(value);

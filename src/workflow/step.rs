@@ -1,29 +1,45 @@
-//! The arrangement of a workflow's steps, and the keys by which the history knows them.
+//! The arrangement of a workflow's steps.
 
-use std::rc::Rc;
-
-use crate::agent::AgentConfig;
+use super::path::key_part;
+use super::task::Task;
 use crate::host::AsyncFn;
 use crate::json::NameIndex;
 use crate::message::JsonText;
-use crate::scope::Scopes;
-use crate::substring;
 
-/// Takes a step's input with its labels, and gives its output.
-pub type StepFunction = AsyncFn<(JsonText, Scopes), JsonText>;
+/// Gives the same value for the same input every time, so nothing of it is recorded.
+pub type Conversion = AsyncFn<JsonText, JsonText>;
 
 pub enum Step {
     Task { name: String, task: Task },
     Sequence(Vec<Step>),
     Parallel(NamedSteps),
     Branch { choose: Box<Step>, options: NamedSteps },
-    Loop { body: Box<Step>, until: AsyncFn<JsonText, bool>, max_rounds: u64 },
+    Loop(Box<Step>, Loop),
+    Map(Box<Step>, Map),
+    Adapted(Box<Step>, Adapted),
 }
 
-/// A step that does work itself, in a lane of its own.
-pub enum Task {
-    Agent(Rc<AgentConfig>),
-    Function(StepFunction),
+pub struct Loop {
+    pub until: Conversion,
+    pub max_rounds: u64,
+    /// Whether the names of its steps have the round's number, as an item's have.
+    pub numbers_rounds: bool,
+}
+
+pub struct Map {
+    pub concurrency: u64,
+    /// Whether an item's failure is its output.
+    pub collects_errors: bool,
+}
+
+/// What a definition lays around a step. It adds no child, and nothing to the step's key.
+pub struct Adapted {
+    pub name: String,
+    pub convert_input: Option<Conversion>,
+    /// It is given `[input, output]`.
+    pub convert_output: Option<Conversion>,
+    /// That of the whole definition, on its outermost step.
+    pub fingerprint: String,
 }
 
 pub struct NamedSteps {
@@ -47,61 +63,64 @@ impl NamedSteps {
 }
 
 impl Step {
-    /// Every task in it. Each check of a whole workflow goes through here, so none can miss a kind of step.
-    pub fn tasks(&self) -> Vec<&Task> {
-        let (mut tasks, mut rest) = (Vec::new(), vec![self]);
+    /// It and every step in it. Each check of a whole workflow goes through here, so none can miss a kind of step.
+    fn all(&self) -> Vec<&Self> {
+        let (mut found, mut rest) = (Vec::new(), vec![self]);
         while let Some(step) = rest.pop() {
+            found.push(step);
+            if let Self::Parallel(named) | Self::Branch { options: named, .. } = step {
+                named.steps.iter().rev().for_each(|(_, step)| rest.push(step));
+            }
             match step {
-                Self::Task { task, .. } => tasks.push(task),
+                Self::Task { .. } | Self::Parallel(_) => {}
                 Self::Sequence(steps) => steps.iter().rev().for_each(|step| rest.push(step)),
-                Self::Parallel(named) => named.steps.iter().rev().for_each(|(_, step)| rest.push(step)),
-                Self::Branch { choose, options } => {
-                    options.steps.iter().rev().for_each(|(_, step)| rest.push(step));
-                    rest.push(choose);
-                }
-                Self::Loop { body, .. } => rest.push(body),
+                Self::Branch { choose: inner, .. }
+                | Self::Loop(inner, _)
+                | Self::Map(inner, _)
+                | Self::Adapted(inner, _) => rest.push(inner),
             }
         }
-        tasks
+        found
     }
 
-    /// Follows the key of a [`StepPath`].
+    pub fn tasks(&self) -> impl Iterator<Item = &Task> {
+        self.all()
+            .into_iter()
+            .filter_map(|step| if let Self::Task { task, .. } = step { Some(task) } else { None })
+    }
+
+    /// Of all the definitions in it. Empty if it is made of code alone.
+    pub fn fingerprints(&self) -> String {
+        let mut joined = String::new();
+        for step in self.all() {
+            if let Self::Adapted(_, adapted) = step {
+                joined.push_str(&adapted.fingerprint);
+            }
+        }
+        joined
+    }
+
+    /// Follows the key of a [`StepPath`](super::path::StepPath).
     pub fn task_at(&self, key: &str) -> Option<&Task> {
-        let mut step = self;
+        let mut step = self.unadapted();
         for part in key.split('/').skip(1) {
-            step = match (step, part.parse::<usize>().ok()) {
+            let inner = match (step, part.parse::<usize>().ok()) {
                 (Self::Sequence(steps), index) => steps.get(index?)?,
                 (Self::Parallel(named) | Self::Branch { options: named, .. }, None) => {
                     &named.steps.get(*named.index.get(part)?)?.1
                 }
-                (Self::Branch { choose: inner, .. } | Self::Loop { body: inner, .. }, Some(_)) => inner,
+                (
+                    Self::Branch { choose: inner, .. } | Self::Loop(inner, _) | Self::Map(inner, _),
+                    Some(_),
+                ) => inner,
                 _ => return None,
             };
+            step = inner.unadapted();
         }
         if let Self::Task { task, .. } = step { Some(task) } else { None }
     }
-}
 
-/// Where a step is in its workflow.
-#[derive(Default)]
-pub struct StepPath {
-    /// Such as `/2/:research`. It is distinct for each step and each round, and the same when a run is resumed.
-    pub key: String,
-    /// What the step is called if it has no name of its own: its key in an object, or its number.
-    pub label: String,
-}
-
-impl StepPath {
-    pub fn numbered(&self, index: u64, label: String) -> Self {
-        Self { key: format!("{}/{index}", self.key), label }
+    fn unadapted(&self) -> &Self {
+        if let Self::Adapted(inner, _) = self { inner.unadapted() } else { self }
     }
-
-    pub fn named(&self, name: &str) -> Self {
-        Self { key: format!("{}/{}", self.key, key_part(name)), label: name.to_owned() }
-    }
-}
-
-/// A step's name within a key, where it can pass neither for a number nor for two parts.
-fn key_part(name: &str) -> String {
-    format!(":{}", substring::replace(&substring::replace(name, "~", "~0"), "/", "~1"))
 }

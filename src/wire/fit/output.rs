@@ -33,7 +33,7 @@ pub fn fit_output(request: &mut ChatRequest, compat: &Compat, wraps: bool, warni
     } else if compat.output_format != OutputFormat::JsonSchema {
         request.output_schema.take_if(|_| compat.output_format == OutputFormat::Prompt);
         "the model takes none"
-    } else if !wraps && !is_sendable(&schema, compat.schemas) {
+    } else if !is_sendable(&schema, compat.schemas, wraps) {
         request.output_schema = None;
         "the model cannot be held to it"
     } else {
@@ -48,9 +48,10 @@ pub fn fit_output(request: &mut ChatRequest, compat: &Compat, wraps: bool, warni
     );
 }
 
-/// Anthropic refuses a schema that it cannot enforce.
-fn is_sendable(schema: &str, dialect: Schemas) -> bool {
-    dialect != Schemas::Anthropic || schema::enforceable(schema, dialect).is_some()
+/// Gemini refuses a schema that it cannot enforce. So does Anthropic, over its own protocol.
+fn is_sendable(schema: &str, dialect: Schemas, wraps: bool) -> bool {
+    let may_refuse = dialect == Schemas::Gemini || (dialect == Schemas::Anthropic && !wraps);
+    !may_refuse || schema::enforceable(schema, dialect).is_some()
 }
 
 fn instruct(messages: &mut Vec<SharedMessage>, instruction: &str) {

@@ -45,7 +45,7 @@ const MAX_ENUM_BYTES: usize = 15_000;
 
 /// Anthropic documents 24 optional properties and 16 unions, but fails to compile its grammar well below both.
 const MAX_CHOICES: usize = 10;
-/// Anthropic takes no recursion, which is what nesting this deep comes from.
+/// Nesting this deep comes from a recursion.
 const MAX_EXPANDED_LEVELS: usize = 32;
 
 /// `schema` has been rewritten for `dialect`.
@@ -68,8 +68,12 @@ pub fn is_enforceable(schema: &str, dialect: Schemas) -> bool {
                 && survey.optional.max(survey.unions) <= MAX_CHOICES
                 && definitions.all(|(_, definition)| survey.fits(definition, MAX_EXPANDED_LEVELS))
         }
-        // Gemini passes over what it does not know.
-        Schemas::Gemini | Schemas::Original => true,
+        // Gemini passes over what it does not know, but refuses a recursion with no optional part.
+        Schemas::Gemini => {
+            survey.can_end(root, MAX_EXPANDED_LEVELS)
+                && definitions.all(|(_, definition)| survey.can_end(definition, MAX_EXPANDED_LEVELS))
+        }
+        Schemas::Original => true,
     }
 }
 
@@ -112,6 +116,31 @@ impl Survey<'_> {
             && self.has_plain_values(schema)
             && (!substring::contains(kind.raw(), "array") || self.fits(schema.get("items"), levels - 1))
             && (!substring::contains(kind.raw(), "object") || self.object_fits(schema, levels - 1))
+    }
+
+    /// Whether every line of values that are required, and cannot be null or empty, ends within `levels`.
+    fn can_end(&mut self, schema: Json, levels: usize) -> bool {
+        self.schemas += 1;
+        let variants = schema.get("anyOf").or(schema.get("oneOf"));
+        let is_nullable = |schema: Json| substring::contains(schema.get("type").raw(), "null");
+        if !schema.is_set()
+            || self.schemas > MAX_SCHEMAS
+            || is_nullable(schema)
+            || variants.items().any(is_nullable)
+        {
+            return true;
+        }
+        let mut needed: Vec<_> = variants.items().collect();
+        for name in schema.get("required").items() {
+            needed.push(schema.get("properties").get(&name.text()));
+        }
+        if schema.get("minItems").count() > Some(0) {
+            needed.push(schema.get("items"));
+        }
+        if schema.get("$ref").is_set() {
+            needed.push(resolve(self.root, &schema.get("$ref").text()).unwrap_or_default());
+        }
+        levels > 0 && needed.into_iter().all(|inner| self.can_end(inner, levels - 1))
     }
 
     fn has_plain_values(&mut self, schema: Json) -> bool {

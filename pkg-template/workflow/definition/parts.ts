@@ -1,0 +1,62 @@
+// The models, tools and steps that a definition can name.
+
+import { isObject } from "../../bridge/encode.js";
+import { definedTool } from "../../bridge/tools.js";
+import { type Check, checkFields, filledString, mustBe, optional } from "../../checks.js";
+import { ModelRegistry } from "../../models.js";
+import type { ToolRegistry } from "../../tool.js";
+import { toolList } from "../../tool-list.js";
+import type { Tool } from "../../types/tools.js";
+import { type Step, stepSpec } from "../workflow.js";
+import { quote, refuse } from "./faults.js";
+
+/** All that a definition can reach. It can name nothing else. */
+export interface DefinitionParts {
+  /** The models that `agent` steps name by id. */
+  models?: ModelRegistry | undefined;
+  /** The tools that `tool` and `agent` steps name. A registry is read once, when you call `fromDefinition`. */
+  tools?: readonly Tool[] | ToolRegistry | undefined;
+  /** Your own agents, tools, workflows and functions, which `use` steps name by key. */
+  steps?: Record<string, Step> | undefined;
+}
+
+/** Each check takes a name, and gives what it names. */
+export interface Parts {
+  models: ModelRegistry;
+  modelId: Check<string>;
+  tool: Check<Tool>;
+  step: Check<unknown>;
+}
+
+export function readParts(given: DefinitionParts): Parts {
+  const {
+    models = new ModelRegistry(),
+    tools = [],
+    steps = {},
+  } = checkFields(given, "parts", {
+    models: optional((value, path) =>
+      value instanceof ModelRegistry ? value : mustBe(path, "a ModelRegistry"),
+    ),
+    tools: optional(toolList),
+    steps: optional((value, path) => (isObject(value) ? value : mustBe(path, "an object of steps, by name"))),
+  });
+  const toolsByName = new Map(tools.map((tool) => [definedTool(tool).name, tool]));
+  if (toolsByName.size < tools.length) refuse("parts.tools", "has two tools with one name");
+  for (const [name, step] of Object.entries(steps)) {
+    if (stepSpec(step) === null) mustBe(`parts.steps.${name}`, "an agent, a tool, a workflow or a function");
+  }
+  return {
+    models,
+    modelId: among("models", new Map(models.list().map(({ id }) => [id, id]))),
+    tool: among("tools", toolsByName),
+    step: among("steps", new Map(Object.entries(steps))),
+  };
+}
+
+function among<Value>(kind: string, known: Map<string, Value>): Check<Value> {
+  return (value, path) => {
+    const names = [...known.keys()].join(", ") || "none";
+    const found = known.get(filledString(value, path).trim());
+    return found ?? refuse(path, `is ${quote(value)}, but the ${kind} are: ${names}`);
+  };
+}

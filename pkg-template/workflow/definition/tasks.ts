@@ -1,0 +1,80 @@
+// The steps of a definition that do work themselves.
+
+import { Agent } from "../../agent.js";
+import { isObject } from "../../bridge/encode.js";
+import { definedTool } from "../../bridge/tools.js";
+import { anyString, type Check, count, listOf, mustBe, optional } from "../../checks.js";
+import { AgentError } from "../../errors.js";
+import type { Tool } from "../../types/tools.js";
+import { stepSpec, Workflow } from "../workflow.js";
+import { computedStep } from "./computed.js";
+import { refuse } from "./faults.js";
+import { inputTemplate, type StepReader } from "./reading.js";
+import { isOnePlaceholder, toText } from "./template.js";
+
+export const readAgent: StepReader = ({ path, parts, fields }) => {
+  const modelIds: Check<string[]> = (value, at) => {
+    if (!Array.isArray(value)) return [parts.modelId(value, at)];
+    return value.length > 0 ? listOf(parts.modelId)(value, at) : refuse(at, "needs at least one model");
+  };
+  const { prompt, ...options } = fields({
+    model: modelIds,
+    system: optional(fixedText),
+    prompt: optional((value, at) => inputTemplate(anyString(value, at), at)),
+    tools: optional(listOf(parts.tool)),
+    output: optional((value, at) => (isObject(value) ? value : mustBe(at, "a JSON Schema"))),
+    maxSteps: optional(count),
+    maxTokens: optional(count),
+    temperature: optional((value, at) => (typeof value === "number" ? value : mustBe(at, "a number"))),
+  });
+  const agent = placingErrors(path, () => new Agent({ ...options, models: parts.models } as never));
+  return { spec: unnamedSpec(agent), convertInput: prompt && ((input) => toText(prompt(input))) };
+};
+
+export const readTool: StepReader = ({ path, parts, fields }) => {
+  const { tool, args } = fields({ tool: parts.tool, args: (value) => value ?? undefined });
+  if (args === undefined) return { spec: unnamedSpec(tool) };
+  checkArgs(args, tool, `${path}.args`);
+  return { spec: unnamedSpec(tool), convertInput: inputTemplate(args, `${path}.args`) };
+};
+
+export const readUse: StepReader = ({ parts, fields }) => {
+  const { use, input } = fields({ use: parts.step, input: optional(inputTemplate) });
+  return { spec: unnamedSpec(use), convertInput: input };
+};
+
+export const readValue: StepReader = ({ path, fields }) => {
+  const { value } = fields({ value: (template) => template });
+  if (value === undefined) refuse(`${path}.value`, "is missing");
+  return { spec: computedStep(inputTemplate(value, `${path}.value`)) };
+};
+
+/** Only the definition names its steps. */
+function unnamedSpec(step: unknown): unknown {
+  const spec = stepSpec(step);
+  return isObject(spec) && !(step instanceof Workflow) ? { ...spec, name: undefined } : spec;
+}
+
+/** An agent is made once, and a prompt cache needs the same beginning each time. */
+const fixedText: Check<string> = (value, path) =>
+  /\{\{\s*(input|item|index|output)\b/.test(anyString(value, path))
+    ? refuse(path, "cannot read the input: put its placeholders in prompt")
+    : (value as string);
+
+/** The values are known only in a run, and the tool's schema checks them then. */
+function checkArgs(args: unknown, tool: Tool, path: string): void {
+  if (isOnePlaceholder(args)) return;
+  if (!isObject(args)) mustBe(path, 'an object, or one placeholder such as "{{input.order}}"');
+  const { required = [] }: { required?: string[] } = JSON.parse(definedTool(tool).parameters);
+  const missing = required.find((name) => !Object.hasOwn(args, name));
+  if (missing !== undefined) refuse(path, `lacks "${missing}", which ${tool.name} requires`);
+}
+
+/** The messages of an agent's options start with the option's name. */
+function placingErrors<Result>(path: string, make: () => Result): Result {
+  try {
+    return make();
+  } catch (error) {
+    throw error instanceof AgentError ? new AgentError(error.code, `${path}.${error.message}`) : error;
+  }
+}

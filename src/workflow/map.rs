@@ -1,0 +1,104 @@
+//! One step for each item of a list.
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+
+use futures::FutureExt;
+
+use super::data::{Data, NoOutput, StepFuture, StepResult};
+use super::path::StepPath;
+use super::side_by_side::side_by_side;
+use super::step::Map;
+use super::tasks_run::TasksRun;
+use crate::error::{Code, Error};
+use crate::event::Status;
+use crate::json::{self, Document, Kind, excerpt};
+use crate::message::JsonText;
+use crate::run::check_metering;
+
+type RunBody<'a> = &'a dyn Fn(StepPath, Data) -> StepFuture<'a>;
+
+struct MapRun<'a> {
+    tasks: &'a TasksRun,
+    path: &'a StepPath,
+    run_body: RunBody<'a>,
+    collects_errors: bool,
+    is_out_of_budget: Cell<bool>,
+}
+
+pub async fn run_map<'a>(
+    tasks: &'a TasksRun,
+    options: &Map,
+    path: &'a StepPath,
+    input: Data,
+    run_body: RunBody<'a>,
+) -> StepResult {
+    let document = Document::trusted(input.value.as_str());
+    let list = document.root();
+    if list.kind() != Kind::Array {
+        let message = format!("map needs an array, but its input is {}", excerpt(input.value.as_str(), 80));
+        return Err(Error::new(Code::InvalidInput, message).into());
+    }
+    let Map { concurrency, collects_errors } = *options;
+    let map = MapRun { tasks, path, run_body, collects_errors, is_out_of_budget: Cell::new(false) };
+    let mut items = (0..).zip(list.items()).map(|(index, item)| {
+        let item = Data { value: JsonText::new(item.to_json()), scopes: input.scopes.clone() };
+        map.run_item(index, item).boxed_local()
+    });
+    let mut scopes = input.scopes.clone();
+    let concurrency = concurrency.min(list.items().count() as u64) as usize;
+    let outputs = side_by_side(&mut items, concurrency, &mut scopes).await?;
+    let mut array = json::Writer::default();
+    array.array(|out| outputs.iter().for_each(|output| out.raw(output.as_str())));
+    Ok(Data { value: JsonText::new(array.finish()), scopes })
+}
+
+impl MapRun<'_> {
+    async fn run_item(&self, index: u64, item: Data) -> StepResult {
+        let path = StepPath { seen: Rc::new(RefCell::new(item.scopes.clone())), ..self.path.item(index) };
+        // An item that has begun goes on, since it may hold an approved call.
+        if self.is_out_of_budget.get() && !self.tasks.has_open(&path) {
+            return Err(NoOutput::Stopped(Status::BudgetExceeded));
+        }
+        let error_key = format!("error {}", path.key);
+        if let Some(collected) = self.tasks.earlier_output(&error_key) {
+            self.path.seen.borrow_mut().add(&collected.scopes);
+            return Ok(collected);
+        }
+        let mut outcome = (self.run_body)(path.clone(), item).await;
+        if matches!(outcome, Err(NoOutput::Stopped(Status::BudgetExceeded))) {
+            self.is_out_of_budget.set(self.tasks.run.is_over_budget());
+        }
+        if self.collects_errors {
+            outcome = self.collect(outcome, &path, &error_key).await;
+        }
+        self.path.seen.borrow_mut().add(&path.seen.borrow());
+        outcome
+    }
+
+    /// Gives `{ ok, value }` or `{ ok, error }`, unless the failure is the whole run's.
+    async fn collect(&self, outcome: StepResult, path: &StepPath, error_key: &str) -> StepResult {
+        let error = match outcome {
+            Ok(Data { value, scopes }) => {
+                let value = json::object(|out| out.field("ok", true).key("value").raw(value.as_str()));
+                return Ok(Data { value: JsonText::new(value), scopes });
+            }
+            Err(NoOutput::Stopped(Status::MaxSteps)) => {
+                Error::new(Code::LimitExceeded, "an agent stopped without an answer: max_steps")
+            }
+            Err(NoOutput::Failed(error)) if !matches!(error.code(), Code::Store | Code::ContextBusy) => error,
+            Err(other) => return Err(other),
+        };
+        self.tasks.run.flush().await?;
+        check_metering(&self.tasks.run)?;
+        self.tasks.abort_open(path);
+        let value = json::object(|out| {
+            out.field("ok", false).key("error").object(|out| {
+                out.field("code", error.code().to_string()).field("message", error.message());
+            });
+        });
+        let collected = Data { value: JsonText::new(value), scopes: path.seen.borrow().clone() };
+        self.tasks.record_output(error_key, &collected);
+        Ok(collected)
+    }
+}
