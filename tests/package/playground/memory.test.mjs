@@ -171,21 +171,21 @@ test("older settings load, an empty memory adds nothing, and a labelled file rea
   assert.doesNotMatch(JSON.stringify(requests[0].body), /memory/);
 
   await click("Memory");
-  await page.getByLabel("Labels for the files").fill("hr");
+  await page.getByLabel("Labels for the files").fill("hr files");
   await addFiles({ "pay.txt": "Ada's salary is 91,000." });
   await ask("Tell me Ada's salary.", "Reply 2");
-  await page.getByRole("checkbox", { name: "hr", exact: true }).check();
+  await page.getByRole("checkbox", { name: "hr files", exact: true }).check();
   await say("Ada's salary, please.");
   assert.match(await alert(), /No model is cleared for this data/);
   assert.equal(requests.length, 2);
   assert.doesNotMatch(JSON.stringify(requests), /91,000/);
   await click("Timeline");
-  await page.getByText("not cleared for hr").first().waitFor();
+  await page.getByText("not cleared for hr files").first().waitFor();
 
   await click("Routing");
   const card = page.getByRole("group", { name: "custom", exact: true });
   await card.locator("summary").click();
-  await set("Cleared for labels", "hr", card);
+  await set("Cleared for labels", "hr files", card);
   await click("Continue");
   await sees("Reply 3");
   assert.match(requests[2].body.messages.at(-1).content, /91,000/);

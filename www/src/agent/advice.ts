@@ -1,12 +1,17 @@
 // Says what to do about a run's failure.
 
 import { AgentError, type ErrorCode } from "agentfold";
+import { addressOf } from "../state/base-url";
+import { formerAddressOf, lacksHiddenParts } from "../state/keys";
 import type { Problem } from "../state/problem";
-import type { Settings } from "../state/settings";
+import type { ModelSetting, Settings } from "../state/settings";
 
 type Advice = [title: string, advice: string];
 
 const PROBE_TIMEOUT_MS = 3000;
+
+/** If every model of a chain failed, the error's message has such a line for each. */
+const FAILURE_OF_MODEL = /^- (.+?): (.*?) \(([a-z_]+)\)$/gms;
 
 const CHECK_MODEL = "Check the model's name, protocol and base URL under Routing.";
 
@@ -27,6 +32,8 @@ const ADVICE: Partial<Record<ErrorCode, Advice>> = {
     "The conversation is too long for the model",
     "Fold at fewer tokens under Routing, or rewind.",
   ],
+  timeout: ["A time-out passed", "Continue to try again, or allow longer under Routing, at Time-outs."],
+  provider: ["The provider failed", "Continue to try again, or add a fallback under Routing."],
   bad_request: ["The provider refused the request", CHECK_MODEL],
   invalid_response: ["The server's reply could not be read", CHECK_MODEL],
   invalid_config: ["The settings cannot be used", "Correct what is named here, under Routing or Tools."],
@@ -72,30 +79,57 @@ export function describeMemoryFailure(error: unknown): string {
   return advice ? `${message}. ${advice}` : `${message}.`;
 }
 
-export async function explain(error: AgentError, { models }: Settings): Promise<Problem> {
-  const baseURL = models.find(({ id }) => id === error.model)?.baseURL;
+export async function explain(error: AgentError, settings: Settings): Promise<Problem> {
+  const isOfChain = error.message.includes("every model failed:\n");
+  if (!isOfChain) return explainOne(error, settings);
+  const lines = [...error.message.matchAll(FAILURE_OF_MODEL)];
+  const causes = lines.map(async ([, model, message = "", code]) => {
+    const cause = await explainOne(new AgentError(code as ErrorCode, message, { model }), settings);
+    return { ...cause, title: `${model}: ${cause.title}` };
+  });
+  return {
+    title: "Every model failed",
+    advice: "Mend any one, and continue.",
+    causes: await Promise.all(causes),
+  };
+}
+
+async function explainOne(error: AgentError, { models }: Settings): Promise<Problem> {
+  const model = models.find(({ id }) => id === error.model);
   const known = error.message.includes(NO_SANDBOX) ? SANDBOX_ADVICE : ADVICE[error.code];
   const general: Advice = known ?? ["The run failed", "Continue to try again."];
-  const [title, advice] = error.code === "network" && baseURL ? await explainNetwork(baseURL) : general;
+  const [title, advice] = (model && (await explainConnection(error.code, model))) ?? general;
   return { title, advice, detail: error.message };
 }
 
+async function explainConnection(code: ErrorCode, model: ModelSetting): Promise<Advice | undefined> {
+  if (code === "network") return explainNetwork(addressOf(model.baseURL));
+  if (code === "auth" && formerAddressOf(model)) {
+    return ["No key was sent", "The key was given for another base URL. Enter this server's under Routing."];
+  }
+  if ((code === "auth" || code === "bad_request") && lacksHiddenParts(model)) {
+    return [
+      "The base URL lacks its hidden parts",
+      "Paste the whole URL under Routing. A reload forgets them unless you keep the key.",
+    ];
+  }
+}
+
 /** A page cannot tell a refused preflight from a dead server, except by asking again without CORS. */
-async function explainNetwork(baseURL: string): Promise<Advice> {
-  const { origin } = new URL(baseURL, location.href);
-  if (!(await answers(baseURL, "no-cors"))) {
+async function explainNetwork(address: string): Promise<Advice> {
+  const { origin } = new URL(address);
+  if (!(await answers(address, "no-cors"))) {
     return [`No server answers at ${origin}`, "Start the server, or correct the base URL under Routing."];
   }
   const cors = `let it accept ${location.origin}. For Ollama, put that in OLLAMA_ORIGINS.`;
-  if (await answers(baseURL, "cors"))
+  if (await answers(address, "cors"))
     return ["The connection broke", `Continue to try again. If the server restricts CORS, ${cors}`];
   return [`${origin} does not allow this page (CORS)`, `The server is running: ${cors}`];
 }
 
-async function answers(baseURL: string, mode: RequestMode): Promise<boolean> {
-  const url = `${baseURL.replace(/\/+$/, "")}/models`;
+async function answers(address: string, mode: RequestMode): Promise<boolean> {
   try {
-    await fetch(url, { mode, signal: AbortSignal.timeout(PROBE_TIMEOUT_MS) });
+    await fetch(`${address}/models`, { mode, signal: AbortSignal.timeout(PROBE_TIMEOUT_MS) });
     return true;
   } catch {
     return false;

@@ -1,18 +1,21 @@
 // Writes the agent that the settings describe as a program for Node.
 
 import { devDependencies } from "../../package.json";
+import { PLACEHOLDER, placeholdersIn } from "../state/base-url";
 import { MEMORY_NAME } from "../state/memory/open";
 import {
+  configOf,
   embeddingModelOf,
   type ModelSetting,
-  modelsOf,
+  modelsInUse,
   type Settings,
   type ToolSetting,
   usesMemory,
 } from "../state/settings";
-import { routingOptions, runOptions } from "./build";
+import { routingOptions, runOptions, toolOptions } from "./build";
 import { asExpression } from "./run-code";
 import { SUB_AGENT } from "./sample-tools";
+import { variablePrefix } from "./variables";
 
 /** What the program reads the page's files and notes from. */
 export const MEMORY_FILE = "memory.json";
@@ -44,19 +47,15 @@ const STAND_IN = `// The playground's script does not come along: register a rea
 const standIn = { chat: async () => ({ content: "This is a scripted stand-in. Register a real model." }) };`;
 
 export function asCode(settings: Settings, question: string): string {
-  const models = modelsOf([...new Set(Object.values(settings.chains).flat())], settings);
-  const tools = settings.tools.filter(({ isOn }) => isOn);
   const { recalls, readScopes } = settings.memory;
   const hooks = recalls ? `  hooks: [recall(memory, { readScopes: ${literal(readScopes)} })],\n` : "";
   const agentOptions = fields(runOptions(settings)) + hooks;
   const offered = settings.isCodeMode ? "tools: [codeTool({ tools })]" : "tools";
   const sections = [
     imports(settings),
-    models.some((model) => model.isScripted) && STAND_IN,
-    ["const models = new ModelRegistry();", ...models.map(registration)].join("\n"),
+    modelsAsCode(settings),
     `const routing = {\n  models,\n${fields(routingOptions(settings))}};`,
-    "const tools = [];",
-    ...tools.map(definition),
+    toolsAsCode(settings),
     settings.hasSubAgent && subAgent(),
     usesMemory(settings) && openedMemory(settings),
     settings.memory.tools.length > 0 && toolsOfMemory(settings),
@@ -64,6 +63,19 @@ export function asCode(settings: Settings, question: string): string {
     MAIN,
   ];
   return sections.filter(Boolean).join("\n\n");
+}
+
+/** Declares `models`, a registry that holds them. */
+export function modelsAsCode(settings: Settings, models = modelsInUse(settings)): string {
+  const registrations = models.map((model) => registration(model, settings));
+  const registry = ["const models = new ModelRegistry();", ...registrations].join("\n");
+  return models.some(({ isScripted }) => isScripted) ? `${STAND_IN}\n\n${registry}` : registry;
+}
+
+/** Declares `tools`, a list of the user's own tools that are on. */
+export function toolsAsCode({ tools, timeouts }: Settings): string {
+  const definitions = tools.filter(({ isOn }) => isOn).map((tool) => definition(tool, timeouts.toolMs));
+  return ["const tools = [];", ...definitions].join("\n\n");
 }
 
 function imports(settings: Settings): string {
@@ -83,23 +95,33 @@ function imports(settings: Settings): string {
   return lines.filter(Boolean).join("\n");
 }
 
-function registration({ isScripted, ...config }: ModelSetting): string {
-  const { id, allowScopes } = config;
+function registration(model: ModelSetting, settings: Settings): string {
+  const { id, allowScopes, isScripted } = model;
   if (isScripted)
     return `models.registerAdapter(${literal(id)}, standIn, { allowScopes: ${literal(allowScopes)} });`;
-  return `models.register(${modelConfig(config)});`;
+  return `models.register(${modelConfig(model, settings)});`;
 }
 
-function modelConfig(config: ModelSetting): string {
-  const { id, baseURL } = config;
-  const variable = `${id.toUpperCase().replaceAll("-", "_")}_API_KEY`;
+function modelConfig(model: ModelSetting, { models }: Settings): string {
+  const { baseURL, ...config } = configOf(model);
+  const variables = `process.env.${variablePrefix(model, models)}`;
   const absolute = baseURL.startsWith("/") ? location.origin + baseURL : baseURL;
-  return `{\n${fields({ ...config, baseURL: absolute })}  apiKey: process.env.${variable},\n}`;
+  return `{
+${fields(config)}  baseURL: ${urlExpression(absolute, variables)},
+  apiKey: ${variables}_API_KEY,
+}`;
+}
+
+/** Reads each hidden part from the environment. */
+function urlExpression(url: string, variables: string): string {
+  if (placeholdersIn(url).length === 0) return literal(url);
+  const escaped = url.replace(/[`$\\]/g, "\\$&");
+  return `\`${escaped.replace(PLACEHOLDER, (name) => `\${${variables}_${name} ?? ""}`)}\``;
 }
 
 function openedMemory(settings: Settings): string {
   const model = embeddingModelOf(settings);
-  const embed = model ? `const embed = ${modelConfig(model)};\n` : "";
+  const embed = model ? `const embed = ${modelConfig(model, settings)};\n` : "";
   const options = model ? ", { embed }" : "";
   return `${embed}const memory = await Memory.open(fileStore("store"), ${literal(MEMORY_NAME)}${options});
 // The playground's files and notes, if you downloaded them. After one run they are in the store, and the file can go.
@@ -112,11 +134,11 @@ function toolsOfMemory({ memory: { tools, readScopes } }: Settings): string {
 tools.push(...allMemoryTools.filter(({ name }) => ${literal(tools)}.includes(name)));`;
 }
 
-function definition({ code, isOn: _, ...rest }: ToolSetting): string {
-  const expression = asExpression(code);
+function definition(tool: ToolSetting, timeoutMs: number): string {
+  const expression = asExpression(tool.code);
   // A comment on the code's last line would swallow the comma.
   const comma = /\/\/.*$/.test(expression) ? "" : ",";
-  return `tools.push(tool({\n${fields(rest)}  execute: ${expression}${comma}\n}));`;
+  return `tools.push(tool({\n${fields({ ...toolOptions(tool), timeoutMs })}  execute: ${expression}${comma}\n}));`;
 }
 
 function subAgent(): string {

@@ -1,14 +1,24 @@
 // Makes the agent that the settings describe. `as-code.ts` writes the same as a program.
 
 import type { Tracer } from "@opentelemetry/api";
-import { Agent, type AgentContext, ModelRegistry, type Tool, tool } from "agentfold";
+import { Agent, type AgentContext, AgentError, ModelRegistry, type Tool, tool } from "agentfold";
 import { codeTool } from "agentfold/code";
 import { memoryTools, recall } from "agentfold/memory";
 import { traced } from "agentfold/otel";
 import { scriptedFetch } from "../scripted/server";
-import { keyOf } from "../state/keys";
+import { hideSecrets } from "../state/base-url";
+import { faultInSettings } from "../state/fields";
+import { configWithSecrets } from "../state/keys";
+import { parseLabels } from "../state/labels";
 import { openMemory } from "../state/memory/open";
-import { missingScopes, type Settings, stepChain, type ToolSetting } from "../state/settings";
+import {
+  automaticFold,
+  missingScopes,
+  modelsInUse,
+  type Settings,
+  stepChain,
+  type ToolSetting,
+} from "../state/settings";
 import { runCode } from "./run-code";
 import { SUB_AGENT } from "./sample-tools";
 import { whenWorkerIsFree } from "./worker-queue";
@@ -19,24 +29,44 @@ export interface Recorder {
   onPassedOver(modelId: string, missing: string[]): void;
 }
 
-export function routingOptions({ chains: { model, ...roles } }: Settings) {
-  return { model, roles: Object.fromEntries(Object.entries(roles).filter(([, ids]) => ids.length > 0)) };
+/** What the agent and its sub-agent share. */
+export function routingOptions({
+  chains: { model, ...roles },
+  timeouts: { toolMs: _, ...timeouts },
+}: Settings) {
+  const chosenRoles = Object.entries(roles).filter(([, ids]) => ids.length > 0);
+  return { model, roles: Object.fromEntries(chosenRoles), timeouts };
 }
 
-export function runOptions({ system, maxSteps, fold }: Settings) {
-  return { system, maxSteps, fold: fold.atTokens > 0 ? fold : undefined, keepPartial: true };
+export function runOptions(settings: Settings) {
+  const { system, maxSteps, fold } = settings;
+  const automatic = automaticFold(settings);
+  const { atTokens = automatic.atTokens, keepSteps = automatic.keepSteps } = fold;
+  return { system, maxSteps, fold: atTokens > 0 ? { atTokens, keepSteps } : undefined, keepPartial: true };
 }
 
-export function buildTool({ code, isOn: _, ...definition }: ToolSetting): Tool {
-  return tool({
-    ...definition,
-    execute: (args, { signal }) => whenWorkerIsFree(() => runCode(code, args, signal)),
-  });
+export function toolOptions({ name, description, parameters, needsApproval, scope }: ToolSetting) {
+  const labels = parseLabels(scope);
+  return { name, description, parameters, needsApproval, scope: labels.length > 0 ? labels : undefined };
+}
+
+/** The user's own tools that are on. */
+export function buildTools({ tools, timeouts }: Settings): Tool[] {
+  const switchedOn = tools.filter(({ isOn }) => isOn);
+  return switchedOn.map((setting) =>
+    tool({
+      ...toolOptions(setting),
+      execute: (args, { signal }) =>
+        whenWorkerIsFree(() => runCode(setting.code, args, signal, timeouts.toolMs)),
+    }),
+  );
 }
 
 export function buildAgent(settings: Settings, recorder: Recorder): Agent {
+  const fault = faultInSettings(settings);
+  if (fault) throw new AgentError("invalid_config", fault);
   const routing = { models: buildRegistry(settings, recorder), ...routingOptions(settings) };
-  const tools = settings.tools.filter(({ isOn }) => isOn).map(buildTool);
+  const tools = buildTools(settings);
   if (settings.hasSubAgent) {
     const { name, description, system } = SUB_AGENT;
     const own = tools.filter((tool) => SUB_AGENT.tools.includes(tool.name));
@@ -64,16 +94,19 @@ export function buildAgent(settings: Settings, recorder: Recorder): Agent {
   return traced(agent, { tracer: recorder.tracer, recordContent: true });
 }
 
-function buildRegistry({ models, chains }: Settings, recorder: Recorder): ModelRegistry {
+/** Holds `models`, which by default are those that a chain has. */
+export function buildRegistry(
+  settings: Settings,
+  recorder?: Pick<Recorder, "onRequest">,
+  models = modelsInUse(settings),
+): ModelRegistry {
   const registry = new ModelRegistry();
-  // A model that is half filled in, and in no chain, stops nothing.
-  const used = models.filter(({ id }) => Object.values(chains).flat().includes(id));
-  for (const { isScripted, ...config } of used) {
+  for (const model of models) {
     const send: typeof fetch = (url, init = {}) => {
-      recorder.onRequest(String(url), init);
-      return isScripted ? scriptedFetch(init) : fetch(url, init);
+      recorder?.onRequest(hideSecrets(String(url)).url, init);
+      return model.isScripted ? scriptedFetch(init) : fetch(url, init);
     };
-    registry.register({ ...config, apiKey: keyOf(config.id).trim() || undefined, fetch: send });
+    registry.register({ ...configWithSecrets(model), fetch: send });
   }
   return registry;
 }

@@ -1,13 +1,15 @@
-export const TOOL_TIMEOUT_MS = 10_000;
-const TIMED_OUT = `The tool timed out after ${TOOL_TIMEOUT_MS} ms. It may or may not have taken effect.`;
-
 /** As an expression: people end a function with a semicolon. */
 export function asExpression(code: string): string {
   return code.trim().replace(/;$/, "");
 }
 
 /** Each call gets a worker of its own, which an abort ends even within a loop. Without `args`, only compiles. */
-export async function runCode(code: string, args: unknown, signal: AbortSignal): Promise<unknown> {
+export async function runCode(
+  code: string,
+  args: unknown,
+  signal: AbortSignal,
+  timeoutMs: number,
+): Promise<unknown> {
   signal.throwIfAborted();
   const worker = new Worker(new URL("./tool-worker.ts", import.meta.url), { type: "module" });
   let timer: number | undefined;
@@ -16,7 +18,11 @@ export async function runCode(code: string, args: unknown, signal: AbortSignal):
     worker.onerror = ({ message }) => reject(new Error(message ?? "the tool's worker could not be loaded"));
     signal.addEventListener("abort", () => reject(signal.reason));
     // A tool's `timeoutMs` would also count the wait for a free worker.
-    timer = setTimeout(() => reject(new Error(TIMED_OUT)), TOOL_TIMEOUT_MS);
+    timer = setTimeout(
+      () =>
+        reject(new Error(`The tool timed out after ${timeoutMs} ms. It may or may not have taken effect.`)),
+      timeoutMs,
+    );
     worker.postMessage({ code: asExpression(code), args });
   });
   return result.finally(() => {

@@ -4,7 +4,9 @@ import { repair } from "./repair";
 
 interface Options<Value> {
   /** Shows what a stored value must look like, where the initial one does not. */
-  example?: Value;
+  example?: unknown;
+  /** Takes a value that has the right shape, and what it was read from. */
+  upgrade?(value: Value, stored: unknown): Value;
   area?: "localStorage" | "sessionStorage";
 }
 
@@ -17,13 +19,14 @@ const NOT_STORED = {
 export function persisted<Value>(
   name: string,
   initial: Value,
-  { example = initial, area = "localStorage" }: Options<Value> = {},
+  { example = initial, upgrade = (value) => value, area = "localStorage" }: Options<Value> = {},
 ): Signal<Value> {
   const key = `agentfold.${name}`;
 
   function read(): Value {
     try {
-      return repair(JSON.parse(window[area].getItem(key) ?? "null"), initial, example) as Value;
+      const stored: unknown = JSON.parse(window[area].getItem(key) ?? "null");
+      return upgrade(repair(stored, initial, example) as Value, stored);
     } catch {
       // Damaged or forbidden storage must not leave the page blank.
       return initial;

@@ -1,14 +1,13 @@
-import { setKey } from "./keys";
-import { change, changeChain, DEFAULTS, type ModelSetting, modelsOf, settings } from "./settings";
+import { change, type ModelSetting, modelsOf, settings } from "./settings";
+import { uniqueName } from "./unique-name";
 
-interface Preset extends Pick<ModelSetting, "protocol" | "model" | "baseURL"> {
+interface Preset extends Pick<ModelSetting, "protocol" | "model" | "baseURL" | "hasSmallWindow"> {
   label: string;
-  /** Well within the model's window. */
-  foldAtTokens: number;
+  isVendor?: boolean;
 }
 
-const vendor = { foldAtTokens: 60_000 };
-const onThisMachine = { protocol: "openai-compat", foldAtTokens: 3000 } as const;
+const vendor = { isVendor: true };
+const onThisMachine = { protocol: "openai-compat", hasSmallWindow: true } as const;
 
 export const PRESETS: Record<string, Preset> = {
   local: { ...onThisMachine, label: "Local model", model: "local", baseURL: "/local/v1" },
@@ -35,7 +34,6 @@ export const PRESETS: Record<string, Preset> = {
     baseURL: "https://generativelanguage.googleapis.com/v1beta",
   },
   custom: {
-    ...vendor,
     label: "Other",
     protocol: "openai-compat",
     model: "default",
@@ -43,17 +41,20 @@ export const PRESETS: Record<string, Preset> = {
   },
 };
 
-/** Adds the preset's model at the top of the chain, and gives its id. */
-export function connect(name: string, { label: _, foldAtTokens, ...preset }: Preset): string {
+/** Adds the preset's model at the top of the chain, and gives its `uid`. */
+export function connect(name: string, { protocol, model, baseURL, hasSmallWindow }: Preset): string {
   const { models, chains } = settings.value;
-  let id = name;
-  for (let count = 2; models.some((model) => model.id === id); count++) id = `${name}-${count}`;
-  setKey(id, "", false);
-  change({ models: [{ ...preset, id, allowScopes: [] }, ...models] });
+  const uid = crypto.randomUUID();
+  const id = uniqueName(name, idsOf(models), "-");
   // As a fallback, a scripted model would hide the real one's failures.
-  const real = modelsOf(chains.model, settings.value).filter((model) => !model.isScripted);
-  changeChain("model", [id, ...real.map((model) => model.id)]);
-  if (settings.value.fold.atTokens === DEFAULTS.fold.atTokens)
-    change({ fold: { atTokens: foldAtTokens, keepSteps: 2 } });
-  return id;
+  const real = modelsOf(chains.model, settings.value).filter(({ isScripted }) => !isScripted);
+  change({
+    models: [{ uid, id, protocol, model, baseURL, hasSmallWindow, allowScopes: [] }, ...models],
+    chains: { ...chains, model: [id, ...idsOf(real)] },
+  });
+  return uid;
+}
+
+function idsOf(models: ModelSetting[]): string[] {
+  return models.map(({ id }) => id);
 }

@@ -6,6 +6,8 @@ export interface Problem {
   advice: string;
   /** The error's own words. */
   detail?: string;
+  /** The failures that led to this one. */
+  causes?: Problem[];
 }
 
 export const STORAGE_ADVICE = "Allow this site to store data, or start a new conversation.";

@@ -4,7 +4,7 @@
 export function repair(stored: unknown, initial: unknown, example: unknown): unknown {
   if (Array.isArray(stored) && Array.isArray(example)) return stored.filter((item) => fits(item, example[0]));
   if (isRecord(stored) && isRecord(initial) && isRecord(example)) {
-    const names = Object.keys(initial);
+    const names = Object.keys(example);
     return Object.fromEntries(
       names.map((name) => [name, repair(stored[name], initial[name], example[name])]),
     );
@@ -19,6 +19,6 @@ function fits(value: unknown, example: unknown): boolean {
   return isRecord(value) && Object.keys(example).every((name) => fits(value[name], example[name]));
 }
 
-function isRecord(value: unknown): value is Record<string, unknown> {
+export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }

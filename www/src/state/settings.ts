@@ -4,12 +4,18 @@ import { computed } from "@preact/signals";
 import type { ModelConfig } from "agentfold";
 import { SAMPLE_TOOLS } from "../agent/sample-tools";
 import { persisted } from "./persisted";
+import { upgrade, VERSION } from "./upgrade";
 
 export interface ModelSetting extends Pick<ModelConfig, "protocol" | "model" | "price"> {
+  /** It outlasts a renaming, and no later model gets it. */
+  uid: string;
+  /** The name that the user chose, which the chains and the events have too. */
   id: string;
+  /** With placeholders for its credentials. */
   baseURL: string;
   allowScopes: string[];
   isScripted?: boolean;
+  hasSmallWindow?: boolean;
 }
 
 export interface ToolSetting {
@@ -20,6 +26,7 @@ export interface ToolSetting {
   code: string;
   isOn: boolean;
   needsApproval?: boolean;
+  /** Its labels, as they were typed. */
   scope?: string;
 }
 
@@ -32,16 +39,32 @@ export interface MemorySetting {
   embedding: { serverId: string; model: string };
 }
 
+export interface Timeouts {
+  firstByteMs: number;
+  idleMs: number;
+  /** For the user's own tools. A sub-agent or a script makes many calls, and needs longer. */
+  toolMs: number;
+  runMs?: number;
+}
+
+interface Fold {
+  /** 0 folds nothing. */
+  atTokens: number;
+  keepSteps: number;
+}
+
 export type ChainName = "model" | "text" | "tools" | "summary";
 
 export interface Settings {
+  version: number;
   models: ModelSetting[];
   /** Model ids. A role with none uses `model`. */
   chains: Record<ChainName, string[]>;
   system: string;
   maxSteps: number;
-  /** An `atTokens` of 0 folds nothing. */
-  fold: { atTokens: number; keepSteps: number };
+  /** What is not chosen here follows the models. */
+  fold: Partial<Fold>;
+  timeouts: Timeouts;
   tools: ToolSetting[];
   hasSubAgent: boolean;
   /** Whether the model reaches the tools through scripts, and not directly. */
@@ -56,9 +79,11 @@ const scripted = {
 } as const;
 
 export const DEFAULTS: Settings = {
+  version: VERSION,
   models: [
     {
       ...scripted,
+      uid: "scripted-cloud",
       id: "scripted-cloud",
       model: "scripted-cloud",
       allowScopes: [],
@@ -66,6 +91,7 @@ export const DEFAULTS: Settings = {
     },
     {
       ...scripted,
+      uid: "scripted-private",
       id: "scripted-private",
       model: "scripted-private",
       allowScopes: ["pii"],
@@ -75,8 +101,8 @@ export const DEFAULTS: Settings = {
   chains: { model: ["scripted-cloud", "scripted-private"], text: [], tools: [], summary: [] },
   system: "You are a helpful assistant. Use your tools where they help.",
   maxSteps: 10,
-  // Far below a real model's window, so that the tour folds.
-  fold: { atTokens: 900, keepSteps: 1 },
+  fold: {},
+  timeouts: { firstByteMs: 300_000, idleMs: 300_000, toolMs: 10_000 },
   tools: SAMPLE_TOOLS,
   hasSubAgent: true,
   isCodeMode: false,
@@ -85,15 +111,17 @@ export const DEFAULTS: Settings = {
 };
 
 /** The fields that stored settings must have, and an item of each list. */
-const EXAMPLE: Settings = {
+const EXAMPLE = {
   ...DEFAULTS,
   models: [{ id: "", protocol: "openai-compat", model: "", baseURL: "", allowScopes: [""] }],
   chains: { model: [""], text: [""], tools: [""], summary: [""] },
+  fold: { atTokens: 0, keepSteps: 0 },
+  timeouts: { ...DEFAULTS.timeouts, runMs: 0 },
   tools: [{ name: "", description: "", parameters: {}, code: "", isOn: true }],
   memory: { ...DEFAULTS.memory, tools: [""], readScopes: [""] },
 };
 
-export const settings = persisted("settings", DEFAULTS, { example: EXAMPLE });
+export const settings = persisted("settings", DEFAULTS, { example: EXAMPLE, upgrade });
 
 export function change(changes: Partial<Settings>): void {
   settings.value = { ...settings.value, ...changes };
@@ -103,31 +131,29 @@ export function changeChain(name: ChainName, ids: string[]): void {
   change({ chains: { ...settings.value.chains, [name]: ids } });
 }
 
-export function changeModel(id: string, changes: Partial<ModelSetting>): void {
-  change({
-    models: settings.value.models.map((model) => (model.id === id ? { ...model, ...changes } : model)),
-  });
-}
-
 export function changeMemory(changes: Partial<MemorySetting>): void {
   change({ memory: { ...settings.value.memory, ...changes } });
 }
 
-export function removeModel(id: string): void {
-  const { models, chains, memory } = settings.value;
-  // Or the next server to get this id would be sent the memory's text, without having been chosen.
-  if (memory.embedding.serverId === id) changeMemory({ embedding: DEFAULTS.memory.embedding });
-  for (const [name, ids] of Object.entries(chains)) {
-    changeChain(
-      name as ChainName,
-      ids.filter((other) => other !== id),
-    );
-  }
-  change({ models: models.filter((model) => model.id !== id) });
-}
-
 export function modelsOf(ids: string[], { models }: Settings): ModelSetting[] {
   return ids.flatMap((id) => models.filter((model) => model.id === id));
+}
+
+/** A model that is half filled in, and in no chain, stops nothing. */
+export function modelsInUse(settings: Settings): ModelSetting[] {
+  return modelsOf([...new Set(Object.values(settings.chains).flat())], settings);
+}
+
+/** The fields that the library knows. */
+export function configOf({ id, protocol, model, baseURL, allowScopes, price }: ModelSetting) {
+  return { id, protocol, model, baseURL, allowScopes, price };
+}
+
+export function automaticFold(settings: Settings): Fold {
+  const real = stepChainOf(settings).filter(({ isScripted }) => !isScripted);
+  // Far below a real model's window, so that the tour folds.
+  if (real.length === 0) return { atTokens: 900, keepSteps: 1 };
+  return { atTokens: real.some(({ hasSmallWindow }) => hasSmallWindow) ? 3000 : 60_000, keepSteps: 2 };
 }
 
 export function canEmbed({ isScripted, protocol }: ModelSetting): boolean {
@@ -138,8 +164,7 @@ export function embeddingModelOf({ models, memory }: Settings): ModelSetting | u
   const { serverId, model } = memory.embedding;
   const server = models.find(({ id }) => id === serverId);
   if (!server || !canEmbed(server) || !model) return undefined;
-  const { id, protocol, baseURL, allowScopes } = server;
-  return { id, protocol, baseURL, allowScopes, model };
+  return { ...server, model, price: undefined };
 }
 
 export function usesMemory({ memory }: Settings): boolean {
@@ -147,12 +172,14 @@ export function usesMemory({ memory }: Settings): boolean {
 }
 
 /** The models that a step is offered to, in order. */
-export const stepChain = computed(() => {
-  const { chains, tools, hasSubAgent, isCodeMode, memory } = settings.value;
+export const stepChain = computed(() => stepChainOf(settings.value));
+
+function stepChainOf(settings: Settings): ModelSetting[] {
+  const { chains, tools, hasSubAgent, isCodeMode, memory } = settings;
   const hasTools = isCodeMode || hasSubAgent || memory.tools.length > 0 || tools.some((tool) => tool.isOn);
   const role = hasTools ? chains.tools : chains.text;
-  return modelsOf(role.length > 0 ? role : chains.model, settings.value);
-});
+  return modelsOf(role.length > 0 ? role : chains.model, settings);
+}
 
 export function missingScopes(model: ModelSetting, scopes: string[]): string[] {
   return scopes.filter((scope) => !model.allowScopes.includes(scope));

@@ -3,7 +3,7 @@
 import { Trash2 } from "lucide-preact";
 import { render } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
-import { Button, type ButtonProps } from "./controls";
+import { Button, type ButtonProps, onSingleClick } from "./controls";
 
 interface Question {
   title: string;
@@ -51,10 +51,7 @@ function Confirmation(props: Question & { onAnswer(isConfirmed: boolean): void }
   // This focuses Cancel, so a second Enter loses nothing.
   useLayoutEffect(() => dialog.current?.showModal(), []);
 
-  function answer({ detail: clickCount }: MouseEvent, returnValue: "yes" | "no") {
-    // A button may have appeared under the second half of the double-click that asked.
-    if (clickCount <= 1) dialog.current?.close(returnValue);
-  }
+  const answer = (returnValue: "yes" | "no") => onSingleClick(() => dialog.current?.close(returnValue));
 
   return (
     <dialog
@@ -68,8 +65,8 @@ function Confirmation(props: Question & { onAnswer(isConfirmed: boolean): void }
       <h2 id="confirmation-title">{title}</h2>
       <p id="confirmation-consequence">{consequence}</p>
       <div class="row">
-        <Button onClick={(event) => answer(event, "no")}>Cancel</Button>
-        <Button class="danger" onClick={(event) => answer(event, "yes")}>
+        <Button onClick={answer("no")}>Cancel</Button>
+        <Button class="danger" onClick={answer("yes")}>
           {action}
         </Button>
       </div>

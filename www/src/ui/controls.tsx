@@ -26,6 +26,13 @@ export function Button({ icon: Icon, label, children, class: extra = "", ...rest
   );
 }
 
+/** For a click that must not count twice, or whose button may appear under the second half of a double-click. */
+export function onSingleClick(act: () => void): (event: MouseEvent) => void {
+  return ({ detail: clickCount }) => {
+    if (clickCount <= 1) act();
+  };
+}
+
 export function CopyButton({ text }: { text: string }) {
   const [copied, setCopied] = useState<string>();
   const about = { title: "The text could not be copied", advice: "Select it, and copy it by hand." };
@@ -70,38 +77,6 @@ export function Field({ label, children }: { label: string; children: ComponentC
       <span>{label}</span>
       {children}
     </label>
-  );
-}
-
-interface SettingProps {
-  placeholder?: string;
-  label: string;
-  value: string | number | undefined;
-  isNumber?: boolean;
-  onChange(text: string): void;
-}
-
-/** A field that takes effect when it is left. Until then, no render touches what is typed. */
-export function Setting({ label, value = "", isNumber, onChange, placeholder }: SettingProps) {
-  const [typed, setTyped] = useState<string>();
-
-  function commit({ currentTarget }: { currentTarget: HTMLInputElement }) {
-    onChange(currentTarget.value.trim());
-    setTyped(undefined);
-  }
-
-  const kind = isNumber ? ({ type: "number", min: 0, step: "any" } as const) : {};
-  return (
-    <Field label={label}>
-      <input
-        {...kind}
-        value={typed ?? value}
-        placeholder={placeholder}
-        spellcheck={false}
-        onInput={(event) => setTyped(event.currentTarget.value)}
-        onChange={commit}
-      />
-    </Field>
   );
 }
 

@@ -1,7 +1,7 @@
 // The memory in IndexedDB, opened with the embedding model that the settings name.
 
 import { Memory } from "agentfold/memory";
-import { keyOf } from "../keys";
+import { configWithSecrets } from "../keys";
 import { embeddingModelOf, settings } from "../settings";
 import { store } from "../store";
 
@@ -12,7 +12,7 @@ let opened: { configuration: string; memory: Promise<Memory> } | undefined;
 /** Opening loads every document, so it is done again only for another model or key. */
 export function openMemory(): Promise<Memory> {
   const model = embeddingModelOf(settings.peek());
-  const embed = model && { ...model, apiKey: keyOf(model.id).trim() || undefined };
+  const embed = model && configWithSecrets(model);
   const configuration = JSON.stringify({ embed });
   if (opened?.configuration === configuration) return opened.memory;
 

@@ -1,9 +1,9 @@
 import { signal } from "@preact/signals";
 import { Check, CircleX, Upload } from "lucide-preact";
+import { LABELS_PLACEHOLDER, parseLabels } from "../../state/labels";
 import { addFiles, type Outcome, outcomes } from "../../state/memory/adding";
 import { MAX_FILE_MB } from "../../state/memory/read-text";
 import { Field, FileButton } from "../controls";
-import { splitList } from "../format";
 import { WorkProgress } from "./work-progress";
 
 const WORDING: Record<Outcome["result"], string> = {
@@ -19,7 +19,7 @@ const MOST_NAMED = 3;
 const labels = signal("");
 
 export function addWithLabels(files: File[]): void {
-  addFiles(files, splitList(labels.value));
+  addFiles(files, parseLabels(labels.value));
 }
 
 export function AddFiles({ isDragging }: { isDragging: boolean }) {
@@ -33,7 +33,7 @@ export function AddFiles({ isDragging }: { isDragging: boolean }) {
         </p>
         <Field label="Labels for the files that you add">
           <input
-            placeholder="none"
+            placeholder={LABELS_PLACEHOLDER}
             spellcheck={false}
             value={labels}
             onInput={(event) => (labels.value = event.currentTarget.value)}

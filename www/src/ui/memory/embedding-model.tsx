@@ -2,7 +2,8 @@ import { RefreshCw } from "lucide-preact";
 import { embedAgain } from "../../state/memory/embedding";
 import { progress } from "../../state/memory/work";
 import { canEmbed, changeMemory, embeddingModelOf, settings } from "../../state/settings";
-import { Button, Field, Setting } from "../controls";
+import { Button, Field } from "../controls";
+import { Setting } from "../setting";
 import { WorkProgress } from "./work-progress";
 
 /** A disabled button would lose the focus. */
@@ -39,7 +40,9 @@ export function EmbeddingModel({ hasDocuments, unembedded }: { hasDocuments: boo
           <select value={server?.id ?? ""} disabled={servers.length === 0} onChange={chooseServer}>
             <option value="">None</option>
             {servers.map(({ id }) => (
-              <option key={id}>{id}</option>
+              <option key={id} value={id}>
+                {id}
+              </option>
             ))}
           </select>
         </Field>

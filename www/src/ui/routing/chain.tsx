@@ -1,7 +1,7 @@
 import { ArrowUp, ShieldBan, X } from "lucide-preact";
 import { scopes } from "../../state/chat";
 import { type ChainName, changeChain, missingScopes, modelsOf, settings } from "../../state/settings";
-import { Button } from "../controls";
+import { Button, onSingleClick } from "../controls";
 
 /** An ordered list of models, which shows those that the conversation's labels rule out. */
 export function Chain({ name, title }: { name: ChainName; title: string }) {
@@ -24,7 +24,9 @@ export function Chain({ name, title }: { name: ChainName; title: string }) {
         <select aria-label={`Add a model to: ${title}`} disabled={others.length === 0} onChange={add}>
           <option value="">Add…</option>
           {others.map(({ id }) => (
-            <option key={id}>{id}</option>
+            <option key={id} value={id}>
+              {id}
+            </option>
           ))}
         </select>
       </div>
@@ -47,7 +49,11 @@ export function Chain({ name, title }: { name: ChainName; title: string }) {
                 disabled={index === 0}
                 onClick={() => changeChain(name, without(id).toSpliced(index - 1, 0, id))}
               />
-              <Button icon={X} label={`Take ${id} out`} onClick={() => changeChain(name, without(id))} />
+              <Button
+                icon={X}
+                label={`Take ${id} out`}
+                onClick={onSingleClick(() => changeChain(name, without(id)))}
+              />
             </li>
           );
         })}

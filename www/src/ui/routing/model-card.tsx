@@ -1,95 +1,78 @@
-import type { Protocol } from "agentfold";
 import { ChevronRight, Trash2 } from "lucide-preact";
-import { isKept, keyOf, setKey, splitKey } from "../../state/keys";
-import { changeModel, type ModelSetting, removeModel } from "../../state/settings";
-import { Button, Checkbox, Field, Labels, Setting } from "../controls";
-import { splitList } from "../format";
+import { FIELDS, idRule } from "../../state/fields";
+import { LABELS_PLACEHOLDER, parseLabels } from "../../state/labels";
+import { changeModel, removeModel, renameModel } from "../../state/models";
+import { type ModelSetting, settings } from "../../state/settings";
+import { askToConfirm } from "../confirm";
+import { Button, Labels } from "../controls";
+import { NumberSetting, Setting } from "../setting";
+import { Connection } from "./connection";
 
-const PROTOCOLS: Protocol[] = ["openai-compat", "openai-responses", "anthropic", "gemini"];
+interface ModelCardProps {
+  model: ModelSetting;
+  isNew: boolean;
+  onRemoved(): void;
+}
 
-export function ModelCard({ model, isNew }: { model: ModelSetting; isNew: boolean }) {
+export function ModelCard({ model, isNew, onRemoved }: ModelCardProps) {
   const { id, isScripted, allowScopes, price } = model;
-  const setPrice = (side: "input" | "output", text: string) =>
-    changeModel(id, { price: { input: 0, output: 0, ...price, [side]: Number(text) } });
+
+  function setPrice(side: "input" | "output", amount: number | undefined) {
+    const changed = { input: 0, output: 0, ...price, [side]: amount ?? 0 };
+    const isCleared = amount === undefined && changed.input + changed.output === 0;
+    changeModel(model, { price: isCleared ? undefined : changed });
+  }
+
+  async function remove() {
+    const consequence = "Its settings, its key and its places in the chains are lost.";
+    if (!(await askToConfirm({ title: `Remove ${id}?`, consequence, action: "Remove for good" }))) return;
+    removeModel(model);
+    onRemoved();
+  }
+
   return (
     <details class="card" open={isNew} aria-label={id}>
       <summary>
-        <strong>{id}</strong>
+        <strong class="ellipsis">{id}</strong>
         <span class="ellipsis hint">{isScripted ? "a script, with made-up prices" : model.model}</span>
         <Labels scopes={allowScopes} />
         <ChevronRight size={15} class="chevron" />
       </summary>
       <div class="card-body">
-        {!isScripted && <Connection model={model} />}
+        {!isScripted && (
+          <>
+            <Connection model={model} />
+            <Setting
+              {...idRule(model, settings.value)}
+              value={id}
+              onChange={(text) => renameModel(model, text)}
+            />
+          </>
+        )}
         <div class="fields">
           <Setting
             label="Cleared for labels"
-            placeholder="none"
+            placeholder={LABELS_PLACEHOLDER}
             value={allowScopes.join(", ")}
-            onChange={(text) => changeModel(id, { allowScopes: splitList(text) })}
+            onChange={(text) => changeModel(model, { allowScopes: parseLabels(text) })}
           />
-          <Setting
-            label="$ per million in"
-            isNumber
+          <NumberSetting
+            {...FIELDS.inputPrice}
             value={price?.input}
-            onChange={(text) => setPrice("input", text)}
+            onChange={(amount) => setPrice("input", amount)}
           />
-          <Setting
-            label="$ per million out"
-            isNumber
+          <NumberSetting
+            {...FIELDS.outputPrice}
             value={price?.output}
-            onChange={(text) => setPrice("output", text)}
+            onChange={(amount) => setPrice("output", amount)}
           />
         </div>
         {!isScripted && (
-          <Button icon={Trash2} onClick={() => remove(id)}>
+          <Button icon={Trash2} onClick={remove}>
             Remove {id}
           </Button>
         )}
       </div>
     </details>
-  );
-}
-
-function remove(id: string): void {
-  setKey(id, "", false);
-  removeModel(id);
-}
-
-function Connection({ model: { id, model, protocol, baseURL } }: { model: ModelSetting }) {
-  function setBaseURL(text: string) {
-    const { key, ...rest } = splitKey(text);
-    if (key) setKey(id, key);
-    changeModel(id, rest);
-  }
-
-  return (
-    <>
-      <Field label="API key">
-        <input
-          type="password"
-          autocomplete="off"
-          value={keyOf(id)}
-          onInput={(event) => setKey(id, event.currentTarget.value)}
-        />
-      </Field>
-      <Checkbox checked={isKept(id)} onChange={(keep) => setKey(id, keyOf(id), keep)}>
-        Keep the key in this browser, unencrypted
-      </Checkbox>
-      <Setting label="Base URL" value={baseURL} onChange={setBaseURL} />
-      <div class="fields">
-        <Setting label="Model name" value={model} onChange={(text) => changeModel(id, { model: text })} />
-        <Field label="Protocol">
-          <select
-            value={protocol}
-            onChange={(event) => changeModel(id, { protocol: event.currentTarget.value as Protocol })}
-          >
-            {PROTOCOLS.map((name) => (
-              <option key={name}>{name}</option>
-            ))}
-          </select>
-        </Field>
-      </div>
-    </>
   );
 }

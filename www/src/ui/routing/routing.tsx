@@ -1,31 +1,56 @@
 import { Plus } from "lucide-preact";
-import { useState } from "preact/hooks";
+import { useRef, useState } from "preact/hooks";
 import { scopes } from "../../state/chat";
 import { connect, PRESETS } from "../../state/presets";
 import { change, DEFAULTS, settings, stepChain } from "../../state/settings";
-import { Button, Field, Labels, Setting } from "../controls";
+import { askToConfirm } from "../confirm";
+import { Button, Labels, onSingleClick } from "../controls";
+import { AgentSettings } from "./agent-settings";
 import { Chain } from "./chain";
 import { ModelCard } from "./model-card";
 
 export function Routing() {
-  const [addedId, setAddedId] = useState<string>();
-  const { models, system, maxSteps, fold } = settings.value;
+  const [addedUid, setAddedUid] = useState<string>();
+  // These take the focus from a button that has gone.
+  const modelsHeading = useRef<HTMLHeadingElement>(null);
+  const chainsHeading = useRef<HTMLHeadingElement>(null);
   const isScripted = stepChain.value[0]?.isScripted;
+
+  async function goBack() {
+    const isConfirmed = await askToConfirm({
+      title: "Go back to the scripted model?",
+      consequence: "Your chains and your numbers for folding are reset. Your models and their keys stay.",
+      action: "Reset the chains",
+    });
+    if (!isConfirmed) return;
+    change({ chains: DEFAULTS.chains, fold: DEFAULTS.fold });
+    chainsHeading.current?.focus();
+  }
+
   return (
     <div class="scroller form">
-      <h2>Models</h2>
+      <h2 ref={modelsHeading} tabIndex={-1}>
+        Models
+      </h2>
       <div class="row">
         {Object.entries(PRESETS).map(([name, preset]) => (
-          <Button key={name} icon={Plus} onClick={() => setAddedId(connect(name, preset))}>
+          <Button key={name} icon={Plus} onClick={onSingleClick(() => setAddedUid(connect(name, preset)))}>
             {preset.label}
           </Button>
         ))}
       </div>
-      {models.map((model) => (
-        <ModelCard key={model.id} model={model} isNew={model.id === addedId} />
+      {settings.value.models.map((model) => (
+        <ModelCard
+          key={model.uid}
+          model={model}
+          isNew={model.uid === addedUid}
+          onRemoved={() => modelsHeading.current?.focus()}
+        />
       ))}
 
-      <h2>Chains</h2>
+      <h2 ref={chainsHeading} tabIndex={-1}>
+        Chains
+      </h2>
       <p class="hint">
         A request goes to the first model that is cleared for its labels, and to the next if that fails.{" "}
         {scopes.value.length > 0
@@ -37,40 +62,9 @@ export function Routing() {
       <Chain name="tools" title="Steps with tools" />
       <Chain name="text" title="Steps without tools" />
       <Chain name="summary" title="Summaries" />
-      {!isScripted && (
-        <Button onClick={() => change({ chains: DEFAULTS.chains, fold: DEFAULTS.fold })}>
-          Go back to the scripted model
-        </Button>
-      )}
+      {!isScripted && <Button onClick={goBack}>Go back to the scripted model</Button>}
 
-      <h2>Agent</h2>
-      <Field label="System prompt">
-        <textarea
-          rows={3}
-          value={system}
-          onInput={(event) => change({ system: event.currentTarget.value })}
-        />
-      </Field>
-      <div class="fields">
-        <Setting
-          label="Steps in a run"
-          isNumber
-          value={maxSteps}
-          onChange={(text) => change({ maxSteps: Number(text) })}
-        />
-        <Setting
-          label="Fold at tokens (0: never)"
-          isNumber
-          value={fold.atTokens}
-          onChange={(text) => change({ fold: { ...fold, atTokens: Number(text) } })}
-        />
-        <Setting
-          label="Steps left unfolded"
-          isNumber
-          value={fold.keepSteps}
-          onChange={(text) => change({ fold: { ...fold, keepSteps: Number(text) } })}
-        />
-      </div>
+      <AgentSettings />
     </div>
   );
 }

@@ -1,25 +1,29 @@
 import { Pencil, Plus } from "lucide-preact";
+import { useState } from "preact/hooks";
 import { CODE_TOOL } from "../../agent/code-mode";
-import { TOOL_TIMEOUT_MS } from "../../agent/run-code";
 import { SUB_AGENT } from "../../agent/sample-tools";
+import { parseLabels } from "../../state/labels";
 import { change, settings, type ToolSetting } from "../../state/settings";
+import { hasDraft } from "../../state/tool-drafts";
 import { Button, Checkbox, Labels } from "../controls";
-import { edit, isEditing, ToolEditor } from "./tool-editor";
+import { ToolEditor } from "./tool-editor";
 
 export function Tools() {
-  const { tools, hasSubAgent, isCodeMode } = settings.value;
+  const { tools, hasSubAgent, isCodeMode, timeouts } = settings.value;
+  const [editing, setEditing] = useState<{ tool?: ToolSetting }>();
   const turn = (tool: ToolSetting, isOn: boolean) =>
     change({ tools: tools.with(tools.indexOf(tool), { ...tool, isOn }) });
   return (
     <div class="scroller form">
       <div class="row">
         <h2>Tools</h2>
-        <Button class="primary" icon={Plus} onClick={() => edit()}>
+        {hasDraft() && <span class="chip">a new tool is unsaved</span>}
+        <Button class="primary" icon={Plus} onClick={() => setEditing({})}>
           Add a tool
         </Button>
       </div>
       <p class="hint">
-        Each call runs in a worker, which Stop or {TOOL_TIMEOUT_MS / 1000} seconds end, even within a loop.
+        Each call runs in a worker, which Stop or {timeouts.toolMs / 1000} seconds end, even within a loop.
       </p>
       <ul class="tool-list">
         {tools.map((tool) => (
@@ -28,8 +32,9 @@ export function Tools() {
               <code>{tool.name}</code>
             </Checkbox>
             {tool.needsApproval && <span class="chip">needs approval</span>}
-            <Labels scopes={tool.scope ? [tool.scope] : []} />
-            <Button icon={Pencil} label={`Edit ${tool.name}`} onClick={() => edit(tool)} />
+            {hasDraft(tool) && <span class="chip">unsaved changes</span>}
+            <Labels scopes={parseLabels(tool.scope)} />
+            <Button icon={Pencil} label={`Edit ${tool.name}`} onClick={() => setEditing({ tool })} />
             <p class="hint">{tool.description}</p>
           </li>
         ))}
@@ -53,7 +58,7 @@ export function Tools() {
           </p>
         </li>
       </ul>
-      {isEditing.value && <ToolEditor />}
+      {editing && <ToolEditor tool={editing.tool} onClose={() => setEditing(undefined)} />}
     </div>
   );
 }
