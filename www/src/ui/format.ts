@@ -30,8 +30,3 @@ export function formatUsage({
 export function formatValue(value: unknown): string {
   return typeof value === "string" ? value : (JSON.stringify(value, null, 2) ?? "");
 }
-
-/** Reads a list as people type it: with commas or spaces between. */
-export function splitList(text: string): string[] {
-  return [...new Set(text.split(/[\s,]+/).filter(Boolean))];
-}
