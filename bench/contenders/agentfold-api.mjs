@@ -2,4 +2,4 @@
 
 export { Agent, AgentContext, tool } from "agentfold";
 export { memoryStore } from "agentfold/stores";
-export { parallel } from "agentfold/workflow";
+export { map, parallel } from "agentfold/workflow";

@@ -14,6 +14,8 @@ export const PAIRS = [
   pair("Sub-agents in a step", "sub-agents", { mostGrowth: 12 }),
   pair("Sub-agents, resumed", "resume", { mostGrowth: 12 }),
   pair("Agents in `parallel`", "parallel", { times: 4, mostGrowth: 4.8 }),
+  pair("Items of `map`, with an agent", "map", { mostGrowth: 12 }),
+  pair("Items of `map` that wait for approval", "map-approvals", { mostGrowth: 12 }),
   pair("Steps of a run that folds", "steps", { mostGrowth: 12 }),
   pair("Turns to open", "open", { mostGrowth: 12 }),
   // What was folded away should cost a turn nothing.

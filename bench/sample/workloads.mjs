@@ -93,6 +93,8 @@ export const WORKLOADS = {
   ...scenarioPair("sub-agents", 100, 10),
   ...scenarioPair("resume", 100, 10),
   ...scenarioPair("parallel", 500, 4),
+  ...scenarioPair("map", 1000, 10),
+  ...scenarioPair("map-approvals", 1000, 10),
   ...scenarioPair("steps", 1000, 10),
   ...scenarioPair("open", 1000, 10),
   ...scenarioPair("turn", 1000, 10, { unit: { name: "ms a turn", factor: 1 / TURNS_PER_FOLD } }),

@@ -8,6 +8,7 @@
 import { openConversation, takeTurns } from "./conversation.mjs";
 import { foldingRun } from "./folding-run.mjs";
 import { manyTools } from "./many-tools.mjs";
+import { mappedAgents, mappedApprovals } from "./map.mjs";
 import { parallelAgents } from "./parallel.mjs";
 import { queuedRuns } from "./queue.mjs";
 import { calledSubAgents, resumedSubAgents } from "./sub-agents.mjs";
@@ -17,6 +18,8 @@ export const SCENARIOS = {
   "sub-agents": calledSubAgents,
   resume: resumedSubAgents,
   parallel: parallelAgents,
+  map: mappedAgents,
+  "map-approvals": mappedApprovals,
   steps: foldingRun,
   open: openConversation,
   turn: takeTurns,

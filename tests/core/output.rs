@@ -88,6 +88,23 @@ fn strict_mode_is_not_asked_for_a_schema_that_it_would_refuse() {
 }
 
 #[test]
+fn gemini_gets_a_recursive_schema_in_the_prompt_only_if_nothing_in_the_recursion_is_optional() {
+    let own = json!({ "$ref": "#" });
+    for (next, required, is_sent) in [
+        (own.clone(), json!([]), true),
+        (json!({ "type": "array", "items": own }), json!(["next"]), true),
+        (json!({ "anyOf": [own, { "type": "null" }] }), json!(["next"]), true),
+        (json!({ "type": "array", "items": own, "minItems": 1 }), json!(["next"]), false),
+        (json!({ "anyOf": [own, { "type": "string" }] }), json!(["next"]), false),
+    ] {
+        let schema = json!({ "type": "object", "properties": { "next": next }, "required": required });
+        let body = sent("gemini", &schema);
+        assert_eq!(body["generationConfig"]["responseJsonSchema"].is_object(), is_sent, "{schema}");
+        assert_eq!(body["systemInstruction"].is_object(), !is_sent, "{schema}");
+    }
+}
+
+#[test]
 fn an_output_that_is_no_object_is_wrapped_for_openai_alone_and_unwrapped_again() {
     let list = json!({ "type": "array", "items": { "anyOf": [{ "$ref": "#" }, { "$ref": "#/$defs/n" }] }, "$defs": { "n": { "type": "integer" } } });
     let (run, provider) = ask(&list, vec![say(r#"{"value": [1, [2]]}"#)], json!({}));

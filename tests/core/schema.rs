@@ -105,3 +105,20 @@ fn alternatives_that_would_take_exponential_time_are_given_up_on() {
     let nested = (0..60).fold(json!([]), |inner, _| json!([inner]));
     assert!(problems(&json!({ "anyOf": [option, option] }), &nested)[0].contains("too complex"));
 }
+
+#[test]
+fn a_tag_picks_the_alternative_whose_problems_are_told() {
+    let shape = |kind: &str, size: &str| {
+        let properties = json!({ "kind": { "const": kind }, size: { "type": "number" } });
+        json!({ "type": "object", "properties": properties, "required": ["kind", size] })
+    };
+    for keyword in ["anyOf", "oneOf"] {
+        let schema = json!({ keyword: [shape("circle", "radius"), shape("square", "side")] });
+        assert!(problems(&schema, &json!({ "kind": "square", "side": 1 })).is_empty());
+        let told = problems(&schema, &json!({ "kind": "square", "side": "1" }));
+        assert!(told.len() == 1 && told[0].starts_with("args.side: expected"), "{told:?}");
+        for untagged in [json!({ "kind": "star" }), json!({}), json!(7)] {
+            assert!(problems(&schema, &untagged)[0].contains("none of the alternatives"), "{untagged}");
+        }
+    }
+}

@@ -1,7 +1,7 @@
 //! Keywords that apply other schemas to the same value.
 
 use super::reference::resolve;
-use super::validate::{Keyword, Validator};
+use super::validate::{Keyword, Validator, surface};
 use crate::json::{Json, Path, excerpt};
 
 impl<'a> Validator<'a> {
@@ -23,6 +23,11 @@ impl<'a> Validator<'a> {
     }
 
     fn alternatives(&mut self, keyword: &Keyword<'a>, value: Json, path: &Path) {
+        // Where a tag leaves one alternative, its own problems say more than a line on each of the others.
+        let mut meant = keyword.operand.items().filter(|&schema| !self.has_other_tag(schema, value, path));
+        if let (Some(only), None) = (meant.next(), meant.next()) {
+            return self.apply(only, value, path);
+        }
         let mut matches = 0;
         let mut reasons = String::new();
         for (index, schema) in keyword.operand.items().enumerate() {
@@ -37,5 +42,17 @@ impl<'a> Validator<'a> {
             1 => {}
             _ => self.report(path, format_args!("fits {matches} alternatives, but must fit exactly one")),
         }
+    }
+
+    /// Whether `value` has a property that `schema` limits to other values, as in `"type": { "const": "circle" }`.
+    fn has_other_tag(&mut self, schema: Json<'a>, value: Json, path: &Path) -> bool {
+        schema.get("properties").members().any(|(name, property)| {
+            if !property.get("const").or(property.get("enum")).is_set() {
+                return false;
+            }
+            self.spend(surface(value));
+            let tag = value.get(&name.text());
+            tag.is_set() && !self.accepts(property, tag, path)
+        })
     }
 }

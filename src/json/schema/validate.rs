@@ -127,7 +127,7 @@ impl<'a> Validator<'a> {
 }
 
 /// About how many bytes a keyword reads of a value, if it leaves the values within to other schemas.
-fn surface(value: Json) -> usize {
+pub fn surface(value: Json) -> usize {
     match value.kind() {
         Kind::Array => 4 * value.items().count(),
         Kind::Object => value.members().map(|(key, _)| key.raw().len()).sum(),
