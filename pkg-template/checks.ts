@@ -52,6 +52,8 @@ export function listOf<Value>(check: Check<Value>): Check<Value[]> {
   };
 }
 
+export const anything: Check<unknown> = (value) => value;
+
 export const anyString: Check<string> = (value, path) =>
   typeof value === "string" ? value : mustBe(path, "a string");
 

@@ -1,7 +1,7 @@
 // Conditions: comparisons of templates, joined by `all`, `any` and `not`.
 
 import { isObject } from "../../bridge/encode.js";
-import { checkFields, listOf, mustBe, oneOf } from "../../checks.js";
+import { anything, checkFields, listOf, mustBe, oneOf } from "../../checks.js";
 import { canonicalJson } from "./canonical.js";
 import { failOnData, quote, refuse } from "./faults.js";
 import { hasPlaceholder, type Roots, readTemplate } from "./template.js";
@@ -40,8 +40,7 @@ export function readCondition(condition: unknown, path: string, roots: string[])
 }
 
 function readComparison(comparison: object, path: string, roots: string[]): Test {
-  const asItIs = (value: unknown) => value;
-  const checks = { left: asItIs, op: oneOf([...COMPARISON_NAMES, ...EMPTINESS_NAMES]), right: asItIs };
+  const checks = { left: anything, op: oneOf([...COMPARISON_NAMES, ...EMPTINESS_NAMES]), right: anything };
   const { left, op, right } = checkFields(comparison, path, checks);
   if (left === undefined || !hasPlaceholder([left, right])) {
     refuse(`${path}.left`, `must read a value, as "{{${roots[0]}.score}}" does`);

@@ -1,7 +1,7 @@
 // Checks a definition, and makes of it the same arrangement that the combinators make.
 
 import { encode, isObject } from "../../bridge/encode.js";
-import { anyString, checkFields, filledString, mustBe, oneOf, optional, refusingAs } from "../../checks.js";
+import { anyString, anything, checkFields, filledString, mustBe, oneOf, optional, refusingAs } from "../../checks.js";
 import { Workflow } from "../workflow.js";
 import { readBranch, readLoop, readMap, readParallel, readSequence } from "./arrangements.js";
 import { fingerprintOf } from "./canonical.js";
@@ -24,7 +24,7 @@ const READERS: Record<StepDefinition["type"], StepReader> = {
   map: readMap,
 };
 /** They are checked before the type's own fields. */
-const COMMON_FIELDS = { type: () => undefined, name: () => undefined, saveAs: () => undefined };
+const COMMON_FIELDS = { type: anything, name: anything, saveAs: anything };
 const ROOT = "definition";
 /** The core reads JSON of up to 128 levels, and a step takes up to four. */
 const MOST_STEP_LEVELS = 20;
@@ -49,7 +49,7 @@ export function fromDefinition<Input = unknown, Output = unknown>(
 
     const reader = new DefinitionReader(readParts(parts));
     const { step } = checkFields(copy, ROOT, {
-      version: () => 1,
+      version: anything,
       name: optional(anyString),
       description: optional(anyString),
       step: (value, path) => reader.read(value, path, 1),

@@ -2,10 +2,11 @@
 
 import { isObject } from "../../bridge/encode.js";
 import { definedTool } from "../../bridge/tools.js";
-import { type Check, checkFields, filledString, mustBe, optional } from "../../checks.js";
+import { anything, type Check, checkFields, filledString, mustBe, optional } from "../../checks.js";
 import { ModelRegistry } from "../../models.js";
 import type { ToolRegistry } from "../../tool.js";
 import { toolList } from "../../tool-list.js";
+import type { Settings } from "../../types/options.js";
 import type { Tool } from "../../types/tools.js";
 import { type Step, stepSpec } from "../workflow.js";
 import { quote, refuse } from "./faults.js";
@@ -18,26 +19,34 @@ export interface DefinitionParts {
   tools?: readonly Tool[] | ToolRegistry | undefined;
   /** Your own agents, tools, workflows and functions, which `use` steps name by key. */
   steps?: Record<string, Step> | undefined;
+  /** Options for every `agent` step, which a definition cannot set or remove. No hook is called for a `tool` step. */
+  agentOptions?: Pick<Settings, "hooks" | "timeouts" | "retry" | "fold"> | undefined;
 }
 
 /** Each check takes a name, and gives what it names. */
 export interface Parts {
-  models: ModelRegistry;
+  /** What every agent is made with. */
+  agentOptions: object;
   modelId: Check<string>;
   tool: Check<Tool>;
   step: Check<unknown>;
 }
+
+/** `new Agent` checks their values. */
+const AGENT_OPTIONS = { hooks: anything, timeouts: anything, retry: anything, fold: anything };
 
 export function readParts(given: DefinitionParts): Parts {
   const {
     models = new ModelRegistry(),
     tools = [],
     steps = {},
+    agentOptions,
   } = checkFields(given, "parts", {
     models: optional((value, path) =>
       value instanceof ModelRegistry ? value : mustBe(path, "a ModelRegistry"),
     ),
     tools: optional(toolList),
+    agentOptions: optional((value, path) => checkFields(value, path, AGENT_OPTIONS)),
     steps: optional((value, path) => (isObject(value) ? value : mustBe(path, "an object of steps, by name"))),
   });
   const toolsByName = new Map(tools.map((tool) => [definedTool(tool).name, tool]));
@@ -46,7 +55,7 @@ export function readParts(given: DefinitionParts): Parts {
     if (stepSpec(step) === null) mustBe(`parts.steps.${name}`, "an agent, a tool, a workflow or a function");
   }
   return {
-    models,
+    agentOptions: { ...agentOptions, models },
     modelId: among("models", new Map(models.list().map(({ id }) => [id, id]))),
     tool: among("tools", toolsByName),
     step: among("steps", new Map(Object.entries(steps))),

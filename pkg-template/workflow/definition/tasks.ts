@@ -3,7 +3,7 @@
 import { Agent } from "../../agent.js";
 import { isObject } from "../../bridge/encode.js";
 import { definedTool } from "../../bridge/tools.js";
-import { anyString, type Check, count, listOf, mustBe, optional } from "../../checks.js";
+import { anyString, anything, type Check, count, listOf, mustBe, optional } from "../../checks.js";
 import { AgentError } from "../../errors.js";
 import type { Tool } from "../../types/tools.js";
 import { stepSpec, Workflow } from "../workflow.js";
@@ -27,7 +27,7 @@ export const readAgent: StepReader = ({ path, parts, fields }) => {
     maxTokens: optional(count),
     temperature: optional((value, at) => (typeof value === "number" ? value : mustBe(at, "a number"))),
   });
-  const agent = placingErrors(path, () => new Agent({ ...options, models: parts.models } as never));
+  const agent = placingErrors(path, () => new Agent({ ...options, ...parts.agentOptions } as never));
   return { spec: unnamedSpec(agent), convertInput: prompt && ((input) => toText(prompt(input))) };
 };
 
@@ -44,7 +44,7 @@ export const readUse: StepReader = ({ parts, fields }) => {
 };
 
 export const readValue: StepReader = ({ path, fields }) => {
-  const { value } = fields({ value: (template) => template });
+  const { value } = fields({ value: anything });
   if (value === undefined) refuse(`${path}.value`, "is missing");
   return { spec: computedStep(inputTemplate(value, `${path}.value`)) };
 };

@@ -87,6 +87,14 @@ test("a saved field keeps its labels, whichever fields a later step picks", asyn
   assert.deepEqual(prompts("small"), []);
 });
 
+test("every agent gets the options that the program gives", async () => {
+  const { parts, prompts } = partsWith();
+  const agentOptions = { hooks: { beforeRun: () => ({ block: "Not today." }) } };
+  const run = fromDefinition(DEFINITIONS.triage, { ...parts, agentOptions }).run(TICKET);
+  await assert.rejects(run.result, { code: "invalid_input", message: /Not today/ });
+  assert.deepEqual(prompts("small"), []);
+});
+
 test("a paused run goes on only under its own definition, wherever that is used", async () => {
   const asSubAgent = (workflow) => {
     const tool = sequence(JSON.parse, workflow).asTool({ name: "triage", description: "Handles a ticket" });
