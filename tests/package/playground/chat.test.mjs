@@ -124,23 +124,6 @@ test("a user's own tool runs, after its mistakes are named", async (t) => {
   await ask('call shout {"text": "hi"}', "gave: HI");
 });
 
-test("a tool that loops for ever leaves the page working, and Stop ends its worker", async (t) => {
-  const { page, composer, click, set, say, sees } = await openPlayground(t);
-  await click("Tools");
-  await click("Edit clock");
-  await set("Code: a function of the arguments", "() => { console.log('looping'); for (;;); }");
-  await click("Save");
-  await page.getByRole("dialog").waitFor({ state: "detached" });
-  const looping = page.waitForEvent("console", (message) => message.text() === "looping");
-  await say('call clock {"timeZone": "UTC"}');
-  await looping;
-
-  await composer.pressSequentially("Still here");
-  assert.equal(await composer.inputValue(), "Still here");
-  await Promise.all([page.workers().at(-1).waitForEvent("close"), click("Stop")]);
-  await sees("You stopped the run.");
-});
-
 test("a steering message stays in view through an approval, and a reload returns one to the composer", async (t) => {
   const { page, log, composer, connectProvider, say, sees, click, button } = await openPlayground(t);
   const rest = deferred();

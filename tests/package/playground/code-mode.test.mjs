@@ -59,7 +59,7 @@ throw new Error("<b>Too late</b>");`;
     parameters: { n: { type: "number" } },
     execute: ({ n }) => (n === 7 ? Promise.reject(new Error("Unlucky")) : "Fine"),
   });
-  // Made here, since the page would start a worker for each call.
+  // Made here, since the page would start a sandbox for each call.
   const provider = await startProvider(t, [scriptReply("batch", code), textReply("It failed.")]);
   const tools = [codeTool({ name: "batch", tools: [check], limits: { cpuMs: Infinity } })];
   const { context } = await new Agent({ model: modelFor(provider), tools }).run("Check them.").result;

@@ -13,8 +13,8 @@ import {
   usesMemory,
 } from "../state/settings";
 import { routingOptions, runOptions, toolOptions } from "./build";
-import { asExpression } from "./run-code";
 import { SUB_AGENT } from "./sample-tools";
+import { asExpression } from "./sandbox/run-tool";
 import { variablePrefix } from "./variables";
 
 /** What the program reads the page's files and notes from. */

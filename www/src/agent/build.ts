@@ -19,9 +19,8 @@ import {
   stepChain,
   type ToolSetting,
 } from "../state/settings";
-import { runCode } from "./run-code";
 import { SUB_AGENT } from "./sample-tools";
-import { whenWorkerIsFree } from "./worker-queue";
+import { executorOf } from "./sandbox/run-tool";
 
 export interface Recorder {
   tracer: Tracer;
@@ -54,11 +53,7 @@ export function toolOptions({ name, description, parameters, needsApproval, scop
 export function buildTools({ tools, timeouts }: Settings): Tool[] {
   const switchedOn = tools.filter(({ isOn }) => isOn);
   return switchedOn.map((setting) =>
-    tool({
-      ...toolOptions(setting),
-      execute: (args, { signal }) =>
-        whenWorkerIsFree(() => runCode(setting.code, args, signal, timeouts.toolMs)),
-    }),
+    tool({ ...toolOptions(setting), execute: executorOf(setting, timeouts.toolMs) }),
   );
 }
 

@@ -9,8 +9,9 @@ export interface Rule {
   check?(text: string): string | undefined;
 }
 
-/** A day. A timer cannot wait much longer than 24 of them. */
-const MOST_SECONDS = 86_400;
+const DAY_SECONDS = 86_400;
+/** The agent's own limit for any call, which would end a longer one first. */
+const MOST_TOOL_SECONDS = 300;
 const MOST_COUNTED = 100_000_000;
 const MODEL_ID = /^[\p{L}\p{N}][\p{L}\p{M}\p{N} ._/()+-]{0,39}$/u;
 const URL_START = /^(https?:\/\/|\/)[^/]/i;
@@ -26,8 +27,11 @@ function wholeNumber(least: number): Rule["check"] {
   };
 }
 
-function seconds(text: string): string | undefined {
-  if (!isWithin(text, 0.001, MOST_SECONDS)) return "must be a number of seconds above 0, and at most a day";
+function seconds(most: number): Rule["check"] {
+  return (text) => {
+    if (isWithin(text, 0.001, most)) return;
+    return `must be a number of seconds above 0, and at most ${most.toLocaleString("en")}`;
+  };
 }
 
 function price(text: string): string | undefined {
@@ -55,10 +59,10 @@ export const FIELDS = {
   maxSteps: { label: "Steps in a run", check: wholeNumber(1) },
   atTokens: { label: "Fold at tokens (0: never)", check: optional(wholeNumber(0)) },
   keepSteps: { label: "Steps left unfolded", check: optional(wholeNumber(0)) },
-  firstByteMs: { label: "Until a reply starts", check: seconds },
-  idleMs: { label: "Silence in a reply", check: seconds },
-  toolMs: { label: "A call of your tools", check: seconds },
-  runMs: { label: "A whole run", check: optional(seconds) },
+  firstByteMs: { label: "Until a reply starts", check: seconds(DAY_SECONDS) },
+  idleMs: { label: "Silence in a reply", check: seconds(DAY_SECONDS) },
+  toolMs: { label: "A call of your tools", check: seconds(MOST_TOOL_SECONDS) },
+  runMs: { label: "A whole run", check: optional(seconds(DAY_SECONDS)) },
 } satisfies Record<string, Rule>;
 
 export function idRule({ uid }: ModelSetting, { models }: Settings): Rule {

@@ -3,8 +3,8 @@
 import { tool } from "agentfold";
 import { CODE_TOOL } from "../agent/code-mode";
 import { MEMORY_TOOLS } from "../agent/memory-tools";
-import { runCode } from "../agent/run-code";
 import { SUB_AGENT } from "../agent/sample-tools";
+import { checkCode } from "../agent/sandbox/run-tool";
 import { change, settings, type ToolSetting } from "./settings";
 import { type Draft, discardDraft } from "./tool-drafts";
 
@@ -63,7 +63,7 @@ function refusal(field: ToolFault["field"], define: () => unknown): ToolFault | 
 
 async function faultInCode(code: string): Promise<ToolFault | undefined> {
   try {
-    await runCode(code, undefined, AbortSignal.timeout(3000), 3000);
+    await checkCode(code);
   } catch (error) {
     return { field: "code", message: `The code cannot be used: ${(error as Error).message}` };
   }

@@ -15,7 +15,10 @@ export function CodeDialog({ onClose }: { onClose(): void }) {
   const code = asCode(settings.value, asked?.messages.map(textOf).join() ?? "Hello!");
   return (
     <Dialog title="This agent as a program" actions={<CopyButton text={code} />} onClose={onClose}>
-      <p class="hint">It has your models, routing and tools. Keys are read from the environment.</p>
+      <p class="hint">
+        It has your models, routing and tools. Keys and the hidden parts of URLs are read from the
+        environment. There, a tool has no sandbox: its time-out holds, but cannot end a loop.
+      </p>
       {usesMemory(settings.value) && documents.length > 0 && (
         <div class="row">
           <Button icon={Download} onClick={() => downloadJson(MEMORY_FILE, documents)}>

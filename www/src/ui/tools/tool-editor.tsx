@@ -7,6 +7,7 @@ import { deleteTool, saveTool, type ToolFault } from "../../state/tools";
 import { askToConfirm, DeleteButton } from "../confirm";
 import { Button, Checkbox, Dialog, Field } from "../controls";
 import { CheckedField } from "../setting";
+import { SandboxNotes } from "./sandbox-notes";
 
 /** Without a tool, it adds one. */
 export function ToolEditor({ tool, onClose }: { tool?: ToolSetting; onClose(): void }) {
@@ -67,6 +68,7 @@ export function ToolEditor({ tool, onClose }: { tool?: ToolSetting; onClose(): v
         <CheckedField label="Code: a function of the arguments" fault={faultAt("code")}>
           {(validity) => <textarea class="source" rows={7} {...validity} {...bind("code")} />}
         </CheckedField>
+        <SandboxNotes />
         <Checkbox checked={draft.needsApproval} onChange={(needsApproval) => update({ needsApproval })}>
           Ask me before each call
         </Checkbox>

@@ -9,7 +9,7 @@ import { Button, Checkbox, Labels } from "../controls";
 import { ToolEditor } from "./tool-editor";
 
 export function Tools() {
-  const { tools, hasSubAgent, isCodeMode, timeouts } = settings.value;
+  const { tools, hasSubAgent, isCodeMode } = settings.value;
   const [editing, setEditing] = useState<{ tool?: ToolSetting }>();
   const turn = (tool: ToolSetting, isOn: boolean) =>
     change({ tools: tools.with(tools.indexOf(tool), { ...tool, isOn }) });
@@ -23,7 +23,8 @@ export function Tools() {
         </Button>
       </div>
       <p class="hint">
-        Each call runs in a worker, which Stop or {timeouts.toolMs / 1000} seconds end, even within a loop.
+        Each call runs in a sandbox, which Stop or a limit ends, even within a loop. It can reach the network,
+        but nothing of this page.
       </p>
       <ul class="tool-list">
         {tools.map((tool) => (
