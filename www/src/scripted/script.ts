@@ -4,6 +4,7 @@ import { CODE_TOOL } from "../agent/code-mode";
 import { SUB_AGENT } from "../agent/sample-tools";
 import { asDirectCall, declaredTools, emailQuotes, withCallsInScript } from "./code-mode";
 import { consultMemory, keepNotes, RETRIEVED_START } from "./remembering";
+import { playWorkflowStep } from "./workflows";
 
 interface WireMessage {
   role: string;
@@ -60,6 +61,8 @@ function chooseReply(sent: WireMessage[], toolNames: string[]): Reply {
   const called = lastStep?.tool_calls?.at(-1)?.function;
   const result = textOf(messages.at(-1));
   const cue = asDirectCall({ lastCall: called?.name, result }, parseArgs(called?.arguments ?? "{}"));
+  const asWorkflowStep = playWorkflowStep(system, question);
+  if (asWorkflowStep) return { text: asWorkflowStep };
   if (system === SUB_AGENT.system) return analyst(cue);
   if (/^summari[sz]e/i.test(system)) return summary(question);
   if (question === PROMPTS.tour) return tour(cue);

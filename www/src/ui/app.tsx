@@ -1,4 +1,4 @@
-import { BookOpen, Clock, GitFork, MessageSquare, Route, Wrench } from "lucide-preact";
+import { BookOpen, Clock, GitFork, MessageSquare, Route, Workflow, Wrench } from "lucide-preact";
 import { VIEWS, view } from "../state/view";
 import { Chat } from "./chat/chat";
 import { Header } from "./header";
@@ -9,6 +9,7 @@ import { Routing } from "./routing/routing";
 import { Timeline } from "./timeline/timeline";
 import { Tools } from "./tools/tools";
 import { Tree } from "./tree/tree";
+import { LazyWorkflows } from "./workflows/lazy";
 
 const ICONS = {
   Chat: MessageSquare,
@@ -17,19 +18,21 @@ const ICONS = {
   Routing: Route,
   Tools: Wrench,
   Memory: BookOpen,
+  Workflows: Workflow,
 };
-const PANELS = { Tree, Timeline, Routing, Tools, Memory };
+const PANELS = { Tree, Timeline, Routing, Tools, Memory, Workflows: LazyWorkflows };
 
 export function App() {
   const isWide = useIsWide();
   const shown = isWide && view.value === "Chat" ? "Tree" : view.value;
   const Panel = shown === "Chat" ? undefined : PANELS[shown];
+  const fillsPage = shown === "Workflows";
   return (
     <>
       <Header />
       <main>
         <ProblemBanner />
-        {(isWide || !Panel) && <Chat />}
+        {((isWide && !fillsPage) || !Panel) && <Chat />}
         <nav class="views" aria-label="Views">
           {VIEWS.slice(isWide ? 1 : 0).map((name) => {
             const Icon = ICONS[name];
@@ -47,7 +50,7 @@ export function App() {
           })}
         </nav>
         {Panel && (
-          <section class="panel" aria-label={shown}>
+          <section class={fillsPage ? "panel whole" : "panel"} aria-label={shown}>
             <Panel />
           </section>
         )}

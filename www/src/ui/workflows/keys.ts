@@ -1,0 +1,68 @@
+// The editor's keys.
+
+import { deleteStep, moveStep, redo, selectedId, tree, undo } from "../../state/workflows/editing";
+import { isRunning, stopRun } from "../../state/workflows/run";
+import { nextSlot } from "../../state/workflows/slots";
+import { type Step, stepsIn } from "../../state/workflows/tree";
+import { focusSelected, wantedFocus } from "./focus";
+import { layOut } from "./layout";
+
+const DIRECTIONS: Record<string, "up" | "down"> = {
+  ArrowUp: "up",
+  ArrowLeft: "up",
+  ArrowDown: "down",
+  ArrowRight: "down",
+};
+
+export function onCanvasKey(event: KeyboardEvent): void {
+  // A key may come before the canvas has moved the focus for the one before.
+  const id = wantedFocus.value?.id ?? (event.target as HTMLElement).dataset.box;
+  if (id === undefined) return;
+  const step = stepsIn(tree.value).find((it) => it.id === id);
+  const direction = DIRECTIONS[event.key];
+  if (direction && event.altKey) {
+    if (step) moveOnce(step, direction);
+  } else if (direction) {
+    focusNeighbour(id, direction);
+  } else if (step && (event.key === "Delete" || event.key === "Backspace")) {
+    deleteStep(step);
+    focusSelected();
+  } else {
+    return;
+  }
+  event.preventDefault();
+}
+
+/** For keys that work anywhere in the view. A field keeps its own undo. */
+export function onEditorKey(event: KeyboardEvent): void {
+  if (event.isComposing || document.querySelector("dialog[open]")) return;
+  const target = event.target as HTMLElement;
+  const letter =
+    (event.ctrlKey || event.metaKey) && !target.matches("input, textarea") && event.key.toLowerCase();
+  if (event.key === "Escape" && isRunning.value) {
+    stopRun();
+  } else if (event.key === "Escape" && target.closest(".workflow-inspector")) {
+    focusSelected();
+  } else if (letter === "z" || letter === "y") {
+    if (letter === "y" || event.shiftKey) redo();
+    else undo();
+    focusSelected();
+  } else {
+    return;
+  }
+  event.preventDefault();
+}
+
+function moveOnce(step: Step, direction: "up" | "down"): void {
+  const slot = nextSlot(step, tree.value, direction);
+  if (slot) moveStep(step, slot);
+  focusSelected();
+}
+
+function focusNeighbour(id: string, direction: "up" | "down"): void {
+  const boxes = layOut(tree.value, new Set()).boxes.filter(({ kind }) => kind !== "label");
+  const next = boxes[boxes.findIndex((box) => box.id === id) + (direction === "up" ? -1 : 1)];
+  if (!next) return;
+  if (next.kind !== "slot") selectedId.value = next.id;
+  wantedFocus.value = { id: next.id };
+}

@@ -1,0 +1,124 @@
+// The settings of the steps that do work themselves.
+
+import { ToolRegistry } from "agentfold";
+import { buildTools } from "../../agent/build";
+import { settings } from "../../state/settings";
+import { changeFields } from "../../state/workflows/editing";
+import { type Fields, isObject, type Step } from "../../state/workflows/tree";
+import { Checkbox } from "../controls";
+import { Entry, Names, NUMBER, Picker, TEXT, VALUE } from "./entries";
+
+/** The props that tie a control to one field of the step. */
+export function bind(step: Step, field: string) {
+  return {
+    value: step.fields[field] ?? undefined,
+    onChange: (value: unknown) => changeFields(step, { [field]: value }),
+  };
+}
+
+export function AgentForm({ step }: { step: Step }) {
+  const modelIds = settings.value.models.map(({ id }) => id);
+  return (
+    <>
+      <Entry label="Instructions" isLong {...bind(step, "system")} />
+      <Entry label="Prompt" placeholder="The step's input" isLong {...bind(step, "prompt")} />
+      <Names
+        legend="Models, in the order in which they are tried"
+        known={modelIds}
+        {...bind(step, "model")}
+      />
+      <Names legend="Tools that it may call" known={toolNames()} {...bind(step, "tools")} />
+      <Entry
+        label="Output, as a JSON Schema"
+        placeholder="Text"
+        format={VALUE}
+        isLong
+        {...bind(step, "output")}
+      />
+      <div class="fields">
+        <Entry label="Most steps" placeholder="10" format={NUMBER} {...bind(step, "maxSteps")} />
+        <Entry label="Most tokens" format={NUMBER} {...bind(step, "maxTokens")} />
+        <Entry label="Temperature" format={NUMBER} {...bind(step, "temperature")} />
+      </div>
+    </>
+  );
+}
+
+export function ToolForm({ step }: { step: Step }) {
+  const { tool, args } = step.fields;
+  const options = Object.fromEntries(toolNames().map((name) => [name, name]));
+  const changeTool = (name: string) => changeFields(step, { tool: name, args: isObject(args) ? {} : args });
+  return (
+    <>
+      <Picker label="Tool" value={tool} options={options} onChange={changeTool} />
+      <Checkbox
+        checked={!isObject(args)}
+        onChange={(isWhole) => changeFields(step, { args: isWhole ? undefined : {} })}
+      >
+        Take all the arguments from one value
+      </Checkbox>
+      {isObject(args) ? (
+        <Arguments step={step} args={args} />
+      ) : (
+        <Entry label="Arguments" placeholder="{{input}}" {...bind(step, "args")} />
+      )}
+    </>
+  );
+}
+
+export function ValueForm({ step }: { step: Step }) {
+  const { onChange } = bind(step, "value");
+  return (
+    <Entry
+      label="Value, as text or JSON"
+      format={VALUE}
+      isLong
+      value={step.fields.value}
+      onChange={onChange}
+    />
+  );
+}
+
+export function UseForm({ step }: { step: Step }) {
+  return (
+    <>
+      <Entry label="Its key in your program's steps" {...bind(step, "use")} />
+      <Entry
+        label="What it receives"
+        placeholder="{{input}}"
+        format={VALUE}
+        isLong
+        {...bind(step, "input")}
+      />
+    </>
+  );
+}
+
+function Arguments({ step, args }: { step: Step; args: Fields }) {
+  const parameters = parametersOf(step.fields.tool);
+  return [...new Set([...Object.keys(parameters), ...Object.keys(args)])].map((name) => (
+    <Entry
+      key={name}
+      label={name}
+      placeholder={parameters[name]?.description}
+      format={parameters[name]?.type === "string" ? TEXT : VALUE}
+      isLong
+      value={args[name]}
+      onChange={(value) => changeFields(step, { args: { ...args, [name]: value } })}
+    />
+  ));
+}
+
+function toolNames(): string[] {
+  return settings.value.tools.filter(({ isOn }) => isOn).map(({ name }) => name);
+}
+
+/** A registry gives the shorthand as a JSON Schema. */
+function parametersOf(
+  toolName: unknown,
+): Record<string, { type?: string; description?: string } | undefined> {
+  const tools = settings.value.tools.filter(({ name }) => name === toolName);
+  const [tool] = buildTools({ ...settings.value, tools });
+  const properties = tool && new ToolRegistry().register(tool).list()[0]?.parameters.properties;
+  return isObject(properties) ? (properties as never) : {};
+}

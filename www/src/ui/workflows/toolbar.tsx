@@ -1,0 +1,81 @@
+// Chooses a workflow, and takes it in and out of the page.
+
+import { CodeXml, Download, Plus } from "lucide-preact";
+import { useState } from "preact/hooks";
+import { workflowAsCode } from "../../agent/workflows/as-code";
+import { downloadJson } from "../../state/download";
+import { attempt } from "../../state/problem";
+import { settings } from "../../state/settings";
+import { valueFromText } from "../../state/workflows/input";
+import {
+  deleteWorkflow,
+  type SavedWorkflow,
+  shownId,
+  titleOf,
+  workflows,
+} from "../../state/workflows/library";
+import { isRunning } from "../../state/workflows/run";
+import { DeleteButton } from "../confirm";
+import { Button, Code, CopyButton, Dialog } from "../controls";
+import { Starters } from "./starters";
+
+const NO_CODE = { title: "The program could not be written", advice: "Correct the workflow's input." };
+
+export function Toolbar({ saved }: { saved: SavedWorkflow }) {
+  const [isStarting, setIsStarting] = useState(false);
+  const [code, setCode] = useState<string>();
+  const { id, definition, input } = saved;
+  const showCode = () =>
+    attempt(NO_CODE, () => setCode(workflowAsCode(definition, valueFromText(input), settings.value)));
+  return (
+    <div class="workflow-toolbar">
+      <select
+        aria-label="Workflow"
+        value={id}
+        disabled={isRunning.value}
+        onChange={({ currentTarget }) => (shownId.value = currentTarget.value)}
+      >
+        {workflows.value.map((workflow) => (
+          <option key={workflow.id} value={workflow.id}>
+            {titleOf(workflow.definition)}
+          </option>
+        ))}
+      </select>
+      <Button
+        icon={Plus}
+        label="New workflow"
+        disabled={isRunning.value}
+        onClick={() => setIsStarting(true)}
+      />
+      <Button
+        icon={Download}
+        label="Export the definition"
+        onClick={() => downloadJson("workflow.json", definition)}
+      />
+      <Button icon={CodeXml} label="Copy the workflow as code" onClick={showCode} />
+      <DeleteButton
+        name={titleOf(definition)}
+        consequence="Its latest run is deleted with it."
+        disabled={isRunning.value}
+        onDelete={() => deleteWorkflow(saved)}
+      />
+      {isStarting && (
+        <Dialog title="New workflow" isNarrow onClose={() => setIsStarting(false)}>
+          <Starters onDone={() => setIsStarting(false)} />
+        </Dialog>
+      )}
+      {code && (
+        <Dialog
+          title="This workflow as a program"
+          actions={<CopyButton text={code} />}
+          onClose={() => setCode(undefined)}
+        >
+          <p class="hint">
+            It has the models and tools that the steps name. Keys are read from the environment.
+          </p>
+          <Code>{code}</Code>
+        </Dialog>
+      )}
+    </div>
+  );
+}
