@@ -2,6 +2,7 @@
 
 import { CODE_TOOL, codeOf } from "../agent/code-mode";
 import { readOutcome } from "../state/script-outcome";
+import { reportEmail } from "./email";
 import type { Cue, Reply } from "./script";
 
 const DECLARED_TOOL = /^ {2}"?([\w-]+)"?\(args: /gm;
@@ -26,8 +27,10 @@ export function emailQuotes({ lastCall, result }: Cue, isCodeMode: boolean): Rep
       text: "The quotes are on their way. That took four calls, and I read only what the script gave.",
     };
   }
-  if (lastCall)
-    return { text: "The script failed, so I sent no quotes. The line that threw is marked above." };
+  if (lastCall) {
+    const report = reportEmail(result, { sent: "The quotes were sent.", unsent: "I sent no quotes." });
+    return { text: `The script did not reach its end. ${report}` };
+  }
   if (!isCodeMode) return { text: "For that, switch on code mode under **Tools**." };
   return {
     text: "**Code mode** is on, until you switch it off under Tools. I write one script that calls the tools, and its email still waits for your approval.",

@@ -3,6 +3,7 @@
 import { CODE_TOOL } from "../agent/code-mode";
 import { SUB_AGENT } from "../agent/sample-tools";
 import { asDirectCall, declaredTools, emailQuotes, withCallsInScript } from "./code-mode";
+import { reportEmail } from "./email";
 import { consultMemory, keepNotes, RETRIEVED_START } from "./remembering";
 import { playWorkflowStep } from "./workflows";
 
@@ -116,10 +117,13 @@ function tour({ lastCall, result }: Cue): Reply {
         text: "The private model has taken over. Sending is a side effect, so it waits for your **approval**. Reload the page if you like: it will still be waiting.",
         calls: [{ name: "send_email", args: RENEWAL }],
       };
-    default:
-      return {
-        text: `${result.includes("denied") ? "I did not send it." : "The renewal is on its way."}\n\n${RECAP}`,
-      };
+    default: {
+      const report = reportEmail(result, {
+        sent: "The renewal is on its way.",
+        unsent: "I did not send it.",
+      });
+      return { text: `${report}\n\n${RECAP}` };
+    }
   }
 }
 

@@ -12,7 +12,7 @@ export interface Failure {
   logs: string[];
 }
 
-const CALLS_START = "\nIts calls, in order";
+export const CALLS_START = "\nIts calls, in order";
 const LOGS_START = "\nLogs:\n";
 
 /** Gives nothing for an error, or for a result that was shortened. */
