@@ -4,11 +4,9 @@ import { Agent, tool } from "agentfold";
 import { codeTool } from "agentfold/code";
 import { runCopiedCode } from "../support/copied-code.mjs";
 import { callReply, modelFor, textReply } from "../support/openai.mjs";
-import { assertAccessible, openPlayground } from "../support/playground.mjs";
+import { assertAccessible, oneLine, openPlayground, textsOf } from "../support/playground.mjs";
 import { startProvider } from "../support/provider.mjs";
 
-const oneLine = (text) => text.replace(/\s+/g, " ").trim();
-const textsOf = async (locator) => (await locator.allInnerTexts()).map(oneLine);
 const innerCalls = (log) => log.locator(".inner-calls > li");
 const output = (log, name) => log.getByRole("figure", { name }).locator("pre").innerText();
 const scriptReply = (name, code) => callReply({ id: "script", name, args: { code } });

@@ -16,6 +16,9 @@ export async function openPlayground(t, url = process.env.PLAYGROUND_URL) {
   return { requested, ...drive(page) };
 }
 
+export const oneLine = (text) => text.replace(/\s+/g, " ").trim();
+export const textsOf = async (locator) => (await locator.allInnerTexts()).map(oneLine);
+
 /** Runs axe in both themes, and checks that nothing scrolls sideways. */
 export async function assertAccessible(page, state) {
   if (await page.evaluate(() => !window.axe)) await page.evaluate(axe.source);

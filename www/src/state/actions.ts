@@ -1,12 +1,12 @@
 // What the page does with its chat: it gives each run an agent and a timeline, and shows what goes wrong.
 
-import { signal } from "@preact/signals";
+import { computed, signal } from "@preact/signals";
 import { type Agent, AgentContext, type AgentEvent, type Part } from "agentfold";
 import type { ChatMessage } from "agentfold/page";
 import { explain } from "../agent/advice";
 import { buildAgent } from "../agent/build";
 import { MEMORY_TOOLS } from "../agent/memory-tools";
-import { chat, context, error, isRunning, messages } from "./chat";
+import { chat, context, conversationId, error, isRunning, messages } from "./chat";
 import { textOf } from "./content";
 import { returnToDraft } from "./draft";
 import { noteUse } from "./listings";
@@ -17,8 +17,11 @@ import { noteFold, record } from "./timeline";
 
 const WRITING_TOOLS: string[] = [MEMORY_TOOLS.remember, MEMORY_TOOLS.forget];
 
+/** By conversation, since a run goes on when another conversation is opened. */
+const bylines = signal<Record<string, { model?: string; note?: string }>>({});
+
 /** What the byline of the streaming reply says. */
-export const byline = signal<{ model?: string; note?: string }>({});
+export const byline = computed(() => bylines.value[conversationId.value ?? ""]);
 
 /** What the timeline calls the next run. */
 let runTitle = "";
@@ -53,17 +56,19 @@ function begin(title: string) {
   return chat.value;
 }
 
-export function agentForRun(conversationId: string): Agent {
-  const agent = buildAgent(settings.value, record(conversationId, runTitle));
-  noteUse(conversationId, runTitle);
+export function agentForRun(id: string): Agent {
+  const agent = buildAgent(settings.value, record(id, runTitle));
+  noteUse(id, runTitle);
   return agent;
 }
 
-export function onEvent(event: AgentEvent): void {
-  if (event.type === "step_start") byline.value = { model: event.model };
-  if (event.type === "retry")
-    byline.value = { note: `Trying again: ${event.model} failed with ${event.error.code}` };
-  if (event.type === "fold") noteFold();
+export function onEvent(id: string, event: AgentEvent): void {
+  if (event.type === "step_start") bylines.value = { ...bylines.value, [id]: { model: event.model } };
+  if (event.type === "retry") {
+    const note = `Trying again: ${event.model} failed with ${event.error.code}`;
+    bylines.value = { ...bylines.value, [id]: { note } };
+  }
+  if (event.type === "fold") noteFold(id);
   if (wroteToMemory(event)) announceChange();
 }
 

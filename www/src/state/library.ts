@@ -22,7 +22,7 @@ export function openConversation(id: string = crypto.randomUUID()): void {
   problem.value = undefined;
   showChat(
     id,
-    createChat(() => agentForRun(id), { store, id, onEvent }),
+    createChat(() => agentForRun(id), { store, id, onEvent: (event) => onEvent(id, event) }),
   );
   lastOpened.value = id;
   history.replaceState(null, "", `#${id}`);

@@ -2,7 +2,11 @@
 
 import { BasicTracerProvider, type ReadableSpan } from "@opentelemetry/sdk-trace-base";
 import { signal } from "@preact/signals";
+import type { FinishReason, RunEnding } from "agentfold";
 import type { Recorder } from "../agent/build";
+import { FATE_NAMES, fateOfError } from "./call-fate";
+import { REPLY_ENDINGS, RUN_ENDINGS, STOPPED_REPLY } from "./endings";
+import { addUp, type Spending } from "./spending";
 
 export interface SentRequest {
   url: string;
@@ -10,7 +14,7 @@ export interface SentRequest {
   body: string;
 }
 
-export interface Bar {
+export interface Bar extends Spending {
   kind: "agent" | "model" | "tool" | "script" | "passed";
   name: string;
   depth: number;
@@ -18,13 +22,12 @@ export interface Bar {
   /** Absent while it runs. */
   end?: number;
   note?: string;
+  /** How it fell short without failing, such as "stopped" or "denied". */
+  mark?: string;
   /** How many calls a script has made. */
   callCount?: number;
   failure?: { code: string; message?: string };
   warnings?: string[];
-  input?: number;
-  output?: number;
-  cost?: number;
   request?: SentRequest;
 }
 
@@ -51,6 +54,7 @@ export const recordedRuns = signal<RecordedRun[]>([]);
 export function record(conversationId: string, title: string): Recorder {
   const bars: Bar[] = [];
   const bySpan = new Map<string | undefined, Bar>();
+  const unfinished: Bar[] = [];
   const publish = () => {
     recordedRuns.value = [...recordedRuns.value];
   };
@@ -71,15 +75,19 @@ export function record(conversationId: string, title: string): Recorder {
   }
 
   function onStart(span: ReadableSpan): void {
-    const [operation = "", ...name] = span.name.split(" ");
-    const kind = KINDS[operation] ?? "agent";
-    // A script's span has the name of its call, which is the row above it. A search of the memory has no name.
-    const fields = { kind, name: kind === "script" ? operation : name.join(" ") || operation };
-    bySpan.set(span.spanContext().spanId, add(bySpan.get(span.parentSpanContext?.spanId), fields));
+    bySpan.set(span.spanContext().spanId, add(bySpan.get(span.parentSpanContext?.spanId), identityOf(span)));
   }
 
   function onEnd(span: ReadableSpan): void {
-    Object.assign(bySpan.get(span.spanContext().spanId) ?? {}, outcomeOf(span));
+    const bar = bySpan.get(span.spanContext().spanId);
+    if (!bar) return;
+    Object.assign(bar, outcomeOf(span));
+    if (bar.kind === "agent") bar.isPartlyPriced = addUp(requestsBelow(bar, bars)).isPartlyPriced;
+    // Only the run's own end says why its work was left unfinished.
+    if (span.attributes["agentfold.unfinished"]) unfinished.push(bar);
+    if (span.attributes["agentfold.status"] === "aborted") {
+      for (const cut of unfinished) cut.mark = STOPPED_REPLY.mark;
+    }
     publish();
   }
 
@@ -98,22 +106,50 @@ export function record(conversationId: string, title: string): Recorder {
 }
 
 /** A span does not say that its request was for a summary. The run's `fold` event follows that request. */
-export function noteFold(): void {
-  const bars = recordedRuns.value.at(-1)?.bars ?? [];
+export function noteFold(conversationId: string): void {
+  const bars = recordedRuns.value.findLast((run) => run.conversationId === conversationId)?.bars ?? [];
   const summary = bars.findLast(({ kind, end }) => kind === "model" && end !== undefined);
   if (summary) summary.note = "summary for a fold";
 }
 
-function outcomeOf({ attributes, status, events }: ReadableSpan): Partial<Bar> {
-  const code = attributes["error.type"] as string | undefined;
+export function forgetRuns(conversationId: string): void {
+  recordedRuns.value = recordedRuns.value.filter((run) => run.conversationId !== conversationId);
+}
+
+function identityOf(span: ReadableSpan): Pick<Bar, "kind" | "name"> {
+  const [operation = "", ...name] = span.name.split(" ");
+  const kind = KINDS[operation] ?? "agent";
+  // Two servers can have a model of one name, so it goes by its id, as in the other views.
+  if (kind === "model") return { kind, name: String(span.attributes["agentfold.model.id"]) };
+  // A script's span has the name of its call, which is the row above it. A search of the memory has no name.
+  return { kind, name: kind === "script" ? operation : name.join(" ") || operation };
+}
+
+function requestsBelow(parent: Bar, bars: Bar[]): Bar[] {
+  const later = bars.slice(bars.indexOf(parent) + 1);
+  const end = later.findIndex(({ depth }) => depth <= parent.depth);
+  return later.slice(0, end < 0 ? undefined : end).filter(({ kind }) => kind === "model");
+}
+
+function outcomeOf(span: ReadableSpan): Partial<Bar> {
+  const { attributes, events } = span;
   return {
     end: Date.now(),
-    failure: code ? { code, message: status.message } : undefined,
+    ...shortfallOf(span),
     warnings: [...new Set(events.flatMap(warningOf))],
     input: attributes["gen_ai.usage.input_tokens"] as number | undefined,
     output: attributes["gen_ai.usage.output_tokens"] as number | undefined,
     cost: attributes["agentfold.cost"] as number | undefined,
   };
+}
+
+function shortfallOf({ attributes, status: { message } }: ReadableSpan): Pick<Bar, "failure" | "mark"> {
+  const code = attributes["error.type"] as string | undefined;
+  const fate = code === "tool_error" ? fateOfError(message ?? "") : "failed";
+  if (code) return fate === "failed" ? { failure: { code, message } } : { mark: FATE_NAMES[fate] };
+  const [finishReason = "stop"] = (attributes["gen_ai.response.finish_reasons"] ?? []) as FinishReason[];
+  const status = attributes["agentfold.status"] as RunEnding["status"];
+  return { mark: (REPLY_ENDINGS[finishReason] ?? RUN_ENDINGS[status])?.mark };
 }
 
 function warningOf({ name, attributes = {} }: ReadableSpan["events"][number]): string[] {

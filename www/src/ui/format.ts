@@ -1,4 +1,14 @@
+import type { Spending } from "../state/spending";
+
 const count = new Intl.NumberFormat("en");
+/** Four decimals, or as many as it takes to show two digits. */
+const dollars = new Intl.NumberFormat("en", {
+  style: "currency",
+  currency: "USD",
+  maximumFractionDigits: 4,
+  maximumSignificantDigits: 2,
+  roundingPriority: "morePrecision",
+});
 
 export function formatCount(value: number): string {
   return count.format(value);
@@ -13,18 +23,12 @@ export function formatDuration(ms: number): string {
 }
 
 /** Empty for what used no tokens. */
-export function formatUsage({
-  input = 0,
-  output = 0,
-  cost,
-}: {
-  input?: number;
-  output?: number;
-  cost?: number;
-}): string {
+export function formatUsage({ input = 0, output = 0, cost, isPartlyPriced }: Spending): string {
   if (input + output === 0) return "";
   const tokens = `${count.format(input)} in · ${count.format(output)} out`;
-  return cost === undefined ? tokens : `${tokens} · $${cost.toFixed(4)}`;
+  if (cost === undefined) return tokens;
+  const amount = dollars.format(cost);
+  return `${tokens} · ${isPartlyPriced ? `at least ${amount} (a model has no price)` : amount}`;
 }
 
 export function formatValue(value: unknown): string {

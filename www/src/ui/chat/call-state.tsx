@@ -1,10 +1,14 @@
 import type { ToolMessage } from "agentfold";
-import { Check, CircleX, Hand, LoaderCircle, Minus } from "lucide-preact";
+import { Ban, Check, CircleQuestionMark, CircleX, Hand, LoaderCircle, Minus } from "lucide-preact";
+import { fateOf } from "../../state/call-fate";
 import { isRunning, pending } from "../../state/chat";
 
 const STATES = {
   done: { Icon: Check, name: "Done" },
   failed: { Icon: CircleX, name: "Failed" },
+  denied: { Icon: Ban, name: "Denied" },
+  skipped: { Icon: Minus, name: "Not run" },
+  unknown: { Icon: CircleQuestionMark, name: "Outcome unknown" },
   running: { Icon: LoaderCircle, name: "Running" },
   waiting: { Icon: Hand, name: "Waiting" },
   open: { Icon: Minus, name: "No result" },
@@ -13,7 +17,7 @@ const STATES = {
 type CallState = keyof typeof STATES;
 
 export function stateOf(result: ToolMessage | undefined, isCurrent: boolean | undefined): CallState {
-  if (result) return result.isError ? "failed" : "done";
+  if (result) return fateOf(result);
   if (isCurrent && isRunning.value) return "running";
   return isCurrent && pending.value.length > 0 ? "waiting" : "open";
 }

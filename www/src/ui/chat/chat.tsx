@@ -2,6 +2,7 @@ import { Play } from "lucide-preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { byline, contentOf, resume } from "../../state/actions";
 import { branch, context, conversationId, isRunning, messages, status } from "../../state/chat";
+import { endingOf, RUN_ENDINGS, STOPPED_REPLY } from "../../state/endings";
 import { Button } from "../controls";
 import { Approvals } from "./approvals";
 import { Composer } from "./composer";
@@ -15,12 +16,6 @@ import { Welcome } from "./welcome";
 const PAGE_SIZE = 40;
 /** How near its end the log must be to follow what is added. */
 const FOLLOW_WITHIN_PX = 80;
-
-const ENDINGS: Record<string, string> = {
-  aborted: "You stopped the run.",
-  interrupted: "This run did not reach its end.",
-  max_steps: "The run reached its limit of steps.",
-};
 
 export function Chat() {
   return (
@@ -88,15 +83,18 @@ function Steering() {
   ));
 }
 
-/** Offers to go on wherever the branch does not end in an answer. */
+/** Offers to go on wherever the branch does not end in a finished answer. */
 function Unfinished() {
-  const last = branch.value.at(-1)?.messages.at(-1);
-  const isAnswer = last?.role === "assistant" && !last.toolCalls;
-  if (!last || isAnswer || isRunning.value || status.value === "paused") return null;
-  const ending = status.value === "interrupted" ? status.value : context.value?.ending?.status;
+  const node = branch.value.at(-1);
+  const last = node?.messages.at(-1);
+  if (!node || !last || isRunning.value || status.value === "paused") return null;
+  const ending = endingOf(node);
+  if (last.role === "assistant" && !last.toolCalls && ending !== STOPPED_REPLY) return null;
+  // An ending is shown with its node.
+  const unexplained = ending ? undefined : "There is no answer yet.";
   return (
     <p class="unfinished">
-      {ENDINGS[ending ?? ""] ?? "There is no answer yet."}
+      {status.value === "interrupted" ? RUN_ENDINGS.interrupted?.note : unexplained}
       <Button icon={Play} onClick={resume}>
         Continue
       </Button>

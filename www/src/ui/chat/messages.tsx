@@ -1,10 +1,11 @@
 // Shows messages: in the chat, for a node of the tree, and in a comparison.
 
 import type { ContextNode, Message } from "agentfold";
-import { Brain, FoldVertical } from "lucide-preact";
+import { Brain, CircleStop, FoldVertical } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import { context } from "../../state/chat";
+import { endingOf } from "../../state/endings";
 import { type CallWithResult, callsIn, scriptsByCall, scriptsByNode } from "../../state/scripts";
 import { Labels } from "../controls";
 import { formatUsage } from "../format";
@@ -15,8 +16,27 @@ import { isScript, ScriptCard } from "./script-card";
 import { Sources } from "./sources";
 import { ToolCard, type ToolCardProps } from "./tool-card";
 
-/** With `isCurrent`, calls that have no result yet show what they wait for. */
-export function NodeView({ node, isCurrent }: { node: ContextNode; isCurrent?: boolean }) {
+interface NodeProps {
+  node: ContextNode;
+  /** With this, calls that have no result yet show what they wait for. */
+  isCurrent?: boolean;
+}
+
+export function NodeView(props: NodeProps) {
+  const ending = endingOf(props.node);
+  return (
+    <>
+      <NodeContent {...props} />
+      {ending && (
+        <p class="ending">
+          <CircleStop size={14} /> {ending.note}
+        </p>
+      )}
+    </>
+  );
+}
+
+function NodeContent({ node, isCurrent }: NodeProps) {
   const script = node.child === undefined ? undefined : scriptsByNode.value.get(node.id);
   if (script?.start === node) return <Call call={script.call} result={script.result} />;
   if (script) return <ScriptCalls calls={callsIn(node.messages)} />;

@@ -5,6 +5,7 @@ import { ChevronRight } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { CODE_TOOL, codeOf } from "../../agent/code-mode";
+import { countErrors, FATE_NAMES } from "../../state/call-fate";
 import { textOf } from "../../state/content";
 import { readFailure, readOutcome } from "../../state/script-outcome";
 import { type CallWithResult, scriptsByCall } from "../../state/scripts";
@@ -28,7 +29,6 @@ export function isScript({ id, name, args }: ToolCall): boolean {
 
 export function ScriptCard({ call, result, calls = [], isCurrent, children }: ScriptCardProps) {
   const state = stateOf(result, isCurrent);
-  const failedCount = calls.filter((inner) => inner.result?.isError).length;
   return (
     <details class={`tool-card script-card ${state}`} open>
       <summary>
@@ -36,7 +36,7 @@ export function ScriptCard({ call, result, calls = [], isCurrent, children }: Sc
         <code>{call.name}</code>
         <span class="ellipsis">
           {calls.length > 0 && formatCalls(calls.length)}
-          {failedCount > 0 && `, ${formatCount(failedCount)} failed`}
+          {countErrors(calls).map(({ fate, count }) => `, ${formatCount(count)} ${FATE_NAMES[fate]}`)}
         </span>
         <Labels scopes={result?.scopes} />
         <ChevronRight size={15} class="chevron" />

@@ -1,7 +1,9 @@
 // What the history itself knows of runs that this page did not watch: each step's time and usage.
 
 import type { ContextNode } from "agentfold";
-import { callsIn, scriptsByNode } from "../../state/scripts";
+import { countErrors, FATE_NAMES } from "../../state/call-fate";
+import { endingOf } from "../../state/endings";
+import { type CallWithResult, callsIn, scriptsByNode } from "../../state/scripts";
 import type { Bar } from "../../state/timeline";
 import { describe } from "../tree/describe";
 
@@ -12,7 +14,7 @@ export interface ShownRun {
 }
 
 interface Row {
-  /** A message has no bar, unless it starts a script. */
+  /** A message has no bar, unless it starts a script or its run was cut short before any reply. */
   bar?: Omit<Bar, "depth">;
   /** The list that this row is in. */
   siblings: Row[];
@@ -47,18 +49,22 @@ function barOf(node: ContextNode): Row["bar"] {
   const end = start + durationMs;
   const { who, what } = describe(node);
   const script = scriptsByNode.value.get(node.id);
-  if (!script) {
-    return node.kind === "message"
-      ? undefined
-      : { ...usage, kind: "model", name: who, note: what, start, end };
-  }
-  if (node === script.start) {
-    const failure = script.result?.isError ? { code: "tool_failed" } : undefined;
+  if (node === script?.start) {
+    const shortfall = shortfallOf([script], "tool_failed");
     const callCount = script.calls.length;
-    return { kind: "script", name: "script", start, end: script.endedAt, failure, callCount };
+    return { kind: "script", name: "script", start, end: script.endedAt, callCount, ...shortfall };
   }
-  const hasFailed = callsIn(node.messages).some(({ result }) => result?.isError);
-  return { kind: "tool", name: what, start, end, failure: hasFailed ? { code: "tool_error" } : undefined };
+  const shortfall = shortfallOf(callsIn(node.messages), "tool_error");
+  if (script) return { kind: "tool", name: what, start, end, ...shortfall };
+  const mark = [shortfall.mark, endingOf(node)?.mark].filter(Boolean).join(", ");
+  if (node.kind !== "message") return { ...usage, kind: "model", name: who, note: what, mark, start, end };
+  return mark ? { kind: "agent", name: "assistant", mark, start, end } : undefined;
+}
+
+function shortfallOf(calls: CallWithResult[], failureCode: string): Pick<Bar, "failure" | "mark"> {
+  const fates = countErrors(calls).map(({ fate }) => fate);
+  const marks = fates.filter((fate) => fate !== "failed").map((fate) => FATE_NAMES[fate]);
+  return { failure: fates.includes("failed") ? { code: failureCode } : undefined, mark: marks.join(", ") };
 }
 
 function flatten(rows: Row[], depth: number): Bar[] {

@@ -19,9 +19,10 @@ export function Timeline() {
   const recorded = recordedRuns.value.filter(
     (run) => run.conversationId === conversationId.value && run.bars.length > 0,
   );
-  const watchedFrom = recorded[0]?.bars[0]?.start ?? Number.POSITIVE_INFINITY;
-  const earlier = nodes.value.filter(({ onBranch, startedAt }) => onBranch && startedAt < watchedFrom);
-  const runs: ShownRun[] = [...storedRuns(earlier), ...recorded];
+  const unwatched = nodes.value.filter(
+    ({ onBranch, startedAt }) => onBranch && !recorded.some((run) => wasLiveAt(run, startedAt)),
+  );
+  const runs: ShownRun[] = [...storedRuns(unwatched), ...recorded].sort((a, b) => startOf(a) - startOf(b));
   if (runs.length === 0) {
     return (
       <div class="empty">
@@ -51,6 +52,15 @@ export function Timeline() {
   );
 }
 
+function startOf({ bars: [first] }: ShownRun): number {
+  return first?.start ?? 0;
+}
+
+/** Another tab can add to the conversation between this page's runs. */
+function wasLiveAt(run: ShownRun, time: number): boolean {
+  return time >= startOf(run) && time <= (run.bars[0]?.end ?? Number.POSITIVE_INFINITY);
+}
+
 function Waterfall({
   title,
   bars,
@@ -73,11 +83,11 @@ function Waterfall({
       )}
       <ol>
         {shortenScripts(bars, scriptRows).map(({ bar, hiddenAfter }, index) => {
-          const { kind, name, depth, failure, end = now } = bar;
+          const { kind, name, depth, failure, mark, end = now } = bar;
           const Icon = ICONS[kind];
           const Row = bar.request ? "button" : "div";
           return (
-            <li key={index} class={`${kind} ${failure ? "failed" : ""}`}>
+            <li key={index} class={`${kind} ${failure ? "failed" : ""} ${mark ? "marked" : ""}`}>
               <Row
                 class="bar-row"
                 onClick={bar.request && (() => onOpen(bar))}
@@ -96,7 +106,7 @@ function Waterfall({
                 <span class="bar-time">
                   {kind === "passed" ? "skipped" : formatDuration(end - bar.start)}
                 </span>
-                <small class="bar-facts ellipsis" style={{ paddingLeft: `${depth * 12 + 20}px` }}>
+                <small class="bar-facts" style={{ paddingLeft: `${depth * 12 + 20}px` }}>
                   {factsOf(bar)}
                 </small>
               </Row>
@@ -116,7 +126,8 @@ function Waterfall({
 function factsOf(bar: Bar): string {
   const failure = bar.failure && `failed with ${bar.failure.code}`;
   const calls = bar.callCount && formatCalls(bar.callCount);
-  return [bar.note, calls, ...(bar.warnings ?? []), failure, formatUsage(bar)].filter(Boolean).join(" · ");
+  const facts = [bar.mark, bar.note, calls, ...(bar.warnings ?? []), failure, formatUsage(bar)];
+  return facts.filter(Boolean).join(" · ");
 }
 
 function RequestDialog({ bar, request, onClose }: { bar: Bar; request: SentRequest; onClose(): void }) {

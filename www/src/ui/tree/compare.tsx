@@ -2,6 +2,7 @@ import type { ContextNode } from "agentfold";
 import { useState } from "preact/hooks";
 import { rewindTo } from "../../state/actions";
 import { isRunning, nodes } from "../../state/chat";
+import { addUp, type Spending } from "../../state/spending";
 import { NodeView } from "../chat/messages";
 import { Button, Dialog } from "../controls";
 import { formatUsage } from "../format";
@@ -67,15 +68,10 @@ function pathTo(tip: ContextNode | undefined): ContextNode[] {
 }
 
 /** With the sub-agents that the steps called. */
-function totalOf(path: ContextNode[]) {
+function totalOf(path: ContextNode[]): Spending {
   const counted = new Set<string | undefined>(path.map(({ id }) => id));
-  const total = { input: 0, output: 0, cost: undefined as number | undefined };
-  for (const { id, parentId, child, usage } of nodes.value) {
+  for (const { id, parentId, child } of nodes.value) {
     if (child !== undefined && counted.has(parentId)) counted.add(id);
-    if (!counted.has(id)) continue;
-    total.input += usage.input;
-    total.output += usage.output;
-    if (usage.cost !== undefined) total.cost = (total.cost ?? 0) + usage.cost;
   }
-  return total;
+  return addUp(nodes.value.filter(({ id }) => counted.has(id)).map(({ usage }) => usage));
 }

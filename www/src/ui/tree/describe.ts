@@ -1,4 +1,5 @@
 import type { ContextNode, Message } from "agentfold";
+import { fateOf } from "../../state/call-fate";
 import { textOf } from "../../state/content";
 import { callsIn, scriptsByNode } from "../../state/scripts";
 import { formatCalls, formatCount } from "../format";
@@ -16,7 +17,7 @@ export function describe(node: ContextNode): Description {
   const what = listCalls(messages) || (first ? textOf(first).slice(0, 80) : "");
   const script = scriptsByNode.value.get(node.id);
   if (script?.start === node) {
-    const who = script.result?.isError ? "failed script" : "script";
+    const who = script.result && fateOf(script.result) === "failed" ? "failed script" : "script";
     return { tone: "script", who: `${who} · ${formatCalls(script.calls.length)}`, what };
   }
   if (script) return { tone: "script", who: "called by the script", what };

@@ -3,6 +3,7 @@
 import { Lock } from "lucide-preact";
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { branch, nodes } from "../../state/chat";
+import { endingOf } from "../../state/endings";
 import { describe } from "./describe";
 import { CARD, edgePath, layOut, type Placed } from "./layout";
 
@@ -57,6 +58,7 @@ export function Graph({ selectedId, onSelect }: GraphProps) {
         {drawn.map((point) => {
           const { data: node, x, y } = point;
           const { tone, who, what } = describe(node);
+          const ending = endingOf(node);
           return (
             <button
               key={node.id}
@@ -74,6 +76,7 @@ export function Graph({ selectedId, onSelect }: GraphProps) {
                   <Lock size={11} role="img" aria-label="labelled" />
                 )}
               </small>
+              {ending && <span class="mark">{ending.mark}</span>}
               {node === head && <span class="head">head</span>}
               <span class="ellipsis">{what}</span>
             </button>
