@@ -1,6 +1,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { assertAccessible, openPlayground } from "../support/playground.mjs";
+import { Agent, tool } from "agentfold";
+import { testModel } from "agentfold/testing";
+import { assertAccessible, assertFits, openPlayground } from "../support/playground.mjs";
 
 for (const [screen, width] of Object.entries({ desktop: 1280, phone: 360 })) {
   test(`every view passes axe and fits a ${screen}, in both themes`, async (t) => {
@@ -84,6 +86,34 @@ for (const [screen, width] of Object.entries({ "narrow desktop": 900, phone: 360
     await assertAccessible(page, "the offer to embed again");
   });
 }
+
+test("a wide table scrolls, and long names wrap, on a phone", async (t) => {
+  const name = "long_".repeat(12);
+  const row = (cell) => `${`| ${cell} `.repeat(8)}|\n`;
+  const text = `${row("Quarterly")}${row("---")}${row("1,234,567")}`;
+  const model = { ...testModel([{ text, toolCalls: [{ id: "a", name, args: {} }] }]), id: name };
+  const tools = [tool({ name, description: "Waits", parameters: {}, needsApproval: true, scope: name, execute: () => "" })];
+  const { context } = await new Agent({ model, tools }).run(name).result;
+
+  const { page, log, click, node, importFile } = await openPlayground(t);
+  await page.setViewportSize({ width: 360, height: 740 });
+  await importFile("wide.json", JSON.stringify(context));
+  await log.getByRole("table").waitFor();
+  const lineCounts = await log.locator("th, td").evaluateAll((cells) =>
+    cells.map((cell) => {
+      const range = new Range();
+      range.selectNodeContents(cell);
+      return range.getClientRects().length;
+    }),
+  );
+  assert.deepEqual(lineCounts, Array(16).fill(1));
+  await assertAccessible(page, "a wide reply");
+  await click("Tree");
+  await node(`${name}()`).click();
+  await assertFits(page, "a wide node");
+  await click("Timeline");
+  await assertFits(page, "a long name in the timeline");
+});
 
 test("the theme follows the system until it is chosen, and then stays", async (t) => {
   const { page, click } = await openPlayground(t);

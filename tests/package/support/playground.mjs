@@ -1,6 +1,7 @@
 // Drives the playground as a person does: by what it shows.
 
 import assert from "node:assert/strict";
+import { readFile } from "node:fs/promises";
 import axe from "axe-core";
 import { openPage } from "./chromium.mjs";
 import { startProvider } from "./provider.mjs";
@@ -31,9 +32,13 @@ export async function assertAccessible(page, state) {
     );
     assert.deepEqual(found, [], `${state}, in the ${colorScheme} theme`);
   }
+  await assertFits(page, state);
+}
 
+export async function assertFits(page, state) {
   const overflow = await page.evaluate(() => {
-    const panes = [document.documentElement, ...document.querySelectorAll(".log, .scroller, .dialog-body")];
+    const scrollers = document.querySelectorAll(".log, .inspector > .thread, .scroller, .dialog-body");
+    const panes = [document.documentElement, ...scrollers];
     return panes.filter((pane) => pane.scrollWidth > pane.clientWidth).map((pane) => pane.className);
   });
   assert.deepEqual(overflow, [], `${state} scrolls sideways`);
@@ -101,6 +106,12 @@ export function drive(page) {
     await page.getByRole("dialog").waitFor({ state: "detached" });
   }
 
+  async function exportFile() {
+    await click("Conversations");
+    const [download] = await Promise.all([page.waitForEvent("download"), click("Export this one")]);
+    return readFile(await download.path(), "utf8");
+  }
+
   /** Adds files to the memory from `{ name: content }`, and gives what the page says of them. */
   async function addFiles(contents) {
     const files = Object.entries(contents).map(([name, content]) => ({
@@ -129,6 +140,7 @@ export function drive(page) {
     takeTour,
     chooseFile,
     importFile,
+    exportFile,
     addFiles,
   };
   return { page, log, composer, button, node, alert, ...verbs };

@@ -17,6 +17,9 @@ markdown.renderer.rules.image = (tokens, index) => {
 };
 markdown.renderer.rules.link_open = (tokens, index) =>
   `<a href="${attribute(tokens[index]?.attrGet("href"))}" ${EXTERNAL}>`;
+// A wide table scrolls by itself, so it must take the focus.
+markdown.renderer.rules.table_open = () => '<div class="table-scroller" tabindex="0"><table>';
+markdown.renderer.rules.table_close = () => "</table></div>";
 // The page's policy allows no style attribute, which is how a column would be aligned.
 markdown.renderer.rules.th_open = () => "<th>";
 markdown.renderer.rules.td_open = () => "<td>";
