@@ -1,9 +1,9 @@
 import { render } from "preact";
-import { openFirstConversation } from "./state/library";
+import { followAddress } from "./state/library";
 import { adoptOldKeys } from "./state/old-keys";
 import { App } from "./ui/app";
 import "./styles/index.css";
 
 adoptOldKeys();
 render(<App />, document.body);
-openFirstConversation();
+followAddress();

@@ -31,7 +31,7 @@ test("a reload in the middle of a run keeps its steps and the draft, and the run
 });
 
 test("a program's toJSON is imported whole, shown, and exported the same", async (t) => {
-  const { page, importFile, click, button } = await openPlayground(t);
+  const { page, importFile, exportFile, click, button } = await openPlayground(t);
   await importFile("run.json", `\uFEFF${JSON.stringify(PRODUCTION, null, 2).replaceAll("\n", "\r\n")}`);
   await page.reload();
   const original = AgentContext.fromJSON(PRODUCTION);
@@ -40,9 +40,7 @@ test("a program's toJSON is imported whole, shown, and exported the same", async
   await click("Timeline");
   await page.getByText("From the stored history").first().waitFor();
 
-  await click("Conversations");
-  const [download] = await Promise.all([page.waitForEvent("download"), click("Export this one")]);
-  const exported = AgentContext.fromJSON(await readFile(await download.path(), "utf8"));
+  const exported = AgentContext.fromJSON(await exportFile());
   assert.deepEqual([exported.nodes(), exported.pending], [original.nodes(), original.pending]);
 });
 
@@ -69,21 +67,98 @@ test("a file that is no conversation is named, and what is open and typed stays"
   assert.equal(await composer.inputValue(), "Typed.");
 });
 
-test("conversations are listed, reopened and deleted", async (t) => {
-  const { page, ask, click, sees } = await openPlayground(t);
+test("conversations open from the list and by their address, and are renamed and deleted", async (t) => {
+  const { page, log, button, ask, click, sees, importFile, exportFile } = await openPlayground(t);
+  const titles = () => page.locator(".listings .ellipsis").allInnerTexts();
   await ask("6 times 7", "gave: 42");
   await click("New conversation");
   await sees("Take the tour");
   await ask("6 times 8", "gave: 48");
+  const second = page.url();
+  await page.goBack();
+  await sees("gave: 42");
+  await page.goto(second);
+  await sees("gave: 48");
+  await ask("Hello.", "I am a");
   await click("Conversations");
   await page.getByRole("dialog").getByText("6 times 7").click();
   await sees("gave: 42");
+  assert.doesNotMatch(await log.innerText(), /Hello/);
 
   await click("Conversations");
-  await click("Delete 6 times 7");
+  for (const [text, key] of [
+    ["Cancelled", "Escape"],
+    [" ", "Enter"],
+    [" <b>Sums</b> ", "Enter"],
+  ]) {
+    await click("Rename 6 times 7");
+    await page.getByRole("textbox", { name: "Title" }).fill(text);
+    await page.keyboard.press(key);
+  }
+  await button("Delete <b>Sums</b>").dblclick();
+  await click("Cancel");
+  assert.deepEqual(await titles(), ["6 times 8", "<b>Sums</b>"]);
+  await click("Close");
+  const exported = await exportFile();
+
+  await click("Delete <b>Sums</b>");
   await click("Delete for good");
   await sees("Take the tour");
-  assert.deepEqual(await page.locator(".listings .ellipsis").allInnerTexts(), ["6 times 8"]);
+  assert.deepEqual(await titles(), ["6 times 8"]);
+  await click("Close");
+  await importFile("conversation.json", exported);
+  await click("Conversations");
+  assert.deepEqual(await titles(), ["<b>Sums</b>", "6 times 8"]);
+});
+
+test("a tab that has fallen behind catches up before it acts, and says so", async (t) => {
+  const first = await openPlayground(t);
+  const email = callReply({ id: "a", name: "send_email", args: { to: "a", subject: "b", body: "c" } });
+  const { requests } = await first.connectProvider(t, [
+    email,
+    ...["Sent", "B", "C"].map((it) => textReply(it)),
+  ]);
+  await first.say("One");
+  await first.button("Approve").waitFor();
+  const second = drive(await openSecondTab(first.page));
+  await second.button("Approve").waitFor();
+  // As if it were frozen, the second tab neither hears of a write nor looks for one.
+  await first.page.evaluate(() => {
+    BroadcastChannel.prototype.postMessage = () => {};
+  });
+  await second.page.evaluate(() => Object.defineProperty(document, "hidden", { value: true }));
+  const isTold = (text) => second.page.getByRole("alert").getByText(text).waitFor();
+
+  await first.click("Approve");
+  await first.sees("Sent");
+  await first.idle();
+  await second.click("Approve");
+  await isTold(/Another tab had changed.*Your approval was not used/);
+  await second.sees("Sent");
+
+  await first.ask("Two", /^B$/);
+  await second.node("One").click();
+  await second.click("Edit");
+  await isTold("Nothing was rewound");
+  await second.sees("Two");
+  assert.equal(await second.composer.inputValue(), "");
+
+  // This adds a branch, and leaves the head where the second tab saw it.
+  await first.ask("Three", /^C$/);
+  await first.click("Tree");
+  await first.node(/B$/).click();
+  await first.click("Rewind here");
+  await first.log.getByText("Three").waitFor({ state: "detached" });
+  assert.equal(AgentContext.fromJSON(await second.exportFile()).nodes().length, 7);
+  await isTold("the export has all of it");
+
+  await first.click("Conversations");
+  await first.click("Delete One");
+  await first.click("Delete for good");
+  await first.sees("See a run");
+  await second.say("Four");
+  await isTold("This conversation was deleted in another tab");
+  assert.deepEqual([await second.composer.inputValue(), requests.length], ["Four", 4]);
 });
 
 test("a second tab follows the first, and keeps its text while that one runs", async (t) => {

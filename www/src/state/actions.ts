@@ -2,11 +2,12 @@
 
 import { computed, signal } from "@preact/signals";
 import { type Agent, AgentContext, type AgentEvent, type Part } from "agentfold";
-import type { ChatMessage } from "agentfold/page";
+import type { AgentChat, ChatMessage } from "agentfold/page";
 import { explain } from "../agent/advice";
 import { buildAgent } from "../agent/build";
 import { MEMORY_TOOLS } from "../agent/memory-tools";
-import { chat, context, conversationId, error, isRunning, messages } from "./chat";
+import { catchUp, DELETED } from "./catch-up";
+import { chat, context, conversationId, error, messages, wasDeleted } from "./chat";
 import { textOf } from "./content";
 import { returnToDraft } from "./draft";
 import { noteUse } from "./listings";
@@ -28,32 +29,40 @@ let runTitle = "";
 const returnedIds = new Set<string>();
 
 /** During a run, this steers it. */
-export function send(content: string | Part[]): void {
-  begin(textOf({ content }))?.steer(content);
+export async function send(content: string | Part[]): Promise<void> {
+  const current = await begin(textOf({ content }), "Your message was not sent, and is back in its box.");
+  if (current) current.steer(content);
+  else returnToDraft(content);
 }
 
-export function approve(pendingId: string): void {
-  begin("Approved")?.approve(pendingId);
+export async function approve(pendingId: string): Promise<void> {
+  (await begin("Approved", "Your approval was not used."))?.approve(pendingId);
 }
 
-export function deny(pendingId: string, reason: string): void {
-  begin("Denied")?.deny(pendingId, reason);
+export async function deny(pendingId: string, reason: string): Promise<void> {
+  (await begin("Denied", "Your denial was not used."))?.deny(pendingId, reason);
 }
 
-export function resume(): void {
-  begin("Continued")?.resume();
+export async function resume(): Promise<void> {
+  (await begin("Continued", "The run was not continued."))?.resume();
 }
 
-/** Without a node, goes back to before the first message. */
-export async function rewindTo(nodeId = new AgentContext().snapshot().id): Promise<void> {
-  problem.value = undefined;
-  await chat.value?.switchTo(nodeId);
+/** Without a node, goes back to before the first message. Gives whether it did. */
+export async function rewindTo(nodeId = new AgentContext().snapshot().id): Promise<boolean> {
+  const current = await chatIfCurrent("Nothing was rewound.");
+  return current ? current.switchTo(nodeId) : false;
 }
 
-function begin(title: string) {
+async function begin(title: string, ifBehind: string): Promise<AgentChat | undefined> {
+  const current = await chatIfCurrent(ifBehind);
   runTitle = title;
-  problem.value = undefined;
-  return chat.value;
+  return current;
+}
+
+/** An action that was chosen from an outdated view is not taken: a rewind could ask for an approval that was given. */
+async function chatIfCurrent(ifBehind: string): Promise<AgentChat | undefined> {
+  const current = chat.value;
+  return (await catchUp(`It is shown as it is now. ${ifBehind}`)) ? undefined : current;
 }
 
 export function agentForRun(id: string): Agent {
@@ -83,7 +92,9 @@ export function contentOf({ content, files }: ChatMessage): Part[] {
 }
 
 function returnToDraftOnce(status: ChatMessage["status"]): void {
-  const due = messages.value.filter((message) => message.status === status && !returnedIds.has(message.id));
+  const due = messages.value.filter(
+    (message) => message.status === status && !message.isSaved && !returnedIds.has(message.id),
+  );
   for (const message of due.reverse()) {
     returnedIds.add(message.id);
     returnToDraft(contentOf(message));
@@ -94,6 +105,11 @@ messages.subscribe(() => returnToDraftOnce("unsent"));
 
 error.subscribe(async (failure) => {
   if (!failure) return;
+  // To a run, a deletion looks like any other write from elsewhere.
+  if (failure.code === "context_busy" && wasDeleted.value) {
+    problem.value = DELETED;
+    return;
+  }
   const unopened = {
     title: "The conversation could not be opened",
     advice: STORAGE_ADVICE,
@@ -104,5 +120,5 @@ error.subscribe(async (failure) => {
 
 // A steering message is not stored until the next step or a pause, so a reload would lose it.
 addEventListener("pagehide", ({ persisted: mayComeBack }) => {
-  if (!mayComeBack && isRunning.value) returnToDraftOnce("queued");
+  if (!mayComeBack) returnToDraftOnce("queued");
 });

@@ -10,6 +10,9 @@ let unsubscribe = () => {};
 /** A copy of the chat's context, for the views that show more than messages. */
 export const context = signal<AgentContext | undefined>(undefined);
 
+/** Whether the conversation had a history, and has lost it since it was opened. */
+export const wasDeleted = signal(false);
+
 export const conversationId = computed(() => opened.value?.id);
 export const chat = computed(() => opened.value?.chat);
 export const status = computed(() => opened.value?.state.status ?? "loading");
@@ -26,11 +29,15 @@ export const branch = computed(() => nodes.value.filter((node) => node.onBranch 
 export function showChat(id: string, next: AgentChat): void {
   function update(): void {
     const state = next.getSnapshot();
-    const before = opened.value;
-    const isCopyCurrent = context.value && before?.chat === next && before.state.head === state.head;
+    const before = opened.value?.chat === next ? opened.value.state : undefined;
+    // Another tab can add a branch and come back to the same head.
+    const isCopyCurrent = context.value && before?.head === state.head && before?.branches === state.branches;
+    const hadHistory = before !== undefined && (before.branches.length > 0 || wasDeleted.value);
     batch(() => {
       if (!isCopyCurrent) context.value = next.fork();
       opened.value = { id, chat: next, state };
+      // A first message that could not be stored is taken back, which also leaves nothing.
+      wasDeleted.value = hadHistory && state.branches.length === 0 && state.error?.code !== "store";
     });
   }
   unsubscribe();

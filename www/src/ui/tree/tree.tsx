@@ -1,8 +1,8 @@
-import type { ContextNode } from "agentfold";
+import type { ContextNode, Message } from "agentfold";
 import { Columns2, GitFork, Pencil, Undo2, X } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { rewindTo } from "../../state/actions";
-import { branch, isRunning, nodes } from "../../state/chat";
+import { branch, conversationId, isRunning, nodes } from "../../state/chat";
 import { returnToDraft } from "../../state/draft";
 import { view } from "../../state/view";
 import { COMPOSER_ID } from "../chat/composer";
@@ -13,6 +13,10 @@ import { describe } from "./describe";
 import { Graph } from "./graph";
 
 export function Tree() {
+  return <ConversationTree key={conversationId.value} />;
+}
+
+function ConversationTree() {
   const [selectedId, setSelectedId] = useState<string>();
   const [isComparing, setIsComparing] = useState(false);
   const all = nodes.value;
@@ -53,16 +57,12 @@ function Inspector({ node, onClose }: { node: ContextNode; onClose(): void }) {
   // The composer sends no labels, so an edit would hand labelled text to any model.
   const isEditable = isOwn && node.kind === "message" && first?.role === "user" && !first.scopes?.length;
 
-  async function goBack(to: string | undefined) {
-    await rewindTo(to);
+  async function goBack(to: string | undefined, draft?: Message["content"]) {
+    if (!(await rewindTo(to))) return;
+    if (draft) returnToDraft(draft);
     onClose();
     view.value = "Chat";
     requestAnimationFrame(() => document.getElementById(COMPOSER_ID)?.focus());
-  }
-
-  function edit() {
-    returnToDraft(first?.content ?? "");
-    goBack(node.parentId);
   }
 
   return (
@@ -70,7 +70,11 @@ function Inspector({ node, onClose }: { node: ContextNode; onClose(): void }) {
       <div class="toolbar">
         <h2 class="ellipsis">{describe(node).who}</h2>
         {isEditable && (
-          <Button icon={Pencil} disabled={isRunning.value} onClick={edit}>
+          <Button
+            icon={Pencil}
+            disabled={isRunning.value}
+            onClick={() => goBack(node.parentId, first.content)}
+          >
             Edit
           </Button>
         )}
