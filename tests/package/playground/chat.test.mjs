@@ -29,12 +29,17 @@ test("reasoning, Markdown and a call's arguments grow as they stream", async (t)
   assert.equal(await log.locator(".markdown strong").count(), 1);
 });
 
-test("a message during a run steers it, and Stop closes the connection", async (t) => {
-  const { connectProvider, say, sees, click } = await openPlayground(t);
-  const rest = deferred();
+test("a message during a run steers it, and an Escape that is meant for nothing else closes the connection", async (t) => {
+  const { page, button, connectProvider, say, sees, click } = await openPlayground(t);
+  const [rest, more] = [deferred(), deferred()];
   const { requests } = await connectProvider(t, [
     sseResponse([deltaEvent({ content: "First" }), rest.promise, finishEvent("stop"), DONE]),
-    sseResponse([deltaEvent({ content: "Second" }), never()]),
+    sseResponse([
+      deltaEvent({ content: "Second" }),
+      more.promise,
+      deltaEvent({ content: " goes on" }),
+      never(),
+    ]),
   ]);
   await say("Go.");
   await sees("First");
@@ -44,24 +49,50 @@ test("a message during a run steers it, and Stop closes the connection", async (
   await sees("Second");
   assert.equal(requests[1].body.messages.at(-1).content, "Shorter.");
 
-  await click("Stop");
+  await click("Conversations");
+  await page.keyboard.press("Escape");
+  await page.getByRole("dialog").waitFor({ state: "detached" });
+  await button("Tree").evaluate((tab) => {
+    tab.addEventListener("keydown", (event) => event.preventDefault());
+  });
+  await button("Tree").press("Escape");
+  more.resolve();
+  await sees("Second goes on");
+
+  await button("Timeline").press("Escape");
   await aborted(requests[1].signal);
   await sees("You stopped the run.");
 });
 
-test("an image reaches the model, and another kind of file is refused with the text kept", async (t) => {
+test("a file is attached only if its content is an image, which outlasts a reload and reaches the model", async (t) => {
   const { page, log, composer, connectProvider, chooseFile, ask, alert } = await openPlayground(t);
   const { requests } = await connectProvider(t, [textReply("A pixel.")]);
+  const pixel = Buffer.from(PIXEL, "base64");
   await composer.fill("What is it?");
-  await chooseFile("Attach an image", "notes.txt", "text", "text/plain");
-  assert.match(await alert(), /notes\.txt could not be attached.*PNG/);
-  assert.equal(await composer.inputValue(), "What is it?");
+  for (const [name, content, reason] of [
+    ["empty.png", "", "It is empty"],
+    ["notes.png", "text", "is not an image"],
+    ["drawing.png", '<svg xmlns="http://www.w3.org/2000/svg"/>', "is not an image"],
+    ["cut.png", pixel.subarray(0, 30), "It is damaged"],
+  ]) {
+    await chooseFile("Attach an image", name, content, "image/png");
+    await page.getByText(`${name} could not be attached`).waitFor();
+    assert.match(await alert(), new RegExp(`PNG.*${reason}`, "s"));
+  }
 
-  await chooseFile("Attach an image", "dot.png", Buffer.from(PIXEL, "base64"), "image/png");
-  await page.getByAltText("dot.png").waitFor();
+  // It is misnamed, and too large for `sessionStorage`.
+  const large = Buffer.concat([pixel, Buffer.alloc(4_500_000)]);
+  await chooseFile("Attach an image", "dot.jpg", large, "image/jpeg");
+  await page.getByAltText("dot.jpg").waitFor();
+  await page.reload();
+  await page.getByAltText("dot.jpg").waitFor();
+  assert.equal(await composer.inputValue(), "What is it?");
   await ask("What is it?", "A pixel.");
-  assert.equal(requests[0].body.messages.at(-1).content[0].image_url.url, `data:image/png;base64,${PIXEL}`);
-  assert.equal(await log.getByAltText("dot.png").evaluate((image) => image.naturalWidth), 1);
+  const [image, ...rest] = requests[0].body.messages.at(-1).content;
+  assert.ok(image.image_url.url === `data:image/png;base64,${large.toString("base64")}`);
+  assert.deepEqual(rest, [{ type: "text", text: "What is it?" }]);
+  assert.equal(await log.getByAltText("dot.jpg").evaluate((shown) => shown.naturalWidth), 1);
+  assert.equal(await page.evaluate(() => sessionStorage["agentfold.draft-images"]), "[]");
 });
 
 test("what a user, a model or a tool wrote stays text, and no image of theirs loads", async (t) => {
@@ -124,7 +155,7 @@ test("a user's own tool runs, after its mistakes are named", async (t) => {
   await ask('call shout {"text": "hi"}', "gave: HI");
 });
 
-test("a steering message stays in view through an approval, and a reload returns one to the composer", async (t) => {
+test("a steering message stays in view through an approval and a reload, or else returns to the composer", async (t) => {
   const { page, log, composer, connectProvider, say, sees, click, button } = await openPlayground(t);
   const rest = deferred();
   const call = callEvent({ id: "a", name: "send_email", args: '{"to":"a","subject":"b","body":"c"}' });
@@ -138,6 +169,9 @@ test("a steering message stays in view through an approval, and a reload returns
   rest.resolve();
   await button("Approve").click({ trial: true });
   assert.equal(await log.getByText("Shorter.").count(), 1);
+  await page.reload();
+  await sees("Shorter.");
+  assert.equal(await composer.inputValue(), "");
   await click("Approve");
   await sees("Second");
   assert.equal(await log.getByText("Shorter.").count(), 1);

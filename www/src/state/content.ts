@@ -1,5 +1,7 @@
 import type { Message, Part } from "agentfold";
 
+export type Attachment = Exclude<Part, { type: "text" }>;
+
 export function partsOf(content: string | Part[]): Part[] {
   return typeof content === "string" ? [{ type: "text", text: content }] : content;
 }

@@ -1,16 +1,13 @@
-// What is typed and not yet sent. The text outlasts a reload.
+// What is typed and not yet sent. It outlasts a reload.
 
 import { signal } from "@preact/signals";
 import type { Part } from "agentfold";
-import { partsOf } from "./content";
+import { isRunning } from "./chat";
+import { type Attachment, partsOf } from "./content";
+import { deleteUnusedImages, loadDraftImages, noteDraftImages, storeImage } from "./draft-images";
 import { persisted } from "./persisted";
 import { attempt } from "./problem";
-
-export type Attachment = Exclude<Part, { type: "text" }>;
-
-/** What every provider takes. */
-export const IMAGE_TYPES = ["image/png", "image/jpeg", "image/gif", "image/webp"];
-const MAX_IMAGE_MB = 5;
+import { MAX_IMAGE_MB, readImage } from "./read-image";
 
 /** Each tab has its own, or typing in one would replace what was typed in another. */
 export const draftText = persisted("draft", "", { area: "sessionStorage" });
@@ -37,18 +34,20 @@ export function returnToDraft(content: string | Part[]): void {
 export function attach(file: File): Promise<void> {
   const advice = `Choose a PNG, JPEG, GIF or WebP image of up to ${MAX_IMAGE_MB} MB.`;
   return attempt({ title: `${file.name} could not be attached`, advice }, async () => {
-    if (!IMAGE_TYPES.includes(file.type)) throw new Error(`Its type is ${file.type || "unknown"}.`);
-    if (file.size > MAX_IMAGE_MB * 2 ** 20) throw new Error("It is too large.");
-    const url = await toDataURL(file);
-    attachments.value = [...attachments.value, { type: "image", mediaType: file.type, url, name: file.name }];
+    const image = await readImage(file);
+    await storeImage(image);
+    attachments.value = [...attachments.value, image];
   });
 }
 
-function toDataURL(file: File): Promise<string> {
-  return new Promise((resolve, reject) => {
-    const reader = new FileReader();
-    reader.onload = () => resolve(String(reader.result));
-    reader.onerror = () => reject(reader.error);
-    reader.readAsDataURL(file);
+/** Brings back the images of before a reload, and keeps those from now on. */
+export async function keepAttachments(): Promise<void> {
+  // Storage that cannot be used is reported when something is to be stored.
+  const restored = await loadDraftImages().catch(() => []);
+  attachments.value = [...restored, ...attachments.value];
+  attachments.subscribe(noteDraftImages);
+  // During a run, a steering message may yet come back to the draft as the page unloads, too late to store an image.
+  isRunning.subscribe((isLive) => {
+    if (!isLive) deleteUnusedImages().catch(() => {});
   });
 }

@@ -10,7 +10,7 @@ interface Options<Value> {
   area?: "localStorage" | "sessionStorage";
 }
 
-const NOT_STORED = {
+export const NOT_STORED = {
   title: "A change could not be stored",
   advice: "It lasts until you reload. Free some space, or allow this site to store data.",
 };

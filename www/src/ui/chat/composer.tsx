@@ -1,11 +1,13 @@
 import { ArrowUp, CornerDownRight, ImagePlus, Square, X } from "lucide-preact";
 import { send } from "../../state/actions";
 import { chat, isRunning } from "../../state/chat";
-import { attach, attachments, draftText, IMAGE_TYPES, takeDraft } from "../../state/draft";
+import { attach, attachments, draftText, takeDraft } from "../../state/draft";
+import { IMAGE_TYPES } from "../../state/read-image";
 import { Button, FileButton } from "../controls";
 import { Media } from "./content";
 
 export const COMPOSER_ID = "message";
+const STOP_ID = "stop";
 
 function submit(event: Event): void {
   event.preventDefault();
@@ -13,17 +15,15 @@ function submit(event: Event): void {
   if (content) send(content);
 }
 
-function stop(): void {
+export function stop(): void {
   chat.value?.stop();
-  // The button that has the focus is about to go.
-  document.getElementById(COMPOSER_ID)?.focus();
+  // The Stop button is about to go, and would take the keyboard's place with it.
+  if (document.activeElement?.id === STOP_ID) document.getElementById(COMPOSER_ID)?.focus();
 }
 
 function onKeyDown(event: KeyboardEvent): void {
-  // Enter and Escape also confirm or cancel a word that an input method is composing.
-  if (event.isComposing) return;
-  if (event.key === "Enter" && !event.shiftKey) submit(event);
-  if (event.key === "Escape") stop();
+  // Enter also confirms a word that an input method is composing.
+  if (event.key === "Enter" && !event.shiftKey && !event.isComposing) submit(event);
 }
 
 function onPaste({ clipboardData }: ClipboardEvent): void {
@@ -59,7 +59,7 @@ export function Composer() {
           onKeyDown={onKeyDown}
           onPaste={onPaste}
         />
-        {isRunning.value && <Button icon={Square} label="Stop" onClick={stop} />}
+        {isRunning.value && <Button id={STOP_ID} icon={Square} label="Stop" onClick={stop} />}
         <Button
           type="submit"
           class="primary"

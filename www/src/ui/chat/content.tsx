@@ -1,7 +1,6 @@
 import type { Part } from "agentfold";
 import { Paperclip } from "lucide-preact";
-import { partsOf } from "../../state/content";
-import type { Attachment } from "../../state/draft";
+import { type Attachment, partsOf } from "../../state/content";
 
 /** A user's or a tool's content, as plain text. */
 export function Content({ content }: { content: string | Part[] }) {
