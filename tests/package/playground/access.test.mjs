@@ -92,7 +92,9 @@ test("a wide table scrolls, and long names wrap, on a phone", async (t) => {
   const row = (cell) => `${`| ${cell} `.repeat(8)}|\n`;
   const text = `${row("Quarterly")}${row("---")}${row("1,234,567")}`;
   const model = { ...testModel([{ text, toolCalls: [{ id: "a", name, args: {} }] }]), id: name };
-  const tools = [tool({ name, description: "Waits", parameters: {}, needsApproval: true, scope: name, execute: () => "" })];
+  const tools = [
+    tool({ name, description: "Waits", parameters: {}, needsApproval: true, scope: name, execute: () => "" }),
+  ];
   const { context } = await new Agent({ model, tools }).run(name).result;
 
   const { page, log, click, node, importFile } = await openPlayground(t);

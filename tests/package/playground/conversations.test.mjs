@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { readFile } from "node:fs/promises";
 import { test } from "node:test";
-import { AgentContext, assistantMessage, userMessage } from "agentfold";
+import { Agent, AgentContext, assistantMessage, tool, userMessage } from "agentfold";
+import { testModel } from "agentfold/testing";
 import { openSecondTab } from "../support/chromium.mjs";
 import { callReply, DONE, deltaEvent, finishEvent, textReply } from "../support/openai.mjs";
 import { drive, openPlayground } from "../support/playground.mjs";
@@ -42,6 +43,40 @@ test("a program's toJSON is imported whole, shown, and exported the same", async
 
   const exported = AgentContext.fromJSON(await exportFile());
   assert.deepEqual([exported.nodes(), exported.pending], [original.nodes(), original.pending]);
+});
+
+test("a waiting call whose tool is missing says so and can be denied, and the others can then be approved", async (t) => {
+  const needing = (name, more) => tool({ name, description: name, parameters: {}, ...more });
+  const asking = (name) => needing(name, { needsApproval: true, execute: () => "" });
+  const calling = (...toolCalls) => testModel([{ toolCalls }]);
+  const email = { name: "send_email", args: { to: "a", subject: "b", body: "c" } };
+  const helper = new Agent({ model: calling(email), tools: [asking("send_email")] });
+  const tools = [
+    asking("send_email"),
+    asking("pay"),
+    helper.asTool({ name: "helper", description: "Helps" }),
+  ];
+  const model = calling({ name: "pay", args: {} }, { name: "helper", args: { input: "Go" } }, email);
+  const approvals = await new Agent({ model, tools }).run("Go").result;
+  const locator = new Agent({ model: calling({ name: "locate", args: {} }), tools: [needing("locate")] });
+  const result = await locator.run("Go").result;
+
+  const { log, button, importFile, click, sees } = await openPlayground(t);
+  await importFile("approvals.json", JSON.stringify(approvals.context));
+  await sees("First deny the call that needs the missing tool pay.");
+  assert.equal(await button("Approve").and(log.locator(":enabled")).count(), 0);
+  for (const name of ["pay", "helper"]) {
+    const card = log.getByRole("group").filter({ hasText: `The tool ${name} is missing.` });
+    await card.getByRole("button", { name: "Deny" }).click();
+    await card.waitFor({ state: "detached" });
+  }
+  await click("Approve");
+  await sees("send_email gave: Accepted");
+
+  await importFile("result.json", JSON.stringify(result.context));
+  await sees("tool is missing here");
+  await click("Deny");
+  await log.getByRole("img", { name: "Not run" }).waitFor();
 });
 
 test("a labelled message cannot be edited into one without its label", async (t) => {

@@ -1,8 +1,10 @@
 import type { Pending } from "agentfold";
 import { Check, Hand, X } from "lucide-preact";
 import { useState } from "preact/hooks";
-import { approve, deny } from "../../state/actions";
+import { approve, deny, send } from "../../state/actions";
 import { isRunning, pending } from "../../state/chat";
+import { missingTools } from "../../state/missing-tools";
+import { settings } from "../../state/settings";
 import { Button, Code } from "../controls";
 import { formatCount, formatValue } from "../format";
 
@@ -26,8 +28,10 @@ export function Approvals() {
   );
 }
 
-function Approval({ pending: { id, name, args, kind } }: { pending: Pending }) {
+function Approval({ pending: call }: { pending: Pending }) {
+  const { id, name, args, kind } = call;
   const [reason, setReason] = useState("");
+  const obstacle = obstacleTo(call);
   return (
     <fieldset class="approval" disabled={isRunning.value}>
       <legend>
@@ -35,22 +39,47 @@ function Approval({ pending: { id, name, args, kind } }: { pending: Pending }) {
         {kind === "approval" ? "needs your approval" : "waits for a result from its program"}
       </legend>
       <Code>{formatValue(args)}</Code>
-      {kind === "approval" && (
-        <div class="row">
-          <Button class="primary" icon={Check} onClick={() => approve(id)}>
+      {obstacle && <p>{obstacle}</p>}
+      <div class="row">
+        {kind === "approval" && (
+          <Button class="primary" icon={Check} disabled={Boolean(obstacle)} onClick={() => approve(id)}>
             Approve
           </Button>
-          <Button icon={X} onClick={() => deny(id, reason)}>
-            Deny
-          </Button>
-          <input
-            aria-label="Reason for denying"
-            placeholder="Reason for denying"
-            value={reason}
-            onInput={(event) => setReason(event.currentTarget.value)}
-          />
-        </div>
-      )}
+        )}
+        <Button
+          icon={X}
+          onClick={() => (kind === "approval" ? deny(id, reason) : denyByMessage(name, reason))}
+        >
+          Deny
+        </Button>
+        <input
+          aria-label="Reason for denying"
+          placeholder="Reason for denying"
+          value={reason}
+          onInput={(event) => setReason(event.currentTarget.value)}
+        />
+      </div>
     </fieldset>
   );
+}
+
+/** Why the call cannot go ahead, if it cannot. */
+function obstacleTo({ id, kind }: Pending): string | undefined {
+  if (kind === "result") {
+    return "That program's tool is missing here. Denying the call sends a message, and no waiting call runs.";
+  }
+  const own = missingTools.value.get(id);
+  if (own) {
+    const remedy = own.isDueToCodeMode
+      ? `switch code mode ${settings.value.isCodeMode ? "off" : "on"}`
+      : "add the tool or switch it on";
+    return `The tool ${own.name} is missing. Deny the call, or ${remedy} under Tools.`;
+  }
+  const [other] = missingTools.value.values();
+  return other && `First deny the call that needs the missing tool ${other.name}.`;
+}
+
+/** A call that waits for a result takes no decision, but a message closes it. */
+function denyByMessage(name: string, reason: string): void {
+  send(`Go on without ${name}. ${reason}`.trim());
 }
