@@ -162,6 +162,8 @@ test("a tab that has fallen behind catches up before it acts, and says so", asyn
     BroadcastChannel.prototype.postMessage = () => {};
   });
   await second.page.evaluate(() => Object.defineProperty(document, "hidden", { value: true }));
+  // A tab in the background gets a frame a second, and a click waits for two.
+  await first.page.bringToFront();
   const isTold = (text) => second.page.getByRole("alert").getByText(text).waitFor();
 
   await first.click("Approve");

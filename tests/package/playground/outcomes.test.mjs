@@ -66,7 +66,7 @@ test("a reply that was stopped, cut off or filtered, and a denied call, are mark
     ]);
     await click("Timeline");
     const runs = (await textsOf(page.locator(".waterfall"))).reverse().join(" ");
-    assert.match(runs, /One .*stopped.* Two .*cut off.*filtered.* Four .*denied/);
+    assert.match(runs, /One .*stopped · Half.* Two .*cut off.*filtered.* Four .*denied/);
     assert.match(runs, / Four .*stopped.* Five /);
     assert.doesNotMatch(runs, /failed/);
   }

@@ -1,7 +1,7 @@
 // What the page does with its chat: it gives each run an agent and a timeline, and shows what goes wrong.
 
 import { computed, signal } from "@preact/signals";
-import { type Agent, AgentContext, type AgentEvent, type Part } from "agentfold";
+import { type Agent, AgentContext, type AgentEvent, type Part, type RunResult } from "agentfold";
 import type { AgentChat, ChatMessage } from "agentfold/page";
 import { explain } from "../agent/advice";
 import { buildAgent } from "../agent/build";
@@ -14,7 +14,7 @@ import { noteUse } from "./listings";
 import { announceChange } from "./memory/changes";
 import { problem, STORAGE_ADVICE } from "./problem";
 import { settings } from "./settings";
-import { noteFold, record } from "./timeline";
+import { noteFold, notePartial, record } from "./timeline";
 
 const WRITING_TOOLS: string[] = [MEMORY_TOOLS.remember, MEMORY_TOOLS.forget];
 
@@ -78,7 +78,12 @@ export function onEvent(id: string, event: AgentEvent): void {
     bylines.value = { ...bylines.value, [id]: { note } };
   }
   if (event.type === "fold") noteFold(id);
+  if (event.type === "done" && endsInPartial(event.result)) notePartial(id, event.result.text);
   if (wroteToMemory(event)) announceChange();
+}
+
+function endsInPartial({ status, finishReason }: RunResult): boolean {
+  return status === "aborted" && finishReason === "other";
 }
 
 /** A script's calls arrive inside `child` events. */

@@ -24,6 +24,8 @@ export interface Bar extends Spending {
   note?: string;
   /** How it fell short without failing, such as "stopped" or "denied". */
   mark?: string;
+  /** The start of a reply that was stopped. */
+  partial?: string;
   /** How many calls a script has made. */
   callCount?: number;
   failure?: { code: string; message?: string };
@@ -107,9 +109,21 @@ export function record(conversationId: string, title: string): Recorder {
 
 /** A span does not say that its request was for a summary. The run's `fold` event follows that request. */
 export function noteFold(conversationId: string): void {
-  const bars = recordedRuns.value.findLast((run) => run.conversationId === conversationId)?.bars ?? [];
-  const summary = bars.findLast(({ kind, end }) => kind === "model" && end !== undefined);
+  const summary = lastRequests(conversationId).findLast(({ end }) => end !== undefined);
   if (summary) summary.note = "summary for a fold";
+}
+
+/** Nor does a span have the text of a reply that was stopped. */
+export function notePartial(conversationId: string, text: string): void {
+  const request = lastRequests(conversationId).at(-1);
+  if (request) request.partial = text.slice(0, 80);
+  recordedRuns.value = [...recordedRuns.value];
+}
+
+/** Those of the conversation's last run. */
+function lastRequests(conversationId: string): Bar[] {
+  const run = recordedRuns.value.findLast((it) => it.conversationId === conversationId);
+  return run?.bars.filter(({ kind }) => kind === "model") ?? [];
 }
 
 export function forgetRuns(conversationId: string): void {

@@ -126,7 +126,7 @@ function Waterfall({
 function factsOf(bar: Bar): string {
   const failure = bar.failure && `failed with ${bar.failure.code}`;
   const calls = bar.callCount && formatCalls(bar.callCount);
-  const facts = [bar.mark, bar.note, calls, ...(bar.warnings ?? []), failure, formatUsage(bar)];
+  const facts = [bar.mark, bar.partial, bar.note, calls, ...(bar.warnings ?? []), failure, formatUsage(bar)];
   return facts.filter(Boolean).join(" · ");
 }
 
