@@ -47,10 +47,15 @@ export async function resume(): Promise<void> {
   (await begin("Continued", "The run was not continued."))?.resume();
 }
 
-/** Without a node, goes back to before the first message. Gives whether it did. */
-export async function rewindTo(nodeId = new AgentContext().snapshot().id): Promise<boolean> {
+/** Without a node, goes back to before the first message. `toEdit` goes into the draft. Gives whether it did. */
+export async function rewindTo(
+  nodeId = new AgentContext().snapshot().id,
+  toEdit?: string | Part[],
+): Promise<boolean> {
   const current = await chatIfCurrent("Nothing was rewound.");
-  return current ? current.switchTo(nodeId) : false;
+  if (!current) return false;
+  if (toEdit) returnToDraft(toEdit);
+  return current.switchTo(nodeId);
 }
 
 async function begin(title: string, ifBehind: string): Promise<AgentChat | undefined> {

@@ -3,7 +3,6 @@ import { Columns2, GitFork, Pencil, Undo2, X } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { rewindTo } from "../../state/actions";
 import { branch, conversationId, isRunning, nodes } from "../../state/chat";
-import { returnToDraft } from "../../state/draft";
 import { view } from "../../state/view";
 import { COMPOSER_ID } from "../chat/composer";
 import { NodeView } from "../chat/messages";
@@ -57,9 +56,8 @@ function Inspector({ node, onClose }: { node: ContextNode; onClose(): void }) {
   // The composer sends no labels, so an edit would hand labelled text to any model.
   const isEditable = isOwn && node.kind === "message" && first?.role === "user" && !first.scopes?.length;
 
-  async function goBack(to: string | undefined, draft?: Message["content"]) {
-    if (!(await rewindTo(to))) return;
-    if (draft) returnToDraft(draft);
+  async function goBack(to: string | undefined, toEdit?: Message["content"]) {
+    if (!(await rewindTo(to, toEdit))) return;
     onClose();
     view.value = "Chat";
     requestAnimationFrame(() => document.getElementById(COMPOSER_ID)?.focus());
