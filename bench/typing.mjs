@@ -52,7 +52,7 @@ try {
   const messages = Array.from({ length: MESSAGES }, (_, index) => speakers[index % 2](PARAGRAPH.repeat(3)));
   await playground.importFile("long.json", JSON.stringify(new AgentContext(messages)));
   const counter = { deltas: 0 };
-  await playground.useProvider(scope, () => sseResponse(endlessStream(counter)));
+  await playground.connectProvider(scope, () => sseResponse(endlessStream(counter)));
   await playground.set("Fold at tokens (0: never)", "0");
   await playground.click("Tree");
   await type(`${MESSAGES} messages`, playground);
