@@ -8,9 +8,14 @@ import { promisify } from "node:util";
 import { temporaryDirectory } from "./directory.mjs";
 
 /** With `withMemory`, the page's files and notes are downloaded and put beside the program. */
-export async function runCopiedCode(t, { page, click }, env, { input, withMemory } = {}) {
+export async function runCopiedCode(
+  t,
+  { page, click },
+  env,
+  { input, withMemory, button = "Copy as code" } = {},
+) {
   const directory = await temporaryDirectory(t);
-  await click("Copy as code");
+  await click(button);
   const code = await page.getByRole("dialog").locator("pre").innerText();
   if (withMemory) {
     const [download] = await Promise.all([page.waitForEvent("download"), click("Download memory.json")]);

@@ -3,6 +3,7 @@
 import { hideSecrets, placeholdersIn } from "./base-url";
 import { forgetSecrets, giveSecrets, isKept, secretsOf } from "./keys";
 import { change, DEFAULTS, type ModelSetting, type Settings, settings } from "./settings";
+import { renameModelInWorkflows } from "./workflows/library";
 
 export function changeModel({ uid }: ModelSetting, changes: Partial<ModelSetting>): void {
   change({ models: modelsWith(uid, changes) });
@@ -23,6 +24,7 @@ export function changeBaseURL(model: ModelSetting, text: string, keep = isKept(m
 
 export function renameModel({ uid, id }: ModelSetting, newId: string): void {
   change({ models: modelsWith(uid, { id: newId }), ...referencesAfter(id, newId) });
+  renameModelInWorkflows(id, newId);
 }
 
 export function removeModel(model: ModelSetting): void {

@@ -5,7 +5,7 @@ import { indexedDBStore } from "agentfold/stores";
 import { persisted } from "../persisted";
 import { attempt } from "../problem";
 import { sampleInputOf } from "./input";
-import { type Draft, readTree } from "./tree";
+import { type Draft, readTree, stepsIn, writeTree } from "./tree";
 
 export interface SavedWorkflow {
   id: string;
@@ -38,6 +38,16 @@ export function addWorkflow(definition: Draft, input = sampleInputOf(definition)
 
 export function changeWorkflow(id: string, changes: Partial<SavedWorkflow>): void {
   workflows.value = workflows.value.map((saved) => (saved.id === id ? { ...saved, ...changes } : saved));
+}
+
+export function renameModelInWorkflows(id: string, newId: string): void {
+  const renamed = (name: unknown) => (name === id ? newId : name);
+  workflows.value = workflows.value.map((saved) => {
+    const root = readTree(saved.definition);
+    const naming = stepsIn(root).filter(({ fields }) => [fields.model].flat().includes(id));
+    for (const { fields } of naming) fields.model = [fields.model].flat().map(renamed);
+    return naming.length > 0 ? { ...saved, definition: writeTree(saved.definition, root) } : saved;
+  });
 }
 
 export function deleteWorkflow({ id, run }: SavedWorkflow): Promise<void> {

@@ -59,6 +59,7 @@ export function summaryOf({ type, fields }: Step): string {
     agent: [fields.model].flat()[0],
     tool: fields.tool,
     use: fields.use,
+    value: fields.value,
     map: fields.items,
     loop: `until ${describeCondition(fields.until)}`,
   };
