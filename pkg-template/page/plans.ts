@@ -59,7 +59,8 @@ export function planAnswer(context: AgentContext, id: string, kind: Pending["kin
     const advice = "It may have been answered already, perhaps in another tab. Pass an id from pending.";
     throw new AgentError("invalid_input", `No call is waiting under the id "${id}". ${advice}`);
   }
-  if (pending.kind !== kind) {
+  const isDenial = kind === "approval" && isObject(answer) && answer.approved === false;
+  if (pending.kind !== kind && !isDenial) {
     const wanted = kind === "approval" ? "a result: use respond" : "a decision: use approve or deny";
     throw new AgentError("invalid_input", `the call of "${pending.name}" waits for ${wanted}`);
   }

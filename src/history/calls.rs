@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::log::Log;
-use super::{Branch, CallStart, Decision, Entry, EntryKind, Wait};
+use super::{Answer, Branch, CallStart, Decision, Entry, EntryKind, Wait};
 use crate::json::{NameIndex, fingerprint};
 use crate::message::{Content, Message, Role, SharedMessage, ToolCall, ToolResult};
 use crate::scope::Scopes;
@@ -116,7 +116,9 @@ impl OpenCall {
     pub fn closing_text(&self) -> &'static str {
         match &self.state {
             CallState::Started(_) => OUTCOME_UNKNOWN,
-            CallState::Decided(wait, _) if !wait.needs_approval => OUTCOME_UNKNOWN,
+            CallState::Decided(_, decision) if matches!(decision.answer, Answer::Result(_)) => {
+                OUTCOME_UNKNOWN
+            }
             _ => NOT_RUN,
         }
     }

@@ -53,7 +53,7 @@ impl Answers {
         self.with(pending_id, Answer::Approved)
     }
 
-    /// Refuses the call. The model is told `reason`.
+    /// Refuses the call, whether it waits for a decision or for a result. The model is told `reason`.
     pub fn deny(self, pending_id: &str, reason: &str) -> Self {
         self.with(pending_id, Answer::Denied(reason.to_owned()))
     }
@@ -81,7 +81,9 @@ impl Answers {
             let problem = match unanswered.remove(&id).and_then(|index| pending.get(index)) {
                 None => "names no pending call: the id is unknown, or was used",
                 Some((_, waiting)) if waiting.needs_approval && !is_decision => "waits for a decision",
-                Some((_, waiting)) if !waiting.needs_approval && is_decision => "waits for a result",
+                Some((_, waiting)) if !waiting.needs_approval && matches!(answer, Answer::Approved) => {
+                    "waits for a result"
+                }
                 Some((lane, waiting)) => {
                     decisions.push((
                         lane.clone(),

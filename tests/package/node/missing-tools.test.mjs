@@ -40,11 +40,13 @@ for (const [whose, pause] of Object.entries(PAUSING)) {
   });
 }
 
-test("the model is told of the denial and its reason", async () => {
-  const { context } = await scripted([callOf("pay")], { tools: [pay] }).agent.run("Pay").result;
-  const { agent, requests } = scripted(["Understood"]);
-  await agent.resume(context, deciding(context, { approved: false, reason: "It is gone." })).result;
-  assert.equal(contentsOf(requests[0]).at(-1), "This call was denied. It is gone.");
+test("the model is told of the denial and its reason, also for a call that waited for a result", async () => {
+  for (const tool of [pay, simpleTool("locate")]) {
+    const { context } = await scripted([callOf(tool.name)], { tools: [tool] }).agent.run("Go").result;
+    const { agent, requests } = scripted(["Understood"]);
+    await agent.resume(context, deciding(context, { approved: false, reason: "It is gone." })).result;
+    assert.equal(contentsOf(requests[0]).at(-1), "This call was denied. It is gone.");
+  }
 });
 
 test("a step whose tool was replaced by another runs neither", async () => {

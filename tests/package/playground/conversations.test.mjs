@@ -76,7 +76,7 @@ test("a waiting call whose tool is missing says so and can be denied, and the ot
   await importFile("result.json", JSON.stringify(result.context));
   await sees("tool is missing here");
   await click("Deny");
-  await log.getByRole("img", { name: "Not run" }).waitFor();
+  await sees("locate gave: This call was denied");
 });
 
 test("a labelled message cannot be edited into one without its label", async (t) => {

@@ -1,7 +1,7 @@
 import type { Pending } from "agentfold";
 import { Check, Hand, X } from "lucide-preact";
 import { useState } from "preact/hooks";
-import { approve, deny, send } from "../../state/actions";
+import { approve, deny } from "../../state/actions";
 import { isRunning, pending } from "../../state/chat";
 import { missingTools } from "../../state/missing-tools";
 import { settings } from "../../state/settings";
@@ -46,10 +46,7 @@ function Approval({ pending: call }: { pending: Pending }) {
             Approve
           </Button>
         )}
-        <Button
-          icon={X}
-          onClick={() => (kind === "approval" ? deny(id, reason) : denyByMessage(name, reason))}
-        >
+        <Button icon={X} onClick={() => deny(id, reason)}>
           Deny
         </Button>
         <input
@@ -66,7 +63,7 @@ function Approval({ pending: call }: { pending: Pending }) {
 /** Why the call cannot go ahead, if it cannot. */
 function obstacleTo({ id, kind }: Pending): string | undefined {
   if (kind === "result") {
-    return "That program's tool is missing here. Denying the call sends a message, and no waiting call runs.";
+    return "That program's tool is missing here. You can only deny the call.";
   }
   const own = missingTools.value.get(id);
   if (own) {
@@ -77,9 +74,4 @@ function obstacleTo({ id, kind }: Pending): string | undefined {
   }
   const [other] = missingTools.value.values();
   return other && `First deny the call that needs the missing tool ${other.name}.`;
-}
-
-/** A call that waits for a result takes no decision, but a message closes it. */
-function denyByMessage(name: string, reason: string): void {
-  send(`Go on without ${name}. ${reason}`.trim());
 }
