@@ -7,7 +7,7 @@ import type { Tool } from "../types/tools.js";
 import type { ToolResult } from "../types/typed-tool.js";
 import { type ItemResult, MAP_OPTIONS, type MapOptions, mapSpec } from "./map.js";
 import type { Combined, Marked } from "./typed-workflow.js";
-import { type Step, type StepContext, stepSpec, Workflow } from "./workflow.js";
+import { type StepContext, type StepOrTool, stepSpec, Workflow } from "./workflow.js";
 
 type InputOf<S> =
   S extends Workflow<infer Input, unknown>
@@ -34,12 +34,12 @@ type OutputOf<S> =
           ? ToolResult<S>
           : never;
 
-/** While a function's parameter is still being inferred, its type is all of `Step`, and anything may follow. */
+/** While a function's parameter is still being inferred, its type is all of `StepOrTool`, and anything may follow. */
 type Next<Previous> = Agent<unknown> | Workflow<unknown, never> extends Previous
-  ? Step
+  ? StepOrTool
   : [Previous, unknown] extends [Tool, OutputOf<Previous>]
     ? AfterPlainTool["step"] | Agent<unknown> | Tool | Workflow<never>
-    : Step<OutputOf<Previous>>;
+    : StepOrTool<OutputOf<Previous>>;
 
 /** Only a tool from `withTypes` keeps the type of its result. After another, a function may say what it expects. */
 interface AfterPlainTool {
@@ -61,20 +61,20 @@ type SharedInput<Steps> = {
  * Runs steps in order, and passes each output on as the next input. Types are inferred through up to six
  * steps. For more, nest sequences.
  */
-export function sequence<A extends Step, Mark = never>(
+export function sequence<A extends StepOrTool, Mark = never>(
   a: A & Marked<Mark>,
 ): Combined<Mark, A, InputOf<A>, OutputOf<A>>;
-export function sequence<A extends Step, B extends Next<A>, Mark = never>(
+export function sequence<A extends StepOrTool, B extends Next<A>, Mark = never>(
   a: A & Marked<Mark>,
   b: B & Marked<Mark>,
 ): Combined<Mark, A | B, InputOf<A>, OutputOf<B>>;
-export function sequence<A extends Step, B extends Next<A>, C extends Next<B>, Mark = never>(
+export function sequence<A extends StepOrTool, B extends Next<A>, C extends Next<B>, Mark = never>(
   a: A & Marked<Mark>,
   b: B & Marked<Mark>,
   c: C & Marked<Mark>,
 ): Combined<Mark, A | B | C, InputOf<A>, OutputOf<C>>;
 export function sequence<
-  A extends Step,
+  A extends StepOrTool,
   B extends Next<A>,
   C extends Next<B>,
   D extends Next<C>,
@@ -86,7 +86,7 @@ export function sequence<
   d: D & Marked<Mark>,
 ): Combined<Mark, A | B | C | D, InputOf<A>, OutputOf<D>>;
 export function sequence<
-  A extends Step,
+  A extends StepOrTool,
   B extends Next<A>,
   C extends Next<B>,
   D extends Next<C>,
@@ -100,7 +100,7 @@ export function sequence<
   e: E & Marked<Mark>,
 ): Combined<Mark, A | B | C | D | E, InputOf<A>, OutputOf<E>>;
 export function sequence<
-  A extends Step,
+  A extends StepOrTool,
   B extends Next<A>,
   C extends Next<B>,
   D extends Next<C>,
@@ -115,7 +115,7 @@ export function sequence<
   e: E & Marked<Mark>,
   f: F & Marked<Mark>,
 ): Combined<Mark, A | B | C | D | E | F, InputOf<A>, OutputOf<F>>;
-export function sequence<Steps extends Step[], Mark = never>(
+export function sequence<Steps extends StepOrTool[], Mark = never>(
   ...steps: Steps & AnyNumberOr7<Steps> & Marked<Mark>[]
 ): Combined<Mark, Steps[number], unknown, unknown>;
 export function sequence(...steps: unknown[]): Workflow {
@@ -133,14 +133,14 @@ type AnyNumberOr7<Steps extends unknown[]> = number extends Steps["length"]
  * Runs all the steps at once on the same input, and returns their outputs by name. If one step fails, the
  * others are aborted.
  */
-export function parallel<Steps extends Record<string, Step>, Mark = never>(
+export function parallel<Steps extends Record<string, StepOrTool>, Mark = never>(
   steps: Steps & Record<string, Marked<Mark>>,
 ): Combined<Mark, Steps[keyof Steps], SharedInput<Steps>, { [Key in keyof Steps]: OutputOf<Steps[Key]> }> {
   return new Workflow({ parallel: namedSpecs(steps) }) as never;
 }
 
 /** Runs `choose`, which returns a key of `steps`. Then runs that step on the same input. */
-export function branch<Choose extends Step, Steps extends Record<string, Step>, Mark = never>(
+export function branch<Choose extends StepOrTool, Steps extends Record<string, StepOrTool>, Mark = never>(
   choose: Choose & Marked<Mark> & Giving<Choose, string | number | boolean>,
   steps: Steps & Record<string, Marked<Mark>>,
 ): Combined<
@@ -156,7 +156,7 @@ export function branch<Choose extends Step, Steps extends Record<string, Step>, 
  * Runs a step again and again on its own output, until `until` returns true or `maxRounds` is reached.
  * Returns the last output.
  */
-export function loop<Repeated extends Step, Mark = never>(
+export function loop<Repeated extends StepOrTool, Mark = never>(
   step: Repeated & Marked<Mark> & Giving<Repeated, InputOf<Repeated>>,
   options: { until(output: OutputOf<Repeated>): boolean | Promise<boolean>; maxRounds: number },
 ): Combined<Mark, Repeated, InputOf<Repeated>, OutputOf<Repeated>> {
@@ -170,17 +170,21 @@ export function loop<Repeated extends Step, Mark = never>(
  * Runs a step for each item of an array, and returns the outputs in the same order. An item that waits for an approval
  * makes room for the next, so the workflow pauses with all their approvals at once.
  */
-export function map<Each extends Step, Mark = never, const Options extends MapOptions = { onError: "fail" }>(
+export function map<
+  Each extends StepOrTool,
+  Mark = never,
+  const Given extends MapOptions = { onError: "fail" },
+>(
   step: Each & Marked<Mark>,
-  options?: Options & Record<Exclude<keyof Options, keyof MapOptions>, never>,
-): Combined<Mark, Each, readonly InputOf<Each>[], ItemOutput<OutputOf<Each>, Options>[]> {
+  options?: Given & Record<Exclude<keyof Given, keyof MapOptions>, never>,
+): Combined<Mark, Each, readonly InputOf<Each>[], ItemOutput<OutputOf<Each>, Given>[]> {
   const checked = refusingAs("invalid_config", () => checkFields(options ?? {}, "options", MAP_OPTIONS));
   return new Workflow(mapSpec(stepSpec(step), checked)) as never;
 }
 
-type ItemOutput<Output, Options extends MapOptions> = Options extends { onError: "collect" }
+type ItemOutput<Output, Given extends MapOptions> = Given extends { onError: "collect" }
   ? ItemResult<Output>
-  : "collect" extends Options["onError" & keyof Options]
+  : "collect" extends Given["onError" & keyof Given]
     ? Output | ItemResult<Output>
     : Output;
 

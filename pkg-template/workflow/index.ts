@@ -5,4 +5,4 @@ export { workflowSchema } from "./definition/schema.js";
 export type { Condition, StepDefinition, WorkflowDefinition } from "./definition/types.js";
 export type { ItemResult, MapOptions } from "./map.js";
 export type { TypedWorkflow } from "./typed-workflow.js";
-export type { Step, StepContext, Workflow, WorkflowOptions } from "./workflow.js";
+export type { Step, StepContext, StepOrTool, Workflow, WorkflowOptions } from "./workflow.js";

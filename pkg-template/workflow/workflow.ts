@@ -28,14 +28,16 @@ export interface StepContext<Deps = unknown> {
 }
 
 /**
- * One step of a workflow: an agent, a tool, another workflow, or a function that returns JSON. An agent receives a
- * string input unchanged, and any other input as JSON text. A tool's input is its arguments.
+ * One step of a workflow: an agent, another workflow, or a function that returns JSON. An agent receives a
+ * string input unchanged, and any other input as JSON text. A tool can be a step too: see `StepOrTool`.
  */
 export type Step<Input = never, Output = unknown> =
   | Agent<unknown, Schema | undefined>
-  | Tool<Input>
   | Workflow<Input, Output>
   | ((input: Input, context: StepContext<never>) => Output | Promise<Output>);
+
+/** All that can stand where a step does. A tool's input is its arguments. */
+export type StepOrTool<Input = never, Output = unknown> = Step<Input, Output> | Tool<Input>;
 
 type UsageHooks = Pick<Hooks, "onUsage">;
 

@@ -1,7 +1,16 @@
 // Checks a definition, and makes of it the same arrangement that the combinators make.
 
 import { encode, isObject } from "../../bridge/encode.js";
-import { anyString, anything, checkFields, filledString, mustBe, oneOf, optional, refusingAs } from "../../checks.js";
+import {
+  anyString,
+  anything,
+  checkFields,
+  filledString,
+  mustBe,
+  oneOf,
+  optional,
+  refusingAs,
+} from "../../checks.js";
 import { Workflow } from "../workflow.js";
 import { readBranch, readLoop, readMap, readParallel, readSequence } from "./arrangements.js";
 import { fingerprintOf } from "./canonical.js";

@@ -8,7 +8,7 @@ import type { ToolRegistry } from "../../tool.js";
 import { toolList } from "../../tool-list.js";
 import type { Settings } from "../../types/options.js";
 import type { Tool } from "../../types/tools.js";
-import { type Step, stepSpec } from "../workflow.js";
+import { type StepOrTool, stepSpec } from "../workflow.js";
 import { quote, refuse } from "./faults.js";
 
 /** All that a definition can reach. It can name nothing else. */
@@ -18,7 +18,7 @@ export interface DefinitionParts {
   /** The tools that `tool` and `agent` steps name. A registry is read once, when you call `fromDefinition`. */
   tools?: readonly Tool[] | ToolRegistry | undefined;
   /** Your own agents, tools, workflows and functions, which `use` steps name by key. */
-  steps?: Record<string, Step> | undefined;
+  steps?: Record<string, StepOrTool> | undefined;
   /** Options for every `agent` step, which a definition cannot set or remove. No hook is called for a `tool` step. */
   agentOptions?: Pick<Settings, "hooks" | "timeouts" | "retry" | "fold"> | undefined;
 }

@@ -42,8 +42,21 @@ const MODULES = {
     types: ["Recording", "RecordingFetch", "TestModel", "TestReply"],
   },
   "agentfold/workflow": {
-    values: ["branch", "loop", "parallel", "sequence"],
-    types: ["Step", "StepContext", "TypedWorkflow", "Workflow", "WorkflowOptions"],
+    values: ["branch", "fromDefinition", "loop", "map", "parallel", "sequence", "workflowSchema"],
+    types: [
+      "Condition",
+      "DefinitionParts",
+      "ItemResult",
+      "MapOptions",
+      "Step",
+      "StepContext",
+      "StepDefinition",
+      "StepOrTool",
+      "TypedWorkflow",
+      "Workflow",
+      "WorkflowDefinition",
+      "WorkflowOptions",
+    ],
   },
   "agentfold/http": {
     values: ["createHandler"],

@@ -5,6 +5,7 @@ import { describe, test } from "node:test";
 import { Agent, AgentContext } from "agentfold";
 import { memoryStore } from "agentfold/stores";
 import { testModel } from "agentfold/testing";
+import { map, sequence } from "agentfold/workflow";
 import { PROTOCOLS } from "../support/chat-clients.mjs";
 import { endpoint, linesOf, refusalOf, talkTo, texts } from "../support/endpoint.mjs";
 import { callOf } from "../support/runs.mjs";
@@ -91,6 +92,25 @@ for (const protocol of Object.keys(PROTOCOLS)) {
         "pay {} = Sent 1.",
         "user: Pay.",
       ]);
+    });
+
+    test("the approvals of a workflow's items are put to the user together", async () => {
+      const { pay } = payTool();
+      const workflow = sequence(() => [{ euros: 1 }, { euros: 2 }], map(pay));
+      const tools = [workflow.asTool({ name: "pay_all", description: "Pays" })];
+      const replies = [callOf("pay_all", { input: "Go" }), ...texts("Done.")];
+      const { client, reload } = endpoint(protocol, replies, { tools });
+      const user = client();
+      await user.say("Pay.");
+      assert.deepEqual(user.lines().slice(-2), ['pay {"euros":1} ?', 'pay {"euros":2} ?']);
+      assert.deepEqual((await reload()).lines(), user.lines());
+      await user.decide(true);
+
+      assert.deepEqual(user.errors, []);
+      assert.ok(
+        user.lines().includes('pay_all {"input":"Go"} = ["Sent 1.","Sent 2."]'),
+        String(user.lines()),
+      );
     });
 
     test("each approval in a script's loop is put to the user, also after a reload", async () => {

@@ -13,7 +13,7 @@ import { Memory, recall } from "agentfold/memory";
 import { traced } from "agentfold/otel";
 import { memoryStore } from "agentfold/stores";
 import { testModel } from "agentfold/testing";
-import { parallel, sequence } from "agentfold/workflow";
+import { map, parallel, sequence } from "agentfold/workflow";
 import { endpoint } from "../support/endpoint.mjs";
 import { collect, typesOf } from "../support/events.mjs";
 import { callReply, errorReply, modelFor, textReply } from "../support/openai.mjs";
@@ -256,6 +256,19 @@ test("a workflow's steps, a fold's summary and embeddings get spans", async () =
       "invoke_workflow > step trim",
     ],
   );
+});
+
+test("each item of a map gets a span, with its tool's call below it", async () => {
+  const { tracer, paths, named: find } = recorder();
+  const check = simpleTool("check", ({ isValid }) => assert.ok(isValid));
+  await traced(map(check, { onError: "collect" }), { tracer }).run([{ isValid: true }, {}]).result;
+
+  const steps = [1, 2].map((number) => `invoke_workflow > step check #${number}`);
+  assert.deepEqual(paths(), [
+    "invoke_workflow",
+    ...steps.flatMap((it) => [it, `${it} > execute_tool check`]),
+  ]);
+  assert.equal(find("step check #2")[0].attributes["error.type"], "tool_failed");
 });
 
 test("a lookup of recall gets a span, which has the query only with recordContent", async () => {

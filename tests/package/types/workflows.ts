@@ -1,5 +1,16 @@
-import { Agent, AgentContext } from "agentfold";
-import { branch, loop, parallel, type StepContext, sequence, type Workflow } from "agentfold/workflow";
+import { Agent, AgentContext, tool, withTypes } from "agentfold";
+import {
+  branch,
+  fromDefinition,
+  type ItemResult,
+  loop,
+  map,
+  parallel,
+  type StepContext,
+  sequence,
+  type Workflow,
+  type WorkflowDefinition,
+} from "agentfold/workflow";
 import { z } from "zod";
 import { expectType } from "./expect-type.js";
 
@@ -68,3 +79,45 @@ graded.run("Tea", { model });
 sequence(length, (count) => count + 1, double);
 // @ts-expect-error: the middle step gives a string
 sequence(length, (count) => count.toFixed(), double);
+
+// A map takes and gives lists.
+expectType(map(length)).toBe<Workflow<readonly string[], number[]>>();
+expectType(map(grader, { concurrency: 2 })).toBe<Workflow<readonly unknown[], { score: number }[]>>();
+expectType(map(length, { onError: "collect" })).toBe<Workflow<readonly string[], ItemResult<number>[]>>();
+declare const onError: "fail" | "collect";
+expectType(map(length, { onError })).toBe<Workflow<readonly string[], (number | ItemResult<number>)[]>>();
+expectType(
+  sequence(
+    (text: string) => text.split(" "),
+    map(length),
+    (sizes) => Math.max(...sizes),
+  ),
+).toBe<Workflow<string, number>>();
+// @ts-expect-error: a text is no list
+sequence(writer, map(length));
+// @ts-expect-error: there is no such option
+map(length, { concurrency: 2, limit: 2 });
+
+// A tool takes its arguments. Only `withTypes` keeps the type of its result.
+const pricing = { name: "price", description: "Prices", parameters: z.object({ item: z.string() }) };
+const plainPrice = tool({ ...pricing, execute: () => 5 });
+const typedPrice = withTypes().tool({ ...pricing, execute: async () => 5 });
+expectType(sequence(typedPrice, (price) => price > 1)).toBe<Workflow<{ item: string }, boolean>>();
+expectType(map(plainPrice)).toBe<Workflow<readonly { item: string }[], unknown[]>>();
+expectType(sequence(plainPrice, double)).toBe<Workflow<{ item: string }, number>>();
+sequence(plainPrice, (result) => expectType(result).toBe<unknown>());
+sequence(plainPrice, map(length));
+sequence((item: string) => ({ item }), plainPrice, writer);
+// @ts-expect-error: a number is no arguments
+sequence(length, plainPrice);
+// @ts-expect-error: the price is no text
+sequence(typedPrice, length);
+
+// A definition's types are what you say they are.
+const definition: WorkflowDefinition = { version: 1, step: { type: "use", use: "length", saveAs: "size" } };
+expectType(
+  fromDefinition(definition, { tools: [plainPrice], steps: { length, writer, graded } }),
+).toBe<Workflow>();
+sequence(fromDefinition<string, number>(definition), double);
+// @ts-expect-error: a loop needs a bound
+definition.step = { type: "loop", step: definition.step, until: { all: [] } };

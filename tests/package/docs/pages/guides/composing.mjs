@@ -27,4 +27,18 @@ export const EXAMPLES = {
 
     assert.equal(printed, "Bergen on Monday\n");
   },
+
+  async "summarise.run"(example) {
+    const refusal = Response.json({ error: { message: "Too rude" } }, { status: 400 });
+    const replies = (request) => (/broke/.test(textsSent(request)) ? refusal : claudeSays("Fine."));
+    const { printed } = await example.inNode({ replies });
+
+    assert.equal(printed, "Failed: bad_request\nFine.\n");
+  },
+
+  async "refundAll.run"(example) {
+    const { printed } = await example.inNode();
+
+    assert.match(printed, /ok: true, value: 'Refunded order 1'.*ok: true, value: 'Refunded order 2'/s);
+  },
 };
