@@ -43,6 +43,7 @@
 
 // A module imports only from those listed above it.
 
+mod base64;
 mod substring;
 
 mod json;

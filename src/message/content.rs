@@ -2,8 +2,7 @@
 
 use std::borrow::Cow;
 
-use base64ct::{Base64, Encoding};
-
+use crate::base64;
 use crate::json::{Encode, Writer};
 use crate::substring;
 
@@ -109,7 +108,7 @@ impl Media {
             is_image: media_type.starts_with("image/"),
             media_type: if media_type.is_empty() { "application/octet-stream" } else { media_type }
                 .to_owned(),
-            source: MediaSource::Base64(Base64::encode_string(bytes)),
+            source: MediaSource::Base64(base64::encode(bytes)),
             name: None,
         }
     }
