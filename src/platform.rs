@@ -1,4 +1,6 @@
 //! What every JavaScript runtime provides. The npm binding and the web host both use it.
+//!
+//! It declares its imports itself, since js-sys leaves its closures and its executor in any binary that links it.
 
 use std::cell::Cell;
 
@@ -9,7 +11,15 @@ use crate::json::fingerprint;
 
 #[wasm_bindgen]
 extern "C" {
-    /// js-sys has one too, whose constructor cannot report a bad pattern.
+    #[wasm_bindgen(js_namespace = Date, js_name = now)]
+    fn date_now() -> f64;
+
+    #[wasm_bindgen(js_namespace = Date, js_name = parse)]
+    fn date_parse(text: &str) -> f64;
+
+    #[wasm_bindgen(js_namespace = Math, js_name = random)]
+    fn math_random() -> f64;
+
     #[wasm_bindgen(js_name = RegExp)]
     type Pattern;
 
@@ -25,17 +35,17 @@ thread_local! {
 }
 
 pub fn date() -> Millis {
-    js_sys::Date::now() as Millis
+    date_now() as Millis
 }
 
 pub fn parse_date(text: &str) -> Option<Millis> {
-    Some(js_sys::Date::parse(text)).filter(|date| date.is_finite()).map(|date| date as Millis)
+    Some(date_parse(text)).filter(|date| date.is_finite()).map(|date| date as Millis)
 }
 
 /// Ids must be distinct, not secret, and workerd refuses `crypto` outside a request. The counter keeps them distinct
 /// in a test that pins `Math.random`.
 pub fn random() -> u64 {
-    fingerprint(DRAWS.replace(DRAWS.get() + 1), &js_sys::Math::random().to_le_bytes())
+    fingerprint(DRAWS.replace(DRAWS.get() + 1), &math_random().to_le_bytes())
 }
 
 pub fn matches(pattern: &str, text: &str) -> Option<bool> {

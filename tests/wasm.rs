@@ -105,7 +105,7 @@ fn reaches_execute(pattern: &str, code: &str) -> bool {
     let reply = format!(r#"{{ "toolCalls": [{{ "name": "find", "args": {{ "code": "{code}" }} }}] }}"#);
     let mut run = DrivenRun::start(&options);
     run.poll(0.0);
-    run.run.resolve(FIRST_TASK, &reply.into());
+    run.run.resolve(FIRST_TASK, &JsValue::from(reply).into());
     assert_holds(&run.poll(0.0), r#""type":"tool_call""#);
     run.driver.notes().contains(r#""callId""#)
 }
@@ -178,7 +178,7 @@ fn a_run_has_its_driver_fetch_and_gives_each_chunks_events_at_once() {
     assert_eq!(run.feed(rest), concat!(r#"[{"type":"text_delta","content":"界"}]"#, "\0t\0\0\0\0世"));
 
     run.feed(b"data: {\"choices\":[{\"delta\":{},\"finish_reason\":\"stop\"}]}\n\n");
-    run.run.resolve(FIRST_TASK, &"".into());
+    run.run.resolve(FIRST_TASK, &JsValue::from("").into());
     assert_holds(&run.poll(0.0), r#""status":"completed""#);
     assert_holds(&run.context.messages(), r#"{"role":"assistant","content":"世界"}"#);
 }

@@ -54,7 +54,6 @@ extern "C" {
     #[wasm_bindgen(method, js_name = wakeRun)]
     pub fn wake_run(this: &Driver, run: u32);
 
-    /// js-sys has one too, which takes three calls to write at an offset.
     #[wasm_bindgen(js_name = Uint8Array)]
     type Bytes;
 

@@ -6,7 +6,6 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 use std::task::{Context, Wake, Waker};
 
-use js_sys::JsString;
 use wasm_bindgen::prelude::*;
 
 use super::context::CoreContext;
@@ -25,6 +24,13 @@ extern "C" {
 
     #[wasm_bindgen(method)]
     fn get(this: &Headers, name: &str) -> Option<String>;
+
+    /// A string that is still in JavaScript's memory.
+    #[wasm_bindgen(typescript_type = "string")]
+    pub type JsString;
+
+    #[wasm_bindgen(method, getter)]
+    fn length(this: &JsString) -> u32;
 }
 
 #[wasm_bindgen]
