@@ -80,11 +80,11 @@ impl Branch {
         let mut states = vec![Some(CallState::Queued); calls.len()];
         let mut indices = NameIndex::default();
         for (index, call) in calls.iter().enumerate() {
-            indices.insert(call.id.clone(), index);
+            indices.insert(&call.id, index);
         }
         let later: Vec<_> = self.since_last_non_result().collect();
         for entry in later.into_iter().rev() {
-            if let Some(state) = entry.kind.call_id().and_then(|id| states.get_mut(*indices.get(id)?)) {
+            if let Some(state) = entry.kind.call_id().and_then(|id| states.get_mut(indices.get(id)?)) {
                 *state = state.take().and_then(|state| state.after(&entry.kind));
             }
         }

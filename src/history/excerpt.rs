@@ -103,7 +103,7 @@ impl ExcerptReader {
             self.head = Some(self.wanted);
         }
         let is_on_branch = self.view.is_some() || self.wanted == Some(record.id);
-        let is_folded = self.extent == Extent::Run && self.covered.contains_key(&(position as u64));
+        let is_folded = self.extent == Extent::Run && self.covered.contains(position as u64);
         let is_past_child = !record.lane.is_main() && self.last_input_start > Some(position);
         self.size += if is_past_child && empty_result(&mut record.kind) {
             EMPTY_RECORD

@@ -24,14 +24,14 @@ impl LaneEnds {
             *self = Self { head: Some(head.id), unread: Some(head.clone()), positions: Positions::default() };
         }
         let wanted = lane.hash();
-        while !self.positions.contains_key(&wanted) {
+        while !self.positions.contains(wanted) {
             let entry = self.unread.take()?;
             for lane in lanes_of(&entry) {
-                self.positions.entry(lane.hash()).or_insert(entry.id.position);
+                self.positions.insert_if_new(lane.hash(), entry.id.position);
             }
             self.unread.clone_from(&entry.parent);
         }
-        self.positions.get(&wanted).copied()
+        self.positions.get(wanted)
     }
 
     /// Follows the branch as it grows.

@@ -27,7 +27,7 @@ impl Log {
 
     pub fn push(&mut self, entry: Rc<Entry>) {
         for mark in marks(&entry) {
-            self.0.marks.borrow_mut().entry(mark).or_insert(entry.id.position);
+            self.0.marks.borrow_mut().insert_if_new(mark, entry.id.position);
         }
         self.0.entries.borrow_mut().push(entry);
     }
@@ -70,7 +70,7 @@ impl Log {
     }
 
     pub fn has_mark(&self, mark: u64) -> bool {
-        self.segments().any(|(segment, end)| segment.marks.borrow().get(&mark).is_some_and(|&at| at < end))
+        self.segments().any(|(segment, end)| segment.marks.borrow().get(mark).is_some_and(|at| at < end))
     }
 
     /// Each segment with the position at which this log leaves it, newest first.

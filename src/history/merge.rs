@@ -36,7 +36,7 @@ impl History {
         let is_new = |entry: &&Entry| {
             let is_at_work =
                 at_work.iter().any(|child| entry.lane.is_within(&child.lane) || entry.opens(&child.lane));
-            entry.id.position < end && !is_at_work && !known.contains_key(&entry.identity)
+            entry.id.position < end && !is_at_work && !known.contains(entry.identity)
         };
         let mut blocked = BlockedInputs::default();
         let is_allowed = |entry: &&Entry| !(entry.lane.is_main() && blocked.includes(entry));
@@ -47,7 +47,7 @@ impl History {
             let mut calling_lanes = Vec::new();
             for entry in new.into_iter().rev() {
                 let calls = entry.message().map(|message| message.calls()).unwrap_or_default();
-                for call in calls.iter().filter(|call| known.contains_key(&call_mark(&call.id))) {
+                for call in calls.iter().filter(|call| known.contains(call_mark(&call.id))) {
                     renames.push((call.id.clone(), fresh_call_id(environment.random())));
                 }
                 if !calls.is_empty() && !entry.lane.is_main() && !calling_lanes.contains(&&entry.lane) {

@@ -113,7 +113,7 @@ pub struct UnfinishedChildren {
 
 impl UnfinishedChildren {
     pub fn get(&self, call_id_or_key: &str) -> Option<&Rc<Child>> {
-        self.all.get(*self.index.get(call_id_or_key)?)
+        self.all.get(self.index.get(call_id_or_key)?)
     }
 }
 
@@ -128,14 +128,14 @@ impl Branch {
     pub fn unfinished_children(&self) -> UnfinishedChildren {
         let (mut open_calls, mut finished_steps) = (NameIndex::default(), NameIndex::default());
         for open in self.open_calls() {
-            open_calls.insert(open.call.id, 0);
+            open_calls.insert(&open.call.id, 0);
         }
         let mut children = UnfinishedChildren::default();
         for entry in self.run_entries() {
             match &entry.kind {
-                EntryKind::StepOutput(output) => drop(finished_steps.insert(output.key.clone(), 0)),
-                EntryKind::Child(child) if child.key.is_empty() && !open_calls.contains_key(&child.id) => {}
-                EntryKind::Child(child) if finished_steps.contains_key(&child.key) => {}
+                EntryKind::StepOutput(output) => drop(finished_steps.insert(&output.key, 0)),
+                EntryKind::Child(child) if child.key.is_empty() && !open_calls.contains(&child.id) => {}
+                EntryKind::Child(child) if finished_steps.contains(&child.key) => {}
                 EntryKind::Child(child) => children.all.push(child.clone()),
                 _ => {}
             }
@@ -143,7 +143,7 @@ impl Branch {
         children.all.reverse();
         for (index, child) in children.all.iter().enumerate().rev() {
             let name = if child.key.is_empty() { &child.id } else { &child.key };
-            children.index.insert(name.clone(), index);
+            children.index.insert(name, index);
         }
         children
     }

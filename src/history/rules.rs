@@ -53,7 +53,7 @@ fn check_message(message: &Message, before: &Branch, log: &Log) -> Result<(), Vi
         return if before.is_open(&result.call_id, log) { Ok(()) } else { Err(Violation::ResultWithoutCall) };
     }
     let mut ids = NameIndex::default();
-    if message.calls().iter().any(|call| ids.insert(call.id.clone(), 0).is_some()) {
+    if message.calls().iter().any(|call| ids.insert(&call.id, 0).is_some()) {
         return Err(Violation::RepeatedCallId);
     }
     if before.open_calls().is_empty() { Ok(()) } else { Err(Violation::AfterOpenCall) }

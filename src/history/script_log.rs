@@ -81,15 +81,13 @@ impl ScriptLog {
                 self.is_side_lane.insert(child.lane.hash(), 0);
                 self.side_lanes.push(child.clone());
             }
-            EntryKind::Message(message, _)
-                if is_own || self.is_side_lane.contains_key(&entry.lane.hash()) =>
-            {
+            EntryKind::Message(message, _) if is_own || self.is_side_lane.contains(entry.lane.hash()) => {
                 for call in message.calls() {
-                    self.call_numbers.insert(call.id.clone(), self.calls.len());
+                    self.call_numbers.insert(&call.id, self.calls.len());
                     self.calls.push(call.clone());
                     self.open_in_own_lane += usize::from(is_own);
                 }
-                if let Some(&call_number) = message.result().and_then(|it| self.call_numbers.get(&it.call_id))
+                if let Some(call_number) = message.result().and_then(|it| self.call_numbers.get(&it.call_id))
                 {
                     self.results.push(ScriptResult {
                         call_number,

@@ -113,7 +113,7 @@ impl<'a> Transcript<'a> {
             },
             Role::Assistant(reply) => {
                 for call in &reply.calls {
-                    self.steps.insert(call.id.clone(), self.shown.len());
+                    self.steps.insert(&call.id, self.shown.len());
                 }
                 let calls = reply.calls.iter().map(|call| ShownCall { call, decision: None, result: None });
                 ShownKind::Step { reply, sources: &message.sources, calls: calls.collect() }
@@ -137,7 +137,7 @@ impl<'a> Transcript<'a> {
     }
 
     fn call(&mut self, id: &str) -> Option<&mut ShownCall<'a>> {
-        let ShownKind::Step { calls, .. } = &mut self.shown.get_mut(*self.steps.get(id)?)?.kind else {
+        let ShownKind::Step { calls, .. } = &mut self.shown.get_mut(self.steps.get(id)?)?.kind else {
             return None;
         };
         calls.iter_mut().find(|shown| shown.call.id == id)

@@ -107,7 +107,7 @@ fn get(key: u64, read: &dyn Fn(&str) -> Result<Rc<dyn Any>>) -> Result<Rc<dyn An
 
 impl Cache {
     fn find(&mut self, key: u64) -> Option<&mut Known> {
-        self.known.get_mut(*self.indices.get(&key)?)
+        self.known.get_mut(self.indices.get(key)?)
     }
 
     fn insert(&mut self, known: Known) {

@@ -73,7 +73,7 @@ impl Answers {
         let pending = history.pending();
         let mut unanswered = NameIndex::default();
         for (index, (_, waiting)) in pending.iter().enumerate() {
-            unanswered.insert(waiting.id.clone(), index);
+            unanswered.insert(&waiting.id, index);
         }
         let mut decisions = Decisions::new();
         for (id, answer) in self.0 {

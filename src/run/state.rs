@@ -228,10 +228,10 @@ impl RunState {
     /// The id for a call that has begun to stream: the provider's, unless that is empty or taken.
     pub fn reserve_call_id(&self, given: &str) -> String {
         let mut streaming = self.streaming_calls.borrow_mut();
-        let is_taken = self.history().has_call(given) || streaming.contains_key(given);
+        let is_taken = self.history().has_call(given) || streaming.contains(given);
         let id =
             if given.is_empty() || is_taken { fresh_call_id(self.host.random()) } else { given.to_owned() };
-        streaming.insert(id.clone(), 0);
+        streaming.insert(&id, 0);
         id
     }
 
@@ -245,7 +245,7 @@ impl RunState {
 
     /// Returns whether it was running.
     pub(super) fn note_child_ended(&self, lane: &Lane) -> bool {
-        self.running_children.borrow_mut().remove(&lane.hash()).is_some()
+        self.running_children.borrow_mut().remove(lane.hash()).is_some()
     }
 }
 

@@ -163,7 +163,7 @@ impl ToolSet {
     pub fn new(tools: Vec<Rc<AgentTool>>) -> Result<Self> {
         let mut names = NameIndex::default();
         for (index, tool) in tools.iter().enumerate() {
-            if names.insert(tool.name().to_owned(), index).is_some() {
+            if names.insert(tool.name(), index).is_some() {
                 return Err(invalid_config(format!(
                     "[{index}].name is \"{}\", as is an earlier tool's",
                     tool.name()

@@ -52,7 +52,7 @@ impl NamedSteps {
     pub fn new(steps: Vec<(String, Step)>) -> Self {
         let mut index = NameIndex::default();
         for (position, (name, _)) in steps.iter().enumerate() {
-            index.insert(key_part(name), position);
+            index.insert(&key_part(name), position);
         }
         Self { steps, index }
     }
@@ -107,7 +107,7 @@ impl Step {
             let inner = match (step, part.parse::<usize>().ok()) {
                 (Self::Sequence(steps), index) => steps.get(index?)?,
                 (Self::Parallel(named) | Self::Branch { options: named, .. }, None) => {
-                    &named.steps.get(*named.index.get(part)?)?.1
+                    &named.steps.get(named.index.get(part)?)?.1
                 }
                 (
                     Self::Branch { choose: inner, .. } | Self::Loop(inner, _) | Self::Map(inner, _),

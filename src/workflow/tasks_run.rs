@@ -42,7 +42,7 @@ impl TasksRun {
             ..Self::new(run)
         };
         for (index, output) in tasks.earlier_outputs.iter().enumerate() {
-            tasks.earlier_index.insert(output.key.clone(), index);
+            tasks.earlier_index.insert(&output.key, index);
         }
         for child in &tasks.begun.all {
             tasks.open.get_mut().insert(&child.key, tasks.run.of_child(child));
@@ -61,7 +61,7 @@ impl TasksRun {
     }
 
     pub fn earlier_output(&self, key: &str) -> Option<Data> {
-        let output = self.earlier_outputs.get(*self.earlier_index.get(key)?)?;
+        let output = self.earlier_outputs.get(self.earlier_index.get(key)?)?;
         Some(Data { value: JsonText::new(output.json.clone()), scopes: output.scopes.clone() })
     }
 

@@ -26,7 +26,7 @@ fn has_members(object: Json, wanted: Json) -> bool {
         positions.insert(hash(*key), position);
     }
     wanted.members().all(|(key, value)| {
-        let found = positions.get(&hash(key)).and_then(|&position| members.get(position));
+        let found = positions.get(hash(key)).and_then(|position| members.get(position));
         found.is_some_and(|&(other_key, other)| equal(key, other_key) && equal(value, other))
     })
 }

@@ -44,7 +44,7 @@ impl<'a> Chains<'a> {
 
     /// Gives the length of the longest chain from `schema`, or what is wrong with it.
     pub fn follow(&mut self, schema: Json) -> Result<usize, String> {
-        let known = self.lengths.get(&place(schema)).copied();
+        let known = self.lengths.get(place(schema));
         if self.depth + known.unwrap_or(1) > MAX_DEPTH {
             return Err(format!("leads through over {MAX_DEPTH} schemas for one value"));
         }
