@@ -3,6 +3,8 @@
 //! A struct is given its fields as a sequence, in the order declared. serde's code for that is a fraction of its code
 //! for a map, and all the checks are then in functions that are not generic.
 
+use std::cell::Cell;
+
 use serde::de::value::{StrDeserializer, U32Deserializer};
 use serde::de::{self, DeserializeSeed, EnumAccess, MapAccess, SeqAccess, VariantAccess, Visitor};
 
@@ -15,27 +17,74 @@ const SAME_OBJECT: &str = "...";
 
 type Result<T> = std::result::Result<T, Fault>;
 
-#[derive(Clone, Copy)]
+/// serde is given a reference to it, which its code passes on without a copy.
 pub struct Deserializer<'k, 'de> {
     json: Json<'de>,
     /// The keys that other types read from this same object.
-    taken: Option<&'k Keys<'k>>,
+    taken: Option<&'k Keys<'k, 'de>>,
 }
 
-struct Keys<'k> {
+/// The keys that one type reads from an object.
+struct Keys<'k, 'de> {
+    object: &'k Deserializer<'k, 'de>,
     own: &'k [&'static str],
-    earlier: Option<&'k Keys<'k>>,
+    /// How many of them a struct has begun to read. Reading stops at the first fault, so that lies in the last.
+    begun: Cell<usize>,
 }
 
-impl Keys<'_> {
+impl<'k, 'de> Keys<'k, 'de> {
+    fn new(object: &'k Deserializer<'k, 'de>, own: &'k [&'static str]) -> Self {
+        Self { object, own, begun: Cell::new(0) }
+    }
+
     fn contains(&self, key: &str) -> bool {
-        self.own.contains(&key) || self.earlier.is_some_and(|earlier| earlier.contains(key))
+        self.own.contains(&key) || self.object.taken.is_some_and(|earlier| earlier.contains(key))
     }
 
     fn public(&self) -> Vec<&str> {
-        let mut keys = self.earlier.map(Keys::public).unwrap_or_default();
+        let mut keys = self.object.taken.map(Keys::public).unwrap_or_default();
         keys.extend(self.own.iter().filter(|key| !key.starts_with('$') && **key != SAME_OBJECT));
         keys
+    }
+
+    fn check_struct(&self, name: &str) -> Result<()> {
+        let Self { object, own, .. } = self;
+        let wants_function = own.contains(&FUNCTION_KEY);
+        let is_valid =
+            if wants_function { object.json.get(FUNCTION_KEY).is_set() } else { object.is_object() };
+        object.require(is_valid, if name.as_bytes().contains(&b' ') { name } else { "an object" })?;
+        if own.contains(&SAME_OBJECT) || self.contains(ANY_OTHER_KEYS) {
+            return Ok(());
+        }
+        let is_known = |key: &str| key.starts_with('$') || (self.contains(key) && key != SAME_OBJECT);
+        match object.json.members().find(|(key, value)| value.is_set() && !is_known(key.escaped())) {
+            Some((key, _)) => {
+                Err(Fault::new(format!("is unknown: use {}", self.public().join(", "))).at_key(&key.text()))
+            }
+            None => Ok(()),
+        }
+    }
+
+    /// The same object, for a type that reads its other keys.
+    fn rest(&self) -> Deserializer<'_, 'de> {
+        Deserializer { json: self.object.json, taken: Some(self) }
+    }
+
+    fn next_field(&self) -> Deserializer<'_, 'de> {
+        self.begun.set(self.begun.get() + 1);
+        match self.current() {
+            SAME_OBJECT => self.rest(),
+            key => Deserializer::new(self.object.json.get(key)),
+        }
+    }
+
+    fn current(&self) -> &'static str {
+        self.own.get(self.begun.get().wrapping_sub(1)).copied().unwrap_or_default()
+    }
+
+    fn in_current_field(&self, fault: Fault) -> Fault {
+        let key = self.current();
+        if key == SAME_OBJECT || key.starts_with('$') { fault } else { fault.at_key(key) }
     }
 }
 
@@ -52,20 +101,10 @@ impl<'de> Deserializer<'_, 'de> {
         if is_valid { Ok(()) } else { Err(Fault::expected(what, self.json)) }
     }
 
-    fn check_struct(&self, name: &str, keys: &Keys) -> Result<()> {
-        let wants_function = keys.own.contains(&FUNCTION_KEY);
-        let is_valid = if wants_function { self.json.get(FUNCTION_KEY).is_set() } else { self.is_object() };
-        self.require(is_valid, if name.as_bytes().contains(&b' ') { name } else { "an object" })?;
-        if keys.own.contains(&SAME_OBJECT) || keys.contains(ANY_OTHER_KEYS) {
-            return Ok(());
-        }
-        let is_known = |key: &str| key.starts_with('$') || (keys.contains(key) && key != SAME_OBJECT);
-        match self.json.members().find(|(key, value)| value.is_set() && !is_known(key.escaped())) {
-            Some((key, _)) => {
-                Err(Fault::new(format!("is unknown: use {}", keys.public().join(", "))).at_key(&key.text()))
-            }
-            None => Ok(()),
-        }
+    /// A missing list is an empty one.
+    fn items(&self) -> Result<ItemAccess<'de>> {
+        self.require(!self.json.is_set() || self.json.kind() == Kind::Array, "an array")?;
+        Ok(ItemAccess { rest: self.json.items(), count: 0 })
     }
 
     /// Gives the variant's index, and the key that chose it if the enum has one.
@@ -107,7 +146,7 @@ impl<'de> Deserializer<'_, 'de> {
     }
 }
 
-impl<'de> de::Deserializer<'de> for Deserializer<'_, 'de> {
+impl<'de> de::Deserializer<'de> for &Deserializer<'_, 'de> {
     type Error = Fault;
 
     /// Gives the value's JSON text, which is empty for a missing key.
@@ -144,8 +183,7 @@ impl<'de> de::Deserializer<'de> for Deserializer<'_, 'de> {
     }
 
     fn deserialize_seq<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
-        self.require(!self.json.is_set() || self.json.kind() == Kind::Array, "an array")?;
-        visitor.visit_seq(ItemAccess(self.json.items().enumerate()))
+        visitor.visit_seq(self.items()?)
     }
 
     fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
@@ -159,12 +197,9 @@ impl<'de> de::Deserializer<'de> for Deserializer<'_, 'de> {
         fields: &'static [&'static str],
         visitor: V,
     ) -> Result<V::Value> {
-        let keys = Keys { own: fields, earlier: self.taken };
-        self.check_struct(name, &keys)?;
-        let mut current = "";
-        let fields =
-            FieldAccess { object: self.json, keys: &keys, rest: fields.iter(), current: &mut current };
-        visitor.visit_seq(fields).map_err(|fault| in_field(fault, current))
+        let keys = Keys::new(self, fields);
+        keys.check_struct(name)?;
+        visitor.visit_seq(&keys).map_err(|fault| keys.in_current_field(fault))
     }
 
     fn deserialize_enum<V: Visitor<'de>>(
@@ -174,8 +209,9 @@ impl<'de> de::Deserializer<'de> for Deserializer<'_, 'de> {
         visitor: V,
     ) -> Result<V::Value> {
         let (index, key) = self.choose(name, variants)?;
-        let keys = Keys { own: key.as_slice(), earlier: self.taken };
-        visitor.visit_enum(Variant { index, value: Deserializer { json: self.json, taken: Some(&keys) } })
+        // It is in range. Saying so lets the compiler drop serde's code for an index that is not.
+        let index = index.min(variants.len().saturating_sub(1) as u32);
+        visitor.visit_enum(Variant { index, value: &Keys::new(self, key.as_slice()).rest() })
     }
 
     serde::forward_to_deserialize_any! {
@@ -183,40 +219,28 @@ impl<'de> de::Deserializer<'de> for Deserializer<'_, 'de> {
     }
 }
 
-struct ItemAccess<'de>(std::iter::Enumerate<Items<'de>>);
+struct ItemAccess<'de> {
+    rest: Items<'de>,
+    /// Of the items that were read.
+    count: usize,
+}
 
 impl<'de> SeqAccess<'de> for ItemAccess<'de> {
     type Error = Fault;
 
     fn next_element_seed<T: DeserializeSeed<'de>>(&mut self, seed: T) -> Result<Option<T::Value>> {
-        let Some((index, item)) = self.0.next() else { return Ok(None) };
-        seed.deserialize(Deserializer::new(item)).map(Some).map_err(|fault| fault.at_index(index))
+        let Some(item) = self.rest.next() else { return Ok(None) };
+        let item = seed.deserialize(&Deserializer::new(item)).map_err(|fault| fault.at_index(self.count))?;
+        self.count += 1;
+        Ok(Some(item))
     }
 
     fn size_hint(&self) -> Option<usize> {
-        Some(self.0.clone().count())
+        Some(self.rest.clone().count())
     }
 }
 
-struct FieldAccess<'k, 'de> {
-    object: Json<'de>,
-    keys: &'k Keys<'k>,
-    rest: std::slice::Iter<'static, &'static str>,
-    /// The key of the field that is being read. Reading stops at the first fault, so that lies in this field.
-    current: &'k mut &'static str,
-}
-
-impl<'k, 'de> FieldAccess<'k, 'de> {
-    fn next_field(&mut self) -> Deserializer<'k, 'de> {
-        *self.current = self.rest.next().copied().unwrap_or_default();
-        match *self.current {
-            SAME_OBJECT => Deserializer { json: self.object, taken: Some(self.keys) },
-            key => Deserializer::new(self.object.get(key)),
-        }
-    }
-}
-
-impl<'de> SeqAccess<'de> for FieldAccess<'_, 'de> {
+impl<'de> SeqAccess<'de> for &Keys<'_, 'de> {
     type Error = Fault;
 
     /// Never gives `None`. Inlined, that lets the compiler drop serde's code for a struct that ends early.
@@ -230,12 +254,8 @@ impl<'de> SeqAccess<'de> for FieldAccess<'_, 'de> {
     }
 }
 
-fn read_field<'de, T: DeserializeSeed<'de>>(fields: &mut FieldAccess<'_, 'de>, seed: T) -> Result<T::Value> {
-    seed.deserialize(fields.next_field())
-}
-
-fn in_field(fault: Fault, key: &str) -> Fault {
-    if key == SAME_OBJECT || key.starts_with('$') { fault } else { fault.at_key(key) }
+fn read_field<'de, T: DeserializeSeed<'de>>(keys: &Keys<'_, 'de>, seed: T) -> Result<T::Value> {
+    seed.deserialize(&keys.next_field())
 }
 
 struct MemberAccess<'de> {
@@ -254,14 +274,14 @@ impl<'de> MapAccess<'de> for MemberAccess<'de> {
 
     fn next_value_seed<V: DeserializeSeed<'de>>(&mut self, seed: V) -> Result<V::Value> {
         let (key, value) = self.current;
-        seed.deserialize(Deserializer::new(value)).map_err(|fault| fault.at_key(&key.text()))
+        seed.deserialize(&Deserializer::new(value)).map_err(|fault| fault.at_key(&key.text()))
     }
 }
 
 /// A variant's contents are read from the very value that chose it.
 struct Variant<'k, 'de> {
     index: u32,
-    value: Deserializer<'k, 'de>,
+    value: &'k Deserializer<'k, 'de>,
 }
 
 impl<'de> EnumAccess<'de> for Variant<'_, 'de> {

@@ -38,7 +38,7 @@ pub fn from_text<T: DeserializeOwned>(text: &str, name: &str, code: Code) -> Res
 }
 
 pub fn from_json<T: DeserializeOwned>(json: Json, path: &Path, code: Code) -> Result<T> {
-    T::deserialize(Deserializer::new(json)).map_err(|fault| fault.into_error(path, code))
+    T::deserialize(&Deserializer::new(json)).map_err(|fault| fault.into_error(path, code))
 }
 
 /// For text that holds values of the usual depth within this many `levels` of its own.
