@@ -34,7 +34,7 @@ impl ToolStep {
     }
 
     /// Makes the call in `run`, or goes on with the one that is there.
-    pub async fn run(&self, run: &LaneRun, args: JsonText, scopes: Scopes) -> Result<RunResult> {
+    pub async fn run(&self, run: &LaneRun, args: &JsonText, scopes: &Scopes) -> Result<RunResult> {
         run.trace(|_| Trace::Start(RunKind::Function));
         // Of many items that wait, a resume may answer only one. The others then write nothing.
         let is_pending = run.open_calls().iter().any(|open| matches!(open.state, CallState::Pending(_)));
@@ -60,8 +60,8 @@ impl ToolStep {
         Ok(result)
     }
 
-    fn begin(&self, run: &LaneRun, args: JsonText, scopes: Scopes) -> Result<()> {
-        let (start, earlier_start) = (RunStart::of_script(scopes), run.progress().start_position);
+    fn begin(&self, run: &LaneRun, args: &JsonText, scopes: &Scopes) -> Result<()> {
+        let (start, earlier_start) = (RunStart::of_script(scopes.clone()), run.progress().start_position);
         if run.branch().last_message().is_none() {
             run.record_start(vec![Message::user(args.to_plain_text())], start)?;
         } else {
@@ -73,7 +73,7 @@ impl ToolStep {
             }
         }
         let (id, name) = (fresh_call_id(run.host().random()), self.tool.name().to_owned());
-        let call = ToolCall { id, name, args: args.into_string().into(), given_id: None };
+        let call = ToolCall { id, name, args: args.as_str().to_owned().into(), given_id: None };
         run.record_calls(vec![call], run.run_scopes());
         Ok(())
     }

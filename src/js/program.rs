@@ -4,8 +4,8 @@ use std::rc::Rc;
 
 use futures::FutureExt;
 use futures::future::LocalBoxFuture;
-use serde::Deserialize;
-use serde::de::IgnoredAny;
+use serde::de::{self, IgnoredAny};
+use serde::{Deserialize, Deserializer};
 
 use super::agent::{BudgetOptions, Settings, read_agent};
 use super::bridge::{Callback, Thrown};
@@ -14,7 +14,6 @@ use super::tool::ListedTool;
 use crate::agent::{AgentConfig, HookChain, ToolStep};
 use crate::error::{Code, Error, Result, invalid_config};
 use crate::json::{self, Json, Path, Raw};
-use crate::message::JsonText;
 use crate::read::{self, Count, Duration, Members, RawJson};
 use crate::run::Program;
 use crate::scope::ScopeOption;
@@ -44,7 +43,7 @@ pub fn read_config(options: Json) -> Result<AgentConfig> {
 
 fn read_workflow(options: Json) -> Result<Workflow> {
     let run: Option<WorkflowRunOptions> = read::from_json(options.get("run"), &Path::Root(""), CODE)?;
-    let CheckedStep(root) = read::from_json(options.get("workflow"), &Path::Root("workflow"), CODE)?;
+    let root = read::from_json(options.get("workflow"), &Path::Root("workflow"), CODE)?;
     let mut workflow = Workflow {
         root,
         scopes: Default::default(),
@@ -81,10 +80,6 @@ struct WorkflowTimeouts {
 }
 
 #[derive(Deserialize)]
-#[serde(try_from = "StepOptions")]
-struct CheckedStep(Step);
-
-#[derive(Deserialize)]
 enum StepOptions {
     #[serde(rename = "{agent}")]
     Agent { agent: RawJson, name: Option<String> },
@@ -93,18 +88,18 @@ enum StepOptions {
     #[serde(rename = "{function}")]
     Function { function: Callback, name: Option<String> },
     #[serde(rename = "{sequence}")]
-    Sequence { sequence: Vec<CheckedStep> },
+    Sequence { sequence: Vec<Step> },
     #[serde(rename = "{parallel}")]
-    Parallel { parallel: Members<CheckedStep> },
+    Parallel { parallel: Members<Step> },
     #[serde(rename = "{branch}")]
-    Branch { choose: Box<CheckedStep>, branch: Members<CheckedStep> },
+    Branch { choose: Box<Step>, branch: Members<Step> },
     #[serde(rename = "{loop}")]
-    Loop { options: LoopOptions, r#loop: Box<CheckedStep>, numbered: bool },
+    Loop { options: LoopOptions, r#loop: Box<Step>, numbered: bool },
     #[serde(rename = "{map}")]
-    Map { map: Box<CheckedStep>, concurrency: Count, collects: bool },
+    Map { map: Box<Step>, concurrency: Count, collects: bool },
     #[serde(rename = "{adapted}")]
     Adapted {
-        adapted: Box<CheckedStep>,
+        adapted: Box<Step>,
         name: String,
         input: Option<Callback>,
         output: Option<Callback>,
@@ -121,12 +116,18 @@ struct LoopOptions {
     max_rounds: Count,
 }
 
-impl TryFrom<StepOptions> for CheckedStep {
+impl<'de> Deserialize<'de> for Step {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> std::result::Result<Self, D::Error> {
+        StepOptions::deserialize(deserializer)?.try_into().map_err(de::Error::custom)
+    }
+}
+
+impl TryFrom<StepOptions> for Step {
     type Error = Error;
 
     fn try_from(options: StepOptions) -> Result<Self> {
         let task = |name: Option<String>, task| Step::Task { name: name.unwrap_or_default(), task };
-        Ok(Self(match options {
+        Ok(match options {
             StepOptions::Agent { agent, name } => {
                 task(name, Task::Agent(Rc::new(read_agent(&agent.0, None)?)))
             }
@@ -135,62 +136,55 @@ impl TryFrom<StepOptions> for CheckedStep {
             StepOptions::Sequence { sequence } if sequence.is_empty() => {
                 return Err(invalid_config(".sequence needs at least one step"));
             }
-            StepOptions::Sequence { sequence } => {
-                Step::Sequence(sequence.into_iter().map(|step| step.0).collect())
-            }
+            StepOptions::Sequence { sequence } => Step::Sequence(sequence),
             StepOptions::Parallel { parallel } => Step::Parallel(named_steps(parallel, "parallel")?),
             StepOptions::Branch { choose, branch } => {
-                Step::Branch { choose: Box::new(choose.0), options: named_steps(branch, "branch")? }
+                Step::Branch { choose, options: named_steps(branch, "branch")? }
             }
             StepOptions::Loop { options: LoopOptions { until, max_rounds }, r#loop, numbered } => {
                 let options =
                     Loop { until: conversion(until), max_rounds: max_rounds.0, numbers_rounds: numbered };
-                Step::Loop(Box::new(r#loop.0), options)
+                Step::Loop(r#loop, options)
             }
             StepOptions::Map { map, concurrency, collects } => {
-                let is_serial =
-                    map.0.tasks().any(|task| matches!(task, Task::Tool(tool) if tool.is_serial()));
+                let is_serial = map.tasks().any(|task| matches!(task, Task::Tool(tool) if tool.is_serial()));
                 let concurrency = if is_serial { 1 } else { concurrency.0 };
-                Step::Map(Box::new(map.0), Map { concurrency, collects_errors: collects })
+                Step::Map(map, Map { concurrency, collects_errors: collects })
             }
             StepOptions::Adapted { adapted, name, input, output, fingerprint } => {
                 let (convert_input, convert_output) = (input.map(conversion), output.map(conversion));
                 let fingerprint = fingerprint.unwrap_or_default();
-                Step::Adapted(
-                    Box::new(adapted.0),
-                    Adapted { name, convert_input, convert_output, fingerprint },
-                )
+                Step::Adapted(adapted, Adapted { name, convert_input, convert_output, fingerprint })
             }
             StepOptions::Other(_) => {
                 return Err(invalid_config("must be an agent, a tool, a workflow or a function"));
             }
-        }))
+        })
     }
 }
 
-fn named_steps(Members(steps): Members<CheckedStep>, key: &str) -> Result<NamedSteps> {
+fn named_steps(Members(steps): Members<Step>, key: &str) -> Result<NamedSteps> {
     if steps.is_empty() {
         return Err(invalid_config(format!(".{key} needs at least one step, by name")));
     }
-    Ok(NamedSteps::new(steps.into_iter().map(|(name, step)| (name, step.0)).collect()))
+    Ok(NamedSteps::new(steps))
 }
 
 fn step_function(function: Callback) -> StepFunction {
-    Rc::new(move |(input, scopes)| {
-        let argument =
-            json::object(|out| out.field("input", Raw(input.as_str())).key("scopes").value(&scopes));
+    Box::new(move |input, scopes| {
+        let argument = json::object(|out| out.field("input", Raw(input)).key("scopes").value(scopes));
         call(function, "it", &argument)
     })
 }
 
 fn conversion(function: Callback) -> Conversion {
-    Rc::new(move |input| call(function, "until", input.as_str()))
+    Box::new(move |input| call(function, "until", input))
 }
 
-fn call(function: Callback, name: &'static str, argument: &str) -> LocalBoxFuture<'static, Result<JsonText>> {
+fn call(function: Callback, name: &'static str, argument: &str) -> LocalBoxFuture<'static, Result<String>> {
     let read = move |reply| match reply {
         Ok::<String, Thrown>(reply) => {
-            Ok(JsonText::new(read::parse(&reply, 0, "its output", Code::InvalidOutput)?.root().to_json()))
+            Ok(read::parse(&reply, 0, "its output", Code::InvalidOutput)?.root().to_json())
         }
         Err(thrown) if thrown.code == UNFIT_DATA => Err(Error::new(Code::InvalidInput, thrown.message)),
         Err(thrown) => Err(thrown.into_hook_error(name)),

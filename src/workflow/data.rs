@@ -1,5 +1,7 @@
 //! What passes from one step to the next.
 
+use std::rc::Rc;
+
 use futures::future::LocalBoxFuture;
 
 use crate::error::Error;
@@ -7,14 +9,33 @@ use crate::event::Status;
 use crate::message::{Assistant, JsonText, Message, Role};
 use crate::scope::Scopes;
 
-/// A value, with the labels of all that it was made from.
-#[derive(Clone)]
+/// A value, with the labels of all that it was made from. Steps share it, so that passing it on copies nothing.
 pub struct Data {
     pub value: JsonText,
     pub scopes: Scopes,
 }
 
 impl Data {
+    pub fn new(json: String, scopes: Scopes) -> Rc<Self> {
+        Rc::new(Self { value: JsonText::new(json), scopes })
+    }
+
+    /// A value that was made from this one alone.
+    pub fn derive(&self, json: String) -> Rc<Self> {
+        Self::new(json, self.scopes.clone())
+    }
+
+    /// A value that was made from this one and from `others`.
+    pub fn derive_with(&self, others: &[Rc<Self>], json: String) -> Rc<Self> {
+        let mut scopes = self.scopes.clone();
+        others.iter().for_each(|other| scopes.add(&other.scopes));
+        Self::new(json, scopes)
+    }
+
+    pub fn json(&self) -> &str {
+        self.value.as_str()
+    }
+
     /// A lane holds its input as a user's message.
     pub fn to_input(&self) -> Message {
         Message::user(self.value.to_plain_text())
@@ -39,5 +60,5 @@ impl From<Error> for NoOutput {
     }
 }
 
-pub type StepResult = Result<Data, NoOutput>;
+pub type StepResult = Result<Rc<Data>, NoOutput>;
 pub type StepFuture<'a> = LocalBoxFuture<'a, StepResult>;

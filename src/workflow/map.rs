@@ -13,10 +13,9 @@ use super::tasks_run::TasksRun;
 use crate::error::{Code, Error};
 use crate::event::Status;
 use crate::json::{self, Document, Kind, excerpt};
-use crate::message::JsonText;
 use crate::run::check_metering;
 
-type RunBody<'a> = &'a dyn Fn(StepPath, Data) -> StepFuture<'a>;
+type RunBody<'a> = &'a dyn Fn(StepPath, Rc<Data>) -> StepFuture<'a>;
 
 struct MapRun<'a> {
     tasks: &'a TasksRun,
@@ -30,31 +29,30 @@ pub async fn run_map<'a>(
     tasks: &'a TasksRun,
     options: &Map,
     path: &'a StepPath,
-    input: Data,
+    input: &Data,
     run_body: RunBody<'a>,
 ) -> StepResult {
-    let document = Document::trusted(input.value.as_str());
+    let document = Document::trusted(input.json());
     let list = document.root();
     if list.kind() != Kind::Array {
-        let message = format!("map needs an array, but its input is {}", excerpt(input.value.as_str(), 80));
+        let message = format!("map needs an array, but its input is {}", excerpt(input.json(), 80));
         return Err(Error::new(Code::InvalidInput, message).into());
     }
     let Map { concurrency, collects_errors } = *options;
     let map = MapRun { tasks, path, run_body, collects_errors, is_out_of_budget: Cell::new(false) };
-    let mut items = (0..).zip(list.items()).map(|(index, item)| {
-        let item = Data { value: JsonText::new(item.to_json()), scopes: input.scopes.clone() };
-        map.run_item(index, item).boxed_local()
-    });
-    let mut scopes = input.scopes.clone();
-    let concurrency = concurrency.min(list.items().count() as u64) as usize;
-    let outputs = side_by_side(&mut items, concurrency, &mut scopes).await?;
+    let items: Vec<_> = list.items().collect();
+    let step_at = |index: usize| {
+        let item = input.derive(items.get(index)?.to_json());
+        Some(map.run_item(index as u64, item).boxed_local())
+    };
+    let outputs = side_by_side(&step_at, concurrency.min(items.len() as u64) as usize).await?;
     let mut array = json::Writer::default();
-    array.array(|out| outputs.iter().for_each(|output| out.raw(output.as_str())));
-    Ok(Data { value: JsonText::new(array.finish()), scopes })
+    array.array(|out| outputs.iter().for_each(|output| out.raw(output.json())));
+    Ok(input.derive_with(&outputs, array.finish()))
 }
 
 impl MapRun<'_> {
-    async fn run_item(&self, index: u64, item: Data) -> StepResult {
+    async fn run_item(&self, index: u64, item: Rc<Data>) -> StepResult {
         let path = StepPath { seen: Rc::new(RefCell::new(item.scopes.clone())), ..self.path.item(index) };
         // An item that has begun goes on, since it may hold an approved call.
         if self.is_out_of_budget.get() && !self.tasks.has_open(&path) {
@@ -79,9 +77,9 @@ impl MapRun<'_> {
     /// Gives `{ ok, value }` or `{ ok, error }`, unless the failure is the whole run's.
     async fn collect(&self, outcome: StepResult, path: &StepPath, error_key: &str) -> StepResult {
         let error = match outcome {
-            Ok(Data { value, scopes }) => {
-                let value = json::object(|out| out.field("ok", true).key("value").raw(value.as_str()));
-                return Ok(Data { value: JsonText::new(value), scopes });
+            Ok(output) => {
+                let value = json::object(|out| out.field("ok", true).key("value").raw(output.json()));
+                return Ok(output.derive(value));
             }
             Err(NoOutput::Stopped(Status::MaxSteps)) => {
                 Error::new(Code::LimitExceeded, "an agent stopped without an answer: max_steps")
@@ -97,7 +95,7 @@ impl MapRun<'_> {
                 out.field("code", error.code().to_string()).field("message", error.message());
             });
         });
-        let collected = Data { value: JsonText::new(value), scopes: path.seen.borrow().clone() };
+        let collected = Data::new(value, path.seen.borrow().clone());
         self.tasks.record_output(error_key, &collected);
         Ok(collected)
     }

@@ -16,7 +16,7 @@ use crate::error::{Code, Error, Result, invalid_config};
 use crate::event::{RunKind, RunResult, Status};
 use crate::history::{Branch, History, Lane, RunStart};
 use crate::host::{Host, Millis};
-use crate::message::JsonText;
+use crate::json;
 use crate::model::DEFAULT_TIMEOUT;
 use crate::run::{
     Begun, Decisions, LaneRun, Program, Runner, Start, StoreNeedSearch, UsageHook, cannot_resume_without,
@@ -109,7 +109,7 @@ struct WorkflowRunner {
     run: LaneRun,
     /// Set by `begin`.
     tasks: OnceCell<TasksRun>,
-    output: RefCell<Option<Data>>,
+    output: RefCell<Option<Rc<Data>>>,
 }
 
 impl WorkflowRunner {
@@ -134,8 +134,8 @@ impl Runner for WorkflowRunner {
                 )?;
                 let fingerprints = workflow.root.fingerprints();
                 if !fingerprints.is_empty() {
-                    let value = JsonText::string(&fingerprints);
-                    self.tasks().record_output(DEFINITION_KEY, &Data { value, scopes: input.scopes });
+                    let definition = Data::new(json::encode(&fingerprints), input.scopes);
+                    self.tasks().record_output(DEFINITION_KEY, &definition);
                 }
             }
             Start::Messages(_) => {
@@ -160,10 +160,7 @@ impl Runner for WorkflowRunner {
 
     async fn work(&self) -> Result<Status> {
         let start = self.run.progress().start;
-        let input = Data {
-            value: JsonText::new(start.input.clone().unwrap_or_default()),
-            scopes: start.scopes.clone(),
-        };
+        let input = Data::new(start.input.clone().unwrap_or_default(), start.scopes.clone());
         match run_step(self.tasks(), &self.workflow.root, StepPath::default(), input).await {
             Ok(output) => {
                 self.output.replace(Some(output));
@@ -186,9 +183,9 @@ impl Runner for WorkflowRunner {
 
     fn fill_in(&self, result: &mut RunResult) {
         result.steps = self.tasks().finished_count();
-        if let Some(Data { value, .. }) = self.output.take() {
-            result.text = value.to_plain_text();
-            result.output = Some(value);
+        if let Some(output) = self.output.take() {
+            result.text = output.value.to_plain_text();
+            result.output = Some(output.value.clone());
         }
     }
 }

@@ -1,27 +1,25 @@
 //! Steps that run at the same time: those of `parallel`, and the items of `map`.
 
 use std::cell::RefCell;
+use std::rc::Rc;
 
 use futures::FutureExt;
 
-use super::data::{NoOutput, StepFuture};
+use super::data::{Data, NoOutput, StepFuture};
 use crate::event::Status;
-use crate::message::JsonText;
-use crate::scope::Scopes;
 use crate::wait;
 
-/// Runs up to `concurrency` of the steps at once, and adds their outputs' labels to `scopes`. A failure drops the
-/// other steps. One that paused or met a limit lets them end, and makes room for the next.
+/// Runs up to `concurrency` steps at once, and gives their outputs. `step_at` gives each by its index, until there is
+/// none. A failure drops the other steps. One that paused or met a limit lets them end, and makes room for the next.
 pub async fn side_by_side<'a>(
-    steps: &mut dyn Iterator<Item = StepFuture<'a>>,
+    step_at: &dyn Fn(usize) -> Option<StepFuture<'a>>,
     concurrency: usize,
-    scopes: &mut Scopes,
-) -> Result<Vec<JsonText>, NoOutput> {
-    let (steps, outcomes) = (RefCell::new(steps), RefCell::new(Vec::new()));
-    let take_next = || steps.borrow_mut().next();
+) -> Result<Vec<Rc<Data>>, NoOutput> {
+    let outcomes = RefCell::new(Vec::new());
     let work_through = || async {
-        while let Some(step) = take_next() {
+        loop {
             let index = outcomes.borrow().len();
+            let Some(step) = step_at(index) else { return Ok(()) };
             outcomes.borrow_mut().push(Err(Status::Aborted));
             let outcome = match step.await {
                 Ok(output) => Ok(output),
@@ -32,7 +30,6 @@ pub async fn side_by_side<'a>(
                 *slot = outcome;
             }
         }
-        Ok(())
     };
     wait::all((0..concurrency).map(|_| work_through().boxed_local()).collect()).await?;
 
@@ -41,11 +38,9 @@ pub async fn side_by_side<'a>(
     if outcomes.iter().any(|outcome| matches!(outcome, Err(Status::Paused))) {
         return Err(NoOutput::Stopped(Status::Paused));
     }
-    let mut values = Vec::new();
-    for outcome in outcomes {
-        let output = outcome.map_err(NoOutput::Stopped)?;
-        scopes.add(&output.scopes);
-        values.push(output.value);
+    let mut outputs = Vec::new();
+    for outcome in &outcomes {
+        outputs.push(outcome.clone().map_err(NoOutput::Stopped)?);
     }
-    Ok(values)
+    Ok(outputs)
 }

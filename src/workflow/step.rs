@@ -1,13 +1,14 @@
 //! The arrangement of a workflow's steps.
 
+use futures::future::LocalBoxFuture;
+
 use super::path::key_part;
 use super::task::Task;
-use crate::host::AsyncFn;
+use crate::error::Result;
 use crate::json::NameIndex;
-use crate::message::JsonText;
 
-/// Gives the same value for the same input every time, so nothing of it is recorded.
-pub type Conversion = AsyncFn<JsonText, JsonText>;
+/// From JSON to JSON. It gives the same value for the same input every time, so nothing of it is recorded.
+pub type Conversion = Box<dyn Fn(&str) -> LocalBoxFuture<'static, Result<String>>>;
 
 pub enum Step {
     Task { name: String, task: Task },

@@ -1,5 +1,7 @@
 //! Passes data through a workflow's arrangement. A resumed run passes it through again, from the start.
 
+use std::rc::Rc;
+
 use futures::FutureExt;
 
 use super::data::{Data, StepFuture, StepResult};
@@ -10,7 +12,6 @@ use super::step::{Adapted, Loop, NamedSteps, Step};
 use super::tasks_run::TasksRun;
 use crate::error::{Code, Error};
 use crate::json::{self, excerpt};
-use crate::message::JsonText;
 
 /// A step at its place in one run.
 #[derive(Clone, Copy)]
@@ -19,17 +20,17 @@ struct StepRun<'a> {
     path: &'a StepPath,
 }
 
-pub fn run_step<'a>(tasks: &'a TasksRun, step: &'a Step, path: StepPath, input: Data) -> StepFuture<'a> {
+pub fn run_step<'a>(tasks: &'a TasksRun, step: &'a Step, path: StepPath, input: Rc<Data>) -> StepFuture<'a> {
     let work = async move {
         let run = StepRun { tasks, path: &path };
         match step {
-            Step::Task { name, task } => tasks.output_of(task, name, &path, input).boxed_local().await,
+            Step::Task { name, task } => tasks.output_of(task, name, &path, &input).boxed_local().await,
             Step::Sequence(steps) => run.sequence(steps, input).await,
             Step::Parallel(steps) => run.parallel(steps, input).await,
             Step::Branch { choose, options } => run.branch(choose, options, input).await,
             Step::Loop(body, options) => run.repeat(body, options, input).await,
             Step::Map(body, options) => {
-                run_map(tasks, options, &path, input, &|path, item| run_step(tasks, body, path, item)).await
+                run_map(tasks, options, &path, &input, &|path, item| run_step(tasks, body, path, item)).await
             }
             Step::Adapted(inner, adapted) => run.adapted(inner, adapted, input).await,
         }
@@ -38,7 +39,7 @@ pub fn run_step<'a>(tasks: &'a TasksRun, step: &'a Step, path: StepPath, input: 
 }
 
 impl StepRun<'_> {
-    async fn sequence(self, steps: &[Step], mut data: Data) -> StepResult {
+    async fn sequence(self, steps: &[Step], mut data: Rc<Data>) -> StepResult {
         let label = &self.path.label;
         let separator = if label.is_empty() { "" } else { "." };
         for (index, step) in (0..).zip(steps) {
@@ -48,36 +49,36 @@ impl StepRun<'_> {
         Ok(data)
     }
 
-    async fn parallel(self, steps: &NamedSteps, input: Data) -> StepResult {
+    async fn parallel(self, steps: &NamedSteps, input: Rc<Data>) -> StepResult {
         let steps = steps.all();
-        let mut runs =
-            steps.iter().map(|(name, step)| run_step(self.tasks, step, self.path.named(name), input.clone()));
-        let mut scopes = input.scopes.clone();
-        let outputs = side_by_side(&mut runs, steps.len(), &mut scopes).await?;
+        let step_at = |index: usize| {
+            let (name, step) = steps.get(index)?;
+            Some(run_step(self.tasks, step, self.path.named(name), input.clone()))
+        };
+        let outputs = side_by_side(&step_at, steps.len()).await?;
         let object = json::object(|out| {
             for ((name, _), output) in steps.iter().zip(&outputs) {
-                out.key(name).raw(output.as_str());
+                out.key(name).raw(output.json());
             }
         });
-        Ok(Data { value: JsonText::new(object), scopes })
+        Ok(input.derive_with(&outputs, object))
     }
 
-    async fn branch(self, choose: &Step, options: &NamedSteps, input: Data) -> StepResult {
+    async fn branch(self, choose: &Step, options: &NamedSteps, input: Rc<Data>) -> StepResult {
         let choice = run_step(self.tasks, choose, self.path.numbered(0, "choose"), input.clone()).await?;
         let chosen = choice.value.to_plain_text();
         let Some((name, step)) = options.all().iter().find(|(name, _)| name == chosen.trim()) else {
             let names: Vec<_> = options.all().iter().map(|(name, _)| name.as_str()).collect();
-            let chosen = excerpt(choice.value.as_str(), 80);
+            let chosen = excerpt(choice.json(), 80);
             let message = format!("branch chose {chosen}, but its keys are: {}", names.join(", "));
             return Err(Error::new(Code::InvalidOutput, message).into());
         };
         // Which way it went tells something of what the chooser saw.
-        run_step(self.tasks, step, self.path.named(name), Data { value: input.value, scopes: choice.scopes })
-            .await
+        run_step(self.tasks, step, self.path.named(name), choice.derive(input.json().to_owned())).await
     }
 
     /// After the last round, its output is the loop's whether or not `until` holds.
-    async fn repeat(self, body: &Step, options: &Loop, mut data: Data) -> StepResult {
+    async fn repeat(self, body: &Step, options: &Loop, mut data: Rc<Data>) -> StepResult {
         for round in 0..options.max_rounds {
             let path = if options.numbers_rounds {
                 self.path.item(round)
@@ -89,31 +90,28 @@ impl StepRun<'_> {
             let verdict = match self.tasks.earlier_output(&key) {
                 Some(verdict) => verdict,
                 None => {
-                    let verdict = Data {
-                        value: (options.until)(data.value.clone()).await?,
-                        scopes: data.scopes.clone(),
-                    };
+                    let verdict = data.derive((options.until)(data.json()).await?);
                     self.tasks.record_output(&key, &verdict);
                     verdict
                 }
             };
-            if verdict.value.as_str() == "true" {
+            if verdict.json() == "true" {
                 break;
             }
         }
         Ok(data)
     }
 
-    async fn adapted(self, inner: &Step, adapted: &Adapted, input: Data) -> StepResult {
+    async fn adapted(self, inner: &Step, adapted: &Adapted, input: Rc<Data>) -> StepResult {
         let mut given = input.clone();
         if let Some(convert) = &adapted.convert_input {
-            given.value = convert(given.value).await?;
+            given = input.derive(convert(input.json()).await?);
         }
         let path = StepPath { label: adapted.name.clone(), ..self.path.clone() };
         let mut output = run_step(self.tasks, inner, path, given).await?;
         if let Some(convert) = &adapted.convert_output {
-            let both = format!("[{},{}]", input.value.as_str(), output.value.as_str());
-            output.value = convert(JsonText::new(both)).await?;
+            let both = format!("[{},{}]", input.json(), output.json());
+            output = output.derive(convert(&both).await?);
         }
         Ok(output)
     }

@@ -10,8 +10,7 @@ use super::task::Task;
 use crate::error::{Code, Error};
 use crate::event::Status;
 use crate::history::{EntryKind, StepOutput, UnfinishedChildren};
-use crate::json::NameIndex;
-use crate::message::JsonText;
+use crate::json::{self, NameIndex};
 use crate::run::{LaneRun, abort_child, end_child, open_child};
 
 pub struct TasksRun {
@@ -60,17 +59,14 @@ impl TasksRun {
         self.is_input_blocked.get()
     }
 
-    pub fn earlier_output(&self, key: &str) -> Option<Data> {
+    pub fn earlier_output(&self, key: &str) -> Option<Rc<Data>> {
         let output = self.earlier_outputs.get(self.earlier_index.get(key)?)?;
-        Some(Data { value: JsonText::new(output.json.clone()), scopes: output.scopes.clone() })
+        Some(Data::new(output.json.clone(), output.scopes.clone()))
     }
 
     pub fn record_output(&self, key: &str, data: &Data) {
-        let output = StepOutput {
-            key: key.to_owned(),
-            json: data.value.as_str().to_owned(),
-            scopes: data.scopes.clone(),
-        };
+        let output =
+            StepOutput { key: key.to_owned(), json: data.json().to_owned(), scopes: data.scopes.clone() };
         self.run.record(EntryKind::StepOutput(Rc::new(output)));
     }
 
@@ -87,7 +83,7 @@ impl TasksRun {
         }
     }
 
-    pub async fn output_of(&self, task: &Task, name: &str, path: &StepPath, input: Data) -> StepResult {
+    pub async fn output_of(&self, task: &Task, name: &str, path: &StepPath, input: &Data) -> StepResult {
         let output = match self.earlier_output(&path.key) {
             Some(output) => output,
             None => {
@@ -103,16 +99,16 @@ impl TasksRun {
         Ok(output)
     }
 
-    async fn run_task(&self, task: &Task, name: &str, key: &str, input: Data) -> StepResult {
+    async fn run_task(&self, task: &Task, name: &str, key: &str, input: &Data) -> StepResult {
         let child = open_child(&self.run, &self.begun, None, key, name)?;
         self.open.borrow_mut().insert(key, child.clone());
-        let is_workflows_input = self.run.progress().start.input.as_deref() == Some(input.value.as_str());
+        let is_workflows_input = self.run.progress().start.input.as_deref() == Some(input.json());
         let outcome = task.run(&child, input).await;
         end_child(&child, &outcome);
 
         let fail = |error: Error| NoOutput::Failed(error.prefixed(&format!("step \"{name}\"")));
         let result = outcome.map_err(fail)?;
-        let value = match result.output {
+        let json = match result.output {
             _ if result.status != Status::Completed => return Err(NoOutput::Stopped(result.status)),
             _ if result.is_blocked => {
                 self.is_input_blocked.set(is_workflows_input);
@@ -122,13 +118,13 @@ impl TasksRun {
                 )));
             }
             // Only its JSON passes on, as it would after a resume.
-            Some(output) => JsonText::new(output.into_string()),
+            Some(output) => output.into_string(),
             None if matches!(task, Task::Agent(agent) if agent.output.is_some()) => {
                 let message = format!("it ended without its output: {}", result.text);
                 return Err(fail(Error::new(Code::InvalidOutput, message)));
             }
-            None => JsonText::string(&result.text),
+            None => json::encode(&result.text),
         };
-        Ok(Data { value, scopes: child.all_scopes() })
+        Ok(Data::new(json, child.all_scopes()))
     }
 }
