@@ -7,7 +7,6 @@ use std::pin::Pin;
 use std::task::{Context, Poll, Waker};
 use std::time::Duration;
 
-use futures::FutureExt;
 use futures::future::LocalBoxFuture;
 use futures::stream::{FuturesUnordered, StreamExt};
 use pin_project_lite::pin_project;
@@ -29,7 +28,7 @@ pub fn within<T>(
     duration: Millis,
     work: impl Future<Output = T>,
 ) -> impl Future<Output = Option<T>> {
-    race(work, sleep(host, duration)).map(|outcome| outcome.ok())
+    map(race(work, sleep(host, duration)), |outcome| outcome.ok())
 }
 
 /// The time starts at the call, and a timer is set only when the future is first polled.
@@ -69,6 +68,30 @@ impl<Work: Future, Other: Future> Future for Race<Work, Other> {
             Poll::Ready(output) => Poll::Ready(Ok(output)),
             Poll::Pending => race.other.poll(task).map(Err),
         }
+    }
+}
+
+/// The output of `work`, passed through `change`.
+pub fn map<Work: Future, T>(work: Work, change: impl Fn(Work::Output) -> T) -> impl Future<Output = T> {
+    Map { work, change }
+}
+
+pin_project! {
+    /// `FutureExt::map` and an `async` block can each run only once. The state that sees to that, with its panics
+    /// and its drop code, is in the binary again for every use.
+    struct Map<Work, Change> {
+        #[pin]
+        work: Work,
+        change: Change,
+    }
+}
+
+impl<Work: Future, Change: Fn(Work::Output) -> T, T> Future for Map<Work, Change> {
+    type Output = T;
+
+    fn poll(self: Pin<&mut Self>, task: &mut Context) -> Poll<T> {
+        let map = self.project();
+        map.work.poll(task).map(map.change)
     }
 }
 

@@ -330,8 +330,8 @@ impl Call<'_> {
         self.tool.check_args(&call.args, self.step.run.host(), self.timeout()).await
     }
 
-    async fn check_output(&self, output: ToolOutput) -> ToolOutput {
-        self.tool.check_output(output, self.step.run.host(), self.timeout()).await
+    fn check_output(&self, output: ToolOutput) -> impl Future<Output = ToolOutput> {
+        self.tool.check_output(output, self.step.run.host(), self.timeout())
     }
 
     fn timeout(&self) -> Millis {

@@ -10,7 +10,7 @@ use crate::host::{Host, Millis};
 use crate::run::UsageHook;
 use crate::scope::Scopes;
 use crate::usage::UsageReport;
-use crate::wait::within;
+use crate::wait::{self, within};
 
 #[derive(Clone, Default)]
 pub struct HookChain(Vec<Rc<dyn Hooks>>);
@@ -54,12 +54,13 @@ async fn call_on_usage(
 }
 
 /// For a hook that no abort interrupts, so that it cannot hold up the result for ever.
-pub async fn limit_hook(
+pub fn limit_hook(
     name: &str,
     host: &dyn Host,
     timeout: Millis,
     hook: impl Future<Output = Result<()>>,
-) -> Result<()> {
-    let timed_out = || Error::new(Code::Timeout, format!("{name} took over {timeout} ms (timeouts.toolMs)"));
-    within(host, timeout, hook).await.ok_or_else(timed_out)?
+) -> impl Future<Output = Result<()>> {
+    let timed_out =
+        move || Error::new(Code::Timeout, format!("{name} took over {timeout} ms (timeouts.toolMs)"));
+    wait::map(within(host, timeout, hook), move |outcome| outcome.ok_or_else(timed_out)?)
 }

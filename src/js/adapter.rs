@@ -4,7 +4,6 @@ use std::cell::Cell;
 use std::rc::Rc;
 
 use async_trait::async_trait;
-use futures::{FutureExt, TryFutureExt};
 use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 
@@ -53,7 +52,7 @@ impl AdapterOptions {
 }
 
 fn embedder(function: Callback) -> AsyncFn<Vec<String>, String> {
-    Rc::new(move |texts| function.call(&json::encode(texts.as_slice())).map_err(adapter_error).boxed_local())
+    Rc::new(move |texts| function.ask(&json::encode(texts.as_slice()), |reply| reply.map_err(adapter_error)))
 }
 
 struct Adapter {

@@ -20,6 +20,7 @@ use crate::read::{self, Amount, CostJson, Count, Duration, Name, Number};
 use crate::scope::ScopeOption;
 use crate::tool::Schema;
 use crate::usage::Budget;
+use crate::wait;
 use crate::wire::{Effort, Generation};
 
 #[derive(Deserialize)]
@@ -260,7 +261,7 @@ fn summarizer(function: Callback) -> AsyncFn<Vec<SharedMessage>, String> {
         let read = |reply: String| {
             read::from_text(&reply, "fold.summarize()", Code::HookFailed).map(|Name(text)| text)
         };
-        reply.map(move |reply| reply.and_then(read)).boxed_local()
+        wait::map(reply, move |reply| reply.and_then(read)).boxed_local()
     })
 }
 

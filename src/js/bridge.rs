@@ -7,13 +7,14 @@ use std::cell::RefCell;
 use std::fmt;
 use std::rc::Rc;
 
+use futures::FutureExt;
 use futures::future::LocalBoxFuture;
-use futures::{FutureExt, TryFutureExt};
 use serde::Deserialize;
 
 use crate::error::{Code, Error, Result};
 use crate::host::{HttpRequest, Millis, ResponseSink};
 use crate::json::Document;
+use crate::wait;
 
 thread_local! {
     static CURRENT: RefCell<Option<Rc<dyn Bridge>>> = const { RefCell::new(None) };
@@ -82,13 +83,22 @@ impl Callback {
         start(|bridge| bridge.call(self, input, on_value))
     }
 
+    /// As `call`, with its outcome passed through `read`.
+    pub(super) fn ask<T: 'static>(
+        self,
+        input: &str,
+        read: impl Fn(std::result::Result<String, Thrown>) -> T + 'static,
+    ) -> LocalBoxFuture<'static, T> {
+        wait::map(self.call(input), read).boxed_local()
+    }
+
     /// As `call`, with a throw as a `HookFailed` error that says "`name` threw".
     pub(super) fn call_hook(
         self,
         name: &'static str,
         input: &str,
-    ) -> impl Future<Output = Result<String>> + use<> {
-        self.call(input).map_err(|thrown| thrown.into_hook_error(name))
+    ) -> LocalBoxFuture<'static, Result<String>> {
+        self.ask(input, |reply| reply.map_err(|thrown| thrown.into_hook_error(name)))
     }
 
     pub(super) fn stream(self, input: &str, on_value: OnValue) -> Task<()> {
@@ -106,7 +116,7 @@ pub(super) fn fetch(
     sink: Rc<dyn ResponseSink>,
 ) -> LocalBoxFuture<'static, Result<()>> {
     let transfer = start(|bridge| bridge.fetch(function, request, sink));
-    transfer.map(|outcome| outcome.map_err(Thrown::into_network_error)).boxed_local()
+    wait::map(transfer, |outcome| outcome.map_err(Thrown::into_network_error)).boxed_local()
 }
 
 /// What the caller's code, or the network, threw.

@@ -4,8 +4,8 @@ use std::cell::RefCell;
 use std::rc::Rc;
 use std::task::{Context, Poll};
 
+use futures::FutureExt;
 use futures::future::LocalBoxFuture;
-use futures::{FutureExt, TryFutureExt};
 use serde::Deserialize;
 
 use super::batch::Batch;
@@ -21,6 +21,7 @@ use crate::message::{ContentJson, JsonText, Message, MessageJson, Role, ToolOutp
 use crate::model::warm_up;
 use crate::read::{self, Members, Name, RawJson};
 use crate::run::{Answers, RunOptions, RunState, Start, Tracing, life_cycle};
+use crate::wait;
 
 const INPUT: Code = Code::InvalidInput;
 
@@ -89,7 +90,8 @@ impl Job {
             stateless_scopes: stateless.then(|| program.scopes().clone()),
         };
         let state = RunState::new(host, history, options)?;
-        let work = life_cycle::run_top(program, state.clone(), start).map_ok(json::encode);
+        let work =
+            wait::map(life_cycle::run_top(program, state.clone(), start), |result| result.map(json::encode));
         Ok(Self { state, work: Some(work.boxed_local()), batch: Rc::default() })
     }
 

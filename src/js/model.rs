@@ -2,7 +2,6 @@
 
 use std::rc::Rc;
 
-use futures::FutureExt;
 use serde::{Deserialize, Deserializer};
 
 use super::adapter::AdapterOptions;
@@ -235,21 +234,27 @@ impl<'de> Deserialize<'de> for PerMillion {
 }
 
 fn key_getter(function: Callback) -> AsyncFn<(), String> {
-    let read = |reply: String| {
-        read::from_text::<Option<String>>(&reply, "apiKey()", Code::InvalidConfig)
-            .map(Option::unwrap_or_default)
-    };
-    Rc::new(move |()| ask(function, "apiKey threw").map(move |reply| reply.and_then(read)).boxed_local())
+    getter(function, "apiKey threw", |reply| {
+        read::from_text(reply, "apiKey()", Code::InvalidConfig).map(Option::unwrap_or_default)
+    })
 }
 
 fn headers_getter(function: Callback) -> AsyncFn<(), Vec<(String, String)>> {
-    let read =
-        |reply: String| read::from_text(&reply, "headers()", Code::InvalidConfig).map(|Members(all)| all);
-    Rc::new(move |()| ask(function, "headers threw").map(move |reply| reply.and_then(read)).boxed_local())
+    getter(function, "headers threw", |reply| {
+        read::from_text(reply, "headers()", Code::InvalidConfig).map(|Members(all)| all)
+    })
 }
 
-async fn ask(function: Callback, failure: &str) -> Result<String> {
-    function.call("null").await.map_err(|thrown| thrown.into_error(Code::Auth).prefixed(failure))
+fn getter<T: 'static>(
+    function: Callback,
+    failure: &'static str,
+    read: fn(&str) -> Result<T>,
+) -> AsyncFn<(), T> {
+    Rc::new(move |()| {
+        function.ask("null", move |reply| {
+            read(&reply.map_err(|thrown| thrown.into_error(Code::Auth).prefixed(failure))?)
+        })
+    })
 }
 
 /// An id, a configuration, an adapter, or a list of those.

@@ -2,7 +2,6 @@
 
 use std::rc::Rc;
 
-use futures::FutureExt;
 use futures::future::LocalBoxFuture;
 use serde::de::{self, IgnoredAny};
 use serde::{Deserialize, Deserializer};
@@ -189,5 +188,5 @@ fn call(function: Callback, name: &'static str, argument: &str) -> LocalBoxFutur
         Err(thrown) if thrown.code == UNFIT_DATA => Err(Error::new(Code::InvalidInput, thrown.message)),
         Err(thrown) => Err(thrown.into_hook_error(name)),
     };
-    function.call(argument).map(read).boxed_local()
+    function.ask(argument, read)
 }

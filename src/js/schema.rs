@@ -2,7 +2,6 @@
 
 use std::rc::Rc;
 
-use futures::FutureExt;
 use serde::Deserialize;
 
 use super::bridge::{Callback, Thrown};
@@ -32,7 +31,7 @@ pub fn with_held(value: JsonText, envelope: Json) -> JsonText {
 }
 
 fn validator(validate: Callback) -> Validator {
-    Rc::new(move |value| validate.call(&json::encode(value)).map(read_verdict).boxed_local())
+    Rc::new(move |value| validate.ask(&json::encode(value), read_verdict))
 }
 
 /// The function gives an envelope, `{ issues }`, or `{ unusable }` for a value that has no JSON form.

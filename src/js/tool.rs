@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::rc::Rc;
 
 use async_trait::async_trait;
-use futures::{FutureExt, TryFutureExt};
+use futures::FutureExt;
 use serde::Deserialize;
 
 use super::bridge::{Callback, Thrown};
@@ -22,6 +22,7 @@ use crate::tool::{
     Action, AgentTool, Approval, CallReporter, Clearance, IfNotCleared, Schema, Tool, ToolContext,
     ToolDefinition, ToolSet, check_output, check_parameters,
 };
+use crate::wait;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -169,10 +170,8 @@ impl From<ApprovalOption> for Approval {
             ApprovalOption::Fixed(false) => Self::Never,
             ApprovalOption::Fixed(true) => Self::Always,
             ApprovalOption::Ask(function) => Self::Ask(Rc::new(move |args| {
-                function
-                    .call_hook("needsApproval", &json::encode(args))
-                    .map_ok(|reply| reply != "false")
-                    .boxed_local()
+                let reply = function.call_hook("needsApproval", &json::encode(args));
+                wait::map(reply, |reply| Ok(reply? != "false")).boxed_local()
             })),
         }
     }

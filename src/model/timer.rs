@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use crate::error::{Code, Error, Result};
 use crate::host::{Host, Millis};
-use crate::wait::{Flag, race};
+use crate::wait::{self, Flag, race};
 
 /// A reasoning model can be silent for minutes, before its first byte and after.
 pub const DEFAULT_TIMEOUT: Millis = 300_000;
@@ -52,8 +52,8 @@ impl ReplyTimer {
     }
 
     /// Fails, and drops `work`, once the reply is overdue.
-    pub async fn limit<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
-        race(work, self.overdue()).await?
+    pub fn limit<T>(&self, work: impl Future<Output = Result<T>>) -> impl Future<Output = Result<T>> {
+        wait::map(race(work, self.overdue()), |outcome| outcome?)
     }
 
     async fn overdue(&self) -> Error {

@@ -264,8 +264,8 @@ impl LaneRun {
     }
 
     /// Waits until all that was recorded is stored. Call it before anything that has an effect outside.
-    pub async fn flush(&self) -> Result<()> {
-        self.state().flush().await
+    pub fn flush(&self) -> impl Future<Output = Result<()>> {
+        self.state().flush()
     }
 
     /// Only the top run is steered.

@@ -46,15 +46,15 @@ pub fn run_top(
 }
 
 /// Runs `program` in a lane from `open_child`, on `input` unless it had begun before a pause or a crash.
-pub async fn run_child(
+pub fn run_child(
     program: Rc<dyn Program>,
     child: &LaneRun,
     input: JsonText,
     scopes: Scopes,
-) -> Result<RunResult> {
+) -> LocalBoxFuture<'static, Result<RunResult>> {
     let has_begun = child.branch().last_message().is_some();
     let start = if has_begun { Start::Resume(Vec::new()) } else { Start::Value(input) };
-    run_lane(program, child.clone(), start, scopes).await
+    run_lane(program, child.clone(), start, scopes)
 }
 
 /// Stores what was written to the history outside a run.

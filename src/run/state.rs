@@ -2,6 +2,7 @@
 
 use std::cell::{OnceCell, Ref, RefCell};
 use std::collections::VecDeque;
+use std::convert::Infallible;
 use std::rc::Rc;
 use std::task::{Poll, Waker};
 
@@ -15,7 +16,7 @@ use crate::host::{Host, Millis};
 use crate::json::{NameIndex, Positions};
 use crate::message::Message;
 use crate::scope::Scopes;
-use crate::wait::{Flag, race, within};
+use crate::wait::{self, Flag, race, within};
 
 #[derive(Default)]
 pub struct RunOptions {
@@ -122,15 +123,18 @@ impl RunState {
     }
 
     /// Does the store's writes and calls the `on_usage` hooks, for as long as `work` lasts.
-    pub(super) async fn with_side_work<T>(&self, work: impl Future<Output = T>) -> T {
+    pub(super) fn with_side_work<T>(&self, work: impl Future<Output = T>) -> impl Future<Output = T> {
+        wait::map(race(work, self.side_work()), |Ok(output)| output)
+    }
+
+    async fn side_work(&self) -> Infallible {
         let write = async {
             match &self.writer {
                 Some(writer) => writer.keep_writing().await,
                 None => std::future::pending().await,
             }
         };
-        let Ok(output) = race(work, race(write, self.meter.keep_calling())).await;
-        output
+        match race(write, self.meter.keep_calling()).await {}
     }
 
     pub(super) async fn lock(&self) -> Result<()> {
@@ -197,15 +201,18 @@ impl RunState {
     }
 
     /// `None` on an abort. An abort or the time-out drops `work`, which cancels all that it had started.
-    pub async fn unless_aborted<T>(
+    pub fn unless_aborted<T>(
         &self,
         timeout: Millis,
         work: impl Future<Output = Result<T>>,
-    ) -> Result<Option<T>> {
-        match race(self.is_aborted.wait(), within(&*self.host, timeout, work)).await {
-            Ok(()) => Ok(None),
-            Err(outcome) => outcome.ok_or_else(|| run_timed_out(timeout))?.map(Some),
-        }
+    ) -> impl Future<Output = Result<Option<T>>> {
+        wait::map(
+            race(self.is_aborted.wait(), within(&*self.host, timeout, work)),
+            move |first| match first {
+                Ok(()) => Ok(None),
+                Err(outcome) => outcome.ok_or_else(|| run_timed_out(timeout))?.map(Some),
+            },
+        )
     }
 
     /// Returns whether the run took the message.

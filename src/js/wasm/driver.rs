@@ -9,7 +9,7 @@ use std::rc::Rc;
 use std::task::{Poll, Waker};
 
 use async_trait::async_trait;
-use futures::{FutureExt, TryFutureExt};
+use futures::FutureExt;
 use slab::Slab;
 use wasm_bindgen::prelude::*;
 
@@ -19,6 +19,7 @@ use crate::host::{Host, HttpRequest, Millis, ResponseSink};
 use crate::js::bridge::{self, Bridge, Callback, OnValue, Task, Thrown, with_bridge};
 use crate::json::{self, Pieces};
 use crate::platform;
+use crate::wait;
 
 #[wasm_bindgen]
 extern "C" {
@@ -189,7 +190,7 @@ impl Bridge for JsHost {
     fn stream(&self, function: Callback, input: &str, on_value: OnValue) -> Task<()> {
         let request =
             |driver: &Driver, task| driver.stream(task, table_of(function), function.index as u32, input);
-        self.start(Receiver::Values(on_value), &request).map_ok(drop).boxed_local()
+        without_reply(self.start(Receiver::Values(on_value), &request))
     }
 
     fn fetch(
@@ -208,7 +209,7 @@ impl Bridge for JsHost {
                 .object(|out| headers.iter().for_each(|(name, value)| out.key(name).value(value)));
         });
         let request = |driver: &Driver, task| driver.fetch(task, &head, join(body));
-        self.start(Receiver::Response(sink), &request).map_ok(drop).boxed_local()
+        without_reply(self.start(Receiver::Response(sink), &request))
     }
 
     fn describe(&self, function: Callback) -> Result<String> {
@@ -261,6 +262,10 @@ impl Host for JsHost {
 /// For work outside a run, which needs only dates, ids and patterns.
 pub fn idle_host() -> Rc<dyn Host> {
     Rc::new(JsHost::default())
+}
+
+fn without_reply(task: Task<String>) -> Task<()> {
+    wait::map(task, |outcome| outcome.map(drop)).boxed_local()
 }
 
 fn table_of(function: Callback) -> f64 {

@@ -45,19 +45,30 @@ impl Limits {
 
     /// Waits for a slot, and holds it while `request` runs.
     pub(super) async fn admit<T>(&self, host: &dyn Host, request: impl Future<Output = T>) -> T {
-        let is_limited = self.concurrency.is_some() || self.per_minute.is_some();
-        let ticket = is_limited.then(|| Ticket { host, limits: self, number: next_number() });
-        if let Some(ticket) = &ticket {
-            ticket.wait_for_slot().await;
-        }
-        let keep_slot = async {
-            match &ticket {
-                Some(ticket) => ticket.keep_slot().await,
-                None => std::future::pending().await,
-            }
-        };
-        let Ok(output) = race(request, keep_slot).await;
+        let ticket = self.wait_for_slot(host).await;
+        let Ok(output) = race(request, keep_slot(ticket.as_ref())).await;
         output
+    }
+
+    /// `None` if there is no limit.
+    async fn wait_for_slot<'a>(&'a self, host: &'a dyn Host) -> Option<Ticket<'a>> {
+        self.concurrency.or(self.per_minute)?;
+        let (ticket, woken) = (Ticket { host, limits: self, number: next_number() }, Rc::<Flag>::default());
+        while let Admission::Wait(pause) =
+            ticket.with_queue(|queue, now| queue.try_admit(ticket.number, &woken, now))
+        {
+            within(host, pause, woken.wait()).await;
+            woken.clear();
+        }
+        Some(ticket)
+    }
+}
+
+async fn keep_slot(ticket: Option<&Ticket<'_>>) -> Infallible {
+    let Some(ticket) = ticket else { return std::future::pending().await };
+    loop {
+        sleep(ticket.host, HEARTBEAT).await;
+        ticket.with_queue(|queue, now| queue.hold(ticket.number, now));
     }
 }
 
@@ -81,23 +92,6 @@ struct Ticket<'a> {
 }
 
 impl Ticket<'_> {
-    async fn wait_for_slot(&self) {
-        let woken = Rc::<Flag>::default();
-        while let Admission::Wait(pause) =
-            self.with_queue(|queue, now| queue.try_admit(self.number, &woken, now))
-        {
-            within(self.host, pause, woken.wait()).await;
-            woken.clear();
-        }
-    }
-
-    async fn keep_slot(&self) -> Infallible {
-        loop {
-            sleep(self.host, HEARTBEAT).await;
-            self.with_queue(|queue, now| queue.hold(self.number, now));
-        }
-    }
-
     fn with_queue<T>(&self, change: impl FnOnce(&mut Queue, Millis) -> T) -> T {
         change(&mut self.queue().borrow_mut(), self.host.now())
     }
