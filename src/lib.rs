@@ -43,7 +43,6 @@
 
 // A module imports only from those listed above it.
 
-mod base64;
 mod substring;
 
 mod json;

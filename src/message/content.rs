@@ -2,7 +2,8 @@
 
 use std::borrow::Cow;
 
-use crate::base64;
+use base64ct::{Base64, Encoding};
+
 use crate::json::{Encode, Writer};
 use crate::substring;
 
@@ -108,7 +109,7 @@ impl Media {
             is_image: media_type.starts_with("image/"),
             media_type: if media_type.is_empty() { "application/octet-stream" } else { media_type }
                 .to_owned(),
-            source: MediaSource::Base64(base64::encode(bytes)),
+            source: MediaSource::Base64(Base64::encode_string(bytes)),
             name: None,
         }
     }

@@ -1,7 +1,8 @@
 //! Tells a file's type from its first bytes. Providers check the two against each other, and tools often get it wrong.
 
+use base64ct::{Base64, Encoding};
+
 use super::{Media, MediaSource};
-use crate::base64;
 
 /// Where a signature stands, its bytes, and the type that it shows.
 const SIGNATURES: [(usize, &[u8], &str); 7] = [
@@ -35,7 +36,7 @@ impl Media {
 
     fn sniff(&self) -> Option<&'static str> {
         let MediaSource::Base64(data) = &self.source else { return None };
-        let start = base64::decode(data.get(..START_LENGTH).unwrap_or(data))?;
+        let start = Base64::decode_vec(data.get(..START_LENGTH).unwrap_or(data)).ok()?;
         let has = |offset: usize, bytes| start.get(offset..).is_some_and(|rest| rest.starts_with(bytes));
         SIGNATURES.iter().find(|(offset, bytes, _)| has(*offset, bytes)).map(|&(_, _, found)| found)
     }

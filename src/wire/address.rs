@@ -1,8 +1,8 @@
 //! A base URL, as people paste it.
 
+use base64ct::{Base64, Encoding};
 use percent_encoding::percent_decode_str;
 
-use crate::base64;
 use crate::substring;
 
 /// Endpoints that get pasted along with the base.
@@ -65,7 +65,7 @@ impl Address {
         if !substring::contains(&self.credentials, ":") {
             credentials.push(b':');
         }
-        (!self.credentials.is_empty()).then(|| format!("Basic {}", base64::encode(&credentials)))
+        (!self.credentials.is_empty()).then(|| format!("Basic {}", Base64::encode_string(&credentials)))
     }
 }
 

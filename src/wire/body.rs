@@ -2,8 +2,9 @@
 
 use std::rc::Rc;
 
+use base64ct::{Base64, Encoding};
+
 use super::{ChatRequest, Endpoint};
-use crate::base64;
 use crate::history::fresh_call_id;
 use crate::json::{self, Document, Kind, Pieces, Raw, fingerprint};
 use crate::message::Content;
@@ -112,6 +113,6 @@ pub fn is_blank(content: &Content) -> bool {
 }
 
 /// What a text file says, for the protocols that take no such file.
-pub fn text_of(data: &str) -> String {
-    String::from_utf8_lossy(&base64::decode(data).unwrap_or_default()).into_owned()
+pub fn text_of(base64: &str) -> String {
+    String::from_utf8_lossy(&Base64::decode_vec(base64).unwrap_or_default()).into_owned()
 }

@@ -1,12 +1,12 @@
 //! Tells which values in a request's URL and headers are credentials.
 
+use base64ct::{Base64, Encoding};
 use percent_encoding::percent_decode_str;
 
 use super::Secrets;
 use super::names::Naming;
 use super::secret::Secret;
 use super::shapes::{has_key_prefix, is_word_sign, looks_generated};
-use crate::base64;
 use crate::substring;
 use crate::wire::address::split;
 
@@ -59,7 +59,9 @@ impl Secrets {
             // The token of `Bearer token` is echoed by itself too.
             self.insert(Secret::private(value));
             self.add_key(token.trim_ascii());
-            if let Some(login) = base64::decode(token).filter(|_| scheme.eq_ignore_ascii_case("basic")) {
+            if let Some(login) =
+                Base64::decode_vec(token).ok().filter(|_| scheme.eq_ignore_ascii_case("basic"))
+            {
                 self.add_login(&String::from_utf8_lossy(&login));
             }
         } else {
