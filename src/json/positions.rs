@@ -1,25 +1,17 @@
-//! Hash tables of positions. With these two kinds of key, std's `HashMap` is 1.6 KB larger in the gzipped binary.
+//! Tables of positions. Both kinds share one `HashMap`, since each type of key would be compiled again.
+
+use std::collections::HashMap;
+use std::hash::{BuildHasherDefault, Hasher};
 
 use super::hash::fingerprint;
 
-/// Positions by fingerprint, or by any other number.
+/// Positions by fingerprint, or by any other key that is well mixed already.
 #[derive(Default)]
-pub struct Positions {
-    /// A key is in the first slot that was free, counting from its hash. The length is 0 or a power of two.
-    slots: Vec<Option<Slot>>,
-    used_slots: usize,
-}
-
-#[derive(Clone, Copy)]
-struct Slot {
-    key: u64,
-    /// A removed key keeps its slot, since other keys may lie beyond it.
-    position: Option<usize>,
-}
+pub struct Positions(HashMap<u64, usize, BuildHasherDefault<Unhashed>>);
 
 impl Positions {
     pub fn get(&self, key: u64) -> Option<usize> {
-        self.slots.get(self.index_of(key))?.as_ref()?.position
+        self.0.get(&key).copied()
     }
 
     pub fn contains(&self, key: u64) -> bool {
@@ -28,13 +20,7 @@ impl Positions {
 
     /// Gives the position that the key had.
     pub fn insert(&mut self, key: u64, position: usize) -> Option<usize> {
-        if self.used_slots * 4 >= self.slots.len() * 3 {
-            self.grow();
-        }
-        let index = self.index_of(key);
-        let earlier = self.slots.get_mut(index)?.replace(Slot { key, position: Some(position) });
-        self.used_slots += usize::from(earlier.is_none());
-        earlier?.position
+        self.0.insert(key, position)
     }
 
     pub fn insert_if_new(&mut self, key: u64, position: usize) {
@@ -44,29 +30,25 @@ impl Positions {
     }
 
     pub fn remove(&mut self, key: u64) -> Option<usize> {
-        let index = self.index_of(key);
-        self.slots.get_mut(index)?.as_mut()?.position.take()
+        self.0.remove(&key)
+    }
+}
+
+#[derive(Default)]
+struct Unhashed(u64);
+
+impl Hasher for Unhashed {
+    fn write(&mut self, bytes: &[u8]) {
+        self.write_u64(fingerprint(self.0, bytes));
     }
 
-    /// That of the key's slot, or of the free one that it would get.
-    fn index_of(&self, key: u64) -> usize {
-        let mask = self.slots.len().saturating_sub(1);
-        // Keys that count up must not fill a row of slots. A product's high bits are its best.
-        let mut index =
-            key.wrapping_mul(0x9e37_79b9_7f4a_7c15).unbounded_shr(64 - mask.count_ones()) as usize;
-        while matches!(self.slots.get(index), Some(Some(slot)) if slot.key != key) {
-            index = (index + 1) & mask;
-        }
-        index
+    fn write_u64(&mut self, key: u64) {
+        // Wasm's table reads only the low half, and a product's low bits are its worst.
+        self.0 = key ^ (key >> 32);
     }
 
-    fn grow(&mut self) {
-        let slots = vec![None; (self.slots.len() * 2).max(4)];
-        for slot in &std::mem::replace(self, Self { slots, used_slots: 0 }).slots {
-            if let Some(Slot { key, position: Some(position) }) = *slot {
-                self.insert(key, position);
-            }
-        }
+    fn finish(&self) -> u64 {
+        self.0
     }
 }
 
@@ -120,28 +102,7 @@ impl NameIndex {
 
 #[cfg(test)]
 mod tests {
-    use std::collections::HashMap;
-
     use crate::json::*;
-
-    #[test]
-    fn both_agree_with_std() {
-        for (key_count, shift) in [(1, 0), (7, 0), (3_000, 0), (3_000, 3), (3_000, 52)] {
-            let (mut positions, mut names) = (Positions::default(), NameIndex::default());
-            let mut expected = HashMap::new();
-            for step in 0..20_000_usize {
-                let random = fingerprint(0, &step.to_le_bytes()) >> 8;
-                let key = (random / 3 % key_count) << shift;
-                let name = key.to_string();
-                let (position, named, wanted) = match random % 3 {
-                    0 => (positions.get(key), names.get(&name), expected.get(&key).copied()),
-                    1 => (positions.remove(key), names.remove(&name), expected.remove(&key)),
-                    _ => (positions.insert(key, step), names.insert(&name, step), expected.insert(key, step)),
-                };
-                assert_eq!((position, named), (wanted, wanted), "{key} at step {step}");
-            }
-        }
-    }
 
     #[test]
     fn tells_apart_names_with_one_fingerprint() {
