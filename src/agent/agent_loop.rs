@@ -171,7 +171,11 @@ impl AgentLoop {
         if progress.phase != Phase::Ended && !branch.open_calls().is_empty() {
             // Tools are functions and cannot be stored, so the step's own are asked for again.
             let tools = plan_step(&self.run, &self.config, progress.steps).await?.callable_tools();
-            check_waiting_tools(&branch, &tools, &decisions)?;
+            if !self.run.is_top() {
+                check_waiting_tools(&branch, &tools)?;
+            } else if self.config.hooks.has(HookName::BeforeStep) {
+                check_resumable(&tools, false, &self.run.state().history(), self.run.lane(), &decisions)?;
+            }
             self.tools.replace(tools);
         }
         self.run.record_resume(self.run_start(scopes), decisions);

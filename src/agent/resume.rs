@@ -32,40 +32,33 @@ pub fn check_resumable(
             // The hook is asked when its agent is resumed.
             _ if may_gain_tools => {}
             (None, Some(_)) => {}
-            (child, None) if !needs_tool(&open, child.map(|it| &**it), decisions, denies_any(decisions)) => {}
+            (child, None) if !needs_tool(&open, child.map(|it| &**it), decisions) => {}
             _ => return Err(missing_tool(&open)),
         }
     }
     Ok(())
 }
 
-/// Checks the tools that the step has once `before_step` has been asked. A child's decisions are on record by then,
-/// and its calls that have none go on waiting.
-pub fn check_waiting_tools(branch: &Branch, tools: &ToolSet, decisions: &Decisions) -> Result<()> {
-    let children = branch.unfinished_children();
-    let may_wait = !branch.lane().is_main() || denies_any(decisions);
-    for open in branch.open_calls() {
-        let child = children.get(&open.call.id).map(|it| &**it);
-        if tools.get(&open.call.name).is_none() && needs_tool(&open, child, decisions, may_wait) {
-            return Err(missing_tool(&open));
-        }
-    }
-    Ok(())
+/// Checks the tools that a child's step has once `before_step` has been asked. The decisions are on record by then,
+/// and a call that has none goes on waiting.
+pub fn check_waiting_tools(branch: &Branch, tools: &ToolSet) -> Result<()> {
+    let is_stuck = |open: &OpenCall| tools.get(&open.call.name).is_none() && is_accepted(open);
+    branch.open_calls().into_iter().find(is_stuck).map_or(Ok(()), |open| Err(missing_tool(&open)))
 }
 
 /// A denial needs no tool, and neither do the calls that wait beside it, so that they can be denied one at a time.
-fn needs_tool(open: &OpenCall, child: Option<&Child>, decisions: &Decisions, may_wait: bool) -> bool {
+fn needs_tool(open: &OpenCall, child: Option<&Child>, decisions: &Decisions) -> bool {
+    let denies_any = decisions.iter().any(|(_, decision)| is_denial(&decision.answer));
     let mut accepted = decisions.iter().filter(|(_, decision)| !is_denial(&decision.answer));
     match (&open.state, child) {
-        (CallState::Decided(_, decision), _) => !is_denial(&decision.answer),
-        (CallState::Pending(_), _) => !may_wait || accepted.any(|(_, it)| it.call_id == open.call.id),
-        (_, Some(child)) => !may_wait || accepted.any(|(lane, _)| lane.is_within(&child.lane)),
-        (_, None) => false,
+        (CallState::Pending(_), _) => !denies_any || accepted.any(|(_, it)| it.call_id == open.call.id),
+        (_, Some(child)) => !denies_any || accepted.any(|(lane, _)| lane.is_within(&child.lane)),
+        (_, None) => is_accepted(open),
     }
 }
 
-fn denies_any(decisions: &Decisions) -> bool {
-    decisions.iter().any(|(_, decision)| is_denial(&decision.answer))
+fn is_accepted(open: &OpenCall) -> bool {
+    matches!(&open.state, CallState::Decided(_, decision) if !is_denial(&decision.answer))
 }
 
 fn is_denial(answer: &Answer) -> bool {

@@ -6,7 +6,7 @@ use super::calls::{CallsEnd, run_calls};
 use super::config::AgentConfig;
 use crate::error::{Code, Error, Result};
 use crate::event::{Outcome, RunKind, RunResult, Status, Trace};
-use crate::history::{Answer, CallState, EntryKind, Phase, RunStart, fresh_call_id};
+use crate::history::{Answer, CallState, Entry, EntryKind, Phase, RunStart, fresh_call_id};
 use crate::message::{JsonText, Message, ToolCall, ToolOutput};
 use crate::run::{LaneRun, Program};
 use crate::scope::Scopes;
@@ -58,6 +58,15 @@ impl ToolStep {
         };
         run.record_end(Outcome::Ended(result.status));
         Ok(result)
+    }
+
+    /// Whether the caller's last answer in `run` was no approval.
+    pub fn was_declined(run: &LaneRun) -> bool {
+        let is_declined = |entry: &Rc<Entry>| match &entry.kind {
+            EntryKind::Decision(decision) => Some(!matches!(decision.answer, Answer::Approved)),
+            _ => None,
+        };
+        run.branch().entries().find_map(is_declined).unwrap_or_default()
     }
 
     fn begin(&self, run: &LaneRun, args: &JsonText, scopes: &Scopes) -> Result<()> {

@@ -152,7 +152,6 @@ impl TryFrom<StepOptions> for Step {
             }
             StepOptions::Adapted { adapted, name, input, output, fingerprint } => {
                 let (convert_input, convert_output) = (input.map(conversion), output.map(conversion));
-                let fingerprint = fingerprint.unwrap_or_default();
                 Step::Adapted(adapted, Adapted { name, convert_input, convert_output, fingerprint })
             }
             StepOptions::Other(_) => {

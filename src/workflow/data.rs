@@ -50,6 +50,8 @@ impl Data {
 /// Why a step gave no output.
 pub enum NoOutput {
     Failed(Error),
+    /// The caller denied a tool's call, or answered it with an error.
+    Declined(Error),
     /// A task paused, or met a limit.
     Stopped(Status),
 }

@@ -14,6 +14,7 @@ use crate::error::{Code, Error};
 use crate::event::Status;
 use crate::json::{self, Document, Kind, excerpt};
 use crate::run::check_metering;
+use crate::tool::error_for_client;
 
 type RunBody<'a> = &'a dyn Fn(StepPath, Rc<Data>) -> StepFuture<'a>;
 
@@ -84,15 +85,22 @@ impl MapRun<'_> {
             Err(NoOutput::Stopped(Status::MaxSteps)) => {
                 Error::new(Code::LimitExceeded, "an agent stopped without an answer: max_steps")
             }
-            Err(NoOutput::Failed(error)) if !matches!(error.code(), Code::Store | Code::ContextBusy) => error,
+            Err(NoOutput::Failed(error) | NoOutput::Declined(error))
+                if !matches!(error.code(), Code::Store | Code::ContextBusy) =>
+            {
+                error
+            }
             Err(other) => return Err(other),
         };
+        self.tasks.forget_blocked_input();
         self.tasks.run.flush().await?;
         check_metering(&self.tasks.run)?;
         self.tasks.abort_open(path);
+        // As an output it may reach a client, and no screening would know it for an error then.
+        let message = error_for_client(error.message());
         let value = json::object(|out| {
             out.field("ok", false).key("error").object(|out| {
-                out.field("code", error.code().to_string()).field("message", error.message());
+                out.field("code", error.code().to_string()).field("message", message);
             });
         });
         let collected = Data::new(value, path.seen.borrow().clone());

@@ -26,7 +26,7 @@ use crate::usage::Budget;
 
 /// The key under which the whole workflow's output is kept. Those of steps start with a slash.
 const OUTPUT_KEY: &str = "output";
-/// That under which the fingerprints of its definitions are kept, if it has any.
+/// That under which the fingerprint of its definitions is kept, if it has any.
 const DEFINITION_KEY: &str = "definition";
 
 pub struct Workflow {
@@ -39,11 +39,16 @@ pub struct Workflow {
 }
 
 impl Workflow {
+    /// A string, since JavaScript would round the number.
+    fn fingerprint_json(&self) -> Option<String> {
+        Some(self.root.fingerprint()).filter(|&sum| sum != 0).map(|sum| format!("\"{sum}\""))
+    }
+
     /// A step's key says only where it stands, so another definition would take the outputs of other steps.
     fn check_same_definition(&self, branch: &Branch) -> Result<()> {
         let outputs = branch.step_outputs();
         let recorded = outputs.iter().find(|output| output.key == DEFINITION_KEY);
-        if recorded.map_or("", |output| output.json.trim_matches('"')) == self.root.fingerprints() {
+        if recorded.map(|output| &output.json) == self.fingerprint_json().as_ref() {
             return Ok(());
         }
         Err(invalid_config(
@@ -132,9 +137,8 @@ impl Runner for WorkflowRunner {
                     vec![input.to_input()],
                     RunStart { input: Some(input.value.into_string()), ..fresh },
                 )?;
-                let fingerprints = workflow.root.fingerprints();
-                if !fingerprints.is_empty() {
-                    let definition = Data::new(json::encode(&fingerprints), input.scopes);
+                if let Some(fingerprint) = workflow.fingerprint_json() {
+                    let definition = Data::new(fingerprint, input.scopes);
                     self.tasks().record_output(DEFINITION_KEY, &definition);
                 }
             }
@@ -167,7 +171,7 @@ impl Runner for WorkflowRunner {
                 Ok(Status::Completed)
             }
             Err(NoOutput::Stopped(status)) => Ok(status),
-            Err(NoOutput::Failed(error)) => Err(error),
+            Err(NoOutput::Failed(error) | NoOutput::Declined(error)) => Err(error),
         }
     }
 

@@ -5,7 +5,7 @@ use futures::future::LocalBoxFuture;
 use super::path::key_part;
 use super::task::Task;
 use crate::error::Result;
-use crate::json::NameIndex;
+use crate::json::{NameIndex, fingerprint};
 
 /// From JSON to JSON. It gives the same value for the same input every time, so nothing of it is recorded.
 pub type Conversion = Box<dyn Fn(&str) -> LocalBoxFuture<'static, Result<String>>>;
@@ -40,7 +40,7 @@ pub struct Adapted {
     /// It is given `[input, output]`.
     pub convert_output: Option<Conversion>,
     /// That of the whole definition, on its outermost step.
-    pub fingerprint: String,
+    pub fingerprint: Option<String>,
 }
 
 pub struct NamedSteps {
@@ -64,41 +64,51 @@ impl NamedSteps {
 }
 
 impl Step {
-    /// It and every step in it. Each check of a whole workflow goes through here, so none can miss a kind of step.
-    fn all(&self) -> Vec<&Self> {
-        let (mut found, mut rest) = (Vec::new(), vec![self]);
-        while let Some(step) = rest.pop() {
-            found.push(step);
-            if let Self::Parallel(named) | Self::Branch { options: named, .. } = step {
-                named.steps.iter().rev().for_each(|(_, step)| rest.push(step));
+    /// The steps directly in it, each with what tells its place there. Each check of a whole workflow goes through
+    /// here, so none can miss a kind of step.
+    fn for_each_inner<'a>(&'a self, visit: &mut dyn FnMut(&[u8], &'a Self)) {
+        match self {
+            Self::Task { .. } | Self::Parallel(_) => {}
+            Self::Sequence(steps) => {
+                (0u32..).zip(steps).for_each(|(index, step)| visit(&index.to_le_bytes(), step))
             }
-            match step {
-                Self::Task { .. } | Self::Parallel(_) => {}
-                Self::Sequence(steps) => steps.iter().rev().for_each(|step| rest.push(step)),
-                Self::Branch { choose: inner, .. }
-                | Self::Loop(inner, _)
-                | Self::Map(inner, _)
-                | Self::Adapted(inner, _) => rest.push(inner),
+            Self::Branch { choose: inner, .. }
+            | Self::Loop(inner, _)
+            | Self::Map(inner, _)
+            | Self::Adapted(inner, _) => {
+                visit(&[], inner);
             }
         }
-        found
+        if let Self::Parallel(named) | Self::Branch { options: named, .. } = self {
+            named.steps.iter().for_each(|(name, step)| visit(name.as_bytes(), step));
+        }
     }
 
     pub fn tasks(&self) -> impl Iterator<Item = &Task> {
-        self.all()
-            .into_iter()
-            .filter_map(|step| if let Self::Task { task, .. } = step { Some(task) } else { None })
+        let mut tasks = Vec::new();
+        self.add_tasks(&mut tasks);
+        tasks.into_iter()
     }
 
-    /// Of all the definitions in it. Empty if it is made of code alone.
-    pub fn fingerprints(&self) -> String {
-        let mut joined = String::new();
-        for step in self.all() {
-            if let Self::Adapted(_, adapted) = step {
-                joined.push_str(&adapted.fingerprint);
-            }
+    fn add_tasks<'a>(&'a self, tasks: &mut Vec<&'a Task>) {
+        if let Self::Task { task, .. } = self {
+            tasks.push(task);
         }
-        joined
+        self.for_each_inner(&mut |_, inner| inner.add_tasks(tasks));
+    }
+
+    /// Of all the definitions in it, each at its place. It is 0 for code alone. Paused runs have stored it.
+    pub fn fingerprint(&self) -> u64 {
+        let mut sum = match self {
+            Self::Adapted(_, Adapted { fingerprint: Some(own), .. }) => fingerprint(0, own.as_bytes()),
+            _ => 0,
+        };
+        // A sum, since a database may change the order of an object's keys.
+        self.for_each_inner(&mut |place, inner| match inner.fingerprint() {
+            0 => {}
+            within => sum = sum.wrapping_add(fingerprint(within, place)),
+        });
+        sum
     }
 
     /// Follows the key of a [`StepPath`](super::path::StepPath).

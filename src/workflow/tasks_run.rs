@@ -7,6 +7,7 @@ use super::data::{Data, NoOutput, StepResult};
 use super::open_steps::OpenSteps;
 use super::path::StepPath;
 use super::task::Task;
+use crate::agent::ToolStep;
 use crate::error::{Code, Error};
 use crate::event::Status;
 use crate::history::{EntryKind, StepOutput, UnfinishedChildren};
@@ -59,6 +60,11 @@ impl TasksRun {
         self.is_input_blocked.get()
     }
 
+    /// For a run that goes on all the same.
+    pub fn forget_blocked_input(&self) {
+        self.is_input_blocked.set(false);
+    }
+
     pub fn earlier_output(&self, key: &str) -> Option<Rc<Data>> {
         let output = self.earlier_outputs.get(self.earlier_index.get(key)?)?;
         Some(Data::new(output.json.clone(), output.scopes.clone()))
@@ -106,7 +112,11 @@ impl TasksRun {
         let outcome = task.run(&child, input).await;
         end_child(&child, &outcome);
 
-        let fail = |error: Error| NoOutput::Failed(error.prefixed(&format!("step \"{name}\"")));
+        let fail = |error: Error| {
+            let error = error.prefixed(&format!("step \"{name}\""));
+            let is_declined = matches!(task, Task::Tool(_)) && ToolStep::was_declined(&child);
+            if is_declined { NoOutput::Declined(error) } else { NoOutput::Failed(error) }
+        };
         let result = outcome.map_err(fail)?;
         let json = match result.output {
             _ if result.status != Status::Completed => return Err(NoOutput::Stopped(result.status)),

@@ -25,7 +25,7 @@ seen! {
 
     Fold ModelSummary OwnSummary Shortened Unfolded
     HookRewritesInput HookChoosesModel HookStops HookEditsArgs HookDenies HookRewritesResult
-    SubAgent NestedChild PauseInChild WorkflowAsTool Sequence Parallel Branch Loop
+    SubAgent NestedChild PauseInChild WorkflowAsTool Sequence Parallel Branch Loop Map
 
     InjectionObeyed InjectionInChildsInput InjectionInChildsAnswer InjectionInSummary
     LabelAtRunTime LabelBeforeFailure LabelledExtraMessage HookLabelsInput

@@ -62,7 +62,9 @@ function isEqual(left: unknown, right: unknown): boolean {
   return canonicalJson(left) === canonicalJson(right);
 }
 
+/** `NaN` if either is `null`, so that no comparison holds. */
 function order(left: unknown, right: unknown, path: string): number {
+  if (left === null || right === null) return Number.NaN;
   if (typeof left === "number" && typeof right === "number") return left - right;
   if (typeof left === "string" && typeof right === "string")
     return Number(left > right) - Number(left < right);
@@ -71,6 +73,7 @@ function order(left: unknown, right: unknown, path: string): number {
 
 function contains(left: unknown, right: unknown, path: string): boolean {
   if (Array.isArray(left)) return left.some((item) => isEqual(item, right));
+  if (left === null || right === null) return false;
   if (typeof left === "string" && typeof right === "string") return left.includes(right);
   return failOnData(path, `needs a list or two texts, but has ${quote(left)} and ${quote(right)}`);
 }

@@ -19,3 +19,12 @@ export function quote(value: unknown): string {
   const json = JSON.stringify(value);
   return json.length > LONGEST_QUOTE ? `${json.slice(0, outsidePair(json, LONGEST_QUOTE))}…` : json;
 }
+
+/** The messages of an agent's options start with the option's name. */
+export function placingErrors<Result>(path: string, make: () => Result): Result {
+  try {
+    return make();
+  } catch (error) {
+    throw error instanceof AgentError ? new AgentError(error.code, `${path}.${error.message}`) : error;
+  }
+}

@@ -51,7 +51,7 @@ export function fromDefinition<Input = unknown, Output = unknown>(
     if (typeof definition === "string") refuse(ROOT, "is a text: pass it through JSON.parse first");
     if (!isObject(definition)) mustBe(ROOT, "an object, such as { version: 1, step }");
     // A copy, so that later changes to the object reach no run.
-    const copy: unknown = JSON.parse(encode(definition, "invalid_config", undefined, ROOT));
+    const copy: { step?: unknown } = JSON.parse(encode(definition, "invalid_config", undefined, ROOT));
     if (isDeeperThan(MOST_JSON_LEVELS, copy)) refuse(ROOT, `nests more than ${MOST_JSON_LEVELS} levels deep`);
     if (definition.version !== 1)
       refuse(`${ROOT}.version`, "must be 1, the only one that this release reads");
@@ -63,7 +63,8 @@ export function fromDefinition<Input = unknown, Output = unknown>(
       description: optional(anyString),
       step: (value, path) => reader.read(value, path, 1),
     });
-    return new Workflow({ ...step, fingerprint: fingerprintOf(copy) });
+    // In a sequence, since the history needs a key for a step that stands alone.
+    return new Workflow({ adapted: { sequence: [step] }, name: "", fingerprint: fingerprintOf(copy.step) });
   });
 }
 

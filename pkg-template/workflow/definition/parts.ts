@@ -1,5 +1,6 @@
 // The models, tools and steps that a definition can name.
 
+import { Agent } from "../../agent.js";
 import { isObject } from "../../bridge/encode.js";
 import { definedTool } from "../../bridge/tools.js";
 import { anything, type Check, checkFields, filledString, mustBe, optional } from "../../checks.js";
@@ -9,7 +10,7 @@ import { toolList } from "../../tool-list.js";
 import type { Settings } from "../../types/options.js";
 import type { Tool } from "../../types/tools.js";
 import { type StepOrTool, stepSpec } from "../workflow.js";
-import { quote, refuse } from "./faults.js";
+import { placingErrors, quote, refuse } from "./faults.js";
 
 /** All that a definition can reach. It can name nothing else. */
 export interface DefinitionParts {
@@ -49,6 +50,9 @@ export function readParts(given: DefinitionParts): Parts {
     agentOptions: optional((value, path) => checkFields(value, path, AGENT_OPTIONS)),
     steps: optional((value, path) => (isObject(value) ? value : mustBe(path, "an object of steps, by name"))),
   });
+  // Checked apart from any step, so that the definition is not blamed for them.
+  if (agentOptions)
+    placingErrors("parts.agentOptions", () => new Agent({ ...agentOptions, models, model: "any" } as never));
   const toolsByName = new Map(tools.map((tool) => [definedTool(tool).name, tool]));
   if (toolsByName.size < tools.length) refuse("parts.tools", "has two tools with one name");
   for (const [name, step] of Object.entries(steps)) {

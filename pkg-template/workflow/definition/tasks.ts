@@ -4,13 +4,19 @@ import { Agent } from "../../agent.js";
 import { isObject } from "../../bridge/encode.js";
 import { definedTool } from "../../bridge/tools.js";
 import { anyString, anything, type Check, count, listOf, mustBe, optional } from "../../checks.js";
-import { AgentError } from "../../errors.js";
 import type { Tool } from "../../types/tools.js";
 import { stepSpec, Workflow } from "../workflow.js";
 import { computedStep } from "./computed.js";
-import { refuse } from "./faults.js";
+import { placingErrors, refuse } from "./faults.js";
 import { inputTemplate, type StepReader } from "./reading.js";
 import { isOnePlaceholder, toText } from "./template.js";
+
+interface ObjectSchema {
+  required?: string[];
+  properties?: object;
+  additionalProperties?: unknown;
+  patternProperties?: object;
+}
 
 export const readAgent: StepReader = ({ path, parts, fields }) => {
   const modelIds: Check<string[]> = (value, at) => {
@@ -65,16 +71,12 @@ const fixedText: Check<string> = (value, path) =>
 function checkArgs(args: unknown, tool: Tool, path: string): void {
   if (isOnePlaceholder(args)) return;
   if (!isObject(args)) mustBe(path, 'an object, or one placeholder such as "{{input.order}}"');
-  const { required = [] }: { required?: string[] } = JSON.parse(definedTool(tool).parameters);
+  const schema: ObjectSchema = JSON.parse(definedTool(tool).parameters);
+  const { required = [], properties = {}, additionalProperties, patternProperties } = schema;
   const missing = required.find((name) => !Object.hasOwn(args, name));
   if (missing !== undefined) refuse(path, `lacks "${missing}", which ${tool.name} requires`);
-}
-
-/** The messages of an agent's options start with the option's name. */
-function placingErrors<Result>(path: string, make: () => Result): Result {
-  try {
-    return make();
-  } catch (error) {
-    throw error instanceof AgentError ? new AgentError(error.code, `${path}.${error.message}`) : error;
+  const unknown = Object.keys(args).find((name) => !Object.hasOwn(properties, name));
+  if (unknown !== undefined && additionalProperties === false && !patternProperties) {
+    refuse(path, `has "${unknown}", but ${tool.name} takes only: ${Object.keys(properties).join(", ")}`);
   }
 }

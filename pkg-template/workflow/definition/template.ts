@@ -17,8 +17,9 @@ interface Placeholder {
   isOptional: boolean;
 }
 
-/** An escaped opening, or an opening with all up to its closing. */
-const PLACEHOLDER = /(\\\{\{|\{\{[^{}]*(?:\}\})?)/;
+const ESCAPE = "{{{{";
+/** The escape, or an opening with all up to its closing. Of three braces, the first is plain. */
+const PLACEHOLDER = /(\{\{\{\{|\{\{(?!\{)[^{}]*(?:\}\})?)/;
 const ROOT = /^\w+/;
 const KEY = /\.([\p{L}\p{M}\p{N}_$@-]+)|\[(\d+)\]|\["([^"]*)"\]/guy;
 
@@ -73,11 +74,11 @@ function splitText(text: string): string[] {
 }
 
 function isPlaceholder(part: string): boolean {
-  return part.startsWith("{{");
+  return part.startsWith("{{") && part !== ESCAPE;
 }
 
 function readPart(source: string, path: string, roots: string[]): string | Placeholder {
-  if (source === "\\{{") return "{{";
+  if (source === ESCAPE) return "{{";
   if (!isPlaceholder(source)) return source;
 
   const inside = source.slice("{{".length, -"}}".length).trim();
@@ -87,12 +88,16 @@ function readPart(source: string, path: string, roots: string[]): string | Place
   const steps = [...reference.slice(root.length).matchAll(KEY)];
   const isWhole = source.endsWith("}}") && root + steps.map(([step]) => step).join("") === reference;
   if (!isWhole || !roots.includes(root)) {
-    const forms = roots.map((name) => `{{${name}}}`).join(", ");
-    const advice = `Write ${forms} or a field, as in {{${roots[0]}.list[0]["first name"]}}. For plain braces, write \\{{`;
-    refuse(path, `has ${quote(source)}, which is no placeholder. ${advice}`);
+    refuse(path, `has ${quote(source)}, which is no placeholder. ${adviceFor(root, roots)}`);
   }
   const keys = steps.map(([, name, index, quoted]) => name ?? index ?? quoted ?? "");
   return { source, keys: [root, ...keys], isOptional };
+}
+
+function adviceFor(root: string, roots: string[]): string {
+  if (root === "item" && !roots.includes(root)) return "Within a map's step, the item is {{input}}";
+  const forms = roots.map((name) => `{{${name}}}`).join(", ");
+  return `Write ${forms} or a field, as in {{${roots[0]}.list[0]["first name"]}}. For plain braces, write ${ESCAPE}`;
 }
 
 function lookUp(

@@ -23,7 +23,8 @@ test("a lone placeholder keeps its type, and others become text", async () => {
       ["b", 2, 2, 7],
     ],
     [{ "{{key}}": { code: '{{input.home["post code"]}}' } }, { "{{key}}": { code: "N1" } }],
-    ['\\{{input}} {"a":{"b":1}}', '{{input}} {"a":{"b":1}}'],
+    ['{{{{input}} {"a":{"b":1}}', '{{input}} {"a":{"b":1}}'],
+    ["C:\\{{input.name}} {{{input.age}}}", "C:\\Ada {36}"],
     ["", ""],
     [null, null],
   ]) {
@@ -66,6 +67,8 @@ test("conditions compare values by their type", async () => {
     ["name", "lessThan", "Bo", true],
     ["name", "contains", "da", true],
     ["tags", "contains", "c", false],
+    ["missing?", "atMost", 5, false],
+    ["none", "contains", "a", false],
     ["missing", "isEmpty", undefined, true],
     ["tags", "isEmpty", undefined, false],
     ["age", "isNotEmpty", undefined, true],
@@ -103,7 +106,7 @@ test("a wrong step is refused at once, with the path of its fault", () => {
     [{ type: "value", value: ["{{name}}"] }, '.value[0] has "{{name}}", which is no placeholder'],
     [{ type: "value", value: "{{input.a + 1}}" }, ".value has"],
     [{ type: "value", value: "{{input.a" }, ".value has"],
-    [{ type: "value", value: "{{item}}" }, ".value has"],
+    [{ type: "value", value: "{{item}}" }, '.value has "{{item}}", which is no placeholder. Within a map'],
     [{ type: "sequence", steps: [] }, ".steps needs at least one step"],
     [{ type: "parallel", steps: [VALUE] }, ".steps must be an object"],
     [{ type: "parallel", steps: { a: { type: "use", use: "toString" } } }, '.steps.a.use is "toString", but'],
@@ -116,6 +119,7 @@ test("a wrong step is refused at once, with the path of its fault", () => {
     [{ ...agent, output: { $ref: "#/nowhere" } }, ".output"],
     [{ type: "tool", tool: "mail" }, '.tool is "mail", but the tools are: refund'],
     [{ type: "tool", tool: "refund", args: { id: 1 } }, '.args lacks "orderId"'],
+    [{ type: "tool", tool: "refund", args: { orderId: 1, nte: "" } }, '.args has "nte", but'],
     [{ type: "tool", tool: "send", args: "To {{input}}" }, ".args must be an object"],
     [
       { type: "loop", step: VALUE, until: { left: "{{input}}", op: "isEmpty" }, maxRounds: 1 },
@@ -146,6 +150,7 @@ test("so are a wrong definition and wrong parts", () => {
     ['{"version":1}', {}, /JSON\.parse/],
     [{ version: 2, step: VALUE }, {}, /version must be 1/],
     [{ version: 1, step: { type: "value", value: deep } }, {}, /levels deep/],
+    [{ version: 1, step: VALUE }, { agentOptions: { retry: { tries: 2 } } }, /^parts\.agentOptions\.retry/],
     [{ version: 1, step: VALUE }, { model: {} }, /parts has no field "model"/],
     [
       { version: 1, step: { type: "use", use: "seven" } },

@@ -21,6 +21,12 @@ const outputOf = async (run) => (await run.result).output;
 const namesIn = async (run) => [...new Set(ofType(await collect(run), "child").map(({ name }) => name))];
 const edited = (definition, from, to) => JSON.parse(JSON.stringify(definition).replace(from, to));
 
+function withKeysReversed(definition) {
+  const reverse = (_, value) =>
+    value?.constructor === Object ? Object.fromEntries(Object.entries(value).reverse()) : value;
+  return JSON.parse(JSON.stringify(definition), reverse);
+}
+
 test("triage: a model's field chooses the branch, and the tool waits for approval", async () => {
   const { parts, prompts, calls } = partsWith({
     small: [...REFUND.small, ...REFUND.small],
@@ -96,17 +102,19 @@ test("every agent gets the options that the program gives", async () => {
 });
 
 test("a paused run goes on only under its own definition, wherever that is used", async () => {
-  const asSubAgent = (workflow) => {
+  const asSubAgent = (workflow, offer = (tools) => ({ tools })) => {
     const tool = sequence(JSON.parse, workflow).asTool({ name: "triage", description: "Handles a ticket" });
-    return scripted([callOf("triage", { input: JSON.stringify(TICKET) }), "Done"], { tools: [tool] }).agent;
+    return scripted([callOf("triage", { input: JSON.stringify(TICKET) }), "Done"], offer([tool])).agent;
   };
+  const fromHook = (workflow) =>
+    asSubAgent(workflow, (tools) => ({ hooks: { beforeStep: () => ({ tools }) } }));
   const asStep = (workflow) => sequence(() => TICKET, workflow);
   const used = (workflow) => {
     const definition = { version: 1, step: { type: "use", use: "inner" } };
     return fromDefinition(definition, { steps: { inner: asStep(workflow) } });
   };
-  const reordered = { step: DEFINITIONS.triage.step, ...DEFINITIONS.triage };
-  for (const place of [asSubAgent, asStep, used]) {
+  const reordered = { ...withKeysReversed(DEFINITIONS.triage), name: "Another name" };
+  for (const place of [asSubAgent, fromHook, asStep, used]) {
     const { parts, calls } = partsWith(REFUND);
     const make = (definition) => place(fromDefinition(definition, parts));
     const context = reopened((await make(DEFINITIONS.triage).run("Go").result).context);
@@ -119,6 +127,30 @@ test("a paused run goes on only under its own definition, wherever that is used"
     await make(reordered).resume(context, answers).result;
     assert.equal(calls.length, 1);
   }
+});
+
+test("a step that stands alone keeps its approval, and starts once", async () => {
+  const { parts, calls } = partsWith();
+  const alone = (tool) => fromDefinition({ version: 1, step: { type: "tool", tool } }, parts);
+  const { context } = await alone("refund").run({ orderId: 7 }).result;
+  assert.equal(await outputOf(alone("refund").resume(context, deciding(context))), "Done");
+
+  await assert.rejects(alone("send").run({ to: "nobody" }, { context }).result, { code: "tool_failed" });
+  await assert.rejects(alone("send").resume(context).result, { code: "tool_failed" });
+  assert.equal(calls.length, 2);
+});
+
+test("definitions within a definition may change their order, and not their places", async () => {
+  const { parts } = partsWith();
+  const refunding = (orderId) =>
+    fromDefinition({ version: 1, step: { type: "tool", tool: "refund", args: { orderId } } }, parts);
+  const use = (name) => ({ type: "use", use: name });
+  const outer = { version: 1, step: { type: "parallel", steps: { a: use("a"), b: use("b") } } };
+  const [a, b] = [refunding(1), refunding(2)];
+  const { context } = await fromDefinition(outer, { steps: { a, b } }).run({}).result;
+  await assert.rejects(fromDefinition(outer, { steps: { a: b, b: a } }).resume(context).result, CHANGED);
+  const reordered = fromDefinition(withKeysReversed(outer), { steps: { a, b } });
+  assert.deepEqual(await outputOf(reordered.resume(context, deciding(context))), { a: "Done", b: "Done" });
 });
 
 test("a failed run is not resumed under another definition, or under code", async () => {

@@ -149,6 +149,36 @@ test("all the items' approvals come at once, and answering one writes nothing fo
   assert.deepEqual(payments, [{ amount: 1 }, { amount: 1 }]);
 });
 
+test("a denial fails the map only once the calls that were approved with it have run", async () => {
+  const { pay, payments } = payTool();
+  const workflow = parallel({
+    list: map(pay, { concurrency: 2 }),
+    other: sequence(() => ({ amount: 9 }), pay),
+  });
+  const { context, pending } = await workflow.run(numbers(4).map((amount) => ({ amount }))).result;
+  const decisions = Object.fromEntries(pending.map(({ id, args }) => [id, args.amount !== 1]));
+  const denial = { code: "tool_failed", message: 'step "list #2": This call was denied.' };
+  await assert.rejects(workflow.resume(context, { decisions }).result, denial);
+  assert.deepEqual(payments.map(({ amount }) => amount).sort(), [0, 2, 3, 9]);
+
+  const again = await workflow.resume(context).result;
+  assert.deepEqual(
+    again.pending.map(({ args }) => args),
+    [{ amount: 1 }],
+  );
+});
+
+test("a collected error is an output, so it has no URL, and a blocked item does not block the run", async () => {
+  const [{ error }] = await outputOf(
+    map(fail("No reply from https://db.test/?key=secret"), COLLECT).run([1]),
+  );
+  assert.equal(error.message, 'step "#1": it threw: No reply from [URL]');
+
+  const { agent } = echoing({ hooks: { beforeRun: () => ({ block: "No." }) } });
+  const { output, context } = await sequence((text) => [text], map(agent, COLLECT)).run("Hi").result;
+  assert.deepEqual([output[0].error.code, context.ending], ["invalid_input", { status: "completed" }]);
+});
+
 test("a collected error has the labels of all that its item saw, also after a resume", async () => {
   const secret = simpleTool("secret", () => ({ name: "Ada" }), { scope: "pii" });
   let leaks = 0;

@@ -1,4 +1,4 @@
-//! The four arrangements, over agents and functions.
+//! The five arrangements, over agents and functions.
 
 use serde_json::{Value, json};
 
@@ -11,13 +11,22 @@ use crate::tally::Seen;
 
 impl Generator<'_> {
     pub(super) fn workflow(&self, depth: u64) -> Value {
-        let kind = *self.stage.pick(&[Seen::Sequence, Seen::Parallel, Seen::Branch, Seen::Loop]);
+        let kind = *self.stage.pick(&[Seen::Sequence, Seen::Parallel, Seen::Branch, Seen::Loop, Seen::Map]);
         let step = || self.step(depth + 1, kind);
         let keyed_steps = || Value::from_iter(BRANCH_KEYS.map(|key| (key, step())));
         match kind {
             Seen::Sequence => Value::from_iter([("sequence", vec![step(), step()])]),
             Seen::Parallel => Value::from_iter([("parallel", keyed_steps())]),
             Seen::Branch => Value::from_iter([("branch", keyed_steps()), ("choose", self.chooser())]),
+            Seen::Map => {
+                let list = function(self.stage, |stage, seen| {
+                    let argument: Value = serde_json::from_str(seen).unwrap();
+                    (0..stage.roll(0..=3)).map(|_| argument["input"].clone()).collect()
+                });
+                let (concurrency, collects) = (self.stage.roll(1..=2), self.stage.chance(50));
+                let map = json!({ "map": step(), "concurrency": concurrency, "collects": collects });
+                json!({ "sequence": [{ "function": list }, map] })
+            }
             _ => {
                 let until = function(self.stage, |stage, _| stage.chance(40).into());
                 let options = json!({ "until": until, "maxRounds": self.stage.roll(1..=3) });

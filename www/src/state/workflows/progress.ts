@@ -9,10 +9,10 @@ import { isRunning, type ShownRun, shownRun } from "./run";
 import { type Outcome, readTasks, type State, valueIn } from "./tasks";
 import { nameInRun, ROOT_PATH, readTree, stepsIn } from "./tree";
 
-/** Whether the latest run began under another definition. It then cannot go on. */
+/** Whether the latest run began with other steps. It then cannot go on. */
 export const hasChangedSinceRun = computed(() => {
   const run = shown.value?.run;
-  return run !== undefined && JSON.stringify(run.definition) !== JSON.stringify(definition.value);
+  return run !== undefined && JSON.stringify(run.definition.step) !== JSON.stringify(definition.value.step);
 });
 
 export const wholeRun = computed<Outcome | undefined>(() => {

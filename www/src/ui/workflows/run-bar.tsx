@@ -54,7 +54,11 @@ export function RunBar({ saved }: { saved: SavedWorkflow }) {
       <p class="hint" role="status">
         <Status state={state} hasChanged={began !== undefined} />
       </p>
-      {began && <Button onClick={() => replaceDefinition(began, START)}>Go back to its version</Button>}
+      {began && (
+        <Button onClick={() => replaceDefinition({ ...saved.definition, step: began.step }, START)}>
+          Go back to its version
+        </Button>
+      )}
       <Button icon={Undo2} label="Undo" disabled={earlier.length === 0} onClick={undo} />
       <Button icon={Redo2} label="Redo" disabled={undone.length === 0} onClick={redo} />
     </div>
