@@ -1,9 +1,10 @@
 import assert from "node:assert/strict";
 import { readFile } from "node:fs/promises";
 import { test } from "node:test";
+import { openSecondTab } from "../support/chromium.mjs";
 import { runCopiedCode } from "../support/copied-code.mjs";
 import { textReply } from "../support/openai.mjs";
-import { assertAccessible, openPlayground } from "../support/playground.mjs";
+import { assertAccessible, drive, openPlayground } from "../support/playground.mjs";
 import { aborted, deferred, never } from "../support/waiting.mjs";
 
 const FIXTURES = new URL("../node/fixtures/definitions-1.json", import.meta.url);
@@ -32,13 +33,8 @@ async function openEditor(t) {
     return JSON.parse(await readFile(await download.path(), "utf8"));
   }
 
-  async function reopen() {
-    await page.reload();
-    await click("Workflows");
-  }
-
   await click("Workflows");
-  return { ...playground, inspector, card, stands, shows, choice, choose, fill, read, exported, reopen };
+  return { ...playground, inspector, card, stands, shows, choice, choose, fill, read, exported };
 }
 
 /** Such as `A Loop(B)`. */
@@ -54,14 +50,17 @@ test("a template waits on the canvas through a reload, and goes on only under it
   await choose("Answer a ticket");
   await click("Run");
   await stands("Waiting for your approval");
-  await editor.reopen();
+  await page.reload();
   await shows("Send reply", "Waiting");
   assert.equal(await read("Write reply", "Received"), "Plan: Team\nWhy is my invoice higher this month?");
   assert.equal(JSON.parse(await read("Route", "Received")).triage.topic, "billing");
   assert.equal(await card("Answer").getByText("Done").count(), 0);
   await assertAccessible(page, "a workflow that waits");
 
+  await click("Run");
+  await click("Cancel");
   await card("Send reply").click();
+  await editor.inspector.getByText("{{input.customer.email}}", { exact: true }).last().waitFor();
   await fill("to", "someone-else@example.com");
   await stands("The workflow has changed");
   assert.ok(await button("Approve").isDisabled());
@@ -78,10 +77,19 @@ test("a list's approvals are answered one by one or together, and a loop shows e
   await click("Run");
   await shows("Send quote", "Waiting 3/3");
   await stands("Waiting for your approval");
+  async function switchEmail() {
+    await click("Tools");
+    await page.getByRole("checkbox", { name: "send_email" }).click();
+    await click("Workflows");
+  }
+  await switchEmail();
+  assert.ok(await button("Approve").isDisabled());
   await button("Deny").dblclick();
+  await shows("Send quote", "Waiting 2/3");
+  await switchEmail();
   await click("Approve all 2");
   await stands("The run is complete");
-  await shows("Send quote", "Failed 1/3");
+  await shows("Send quote", "Denied 1/3");
   const outcomes = JSON.parse(await read("Each team", "Gave")).map(({ ok }) => ok);
   assert.deepEqual(outcomes, [false, true, true]);
 
@@ -131,11 +139,11 @@ test("steps are added, nested, moved, configured and undone, by keyboard and by 
   await stands("Correct the marked step");
   await addByKeys("Input", "Value");
   await addByKeys("Value", "For each");
-  await card("For each").getByText("Add a step to each of its columns.").waitFor();
+  await card("For each").getByText("Add a step to the empty place in it.").waitFor();
   await card("Value").focus();
   await press("Alt+ArrowDown", page.locator(".react-flow__node").nth(4).locator(".step-card"));
   await press("Enter", inspector.getByRole("heading", { name: "Value" }));
-  await press("Tab", inspector.getByRole("combobox"));
+  await press("Tab", button("Put inside…"));
   await press("Escape", card("Value"));
   await press("Delete", card("For each"));
   await press("Control+z", card("Value"));
@@ -151,7 +159,8 @@ test("steps are added, nested, moved, configured and undone, by keyboard and by 
   await isOutlined("Split For each(Value)");
   await card("For each").dragTo(button("Add a step after Value"), { steps: 5 });
   await card("Value").click();
-  await inspector.getByLabel("Put the step inside").selectOption("Loop");
+  await click("Put inside…");
+  await choose("Loop");
   await isOutlined("Split For each(Loop(Value))");
   await click("Undo");
   await isOutlined("Split For each(Value)");
@@ -164,8 +173,11 @@ test("steps are added, nested, moved, configured and undone, by keyboard and by 
   await click("Run");
   await editor.shows("Value", /^Failed/);
   assert.match(await editor.alert(), /reads \{\{input.name\}\}, but input is "Hello"/);
+  await page.reload();
+  await card("Value").click();
+  await inspector.getByText('but input is "Hello"').waitFor();
   await fill("Value, as text or JSON", "<b>{{input}}</b>");
-  await editor.reopen();
+  await page.reload();
   await click("Run");
   await stands("The run is complete");
   assert.deepEqual(JSON.parse(await read("Output", "Gave")), ["<b>Hello</b>", "<b>again</b>"]);
@@ -219,12 +231,21 @@ test("the connected model drafts a workflow and corrects it, and its run can be 
   await click("Run");
   const signal = await asked.promise;
   await shows("Greet", "Running");
+  const other = drive(await openSecondTab(page));
+  await other.click("Workflows");
+  await other.page.getByText("Running in another tab").waitFor();
+  assert.ok(await other.button("Run").isDisabled());
+  await click("Tree");
   await page.keyboard.press("Escape");
   await aborted(signal);
+  await other.page.getByText("The run was stopped").waitFor();
+  await click("Workflows");
   await shows("Greet", "Stopped");
   await click("Continue");
   await stands("The run is complete");
   assert.equal(await read("Greet", "Gave"), "Hello!");
+  await other.click("Continue");
+  assert.match(await other.alert(), /Another tab has taken this run further/);
 
   await click("Routing");
   const model = page.getByRole("group", { name: "custom", exact: true });

@@ -9,6 +9,7 @@ import {
   columnsIn,
   type Draft,
   type Fields,
+  nameInRun,
   readTree,
   type Step,
   stepsIn,
@@ -124,6 +125,14 @@ export function changeFields(step: Step, fields: Fields): void {
   changeStep(step, (changed) => Object.assign(changed.fields, fields), Object.keys(fields).join());
 }
 
+export function setModelOfAgents(model: string[]): void {
+  editTree((root) => {
+    const steps = stepsIn(root);
+    for (const { type, fields } of steps) if (type === "agent") fields.model = model;
+    return steps.find(({ id }) => id === selectedId.value);
+  });
+}
+
 /** `edit` changes a copy, and gives the step to select. */
 function editTree(edit: (root: Column) => Step | undefined, field?: string): void {
   const root = readTree(definition.value);
@@ -158,8 +167,8 @@ function sameSlot({ id }: Slot, root: Column): Pick<Slot, "column"> {
 }
 
 function withFreeName(step: Step, root: Column): Step {
-  const taken = stepsIn(root).map(({ fields }) => String(fields.name));
-  step.fields.name = uniqueName(String(step.fields.name), taken, " ");
+  const taken = stepsIn(root).map(nameInRun);
+  step.fields.name = uniqueName(nameInRun(step), taken, " ");
   return step;
 }
 

@@ -30,7 +30,7 @@ export function placeFault(message: string, root: Column): Fault {
   const step = stepsIn(root).findLast(({ path }) => isAbout(path));
   const id = step?.id ?? START;
   if (NO_STEPS.test(message))
-    return { id, message: step ? "Add a step to each of its columns." : "Add a step." };
+    return { id, message: step ? "Add a step to the empty place in it." : "Add a step." };
   const path = step?.path ?? ROOT_PATH;
   return { id, message: isAbout(path) ? message.slice(path.length + 1) : message };
 }

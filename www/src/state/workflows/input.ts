@@ -2,21 +2,30 @@
 
 import { type Draft, readTree, stepsIn } from "./tree";
 
-/** JSON where the text is JSON, and else the text itself. Throws if it starts as JSON does, and is none. */
+/** JSON where the text is JSON, and else the text itself. */
 export function valueFromText(text: string): unknown {
   try {
     return JSON.parse(text);
-  } catch (error) {
-    if (/^\s*(\{\s*["}]|\[)/.test(text))
-      throw new Error(`This is not valid JSON: ${(error as Error).message}`);
+  } catch {
     return text;
   }
 }
 
 /** The reverse of `valueFromText`. */
 export function textFromValue(value: unknown): string {
-  if (typeof value === "string" && isReadAsItIs(value)) return value;
-  return JSON.stringify(value, null, 2) ?? "";
+  const isReadAsItIs = typeof value === "string" && value !== "" && valueFromText(value) === value;
+  return isReadAsItIs ? value : (JSON.stringify(value, null, 2) ?? "");
+}
+
+/** What to tell of a text whose type may not be the one that was meant. */
+export function noteOnType(text: string): string | undefined {
+  const value = valueFromText(text);
+  if (value === text)
+    return /^\s*(\{\s*"|\[)/.test(text) ? "This is not valid JSON, so it counts as a text." : undefined;
+  if (typeof value === "number") return "This counts as a number. For a text, put quotes around it.";
+  return typeof value === "boolean"
+    ? `This counts as the value ${value}. For a text, put quotes around it.`
+    : undefined;
 }
 
 /** An empty value for each field that the steps read, as far as none of them has made it. */
@@ -32,12 +41,4 @@ export function sampleInputOf(definition: Draft): string {
     if (!own.saveAs) break;
   }
   return textFromValue(Object.fromEntries(fields));
-}
-
-function isReadAsItIs(text: string): boolean {
-  try {
-    return text !== "" && valueFromText(text) === text;
-  } catch {
-    return false;
-  }
 }

@@ -12,8 +12,8 @@ export interface SavedWorkflow {
   definition: Draft;
   /** As it was typed. */
   input: string;
-  /** The latest run, with the definition that it began under. */
-  run?: { id: string; definition: Draft };
+  /** The latest run, with the definition that it began under, and its error's message, which the history lacks. */
+  run?: { id: string; definition: Draft; error?: string | undefined };
 }
 
 /** Holds each workflow's latest run. */

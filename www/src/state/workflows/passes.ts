@@ -7,10 +7,12 @@ import { type Column, isObject, nameInRun, type Step } from "./tree";
 export interface Pass extends Outcome {
   /** The numbers of its item or its round, such as ` #2`. */
   numbers: string;
+  /** Its input before any template, which is what its placeholders read. */
+  given: unknown;
 }
 
 /** The state that says most comes first. */
-const STATES: State[] = ["waiting", "running", "failed", "stopped", "done"];
+const STATES: State[] = ["waiting", "running", "failed", "denied", "stopped", "done"];
 
 export function overallState(outcomes: Outcome[]): State | undefined {
   return STATES.find((state) => outcomes.some((outcome) => outcome.state === state));
@@ -33,7 +35,7 @@ class PassReader {
 
   constructor(tasks: Map<string, Outcome>, runState: State) {
     this.#tasks = tasks;
-    this.#unfinished = runState === "running" || runState === "done" ? runState : "stopped";
+    this.#unfinished = runState;
   }
 
   /** `undefined` if none of its steps has begun. */
@@ -53,7 +55,7 @@ class PassReader {
   #readStep(step: Step, numbers: string, input: unknown): Pass | undefined {
     const outcome = this.#outcomeOf(step, numbers, input);
     if (!outcome) return undefined;
-    const pass = { ...outcome, numbers };
+    const pass = { ...outcome, numbers, given: input };
     if (!this.passes.has(step.path)) this.passes.set(step.path, []);
     this.passes.get(step.path)?.push(pass);
     return pass;
@@ -107,12 +109,12 @@ class PassReader {
     const state = overallState(begun) ?? "done";
     const isWhole = begun.length === parts.length && begun.every((part) => part.output !== undefined);
     if (state === "done" && isWhole) return { state, input, output, pending: [] };
-    const error = begun.find((part) => part.state === state)?.error;
+    const note = begun.find((part) => part.state === state)?.note;
     return {
       state: state === "done" ? this.#unfinished : state,
       input,
       output: undefined,
-      error,
+      note,
       pending: [],
     };
   }
@@ -125,7 +127,7 @@ function passedOn({ fields: { saveAs } }: Step, input: unknown, { state, output 
 }
 
 function collected(item: Outcome): Outcome {
-  if (item.state === "failed")
-    return { ...item, state: "done", output: { ok: false, error: { message: item.error } } };
+  if (item.state === "failed" || item.state === "denied")
+    return { ...item, state: "done", output: { ok: false, error: { message: item.note } } };
   return item.output === undefined ? item : { ...item, output: { ok: true, value: item.output } };
 }

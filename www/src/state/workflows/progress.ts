@@ -5,7 +5,7 @@ import { definition, tree } from "./editing";
 import { placeFault } from "./faults";
 import { shown } from "./library";
 import { type Pass, readPasses } from "./passes";
-import { isRunning, type ShownRun, shownRun } from "./run";
+import { isRunning, isRunningElsewhere, type ShownRun, shownRun } from "./run";
 import { type Outcome, readTasks, type State, valueIn } from "./tasks";
 import { nameInRun, ROOT_PATH, readTree, stepsIn } from "./tree";
 
@@ -21,7 +21,7 @@ export const wholeRun = computed<Outcome | undefined>(() => {
   if (!run || !question) return undefined;
   const output = answer && valueIn({ messages: [answer] });
   const input = valueIn({ messages: [question] });
-  return { state: stateOf(run), input, output, error: run.error, pending: run.context.pending };
+  return { state: stateOf(run), input, output, note: shown.value?.run?.error, pending: run.context.pending };
 });
 
 /** By the id that a step has now. A step that was edited or moved keeps what it did under its name. */
@@ -31,8 +31,8 @@ export const passesByStep = computed(() => {
   if (!run || !whole || !began) return byId;
 
   const root = readTree(began);
-  const byPath = readPasses(root, readTasks(run.context, run.live, isRunning.value), whole);
-  const fault = run.error?.startsWith(ROOT_PATH) ? placeFault(run.error, root) : undefined;
+  const byPath = readPasses(root, readTasks(run.context, run.live, whole), whole);
+  const fault = whole.note?.startsWith(ROOT_PATH) ? placeFault(whole.note, root) : undefined;
   const earlier = new Map(stepsIn(root).map((step) => [nameInRun(step), step]));
   for (const step of stepsIn(tree.value)) {
     const same = step.fields.name || !hasChangedSinceRun.value ? earlier.get(nameInRun(step)) : undefined;
@@ -45,12 +45,20 @@ export const passesByStep = computed(() => {
 });
 
 function stateOf({ context: { ending, pending } }: ShownRun): State {
-  if (isRunning.value) return "running";
+  if (isRunning.value || isRunningElsewhere.value) return "running";
   if (pending.length > 0) return "waiting";
   if (ending?.status === "completed") return "done";
   return !ending || ending.status === "aborted" ? "stopped" : "failed";
 }
 
-function failedPass(error: string): Pass {
-  return { state: "failed", numbers: "", input: undefined, output: undefined, error, pending: [] };
+function failedPass(note: string): Pass {
+  return {
+    state: "failed",
+    numbers: "",
+    given: undefined,
+    input: undefined,
+    output: undefined,
+    note,
+    pending: [],
+  };
 }

@@ -1,24 +1,29 @@
-// Runs the workflow that is shown, and follows its latest run.
+// Runs the workflow that is shown, and follows its latest run, also where another tab has it.
 
-import { computed, signal } from "@preact/signals";
-import { AgentContext, AgentError, type Answers, type Run } from "agentfold";
-import { explain } from "../../agent/advice";
-import { buildWorkflow } from "../../agent/workflows/build";
+import { computed, effect, signal } from "@preact/signals";
+import { AgentContext, type AgentEvent, type Run } from "agentfold";
+import { explainFailure } from "../../agent/workflows/advice";
+import { buildWorkflow, withStandIns } from "../../agent/workflows/build";
 import { problem } from "../problem";
 import { settings } from "../settings";
 import { valueFromText } from "./input";
 import { changeWorkflow, runStore, type SavedWorkflow, shown } from "./library";
 import type { Live } from "./tasks";
 
-/** Reading a run takes time in proportion to its length. */
-const REDRAW_MS = 80;
+const SHORTEST_REDRAW_MS = 80;
+/** Reading a run takes time in proportion to its length. This leaves the run most of the thread. */
+const PAUSE_PER_REDRAW_MS = 5;
+const POLL_MS = 500;
+
+const FELL_BEHIND = {
+  title: "Another tab has taken this run further",
+  advice: "Nothing was done here. The run is shown as it is now.",
+};
 
 export interface ShownRun {
   id: string;
   context: AgentContext;
   live: Live;
-  /** The message of the failure that this tab saw. */
-  error?: string;
 }
 
 const opened = signal<ShownRun | undefined>(undefined);
@@ -28,29 +33,46 @@ const runId = computed(() => shown.value?.run?.id);
 
 export const isRunning = computed(() => stopper.value !== undefined);
 export const shownRun = computed(() => (opened.value?.id === runId.value ? opened.value : undefined));
+export const isRunningElsewhere = computed(() => !isRunning.value && isLive(shownRun.value?.context));
 
 runId.subscribe(catchUp);
 addEventListener("focus", catchUp);
+effect(() => {
+  // A run is announced just before its first write.
+  const isUnsettled = !isRunning.value && shownRun.value?.context.messages.length === 0;
+  const timer = isRunningElsewhere.value || isUnsettled ? setInterval(catchUp, POLL_MS) : undefined;
+  return () => clearInterval(timer);
+});
 
+/** Replaces the workflow's latest run. */
 export function startRun(saved: SavedWorkflow): Promise<void> {
   return whileRunning(async (signal) => {
     const workflow = buildWorkflow(saved.definition, settings.value);
-    const input = valueFromText(saved.input);
+    if (shownRun.value && !(await reopen(shownRun.value.id))) return;
     if (saved.run) await runStore.delete(saved.run.id);
-    const run = await open(crypto.randomUUID());
-    changeWorkflow(saved.id, { run: { id: run.id, definition: saved.definition } });
-    await follow(workflow.run(input, { context: run.context, signal }), run);
+    const followed = await open(crypto.randomUUID());
+    const run = workflow.run(valueFromText(saved.input), { context: followed.context, signal });
+    await follow(run, followed, saved);
   });
 }
 
 /** The library refuses this if the definition has changed since the run began. */
-export function continueRun(decisions: Answers["decisions"] = {}): Promise<void> {
+export function continueRun(decisions: Record<string, boolean> = {}): Promise<void> {
   return whileRunning(async (signal) => {
     const saved = shown.value;
     if (!saved?.run) return;
-    const workflow = buildWorkflow(saved.definition, settings.value);
-    const run = await open(saved.run.id);
-    await follow(workflow.resume(run.context, { decisions, signal }), run);
+    const answers = Object.values(decisions);
+    const onlyDenies = answers.length > 0 && !answers.includes(true);
+    const workflow = buildWorkflow(
+      saved.definition,
+      onlyDenies ? withStandIns(saved.definition, settings.value) : settings.value,
+    );
+    const followed = await reopen(saved.run.id);
+    if (followed)
+      await follow(workflow.resume(followed.context, { decisions, signal }), followed, {
+        ...saved,
+        definition: saved.run.definition,
+      });
   });
 }
 
@@ -58,21 +80,34 @@ export function stopRun(): void {
   stopper.value?.abort();
 }
 
-/** Another tab may have started the run, or taken it further. */
 function catchUp(): void {
   const id = runId.peek();
   if (id && !isRunning.peek()) open(id).catch(report);
 }
 
+function isLive(context: AgentContext | undefined): boolean {
+  if (!context?.messages.length) return false;
+  return !context.ending && !context.interrupted && context.pending.length === 0;
+}
+
 async function open(id: string): Promise<ShownRun> {
   const context = await AgentContext.open(runStore, id);
-  const known = opened.peek()?.id === id ? opened.peek() : undefined;
-  opened.value = { id, live: { texts: new Map(), errors: new Map() }, ...known, context };
+  const known = opened.peek()?.id === id ? opened.peek()?.live : undefined;
+  opened.value = { id, context, live: known ?? { atWork: new Set(), texts: new Map(), errors: new Map() } };
   return opened.value;
 }
 
+/** `undefined` if the user has acted on a state that no longer holds. */
+async function reopen(id: string): Promise<ShownRun | undefined> {
+  const seenHead = shownRun.value?.context.snapshot().id;
+  const current = await open(id);
+  if (current.context.snapshot().id === seenHead) return current;
+  problem.value = FELL_BEHIND;
+  return undefined;
+}
+
 async function whileRunning(work: (signal: AbortSignal) => Promise<void>): Promise<void> {
-  if (stopper.value) return;
+  if (isRunning.value || isRunningElsewhere.value) return;
   stopper.value = new AbortController();
   problem.value = undefined;
   try {
@@ -84,43 +119,49 @@ async function whileRunning(work: (signal: AbortSignal) => Promise<void>): Promi
   }
 }
 
-async function follow(run: Run, followed: ShownRun): Promise<void> {
-  const { texts, errors } = followed.live;
-  const redraw = () => (opened.value = { ...followed });
-  const timer = setInterval(redraw, REDRAW_MS);
-  followed.error = undefined;
+/** `began` has the definition that the run began under. */
+async function follow(run: Run, followed: ShownRun, began: SavedWorkflow): Promise<void> {
+  const save = (error?: string) =>
+    changeWorkflow(began.id, { run: { id: followed.id, definition: began.definition, error } });
+  let timer: number | undefined;
+
+  function redraw(): void {
+    const start = performance.now();
+    opened.value = { ...followed };
+    timer = setTimeout(
+      redraw,
+      Math.max(SHORTEST_REDRAW_MS, (performance.now() - start) * PAUSE_PER_REDRAW_MS),
+    );
+  }
+
+  save();
+  redraw();
   try {
-    for await (const outer of run) {
-      if (outer.type !== "child") continue;
-      const { name, event } = outer;
-      if (event.type === "text_delta") texts.set(name, (texts.get(name) ?? "") + event.content);
-      if (event.type === "step_start" || event.type === "retry") texts.set(name, "");
-      if (event.type === "error") errors.set(name, event.error.message);
-      if (event.type === "error" || event.type === "done") texts.delete(name);
+    for await (const event of run) {
+      if (event.type === "child") noteEvent(followed.live, event.name, event.event);
     }
   } catch (error) {
-    followed.error = (error as Error).message;
+    save((error as Error).message);
     throw error;
   } finally {
-    clearInterval(timer);
-    redraw();
+    clearTimeout(timer);
+    followed.live.atWork.clear();
+    opened.value = { ...followed };
   }
 }
 
-const ADVICE: Record<string, [title: string, advice: string]> = {
-  tool_failed: ["A tool step failed", "Select the step to see what it received."],
-  invalid_input: ["The workflow could not go on", "Correct the input or the step that is named here."],
-  scope_violation: [
-    "No model of a step is cleared for its data",
-    "Nothing was sent. Choose another model for the step, or clear its model for the label under Routing.",
-  ],
-  context_busy: ["Another tab is using this run", "Try again once that tab is done."],
-};
+function noteEvent(
+  { atWork, texts, errors }: Live,
+  name: string,
+  event: Extract<AgentEvent, { type: "child" }>["event"],
+): void {
+  atWork.add(name);
+  if (event.type === "text_delta") texts.set(name, (texts.get(name) ?? "") + event.content);
+  if (event.type === "step_start" || event.type === "retry") texts.delete(name);
+  if (event.type === "error") errors.set(name, event.error.message);
+  if (event.type === "error" || event.type === "done") atWork.delete(name);
+}
 
 async function report(error: unknown): Promise<void> {
-  const code = error instanceof AgentError ? error.code : "invalid_input";
-  const [title, advice] = ADVICE[code] ?? [];
-  const detail = (error as Error).message;
-  problem.value =
-    title && advice ? { title, advice, detail } : await explain(error as AgentError, settings.value);
+  problem.value = await explainFailure(error as Error, settings.peek());
 }

@@ -1,28 +1,34 @@
 // What each child of a run has received and given, read from the history. So it is the same after a reload.
 
 import type { AgentContext, ContextNode, Pending } from "agentfold";
+import { fateOfError } from "../call-fate";
 import { textOf } from "../content";
+import { REPLY_ENDINGS, RUN_ENDINGS } from "../endings";
+import { valueFromText } from "./input";
 
-export type State = "running" | "waiting" | "done" | "failed" | "stopped";
+export type State = "running" | "waiting" | "done" | "failed" | "denied" | "stopped";
 
 export interface Outcome {
   state: State;
   /** Either is `undefined` while it is not known. */
   input: unknown;
   output: unknown;
-  error?: string;
+  /** Why it failed, or why its output may not be whole. */
+  note?: string | undefined;
   pending: Pending[];
 }
 
-/** What only a live run tells, by the child's name. */
+/** What only a run in this tab tells, by the child's name. */
 export interface Live {
+  atWork: Set<string>;
+  /** Of replies that have not ended well. */
   texts: Map<string, string>;
   errors: Map<string, string>;
 }
 
-/** By the child's name, such as `Send #2`. */
-export function readTasks(context: AgentContext, live: Live, isRunning: boolean): Map<string, Outcome> {
-  const waiting = new Map(context.pending.map((pending) => [pending.callId, pending]));
+/** By the child's name, such as `Send #2`. `whole` is how the run itself stands. */
+export function readTasks(context: AgentContext, live: Live, whole: Outcome): Map<string, Outcome> {
+  const waiting = new Map(whole.pending.map((pending) => [pending.callId, pending]));
   const nodesByChild = Map.groupBy(context.nodes(), ({ child }) => child);
   const tasks = new Map<string, Outcome>();
   for (const [name, nodes] of nodesByChild) {
@@ -30,36 +36,39 @@ export function readTasks(context: AgentContext, live: Live, isRunning: boolean)
     if (name === undefined || !first || !last) continue;
     const calls = last.messages.flatMap((message) => ("toolCalls" in message && message.toolCalls) || []);
     const pending = calls.flatMap(({ id }) => waiting.get(id) ?? []);
-    const state = pending.length > 0 ? "waiting" : stateOf(last, live.texts.has(name), isRunning);
+    const isAtWork = whole.state === "running" && (live.atWork.has(name) || !last.ending);
+    const state = pending.length > 0 ? "waiting" : isAtWork ? "running" : endOf(last);
     const output = state === "done" ? valueIn(last) : live.texts.get(name);
-    const error = state === "failed" ? (live.errors.get(name) ?? storedError(last)) : undefined;
-    tasks.set(name, { state, input: valueIn(first), output, error, pending });
+    const runsError = whole.note?.startsWith(`step "${name}": `) ? whole.note : undefined;
+    const note = isAtWork ? undefined : noteOn(last, live.errors.get(name) ?? runsError);
+    tasks.set(name, { state, input: valueIn(first), output, note, pending });
   }
   return tasks;
-}
-
-/** `isLive` tells of a child that has ended before, and is at work again. */
-function stateOf({ ending }: ContextNode, isLive: boolean, isRunning: boolean): State {
-  if (ending?.status === "completed") return "done";
-  if (isRunning && (isLive || !ending)) return "running";
-  return !ending || ending.status === "aborted" ? "stopped" : "failed";
 }
 
 /** A history holds a text as it is, and any other value as JSON. */
 export function valueIn({ messages }: Pick<ContextNode, "messages">): unknown {
   const last = messages.at(-1);
-  const text = last ? textOf(last) : "";
-  try {
-    return JSON.parse(text);
-  } catch {
-    return text;
-  }
+  return valueFromText(last ? textOf(last) : "");
 }
 
-/** Only a tool's error is stored with its text. */
-function storedError({ messages, ending }: ContextNode): string {
-  const last = messages.at(-1);
-  return ending?.code === "tool_failed" && last
-    ? textOf(last)
-    : `It ended with ${ending?.code ?? ending?.status}.`;
+function endOf(last: ContextNode): State {
+  const { status = "aborted", code } = last.ending ?? {};
+  if (status === "completed") return "done";
+  if (status === "aborted") return "stopped";
+  return code === "tool_failed" && fateOfError(lastText(last)) === "denied" ? "denied" : "failed";
+}
+
+/** Of errors, only a tool's is in the history with its text. */
+function noteOn(last: ContextNode, error: string | undefined): string | undefined {
+  const { status, code, finishReason } = last.ending ?? {};
+  if (status === "completed") return finishReason && REPLY_ENDINGS[finishReason]?.note;
+  if (code === "tool_failed" || (status === "aborted" && last.messages.at(-1)?.role === "tool"))
+    return lastText(last);
+  if (status === "max_steps") return RUN_ENDINGS.max_steps?.note;
+  return status === "failed" ? (error ?? `It failed with ${code}.`) : undefined;
+}
+
+function lastText({ messages }: ContextNode): string {
+  return textOf(messages.at(-1) ?? { content: "" });
 }

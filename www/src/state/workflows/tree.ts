@@ -49,6 +49,12 @@ export function columnsIn(root: Column): Column[] {
   return [root, ...stepsIn(root).flatMap(({ columns }) => columns)];
 }
 
+/** All that these fields of its steps name, such as their models. */
+export function namesIn(draft: Draft, fieldNames: string[]): string[] {
+  const values = stepsIn(readTree(draft)).flatMap(({ fields }) => fieldNames.flatMap((name) => fields[name]));
+  return [...new Set(values.filter((value) => typeof value === "string"))];
+}
+
 /** What a run's events call it. */
 export function nameInRun({ fields: { name }, path }: Step): string {
   return typeof name === "string" ? name : path.slice(`${ROOT_PATH}.`.length);

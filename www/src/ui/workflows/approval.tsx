@@ -1,21 +1,23 @@
 import type { Pending } from "agentfold";
+import { fault } from "../../state/workflows/faults";
 import { hasChangedSinceRun } from "../../state/workflows/progress";
 import { continueRun, isRunning } from "../../state/workflows/run";
-import { Button } from "../controls";
+import { Button, onSingleClick } from "../controls";
 import { formatCount, formatValue } from "../format";
-import { focusSelected } from "./focus";
+import { elementOf } from "./focus";
 
 /** Shows the first of a step's calls that wait, and answers that one or all of them. */
-export function Approval({ pending }: { pending: Pending[] }) {
+export function Approval({ stepId, pending }: { stepId: string; pending: Pending[] }) {
   const [first] = pending;
   if (!first) return null;
 
-  function answer({ detail: clickCount }: MouseEvent, calls: Pending[], isApproved: boolean) {
-    // The next call may have appeared under the second half of a double-click.
-    if (clickCount > 1) return;
-    continueRun(Object.fromEntries(calls.map(({ id }) => [id, isApproved])));
-    if (clickCount === 0) focusSelected();
-  }
+  const answering = (calls: Pending[], isApproved: boolean) =>
+    onSingleClick(() => {
+      // The buttons are about to go, and would take the focus with them.
+      elementOf(stepId)?.focus({ preventScroll: true });
+      continueRun(Object.fromEntries(calls.map(({ id }) => [id, isApproved])));
+    });
+  const canApprove = fault.value === undefined;
 
   return (
     <fieldset
@@ -30,14 +32,15 @@ export function Approval({ pending }: { pending: Pending[] }) {
         {formatValue(first.args)}
       </pre>
       <div class="row">
-        <Button class="primary" onClick={(event) => answer(event, [first], true)}>
+        <Button class="primary" onClick={answering([first], true)} disabled={!canApprove}>
           Approve
         </Button>
-        <Button onClick={(event) => answer(event, [first], false)}>Deny</Button>
+        <Button onClick={answering([first], false)}>Deny</Button>
         {pending.length > 1 && (
           <Button
             label={`Approve all ${formatCount(pending.length)}`}
-            onClick={(event) => answer(event, pending, true)}
+            onClick={answering(pending, true)}
+            disabled={!canApprove}
           >
             All {formatCount(pending.length)}
           </Button>

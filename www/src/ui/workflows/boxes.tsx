@@ -8,12 +8,12 @@ import { fault } from "../../state/workflows/faults";
 import { passesByStep, wholeRun } from "../../state/workflows/progress";
 import type { Slot } from "../../state/workflows/slots";
 import type { Step } from "../../state/workflows/tree";
-import { slotToFill } from "./add-dialog";
 import { Approval } from "./approval";
 import { focusInspector } from "./focus";
 import { type Content, labelOf } from "./layout";
 import { StateBadge } from "./state-badge";
 import { nameOf, STEP_TYPES, summaryOf } from "./step-types";
+import { askToAdd } from "./type-dialog";
 
 /** The slot in which the dragged step would land. */
 export const dropSlotId = signal("");
@@ -45,7 +45,7 @@ function StepBox({ step }: { step: Step }) {
       <Card id={step.id} icon={STEP_TYPES[step.type].icon} name={nameOf(step)} summary={summaryOf(step)}>
         <StateBadge outcomes={passes} />
       </Card>
-      {pending.length > 0 && <Approval pending={pending} />}
+      {pending.length > 0 && <Approval stepId={step.id} pending={pending} />}
     </div>
   );
 }
@@ -109,7 +109,7 @@ function SlotButton({ slot, within }: { slot: Slot; within?: Step | undefined })
       aria-label={label}
       title={label}
       tabIndex={-1}
-      onClick={() => (slotToFill.value = slot)}
+      onClick={() => askToAdd(slot)}
     >
       <Plus size={14} />
     </button>

@@ -1,4 +1,5 @@
 import type { LucideIcon } from "lucide-preact";
+import { onSingleClick } from "../controls";
 
 interface ChoiceProps {
   icon: LucideIcon;
@@ -11,13 +12,7 @@ interface ChoiceProps {
 
 export function Choice({ icon: Icon, title, purpose, isFirst, onChoose }: ChoiceProps) {
   return (
-    // It may have appeared under the second half of the double-click that opened its dialog.
-    <button
-      type="button"
-      class="choice"
-      autofocus={isFirst}
-      onClick={({ detail }) => detail <= 1 && onChoose()}
-    >
+    <button type="button" class="choice" autofocus={isFirst} onClick={onSingleClick(onChoose)}>
       <Icon size={18} />
       <strong>{title}</strong> <small>{purpose}</small>
     </button>

@@ -24,6 +24,7 @@ export function ConditionForm({ legend, value, root, onChange, onRemove }: Props
   const setParts = (key: string, list: unknown[]) => onChange({ [key]: key === "not" ? list[0] : list });
 
   function changeTest(test: string) {
+    if (test === "not") return onChange({ not: condition });
     if (test in JOINS) return setParts(test, parts);
     const { left = `{{${root}}}`, right = "" } = isObject(parts[0]) ? parts[0] : {};
     onChange(takesRight(test) ? { left, op: test, right } : { left, op: test });
@@ -43,7 +44,7 @@ export function ConditionForm({ legend, value, root, onChange, onRemove }: Props
       {onRemove && <Button class="remove" icon={X} label={`Remove ${legend}`} onClick={onRemove} />}
       {!join && side("left", "Value")}
       <Picker label="Test" value={join ?? condition.op} options={TESTS} onChange={changeTest} />
-      {!join && takesRight(String(condition.op)) && side("right", "Other value")}
+      {!join && takesRight(condition.op) && side("right", "Other value")}
       {join &&
         parts.map((part, index) => (
           <ConditionForm
@@ -64,6 +65,6 @@ export function ConditionForm({ legend, value, root, onChange, onRemove }: Props
   );
 }
 
-function takesRight(op: string): boolean {
+function takesRight(op: unknown): boolean {
   return op !== "isEmpty" && op !== "isNotEmpty";
 }

@@ -1,13 +1,13 @@
-// The inspector's fields. Each takes effect as it is typed, and keeps a text that it cannot read, with the reason.
+// The inspector's fields. Each takes effect as it is typed, so that what is seen is what runs.
 
 import { useId, useState } from "preact/hooks";
-import { textFromValue, valueFromText } from "../../state/workflows/input";
+import { noteOnType, textFromValue, valueFromText } from "../../state/workflows/input";
 import { Checkbox, Field } from "../controls";
 
 export interface Format {
   write(value: unknown): string;
-  /** Throws what to tell the user. */
   read(text: string): unknown;
+  note?(text: string): string | undefined;
 }
 
 export const TEXT: Format = {
@@ -16,15 +16,10 @@ export const TEXT: Format = {
 };
 
 /** A text, a number or other JSON, as what is typed suggests. */
-export const VALUE: Format = { write: textFromValue, read: valueFromText };
+export const VALUE: Format = { write: textFromValue, read: valueFromText, note: noteOnType };
 
-export const NUMBER: Format = {
-  write: textFromValue,
-  read(text) {
-    if (!Number.isFinite(Number(text))) throw new Error("Enter a number.");
-    return Number(text);
-  },
-};
+/** The library marks the step if the text is no number. */
+export const NUMBER: Format = { write: textFromValue, read: valueFromText };
 
 interface EntryProps {
   label: string;
@@ -32,16 +27,17 @@ interface EntryProps {
   format?: Format;
   placeholder?: string;
   isLong?: boolean;
-  /** An empty field gives `undefined`. */
+  /** An empty field gives `undefined`. It may throw the reason why it takes no such value. */
   onChange(value: unknown): void;
 }
 
 export function Entry({ label, value, format = TEXT, placeholder, isLong, onChange }: EntryProps) {
-  const errorId = useId();
+  const noteId = useId();
   const written = value === undefined ? "" : format.write(value);
   // What was typed stands until the value changes in another way, as by an undo.
   const [draft, setDraft] = useState<{ text: string; written: string; error?: string }>();
   const { text, error } = draft?.written === written ? draft : { text: written, error: undefined };
+  const note = format.note?.(text);
 
   function take({ currentTarget: { value: typed } }: { currentTarget: { value: string } }) {
     try {
@@ -58,7 +54,7 @@ export function Entry({ label, value, format = TEXT, placeholder, isLong, onChan
     placeholder,
     spellcheck: false,
     "aria-invalid": error ? true : undefined,
-    "aria-describedby": error && errorId,
+    "aria-describedby": (error ?? note) && noteId,
     onInput: take,
   };
   return (
@@ -70,9 +66,9 @@ export function Entry({ label, value, format = TEXT, placeholder, isLong, onChan
           <input {...shared} />
         )}
       </Field>
-      {error && (
-        <p id={errorId} class="error hint">
-          {error}
+      {(error ?? note) && (
+        <p id={noteId} class={error ? "error hint" : "hint"}>
+          {error ?? note}
         </p>
       )}
     </div>
@@ -88,7 +84,7 @@ interface PickerProps {
 }
 
 export function Picker({ label, value, options, onChange }: PickerProps) {
-  const current = String(value ?? "");
+  const current = TEXT.write(value ?? "");
   const all = Object.hasOwn(options, current) ? options : { [current]: `${current} (not here)`, ...options };
   return (
     <Field label={label}>
@@ -112,7 +108,7 @@ interface NamesProps {
 
 /** The names are in the order in which they were ticked, and are listed in that order. */
 export function Names({ legend, value, known, onChange }: NamesProps) {
-  const chosen = [value ?? []].flat().map(String);
+  const chosen = [value ?? []].flat().map(TEXT.write);
   const toggle = (name: string, isOn: boolean) =>
     onChange(isOn ? [...chosen, name] : chosen.filter((it) => it !== name));
   return (

@@ -12,22 +12,22 @@ import {
   selectedId,
   selectedStep,
   tree,
-  wrapStep,
 } from "../../state/workflows/editing";
 import { fault } from "../../state/workflows/faults";
-import { valueFromText } from "../../state/workflows/input";
+import { noteOnType } from "../../state/workflows/input";
 import { changeWorkflow, type SavedWorkflow } from "../../state/workflows/library";
-import { newStep } from "../../state/workflows/new-steps";
 import { passesByStep, wholeRun } from "../../state/workflows/progress";
 import { nextSlot } from "../../state/workflows/slots";
 import type { Step, StepType } from "../../state/workflows/tree";
-import { Button } from "../controls";
+import { Button, onSingleClick } from "../controls";
 import { BranchForm, LoopForm, MapForm, ParallelForm } from "./container-forms";
-import { Entry } from "./entries";
+import { Entry, TEXT } from "./entries";
 import { focusSelected } from "./focus";
 import { OutcomeView, Passes } from "./outcomes";
-import { CONTAINER_TYPES, nameOf, STEP_TYPES } from "./step-types";
+import { Placeholders } from "./placeholders";
+import { nameOf, STEP_TYPES } from "./step-types";
 import { AgentForm, bind, ToolForm, UseForm, ValueForm } from "./task-forms";
+import { askToWrap } from "./type-dialog";
 
 const FORMS: Record<StepType, FunctionComponent<{ step: Step }>> = {
   agent: AgentForm,
@@ -40,6 +40,9 @@ const FORMS: Record<StepType, FunctionComponent<{ step: Step }>> = {
   map: MapForm,
   sequence: () => null,
 };
+
+/** It is kept as it is typed. */
+const TYPED_INPUT = { ...TEXT, note: noteOnType };
 
 export function Inspector({ saved }: { saved: SavedWorkflow }) {
   const [id, step] = [selectedId.value, selectedStep.value];
@@ -59,48 +62,32 @@ export function Inspector({ saved }: { saved: SavedWorkflow }) {
 }
 
 function StepActions({ step }: { step: Step }) {
-  const [up, down] = [nextSlot(step, tree.value, "up"), nextSlot(step, tree.value, "down")];
-
-  function wrap({ currentTarget }: { currentTarget: HTMLSelectElement }) {
-    const type = currentTarget.value as StepType;
-    currentTarget.value = "";
-    wrapStep(step, newStep(type, STEP_TYPES[type].title));
+  function move(direction: "up" | "down") {
+    const slot = nextSlot(step, tree.value, direction);
+    if (slot) moveStep(step, slot);
   }
 
-  function remove({ detail: clickCount }: MouseEvent) {
-    // The second half of a double-click would delete the step that is selected next.
-    if (clickCount > 1) return;
+  function remove() {
     deleteStep(step);
     focusSelected();
   }
 
   return (
     <>
-      <select aria-label="Put the step inside" value="" onChange={wrap}>
-        <option value="">Put inside…</option>
-        {CONTAINER_TYPES.map((type) => (
-          <option key={type} value={type}>
-            {STEP_TYPES[type].title}
-          </option>
-        ))}
-      </select>
-      <Button icon={ArrowUp} label="Move up" disabled={!up} onClick={() => up && moveStep(step, up)} />
-      <Button
-        icon={ArrowDown}
-        label="Move down"
-        disabled={!down}
-        onClick={() => down && moveStep(step, down)}
-      />
-      <Button icon={Trash2} label="Delete the step" onClick={remove} />
+      <Button onClick={() => askToWrap(step)}>Put inside…</Button>
+      <Button icon={ArrowUp} label="Move up" onClick={() => move("up")} />
+      <Button icon={ArrowDown} label="Move down" onClick={() => move("down")} />
+      <Button icon={Trash2} label="Delete the step" onClick={onSingleClick(remove)} />
     </>
   );
 }
 
 function StepForm({ step }: { step: Step }) {
   const Form = FORMS[step.type];
+  const passes = passesByStep.value.get(step.id) ?? [];
   return (
     <>
-      <Passes passes={passesByStep.value.get(step.id) ?? []} />
+      <Passes passes={passes} />
       <p class="hint">{STEP_TYPES[step.type].purpose}</p>
       <Entry label="Name" {...bind(step, "name")} />
       <Form step={step} />
@@ -109,10 +96,7 @@ function StepForm({ step }: { step: Step }) {
         placeholder="Pass on only the output"
         {...bind(step, "saveAs")}
       />
-      <p class="hint">
-        Write <code>{"{{input}}"}</code> for the step's input, <code>{"{{input.name}}"}</code> for one of its
-        fields, and <code>{"{{input.name?}}"}</code> if that may be missing.
-      </p>
+      <Placeholders given={passes.at(-1)?.given} />
     </>
   );
 }
@@ -130,8 +114,13 @@ function WorkflowForm({ saved }: { saved: SavedWorkflow }) {
 
   return (
     <>
-      <Entry label="Input, as text or JSON" isLong value={saved.input} onChange={changeInput} />
-      <InputFault text={saved.input} />
+      <Entry
+        label="Input, as text or JSON"
+        format={TYPED_INPUT}
+        isLong
+        value={saved.input}
+        onChange={changeInput}
+      />
       <Entry label="The workflow's name" {...field("name")} />
       <Entry label="Description" isLong {...field("description")} />
       <p class="hint">
@@ -140,16 +129,6 @@ function WorkflowForm({ saved }: { saved: SavedWorkflow }) {
       </p>
     </>
   );
-}
-
-/** The input is kept as it is typed, so that a run never starts on an earlier one. */
-function InputFault({ text }: { text: string }) {
-  try {
-    valueFromText(text);
-    return null;
-  } catch (error) {
-    return <p class="error hint">{(error as Error).message}</p>;
-  }
 }
 
 function Output() {

@@ -4,6 +4,7 @@ import { deleteStep, moveStep, redo, selectedId, tree, undo } from "../../state/
 import { isRunning, stopRun } from "../../state/workflows/run";
 import { nextSlot } from "../../state/workflows/slots";
 import { type Step, stepsIn } from "../../state/workflows/tree";
+import { isEscapeFree } from "../chat/escape";
 import { focusSelected, wantedFocus } from "./focus";
 import { layOut } from "./layout";
 
@@ -38,10 +39,10 @@ export function onEditorKey(event: KeyboardEvent): void {
   if (event.isComposing || document.querySelector("dialog[open]")) return;
   const target = event.target as HTMLElement;
   const letter =
-    (event.ctrlKey || event.metaKey) && !target.matches("input, textarea") && event.key.toLowerCase();
-  if (event.key === "Escape" && isRunning.value) {
-    stopRun();
-  } else if (event.key === "Escape" && target.closest(".workflow-inspector")) {
+    (event.ctrlKey || event.metaKey) &&
+    !target.matches("textarea, input:not([type=checkbox])") &&
+    event.key.toLowerCase();
+  if (event.key === "Escape" && !isRunning.value && target.closest(".workflow-inspector")) {
     focusSelected();
   } else if (letter === "z" || letter === "y") {
     if (letter === "y" || event.shiftKey) redo();
@@ -51,6 +52,11 @@ export function onEditorKey(event: KeyboardEvent): void {
     return;
   }
   event.preventDefault();
+}
+
+/** It works from any view, as it does for the chat. */
+export function stopWorkflowOnEscape(event: KeyboardEvent): void {
+  if (isEscapeFree(event)) stopRun();
 }
 
 function moveOnce(step: Step, direction: "up" | "down"): void {

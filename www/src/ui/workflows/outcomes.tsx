@@ -36,7 +36,7 @@ export function OutcomeView({ outcome, children }: { outcome: Outcome; children?
         Latest run <StateBadge outcomes={[outcome]} />
       </h3>
       {children}
-      {outcome.error && <p class="error plain">{outcome.error}</p>}
+      {outcome.note && <p class={outcome.state === "failed" ? "error plain" : "plain"}>{outcome.note}</p>}
       <Value caption="Received" value={outcome.input} />
       <Value caption={outcome.state === "done" ? "Gave" : "So far"} value={outcome.output} />
     </section>

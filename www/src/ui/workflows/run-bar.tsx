@@ -1,21 +1,32 @@
 // Runs the workflow, says how it stands, and undoes edits.
 
 import { Play, Redo2, Square, StepForward, Undo2 } from "lucide-preact";
+import { modelsOf, settings } from "../../state/settings";
 import {
   END,
   redo,
   replaceDefinition,
   START,
   selectedId,
+  setModelOfAgents,
   undo,
   versions,
 } from "../../state/workflows/editing";
 import { fault } from "../../state/workflows/faults";
 import type { SavedWorkflow } from "../../state/workflows/library";
 import { hasChangedSinceRun, wholeRun } from "../../state/workflows/progress";
-import { continueRun, isRunning, shownRun, startRun, stopRun } from "../../state/workflows/run";
+import {
+  continueRun,
+  isRunning,
+  isRunningElsewhere,
+  shownRun,
+  startRun,
+  stopRun,
+} from "../../state/workflows/run";
 import type { State } from "../../state/workflows/tasks";
-import { Button } from "../controls";
+import { type Draft, namesIn } from "../../state/workflows/tree";
+import { askToConfirm } from "../confirm";
+import { Button, onSingleClick } from "../controls";
 import { formatUsage } from "../format";
 import { focusSelected } from "./focus";
 
@@ -24,7 +35,14 @@ const SENTENCES: Record<State, string> = {
   waiting: "Waiting for your approval.",
   done: "The run is complete.",
   failed: "The run failed.",
+  denied: "A call was denied.",
   stopped: "The run was stopped.",
+};
+
+const START_AGAIN = {
+  title: "Start a new run?",
+  consequence: "The unfinished run is discarded, and the tools that it has already called are called again.",
+  action: "Start again",
 };
 
 export function RunBar({ saved }: { saved: SavedWorkflow }) {
@@ -33,17 +51,22 @@ export function RunBar({ saved }: { saved: SavedWorkflow }) {
   const isUnfinished = state !== undefined && state !== "done" && state !== "running";
   const began = isUnfinished && hasChangedSinceRun.value ? saved.run?.definition : undefined;
 
-  async function runOrStop({ detail: clickCount }: MouseEvent) {
-    if (clickCount > 1) return;
+  async function runOrStop() {
     if (isRunning.value) return stopRun();
     if (fault.value) return showFault(fault.value.id);
+    if ((state === "waiting" || state === "stopped") && !(await askToConfirm(START_AGAIN))) return;
     await startRun(saved);
     if (wholeRun.value?.state === "done" && selectedId.value === START) selectedId.value = END;
   }
 
   return (
     <div class="run-bar row">
-      <Button class="primary" icon={isRunning.value ? Square : Play} onClick={runOrStop}>
+      <Button
+        class={state === "waiting" ? "" : "primary"}
+        icon={isRunning.value ? Square : Play}
+        disabled={isRunningElsewhere.value}
+        onClick={onSingleClick(runOrStop)}
+      >
         {isRunning.value ? "Stop" : "Run"}
       </Button>
       {isUnfinished && state !== "waiting" && !began && (
@@ -59,6 +82,9 @@ export function RunBar({ saved }: { saved: SavedWorkflow }) {
           Go back to its version
         </Button>
       )}
+      {!isRunning.value && isLeftScripted(saved.definition) && (
+        <Button onClick={() => setModelOfAgents(settings.value.chains.model)}>Use the connected model</Button>
+      )}
       <Button icon={Undo2} label="Undo" disabled={earlier.length === 0} onClick={undo} />
       <Button icon={Redo2} label="Redo" disabled={undone.length === 0} onClick={redo} />
     </div>
@@ -66,11 +92,19 @@ export function RunBar({ saved }: { saved: SavedWorkflow }) {
 }
 
 function Status({ state, hasChanged }: { state: State | undefined; hasChanged: boolean }) {
+  if (isRunningElsewhere.value) return "Running in another tab…";
   if (hasChanged) return "The workflow has changed, so its unfinished run cannot go on.";
   if (fault.value && state !== "running") return "Correct the marked step before you run it.";
   if (!state) return null;
   const usage = state === "running" ? "" : formatUsage(shownRun.value?.context.usage ?? {});
   return `${SENTENCES[state]} ${usage}`;
+}
+
+/** Whether a real model is connected, and the workflow's agents do not use it. */
+function isLeftScripted(definition: Draft): boolean {
+  const isScripted = (ids: string[]) => modelsOf(ids, settings.value).every((model) => model.isScripted);
+  const named = namesIn(definition, ["model"]);
+  return named.length > 0 && isScripted(named) && !isScripted(settings.value.chains.model);
 }
 
 function showFault(id: string): void {

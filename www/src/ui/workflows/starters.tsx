@@ -15,6 +15,7 @@ import { addWorkflow, importWorkflow } from "../../state/workflows/library";
 import type { Draft } from "../../state/workflows/tree";
 import { Button, Field, FileButton } from "../controls";
 import { Choice } from "./choice";
+import { focusSelected } from "./focus";
 
 const wish = persisted("workflow-wish", "", { area: "sessionStorage" });
 
@@ -22,6 +23,7 @@ export function Starters({ onDone }: { onDone?(): void }) {
   function start(definition: Draft, input?: string) {
     addWorkflow(definition, input);
     onDone?.();
+    focusSelected();
   }
 
   return (

@@ -7,14 +7,23 @@ export const STATE_NAMES: Record<State, string> = {
   waiting: "Waiting",
   done: "Done",
   failed: "Failed",
+  denied: "Denied",
   stopped: "Stopped",
 };
 
-/** For a step that ran several times, it says how many of them are in that state. */
 export function StateBadge({ outcomes }: { outcomes: Outcome[] }) {
   const state = overallState(outcomes);
-  if (!state) return null;
-  const count = outcomes.filter((outcome) => outcome.state === state).length;
-  const share = outcomes.length > 1 ? ` ${formatCount(count)}/${formatCount(outcomes.length)}` : "";
-  return <span class={`chip progress ${state}`}>{STATE_NAMES[state] + share}</span>;
+  return state ? <span class={`chip progress ${state}`}>{describe(state, outcomes)}</span> : null;
+}
+
+/** For a step that ran several times, it says how many of them are in that state. */
+function describe(state: State, outcomes: Outcome[]): string {
+  const countOf = (wanted: State) =>
+    formatCount(outcomes.filter((outcome) => outcome.state === wanted).length);
+  if (outcomes.length > 1) {
+    // How many there will be is not known yet.
+    if (state === "running") return `${countOf("done")} done…`;
+    return `${STATE_NAMES[state]} ${countOf(state)}/${formatCount(outcomes.length)}`;
+  }
+  return state === "done" && outcomes[0]?.note ? "Incomplete" : STATE_NAMES[state];
 }

@@ -73,7 +73,7 @@ export function describeCondition(condition: unknown): string {
   if (Array.isArray(all)) return all.map(describeCondition).join(" and ");
   if (Array.isArray(any)) return any.map(describeCondition).join(" or ");
   if (not) return `not (${describeCondition(not)})`;
-  return `${withoutBraces(left)} ${OPERATORS[String(op)] ?? "…"} ${withoutBraces(right)}`.trim();
+  return `${withoutBraces(left)} ${OPERATORS[withoutBraces(op)] ?? "…"} ${withoutBraces(right)}`.trim();
 }
 
 function withoutBraces(value: unknown): string {

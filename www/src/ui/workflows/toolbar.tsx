@@ -4,7 +4,6 @@ import { CodeXml, Download, Plus } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { workflowAsCode } from "../../agent/workflows/as-code";
 import { downloadJson } from "../../state/download";
-import { attempt } from "../../state/problem";
 import { settings } from "../../state/settings";
 import { valueFromText } from "../../state/workflows/input";
 import {
@@ -14,19 +13,16 @@ import {
   titleOf,
   workflows,
 } from "../../state/workflows/library";
-import { isRunning } from "../../state/workflows/run";
+import { isRunning, isRunningElsewhere } from "../../state/workflows/run";
 import { DeleteButton } from "../confirm";
 import { Button, Code, CopyButton, Dialog } from "../controls";
 import { Starters } from "./starters";
-
-const NO_CODE = { title: "The program could not be written", advice: "Correct the workflow's input." };
 
 export function Toolbar({ saved }: { saved: SavedWorkflow }) {
   const [isStarting, setIsStarting] = useState(false);
   const [code, setCode] = useState<string>();
   const { id, definition, input } = saved;
-  const showCode = () =>
-    attempt(NO_CODE, () => setCode(workflowAsCode(definition, valueFromText(input), settings.value)));
+  const showCode = () => setCode(workflowAsCode(definition, valueFromText(input), settings.value));
   return (
     <div class="workflow-toolbar">
       <select
@@ -50,13 +46,13 @@ export function Toolbar({ saved }: { saved: SavedWorkflow }) {
       <Button
         icon={Download}
         label="Export the definition"
-        onClick={() => downloadJson("workflow.json", definition)}
+        onClick={() => downloadJson(`${titleOf(definition)}.json`, definition)}
       />
       <Button icon={CodeXml} label="Copy the workflow as code" onClick={showCode} />
       <DeleteButton
         name={titleOf(definition)}
         consequence="Its latest run is deleted with it."
-        disabled={isRunning.value}
+        disabled={isRunning.value || isRunningElsewhere.value}
         onDelete={() => deleteWorkflow(saved)}
       />
       {isStarting && (

@@ -1,14 +1,16 @@
 import { useEffect } from "preact/hooks";
 import { shown } from "../../state/workflows/library";
-import { AddDialog } from "./add-dialog";
 import { Canvas } from "./canvas";
 import { Inspector } from "./inspector";
-import { onEditorKey } from "./keys";
+import { onEditorKey, stopWorkflowOnEscape } from "./keys";
 import { RunBar } from "./run-bar";
 import { Starters } from "./starters";
 import { Toolbar } from "./toolbar";
+import { TypeDialog } from "./type-dialog";
 import "../../styles/workflows.css";
 import "../../styles/workflow-canvas.css";
+
+addEventListener("keydown", stopWorkflowOnEscape);
 
 export function Workflows() {
   const saved = shown.value;
@@ -37,7 +39,7 @@ export function Workflows() {
         <Canvas />
         <Inspector saved={saved} />
       </div>
-      <AddDialog />
+      <TypeDialog />
     </>
   );
 }
