@@ -59,6 +59,8 @@ pub struct Actor {
 /// What the checks must know of an agent's options.
 pub struct Agent {
     pub is_top: bool,
+    /// Whether it is within a `map` whose items overlap, so that one call can give it several lanes at once.
+    pub overlaps_itself: bool,
     pub max_steps: usize,
     pub keeps_partial: bool,
     /// The number of each `onUsage` function that it, or a run above it, was given. One can be there twice.

@@ -123,6 +123,7 @@ fn check_throws(stage: &Stage, program: &Program, episode: &Episode) -> Verdict 
 /// `false` where the requests do not tell.
 fn is_same_lane(stage: &Stage, one: &Exchange, other: &Exchange) -> bool {
     let is_top = one.agent.is_some_and(|agent| stage.agents.borrow()[agent].is_top);
+    let overlaps_itself = one.agent.is_some_and(|agent| stage.agents.borrow()[agent].overlaps_itself);
     let has_same_parent = one.parent_call.is_some() && one.parent_call == other.parent_call;
-    one.agent == other.agent && (is_top || has_same_parent)
+    one.agent == other.agent && (is_top || (has_same_parent && !overlaps_itself))
 }

@@ -41,6 +41,7 @@ impl Generator<'_> {
         let (number, keeps_partial) = (stage.agents.borrow().len(), stage.chance(70));
         stage.agents.borrow_mut().push(Agent {
             is_top: depth == 0,
+            overlaps_itself: false,
             max_steps: max_steps as usize,
             keeps_partial,
             usage_hooks: Vec::new(),

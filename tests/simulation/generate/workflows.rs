@@ -24,7 +24,11 @@ impl Generator<'_> {
                     (0..stage.roll(0..=3)).map(|_| argument["input"].clone()).collect()
                 });
                 let (concurrency, collects) = (self.stage.roll(1..=2), self.stage.chance(50));
+                let earlier_agents = self.stage.agents.borrow().len();
                 let map = json!({ "map": step(), "concurrency": concurrency, "collects": collects });
+                for agent in &mut self.stage.agents.borrow_mut()[earlier_agents..] {
+                    agent.overlaps_itself |= concurrency > 1;
+                }
                 json!({ "sequence": [{ "function": list }, map] })
             }
             _ => {
