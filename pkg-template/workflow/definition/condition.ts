@@ -20,6 +20,8 @@ const COMPARISONS = {
   contains,
 } satisfies Record<string, Compare>;
 
+const ORDERINGS = ["greaterThan", "atLeast", "lessThan", "atMost"];
+
 export const COMPARISON_NAMES = Object.keys(COMPARISONS) as (keyof typeof COMPARISONS)[];
 export const EMPTINESS_NAMES = ["isEmpty", "isNotEmpty"] as const;
 
@@ -51,6 +53,10 @@ function readComparison(comparison: object, path: string, roots: string[]): Test
     return (values) => isEmpty(value(values)) === (op === "isEmpty");
   }
   if (right === undefined) refuse(`${path}.right`, "is missing");
+  for (const [side, value] of Object.entries({ left, right })) {
+    const canBeOrdered = typeof value === "number" || typeof value === "string";
+    if (ORDERINGS.includes(op) && !canBeOrdered) mustBe(`${path}.${side}`, `a number or a text, for ${op}`);
+  }
   const leftValue = readTemplate(left, `${path}.left`, roots);
   const rightValue = readTemplate(right, `${path}.right`, roots);
   return (values) => COMPARISONS[op](leftValue(values) ?? null, rightValue(values) ?? null, path);

@@ -131,6 +131,7 @@ test("a wrong step is refused at once, with the path of its fault", () => {
     [branchOn({ left: "input.age", op: "equals", right: 5 }), ".cases[0].when.left must read a value"],
     [branchOn({ not: { left: "{{input}}", op: "==", right: 5 } }), ".cases[0].when.not.op must be one of"],
     [branchOn({ any: [{ left: "{{input}}", op: "equals" }] }), ".cases[0].when.any[0].right is missing"],
+    [branchOn({ left: "{{input}}", op: "atMost", right: null }), ".cases[0].when.right must be a number"],
     [nested(20), `${".step".repeat(20)} lies more than 20 steps deep`],
   ]) {
     const expected = `definition.step${start}`;
