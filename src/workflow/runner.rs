@@ -16,7 +16,6 @@ use crate::error::{Code, Error, Result, invalid_config};
 use crate::event::{RunKind, RunResult, Status};
 use crate::history::{Branch, History, Lane, RunStart};
 use crate::host::{Host, Millis};
-use crate::json;
 use crate::model::DEFAULT_TIMEOUT;
 use crate::run::{
     Begun, Decisions, LaneRun, Program, Runner, Start, StoreNeedSearch, UsageHook, cannot_resume_without,
