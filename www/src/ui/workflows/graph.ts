@@ -186,7 +186,7 @@ function toEdge({ from, to }: Line): Edge {
     target: to.id,
     targetHandle,
     type: "smoothstep",
-    pathOptions: { offset: 4, stepPosition: to.isInside ? 0.98 : 0.5 },
+    pathOptions: { offset: 4, stepPosition: to.isInside ? 1 : 0.5 },
     interactionWidth: 0,
     domAttributes: { "aria-hidden": true },
   } as Edge;
