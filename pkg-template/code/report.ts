@@ -1,6 +1,6 @@
 // What the model is told of a script: its value or its error, with as many of its logs as fit.
 
-import { outsidePair } from "../surrogates.js";
+import { cut } from "../surrogates.js";
 import { describeExcess, type Limits } from "./limits.js";
 import { SCRIPT_FILE } from "./prelude.js";
 
@@ -108,10 +108,4 @@ function startOfCall(tool: string, lines: string[]): number {
 
 function toolsIn(line: string): string[] {
   return Array.from(line.matchAll(TOOL_IN_LINE), ([, dotted, quoted]) => (dotted ?? quoted) as string);
-}
-
-function cut(text: string, length: number): string {
-  if (text.length <= length) return text;
-  const end = Math.max(Math.floor(length), 0);
-  return `${text.slice(0, outsidePair(text, end))}…`;
 }

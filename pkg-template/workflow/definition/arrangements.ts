@@ -1,11 +1,11 @@
 // The steps of a definition that hold other steps.
 
 import { isObject } from "../../bridge/encode.js";
-import { type Check, checkFields, count, listOf, mustBe, optional } from "../../checks.js";
+import { type Check, checkFields, count, mustBe, optional } from "../../checks.js";
 import { MAP_OPTIONS, mapSpec } from "../map.js";
 import { computed, computedStep } from "./computed.js";
 import { readCondition } from "./condition.js";
-import { failOnData, quote, refuse } from "./faults.js";
+import { atLeastOne, failOnData, quote, refuse } from "./faults.js";
 import { inputTemplate, type StepReader } from "./reading.js";
 import { isOnePlaceholder, readTemplate } from "./template.js";
 
@@ -74,10 +74,3 @@ const listTemplate: Check<unknown> = (value, path) =>
   Array.isArray(value) || isOnePlaceholder(value)
     ? value
     : mustBe(path, 'a list, or one placeholder such as "{{input.orders}}"');
-
-function atLeastOne<Value>(what: string, check: Check<Value>): Check<Value[]> {
-  return (value, path) => {
-    const list = listOf(check)(value, path);
-    return list.length > 0 ? list : refuse(path, `needs at least one ${what}`);
-  };
-}

@@ -1,9 +1,9 @@
 // Conditions: comparisons of templates, joined by `all`, `any` and `not`.
 
 import { isObject } from "../../bridge/encode.js";
-import { anything, checkFields, listOf, mustBe, oneOf } from "../../checks.js";
+import { anything, checkFields, mustBe, oneOf } from "../../checks.js";
 import { canonicalJson } from "./canonical.js";
-import { failOnData, quote, refuse } from "./faults.js";
+import { atLeastOne, failOnData, quote, refuse } from "./faults.js";
 import { hasPlaceholder, type Roots, readTemplate } from "./template.js";
 
 export type Test = (roots: Roots) => boolean;
@@ -34,8 +34,7 @@ export function readCondition(condition: unknown, path: string, roots: string[])
   }
   for (const key of ["all", "any"]) {
     if (!(key in condition)) continue;
-    const tests = checkFields(condition, path, { [key]: listOf(read) })[key] ?? [];
-    if (tests.length === 0) refuse(`${path}.${key}`, "needs at least one condition");
+    const tests = checkFields(condition, path, { [key]: atLeastOne("condition", read) })[key] ?? [];
     return (values) => tests[key === "all" ? "every" : "some"]((test) => test(values));
   }
   return readComparison(condition, path, roots);

@@ -1,7 +1,8 @@
 // The two times at which a definition can be wrong. Each message starts with the path of the fault.
 
+import { type Check, listOf } from "../../checks.js";
 import { AgentError } from "../../errors.js";
-import { outsidePair } from "../../surrogates.js";
+import { cut } from "../../surrogates.js";
 
 const LONGEST_QUOTE = 80;
 
@@ -10,14 +11,20 @@ export function refuse(path: string, problem: string): never {
   throw new AgentError("invalid_config", `${path} ${problem}`);
 }
 
+export function atLeastOne<Value>(what: string, check: Check<Value>): Check<Value[]> {
+  return (value, path) => {
+    const list = listOf(check)(value, path);
+    return list.length > 0 ? list : refuse(path, `needs at least one ${what}`);
+  };
+}
+
 /** For data that does not fit. The core knows the code, and fails the run with `invalid_input`. */
 export function failOnData(path: string, problem: string): never {
   throw Object.assign(new Error(`${path} ${problem}`), { code: "$unfitData" });
 }
 
 export function quote(value: unknown): string {
-  const json = JSON.stringify(value);
-  return json.length > LONGEST_QUOTE ? `${json.slice(0, outsidePair(json, LONGEST_QUOTE))}…` : json;
+  return cut(JSON.stringify(value), LONGEST_QUOTE);
 }
 
 /** The messages of an agent's options start with the option's name. */

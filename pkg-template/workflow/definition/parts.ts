@@ -68,8 +68,9 @@ export function readParts(given: DefinitionParts): Parts {
 
 function among<Value>(kind: string, known: Map<string, Value>): Check<Value> {
   return (value, path) => {
-    const names = [...known.keys()].join(", ") || "none";
     const found = known.get(filledString(value, path).trim());
-    return found ?? refuse(path, `is ${quote(value)}, but the ${kind} are: ${names}`);
+    if (found !== undefined) return found;
+    const names = [...known.keys()].join(", ") || "none";
+    return refuse(path, `is ${quote(value)}, but the ${kind} are: ${names}`);
   };
 }

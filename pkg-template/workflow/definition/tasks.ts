@@ -7,7 +7,7 @@ import { anyString, anything, type Check, count, listOf, mustBe, optional } from
 import type { Tool } from "../../types/tools.js";
 import { stepSpec, Workflow } from "../workflow.js";
 import { computedStep } from "./computed.js";
-import { placingErrors, refuse } from "./faults.js";
+import { atLeastOne, placingErrors, refuse } from "./faults.js";
 import { inputTemplate, type StepReader } from "./reading.js";
 import { isOnePlaceholder, toText } from "./template.js";
 
@@ -21,7 +21,7 @@ interface ObjectSchema {
 export const readAgent: StepReader = ({ path, parts, fields }) => {
   const modelIds: Check<string[]> = (value, at) => {
     if (!Array.isArray(value)) return [parts.modelId(value, at)];
-    return value.length > 0 ? listOf(parts.modelId)(value, at) : refuse(at, "needs at least one model");
+    return atLeastOne("model", parts.modelId)(value, at);
   };
   const { prompt, ...options } = fields({
     model: modelIds,
