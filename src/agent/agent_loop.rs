@@ -172,7 +172,7 @@ impl AgentLoop {
             // Tools are functions and cannot be stored, so the step's own are asked for again.
             let tools = plan_step(&self.run, &self.config, progress.steps).await?.callable_tools();
             if !self.run.is_top() {
-                check_waiting_tools(&branch, &tools)?;
+                check_waiting_tools(&self.run.state().history(), &branch, &tools)?;
             } else if self.config.hooks.has(HookName::BeforeStep) {
                 check_resumable(&tools, false, &self.run.state().history(), self.run.lane(), &decisions)?;
             }

@@ -41,9 +41,29 @@ pub fn check_resumable(
 
 /// Checks the tools that a child's step has once `before_step` has been asked. The decisions are on record by then,
 /// and a call that has none goes on waiting.
-pub fn check_waiting_tools(branch: &Branch, tools: &ToolSet) -> Result<()> {
-    let is_stuck = |open: &OpenCall| tools.get(&open.call.name).is_none() && is_accepted(open);
-    branch.open_calls().into_iter().find(is_stuck).map_or(Ok(()), |open| Err(missing_tool(&open)))
+pub fn check_waiting_tools(history: &History, branch: &Branch, tools: &ToolSet) -> Result<()> {
+    let children = branch.unfinished_children();
+    for open in branch.open_calls().iter().filter(|open| tools.get(&open.call.name).is_none()) {
+        let child = children.get(&open.call.id);
+        if is_accepted(open) || child.is_some_and(|child| has_work_left(history, child)) {
+            return Err(missing_tool(open));
+        }
+    }
+    Ok(())
+}
+
+/// A child has none only while it is paused on calls that are denied or still wait.
+fn has_work_left(history: &History, child: &Child) -> bool {
+    let mut is_paused = false;
+    for branch in history.unended_under(history.lane(&child.lane)) {
+        for open in branch.open_calls() {
+            if is_accepted(&open) {
+                return true;
+            }
+            is_paused |= matches!(open.state, CallState::Pending(_) | CallState::Decided(..));
+        }
+    }
+    !is_paused
 }
 
 /// A denial needs no tool, and neither do the calls that wait beside it, so that they can be denied one at a time.

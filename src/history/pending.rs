@@ -15,6 +15,16 @@ impl History {
     /// As `pending`, for one lane and its children.
     pub fn pending_under(&self, top: Branch) -> Vec<(Lane, Pending)> {
         let mut found = Vec::new();
+        for branch in self.unended_under(top) {
+            let waiting = self.open_calls(&branch).into_iter().filter_map(|open| self.as_pending(&open));
+            found.extend(waiting.map(|pending| (branch.lane().clone(), pending)));
+        }
+        found
+    }
+
+    /// `top` and its children at any depth, as far as their runs have not ended.
+    pub fn unended_under(&self, top: Branch) -> Vec<Branch> {
+        let mut found = Vec::new();
         let mut branches = vec![top];
         let mut done = 0;
         while let Some(branch) = branches.get(done).cloned() {
@@ -22,11 +32,10 @@ impl History {
             if branch.progress().phase == Phase::Ended {
                 continue;
             }
-            let waiting = self.open_calls(&branch).into_iter().filter_map(|open| self.as_pending(&open));
-            found.extend(waiting.map(|pending| (branch.lane().clone(), pending)));
             for child in branch.unfinished_children().all {
                 branches.push(self.lane(&child.lane));
             }
+            found.push(branch);
         }
         found
     }

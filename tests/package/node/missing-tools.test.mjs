@@ -40,6 +40,22 @@ for (const [whose, pause] of Object.entries(PAUSING)) {
   });
 }
 
+test("a step whose beforeStep no longer gives its sub-agent never drops an approved call in silence", async () => {
+  const helper = asTool(scripted([TWO_PAYMENTS, TWO_PAYMENTS], { tools: [pay] }).agent);
+  const stepWith = (tools, replies) =>
+    sequence(scripted(replies, { hooks: { beforeStep: () => ({ tools }) } }).agent);
+  const pause = () => stepWith([helper], [callOf("helper", { input: "Pay" })]).run("Pay").result;
+  const resume = (context, decisions) => stepWith([], ["Understood"]).resume(context, { decisions }).result;
+
+  const approved = await pause();
+  const [first, second] = approved.pending;
+  await assert.rejects(resume(approved.context, { [first.id]: false, [second.id]: true }), REFUSAL);
+
+  const { context, pending } = await pause();
+  assert.equal((await resume(context, { [pending[0].id]: false })).status, "paused");
+  assert.equal((await resume(context, { [pending[1].id]: false })).output, "Understood");
+});
+
 test("the model is told of the denial and its reason, also for a call that waited for a result", async () => {
   for (const tool of [pay, simpleTool("locate")]) {
     const { context } = await scripted([callOf(tool.name)], { tools: [tool] }).agent.run("Go").result;
