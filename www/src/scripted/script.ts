@@ -2,6 +2,7 @@
 
 import { CODE_TOOL } from "../agent/code-mode";
 import { SUB_AGENT } from "../agent/sample-tools";
+import { valueFromText } from "../state/workflows/input";
 import { asDirectCall, declaredTools, emailQuotes, withCallsInScript } from "./code-mode";
 import { reportEmail } from "./email";
 import { consultMemory, keepNotes, RETRIEVED_START } from "./remembering";
@@ -61,7 +62,7 @@ function chooseReply(sent: WireMessage[], toolNames: string[]): Reply {
   const lastStep = messages.slice(asked).findLast((message) => message.tool_calls);
   const called = lastStep?.tool_calls?.at(-1)?.function;
   const result = textOf(messages.at(-1));
-  const cue = asDirectCall({ lastCall: called?.name, result }, parseArgs(called?.arguments ?? "{}"));
+  const cue = asDirectCall({ lastCall: called?.name, result }, valueFromText(called?.arguments ?? "{}"));
   const asWorkflowStep = playWorkflowStep(system, question);
   if (asWorkflowStep) return { text: asWorkflowStep };
   if (system === SUB_AGENT.system) return analyst(cue);
@@ -144,18 +145,10 @@ function summary(transcript: string): Reply {
 
 function improvise(question: string): Reply | undefined {
   const [, name, json] = question.match(/^call (\S+)\s*(.*)$/is) ?? [];
-  if (name) return { calls: [{ name, args: parseArgs(json || "{}") }] };
+  if (name) return { calls: [{ name, args: valueFromText(json || "{}") }] };
   const [, a, word = "", b] = question.match(/(-?[\d.]+) ?(times|plus|minus|[-+*/]) ?(-?[\d.]+)/) ?? [];
   const operator = { times: "*", plus: "+", minus: "-" }[word] ?? word;
   return a ? { calls: [{ name: "calculator", args: { expression: `${a} ${operator} ${b}` } }] } : undefined;
-}
-
-function parseArgs(json: string): unknown {
-  try {
-    return JSON.parse(json);
-  } catch {
-    return json;
-  }
 }
 
 function textOf(message: WireMessage | undefined): string {

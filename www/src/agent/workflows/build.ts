@@ -7,7 +7,7 @@ import { type Draft, namesIn } from "../../state/workflows/tree";
 import { buildRegistry, buildTools, routingOptions } from "../build";
 
 /** A model that is half filled in stops only the workflows that name it. */
-export function usableModels({ models }: Settings): ModelSetting[] {
+function usableModels({ models }: Settings): ModelSetting[] {
   return models.filter((model) => !faultInModel(model));
 }
 

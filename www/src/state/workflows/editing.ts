@@ -3,7 +3,7 @@
 import { batch, computed, signal } from "@preact/signals";
 import { uniqueName } from "../unique-name";
 import { changeWorkflow, shown } from "./library";
-import { type Slot, slotsIn } from "./slots";
+import { nextSlot, type Slot, slotsIn } from "./slots";
 import {
   type Column,
   columnsIn,
@@ -31,7 +31,7 @@ interface Version {
 export const definition = computed(() => shown.value?.definition ?? EMPTY);
 export const tree = computed(() => readTree(definition.value));
 export const selectedId = signal(START);
-export const selectedStep = computed(() => stepsIn(tree.value).find(({ id }) => id === selectedId.value));
+export const selectedStep = computed(() => stepAt(selectedId.value));
 
 export const versions = signal<{ earlier: Version[]; undone: Version[] }>({ earlier: [], undone: [] });
 let lastWritten: Draft | undefined;
@@ -45,6 +45,10 @@ definition.subscribe((current) => {
   selectedId.value = START;
   [lastWritten, lastField] = [current, undefined];
 });
+
+export function stepAt(id: string): Step | undefined {
+  return stepsIn(tree.value).find((step) => step.id === id);
+}
 
 export function replaceDefinition(next: Draft, nextSelectedId = selectedId.value, field?: string): void {
   const { earlier } = versions.value;
@@ -88,6 +92,11 @@ export function moveStep({ id }: Step, slot: Slot): void {
     target.steps.splice(target === column && index < slot.index ? slot.index - 1 : slot.index, 0, step);
     return step;
   });
+}
+
+export function moveOnce(step: Step, direction: "up" | "down"): void {
+  const slot = nextSlot(step, tree.value, direction);
+  if (slot) moveStep(step, slot);
 }
 
 /** Puts `container` in the step's place, with the step in its first column. */

@@ -1,8 +1,9 @@
 // Each time that a run has come to a step. Only steps that do work are in the history, so the input and the output of
 // a step that holds others are put together from theirs.
 
+import { isRecord } from "../repair";
 import type { Outcome, State } from "./tasks";
-import { type Column, isObject, nameInRun, type Step } from "./tree";
+import { type Column, nameInRun, type Step } from "./tree";
 
 export interface Pass extends Outcome {
   /** The numbers of its item or its round, such as ` #2`. */
@@ -123,7 +124,7 @@ class PassReader {
 function passedOn({ fields: { saveAs } }: Step, input: unknown, { state, output }: Outcome): unknown {
   if (state !== "done" || output === undefined) return undefined;
   if (typeof saveAs !== "string") return output;
-  return isObject(input) ? { ...input, [saveAs.trim()]: output } : undefined;
+  return isRecord(input) ? { ...input, [saveAs.trim()]: output } : undefined;
 }
 
 function collected(item: Outcome): Outcome {

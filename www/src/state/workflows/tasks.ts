@@ -4,6 +4,7 @@ import type { AgentContext, ContextNode, Pending } from "agentfold";
 import { fateOfError } from "../call-fate";
 import { textOf } from "../content";
 import { REPLY_ENDINGS, RUN_ENDINGS } from "../endings";
+import { callsIn } from "../scripts";
 import { valueFromText } from "./input";
 
 export type State = "running" | "waiting" | "done" | "failed" | "denied" | "stopped";
@@ -34,8 +35,7 @@ export function readTasks(context: AgentContext, live: Live, whole: Outcome): Ma
   for (const [name, nodes] of nodesByChild) {
     const [first, last] = [nodes[0], nodes.at(-1)];
     if (name === undefined || !first || !last) continue;
-    const calls = last.messages.flatMap((message) => ("toolCalls" in message && message.toolCalls) || []);
-    const pending = calls.flatMap(({ id }) => waiting.get(id) ?? []);
+    const pending = callsIn(last.messages).flatMap(({ call }) => waiting.get(call.id) ?? []);
     const isAtWork = whole.state === "running" && (live.atWork.has(name) || !last.ending);
     const state = pending.length > 0 ? "waiting" : isAtWork ? "running" : endOf(last);
     const output = state === "done" ? valueIn(last) : live.texts.get(name);

@@ -3,6 +3,7 @@
 // A definition that is being edited may be wrong in any field. Only its nesting must be readable.
 
 import type { StepDefinition } from "agentfold/workflow";
+import { isRecord } from "../repair";
 
 export type StepType = StepDefinition["type"];
 export type Fields = Record<string, unknown>;
@@ -58,10 +59,6 @@ export function namesIn(draft: Draft, fieldNames: string[]): string[] {
 /** What a run's events call it. */
 export function nameInRun({ fields: { name }, path }: Step): string {
   return typeof name === "string" ? name : path.slice(`${ROOT_PATH}.`.length);
-}
-
-export function isObject(value: unknown): value is Fields {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
 /** A sequence with no settings of its own is the column itself. */
@@ -137,7 +134,7 @@ function writeStep({ type, fields, columns }: Step): Fields {
 }
 
 function objectAt(value: unknown, path: string): Fields {
-  if (!isObject(value)) throw new Error(`${path} must be an object`);
+  if (!isRecord(value)) throw new Error(`${path} must be an object`);
   return value;
 }
 

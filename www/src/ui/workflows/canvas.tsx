@@ -2,10 +2,9 @@
 
 import { computed, effect, untracked } from "@preact/signals";
 import { useLayoutEffect, useRef } from "preact/hooks";
-import { moveStep, tree } from "../../state/workflows/editing";
+import { moveStep, stepAt, tree } from "../../state/workflows/editing";
 import { passesByStep } from "../../state/workflows/progress";
 import { isBeside, slotsOutside } from "../../state/workflows/slots";
-import { stepsIn } from "../../state/workflows/tree";
 import { BoxContent, dropSlotId } from "./boxes";
 import { elementOf, focusSelected, wantedFocus } from "./focus";
 import { type DragListener, Graph } from "./graph";
@@ -61,8 +60,6 @@ function showGraph(host: HTMLElement): () => void {
     graph.dispose();
   };
 }
-
-const stepAt = (id: string) => stepsIn(tree.value).find((step) => step.id === id);
 
 const DRAG_LISTENER: DragListener = {
   onDrag(id, point) {

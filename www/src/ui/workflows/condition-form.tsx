@@ -1,6 +1,7 @@
 import { Plus, X } from "lucide-preact";
+import { isRecord } from "../../state/repair";
 import { newCondition } from "../../state/workflows/new-steps";
-import { type Fields, isObject } from "../../state/workflows/tree";
+import type { Fields } from "../../state/workflows/tree";
 import { Button } from "../controls";
 import { Entry, Picker, VALUE } from "./entries";
 import { OPERATORS } from "./step-types";
@@ -18,7 +19,7 @@ interface Props {
 }
 
 export function ConditionForm({ legend, value, root, onChange, onRemove }: Props) {
-  const condition = isObject(value) ? value : {};
+  const condition = isRecord(value) ? value : {};
   const join = Object.keys(JOINS).find((key) => key in condition);
   const parts = join ? [condition[join]].flat() : [condition];
   const setParts = (key: string, list: unknown[]) => onChange({ [key]: key === "not" ? list[0] : list });
@@ -26,7 +27,7 @@ export function ConditionForm({ legend, value, root, onChange, onRemove }: Props
   function changeTest(test: string) {
     if (test === "not") return onChange({ not: condition });
     if (test in JOINS) return setParts(test, parts);
-    const { left = `{{${root}}}`, right = "" } = isObject(parts[0]) ? parts[0] : {};
+    const { left = `{{${root}}}`, right = "" } = isRecord(parts[0]) ? parts[0] : {};
     onChange(takesRight(test) ? { left, op: test, right } : { left, op: test });
   }
 

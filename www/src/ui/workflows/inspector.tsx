@@ -6,18 +6,16 @@ import {
   definition,
   deleteStep,
   END,
-  moveStep,
+  moveOnce,
   replaceDefinition,
   START,
   selectedId,
   selectedStep,
-  tree,
 } from "../../state/workflows/editing";
 import { fault } from "../../state/workflows/faults";
 import { noteOnType } from "../../state/workflows/input";
 import { changeWorkflow, type SavedWorkflow } from "../../state/workflows/library";
 import { passesByStep, wholeRun } from "../../state/workflows/progress";
-import { nextSlot } from "../../state/workflows/slots";
 import type { Step, StepType } from "../../state/workflows/tree";
 import { Button, onSingleClick } from "../controls";
 import { BranchForm, LoopForm, MapForm, ParallelForm } from "./container-forms";
@@ -62,11 +60,6 @@ export function Inspector({ saved }: { saved: SavedWorkflow }) {
 }
 
 function StepActions({ step }: { step: Step }) {
-  function move(direction: "up" | "down") {
-    const slot = nextSlot(step, tree.value, direction);
-    if (slot) moveStep(step, slot);
-  }
-
   function remove() {
     deleteStep(step);
     focusSelected();
@@ -75,8 +68,8 @@ function StepActions({ step }: { step: Step }) {
   return (
     <>
       <Button onClick={() => askToWrap(step)}>Put inside…</Button>
-      <Button icon={ArrowUp} label="Move up" onClick={() => move("up")} />
-      <Button icon={ArrowDown} label="Move down" onClick={() => move("down")} />
+      <Button icon={ArrowUp} label="Move up" onClick={() => moveOnce(step, "up")} />
+      <Button icon={ArrowDown} label="Move down" onClick={() => moveOnce(step, "down")} />
       <Button icon={Trash2} label="Delete the step" onClick={onSingleClick(remove)} />
     </>
   );

@@ -1,9 +1,8 @@
 // The editor's keys.
 
-import { deleteStep, moveStep, redo, selectedId, tree, undo } from "../../state/workflows/editing";
+import { deleteStep, moveOnce, redo, selectedId, stepAt, tree, undo } from "../../state/workflows/editing";
 import { isRunning, stopRun } from "../../state/workflows/run";
-import { nextSlot } from "../../state/workflows/slots";
-import { type Step, stepsIn } from "../../state/workflows/tree";
+import type { Step } from "../../state/workflows/tree";
 import { isEscapeFree } from "../chat/escape";
 import { focusSelected, wantedFocus } from "./focus";
 import { layOut } from "./layout";
@@ -19,10 +18,10 @@ export function onCanvasKey(event: KeyboardEvent): void {
   // A key may come before the canvas has moved the focus for the one before.
   const id = wantedFocus.value?.id ?? (event.target as HTMLElement).dataset.box;
   if (id === undefined) return;
-  const step = stepsIn(tree.value).find((it) => it.id === id);
+  const step = stepAt(id);
   const direction = DIRECTIONS[event.key];
   if (direction && event.altKey) {
-    if (step) moveOnce(step, direction);
+    if (step) moveAndFocus(step, direction);
   } else if (direction) {
     focusNeighbour(id, direction);
   } else if (step && (event.key === "Delete" || event.key === "Backspace")) {
@@ -59,9 +58,8 @@ export function stopWorkflowOnEscape(event: KeyboardEvent): void {
   if (isEscapeFree(event)) stopRun();
 }
 
-function moveOnce(step: Step, direction: "up" | "down"): void {
-  const slot = nextSlot(step, tree.value, direction);
-  if (slot) moveStep(step, slot);
+function moveAndFocus(step: Step, direction: "up" | "down"): void {
+  moveOnce(step, direction);
   focusSelected();
 }
 

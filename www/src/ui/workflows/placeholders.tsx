@@ -1,6 +1,6 @@
 // Tells what a step's fields can read.
 
-import { isObject } from "../../state/workflows/tree";
+import { isRecord } from "../../state/repair";
 
 const MOST_LISTED = 24;
 
@@ -27,9 +27,9 @@ export function Placeholders({ given }: { given: unknown }) {
 }
 
 function pathsIn(value: unknown, path: string): string[] {
-  if (!isObject(value)) return [];
+  if (!isRecord(value)) return [];
   return Object.entries(value).flatMap(([key, inner]) => {
     const own = /^\w+$/.test(key) ? `${path}.${key}` : `${path}["${key}"]`;
-    return isObject(inner) ? pathsIn(inner, own) : [own];
+    return isRecord(inner) ? pathsIn(inner, own) : [own];
   });
 }

@@ -12,7 +12,8 @@ import {
   Split,
   Wrench,
 } from "lucide-preact";
-import { isObject, type Step, type StepType } from "../../state/workflows/tree";
+import { isRecord } from "../../state/repair";
+import type { Step, StepType } from "../../state/workflows/tree";
 
 export const STEP_TYPES: Record<StepType, { title: string; icon: LucideIcon; purpose: string }> = {
   agent: { title: "Agent", icon: Bot, purpose: "Asks a model, which may call tools." },
@@ -68,7 +69,7 @@ export function summaryOf({ type, fields }: Step): string {
 }
 
 export function describeCondition(condition: unknown): string {
-  if (!isObject(condition)) return "…";
+  if (!isRecord(condition)) return "…";
   const { all, any, not, left, op, right } = condition;
   if (Array.isArray(all)) return all.map(describeCondition).join(" and ");
   if (Array.isArray(any)) return any.map(describeCondition).join(" or ");

@@ -2,9 +2,10 @@
 
 import { ToolRegistry } from "agentfold";
 import { buildTools } from "../../agent/build";
+import { isRecord } from "../../state/repair";
 import { settings } from "../../state/settings";
 import { changeFields } from "../../state/workflows/editing";
-import { type Fields, isObject, type Step } from "../../state/workflows/tree";
+import type { Fields, Step } from "../../state/workflows/tree";
 import { Checkbox } from "../controls";
 import { Entry, Names, NUMBER, Picker, TEXT, VALUE } from "./entries";
 
@@ -47,17 +48,17 @@ export function AgentForm({ step }: { step: Step }) {
 export function ToolForm({ step }: { step: Step }) {
   const { tool, args } = step.fields;
   const options = Object.fromEntries(toolNames().map((name) => [name, name]));
-  const changeTool = (name: string) => changeFields(step, { tool: name, args: isObject(args) ? {} : args });
+  const changeTool = (name: string) => changeFields(step, { tool: name, args: isRecord(args) ? {} : args });
   return (
     <>
       <Picker label="Tool" value={tool} options={options} onChange={changeTool} />
       <Checkbox
-        checked={!isObject(args)}
+        checked={!isRecord(args)}
         onChange={(isWhole) => changeFields(step, { args: isWhole ? undefined : {} })}
       >
         Take all the arguments from one value
       </Checkbox>
-      {isObject(args) ? (
+      {isRecord(args) ? (
         <Arguments step={step} args={args} />
       ) : (
         <Entry label="Arguments" placeholder="{{input}}" {...bind(step, "args")} />
@@ -120,5 +121,5 @@ function parametersOf(
   const tools = settings.value.tools.filter(({ name }) => name === toolName);
   const [tool] = buildTools({ ...settings.value, tools });
   const properties = tool && new ToolRegistry().register(tool).list()[0]?.parameters.properties;
-  return isObject(properties) ? (properties as never) : {};
+  return isRecord(properties) ? (properties as never) : {};
 }
