@@ -5,6 +5,7 @@ import { openSecondTab } from "../support/chromium.mjs";
 import { runCopiedCode } from "../support/copied-code.mjs";
 import { textReply } from "../support/openai.mjs";
 import { assertAccessible, drive, openPlayground } from "../support/playground.mjs";
+import { startProvider } from "../support/provider.mjs";
 import { aborted, deferred, never } from "../support/waiting.mjs";
 
 const FIXTURES = new URL("../node/fixtures/definitions-1.json", import.meta.url);
@@ -253,4 +254,23 @@ test("the connected model drafts a workflow and corrects it, and its run can be 
   await editor.set("Name in the playground", "mine", model);
   await click("Workflows");
   assert.deepEqual((await editor.exported()).step.model, ["mine"]);
+});
+
+test("a run's cost says so if it leaves out a model that has no price", async (t) => {
+  const { page, click, chooseFile, stands } = await openEditor(t);
+  const { baseURL } = await startProvider(t, [textReply("One"), textReply("Two")]);
+  const model = { protocol: "openai-compat", model: "any", allowScopes: [], baseURL };
+  const models = [
+    { ...model, id: "priced", price: { input: 0.1, output: 0.2 } },
+    { ...model, id: "unpriced" },
+  ];
+  const settings = JSON.stringify({ models, chains: { model: ["priced"] } });
+  await page.evaluate((text) => localStorage.setItem("agentfold.settings", text), settings);
+  await page.reload();
+  await click("Workflows");
+  const steps = models.map(({ id }) => ({ type: "agent", model: id }));
+  const definition = { version: 1, step: { type: "sequence", steps } };
+  await chooseFile("Import a definition", "a.json", JSON.stringify(definition));
+  await click("Run");
+  await stands("20 in · 10 out · at least $0.000002 (a model has no price)");
 });

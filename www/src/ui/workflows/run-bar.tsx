@@ -2,6 +2,7 @@
 
 import { Play, Redo2, Square, StepForward, Undo2 } from "lucide-preact";
 import { modelsOf, settings } from "../../state/settings";
+import { addUp } from "../../state/spending";
 import {
   END,
   redo,
@@ -96,7 +97,8 @@ function Status({ state, hasChanged }: { state: State | undefined; hasChanged: b
   if (hasChanged) return "The workflow has changed, so its unfinished run cannot go on.";
   if (fault.value && state !== "running") return "Correct the marked step before you run it.";
   if (!state) return null;
-  const usage = state === "running" ? "" : formatUsage(shownRun.value?.context.usage ?? {});
+  const nodes = state === "running" ? [] : (shownRun.value?.context.nodes() ?? []);
+  const usage = formatUsage(addUp(nodes.map((node) => node.usage)));
   return `${SENTENCES[state]} ${usage}`;
 }
 
