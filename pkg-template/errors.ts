@@ -30,6 +30,7 @@ interface PlainDetails {
   status?: number;
   retryAfterMs?: number;
   model?: string;
+  requestId?: string;
   usage?: Usage;
 }
 
@@ -53,17 +54,20 @@ export class AgentError extends Error {
   declare readonly retryAfterMs?: number;
   /** The id of the model that failed. */
   declare readonly model?: string;
+  /** The provider's id for the request that failed, which its support asks for. */
+  declare readonly requestId?: string;
   /** If a run failed with this error, the tokens that the run had used, across pauses and including its sub-agents. */
   declare readonly usage?: Usage;
 
   constructor(code: ErrorCode, message: string, details: AgentErrorDetails = {}) {
-    const { retryable, status, retryAfterMs, model, usage, cause } = details;
+    const { retryable, status, retryAfterMs, model, requestId, usage, cause } = details;
     super(message, cause === undefined ? undefined : { cause });
     this.code = code;
     this.retryable = retryable ?? RETRYABLE_CODES.includes(code);
     if (status !== undefined) this.status = status;
     if (retryAfterMs !== undefined) this.retryAfterMs = retryAfterMs;
     if (model !== undefined) this.model = model;
+    if (requestId !== undefined) this.requestId = requestId;
     if (usage !== undefined) this.usage = usage;
   }
 

@@ -14,6 +14,8 @@ export type {
   FinishReason,
   Message,
   Part,
+  ProviderCall,
+  ResponseInfo,
   Source,
   SystemMessage,
   ToolCall,
@@ -31,6 +33,7 @@ export type {
   ModelRef,
   ModelTraits,
   Protocol,
+  ProviderTool,
   StreamChunk,
   ToolChoice,
 } from "./types/models.js";

@@ -21,8 +21,12 @@ export function choiceSpec(choice: unknown): unknown {
   if (!("chat" in choice || "chatStream" in choice || "embed" in choice))
     return configSpec(choice as never, choice);
   // An adapter that is not registered may carry its traits itself.
-  const { id, allowScopes, limits, price } = choice;
-  const spec = adapterSpec(choice, { id: id ?? "adapter", allowScopes, limits, price }, choice);
+  const { id, allowScopes, limits, price, providerTools } = choice;
+  const spec = adapterSpec(
+    choice,
+    { id: id ?? "adapter", allowScopes, limits, price, providerTools },
+    choice,
+  );
   if (id !== undefined) return spec;
   processMark ??= Math.random().toString(36).slice(2);
   return { ...spec, $adapter: { ...spec.$adapter, mark: `${processMark}-${spec.$identity}` } };

@@ -11,7 +11,7 @@ const MOST_CHARACTERS = 100_000;
 export function encodeThrown(thrown: unknown, table: Table, isOfRequest: boolean): string {
   const value = table.add(thrown);
   try {
-    const { code, status, statusCode, retryable, isRetryable, retryAfterMs } = Object(thrown);
+    const { code, status, statusCode, retryable, isRetryable, retryAfterMs, requestId } = Object(thrown);
     const message = describe(thrown).slice(0, MOST_CHARACTERS);
     return stringify({
       message,
@@ -21,6 +21,7 @@ export function encodeThrown(thrown: unknown, table: Table, isOfRequest: boolean
       status: status ?? statusCode,
       retryable: retryable ?? isRetryable,
       retryAfterMs,
+      requestId,
       model: thrown instanceof AgentError ? thrown.model : undefined,
     });
   } catch {

@@ -1,7 +1,7 @@
 // A context's current branch as its user saw it: whole, where the model may see folds and shortened results.
 
 import type { AgentContext } from "../context.js";
-import type { Part, Source, ToolCall, Usage } from "../types/messages.js";
+import type { Part, ProviderCall, Source, ToolCall, Usage } from "../types/messages.js";
 import type { Pending } from "../types/pending.js";
 import { fromText, readArgs } from "./content.js";
 import type { RunMetadata } from "./metadata.js";
@@ -27,6 +27,8 @@ export interface ShownStep extends RunMetadata {
   text: string;
   reasoning: string;
   sources?: Source[];
+  files?: Part[];
+  providerCalls?: (ProviderCall & { undeclared?: true })[];
   calls: ShownCall[];
 }
 

@@ -1,6 +1,14 @@
 import type { AgentContext } from "../context.js";
 import type { AgentError } from "../errors.js";
-import type { AssistantMessage, FinishReason, Part, Source, Usage } from "./messages.js";
+import type {
+  AssistantMessage,
+  FinishReason,
+  Part,
+  ProviderCall,
+  ResponseInfo,
+  Source,
+  Usage,
+} from "./messages.js";
 import type { Pending } from "./pending.js";
 
 /**
@@ -12,7 +20,10 @@ export type AgentEvent<Output = unknown> =
   | { type: "step_start"; step: number; model: string; scopes?: string[] }
   /** A request was changed so that `model` would accept it. A run emits each warning once. */
   | { type: "warning"; code: WarningCode; message: string; model: string }
-  /** A hook gave a source for the step's reply, or the call `callId` cited one. */
+  /**
+   * A source of the step's reply, or one that the call `callId` cited. A hook's sources come before the reply, and
+   * the provider's once the reply is complete.
+   */
   | { type: "source"; source: Source; callId?: string }
   /**
    * A piece of the reply's text. With `partials` and `output`, `partial` is the value parsed so far. It is
@@ -24,10 +35,17 @@ export type AgentEvent<Output = unknown> =
   /** A piece of a tool call's arguments. With `partials`, `partial` is the value parsed so far. */
   | { type: "tool_args_delta"; id: string; name: string; content: string; partial?: unknown }
   /**
+   * A tool that the provider runs has started, has got its arguments, or has ended. A later event with the same `id`
+   * updates the earlier one. `undeclared` is set if the model has no `providerTools`, as when the tool is in its `body`.
+   */
+  | ({ type: "provider_tool"; undeclared?: true } & ProviderCall)
+  /**
    * Attempt number `attempt` with `model` failed, and another attempt follows after `delayMs`. Discard the
-   * deltas that you have shown for this step.
+   * deltas and the provider's tools that you have shown for this step.
    */
   | { type: "retry"; error: AgentError; attempt: number; model: string; delayMs: number }
+  /** The model made an image or a file. It comes once the reply is complete. */
+  | { type: "file"; file: Part }
   /** The reply is complete, and has been added to the context. */
   | { type: "message"; content: string; message: AssistantMessage }
   /** The reply calls a tool. There is one event for each call. */
@@ -43,7 +61,14 @@ export type AgentEvent<Output = unknown> =
   /** Old messages were replaced by `summary`. `context.unfold(id)` returns the originals. */
   | { type: "fold"; id: string; summary: string }
   /** The step and its tools have ended. `model` is the model that answered. */
-  | { type: "step_end"; step: number; model: string; usage: Usage; finishReason: FinishReason }
+  | {
+      type: "step_end";
+      step: number;
+      model: string;
+      usage: Usage;
+      finishReason: FinishReason;
+      response?: ResponseInfo;
+    }
   /** The last event of a run that did not fail. */
   | { type: "done"; result: RunResult<Output> }
   /** The last event of a run that failed. The iterator then throws `error`, and `result` rejects. */

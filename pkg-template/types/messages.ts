@@ -27,10 +27,31 @@ export interface ToolCall {
 export interface Source {
   url?: string | undefined;
   title?: string | undefined;
-  /** Your own id for it. */
+  /** Your own id for it, or the provider's id of a file. */
   id?: string | undefined;
   /** The passage that was used. */
   text?: string | undefined;
+}
+
+/** One use of a tool that the provider runs itself, such as a web search. */
+export interface ProviderCall {
+  id: string;
+  /** Such as `"web_search"`. */
+  name: string;
+  /** A call that waits for one of your tools is still `"running"` when its reply ends, and ends in a later step. */
+  status: "running" | "completed" | "failed";
+  /** What it was asked to do, such as its query or its code, once the provider has said that. */
+  args?: unknown;
+}
+
+/** What the provider calls one of its replies. Each field is there if the provider gave it. */
+export interface ResponseInfo {
+  /** The reply's id. */
+  id?: string | undefined;
+  /** The model that served the request, which may be more exact than the name that you asked for. */
+  model?: string | undefined;
+  /** The id from the response's headers, which the provider's support asks for. */
+  requestId?: string | undefined;
 }
 
 /** One label, or several. */
@@ -65,8 +86,10 @@ export interface AssistantMessage extends Labelled {
    * field unchanged.
    */
   native?: unknown;
-  /** The sources that hooks gave for this reply. */
+  /** The sources that hooks gave for this reply, and then those that the provider found or cited. */
   sources?: Source[];
+  /** The images and files that the model made. */
+  files?: Part[];
 }
 
 /** The result of one tool call. */

@@ -1,12 +1,35 @@
 import type { Compat, ReasoningEffort, ReasoningLevel } from "./compat.js";
-import type { FinishReason, Message, ToolCall, Usage } from "./messages.js";
+import type {
+  FinishReason,
+  Message,
+  Part,
+  ProviderCall,
+  ResponseInfo,
+  Scope,
+  Source,
+  ToolCall,
+  Usage,
+} from "./messages.js";
 import type { JsonSchema } from "./schemas.js";
 import type { ToolDefinition } from "./tools.js";
 
 /** The API that a server speaks. `"openai-compat"` is OpenAI's Chat Completions. */
 export type Protocol = "openai-compat" | "openai-responses" | "anthropic" | "gemini";
 
-/** The id, scopes, rate limits and price of a model or an adapter. */
+/** A tool that the provider runs itself, such as web search, file search or code execution. */
+export interface ProviderTool {
+  /** The tool as the provider's API takes it in its list of tools, such as `{ type: "web_search" }`. */
+  definition: object;
+  /** Labels each reply that used the tool. */
+  scope?: Scope;
+  /**
+   * The labels that the tool may receive. It is left out of a request that has any other, with a `warning` event.
+   * Default: it is offered with every request that the model may receive.
+   */
+  allowScopes?: string[];
+}
+
+/** The id, scopes, rate limits, price and own tools of a model or an adapter. */
 export interface ModelTraits {
   /** The model's name in a registry, in events and in errors. Default: the value of `model`. */
   id?: string;
@@ -19,6 +42,8 @@ export interface ModelTraits {
   limits?: { concurrency?: number; requestsPerMinute?: number };
   /** The price of a million tokens. `cacheRead` and `cacheWrite` default to `input`. */
   price?: { input: number; output: number; cacheRead?: number; cacheWrite?: number };
+  /** Tools that the provider runs. They are offered beside the agent's own. */
+  providerTools?: ProviderTool[];
 }
 
 /** A model that agentfold calls over one of its four built-in protocols. */
@@ -76,6 +101,8 @@ export interface ChatRequest<Level extends ReasoningLevel = ReasoningEffort> {
   /** The conversation. If the agent has a system prompt, that is the first message. */
   messages: Message[];
   tools: ToolDefinition[];
+  /** The definitions of those of the model's `providerTools` that may receive this request. */
+  providerTools?: object[];
   toolChoice?: ToolChoice;
   temperature?: number;
   topP?: number;
@@ -90,8 +117,11 @@ export interface ChatRequest<Level extends ReasoningLevel = ReasoningEffort> {
 /** One complete reply, as returned by an adapter's `chat`. */
 export interface ChatResponse {
   content?: string;
-  /** agentfold generates an id for a call that has none. */
-  toolCalls?: (Omit<ToolCall, "id"> & { id?: string })[];
+  /**
+   * agentfold generates an id for a call that has none. Set `providerStatus` on a call that the provider runs
+   * itself. agentfold then only reports it, as a `provider_tool` event.
+   */
+  toolCalls?: (Omit<ToolCall, "id"> & { id?: string; providerStatus?: ProviderCall["status"] })[];
   reasoning?: string;
   /**
    * Any data of your own. It is passed back on this message in later requests to the same adapter, and is
@@ -100,13 +130,24 @@ export interface ChatResponse {
   native?: unknown;
   finishReason?: FinishReason;
   usage?: Partial<Usage>;
+  /** What the provider found or cited. */
+  sources?: Source[];
+  /** The images and files that the model made. */
+  files?: Part[];
+  response?: ResponseInfo;
 }
 
-/** A piece of a reply, as yielded by an adapter's `chatStream`. Yield each tool call complete. */
+/**
+ * A piece of a reply, as yielded by an adapter's `chatStream`. Yield each tool call complete. Yield a call with
+ * `providerStatus` again, with the same `id`, when its status changes.
+ */
 export type StreamChunk =
   | { type: "text_delta" | "reasoning_delta"; content: string }
-  | { type: "tool_call"; id?: string; name: string; args: unknown }
-  | ({ type: "finish" } & Pick<ChatResponse, "native" | "finishReason" | "usage">);
+  | { type: "tool_call"; id?: string; name: string; args: unknown; providerStatus?: ProviderCall["status"] }
+  | ({ type: "finish" } & Pick<
+      ChatResponse,
+      "native" | "finishReason" | "usage" | "sources" | "files" | "response"
+    >);
 
 /**
  * A model that you implement yourself, over any transport. You need only one of the methods. To give an
@@ -129,7 +170,9 @@ export interface ModelAdapter {
  * Describes a registered model. It never contains a key, a header's value, or the credentials or query of a
  * URL.
  */
-export interface ModelInfo extends Required<Omit<ModelTraits, "price">>, Pick<ModelTraits, "price"> {
+export interface ModelInfo
+  extends Required<Omit<ModelTraits, "price" | "providerTools">>,
+    Pick<ModelTraits, "price"> {
   protocol: Protocol | "adapter";
   model?: string;
   baseURL?: string;
