@@ -123,6 +123,7 @@ struct Details {
     is_retryable: bool,
     status: Option<u64>,
     model: Option<String>,
+    request_id: Option<String>,
     retry_after: Option<u64>,
     usage: Option<Usage>,
     cause: Option<Arc<dyn std::error::Error + Send + Sync>>,
@@ -141,8 +142,18 @@ impl Error {
 
     fn from_parts(code: Code, message: String) -> Self {
         let is_retryable = matches!(code, Code::RateLimited | Code::Network | Code::Timeout);
-        let (status, model, retry_after, usage, cause) = (None, None, None, None, None);
-        Self(Box::new(Details { code, message, is_retryable, status, model, retry_after, usage, cause }))
+        let (status, model, request_id, retry_after, usage, cause) = Default::default();
+        Self(Box::new(Details {
+            code,
+            message,
+            is_retryable,
+            status,
+            model,
+            request_id,
+            retry_after,
+            usage,
+            cause,
+        }))
     }
 
     /// What kind of failure it is.
@@ -168,6 +179,11 @@ impl Error {
     /// The id of the model that failed.
     pub fn model(&self) -> Option<&str> {
         self.0.model.as_deref()
+    }
+
+    /// The provider's id for the request that failed, which its support asks for.
+    pub fn request_id(&self) -> Option<&str> {
+        self.0.request_id.as_deref()
     }
 
     /// How many milliseconds the provider asked you to wait before the next request.
@@ -214,6 +230,11 @@ impl Error {
 
     pub(crate) fn with_retry_after(mut self, delay: Option<u64>) -> Self {
         self.0.retry_after = delay;
+        self
+    }
+
+    pub(crate) fn with_request_id(mut self, id: Option<String>) -> Self {
+        self.0.request_id = id;
         self
     }
 

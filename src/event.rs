@@ -2,7 +2,9 @@
 
 use crate::error::{Code, Error};
 use crate::host::Millis;
-use crate::message::{FinishReason, JsonText, SharedMessage, Source, ToolCall, ToolOutput};
+use crate::message::{
+    FinishReason, JsonText, Media, ProviderCall, ResponseInfo, SharedMessage, Source, ToolCall, ToolOutput,
+};
 use crate::scope::Scopes;
 use crate::usage::Usage;
 
@@ -28,7 +30,7 @@ pub enum Event {
         /// The id of the model that the request went to.
         model: String,
     },
-    /// A hook or a tool names something that the answer draws on.
+    /// A hook, a tool or the provider names something that the answer draws on.
     #[non_exhaustive]
     Source {
         /// What it names.
@@ -50,7 +52,9 @@ pub enum Event {
         /// The new piece of JSON.
         delta: Delta,
     },
-    /// An attempt failed, and another follows. Discard the deltas that you have shown for this step.
+    /// A tool that the provider runs has started, has got its arguments, or has ended.
+    ProviderTool(ProviderCall),
+    /// An attempt failed, and another follows. Discard the deltas and the provider's calls that you have shown for this step.
     #[non_exhaustive]
     Retry {
         /// Why the attempt failed.
@@ -62,6 +66,8 @@ pub enum Event {
         /// The wait before the next attempt.
         delay_ms: Millis,
     },
+    /// The model made an image or a file. It comes once the reply is complete.
+    File(Media),
     /// The model's reply is complete, and has been added to the history.
     Message(SharedMessage),
     /// The reply calls a tool.
@@ -97,6 +103,8 @@ pub enum Event {
         usage: Usage,
         /// Why the reply ended.
         finish: FinishReason,
+        /// The provider's names for the reply.
+        response: ResponseInfo,
     },
     /// Older messages were replaced by a summary in what the model sees.
     #[non_exhaustive]
@@ -130,6 +138,14 @@ impl Event {
         let to_event =
             |source: &Source| Self::Source { source: source.clone(), call_id: call_id.map(str::to_owned) };
         sources.iter().map(to_event).collect()
+    }
+
+    /// What follows a reply's deltas.
+    pub(crate) fn of_reply(reply: &SharedMessage) -> Vec<Self> {
+        let mut events: Vec<_> = reply.made_files().iter().cloned().map(Self::File).collect();
+        events.push(Self::Message(reply.clone()));
+        reply.calls().iter().for_each(|call| events.push(Self::ToolCall(call.clone())));
+        events
     }
 
     pub(crate) fn last(outcome: Result<RunResult, Error>) -> Self {
@@ -213,6 +229,7 @@ pub enum Trace {
     Usage(Usage),
     RequestEnd {
         finish: Result<FinishReason, Error>,
+        response: ResponseInfo,
         message: Option<SharedMessage>,
     },
 }

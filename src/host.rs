@@ -62,6 +62,8 @@ pub struct HttpRequest {
     /// Names in lower case, with their values.
     pub headers: Vec<(String, String)>,
     pub(crate) body: Pieces,
+    /// The id of the reply that a transport is to pick up, where it would otherwise ask for a new one.
+    pub(crate) resume_id: Option<String>,
 }
 
 impl HttpRequest {

@@ -28,3 +28,8 @@ pub fn read_messages(json: &str) -> crate::error::Result<Vec<crate::message::Mes
 pub fn code_named(name: &str) -> Option<crate::error::Code> {
     crate::error::Code::named(name)
 }
+
+/// The reply that a transport would pick up for this request.
+pub fn resume_id(request: &crate::HttpRequest) -> Option<String> {
+    request.resume_id.clone()
+}

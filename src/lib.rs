@@ -101,10 +101,10 @@ pub use error::{Code, Error, Result};
 pub use event::{Delta, Ending, Event, Outcome, Pending, RunResult, Status, Warning, WarningCode};
 pub use host::{Host, HttpRequest, Millis, ResponseSink};
 pub use message::{
-    Args, Assistant, Content, FinishReason, JsonText, Media, Message, Part, Role, SharedMessage, Source,
-    ToolCall, ToolOutput, ToolResult,
+    Args, Assistant, Content, FinishReason, JsonText, Media, Message, Part, ProviderCall, ProviderCallStatus,
+    ResponseInfo, Role, SharedMessage, Source, ToolCall, ToolOutput, ToolResult,
 };
-pub use model::{ChatModel, ModelConfig, ReplySink};
+pub use model::{ChatModel, ModelConfig, ProviderToolConfig, ReplySink};
 pub use run::{Answers, Input, Run, RunHandle};
 pub use scope::Scopes;
 pub use store::{Store, StoreAbilities};

@@ -3,9 +3,11 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
+use super::background::BackgroundRequest;
 use super::config::AgentConfig;
 use crate::event::{Delta, Event, Warning};
 use crate::json::{Partial, Writer};
+use crate::message::ProviderCall;
 use crate::model::Model;
 use crate::run::LaneRun;
 use crate::wait::TextQueue;
@@ -78,6 +80,7 @@ pub struct DeltaEmitter {
     target: TextTarget,
     has_partials: bool,
     ids: Rc<CallIds>,
+    background: Option<Rc<BackgroundRequest>>,
     /// The calls that are streaming, by id.
     calls: Vec<(String, Partial)>,
 }
@@ -89,8 +92,17 @@ impl DeltaEmitter {
         target: TextTarget,
         has_partials: bool,
         ids: Rc<CallIds>,
+        background: Option<Rc<BackgroundRequest>>,
     ) -> Self {
-        Self { run: run.clone(), model: model.id().to_owned(), target, has_partials, ids, calls: Vec::new() }
+        Self {
+            run: run.clone(),
+            model: model.id().to_owned(),
+            target,
+            has_partials,
+            ids,
+            background,
+            calls: Vec::new(),
+        }
     }
 }
 
@@ -112,6 +124,16 @@ impl Listener for DeltaEmitter {
 
     fn warning(&mut self, warning: Warning) {
         self.run.warn(warning, &self.model);
+    }
+
+    fn provider_call(&mut self, call: &ProviderCall) {
+        if !matches!(self.target, TextTarget::Nowhere) {
+            self.run.emit(Event::ProviderTool(call.clone()));
+        }
+    }
+
+    fn response_id(&mut self, id: &str) {
+        self.background.iter().for_each(|request| request.record(id));
     }
 
     fn transforms_text(&self) -> bool {

@@ -3,6 +3,7 @@
 //! `agent_loop` is the place to start reading. It calls `step` for a reply and `calls` for that reply's tools.
 
 mod agent_loop;
+mod background;
 mod before_tool;
 mod builder;
 mod calls;

@@ -7,20 +7,21 @@ use std::task::{Context, Poll};
 
 use async_trait::async_trait;
 
+use super::background::BackgroundRequest;
 use super::config::AgentConfig;
 use super::deltas::{CallIds, DeltaEmitter, ShownText, TextTarget};
 use super::transform::Transform;
 use crate::error::{Error, Result};
 use crate::event::{Event, Trace};
-use crate::history::{EntryKind, ReplyInfo};
+use crate::history::{BackgroundReply, EntryKind, ReplyInfo};
 use crate::host::Millis;
-use crate::message::{Assistant, FinishReason, Message, Role, SharedMessage, Source};
+use crate::message::{Assistant, FinishReason, Message, ResponseInfo, Role, SharedMessage, Source};
 use crate::model::{Chain, Model, ModelReply, Observer};
 use crate::run::{LaneRun, check_metering, finish_metering, report_usage};
 use crate::scope::Scopes;
 use crate::usage::Spend;
 use crate::wait::race;
-use crate::wire::{ChatRequest, Listener};
+use crate::wire::{ChatRequest, Listener, Reply};
 
 /// What a request is for.
 #[derive(Clone, Copy)]
@@ -48,6 +49,9 @@ struct Attempt {
     started: Millis,
     shown: Rc<ShownText>,
     transform: Option<Transform>,
+    background: Option<Rc<BackgroundRequest>>,
+    /// The labels of all that its reply may be made from. Only a partial reply needs them.
+    possible_scopes: Scopes,
     _ids: Rc<CallIds>,
 }
 
@@ -68,6 +72,8 @@ impl<'a> StepObserver<'a> {
         });
         let Some(mut answer) = race(chat, failure).await?? else { return Ok(None) };
         self.spend.set(Some(answer.spend));
+        // A reply that was picked up again answers the request as it was then.
+        self.background_reply().into_iter().for_each(|begun| answer.reply.scopes.add(&begun.scopes));
         // The model's slot is free by now, so a hook can ask the same model for its verdict.
         if let Some(shown) = self.end_transform_input() {
             poll_fn(|task| self.poll_transform(task)).await?;
@@ -76,7 +82,12 @@ impl<'a> StepObserver<'a> {
         self.run.trace(|has_content| {
             let to_message =
                 || SharedMessage::new(Message::new(Role::Assistant(answer.reply.message.clone())));
-            Trace::RequestEnd { finish: Ok(answer.reply.finish), message: has_content.then(to_message) }
+            let Reply { finish, response, .. } = &answer.reply;
+            Trace::RequestEnd {
+                finish: Ok(*finish),
+                response: response.clone(),
+                message: has_content.then(to_message),
+            }
         });
         Ok(Some(answer))
     }
@@ -109,6 +120,10 @@ impl<'a> StepObserver<'a> {
         Some(shown.clone())
     }
 
+    fn background_reply(&self) -> Option<Rc<BackgroundReply>> {
+        self.attempt.borrow().as_ref()?.background.as_ref()?.begun_reply()
+    }
+
     fn is_shown(&self) -> bool {
         matches!(self.purpose, Purpose::Reply(_))
     }
@@ -118,19 +133,33 @@ impl<'a> StepObserver<'a> {
         self.config.keeps_partial && self.run.is_top() && self.is_shown()
     }
 
-    fn record_partial(&self, Attempt { model, started, shown, .. }: Attempt) {
+    fn record_partial(
+        &self,
+        Attempt { model, started, shown, mut possible_scopes, background, .. }: Attempt,
+    ) {
         let reply = Assistant::saying(shown.take());
         if reply.is_empty() {
             return;
         }
         let spend = self.spend.take().unwrap_or(Spend { is_estimate: true, ..Spend::default() });
-        let (finish, call_scopes) = (FinishReason::Other, Vec::new());
-        let info = ReplyInfo { model, spend, finish, is_partial: true, started, call_scopes };
+        let (call_scopes, provider_calls, provider_source_count, response) = Default::default();
+        let finish = FinishReason::Other;
+        let info = ReplyInfo {
+            model,
+            spend,
+            finish,
+            is_partial: true,
+            started,
+            call_scopes,
+            provider_calls,
+            provider_source_count,
+            response,
+        };
+        background.and_then(|it| it.begun_reply()).into_iter().for_each(|it| possible_scopes.add(&it.scopes));
+
         let sources = if let Purpose::Reply(sources) = self.purpose { sources.to_vec() } else { Vec::new() };
-        self.run.record_reply(
-            Message { role: Role::Assistant(reply), scopes: self.scopes.clone(), sources },
-            info,
-        );
+        self.run
+            .record_reply(Message { role: Role::Assistant(reply), scopes: possible_scopes, sources }, info);
     }
 }
 
@@ -155,11 +184,15 @@ impl Observer for StepObserver<'_> {
         self.run.is_over_budget() || check_metering(self.run).is_err()
     }
 
-    fn begin(&self, model: &Model, request: &ChatRequest) -> Box<dyn Listener> {
+    fn resume_id(&self, model: &Model, request: &ChatRequest) -> Option<String> {
+        Some(BackgroundRequest::new(self.run, model, request)?.begun_reply()?.id.clone())
+    }
+
+    fn begin(&self, model: &Model, request: &ChatRequest, fitted: &ChatRequest) -> Box<dyn Listener> {
         let Self { run, config, .. } = *self;
         run.trace(|has_content| Trace::RequestStart {
             model: model.identity(),
-            messages: has_content.then(|| request.messages.clone()),
+            messages: has_content.then(|| fitted.messages.clone()),
         });
         let transform = if self.is_shown() { Transform::start(config, &self.scopes) } else { None };
         let shown = ShownText::new(run, config, model, transform.is_some() || self.keeps_partial());
@@ -169,12 +202,19 @@ impl Observer for StepObserver<'_> {
             None => TextTarget::Nowhere,
         };
         let (ids, started) = (CallIds::new(run), run.host().date());
-        let emitter = DeltaEmitter::new(run, model, target, config.has_partials, ids.clone());
+        let background = BackgroundRequest::new(run, model, request).map(Rc::new);
+        let emitter =
+            DeltaEmitter::new(run, model, target, config.has_partials, ids.clone(), background.clone());
+        // Gemini says only at a reply's end which of its tools it has used.
+        let mut possible_scopes = if self.keeps_partial() { request.scopes() } else { Scopes::default() };
+        fitted.provider_tools.iter().for_each(|tool| possible_scopes.add(&tool.scopes));
         self.attempt.replace(Some(Attempt {
             model: model.id().to_owned(),
             started,
             shown,
             transform,
+            background,
+            possible_scopes,
             _ids: ids,
         }));
         Box::new(emitter)
@@ -184,13 +224,23 @@ impl Observer for StepObserver<'_> {
         self.spend.set(Some(spend));
         self.run.trace(|_| Trace::Usage(spend.usage));
         if let Some(attempt) = &*self.attempt.borrow() {
-            report_usage(self.run, &attempt.model, spend.usage, &self.scopes);
+            let begun = self.background_reply();
+            report_usage(
+                self.run,
+                &attempt.model,
+                spend.usage,
+                &self.scopes,
+                begun.as_ref().map(|it| it.id.as_str()),
+            );
         }
     }
 
     fn fail(&self, error: &Error) {
-        self.run.trace(|_| Trace::RequestEnd { finish: Err(error.clone()), message: None });
+        let response = ResponseInfo::default();
+        self.run.trace(|_| Trace::RequestEnd { finish: Err(error.clone()), response, message: None });
+        let background = self.attempt.borrow_mut().as_mut().and_then(|attempt| attempt.background.take());
         self.discard();
+        background.into_iter().for_each(|request| request.note_failure(error));
     }
 
     fn retry(&self, event: Event) {

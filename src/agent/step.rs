@@ -12,7 +12,8 @@ use crate::history::ReplyInfo;
 use crate::message::{FinishReason, JsonText, Message, Role, SharedMessage};
 use crate::model::{Chain, ModelReply};
 use crate::run::{LaneRun, StoreNeedSearch};
-use crate::wire::{ChatRequest, ToolChoice};
+use crate::scope::Scopes;
+use crate::wire::{ChatRequest, Reply, ToolChoice};
 
 /// What the loop must know of a reply that is now in the history.
 pub struct RecordedReply {
@@ -66,6 +67,7 @@ pub async fn ask_model(
     check_tool_choice(plan.tool_choice.as_ref(), &plan.tools)?;
 
     check_extra_messages(run, &plan.extra_messages)?;
+    chain.iter().try_for_each(|model| run.state().check_labels(&model.provider_tool_scopes()))?;
 
     let mut request = make_request(run, config, plan);
     if is_due_to_fold(run, config, &request) {
@@ -75,7 +77,7 @@ pub async fn ask_model(
         }
         request = make_request(run, config, plan);
     }
-    let scopes = request.scopes();
+    let mut scopes = request.scopes();
     let first = config.router(run.host()).first_choice(&chain, &request, &scopes)?;
     run.emit(Event::StepStart { step: plan.step, model: first.id().to_owned(), scopes: scopes.clone() });
 
@@ -92,15 +94,26 @@ pub async fn ask_model(
         return Ok(None);
     };
 
-    let call_scopes = reply.message.calls.iter().map(|call| tools.scopes_of(&call.name)).collect();
-    let (model, finish) = (model.id().to_owned(), reply.finish);
-    let info = ReplyInfo { model, spend, finish, is_partial: false, started, call_scopes };
-    let has_calls = !reply.message.calls.is_empty();
+    let Reply { message, finish, sources: found, provider_calls, response, .. } = reply;
+    let call_scopes = message.calls.iter().map(|call| tools.scopes_of(&call.name)).collect();
+    let model = model.id().to_owned();
+    let info = ReplyInfo {
+        model,
+        spend,
+        finish,
+        is_partial: false,
+        started,
+        call_scopes,
+        provider_calls,
+        provider_source_count: found.len(),
+        response,
+    };
+    let has_calls = !message.calls.is_empty();
+    scopes.add(&reply.scopes);
     observer.accept();
-    run.record_reply(
-        Message { role: Role::Assistant(reply.message), scopes, sources: sources.clone() },
-        info,
-    );
+    run.emit_all(Event::of_sources(&found, None));
+    let sources = [sources.as_slice(), &found].concat();
+    run.record_reply(Message { role: Role::Assistant(message), scopes, sources }, info);
     Ok(Some(RecordedReply { has_calls, output }))
 }
 
@@ -137,6 +150,8 @@ fn make_request(run: &LaneRun, config: &AgentConfig, plan: &StepPlan) -> ChatReq
         output_schema: config.output.as_ref().map(|schema| schema.json().clone()),
         run_scopes: run.run_scopes(),
         continues_reply,
+        is_step: true,
+        provider_tools: Vec::new(),
     }
 }
 
@@ -195,8 +210,12 @@ async fn ask_until_valid<'a>(
     chain: &'a Chain,
     mut request: ChatRequest,
 ) -> Result<Option<ValidReply<'a>>> {
+    // What the provider's tools brought into an invalid reply is in all that follows it.
+    let mut gained = Scopes::default();
     for attempt in 1.. {
-        let Some(answer) = observer.ask(chain, &request).await? else { break };
+        let Some(mut answer) = observer.ask(chain, &request).await? else { break };
+        gained.add(&answer.reply.scopes);
+        answer.reply.scopes.clone_from(&gained);
         let Some(schema) = schema_for(config, &answer.reply) else { return Ok(Some((answer, None))) };
         let problems = match read_output(run, config, schema, &answer.reply.message.text, answer.model).await
         {
@@ -205,6 +224,8 @@ async fn ask_until_valid<'a>(
         };
 
         observer.discard();
+        run.record_labels_for_parent(&gained);
+        request.run_scopes.add(&gained);
         let model = answer.model.id();
         let error =
             Error::new(Code::InvalidOutput, format!("the reply does not fit: {problems}")).with_model(model);

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::{Entry, EntryKind, Lane};
+use super::{BackgroundReply, Entry, EntryKind, Lane};
 use crate::message::{FinishReason, SharedMessage};
 use crate::scope::Scopes;
 
@@ -44,6 +44,14 @@ impl Branch {
             kind => kind.message().map(|message| message.assistant().is_some() && message.calls().is_empty()),
         };
         self.entries().find_map(is_answer).unwrap_or_default()
+    }
+
+    /// The reply that the provider had begun, if nothing but a resume has happened since.
+    pub fn background_reply(&self) -> Option<Rc<BackgroundReply>> {
+        match &self.entries().find(|entry| !matches!(entry.kind, EntryKind::RunResume(_)))?.kind {
+            EntryKind::Background(reply) => Some(reply.clone()),
+            _ => None,
+        }
     }
 
     /// The last message that is not a tool's result. Only its calls can be open.

@@ -6,7 +6,9 @@ use std::rc::Rc;
 use super::Lane;
 use crate::event::{Delta, Ending, Event};
 use crate::host::Millis;
-use crate::message::{Args, Assistant, FinishReason, Message, SharedMessage, Source};
+use crate::message::{
+    Args, Assistant, FinishReason, Message, ProviderCall, ResponseInfo, SharedMessage, Source,
+};
 use crate::scope::Scopes;
 use crate::usage::{Budget, Spend};
 
@@ -67,6 +69,8 @@ pub enum EntryKind {
     Child(Rc<Child>),
     /// A request that left no reply in the history, but was paid for.
     Spend(Rc<Spend>),
+    /// The provider has begun a reply that can be picked up again.
+    Background(Rc<BackgroundReply>),
     /// A run began, and its input is just before this.
     RunStart(Rc<RunStart>),
     /// A paused or crashed run was taken up, with these labels added. A child's run also gains labels this way.
@@ -137,6 +141,20 @@ pub struct ReplyInfo {
     pub started: Millis,
     /// For each call, its tool's labels, which its result gets whoever supplies it.
     pub call_scopes: Vec<Scopes>,
+    /// The last state of each call that the provider ran.
+    pub provider_calls: Vec<ProviderCall>,
+    /// How many of the message's sources are the provider's. They follow those of the hooks.
+    pub provider_source_count: usize,
+    pub response: ResponseInfo,
+}
+
+pub struct BackgroundReply {
+    /// The provider's id for it.
+    pub id: String,
+    /// Stands for the model, and for what it was asked.
+    pub key: String,
+    /// Those of its request.
+    pub scopes: Scopes,
 }
 
 pub struct Fold {

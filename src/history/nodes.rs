@@ -168,8 +168,9 @@ impl Node<'_> {
 
     /// Its own request, and the failed tries and summaries that led up to it.
     fn usage(&self) -> Usage {
-        let leading =
-            in_lane(self.first).skip(1).take_while(|entry| matches!(entry.kind, EntryKind::Spend(_)));
+        let leading = in_lane(self.first)
+            .skip(1)
+            .take_while(|entry| matches!(entry.kind, EntryKind::Spend(_) | EntryKind::Background(_)));
         let mut usage = Usage::default();
         leading.chain([self.first]).filter_map(Entry::spend).for_each(|spend| usage.add(&spend.reported()));
         usage

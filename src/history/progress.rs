@@ -59,7 +59,13 @@ impl Progress {
     pub fn step_end(&self) -> Option<Event> {
         let (_, info) = self.last_reply.as_ref()?;
         let (step, usage) = (self.steps, self.last_step_usage);
-        Some(Event::StepEnd { step, model: info.model.clone(), usage, finish: info.finish })
+        Some(Event::StepEnd {
+            step,
+            model: info.model.clone(),
+            usage,
+            finish: info.finish,
+            response: info.response.clone(),
+        })
     }
 
     /// Adds what the run's replies say to its result. `answer` stands before them, if it is a reply.

@@ -10,15 +10,16 @@ use super::ending::EndingJson;
 use super::entry::ImportedResult;
 use super::rules::{self, Violation};
 use super::{
-    Answer, Block, CallStart, Child, Decision, Entry, EntryId, EntryKind, Fold, History, Lane, ROOT_ID,
-    ReplyInfo, RunStart, StepOutput, View, Wait,
+    Answer, BackgroundReply, Block, CallStart, Child, Decision, Entry, EntryId, EntryKind, Fold, History,
+    Lane, ROOT_ID, ReplyInfo, RunStart, StepOutput, View, Wait,
 };
 use crate::error::{Code, Error, Result};
-use crate::json::{Json, Path};
+use crate::json::{Document, Json, Path};
 use crate::message::{
-    Args, Assistant, FinishReason, Message, MessageJson, SharedMessage, Source, SourceJson,
+    Args, Assistant, FinishReason, MadeFileJson, Media, Message, MessageJson, ProviderCall, ResponseInfo,
+    Role, SharedMessage, Source, SourceJson,
 };
-use crate::read::{self, CostJson, Name, UsageJson};
+use crate::read::{self, CostJson, Name, RawJson, UsageJson};
 use crate::scope::ScopeList;
 use crate::usage::{Budget, Spend};
 
@@ -29,8 +30,9 @@ struct RecordJson {
     date: Option<u64>,
     lane: Option<String>,
     origin: Option<String>,
-    /// Those of its message, or of its run. The first release would refuse them within a message.
+    /// Those of its message, or of its run. The first release would refuse these two within a message.
     sources: Vec<SourceJson>,
+    files: Vec<MadeFileJson>,
     #[serde(rename = "*")]
     _others: IgnoredAny,
     #[serde(rename = "...")]
@@ -54,7 +56,11 @@ enum RecordKind {
         covers: Vec<u64>,
         started: u64,
     },
-    Spend(SpendJson),
+    Spend {
+        background: Option<BackgroundJson>,
+        #[serde(rename = "...")]
+        spend: SpendJson,
+    },
     RunStart {
         scopes: ScopeList,
         max_steps: u64,
@@ -118,6 +124,9 @@ struct ReplyInfoJson {
     partial: bool,
     started: Option<u64>,
     call_scopes: Vec<ScopeList>,
+    provider_calls: RawJson,
+    provider_sources: Option<u64>,
+    response: RawJson,
     #[serde(rename = "*")]
     _others: IgnoredAny,
     #[serde(rename = "...")]
@@ -128,6 +137,15 @@ struct ReplyInfoJson {
 struct SpendJson {
     usage: Option<UsageJson>,
     estimated: bool,
+}
+
+#[derive(Deserialize)]
+struct BackgroundJson {
+    id: String,
+    key: String,
+    scopes: ScopeList,
+    #[serde(rename = "*")]
+    _others: IgnoredAny,
 }
 
 #[derive(Deserialize)]
@@ -199,7 +217,9 @@ impl Record {
                 .ok_or_else(|| Error::new(code, format!("{path}.id does not match the record's position")))?,
             parent,
             lane: Lane::parse(&record.lane.unwrap_or_default()),
-            kind: record.kind.into_entry(SourceJson::into_sources(record.sources)),
+            kind: record
+                .kind
+                .into_entry(SourceJson::into_sources(record.sources), MadeFileJson::into_files(record.files)),
             date: record.date.unwrap_or_default(),
             origin: record.origin.and_then(|origin| u64::from_str_radix(&origin, 16).ok()),
         })
@@ -244,11 +264,14 @@ fn unknown_parent(path: &Path, code: Code) -> Error {
 }
 
 impl RecordKind {
-    fn into_entry(self, sources: Vec<Source>) -> EntryKind {
+    fn into_entry(self, sources: Vec<Source>, files: Vec<Media>) -> EntryKind {
         let share =
             |message: MessageJson| SharedMessage::new(Message { sources: sources.clone(), ..message.0 });
         match self {
-            Self::Message { message, turn } => {
+            Self::Message { mut message, turn } => {
+                if let Role::Assistant(reply) = &mut message.0.role {
+                    reply.files = files;
+                }
                 EntryKind::Message(share(message), turn.map(|it| Rc::new(it.into())))
             }
             Self::Shortened { message, original } => {
@@ -258,7 +281,10 @@ impl RecordKind {
                 let covers = to_positions(covers);
                 EntryKind::Fold(Rc::new(Fold { covers, summary, message: share(message), started }))
             }
-            Self::Spend(spend) => EntryKind::Spend(Rc::new(spend.into())),
+            Self::Spend { background: Some(BackgroundJson { id, key, scopes, .. }), .. } => {
+                EntryKind::Background(Rc::new(BackgroundReply { id, key, scopes: scopes.0 }))
+            }
+            Self::Spend { spend, .. } => EntryKind::Spend(Rc::new(spend.into())),
             Self::RunStart {
                 scopes,
                 max_steps,
@@ -328,6 +354,13 @@ impl From<ReplyInfoJson> for ReplyInfo {
             is_partial: info.partial,
             started: info.started.unwrap_or_default(),
             call_scopes: info.call_scopes.into_iter().map(|list| list.0).collect(),
+            provider_calls: Document::trusted(&info.provider_calls.0)
+                .root()
+                .items()
+                .map(ProviderCall::read)
+                .collect(),
+            provider_source_count: info.provider_sources.unwrap_or_default() as usize,
+            response: ResponseInfo::read(Document::trusted(&info.response.0).root()),
         }
     }
 }

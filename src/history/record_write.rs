@@ -19,7 +19,8 @@ impl Entry {
             .field("date", self.date)
             .field("lane", (!self.lane.is_main()).then_some(self.lane.as_str()))
             .field("origin", self.is_copy.then(|| format!("{:x}", self.identity)))
-            .field("sources", self.message().and_then(|message| unless_empty(&message.sources)));
+            .field("sources", self.message().and_then(|message| unless_empty(&message.sources)))
+            .field("files", self.message().and_then(|message| unless_empty(message.made_files())));
         match &self.kind {
             EntryKind::Message(message, info) => {
                 message.write(Form::Stored, out.field("kind", "message").key("message"));
@@ -91,6 +92,13 @@ impl Entry {
                 .field("name", &child.name)
                 .field("childLane", child.lane.as_str()),
             EntryKind::Spend(spend) => write_spend(spend, out.field("kind", "spend")),
+            // It is a kind of `spend`, so that the first release can read it.
+            EntryKind::Background(reply) => {
+                out.field("kind", "spend").key("background").object(|out| {
+                    out.field("id", &reply.id).field("key", &reply.key).field("scopes", &reply.scopes);
+                });
+                out
+            }
             EntryKind::RunEnd(ending) => out.field("kind", "run_end").field("ending", ending),
         };
     }
@@ -103,7 +111,10 @@ impl Encode for ReplyInfo {
                 .field("unfinished", (self.finish == FinishReason::Unfinished).then_some(true))
                 .field("partial", self.is_partial.then_some(true))
                 .field("finishReason", self.finish.name())
-                .field("started", self.started);
+                .field("started", self.started)
+                .field("providerCalls", unless_empty(&self.provider_calls))
+                .field("providerSources", Some(self.provider_source_count as u64).filter(|&count| count > 0))
+                .field("response", &self.response);
             if self.call_scopes.iter().any(|scopes| !scopes.labels().is_empty()) {
                 out.key("callScopes")
                     .array(|out| self.call_scopes.iter().for_each(|it| out.value(it.labels())));

@@ -72,15 +72,18 @@ impl LaneReplay<'_> {
             model: info.model.clone(),
             scopes: message.scopes.clone(),
         });
-        self.events.extend(Event::of_sources(&message.sources, None));
+        let hooks_count = message.sources.len().saturating_sub(info.provider_source_count);
+        let (given, found) = message.sources.split_at_checked(hooks_count).unwrap_or_default();
+        self.events.extend(Event::of_sources(given, None));
         if !reply.reasoning.is_empty() {
             self.events.push(Event::ReasoningDelta(Delta::plain(&reply.reasoning)));
         }
+        info.provider_calls.iter().for_each(|call| self.events.push(Event::ProviderTool(call.clone())));
         if !reply.text.is_empty() {
             self.events.push(Event::TextDelta(Delta::plain(&reply.text)));
         }
-        self.events.push(Event::Message(message.clone()));
-        reply.calls.iter().for_each(|call| self.events.push(Event::ToolCall(call.clone())));
+        self.events.extend(Event::of_sources(found, None));
+        self.events.extend(Event::of_reply(message));
         self.is_in_step = !info.is_partial;
         if reply.calls.is_empty() {
             self.end_step();

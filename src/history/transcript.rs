@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::{Answer, Decision, Entry, EntryKind, History, ROOT_ID, RunStart};
+use super::{Answer, Decision, Entry, EntryKind, History, ROOT_ID, ReplyInfo, RunStart};
 use crate::event::Ending;
 use crate::json::NameIndex;
 use crate::message::{Assistant, Content, Message, Role, Source, ToolCall};
@@ -33,6 +33,8 @@ pub enum ShownKind<'a> {
     Step {
         reply: &'a Assistant,
         sources: &'a [Source],
+        /// If a model wrote it in a run.
+        info: Option<&'a ReplyInfo>,
         calls: Vec<ShownCall<'a>>,
     },
 }
@@ -86,7 +88,7 @@ impl<'a> Transcript<'a> {
         }
     }
 
-    fn add_start(&mut self, entry: &Entry, start: &'a RunStart, history: &History) {
+    fn add_start(&mut self, entry: &'a Entry, start: &'a RunStart, history: &History) {
         self.usage = Usage::default();
         // A run that continues an earlier one makes that one's ending a thing of the past.
         if self.input_start.replace(start.input_start) == Some(start.input_start) {
@@ -95,13 +97,18 @@ impl<'a> Transcript<'a> {
         if let Some(block) = &start.block {
             let question = block.input.iter().rfind(|message| matches!(message.role, Role::User(_)));
             question.into_iter().for_each(|message| self.add_message(entry, message));
-            let answer = ShownKind::Step { reply: &block.answer, sources: &start.sources, calls: Vec::new() };
+            let answer = ShownKind::Step {
+                reply: &block.answer,
+                sources: &start.sources,
+                info: None,
+                calls: Vec::new(),
+            };
             self.push(format!("{}-answer", entry.id), answer);
         }
         self.name_question(start, history.log.get(start.input_start));
     }
 
-    fn add_message(&mut self, entry: &Entry, message: &'a Message) {
+    fn add_message(&mut self, entry: &'a Entry, message: &'a Message) {
         let kind = match &message.role {
             Role::User(content) => ShownKind::Question {
                 content,
@@ -115,8 +122,9 @@ impl<'a> Transcript<'a> {
                 for call in &reply.calls {
                     self.steps.insert(&call.id, self.shown.len());
                 }
+                let info = if let EntryKind::Message(_, info) = &entry.kind { info.as_deref() } else { None };
                 let calls = reply.calls.iter().map(|call| ShownCall { call, decision: None, result: None });
-                ShownKind::Step { reply, sources: &message.sources, calls: calls.collect() }
+                ShownKind::Step { reply, sources: &message.sources, info, calls: calls.collect() }
             }
             Role::Tool(result) => {
                 return self.call(&result.call_id).into_iter().for_each(|it| it.result = Some(message));

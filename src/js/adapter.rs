@@ -11,7 +11,7 @@ use super::bridge::{Callback, Thrown};
 use crate::error::{Code, Error, Result, invalid_config};
 use crate::host::AsyncFn;
 use crate::json::{self, Document, Json};
-use crate::message::FinishReason;
+use crate::message::{FinishReason, MadeFileJson, ProviderCallStatus, ResponseInfo, SourceJson};
 use crate::model::{ChatModel, CustomModel, ReplySink};
 use crate::read::{self, RawJson, RawString, UsageJson};
 use crate::wire::{ChatRequest, Draft, MAX_RESPONSE, classify, read_finish_reason, too_large};
@@ -126,6 +126,8 @@ struct Call {
     id: RawJson,
     name: RawString,
     args: RawJson,
+    #[serde(rename = "providerStatus")]
+    provider_status: Option<ProviderCallStatus>,
     #[serde(rename = "*")]
     _others: IgnoredAny,
 }
@@ -141,6 +143,9 @@ struct Finish {
     #[serde(rename = "$textlessNative")]
     textless_native: Option<RawJson>,
     usage: Option<UsageJson>,
+    sources: Vec<SourceJson>,
+    files: Vec<MadeFileJson>,
+    response: RawJson,
 }
 
 impl Response {
@@ -172,7 +177,11 @@ impl Chunk {
 impl Call {
     fn add_to(&self, draft: &mut Draft) -> Result<()> {
         let [id, name, args] = [&self.id.0, &self.name.0, &self.args.0].map(|json| Document::trusted(json));
-        draft.add_call(id.root(), name.root(), args.root()).map(drop)
+        let Some(status) = self.provider_status else {
+            return draft.add_call(id.root(), name.root(), args.root()).map(drop);
+        };
+        draft.report_provider_call(&id.root().text(), &name.root().text(), status, args.root());
+        Ok(())
     }
 }
 
@@ -181,6 +190,9 @@ impl Finish {
         self.native.into_iter().for_each(|native| reply.set_native(native.0));
         reply.write(|draft| {
             draft.textless_native = self.textless_native.map(|native| native.0);
+            SourceJson::into_sources(self.sources).into_iter().for_each(|source| draft.join_source(source));
+            MadeFileJson::into_files(self.files).into_iter().for_each(|file| draft.add_file(file));
+            draft.response = ResponseInfo::read(Document::trusted(&self.response.0).root());
             draft.usage = self.usage.map(Into::into).or(draft.usage);
             draft.finish = match read_finish_reason(&self.raw_reason.unwrap_or_default())? {
                 FinishReason::Other => self.finish_reason.map(|name| FinishReason::from_name(&name)),
@@ -193,7 +205,7 @@ impl Finish {
 
 /// An adapter tells what it met by an error's `code`, or its `status`, which is 0 for a failure that the
 /// provider reported within a stream. Anything else may be a bug, which trying again would not help.
-fn adapter_error(thrown: Thrown) -> Error {
+fn adapter_error(mut thrown: Thrown) -> Error {
     let (code, by_status) = match (Code::of_model(&thrown.code), thrown.status) {
         (Some(code), _) => (code, None),
         (None, Some(status)) => {
@@ -203,8 +215,10 @@ fn adapter_error(thrown: Thrown) -> Error {
         (None, None) => (Code::Provider, None),
     };
     let Thrown { status, retryable, retry_after, .. } = thrown;
+    let request_id = thrown.request_id.take();
     let error = thrown
         .into_error(code)
+        .with_request_id(request_id)
         .with_status(status.filter(|&status| status > 0))
         .with_retry_after(retry_after);
     let is_retryable = retryable.or(by_status).unwrap_or(error.is_retryable());

@@ -14,6 +14,7 @@ use serde::Deserialize;
 use crate::error::{Code, Error, Result};
 use crate::host::{HttpRequest, Millis, ResponseSink};
 use crate::json::Document;
+use crate::message::read_name;
 use crate::wait;
 
 thread_local! {
@@ -26,6 +27,13 @@ pub type Task<T> = LocalBoxFuture<'static, std::result::Result<T, Thrown>>;
 /// Takes one JSON value of a series, and returns whether it wants more.
 pub type OnValue = Rc<dyn Fn(&[u8]) -> bool>;
 
+/// The caller's functions that a request goes through.
+#[derive(Clone, Copy, Default)]
+pub struct Senders {
+    pub fetch: Option<Callback>,
+    pub transport: Option<Callback>,
+}
+
 /// One run's way to JavaScript. No method may run the caller's code before it returns.
 pub trait Bridge {
     /// The function's input and its result are JSON. `on_value` takes what it sends before that result.
@@ -34,9 +42,8 @@ pub trait Bridge {
     /// Calls a function that gives a series of JSON values.
     fn stream(&self, function: Callback, input: &str, on_value: OnValue) -> Task<()>;
 
-    /// As [`Host::fetch`](crate::Host::fetch), with the caller's own `fetch` if there is one.
-    fn fetch(&self, function: Option<Callback>, request: HttpRequest, sink: Rc<dyn ResponseSink>)
-    -> Task<()>;
+    /// As [`Host::fetch`](crate::Host::fetch), through those of `senders` that there are.
+    fn fetch(&self, senders: Senders, request: HttpRequest, sink: Rc<dyn ResponseSink>) -> Task<()>;
 
     /// Calls one of the package's own functions, which gives the JSON of a definition at once.
     fn describe(&self, function: Callback) -> Result<String>;
@@ -111,11 +118,11 @@ impl Callback {
 }
 
 pub(super) fn fetch(
-    function: Option<Callback>,
+    senders: Senders,
     request: HttpRequest,
     sink: Rc<dyn ResponseSink>,
 ) -> LocalBoxFuture<'static, Result<()>> {
-    let transfer = start(|bridge| bridge.fetch(function, request, sink));
+    let transfer = start(|bridge| bridge.fetch(senders, request, sink));
     wait::map(transfer, |outcome| outcome.map_err(Thrown::into_network_error)).boxed_local()
 }
 
@@ -134,6 +141,7 @@ pub struct Thrown {
     pub retry_after: Option<Millis>,
     /// The model that failed, if the value is an `AgentError` that names one.
     pub model: Option<String>,
+    pub request_id: Option<String>,
 }
 
 impl Thrown {
@@ -155,6 +163,7 @@ impl Thrown {
             retryable: thrown.get("retryable").is_set().then(|| thrown.get("retryable").is_true()),
             retry_after: thrown.get("retryAfterMs").decimal().and_then(|delay| delay.scaled(0)),
             model: text("model"),
+            request_id: read_name(thrown.get("requestId")),
         }
     }
 
@@ -173,8 +182,10 @@ impl Thrown {
     }
 
     fn into_network_error(self) -> Error {
-        // A caller's `fetch` may know better, as a replay that has no such request does.
-        let (code, retryable) = (Code::of_model(&self.code).unwrap_or(Code::Network), self.retryable);
+        // A caller's `fetch` may know better, as a replay that has no such request does. So may a transport.
+        let known =
+            Code::of_model(&self.code).or(Code::named(&self.code).filter(|&it| it == Code::InvalidConfig));
+        let (code, retryable) = (known.unwrap_or(Code::Network), self.retryable);
         // What could not be read cannot be searched for keys, so it is not kept.
         let error = Self { value: self.value.filter(|_| self.contents.is_some()), ..self }.into_error(code);
         let is_retryable = retryable.unwrap_or(error.is_retryable());

@@ -37,6 +37,8 @@ fn write_event<'w>(event: &Event, out: &'w mut Writer) -> &'w mut Writer {
         Event::ToolArgsDelta { id, name, delta } => {
             write_delta(delta, out.field("type", "tool_args_delta").field("id", id).field("name", name))
         }
+        Event::ProviderTool(call) => call.write_fields(out.field("type", "provider_tool")),
+        Event::File(file) => out.field("type", "file").field("file", file),
         Event::Retry { error, attempt, model, delay_ms } => out
             .field("type", "retry")
             .field("error", error)
@@ -65,12 +67,13 @@ fn write_event<'w>(event: &Event, out: &'w mut Writer) -> &'w mut Writer {
             .field("result", Raw(output.value().as_str()))
             .field("isError", output.is_error())
             .field("isParts", output.is_parts().then_some(true)),
-        Event::StepEnd { step, model, usage, finish } => out
+        Event::StepEnd { step, model, usage, finish, response } => out
             .field("type", "step_end")
             .field("step", step)
             .field("model", model)
             .field("usage", usage)
-            .field("finishReason", finish.name()),
+            .field("finishReason", finish.name())
+            .field("response", response),
         Event::Fold { id, summary } => out.field("type", "fold").field("id", id).field("summary", summary),
         Event::Child { id, name, event } => {
             out.field("type", "child").field("id", id).field("name", name).field("event", &**event)
@@ -107,10 +110,11 @@ fn write_trace<'w>(trace: &Trace, out: &'w mut Writer) -> &'w mut Writer {
             .field("baseURL", &model.base_url)
             .field("messages", messages.as_deref()),
         Trace::Usage(usage) => out.field("moment", "usage").field("usage", usage),
-        Trace::RequestEnd { finish, message } => out
+        Trace::RequestEnd { finish, response, message } => out
             .field("moment", "request_end")
             .field("finishReason", finish.as_ref().ok().map(|finish| finish.name()))
             .field("error", finish.as_ref().err())
+            .field("response", response)
             .field("message", message),
     }
 }
@@ -166,6 +170,7 @@ impl Encode for Error {
                 .field("status", self.status())
                 .field("retryAfterMs", self.retry_after_ms())
                 .field("model", self.model())
+                .field("requestId", self.request_id())
                 .field("usage", self.usage())
                 .field("cause", cause.map(|cause| cause.index));
         });

@@ -23,6 +23,6 @@ pub mod wasm;
 
 #[cfg(feature = "internals")]
 pub use {
-    bridge::{Bridge, Callback, OnValue, Task, Thrown, with_bridge},
+    bridge::{Bridge, Callback, OnValue, Senders, Task, Thrown, with_bridge},
     job::Job,
 };

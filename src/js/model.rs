@@ -5,17 +5,17 @@ use std::rc::Rc;
 use serde::{Deserialize, Deserializer};
 
 use super::adapter::AdapterOptions;
-use super::bridge::{self, Callback};
+use super::bridge::{self, Callback, Senders};
 use super::definitions::read_shared;
 use crate::error::{Code, Error, Result, invalid_config};
 use crate::host::AsyncFn;
 use crate::json::{Document, Encode, Path, Raw, Writer, fingerprint};
 use crate::model::{
-    Fetch, Getters, HttpModel, Limits, Model, ModelRef, PRICE_DIGITS, Price, Registry, Transport,
+    Backend, Fetch, Getters, HttpModel, Limits, Model, ModelRef, PRICE_DIGITS, Price, Registry, Transport,
 };
 use crate::read::{self, Count, Members, Name, RawJson};
-use crate::scope::ScopeList;
-use crate::wire::{Cache, Endpoint, EndpointConfig, PROTOCOLS, Protocol};
+use crate::scope::{ScopeList, ScopeOption};
+use crate::wire::{Cache, Endpoint, EndpointConfig, OPENAI_RESPONSES, PROTOCOLS, Protocol, ProviderTool};
 
 #[derive(Deserialize)]
 enum ModelOptions {
@@ -46,6 +46,37 @@ struct HttpOptions {
     fetch: Option<Callback>,
     compat: Option<RawJson>,
     cache: Option<CacheOption>,
+    transport: Option<TransportOption>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename = "webSocket() or polling() from agentfold/transports", rename_all = "camelCase")]
+struct TransportOption {
+    send: Callback,
+    can_resume: bool,
+}
+
+#[derive(Deserialize)]
+#[serde(try_from = "ProviderToolOptions")]
+struct CheckedProviderTool(Rc<ProviderTool>);
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct ProviderToolOptions {
+    definition: RawJson,
+    scope: ScopeOption,
+    allow_scopes: Option<ScopeList>,
+}
+
+impl TryFrom<ProviderToolOptions> for CheckedProviderTool {
+    type Error = Error;
+
+    fn try_from(
+        ProviderToolOptions { definition, scope, allow_scopes }: ProviderToolOptions,
+    ) -> Result<Self> {
+        let tool = ProviderTool::new(&definition.0, scope.to_scopes(), allow_scopes.map(|list| list.0));
+        tool.map(Rc::new).map(Self).map_err(|error| invalid_config(format!(".{error}")))
+    }
 }
 
 #[derive(Deserialize)]
@@ -63,6 +94,7 @@ struct Traits {
     allow_scopes: ScopeList,
     limits: Option<LimitsOptions>,
     price: Option<PriceOptions>,
+    provider_tools: Vec<CheckedProviderTool>,
     /// The same for all models that are made from one object.
     #[serde(rename = "$identity")]
     identity: Option<u64>,
@@ -139,19 +171,19 @@ impl TryFrom<ModelOptions> for CheckedModel {
     type Error = Error;
 
     fn try_from(options: ModelOptions) -> Result<Self> {
-        let (id, account, transport, traits) = match options {
+        let (id, account, backend, traits) = match options {
             ModelOptions::Adapter { adapter, mut traits } => {
                 let id =
                     traits.id.take().ok_or_else(|| invalid_config(".id is missing: it must be a string"))?.0;
                 let model = adapter.into_model(&id)?;
-                (id, traits.functions_hash(), Transport::Custom(model), traits)
+                (id, traits.functions_hash(), Backend::Custom(model), traits)
             }
             ModelOptions::Http(options) => {
                 let (id, model, traits) =
                     options.into_parts().map_err(|error| invalid_config(format!(".{error}")))?;
                 let endpoint = model.endpoint();
                 let unknown = if endpoint.credentials.key.is_some() { 0 } else { traits.functions_hash() };
-                (id, endpoint.account_fingerprint() ^ unknown, Transport::Http(Box::new(model)), traits)
+                (id, endpoint.account_fingerprint() ^ unknown, Backend::Http(Box::new(model)), traits)
             }
         };
         let LimitsOptions { concurrency, requests_per_minute } = traits.limits.unwrap_or_default();
@@ -170,10 +202,11 @@ impl TryFrom<ModelOptions> for CheckedModel {
         Ok(Self(Rc::new(Model::new(
             id,
             traits.identity.unwrap_or_default(),
-            transport,
+            backend,
             traits.allow_scopes.0,
             limits,
             price,
+            traits.provider_tools.into_iter().map(|tool| tool.0).collect(),
         ))))
     }
 }
@@ -207,11 +240,18 @@ impl HttpOptions {
             cache: self.cache.and_then(CacheOption::into_cache),
         })?;
         let id = self.traits.id.take().map_or_else(|| endpoint.model.clone(), |id| id.0);
-        let fetch = self
-            .fetch
-            .map(|it| Rc::new(move |request, sink| bridge::fetch(Some(it), request, sink)) as Fetch);
+        if self.transport.is_some() && endpoint.protocol.name() != OPENAI_RESPONSES.name() {
+            return Err(invalid_config("transport needs the protocol openai-responses"));
+        }
+        let through = |transport| {
+            let senders = Senders { fetch: self.fetch, transport };
+            Rc::new(move |request, sink| bridge::fetch(senders, request, sink)) as Fetch
+        };
+        let fetch = self.fetch.map(|_| through(None));
+        let transport =
+            self.transport.map(|it| Transport { send: through(Some(it.send)), can_resume: it.can_resume });
         let getters = Getters { key: get_key, headers: get_headers };
-        Ok((id, HttpModel::new(endpoint, getters, fetch), self.traits))
+        Ok((id, HttpModel::new(endpoint, getters, fetch, transport), self.traits))
     }
 }
 

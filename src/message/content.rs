@@ -114,6 +114,17 @@ impl Media {
         }
     }
 
+    /// A file that a model made, from its base64. That stays as it came, since it goes back to the provider.
+    pub(crate) fn made(media_type: &str, data: &str) -> Self {
+        Self { source: MediaSource::Base64(data.to_owned()), ..Self::new(media_type, &[]) }
+    }
+
+    /// As [`Media::made`], from a `data:` URL. `None` for any other.
+    pub(crate) fn made_at(url: &str) -> Option<Self> {
+        let (media_type, data) = substring::split_once(url.strip_prefix("data:")?, ";base64,")?;
+        Some(Self::made(media_type, data))
+    }
+
     /// OpenAI needs a name, and tells a file's kind by its ending.
     pub(crate) fn file_name(&self) -> String {
         let subtype = self.subtype();
@@ -217,20 +228,24 @@ impl Encode for Content {
 
 impl Encode for Part {
     fn encode(&self, out: &mut Writer) {
-        out.object(|out| match self {
-            Self::Text(text) => {
-                out.field("type", "text").field("text", text);
-            }
-            Self::Media(media) => {
-                let (key, source) = match &media.source {
-                    MediaSource::Base64(data) => ("data", data),
-                    MediaSource::Url(url) => ("url", url),
-                };
-                out.field("type", if media.is_image { "image" } else { "file" })
-                    .field("mediaType", &media.media_type)
-                    .field(key, source)
-                    .field("name", &media.name);
-            }
+        match self {
+            Self::Text(text) => out.object(|out| out.field("type", "text").key("text").value(text)),
+            Self::Media(media) => out.value(media),
+        }
+    }
+}
+
+impl Encode for Media {
+    fn encode(&self, out: &mut Writer) {
+        let (key, source) = match &self.source {
+            MediaSource::Base64(data) => ("data", data),
+            MediaSource::Url(url) => ("url", url),
+        };
+        out.object(|out| {
+            out.field("type", if self.is_image { "image" } else { "file" })
+                .field("mediaType", &self.media_type)
+                .field(key, source)
+                .field("name", &self.name);
         });
     }
 }

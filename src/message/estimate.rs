@@ -29,7 +29,8 @@ impl Assistant {
     pub(crate) fn estimate_tokens(&self) -> u64 {
         let calls =
             self.calls.iter().map(|call| PER_MESSAGE + estimate_text(&call.name) + estimate_text(&call.args));
-        estimate_text(&self.text) + estimate_text(&self.reasoning) + calls.sum::<u64>()
+        let files = self.files.iter().map(estimate_media);
+        estimate_text(&self.text) + estimate_text(&self.reasoning) + calls.sum::<u64>() + files.sum::<u64>()
     }
 }
 

@@ -5,6 +5,7 @@ mod content;
 mod estimate;
 mod json_text;
 mod plain_text;
+mod provider_call;
 mod read;
 mod shared;
 mod sniff;
@@ -19,7 +20,8 @@ pub use content::{Content, Media, MediaSource, Part};
 pub use estimate::{estimate_media, estimate_text};
 pub use json_text::JsonText;
 pub use plain_text::{plain_text, split_chars};
-pub use read::{ContentJson, MessageJson};
+pub use provider_call::{LONGEST_NAME, ProviderCall, ProviderCallStatus, ResponseInfo, read_name};
+pub use read::{ContentJson, MadeFileJson, MessageJson};
 pub use shared::SharedMessage;
 pub use source::{Source, SourceJson};
 pub use tool_call::{MAX_CALLS, ToolCall};
@@ -63,6 +65,8 @@ pub struct Assistant {
     pub reasoning: String,
     /// The tools that it asks to have run.
     pub calls: Vec<ToolCall>,
+    /// The images and files that it made.
+    pub files: Vec<Media>,
     pub(crate) native: Option<Box<Native>>,
 }
 

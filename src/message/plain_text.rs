@@ -1,6 +1,6 @@
 //! Messages as plain text, for a model to read as material and not as its own turns.
 
-use super::{Content, Role, SharedMessage};
+use super::{Content, Media, Role, SharedMessage};
 
 /// Reasoning and native data are left out, and an image or a file is only named.
 pub fn plain_text(messages: &[SharedMessage]) -> String {
@@ -17,6 +17,7 @@ pub fn plain_text(messages: &[SharedMessage]) -> String {
                 if !reply.text.is_empty() {
                     text.push_str(&format!("Assistant: {}\n", reply.text));
                 }
+                reply.files.iter().for_each(|file| name_file(&mut text, file));
                 for call in &reply.calls {
                     text.push_str(&format!("Call {}: {}({})\n", call.id, call.name, &*call.args));
                 }
@@ -28,7 +29,11 @@ pub fn plain_text(messages: &[SharedMessage]) -> String {
 
 fn push(text: &mut String, speaker: &str, content: &Content) {
     text.push_str(&format!("{speaker}: {}\n", content.text()));
-    content.media().for_each(|media| text.push_str(&format!("[attached: {}]\n", media.file_name())));
+    content.media().for_each(|media| name_file(text, media));
+}
+
+fn name_file(text: &mut String, file: &Media) {
+    text.push_str(&format!("[attached: {}]\n", file.file_name()));
 }
 
 /// The first `count` characters, and the rest.

@@ -29,6 +29,7 @@ enum RoleJson {
         tool_calls: Vec<CallJson>,
         reasoning: Option<String>,
         native: Option<RawJson>,
+        files: Vec<MadeFileJson>,
         scopes: ScopeList,
         sources: Vec<SourceJson>,
     },
@@ -53,6 +54,11 @@ pub enum ContentJson {
 #[derive(Deserialize)]
 #[serde(try_from = "PartKindJson")]
 pub struct PartJson(Part);
+
+/// A model's file. Its base64 is not checked, since all that a provider gave must be read back.
+#[derive(Deserialize)]
+#[serde(try_from = "PartKindJson")]
+pub struct MadeFileJson(Media);
 
 #[derive(Deserialize)]
 #[serde(rename = "a part, by type", rename_all = "lowercase")]
@@ -97,11 +103,12 @@ impl<'de> Deserialize<'de> for MessageJson {
         let (role, ScopeList(scopes), sources) = match RoleJson::deserialize(deserializer)? {
             RoleJson::System { content, scopes } => (Role::System(content.into()), scopes, Vec::new()),
             RoleJson::User { content, scopes } => (Role::User(content.into()), scopes, Vec::new()),
-            RoleJson::Assistant { content, tool_calls, reasoning, native, scopes, sources } => {
+            RoleJson::Assistant { content, tool_calls, reasoning, native, files, scopes, sources } => {
                 let assistant = Assistant {
                     text: content.unwrap_or_default(),
                     reasoning: reasoning.unwrap_or_default(),
                     calls: tool_calls.into_iter().map(ToolCall::from).collect(),
+                    files: MadeFileJson::into_files(files),
                     native: native.and_then(read_native),
                 };
                 (Role::Assistant(assistant), scopes, sources)
@@ -143,17 +150,41 @@ impl TryFrom<PartKindJson> for PartJson {
     type Error = &'static str;
 
     fn try_from(part: PartKindJson) -> Result<Self, Self::Error> {
-        let (is_image, media) = match part {
+        let mut media = match part {
             PartKindJson::Text { text } => return Ok(Self(Part::Text(text))),
+            file => MadeFileJson::try_from(file)?.0,
+        };
+        media.source = match media.source {
+            MediaSource::Base64(data) => {
+                MediaSource::from_data(&data).ok_or(".data must be bytes or base64")?
+            }
+            MediaSource::Url(url) => MediaSource::from_url(url).ok_or(".url must be bytes or base64")?,
+        };
+        Ok(Self(Part::Media(media)))
+    }
+}
+
+impl TryFrom<PartKindJson> for MadeFileJson {
+    type Error = &'static str;
+
+    fn try_from(part: PartKindJson) -> Result<Self, Self::Error> {
+        let (is_image, media) = match part {
+            PartKindJson::Text { .. } => return Err("must be an image or a file"),
             PartKindJson::Image(media) => (true, media),
             PartKindJson::File(media) => (false, media),
         };
         let source = match (media.data, media.url) {
-            (Some(data), None) => MediaSource::from_data(&data).ok_or(".data must be bytes or base64")?,
-            (None, Some(url)) => MediaSource::from_url(url.0).ok_or(".url must be bytes or base64")?,
+            (Some(data), None) => MediaSource::Base64(data),
+            (None, Some(url)) => MediaSource::Url(url.0),
             _ => return Err("must have either data or url"),
         };
-        Ok(Self(Part::Media(Media { is_image, media_type: media.media_type.0, source, name: media.name })))
+        Ok(Self(Media { is_image, media_type: media.media_type.0, source, name: media.name }))
+    }
+}
+
+impl MadeFileJson {
+    pub fn into_files(list: Vec<Self>) -> Vec<Media> {
+        list.into_iter().map(|file| file.0).collect()
     }
 }
 

@@ -13,7 +13,7 @@ pub struct Source {
     pub url: Option<String>,
     /// Its name, for a person to read.
     pub title: Option<String>,
-    /// Your own id for it.
+    /// Your own id for it, or the provider's id of a file.
     pub id: Option<String>,
     /// The passage that was used.
     pub text: Option<String>,

@@ -1,6 +1,6 @@
 //! What one model is sent in the place of a message. The history keeps the message itself.
 
-use super::{Content, Media, Message, Part, Role, SharedMessage, ToolResult};
+use super::{Assistant, Content, Media, Message, Part, Role, SharedMessage, ToolResult};
 
 /// A message keeps stand-ins for this many readers, since a program can make a new model for each run.
 const MAX_READERS: usize = 4;
@@ -39,7 +39,7 @@ impl Message {
         SharedMessage::new(Self { role, scopes: self.scopes.clone(), sources: self.sources.clone() })
     }
 
-    /// What a user or a tool says. Only these can hold files.
+    /// What a user or a tool says.
     pub(crate) fn content(&self) -> Option<&Content> {
         match &self.role {
             Role::User(content) | Role::Tool(ToolResult { content, .. }) => Some(content),
@@ -48,7 +48,13 @@ impl Message {
     }
 
     pub(crate) fn has_files(&self) -> bool {
-        self.content().is_some_and(|content| content.media().next().is_some())
+        !self.made_files().is_empty()
+            || self.content().is_some_and(|content| content.media().next().is_some())
+    }
+
+    /// Those of a reply.
+    pub(crate) fn made_files(&self) -> &[Media] {
+        self.assistant().map_or(&[], |reply| &reply.files)
     }
 
     /// As [`Message::with_role`], for a user's message or a result.
@@ -66,6 +72,9 @@ impl Message {
         &self,
         replace: &mut dyn FnMut(&Media) -> Option<Part>,
     ) -> Option<SharedMessage> {
+        if let Some(reply) = self.assistant() {
+            return Some(self.with_role(Role::Assistant(reply.replacing_files(replace)?)));
+        }
         let Content::Parts(parts) = self.content()? else { return None };
         let replacement = |part: &Part| if let Part::Media(media) = part { replace(media) } else { None };
         let replacements: Vec<_> = parts.iter().map(replacement).collect();
@@ -80,5 +89,26 @@ impl Message {
             }
         }
         Some(self.with_content(Content::of_parts(kept)))
+    }
+}
+
+impl Assistant {
+    /// A text that stands for a file goes at the end of the reply's own.
+    fn replacing_files(&self, replace: &mut dyn FnMut(&Media) -> Option<Part>) -> Option<Self> {
+        let mut changed: Option<Self> = None;
+        for (index, file) in self.files.iter().enumerate() {
+            let Some(replacement) = replace(file) else { continue };
+            let reply = changed.get_or_insert_with(|| self.clone());
+            let place = index - (self.files.len() - reply.files.len());
+            match (replacement, reply.files.get_mut(place)) {
+                (Part::Media(media), Some(file)) => *file = media,
+                (Part::Text(note), Some(_)) => {
+                    reply.files.remove(place);
+                    reply.text.extend([if reply.text.is_empty() { "" } else { "\n" }, &note]);
+                }
+                (_, None) => {}
+            }
+        }
+        changed
     }
 }

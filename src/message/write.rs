@@ -8,7 +8,7 @@ pub enum Form<'a> {
     /// What callers read.
     Public,
     /// What records hold. JSON that must go back byte for byte is kept in strings, where no parser along
-    /// the way can reorder its keys or round its numbers. The sources are in the record beside it.
+    /// the way can reorder its keys or round its numbers. The sources and a reply's files are in the record beside it.
     Stored,
     /// What the adapter with this issuer is asked with: its own native data, as it gave it, and no other.
     Adapter(&'a str),
@@ -48,6 +48,9 @@ fn write_assistant<'a>(assistant: &Assistant, form: Form, out: &'a mut Writer) -
     }
     if !assistant.reasoning.is_empty() {
         out.field("reasoning", &assistant.reasoning);
+    }
+    if !matches!(form, Form::Stored) {
+        out.field("files", unless_empty(&assistant.files));
     }
     if let Some(native) = &assistant.native {
         write_native(native, form, out);

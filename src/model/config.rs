@@ -6,13 +6,16 @@ use super::custom::{ChatModel, CustomModel};
 use super::http::{Getters, HttpModel};
 use super::limit::Limits;
 use super::price::Price;
+use super::provider_tool::ProviderToolConfig;
 use crate::error::{Code, Error, Result};
 use crate::event::ModelIdentity;
 use crate::json::{self, extend_fingerprint, fingerprint};
 use crate::read;
 use crate::scope::Scopes;
 use crate::usage::{Spend, Usage};
-use crate::wire::{self, ChatRequest, Endpoint, EndpointConfig, FittedRequest, Profile, Protocol};
+use crate::wire::{
+    self, ChatRequest, Endpoint, EndpointConfig, FittedRequest, Profile, Protocol, ProviderTool,
+};
 
 /// Describes a model. [`AgentBuilder::build`](crate::AgentBuilder::build) checks it.
 ///
@@ -27,6 +30,7 @@ pub struct ModelConfig {
     target: Target,
     clearance: Scopes,
     limits: Limits,
+    provider_tools: Vec<ProviderToolConfig>,
 }
 
 #[derive(Clone)]
@@ -91,6 +95,12 @@ impl ModelConfig {
         self
     }
 
+    /// Offers a tool that the provider runs, beside the agent's own.
+    pub fn provider_tool(mut self, tool: ProviderToolConfig) -> Self {
+        self.provider_tools.push(tool);
+        self
+    }
+
     /// Limits how many requests are under way at once, to 1 or more. Clones of this value share the limit.
     pub fn concurrency(mut self, requests: u64) -> Self {
         self.limits = Limits::unshared(Some(requests.max(1)), None);
@@ -102,7 +112,12 @@ impl ModelConfig {
     }
 
     fn new(target: Target) -> Self {
-        Self { target, clearance: Scopes::default(), limits: Limits::unshared(None, None) }
+        Self {
+            target,
+            clearance: Scopes::default(),
+            limits: Limits::unshared(None, None),
+            provider_tools: Vec::new(),
+        }
     }
 
     fn with_endpoint(mut self, change: impl FnOnce(&mut EndpointConfig)) -> Self {
@@ -113,7 +128,7 @@ impl ModelConfig {
     }
 
     pub(crate) fn into_model(self) -> Result<Rc<Model>> {
-        let (id, transport) = match self.target {
+        let (id, backend) = match self.target {
             Target::Endpoint(config) => {
                 if !config.compat.is_empty() {
                     read::parse(&config.compat, 0, "the model: compat", Code::InvalidConfig)?;
@@ -121,15 +136,18 @@ impl ModelConfig {
                 let endpoint = Endpoint::new(config).map_err(|error| error.prefixed("the model"))?;
                 (
                     endpoint.model.clone(),
-                    Transport::Http(Box::new(HttpModel::new(endpoint, Getters::default(), None))),
+                    Backend::Http(Box::new(HttpModel::new(endpoint, Getters::default(), None, None))),
                 )
             }
             Target::Custom { id, model } => {
-                let transport = Transport::Custom(CustomModel::for_chat(&id, model)?);
-                (id, transport)
+                let backend = Backend::Custom(CustomModel::for_chat(&id, model)?);
+                (id, backend)
             }
         };
-        Ok(Rc::new(Model::new(id, self.limits.group, transport, self.clearance, self.limits, None)))
+        let tools = self.provider_tools.into_iter().map(|tool| tool.into_tool().map(Rc::new));
+        let tools =
+            tools.collect::<Result<_>>().map_err(|error| error.prefixed("the model's provider tool"))?;
+        Ok(Rc::new(Model::new(id, self.limits.group, backend, self.clearance, self.limits, None, tools)))
     }
 }
 
@@ -137,13 +155,14 @@ pub struct Model {
     id: String,
     key: u64,
     /// Only this module reads it, so nothing can be sent but through the router, which checks the clearance.
-    pub(super) transport: Transport,
+    pub(super) backend: Backend,
     clearance: Scopes,
     limits: Limits,
     price: Option<Price>,
+    provider_tools: Vec<Rc<ProviderTool>>,
 }
 
-pub enum Transport {
+pub enum Backend {
     Http(Box<HttpModel>),
     Custom(CustomModel),
 }
@@ -153,17 +172,18 @@ impl Model {
     pub fn new(
         id: String,
         identity: u64,
-        transport: Transport,
+        backend: Backend,
         clearance: Scopes,
         limits: Limits,
         price: Option<Price>,
+        provider_tools: Vec<Rc<ProviderTool>>,
     ) -> Self {
-        let (issuer, name) = match &transport {
-            Transport::Http(model) => (&model.endpoint().issuer, &model.endpoint().model),
-            Transport::Custom(model) => (&model.issuer, &id),
+        let (issuer, name) = match &backend {
+            Backend::Http(model) => (&model.endpoint().issuer, &model.endpoint().model),
+            Backend::Custom(model) => (&model.issuer, &id),
         };
         let key = fingerprint(fingerprint(identity, issuer.as_bytes()), name.as_bytes());
-        Self { id, key, transport, clearance, limits, price }
+        Self { id, key, backend, clearance, limits, price, provider_tools }
     }
 
     /// What is learned about the model goes under this key. It stays the same when its options are read again.
@@ -172,21 +192,24 @@ impl Model {
     }
 
     pub(super) fn profile(&self) -> &Profile {
-        match &self.transport {
-            Transport::Http(model) => &model.endpoint().profile,
-            Transport::Custom(model) => &model.profile,
+        match &self.backend {
+            Backend::Http(model) => &model.endpoint().profile,
+            Backend::Custom(model) => &model.profile,
         }
     }
 
     fn endpoint(&self) -> Option<&Endpoint> {
-        match &self.transport {
-            Transport::Http(model) => Some(model.endpoint()),
-            Transport::Custom(_) => None,
+        match &self.backend {
+            Backend::Http(model) => Some(model.endpoint()),
+            Backend::Custom(_) => None,
         }
     }
 
     /// `learned` holds JSON objects of `Compat`'s fields.
-    pub(super) fn fit(&self, request: ChatRequest, learned: &[&str]) -> FittedRequest {
+    pub(super) fn fit(&self, mut request: ChatRequest, learned: &[&str]) -> FittedRequest {
+        if request.is_step {
+            request.provider_tools.clone_from(&self.provider_tools);
+        }
         FittedRequest::new(request, self.profile().with(learned), self.endpoint(), self.wraps_output())
     }
 
@@ -207,11 +230,9 @@ impl Model {
     }
 
     fn write_body(&self, fitted: &FittedRequest, write: &mut dyn FnMut(&[u8])) {
-        match &self.transport {
-            Transport::Http(model) => {
-                model.endpoint().protocol.encode(model.endpoint(), fitted).0.write(write)
-            }
-            Transport::Custom(model) => {
+        match &self.backend {
+            Backend::Http(model) => model.endpoint().protocol.encode(model.endpoint(), fitted).0.write(write),
+            Backend::Custom(model) => {
                 write(json::object(|out| fitted.request.write(&model.issuer, out)).as_bytes())
             }
         }
@@ -223,6 +244,21 @@ impl Model {
 
     pub fn clearance(&self) -> &Scopes {
         &self.clearance
+    }
+
+    /// All that its provider's tools can add to a reply.
+    pub fn provider_tool_scopes(&self) -> Scopes {
+        let mut scopes = Scopes::default();
+        self.provider_tools.iter().for_each(|tool| scopes.add(&tool.scopes));
+        scopes
+    }
+
+    /// Who keeps its replies, if its transport can pick one up again.
+    pub fn resumable_at(&self) -> Option<&str> {
+        match &self.backend {
+            Backend::Http(model) if model.can_resume() => Some(&model.endpoint().issuer),
+            _ => None,
+        }
     }
 
     pub fn limits(&self) -> &Limits {
@@ -245,9 +281,9 @@ impl Model {
 
     /// See [`Protocol::wraps_output`].
     pub fn wraps_output(&self) -> bool {
-        match &self.transport {
-            Transport::Http(model) => model.endpoint().protocol.wraps_output(),
-            Transport::Custom(model) => model.wraps_output,
+        match &self.backend {
+            Backend::Http(model) => model.endpoint().protocol.wraps_output(),
+            Backend::Custom(model) => model.wraps_output,
         }
     }
 

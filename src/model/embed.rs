@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::config::{Model, Transport};
+use super::config::{Backend, Model};
 use super::router::Router;
 use super::timer::ReplyTimer;
 use crate::error::{Code, Error, Result};
@@ -37,9 +37,9 @@ impl<'a> Router<'a> {
             };
             let sending = async {
                 let timer = ReplyTimer::start(self.host, self.timeouts);
-                match &model.transport {
-                    Transport::Http(model) => model.embed(batch, &mut deliver, &timer).await,
-                    Transport::Custom(model) => model.embed(batch, &mut deliver, &timer).await,
+                match &model.backend {
+                    Backend::Http(model) => model.embed(batch, &mut deliver, &timer).await,
+                    Backend::Custom(model) => model.embed(batch, &mut deliver, &timer).await,
                 }
             };
             match model.limits().admit(&**self.host, sending).await {

@@ -1,6 +1,6 @@
 //! A model that is reached over HTTP, and one request to it.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::error::Error as _;
 use std::rc::Rc;
 
@@ -10,7 +10,8 @@ use super::response::{Consumer, Response};
 use super::timer::ReplyTimer;
 use crate::error::{Code, Error, Result, invalid_config};
 use crate::host::{AsyncFn, HttpRequest, Millis, ResponseSink};
-use crate::json::{Json, Pieces};
+use crate::json::{Json, Pieces, excerpt};
+use crate::message::LONGEST_NAME;
 use crate::wait::{race, within};
 use crate::wire::{
     Credentials, Draft, Endpoint, FittedRequest, Payloads, Reader, Secrets, clean_headers, clean_key,
@@ -22,10 +23,18 @@ const CLOSE_GRACE: Millis = 50;
 /// Stands in for [`Host::fetch`](crate::Host::fetch) in one model's requests.
 pub type Fetch = Rc<dyn Fn(HttpRequest, Rc<dyn ResponseSink>) -> LocalBoxFuture<'static, Result<()>>>;
 
+/// Carries a model's chat requests in a way of its own, and gives each reply as HTTP would.
+pub struct Transport {
+    pub send: Fetch,
+    /// Whether it can pick a reply up again by its id.
+    pub can_resume: bool,
+}
+
 pub struct HttpModel {
     endpoint: Endpoint,
     getters: Getters,
     fetch: Option<Fetch>,
+    transport: Option<Transport>,
 }
 
 /// Each is asked for each request, and stands in for what the endpoint has.
@@ -39,11 +48,28 @@ pub struct Getters {
 struct Access {
     credentials: Credentials,
     secrets: Rc<Secrets>,
+    /// Set once the response has ended.
+    request_id: OnceCell<String>,
+}
+
+impl Access {
+    fn to_public(&self, error: Error) -> Error {
+        self.secrets.redact(error).with_request_id(self.request_id.get().cloned())
+    }
 }
 
 impl HttpModel {
-    pub fn new(endpoint: Endpoint, getters: Getters, fetch: Option<Fetch>) -> Self {
-        Self { endpoint, getters, fetch }
+    pub fn new(
+        endpoint: Endpoint,
+        getters: Getters,
+        fetch: Option<Fetch>,
+        transport: Option<Transport>,
+    ) -> Self {
+        Self { endpoint, getters, fetch, transport }
+    }
+
+    pub fn can_resume(&self) -> bool {
+        self.transport.as_ref().is_some_and(|transport| transport.can_resume)
     }
 
     pub fn endpoint(&self) -> &Endpoint {
@@ -54,6 +80,7 @@ impl HttpModel {
     pub(super) async fn chat(
         &self,
         request: &FittedRequest,
+        resume_id: Option<String>,
         draft: &Rc<RefCell<Draft>>,
         timer: &Rc<ReplyTimer>,
     ) -> Result<Option<String>> {
@@ -61,8 +88,11 @@ impl HttpModel {
         let (body, decoder) = endpoint.protocol.encode(endpoint, request);
         draft.borrow_mut().begin(request);
         let consumer = Consumer::Reply(Box::new(Reader::new(decoder, access.secrets.clone())), draft.clone());
-        let outcome = self.send(&endpoint.protocol.chat_path(endpoint), body, &access, consumer, timer).await;
-        outcome.and_then(Consumer::finish_reply).map_err(|error| access.secrets.redact(error))
+        let sent = endpoint.request(&endpoint.protocol.chat_path(endpoint), &access.credentials, body);
+        let fetch = self.transport.as_ref().map(|transport| &transport.send).or(self.fetch.as_ref());
+        let outcome = self.send(HttpRequest { resume_id, ..sent }, fetch, &access, consumer, timer).await;
+        draft.borrow_mut().response.request_id = access.request_id.get().cloned();
+        outcome.and_then(Consumer::finish_reply).map_err(|error| access.to_public(error))
     }
 
     pub(super) async fn embed(
@@ -76,20 +106,21 @@ impl HttpModel {
         })?;
         let (path, body) = embedder.encode(&self.endpoint, texts);
         let access = self.access(timer).await?;
-        let reply =
-            self.send(&path, Pieces::new(body, Vec::new()), &access, Consumer::Bytes(Vec::new()), timer);
+        let request = self.endpoint.request(&path, &access.credentials, Pieces::new(body, Vec::new()));
+        let reply = self.send(request, self.fetch.as_ref(), &access, Consumer::Bytes(Vec::new()), timer);
         let outcome = reply.await.and_then(|reply| {
             let mut payloads = Payloads::new(access.secrets.clone());
             payloads.read(&reply.into_bytes(), false, &mut |reply| deliver(&embedder.decode(reply)))
         });
-        outcome.map_err(|error| access.secrets.redact(error))
+        outcome.map_err(|error| access.to_public(error))
     }
 
     /// Reads the list of models to its end, which leaves the connection open for the next request.
     pub(super) async fn ping(&self, timer: &Rc<ReplyTimer>) -> Result<()> {
         let access = self.access(timer).await?;
-        let reply = self.send("/models", Pieces::default(), &access, Consumer::Bytes(Vec::new()), timer);
-        reply.await.map(drop).map_err(|error| access.secrets.redact(error))
+        let request = self.endpoint.request("/models", &access.credentials, Pieces::default());
+        let reply = self.send(request, self.fetch.as_ref(), &access, Consumer::Bytes(Vec::new()), timer);
+        reply.await.map(drop).map_err(|error| access.to_public(error))
     }
 
     async fn access(&self, timer: &ReplyTimer) -> Result<Access> {
@@ -103,21 +134,24 @@ impl HttpModel {
             let headers = headers.map_err(|error| self.endpoint.secrets(&given).redact(error))?;
             given.headers = clean_headers(headers, "headers()")?;
         }
-        Ok(Access { secrets: Rc::new(self.endpoint.secrets(&given)), credentials: given })
+        Ok(Access {
+            secrets: Rc::new(self.endpoint.secrets(&given)),
+            credentials: given,
+            request_id: OnceCell::new(),
+        })
     }
 
     /// Gives the consumer back, with all of a successful response's body in it.
     async fn send(
         &self,
-        path: &str,
-        body: Pieces,
-        Access { credentials, secrets }: &Access,
+        request: HttpRequest,
+        fetch: Option<&Fetch>,
+        Access { secrets, request_id, .. }: &Access,
         consumer: Consumer,
         timer: &Rc<ReplyTimer>,
     ) -> Result<Consumer> {
-        let request = self.endpoint.request(path, credentials, body);
         let response = Response::new(consumer, timer.clone());
-        let mut transfer = match &self.fetch {
+        let mut transfer = match fetch {
             Some(fetch) => fetch(request, response.clone()),
             None => timer.host().fetch(request, response.clone()),
         };
@@ -132,6 +166,9 @@ impl HttpModel {
         let is_over = timer.limit(until_decided).await;
         if matches!(is_over, Ok(false)) && response.has_ended() {
             within(timer.host(), CLOSE_GRACE, transfer).await;
+        }
+        if let Some(id) = response.take_request_id() {
+            request_id.get_or_init(|| excerpt(&secrets.without_keys(id.into()), LONGEST_NAME));
         }
         response.close(is_over.map(drop), secrets)
     }

@@ -7,6 +7,7 @@ mod facts;
 mod http;
 mod limit;
 mod price;
+mod provider_tool;
 mod registry;
 mod reshape;
 mod response;
@@ -16,13 +17,14 @@ mod suspects;
 mod timer;
 mod warmup;
 
-pub use config::{Model, ModelConfig, Transport};
+pub use config::{Backend, Model, ModelConfig};
 pub use custom::{ChatModel, CustomModel, ReplySink};
-pub use http::{Fetch, Getters, HttpModel};
+pub use http::{Fetch, Getters, HttpModel, Transport};
 pub use limit::Limits;
 #[cfg(feature = "internals")]
 pub use limit::{count_tickets, forget_queues};
 pub use price::{PRICE_DIGITS, Price};
+pub use provider_tool::ProviderToolConfig;
 pub use registry::{Chain, ModelRef, Registry};
 pub use route::Retry;
 pub use router::{ModelReply, Observer, Router};

@@ -1,6 +1,6 @@
 //! Changes one request for one model, refusal by refusal, and remembers what the model then took.
 
-use super::config::{Model, Transport};
+use super::config::{Backend, Model};
 use super::facts::{facts_about, remember};
 use super::suspects::{FilePlace, Suspects};
 use crate::error::Error;
@@ -58,8 +58,9 @@ impl<'a> Reshaper<'a> {
                 continue;
             }
             if let Some(stand_in) = self.stand_in(index, message) {
-                // A reply loses only its native data, and any other message a file.
-                drops_content |= stand_in.assistant().is_none();
+                // A reply may have lost only its native data. Any other message has lost a file.
+                drops_content |= stand_in.assistant().is_none()
+                    || stand_in.made_files().len() < message.made_files().len();
                 *message = stand_in;
             }
         }
@@ -128,27 +129,25 @@ impl<'a> Reshaper<'a> {
     /// With no status, it is an adapter itself that finds fault, and the caller can still mend what it has just given.
     fn is_about_new_input(&self, error: &Error) -> bool {
         let has_new_file = self.request.messages.last().is_some_and(|message| message.has_files());
-        has_new_file && error.status().is_none() && matches!(self.model.transport, Transport::Custom(_))
+        has_new_file && error.status().is_none() && matches!(self.model.backend, Backend::Custom(_))
     }
 
     fn stand_in(&self, index: usize, original: &SharedMessage) -> Option<SharedMessage> {
         let known = original.stand_in(self.model.key());
         let message = known.as_ref().unwrap_or(original);
-        let changed = match message.assistant() {
-            _ if self.changes.is_empty() => None,
-            Some(reply) if reply.native.is_some() && self.is_without_native() => {
-                Some(message.with_role(Role::Assistant(Assistant { native: None, ..reply.clone() })))
-            }
-            _ => {
-                let mut files = 0;
-                message.replacing_files(&mut |media| {
-                    files += 1;
-                    self.is_without((index, files - 1))
-                        .then(|| file_note(media, "could not be read by this model"))
-                })
-            }
-        };
-        changed.or(known)
+        if self.changes.is_empty() {
+            return known;
+        }
+        let without_native = message
+            .assistant()
+            .filter(|reply| reply.native.is_some() && self.is_without_native())
+            .map(|reply| message.with_role(Role::Assistant(Assistant { native: None, ..reply.clone() })));
+        let mut files = 0;
+        let without_files = without_native.as_ref().unwrap_or(message).replacing_files(&mut |media| {
+            files += 1;
+            self.is_without((index, files - 1)).then(|| file_note(media, "could not be read by this model"))
+        });
+        without_files.or(without_native).or(known)
     }
 
     fn is_without_native(&self) -> bool {

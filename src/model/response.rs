@@ -1,6 +1,6 @@
 //! Receives one HTTP response. Every chunk of every response passes through [`Response::chunk`].
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use super::timer::ReplyTimer;
@@ -10,6 +10,8 @@ use crate::wait::Flag;
 use crate::wire::{Draft, MAX_RESPONSE, Reader, RetryHints, Secrets, http_failure, too_large};
 
 const MAX_ERROR_BODY: usize = 64 << 10;
+/// OpenAI's and most others', Anthropic's, Bedrock's and Azure's.
+const REQUEST_ID_HEADERS: [&str; 4] = ["x-request-id", "request-id", "x-amzn-requestid", "apim-request-id"];
 
 /// What becomes of a successful response's body.
 pub enum Consumer {
@@ -24,6 +26,7 @@ pub struct Response {
     timer: Rc<ReplyTimer>,
     /// Set once the rest of the body cannot matter.
     is_decided: Flag,
+    request_id: Cell<Option<String>>,
 }
 
 enum State {
@@ -48,11 +51,16 @@ impl Response {
             state: RefCell::new(State::AwaitingHead(consumer)),
             timer,
             is_decided: Flag::default(),
+            request_id: Cell::default(),
         })
     }
 
     pub async fn decided(&self) {
         self.is_decided.wait().await;
+    }
+
+    pub fn take_request_id(&self) -> Option<String> {
+        self.request_id.take()
     }
 
     pub fn has_head(&self) -> bool {
@@ -91,6 +99,8 @@ impl Response {
 impl ResponseSink for Response {
     fn head(&self, status: u16, header: &dyn Fn(&str) -> Option<String>) {
         let host = self.timer.host();
+        self.request_id
+            .set(REQUEST_ID_HEADERS.iter().find_map(|name| header(name).filter(|id| !id.is_empty())));
         self.change(|state| match state {
             State::AwaitingHead(consumer) if (200..300).contains(&status) => State::Reading(consumer),
             State::AwaitingHead(_) => {

@@ -53,6 +53,16 @@ impl<'a> Route<'a> {
         Self { host, retry, candidates, failed: 0, first_failure: None, failures: Vec::new() }
     }
 
+    /// Puts the first model that `is_wanted` first, and those before it last. Call it before anything else.
+    pub fn begin_with(&mut self, is_wanted: &dyn Fn(&Model) -> bool) {
+        let Some(first) = self.models().position(is_wanted) else { return };
+        for _ in 0..first {
+            let passed = self.candidates.remove(0);
+            self.candidates.push(passed);
+        }
+        self.candidates.iter_mut().enumerate().for_each(|(position, it)| it.position = position);
+    }
+
     pub fn models(&self) -> impl Iterator<Item = &'a Model> {
         self.candidates.iter().map(|candidate| candidate.model)
     }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use async_trait::async_trait;
 
-use super::config::{Model, Transport};
+use super::config::{Backend, Model};
 use super::reshape::Reshaper;
 use super::route::{Retry, Route, no_model};
 use super::timer::{ReplyTimer, Timeouts};
@@ -30,9 +30,9 @@ impl ModelReply<'_> {
             return;
         }
         message.native = message.native.take().and_then(|mut native| {
-            native.data = match self.model.transport {
-                Transport::Http(_) => with_new_text(&native.data, &text),
-                Transport::Custom(_) => textless_native.take()?,
+            native.data = match self.model.backend {
+                Backend::Http(_) => with_new_text(&native.data, &text),
+                Backend::Custom(_) => textless_native.take()?,
             };
             Some(native)
         });
@@ -49,8 +49,11 @@ pub trait Observer {
     /// Whether no further attempt may start.
     fn must_stop(&self) -> bool;
 
-    /// An attempt is about to start. Gives the listener to what it streams.
-    fn begin(&self, model: &Model, request: &ChatRequest) -> Box<dyn Listener>;
+    /// The id of the reply that `model` has already begun for `request`, if it has.
+    fn resume_id(&self, model: &Model, request: &ChatRequest) -> Option<String>;
+
+    /// An attempt at `request` is about to start, as `fitted`. Gives the listener to what it streams.
+    fn begin(&self, model: &Model, request: &ChatRequest, fitted: &ChatRequest) -> Box<dyn Listener>;
 
     /// An attempt is over, or was dropped, and the provider had reported this for it.
     fn charge(&self, spend: Spend);
@@ -113,21 +116,26 @@ impl<'a> Router<'a> {
     ) -> Result<Option<ModelReply<'a>>> {
         let host = &**self.host;
         let mut route = self.route(chain, &request.scopes())?;
+        route.begin_with(&|model| observer.resume_id(model, request).is_some());
         let mut reshapers: Vec<_> = route.models().map(|model| Reshaper::new(model, request, host)).collect();
         loop {
             let (model, position) = route.current()?;
             let reshaper = reshapers.get_mut(position).ok_or_else(no_model)?;
             let fitted = reshaper.fitted();
             // A later model may take all of it.
-            if fitted.drops_content() && route.postpone() {
+            if fitted.drops_content() && observer.resume_id(model, request).is_none() && route.postpone() {
                 continue;
             }
             observer.prepare().await?;
-            let draft = Rc::new(RefCell::new(Draft::new(observer.begin(model, &fitted.request))));
+            let draft = Rc::new(RefCell::new(Draft::new(observer.begin(model, request, &fitted.request))));
             let charge = Charge { model, draft: &draft, observer };
             let attempt = async {
                 // Asked at the last moment, since an attempt may have waited long for its slot.
-                if observer.must_stop() { None } else { Some(self.attempt(model, &fitted, &draft).await) }
+                if observer.must_stop() {
+                    None
+                } else {
+                    Some(self.attempt(model, &fitted, observer.resume_id(model, request), &draft).await)
+                }
             };
             let Some(outcome) = model.limits().admit(host, attempt).await else { return Ok(None) };
             let reported = charge.reported();
@@ -158,12 +166,15 @@ impl<'a> Router<'a> {
         self,
         model: &Model,
         request: &FittedRequest,
+        resume_id: Option<String>,
         draft: &Rc<RefCell<Draft>>,
     ) -> Result<Reply> {
         let timer = ReplyTimer::start(self.host, self.timeouts);
-        let (issuer, native) = match &model.transport {
-            Transport::Http(model) => (&model.endpoint().issuer, model.chat(request, draft, &timer).await?),
-            Transport::Custom(model) => (&model.issuer, model.chat(request, draft, &timer).await?),
+        let (issuer, native) = match &model.backend {
+            Backend::Http(model) => {
+                (&model.endpoint().issuer, model.chat(request, resume_id, draft, &timer).await?)
+            }
+            Backend::Custom(model) => (&model.issuer, model.chat(request, draft, &timer).await?),
         };
         Ok(draft.borrow_mut().finish(issuer, native))
     }

@@ -1,7 +1,7 @@
 //! Works out which of a request's files a refusal may mean, so that as few as possible are left out.
 
 use crate::json::Document;
-use crate::message::{Media, MediaSource, SharedMessage};
+use crate::message::{Content, Media, MediaSource, SharedMessage};
 use crate::substring;
 use crate::wire::{Refusal, family};
 
@@ -24,8 +24,10 @@ impl<'a> Suspects<'a> {
     pub fn among(messages: &'a [SharedMessage]) -> Self {
         let mut files = Vec::new();
         for (index, message) in messages.iter().enumerate() {
-            let Some(content) = message.content() else { continue };
-            files.extend(content.media().enumerate().map(|(file, media)| ((index, file), media)));
+            let all = message.content().into_iter().flat_map(Content::media).chain(message.made_files());
+            for (file, media) in all.enumerate() {
+                files.push(((index, file), media));
+            }
         }
         let last_reply = messages.iter().rposition(|message| message.assistant().is_some());
         Self { files, first_new: last_reply.map_or(0, |index| index + 1) }

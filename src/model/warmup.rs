@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use futures::FutureExt;
 
-use super::config::{Model, Transport};
+use super::config::{Backend, Model};
 use super::timer::{ReplyTimer, Timeouts};
 use crate::error::{Code, Result};
 use crate::host::{Host, Millis};
@@ -25,7 +25,7 @@ pub async fn warm_up(host: &Rc<dyn Host>, models: &[Rc<Model>]) -> Result<Vec<Wa
     let reports = vec![Cell::new(WarmUp { is_ok: true, duration: 0 }); models.len()];
     let probes = models.iter().zip(&reports).map(|(model, report)| {
         let probe = async move {
-            if let Transport::Http(model) = &model.transport {
+            if let Backend::Http(model) = &model.backend {
                 let failure = model.ping(&ReplyTimer::start(host, TIMEOUTS)).await.err();
                 // A server that has no such list has still answered.
                 let is_ok = failure

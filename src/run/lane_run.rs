@@ -174,8 +174,7 @@ impl LaneRun {
     pub fn record_reply(&self, reply: Message, info: ReplyInfo) {
         let message = SharedMessage::new(reply);
         self.record(EntryKind::Message(message.clone(), Some(Rc::new(info))));
-        self.emit(Event::Message(message.clone()));
-        message.calls().iter().for_each(|call| self.emit(Event::ToolCall(call.clone())));
+        self.emit_all(Event::of_reply(&message));
     }
 
     /// For calls that no model made: a script's, or a workflow step's.

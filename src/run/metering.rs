@@ -3,12 +3,18 @@
 use super::lane_run::LaneRun;
 use crate::error::Result;
 use crate::history::fresh_call_id;
+use crate::json::fingerprint;
 use crate::scope::Scopes;
 use crate::usage::{Usage, UsageReport};
 
 /// Queues a call of each hook of `run`, and of the runs above it. `scopes` are those of the request.
-pub fn report_usage(run: &LaneRun, model: &str, usage: Usage, scopes: &Scopes) {
-    let new_id = || fresh_call_id(run.host().random()) + &fresh_call_id(run.host().random());
+///
+/// A reply with a `resume_id` can be read again after a crash, so its report has the same id each time.
+pub fn report_usage(run: &LaneRun, model: &str, usage: Usage, scopes: &Scopes, resume_id: Option<&str>) {
+    let half = |seed| {
+        fresh_call_id(resume_id.map_or_else(|| run.host().random(), |id| fingerprint(seed, id.as_bytes())))
+    };
+    let new_id = || half(1) + &half(2);
     let mut report = None;
     let mut called = Vec::new();
     let lanes: Vec<_> = run.ancestry().map(LaneRun::usage_hooks).collect();

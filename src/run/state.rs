@@ -148,6 +148,13 @@ impl RunState {
         writer.flush().await
     }
 
+    /// Has all that was recorded stored, and does not wait. The next flush reports any failure.
+    pub fn start_flush(&self) {
+        if let (Ok(()), Some(writer)) = (self.check_failure(), &self.writer) {
+            writer.want_all().ok();
+        }
+    }
+
     /// The conversation's own lane with all its folded text, which an excerpt lacks.
     pub async fn whole_branch(&self) -> Result<Branch> {
         let has_gaps = self.history().has_gaps();

@@ -64,11 +64,20 @@ impl StoreWriter {
         Ok(())
     }
 
-    /// Waits until all that the history holds now is stored.
-    pub async fn flush(&self) -> Result<()> {
+    /// Asks for all that the history holds now to be stored. Gives the length that the log will then have.
+    pub fn want_all(&self) -> Result<usize> {
         self.has_begun.set(true);
         let length = self.history.borrow_mut().record_head(&self.host)?;
         self.wanted_length.set(length);
+        if self.history.borrow().stored_length() < length {
+            self.is_write_wanted.set();
+        }
+        Ok(length)
+    }
+
+    /// Waits until all that the history holds now is stored.
+    pub async fn flush(&self) -> Result<()> {
+        let length = self.want_all()?;
         loop {
             if let Some(error) = self.failure.get() {
                 return Err(error.clone());

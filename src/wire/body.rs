@@ -15,6 +15,7 @@ pub const TOOLS_GO_HERE: Raw = Raw("[]");
 /// The body's two long lists: the tools, and the messages, which are its last member.
 pub struct RequestBody {
     tools: Vec<Rc<str>>,
+    provider_tools: Vec<Rc<str>>,
     pieces: Vec<Rc<str>>,
     /// What opened the turn that is being filled.
     turn: Option<Rc<str>>,
@@ -22,13 +23,24 @@ pub struct RequestBody {
 
 impl RequestBody {
     pub fn new(request: &ChatRequest) -> Self {
+        let provider_tools = request.provider_tools.iter().map(|tool| tool.definition.clone()).collect();
         // With room for what closes it.
-        Self { tools: Vec::new(), pieces: Vec::with_capacity(request.messages.len() + 1), turn: None }
+        Self {
+            tools: Vec::new(),
+            provider_tools,
+            pieces: Vec::with_capacity(request.messages.len() + 1),
+            turn: None,
+        }
     }
 
     /// Adds a piece to the list of tools. It is sent only if the settings have `tools`, as [`TOOLS_GO_HERE`].
+    /// The provider's own tools follow all such pieces.
     pub fn push_tool(&mut self, piece: Rc<str>) {
         self.tools.push(piece);
+    }
+
+    pub fn leave_out_provider_tools(&mut self) {
+        self.provider_tools.clear();
     }
 
     /// Adds values to the list of messages. An empty piece holds none.
@@ -58,6 +70,7 @@ impl RequestBody {
     pub fn finish(mut self, endpoint: &Endpoint, settings: String, list: &str) -> Pieces {
         let extra = &endpoint.extra_body;
         let mut start = if extra.is_empty() { settings } else { json::merged(&settings, extra) };
+        self.tools.append(&mut self.provider_tools);
         let tools_offset = if self.tools.is_empty() { None } else { find_tools(&start) };
         start.pop();
         let comma = if start == "{" { "" } else { "," };

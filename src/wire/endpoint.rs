@@ -128,7 +128,7 @@ impl Endpoint {
         }
         credentials.headers.iter().for_each(|(name, value)| set(name, value.clone()));
         let method = if body.is_empty() { "GET" } else { "POST" };
-        HttpRequest { method, url: self.address.url(path), headers, body }
+        HttpRequest { method, url: self.address.url(path), headers, body, resume_id: None }
     }
 
     /// The same for two endpoints if they reach one model under one account, as far as their options tell.

@@ -1,12 +1,12 @@
 //! The order of a reply's blocks, for the protocols that want it echoed as it came.
 //!
-//! A message holds its text and its calls apart. Its native data lists how they were interleaved with
+//! A message holds its text, its calls and its files apart. Its native data lists how they were interleaved with
 //! signed or server-side blocks, and what was attached to each: `{"text": length, "with": {…}}`,
-//! `{"call": true, "with": {…}}` or `{"block": {…}}`.
+//! `{"call": true, "with": {…}}`, `{"file": true, "with": {…}}` or `{"block": {…}}`.
 
 use super::Draft;
 use crate::json::{self, Document, Json, Raw, Writer};
-use crate::message::{Assistant, ToolCall};
+use crate::message::{Assistant, Media, ToolCall};
 
 #[derive(Default)]
 pub struct Layout {
@@ -14,16 +14,18 @@ pub struct Layout {
     text_end: usize,
 }
 
-/// Each `with` holds members to be sent beside the text or the call, and is empty if there are none.
+/// Each `with` holds members to be sent beside the text, the call or the file, and is empty if there are none.
 enum Slot {
     Text { length: usize, with: String },
     Call { with: String },
+    File { with: String },
     Block(String),
 }
 
 pub enum Piece<'a> {
     Text(&'a str, Json<'a>),
     Call(&'a ToolCall, Json<'a>),
+    File(&'a Media, Json<'a>),
     Block(Json<'a>),
 }
 
@@ -42,6 +44,10 @@ impl Layout {
 
     pub fn call(&mut self, with: String) {
         self.slots.push(Slot::Call { with });
+    }
+
+    pub fn file(&mut self, with: String) {
+        self.slots.push(Slot::File { with });
     }
 
     /// Gives the block's place. An empty block only keeps a place, for what is not known yet.
@@ -75,7 +81,7 @@ impl Layout {
                 is_plain &= match slot {
                     Slot::Call { .. } if calls.next().is_some_and(|call| call.is_joined) => continue,
                     Slot::Block(block) if block.is_empty() => continue,
-                    Slot::Block(_) => false,
+                    Slot::Block(_) | Slot::File { .. } => false,
                     Slot::Text { with, .. } | Slot::Call { with } => with.is_empty(),
                 };
                 out.object(|out| slot.write(out));
@@ -94,6 +100,7 @@ impl Slot {
         let (out, with) = match self {
             Self::Text { length, with } => (out.field("text", *length as u64), with),
             Self::Call { with } => (out.field("call", true), with),
+            Self::File { with } => (out.field("file", true), with),
             Self::Block(block) => return out.key("block").raw(block),
         };
         out.field("with", (!with.is_empty()).then_some(Raw(with)));
@@ -146,12 +153,18 @@ pub fn with_new_text(native: &str, text: &str) -> String {
     })
 }
 
+/// Whether [`replay`] visits the reply's files.
+pub fn places_files(assistant: &Assistant, issuer: &str) -> bool {
+    let document = Document::trusted(assistant.native_for(issuer));
+    document.root().get("layout").items().any(|slot| slot.get("file").is_set())
+}
+
 /// Visits a message's pieces in order. All of its text and calls are visited, whatever the layout says: it
 /// may be another issuer's, or the caller may have edited the message.
 pub fn replay(assistant: &Assistant, issuer: &str, visit: &mut dyn FnMut(Piece)) {
     let document = Document::trusted(assistant.native_for(issuer));
     let mut text = assistant.text.as_str();
-    let mut calls = assistant.calls.iter();
+    let (mut calls, mut files) = (assistant.calls.iter(), assistant.files.iter());
     for slot in document.root().get("layout").items() {
         let with = slot.get("with");
         if let Some(length) = slot.get("text").count() {
@@ -160,6 +173,8 @@ pub fn replay(assistant: &Assistant, issuer: &str, visit: &mut dyn FnMut(Piece))
             text = rest;
         } else if slot.get("block").is_set() {
             visit(Piece::Block(slot.get("block")));
+        } else if slot.get("file").is_set() {
+            files.next().into_iter().for_each(|file| visit(Piece::File(file, with)));
         } else if let Some(call) = calls.next() {
             visit(Piece::Call(call, with));
         }

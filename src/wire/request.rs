@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::ToolDescription;
+use super::{ProviderTool, ToolDescription};
 use crate::json::{Encode, Raw, Writer};
 use crate::message::{Form, Message, Role, SharedMessage};
 use crate::scope::Scopes;
@@ -19,6 +19,10 @@ pub struct ChatRequest {
     /// The JSON Schema of the answer, if the agent has an output schema.
     pub output_schema: Option<Rc<str>>,
     pub(crate) generation: Generation,
+    /// Whether it asks for a step's reply. A request for a summary offers none of the provider's tools.
+    pub(crate) is_step: bool,
+    /// Those of its model's that may receive it. Empty until it is fitted to a model.
+    pub(crate) provider_tools: Vec<Rc<ProviderTool>>,
     /// Labels on the run itself, beside those on the messages.
     pub(crate) run_scopes: Scopes,
     /// Whether the provider paused the last message, and goes on when it gets that back.
@@ -67,11 +71,20 @@ impl ChatRequest {
         out.key("tools").array(|out| {
             self.tools.iter().for_each(|tool| out.object(|out| tool.write_fields("parameters", out)));
         });
+        if !self.provider_tools.is_empty() {
+            out.key("providerTools")
+                .array(|out| self.provider_tools.iter().for_each(|it| out.raw(&it.definition)));
+        }
         out.field("toolChoice", &self.tool_choice);
         self.generation.write_sampling(["temperature", "topP", "stopSequences", "seed"], out);
         out.field("maxTokens", self.generation.max_tokens)
             .field("outputSchema", self.output_schema.as_deref().map(Raw))
             .field("reasoning", self.generation.reasoning.map(Effort::name));
+    }
+
+    /// Whether it offers any tool, be it the agent's or the provider's.
+    pub(crate) fn has_tools(&self) -> bool {
+        !(self.tools.is_empty() && self.provider_tools.is_empty())
     }
 
     /// Not inlined, since a loop over a long history would have the JIT compiler optimise all of its caller.

@@ -3,6 +3,7 @@
 #![cfg(not(target_arch = "wasm32"))]
 
 mod agent_loop;
+mod background;
 mod children;
 mod context;
 mod definitions;
@@ -10,6 +11,7 @@ mod durability;
 mod echoes;
 mod embeddings;
 mod endings;
+mod findings;
 mod fitting;
 mod folding;
 mod found_by_simulation;
@@ -26,6 +28,7 @@ mod outside_data;
 mod pausing;
 mod profiles;
 mod protocols;
+mod provider_tools;
 mod recordings;
 mod recovery;
 mod refusals;

@@ -11,7 +11,7 @@ use crate::sim::{Provider, Response, Run, World, say, with};
 
 const OUTPUT: &str = r#"{"type":"object"}"#;
 
-fn play(config: Value, options: Value, response: Response) -> (Run, Provider) {
+pub fn play(config: Value, options: Value, response: Response) -> (Run, Provider) {
     let world = World::new();
     let provider = world.provider(vec![response, refusal(), refusal()]);
     let agent = json!({ "model": provider.model_with(config), "retry": { "attempts": 1 } });
@@ -22,14 +22,15 @@ fn play(config: Value, options: Value, response: Response) -> (Run, Provider) {
 }
 
 /// The body of the request that follows `response`.
-fn next_request(config: Value, response: Response) -> Value {
+pub fn next_request(config: Value, response: Response) -> Value {
     play(config, json!({}), response).1.body(1)
 }
 
 /// The first reply of a recording in `wire/features`.
-fn recorded(name: &str) -> Option<Response> {
+pub fn recorded(name: &str) -> Option<Response> {
     let recording = read_json(&folder("wire/features")?.join(format!("{name}.json")));
-    Some(Response::text(200, recording["exchanges"][0]["body"].as_str().unwrap()))
+    let body = &recording["exchanges"][0]["body"];
+    Some(body.as_str().map_or_else(|| Response::json(200, body.clone()), |text| Response::text(200, text)))
 }
 
 #[test]

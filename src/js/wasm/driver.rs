@@ -16,7 +16,7 @@ use wasm_bindgen::prelude::*;
 use super::timers::Timers;
 use crate::error::{Code, Error, Result};
 use crate::host::{Host, HttpRequest, Millis, ResponseSink};
-use crate::js::bridge::{self, Bridge, Callback, OnValue, Task, Thrown, with_bridge};
+use crate::js::bridge::{self, Bridge, Callback, OnValue, Senders, Task, Thrown, with_bridge};
 use crate::json::{self, Pieces};
 use crate::platform;
 use crate::wait;
@@ -193,17 +193,14 @@ impl Bridge for JsHost {
         without_reply(self.start(Receiver::Values(on_value), &request))
     }
 
-    fn fetch(
-        &self,
-        function: Option<Callback>,
-        request: HttpRequest,
-        sink: Rc<dyn ResponseSink>,
-    ) -> Task<()> {
-        let HttpRequest { method, url, headers, body } = &request;
+    fn fetch(&self, senders: Senders, request: HttpRequest, sink: Rc<dyn ResponseSink>) -> Task<()> {
+        let HttpRequest { method, url, headers, body, resume_id } = &request;
         let head = json::object(|out| {
-            out.field("method", method).field("url", url);
-            if let Some(Callback { table, index }) = function {
-                out.key("fetch").value([table.unwrap_or_default(), index].as_slice());
+            out.field("method", method).field("url", url).field("resumeId", resume_id);
+            for (name, function) in [("fetch", senders.fetch), ("transport", senders.transport)] {
+                if let Some(Callback { table, index }) = function {
+                    out.key(name).value([table.unwrap_or_default(), index].as_slice());
+                }
             }
             out.key("headers")
                 .object(|out| headers.iter().for_each(|(name, value)| out.key(name).value(value)));
@@ -227,7 +224,7 @@ impl Bridge for JsHost {
 #[async_trait(?Send)]
 impl Host for JsHost {
     async fn fetch(&self, request: HttpRequest, sink: Rc<dyn ResponseSink>) -> Result<()> {
-        bridge::fetch(None, request, sink).await
+        bridge::fetch(Senders::default(), request, sink).await
     }
 
     async fn sleep_until(&self, time: Millis) {

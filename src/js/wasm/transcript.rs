@@ -34,11 +34,17 @@ fn write_shown(shown: &Shown, is_outline: bool, out: &mut Writer) {
                 .field("before", before)
                 .field("parent", parent)
                 .field("isFromServer", is_from_server.then_some(true)),
-            ShownKind::Step { reply, sources, calls } => out
+            ShownKind::Step { reply, sources, info, calls } => out
                 .field("role", "assistant")
                 .field("text", &reply.text)
                 .field("reasoning", &reply.reasoning)
                 .field("sources", unless_empty(sources))
+                .field("files", unless_empty(&reply.files).filter(|_| !is_outline))
+                .field("providerCalls", info.and_then(|info| unless_empty(&info.provider_calls)))
+                .field(
+                    "providerSourceCount",
+                    info.map(|info| info.provider_source_count as u64).filter(|&count| count > 0),
+                )
                 .field("calls", calls.as_slice()),
         }
         .field("id", &shown.id)

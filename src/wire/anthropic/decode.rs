@@ -2,7 +2,7 @@
 
 use crate::error::{Code, Error, Result};
 use crate::json::{self, Document, Json, Raw};
-use crate::message::MAX_CALLS;
+use crate::message::{MAX_CALLS, ProviderCallStatus};
 use crate::usage::Usage;
 use crate::wire::layout::{Layout, pick};
 use crate::wire::{Decoder, Draft, read_finish_reason};
@@ -83,6 +83,7 @@ impl MessageDecoder {
 
     /// A stream's first event can hold blocks too, or even the whole reply.
     fn read_message(&mut self, message: Json, draft: &mut Draft) -> Result<()> {
+        draft.name_response(message, "id", "model");
         for block in message.get("content").items() {
             self.start(None, block, draft)?;
             self.stop(None, draft);
@@ -99,12 +100,15 @@ impl MessageDecoder {
         }
         let mut block = Block { index, start: start.to_json(), ..Block::default() };
         match start.get("type").escaped() {
-            "text" => draft.push_text(start.get("text")),
+            "text" => {
+                draft.push_text(start.get("text"));
+                start.get("citations").items().for_each(|citation| draft.add_source(citation));
+            }
             "thinking" => block.think(start, draft),
             "tool_use" => {
                 block.call = Some(draft.add_call(start.get("id"), start.get("name"), Json::default())?)
             }
-            _ => {}
+            _ => report_server_call(start, Json::default(), draft),
         }
         self.open.push(block);
         Ok(())
@@ -138,7 +142,11 @@ impl MessageDecoder {
             // Without a type, it could not be sent back.
             ("", _) => {}
             _ => {
-                self.layout.block(block.server_block());
+                let whole = block.server_block();
+                let document = Document::trusted(&whole);
+                report_server_call(document.root(), document.root().get("input"), draft);
+                read_server_result(document.root(), draft);
+                self.layout.block(whole);
             }
         }
     }
@@ -177,6 +185,28 @@ impl MessageDecoder {
     }
 }
 
+/// Does nothing for any other block.
+fn report_server_call(block: Json, args: Json, draft: &mut Draft) {
+    let name = match block.get("type").escaped() {
+        "server_tool_use" => block.get("name").text(),
+        "mcp_tool_use" => format!("mcp.{}", block.get("name").text()).into(),
+        _ => return,
+    };
+    draft.report_provider_call(&block.get("id").text(), &name, ProviderCallStatus::Running, args);
+}
+
+/// Does nothing for any other block. Its call may be in an earlier reply, and then only its type names the tool.
+fn read_server_result(block: Json, draft: &mut Draft) {
+    let Some(name) = block.get("type").escaped().strip_suffix("_tool_result") else { return };
+    let content = block.get("content");
+    let has_failed = block.get("is_error").is_true() || content.get("type").escaped().ends_with("error");
+    let status = ProviderCallStatus::ended(has_failed);
+    draft.report_provider_call(&block.get("tool_use_id").text(), name, status, Json::default());
+    // A search gives a list of pages, and a fetch gives one.
+    let pages = content.items().chain([content]).filter(|page| page.get("url").is_set());
+    pages.for_each(|page| draft.add_source(page));
+}
+
 impl Block {
     fn extend(&mut self, delta: Json, draft: &mut Draft) {
         match (delta.get("type").escaped(), self.call) {
@@ -189,6 +219,7 @@ impl Block {
                 self.start = json::merged(&self.start, &pick(delta, &["encrypted_content", "signature"]));
             }
             ("citations_delta", _) if delta.get("citation").is_set() => {
+                draft.add_source(delta.get("citation"));
                 self.citations.push(delta.get("citation").to_json())
             }
             _ => {}

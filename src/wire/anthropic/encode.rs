@@ -28,6 +28,9 @@ pub fn body(endpoint: &Endpoint, fitted: &FittedRequest) -> (Pieces, String) {
     let bound = [extra.root().get("system").raw(), extra.root().get("tools").raw()];
     let mut prefix =
         bound.iter().fold(preamble.fingerprint(), |hash, text| fingerprint(hash, text.as_bytes()));
+    for tool in &request.provider_tools {
+        prefix = fingerprint(prefix, tool.definition.as_bytes());
+    }
     let mut body = RequestBody::new(request);
     let mut turn_has_thinking = None;
     for (index, message) in request.messages.iter().enumerate() {
@@ -73,7 +76,7 @@ fn is_unsigned(native: &str) -> bool {
 
 /// Code that the server runs goes on in the container where it began. Without the vendor's tools, one is refused.
 fn write_container(endpoint: &Endpoint, request: &ChatRequest, extra: Json, out: &mut Writer) {
-    let has_vendor_tools = extra.get("tools").is_set();
+    let has_vendor_tools = extra.get("tools").is_set() || !request.provider_tools.is_empty();
     let messages =
         request.messages.iter().rev().take_while(|it| has_vendor_tools || !matches!(it.role, Role::User(_)));
     let mut natives = messages.filter_map(|message| Some(message.assistant()?.native_for(&endpoint.issuer)));
@@ -129,6 +132,7 @@ fn write_reply(assistant: &Assistant, issuer: &str, thinks: bool, out: &mut Writ
                 out.members_of(with.raw());
             }),
             Piece::Block(block) => out.value(block),
+            Piece::File(..) => {}
         }
     });
 }

@@ -29,7 +29,7 @@ impl Preamble {
         }
         let settings = json::object(|out| {
             // It must come first, where `fingerprint` looks for it.
-            out.field("tools", (!tools.is_empty()).then_some(TOOLS_GO_HERE));
+            out.field("tools", request.has_tools().then_some(TOOLS_GO_HERE));
             if let Some(text) = &system {
                 out.key("system").array(|out| write_system(text, cache_mark, out));
             }

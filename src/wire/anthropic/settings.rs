@@ -23,7 +23,7 @@ pub fn write(endpoint: &Endpoint, fitted: &FittedRequest, turn_lacks_thinking: b
     let is_lasting = request.transient_count == 0;
     out.field("cache_control", endpoint.cache_mark(compat).filter(|_| is_lasting).map(Raw));
 
-    let choice = request.tool_choice.as_ref().filter(|_| !request.tools.is_empty());
+    let choice = request.tool_choice.as_ref().filter(|_| request.has_tools());
     let obstacle = match () {
         () if choice.is_some_and(ToolChoice::is_forced) => {
             Some("the model takes none with a forced toolChoice")

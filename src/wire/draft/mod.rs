@@ -1,14 +1,20 @@
 //! A reply while it arrives. Nothing of it is in the context until it is whole.
 
 mod calls;
+mod findings;
 mod growing;
 mod think_tags;
 
-use super::FittedRequest;
+use std::mem::take;
+use std::rc::Rc;
+
+use super::provider_tool::labels_of_used;
+use super::{FittedRequest, ProviderTool};
 use crate::error::{Code, Error, Result};
 use crate::event::Warning;
 use crate::json::Json;
-use crate::message::{Assistant, FinishReason, Native};
+use crate::message::{Assistant, FinishReason, Media, Native, ProviderCall, ResponseInfo, Source};
+use crate::scope::Scopes;
 use crate::usage::Usage;
 use calls::DraftCall;
 use growing::Growing;
@@ -38,6 +44,12 @@ pub trait Listener {
     /// The request was changed so that the model would take it.
     fn warning(&mut self, _: Warning) {}
 
+    /// A call that the provider runs has begun or has changed.
+    fn provider_call(&mut self, _: &ProviderCall) {}
+
+    /// The provider has given the reply this id.
+    fn response_id(&mut self, _: &str) {}
+
     /// Whether a hook passes over the answer before anyone sees it.
     fn transforms_text(&self) -> bool {
         false
@@ -50,6 +62,11 @@ pub trait Listener {
 pub struct Reply {
     pub message: Assistant,
     pub finish: FinishReason,
+    pub sources: Vec<Source>,
+    pub provider_calls: Vec<ProviderCall>,
+    /// The labels of the provider's tools that it used.
+    pub scopes: Scopes,
+    pub response: ResponseInfo,
     /// What a custom model wants kept in the place of its native data, if the text is replaced.
     pub textless_native: Option<String>,
 }
@@ -59,6 +76,16 @@ pub struct Draft {
     text: Growing,
     reasoning: Growing,
     calls: Vec<DraftCall>,
+    files: Vec<Media>,
+    sources: Vec<Source>,
+    provider_calls: Vec<ProviderCall>,
+    /// Those that the request offered.
+    provider_tools: Vec<Rc<ProviderTool>>,
+    /// Whether the provider may have run a tool that `provider_calls` does not show.
+    pub has_unknown_tool_use: bool,
+    /// Whether it counted tokens for its tools' results.
+    pub has_tool_tokens: bool,
+    pub response: ResponseInfo,
     /// Whether `text` is the answer yet.
     think_tags: ThinkTags,
     /// Whether two calls with one id may be the same call. The caller's own code is taken at its word.
@@ -77,12 +104,20 @@ pub struct Draft {
 
 impl Draft {
     pub fn new(listener: Box<dyn Listener>) -> Self {
-        let (text, reasoning, calls) = Default::default();
+        let (text, reasoning, calls, files, sources, provider_calls, provider_tools, response) =
+            Default::default();
         Self {
             listener,
             text,
             reasoning,
             calls,
+            files,
+            sources,
+            provider_calls,
+            provider_tools,
+            has_unknown_tool_use: false,
+            has_tool_tokens: false,
+            response,
             think_tags: ThinkTags::InAnswer,
             joins_calls: false,
             size: 0,
@@ -99,6 +134,7 @@ impl Draft {
         if request.has_think_tags {
             self.think_tags = ThinkTags::Before;
         }
+        self.provider_tools.clone_from(&request.request.provider_tools);
         request.take_warnings().into_iter().for_each(|warning| self.listener.warning(warning));
     }
 
@@ -165,8 +201,22 @@ impl Draft {
         }
         let calls = self.finish_calls(!matches!(finish, FinishReason::Stop | FinishReason::ToolCalls));
         let native = native.map(|data| Box::new(Native { issuer: issuer.to_owned(), data }));
-        let message =
-            Assistant { text: self.text.finish(), reasoning: self.reasoning.finish(), calls, native };
-        Reply { message, finish, textless_native: self.textless_native.take() }
+        let scopes = self.labels_of_used_tools();
+        let (text, reasoning, files) = (self.text.finish(), self.reasoning.finish(), take(&mut self.files));
+        Reply {
+            message: Assistant { text, reasoning, calls, files, native },
+            finish,
+            sources: take(&mut self.sources),
+            provider_calls: take(&mut self.provider_calls),
+            scopes,
+            response: take(&mut self.response),
+            textless_native: self.textless_native.take(),
+        }
+    }
+
+    fn labels_of_used_tools(&self) -> Scopes {
+        let has_findings = self.has_tool_tokens || !self.sources.is_empty() || !self.files.is_empty();
+        let has_unknown_use = self.has_unknown_tool_use || (has_findings && self.provider_calls.is_empty());
+        labels_of_used(&self.provider_tools, &self.provider_calls, has_unknown_use)
     }
 }

@@ -5,9 +5,11 @@ use crate::json::excerpt;
 use crate::message::{Content, Media, MediaSource, Part, Role, SharedMessage};
 use crate::wire::Compat;
 use crate::wire::body::text_of;
+use crate::wire::layout::places_files;
 
 /// Of a file in a note, in characters.
 const LONGEST_NAME: usize = 200;
+const MADE_FILES_NOTE: &str = "[The files that you made in your last reply]";
 
 pub fn fit(
     mut messages: Vec<SharedMessage>,
@@ -88,5 +90,24 @@ fn move_out_of_results(messages: Vec<SharedMessage>, compat: &Compat) -> Vec<Sha
         fitted.push(without_files.unwrap_or(message));
         fitted.extend(files);
     }
+    fitted
+}
+
+/// Only the provider that made a file takes it back within the reply. For any other it follows the step, as the user's.
+pub fn show_made_files(messages: Vec<SharedMessage>, issuer: &str) -> Vec<SharedMessage> {
+    let mut fitted = Vec::with_capacity(messages.len());
+    let mut waiting = None;
+    for message in messages {
+        if message.result().is_none() {
+            fitted.extend(waiting.take());
+        }
+        if message.assistant().is_some_and(|reply| !reply.files.is_empty() && !places_files(reply, issuer)) {
+            let mut parts = vec![Part::Text(MADE_FILES_NOTE.to_owned())];
+            parts.extend(message.made_files().iter().cloned().map(Part::Media));
+            waiting = Some(message.with_role(Role::User(Content::Parts(parts))));
+        }
+        fitted.push(message);
+    }
+    fitted.extend(waiting);
     fitted
 }

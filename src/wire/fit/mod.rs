@@ -37,6 +37,7 @@ impl FittedRequest {
         // An answer that must be JSON cannot start with a tag, so there it is safe to assume.
         let has_think_tags = compat.think_tags.unwrap_or(request.output_schema.is_some());
         let is_reasoning_unwanted = request.generation.reasoning == Some(Effort::None);
+        leave_out_uncleared_tools(&mut request, &mut warnings);
         output::fit_output(&mut request, &compat, wraps_output, &mut warnings);
         output::fit_tools(&mut request, &compat, &mut warnings);
         settings::fit(&mut request, &compat, endpoint, &mut warnings);
@@ -45,6 +46,10 @@ impl FittedRequest {
         let mut messages = std::mem::take(&mut request.messages);
         if has_files {
             messages = media::fit(messages, &compat, &mut warnings);
+            // An adapter decides for itself what becomes of a reply's files.
+            if let Some(endpoint) = endpoint {
+                messages = media::show_made_files(messages, &endpoint.issuer);
+            }
         }
         messages = calls::fit(messages, &compat);
         request.messages = roles::fit(messages, &compat, request.continues_reply);
@@ -62,5 +67,15 @@ impl FittedRequest {
 
     pub fn drops_content(&self) -> bool {
         self.warnings.borrow().iter().any(|warning| warning.code == WarningCode::ContentDropped)
+    }
+}
+
+/// The provider's tools send what they are given onward, so each has a clearance of its own.
+fn leave_out_uncleared_tools(request: &mut ChatRequest, warnings: &mut Vec<Warning>) {
+    for tool in std::mem::take(&mut request.provider_tools) {
+        match tool.refusal(&|| request.scopes()) {
+            Some(warning) => warnings.push(warning),
+            None => request.provider_tools.push(tool),
+        }
     }
 }

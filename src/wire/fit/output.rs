@@ -26,8 +26,9 @@ pub fn fit_output(request: &mut ChatRequest, compat: &Compat, wraps: bool, warni
     // Where it is tools or a schema, tools come first. A repair forbids them, and so gets the schema.
     if !compat.output_with_tools && request.tool_choice == Some(ToolChoice::None) {
         request.tools.clear();
+        request.provider_tools.clear();
     }
-    let reason = if !compat.output_with_tools && !request.tools.is_empty() {
+    let reason = if !compat.output_with_tools && request.has_tools() {
         request.output_schema = None;
         "the model takes none beside tools"
     } else if compat.output_format != OutputFormat::JsonSchema {

@@ -1,8 +1,9 @@
 //! Reads a reply. Each event is a whole response that holds only the new parts.
 
+use super::grounding::{read_metadata, read_server_part};
 use crate::error::{Code, Error, Result};
 use crate::json::{Json, Kind};
-use crate::message::FinishReason;
+use crate::message::{FinishReason, Media};
 use crate::substring;
 use crate::usage::Usage;
 use crate::wire::failure::reported_failure;
@@ -16,13 +17,17 @@ pub struct ContentDecoder {
 
 impl Decoder for ContentDecoder {
     fn event(&mut self, event: Json, draft: &mut Draft) -> Result<()> {
-        if let Some(usage) = read_usage(event.get("usageMetadata")) {
+        draft.name_response(event, "responseId", "modelVersion");
+        let counts = event.get("usageMetadata");
+        if let Some(usage) = read_usage(counts) {
             draft.usage = Some(usage);
+            draft.has_tool_tokens |= counts.get("toolUsePromptTokenCount").count() > Some(0);
         }
         let candidate = event.get("candidates").first();
         for part in candidate.get("content").get("parts").items() {
             self.read_part(part, draft)?;
         }
+        read_metadata(candidate, draft);
         if event.get("promptFeedback").get("blockReason").is_set() {
             draft.finish = Some(FinishReason::ContentFilter);
         }
@@ -59,8 +64,13 @@ impl ContentDecoder {
         } else if text.is_set() && !part.get("thought").is_true() {
             draft.push_text(text);
             self.layout.text(draft.text_length(), signature);
+        } else if part.get("inlineData").is_set() && !part.get("thought").is_true() {
+            let file = part.get("inlineData");
+            draft.add_file(Media::made(&file.get("mimeType").text(), &file.get("data").text()));
+            self.layout.file(signature);
         } else {
             draft.push_reasoning(text);
+            read_server_part(part, draft);
             // A signed thought, or a part that ran on the server.
             if !signature.is_empty() || (!text.is_set() && part.members().next().is_some()) {
                 self.layout.block(part.to_json());

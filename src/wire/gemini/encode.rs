@@ -47,7 +47,15 @@ pub fn body(endpoint: &Endpoint, fitted: &FittedRequest) -> Pieces {
     if !request.tools.is_empty() {
         push_tools(request, &mut body);
     }
+    if !offers_own_tools(request) {
+        body.leave_out_provider_tools();
+    }
     body.finish(endpoint, json::object(|out| write_settings(fitted, out)), "contents")
+}
+
+/// Gemini's own tools heed no tool choice, so the only way to forbid them is to leave them out.
+fn offers_own_tools(request: &ChatRequest) -> bool {
+    !request.provider_tools.is_empty() && request.tool_choice != Some(ToolChoice::None)
 }
 
 fn write_settings(fitted: &FittedRequest, out: &mut Writer) {
@@ -56,7 +64,9 @@ fn write_settings(fitted: &FittedRequest, out: &mut Writer) {
         out.key("systemInstruction").object(|out| out.key("parts").array(|out| write_text(&system, out)));
     }
     if !request.tools.is_empty() {
-        write_tool_choice(request, out.field("tools", TOOLS_GO_HERE));
+        write_tool_choice(fitted, out.field("tools", TOOLS_GO_HERE));
+    } else if offers_own_tools(request) {
+        out.field("tools", TOOLS_GO_HERE);
     }
     out.key("generationConfig").object(|out| {
         let generation = &request.generation;
@@ -121,6 +131,7 @@ impl Dialect<'_> {
                     out.field("thoughtSignature", "skip_thought_signature_validator");
                 }
             }),
+            Piece::File(file, with) => out.object(|out| write_media_fields(file, out).members_of(with.raw())),
             Piece::Block(part) => out.value(part),
         });
     }
@@ -150,13 +161,17 @@ fn push_tools(request: &ChatRequest, body: &mut RequestBody) {
     body.push_tool("]}".into());
 }
 
-fn write_tool_choice(request: &ChatRequest, out: &mut Writer) {
+fn write_tool_choice(FittedRequest { request, compat, .. }: &FittedRequest, out: &mut Writer) {
+    // Beside functions, its own tools need the validated mode. Outside Vertex their calls must also be echoed.
+    let is_mixed = offers_own_tools(request);
+    let echoes_calls = is_mixed && compat.call_ids != CallIds::None;
     // Gemini holds a model to its tools' schemas all together, as it does whenever a call is forced.
-    let is_strict = request.tools.iter().any(|tool| tool.is_strict);
+    let is_strict = is_mixed || request.tools.iter().any(|tool| tool.is_strict);
     let Some(choice) = request.tool_choice.as_ref().or(is_strict.then_some(&ToolChoice::Auto)) else {
         return;
     };
     out.key("toolConfig").object(|out| {
+        out.field("includeServerSideToolInvocations", echoes_calls.then_some(true));
         out.key("functionCallingConfig").object(|out| match choice {
             ToolChoice::Auto => out.key("mode").value(if is_strict { "VALIDATED" } else { "AUTO" }),
             ToolChoice::None => out.key("mode").value("NONE"),
@@ -173,11 +188,16 @@ fn write_text(text: &str, out: &mut Writer) {
 }
 
 fn write_media(media: &Media, out: &mut Writer) {
+    out.object(|out| {
+        write_media_fields(media, out);
+    });
+}
+
+fn write_media_fields<'w>(media: &Media, out: &'w mut Writer) -> &'w mut Writer {
     let (kind, key, value) = match &media.source {
         MediaSource::Base64(data) => ("inlineData", "data", data),
         MediaSource::Url(url) => ("fileData", "fileUri", url),
     };
-    out.object(|out| {
-        out.key(kind).object(|out| out.field("mimeType", &media.media_type).key(key).value(value))
-    });
+    out.key(kind).object(|out| out.field("mimeType", &media.media_type).key(key).value(value));
+    out
 }

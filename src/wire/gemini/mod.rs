@@ -3,6 +3,7 @@
 mod decode;
 mod embed;
 mod encode;
+mod grounding;
 
 use super::{Decoder, Embedder, Endpoint, FittedRequest, Protocol};
 use crate::json::Pieces;

@@ -2,7 +2,8 @@
 
 use super::calls::CallReader;
 use crate::error::Result;
-use crate::json::{self, Document, Json, Kind, Raw};
+use crate::json::{self, Document, Json, Kind, Raw, fingerprint};
+use crate::message::Media;
 use crate::wire::failure::reported_failure;
 use crate::wire::openai::read_usage;
 use crate::wire::{Decoder, Draft, read_finish_reason};
@@ -19,6 +20,8 @@ pub struct ChatDecoder {
     has_thinking_parts: bool,
     details: Vec<Detail>,
     extra_content: Option<String>,
+    /// The fingerprint of the search results that were read last.
+    results: u64,
 }
 
 /// An item of OpenRouter's `reasoning_details`, which streams in fragments.
@@ -63,6 +66,10 @@ impl Decoder for ChatDecoder {
 
 impl ChatDecoder {
     fn read(&mut self, payload: Json, is_whole: bool, draft: &mut Draft) -> Result<()> {
+        // This protocol has no way to say that the server ran a tool.
+        draft.has_unknown_tool_use = true;
+        draft.name_response(payload, "id", "model");
+        self.read_search_results(payload, draft);
         // Usage may come on any chunk, or on each. The last is the total.
         let usage = payload.get("usage").or(payload.get("x_groq").get("usage"));
         if usage.is_set() {
@@ -84,6 +91,18 @@ impl ChatDecoder {
         Ok(())
     }
 
+    /// Perplexity's answers cite these by their number, and each of its chunks has them all again.
+    fn read_search_results(&mut self, payload: Json, draft: &mut Draft) {
+        let (urls, results) = (payload.get("citations"), payload.get("search_results"));
+        if !urls.or(results).is_set() {
+            return;
+        }
+        let hash = fingerprint(fingerprint(0, urls.raw().as_bytes()), results.raw().as_bytes());
+        if std::mem::replace(&mut self.results, hash) != hash {
+            urls.items().chain(results.items()).for_each(|found| draft.add_source(found));
+        }
+    }
+
     fn read_delta(&mut self, delta: Json, is_whole: bool, draft: &mut Draft) -> Result<()> {
         let [mut reasoning, mut content, mut calls] = [Json::default(); 3];
         for (key, value) in delta.members() {
@@ -102,6 +121,11 @@ impl ChatDecoder {
                     reasoning = value;
                 }
                 "reasoning_details" => value.items().for_each(|detail| self.read_detail(detail, is_whole)),
+                "annotations" => value.items().for_each(|it| draft.add_source(it.get("url_citation"))),
+                "images" => {
+                    let urls = value.items().map(|image| image.get("image_url").get("url").text());
+                    urls.filter_map(|url| Media::made_at(&url)).for_each(|image| draft.add_file(image));
+                }
                 "extra_content" => self.extra_content = Some(value.to_json()),
                 _ => {}
             }

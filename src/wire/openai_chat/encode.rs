@@ -69,7 +69,7 @@ fn write_settings(
             _ => out.key("type").value("json_object"),
         });
     }
-    if request.tools.is_empty() {
+    if !request.has_tools() {
         return;
     }
     out.field("tools", TOOLS_GO_HERE);

@@ -1,31 +1,18 @@
 //! Reads a reply, item by item. An item is known by its `output_index`, since Copilot changes its id.
 
+use super::hosted::HostedItems;
 use crate::error::Result;
-use crate::json::{self, Document, Json};
+use crate::json::{Document, Json};
 use crate::message::FinishReason;
 use crate::wire::failure::failure_in_stream;
 use crate::wire::layout::{Layout, pick};
 use crate::wire::openai::read_usage;
 use crate::wire::{Decoder, Draft, read_finish_reason};
 
-/// What the server ran or wrote by itself. Any other item waits for an output that we cannot give.
-const HOSTED_ITEMS: [&str; 11] = [
-    "code_interpreter_call",
-    "compaction",
-    "file_search_call",
-    "image_generation_call",
-    "mcp_call",
-    "mcp_list_tools",
-    "program",
-    "program_output",
-    "tool_search_call",
-    "tool_search_output",
-    "web_search_call",
-];
-
 #[derive(Default)]
 pub struct ResponseDecoder {
     layout: Layout,
+    hosted: HostedItems,
     /// The index of each of the draft's calls, and whether its item is done.
     calls: Vec<(Option<u64>, bool)>,
     /// Whether deltas have come since the last item was done. If not, its text is yet to be shown.
@@ -61,6 +48,8 @@ impl Decoder for ResponseDecoder {
                     draft.push_args(call, delta);
                 }
             }
+            "output_text.annotation.added" => draft.add_source(event.get("annotation")),
+            "created" | "queued" | "in_progress" => draft.name_response(event.get("response"), "id", "model"),
             "output_item.added" => self.start_item(index(), event.get("item"), draft)?,
             "output_item.done" => self.finish_item(index(), event.get("item"), draft)?,
             "completed" | "incomplete" | "failed" | "done" => {
@@ -86,7 +75,7 @@ impl ResponseDecoder {
         match item.get("type").escaped() {
             "function_call" => return self.start_call(index, item, draft).map(drop),
             "message" => self.start_message(item, draft),
-            _ => {}
+            _ => self.hosted.start(index, item, draft),
         }
         Ok(())
     }
@@ -127,9 +116,6 @@ impl ResponseDecoder {
         match item.get("type").escaped() {
             "message" => self.finish_message(item, draft),
             "reasoning" => self.finish_reasoning(item, draft),
-            kind if HOSTED_ITEMS.contains(&kind) && !item.get("execution").is("client") => {
-                self.layout.block(json::merged(item.raw(), r#"{"id":null}"#));
-            }
             "function_call" => {
                 let open = self
                     .calls
@@ -143,12 +129,15 @@ impl ResponseDecoder {
                 draft.settle_args(call, item.get("arguments"));
                 self.layout.call(pick(item, &["namespace", "caller"]));
             }
-            _ => {}
+            _ => self.hosted.finish(index, item, &mut self.layout, draft),
         }
         Ok(())
     }
 
     fn finish_message(&mut self, item: Json, draft: &mut Draft) {
+        for part in item.get("content").items() {
+            part.get("annotations").items().for_each(|citation| draft.add_source(citation));
+        }
         if !std::mem::take(&mut self.text_streamed) {
             self.start_message(item, draft);
             if std::mem::take(&mut self.is_in_commentary) {
@@ -186,6 +175,7 @@ impl ResponseDecoder {
     }
 
     fn finish(&mut self, response: Json, draft: &mut Draft) -> Result<()> {
+        draft.name_response(response, "id", "model");
         if response.get("usage").is_set() {
             draft.usage = Some(read_usage(response.get("usage"), "input", "output"));
         }

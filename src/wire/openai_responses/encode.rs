@@ -49,7 +49,7 @@ fn write_settings(FittedRequest { request, compat, .. }: &FittedRequest, out: &m
         };
         out.key("text").object(|out| out.key("format").object(write_format));
     }
-    if request.tools.is_empty() {
+    if !request.has_tools() {
         return;
     }
     out.field("tools", TOOLS_GO_HERE);
@@ -85,7 +85,7 @@ fn write_items(message: &Message, issuer: &str, out: &mut Writer) {
 
 fn write_reply(assistant: &Assistant, issuer: &str, out: &mut Writer) {
     // Reasoning is refused unless the item that it led to follows.
-    if assistant.text.is_empty() && assistant.calls.is_empty() {
+    if assistant.text.is_empty() && assistant.calls.is_empty() && assistant.files.is_empty() {
         return;
     }
     replay(assistant, issuer, &mut |piece| match piece {
@@ -101,6 +101,10 @@ fn write_reply(assistant: &Assistant, issuer: &str, out: &mut Writer) {
                 .field("arguments", call.args.to_object())
                 .members_of(with.raw());
         }),
+        Piece::File(Media { source: MediaSource::Base64(data), .. }, with) => {
+            out.object(|out| out.field("result", data).members_of(with.raw()))
+        }
+        Piece::File(..) => {}
         Piece::Block(item) => out.value(item),
     });
 }

@@ -2,6 +2,7 @@
 
 mod decode;
 mod encode;
+mod hosted;
 
 use super::{Decoder, Embedder, Endpoint, FittedRequest, Protocol, openai};
 use crate::json::Pieces;

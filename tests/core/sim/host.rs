@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use agentfold::internals::Environment;
-use agentfold::internals::js::{Bridge, Callback, OnValue, Task};
+use agentfold::internals::js::{Bridge, Callback, OnValue, Senders, Task};
 use agentfold::internals::json::schema::Patterns;
 use agentfold::{Code, Error, Host, HttpRequest, Millis, ResponseSink, Result, async_trait};
 use futures::{FutureExt, TryFutureExt};
@@ -41,7 +41,8 @@ impl Host for World {
     async fn fetch(&self, request: HttpRequest, sink: Rc<dyn ResponseSink>) -> Result<()> {
         let last = self.0.callables.borrow().iter().rposition(|it| matches!(it, Callable::Fetch(_)));
         let function = Callback { index: last.expect("a provider") as u64, table: None };
-        let outcome = Bridge::fetch(self, Some(function), request, sink).await;
+        let outcome =
+            Bridge::fetch(self, Senders { fetch: Some(function), transport: None }, request, sink).await;
         outcome.map_err(|thrown| Error::new(Code::Network, thrown.message))
     }
 
@@ -128,13 +129,8 @@ impl Bridge for World {
         deliver.boxed_local()
     }
 
-    fn fetch(
-        &self,
-        function: Option<Callback>,
-        request: HttpRequest,
-        sink: Rc<dyn ResponseSink>,
-    ) -> Task<()> {
-        match &self.0.callables.borrow()[function.unwrap().index as usize] {
+    fn fetch(&self, senders: Senders, request: HttpRequest, sink: Rc<dyn ResponseSink>) -> Task<()> {
+        match &self.0.callables.borrow()[senders.transport.or(senders.fetch).unwrap().index as usize] {
             Callable::Fetch(provider) => provider.clone().respond(request, sink).boxed_local(),
             _ => panic!("a function was called as a fetch"),
         }

@@ -36,6 +36,7 @@ pub struct Request {
     pub headers: Value,
     pub text: String,
     pub body: Value,
+    pub resume_id: Option<String>,
 }
 
 #[derive(Clone)]
@@ -129,8 +130,9 @@ impl Provider {
         let bytes = if self.0.skips_bodies.get() { Vec::new() } else { request.body() };
         let text = String::from_utf8(bytes).unwrap();
         let body = if text.is_empty() { Value::Null } else { serde_json::from_str(&text).expect(&text) };
+        let resume_id = agentfold::internals::resume_id(&request);
         let headers = request.headers.into_iter().collect();
-        let request = Request { time: world.now(), url: request.url, headers, text, body };
+        let request = Request { time: world.now(), url: request.url, headers, text, body, resume_id };
         let response = (self.0.script)(self.0.requests.borrow().len(), &request);
         self.0.requests.borrow_mut().push(request);
 

@@ -33,6 +33,7 @@ pub struct Failure {
     pub retryable: bool,
     pub status: Option<u64>,
     pub model: Option<String>,
+    pub request_id: Option<String>,
 }
 
 impl Failure {
@@ -43,6 +44,7 @@ impl Failure {
             retryable: error["retryable"] == true,
             status: error["status"].as_u64(),
             model: error["model"].as_str().map(str::to_owned),
+            request_id: error["requestId"].as_str().map(str::to_owned),
         }
     }
 }

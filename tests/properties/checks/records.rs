@@ -9,7 +9,7 @@ use std::task::{Context, Waker};
 
 use agentfold::internals::Environment;
 use agentfold::internals::history::History;
-use agentfold::internals::js::{Bridge, Callback, Job, OnValue, Task, with_bridge};
+use agentfold::internals::js::{Bridge, Callback, Job, OnValue, Senders, Task, with_bridge};
 use agentfold::internals::json::{self, Raw, Writer};
 use agentfold::{Code, Host, HttpRequest, Message, Millis, ResponseSink, Result, async_trait};
 use futures::FutureExt;
@@ -147,7 +147,7 @@ impl Bridge for InstantHost {
         pending().boxed_local()
     }
 
-    fn fetch(&self, _: Option<Callback>, _: HttpRequest, _: Rc<dyn ResponseSink>) -> Task<()> {
+    fn fetch(&self, _: Senders, _: HttpRequest, _: Rc<dyn ResponseSink>) -> Task<()> {
         pending().boxed_local()
     }
 

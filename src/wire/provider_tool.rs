@@ -1,0 +1,63 @@
+//! A tool that the provider runs, and the labels that pass through it.
+
+use std::rc::Rc;
+
+use crate::error::{Result, invalid_config};
+use crate::event::Warning;
+use crate::json::{Document, Kind};
+use crate::message::ProviderCall;
+use crate::scope::Scopes;
+use crate::substring;
+
+pub struct ProviderTool {
+    /// A JSON object in the provider's own form.
+    pub definition: Rc<str>,
+    name: String,
+    /// They label a reply that used it.
+    pub scopes: Scopes,
+    /// `None` if it may receive all that its model may.
+    clearance: Option<Scopes>,
+}
+
+impl ProviderTool {
+    /// An error's message starts with the name of the option that is wrong.
+    pub fn new(definition: &str, scopes: Scopes, clearance: Option<Scopes>) -> Result<Self> {
+        let document = Document::trusted(definition);
+        let root = document.root();
+        // Gemini's tools have their name as their only key.
+        let Some((first_key, _)) = root.members().next().filter(|_| root.kind() == Kind::Object) else {
+            return Err(invalid_config("definition must be an object that describes the tool"));
+        };
+        let name = root.get("name").or(root.get("type")).or(first_key).text().into_owned();
+        Ok(Self { definition: root.raw().into(), name, scopes, clearance })
+    }
+
+    /// Why a request with these labels must not offer it, if it must not.
+    pub fn refusal(&self, scopes: &dyn Fn() -> Scopes) -> Option<Warning> {
+        let clearance = self.clearance.as_ref()?;
+        let reason = format!("it has no \"{}\" in its allowScopes", scopes().beyond(clearance)?);
+        Some(Warning::setting_dropped(&format!("the provider's tool {}", self.name), &reason))
+    }
+
+    /// Providers name a call loosely after its tool: `web_search` is of `web_search_preview`, `bash_code_execution`
+    /// is of `code_execution`, and `mcp.lookup` is of `mcp_toolset`.
+    fn may_have_made(&self, call: &ProviderCall) -> bool {
+        let kind = substring::split_once(&call.name, ".").map_or(call.name.as_str(), |(kind, _)| kind);
+        let [kind, name] =
+            [kind, &self.name].map(|name| substring::replace(name, "_", "").to_ascii_lowercase());
+        substring::contains(&kind, &name) || substring::contains(&name, &kind)
+    }
+}
+
+/// The labels of those of `tools` that a reply used. Where that is in doubt, those of them all.
+pub fn labels_of_used(tools: &[Rc<ProviderTool>], calls: &[ProviderCall], has_unknown_use: bool) -> Scopes {
+    let is_in_doubt =
+        has_unknown_use || calls.iter().any(|call| !tools.iter().any(|it| it.may_have_made(call)));
+    let mut scopes = Scopes::default();
+    for tool in tools {
+        if is_in_doubt || calls.iter().any(|call| tool.may_have_made(call)) {
+            scopes.add(&tool.scopes);
+        }
+    }
+    scopes
+}
