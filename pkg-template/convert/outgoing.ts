@@ -2,7 +2,7 @@
 
 import { isObject } from "../bridge/encode.js";
 import { refuseForeignMessages } from "../bridge/foreign.js";
-import { toParts } from "../chat/content.js";
+import { type FilePart, filesOf, toParts } from "../chat/content.js";
 import { malformed, objects, text } from "../chat/shape.js";
 import { AgentError } from "../errors.js";
 import type { AssistantMessage, Message, Part } from "../types/messages.js";
@@ -37,6 +37,12 @@ export function outgoingParts(content: string | Part[], path: string): Part[] {
     if (part.type !== "text") return settleFile(part, partPath);
     return { type: "text", text: text(part.text, `${partPath}.text`) };
   });
+}
+
+/** The files of the reply at `path`, each as base64 or at a URL. */
+export function outgoingFiles({ files = [] }: AssistantMessage, path: string): FilePart[] {
+  objects(files, `${path}.files`);
+  return filesOf(files).map((file, index) => settleFile(file, `${path}.files[${index}]`));
 }
 
 /** Providers refuse such a reply, and with it every later request of its conversation. */

@@ -4,7 +4,7 @@ import { type Fields, malformed, object, objects, optionalText, text } from "../
 import { readFile, uploadedFileRefusal } from "../convert/files.js";
 import { incomingMessages, notOneOf, readScopes, withScopes } from "../convert/incoming.js";
 import { AgentError } from "../errors.js";
-import type { AssistantMessage, Message, Part, ToolCall } from "../types/messages.js";
+import type { AssistantMessage, Message, Part, Source, ToolCall } from "../types/messages.js";
 import type { GivenOpenAIMessage } from "./types.js";
 
 const AI_SDK_FIELDS = {
@@ -69,10 +69,8 @@ function readPart(part: Fields, path: string): Part {
     case "text":
     case "refusal":
       return { type: "text", text: text(part[part.type], `${path}.${part.type}`) };
-    case "image_url": {
-      const { url } = object(part.image_url, `${path}.image_url`);
-      return readFile(url, `${path}.image_url.url`, { mediaType: "image/*" });
-    }
+    case "image_url":
+      return readImage(part, path);
     case "input_audio": {
       const audio = object(part.input_audio, `${path}.input_audio`);
       const format = text(audio.format, `${path}.input_audio.format`);
@@ -108,7 +106,41 @@ function readReply(message: Fields, index: number): AssistantMessage {
   const field = message.reasoning_content ? "reasoning_content" : "reasoning";
   const reasoning = optionalText(message[field], `${path}.${field}`);
   if (reasoning) reply.reasoning = reasoning;
+
+  const sources = readCitations(message.annotations ?? [], `${path}.annotations`);
+  if (sources.length > 0) reply.sources = sources;
+
+  // OpenRouter's field for the images that a model made.
+  const images = objects(message.images ?? [], `${path}.images`);
+  if (images.length > 0) {
+    reply.files = images.map((image, position) => readImage(image, `${path}.images[${position}]`));
+  }
   return reply;
+}
+
+/** One source for each page, however often it is cited. */
+function readCitations(annotations: unknown, path: string): Source[] {
+  const sources = new Map<string, Source>();
+  for (const [index, annotation] of objects(annotations, path).entries()) {
+    if (annotation.type !== "url_citation") continue;
+    const place = `${path}[${index}].url_citation`;
+    const citation = object(annotation.url_citation, place);
+    const url = text(citation.url, `${place}.url`);
+    const title = optionalText(citation.title, `${place}.title`);
+    const passage = optionalText(citation.content, `${place}.content`);
+    sources.set(url, {
+      url,
+      ...(title && { title }),
+      ...(passage && { text: passage }),
+      ...sources.get(url),
+    });
+  }
+  return [...sources.values()];
+}
+
+function readImage(part: Fields, path: string): Part {
+  const { url } = object(part.image_url, `${path}.image_url`);
+  return readFile(url, `${path}.image_url.url`, { mediaType: "image/*" });
 }
 
 function readReplyText({ content, refusal, audio }: Fields, path: string): string {
@@ -117,7 +149,7 @@ function readReplyText({ content, refusal, audio }: Fields, path: string): strin
   if (written || audio == null) return written;
   const { transcript } = object(audio, `${path}.audio`);
   if (typeof transcript === "string") return transcript;
-  const advice = "a reply holds only text here, so put its transcript in content";
+  const advice = "a reply's audio is not kept, so put its transcript in content";
   throw new AgentError("invalid_input", `${path}.audio has no transcript: ${advice}`);
 }
 

@@ -1,6 +1,13 @@
 import { fromBase64 } from "../base64.js";
 import { type FilePart, filesOf, textOf, urlOf } from "../chat/content.js";
-import { argumentsJson, checkOutgoing, isEmptyReply, outgoingParts } from "../convert/outgoing.js";
+import { shownAsUsers } from "../convert/made-files.js";
+import {
+  argumentsJson,
+  checkOutgoing,
+  isEmptyReply,
+  outgoingFiles,
+  outgoingParts,
+} from "../convert/outgoing.js";
 import { AgentError } from "../errors.js";
 import type { AssistantMessage, Message, Part } from "../types/messages.js";
 import type { OpenAIMessage, OpenAIPart, OpenAIReply } from "./types.js";
@@ -33,20 +40,24 @@ export function toOpenAIMessages(messages: readonly Message[], options: Options 
 
   const converted: OpenAIMessage[] = [];
   const resultFiles: Part[] = [];
+  const madeFiles: Part[] = [];
   for (const [index, message] of messages.entries()) {
+    const path = `messages[${index}]`;
     if (message.role === "assistant") {
       if (!isEmptyReply(message)) converted.push(writeReply(message, reasoningField));
-      continue;
-    }
-    const parts = outgoingParts(message.content, `messages[${index}]`);
-    if (message.role === "tool") {
+      madeFiles.push(...outgoingFiles(message, path));
+    } else if (message.role === "tool") {
+      const parts = outgoingParts(message.content, path);
       converted.push({ role: "tool", tool_call_id: message.toolCallId, content: textOf(parts) });
       resultFiles.push(...filesOf(parts));
-      // A result holds only text, and nothing may stand between the results of one step.
-      const isLastResult = messages[index + 1]?.role !== "tool";
-      if (isLastResult && resultFiles.length > 0) converted.push(writeUser(resultFiles.splice(0)));
     } else {
+      const parts = outgoingParts(message.content, path);
       converted.push(message.role === "user" ? writeUser(parts) : { role: "system", content: textOf(parts) });
+    }
+    // Only a user's message holds files, and nothing may stand between a reply and its results.
+    if (messages[index + 1]?.role === "tool") continue;
+    for (const parts of [resultFiles.splice(0), shownAsUsers(madeFiles.splice(0))]) {
+      if (parts.length > 0) converted.push(writeUser(parts));
     }
   }
   return converted;

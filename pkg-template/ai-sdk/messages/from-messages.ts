@@ -1,9 +1,9 @@
 import { stringify } from "../../bridge/stringify.js";
 import { type Fields, malformed, objects, optionalText, text } from "../../chat/shape.js";
+import { readFile } from "../../convert/files.js";
 import { incomingMessages, notOneOf, readScopes, withScopes } from "../../convert/incoming.js";
-import { AgentError } from "../../errors.js";
-import type { AssistantMessage, Message, ToolCall } from "../../types/messages.js";
-import { denial, readOutput, readParts } from "./read-content.js";
+import type { AssistantMessage, Message, Part, Source, ToolCall } from "../../types/messages.js";
+import { denial, readFilePart, readOutput, readParts } from "./read-content.js";
 import type { GivenModelMessage } from "./types.js";
 
 const USE_OPENAI = `this message is OpenAI's, so use fromOpenAIMessages from "agentfold/openai"`;
@@ -68,7 +68,9 @@ class HistoryReader {
         };
       case "assistant": {
         const reply = this.#readReply(content, `${path}.content`);
-        const { native } = extrasOf(message);
+        const { native, sources } = extrasOf(message);
+        if (sources != null)
+          reply.sources = objects(sources, `${path}.providerOptions.agentfold.sources`) as Source[];
         return native == null ? reply : { ...reply, native };
       }
       default:
@@ -100,17 +102,19 @@ class HistoryReader {
         this.#approvals.set(part.approvalId, text(part.toolCallId, `${path}.toolCallId`));
         return;
       case "tool-result":
-        if (!this.#openCalls.has(part.toolCallId as string)) return;
-        throw malformed(path, "in a tool message, since its call is not providerExecuted");
+        if (this.#openCalls.has(part.toolCallId as string)) {
+          throw malformed(path, "in a tool message, since its call is not providerExecuted");
+        }
+        addFile(reply, readGeneratedImage(part, path));
+        return;
       case "reasoning-file":
       case "custom":
         return;
-      case "file": {
-        const advice = "a reply holds only text here, so remove the file or move it to a user message";
-        throw new AgentError("invalid_input", `${path} is a file that the model made: ${advice}`);
-      }
+      case "file":
+        addFile(reply, readFilePart(part, "data", path));
+        return;
       default:
-        throw notOneOf(`${path}.type`, "text, reasoning, tool-call", part.type);
+        throw notOneOf(`${path}.type`, "text, reasoning, file, tool-call", part.type);
     }
   }
 
@@ -153,6 +157,17 @@ class HistoryReader {
     this.#denials.clear();
     this.#openCalls.clear();
   }
+}
+
+function addFile(reply: AssistantMessage, file: Part | undefined): void {
+  if (file) reply.files = [...(reply.files ?? []), file];
+}
+
+/** OpenAI's package gives the image of that tool as its result. */
+function readGeneratedImage({ toolName, output }: Fields, path: string): Part | undefined {
+  const { result } = Object(Object(output).value);
+  if (toolName !== "image_generation" || !result) return undefined;
+  return readFile(result, `${path}.output.value.result`, { mediaType: "image/*" });
 }
 
 function readCall(part: Fields, path: string): ToolCall {

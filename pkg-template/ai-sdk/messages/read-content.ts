@@ -68,7 +68,7 @@ function readPart(part: Fields, path: string): Part | undefined {
   }
 }
 
-function readFilePart(part: Fields, field: string, path: string, defaultType?: string): FilePart {
+export function readFilePart(part: Fields, field: string, path: string, defaultType?: string): FilePart {
   const mediaType = optionalText(part.mediaType, `${path}.mediaType`) ?? defaultType;
   const name = optionalText(part.filename, `${path}.filename`);
   const sourcePath = `${path}.${field}`;

@@ -1,6 +1,12 @@
 import { type FilePart, filesOf, fromText, textOf } from "../../chat/content.js";
 import { malformed } from "../../chat/shape.js";
-import { argumentsJson, checkOutgoing, isEmptyReply, outgoingParts } from "../../convert/outgoing.js";
+import {
+  argumentsJson,
+  checkOutgoing,
+  isEmptyReply,
+  outgoingFiles,
+  outgoingParts,
+} from "../../convert/outgoing.js";
 import type { AssistantMessage, Message, Part, ToolMessage } from "../../types/messages.js";
 import type { AiSdkMessage, Extras, Json, OutputPart, ReplyPart, ResultPart, UserPart } from "./types.js";
 
@@ -10,8 +16,8 @@ interface Options {
 }
 
 /**
- * Converts messages, such as `context.messages`, for AI SDK 7. `scopes` and `native` are kept in
- * `providerOptions.agentfold`, where `fromModelMessages` finds them. `sources` is left out.
+ * Converts messages, such as `context.messages`, for AI SDK 7. `scopes`, `native` and `sources` are kept
+ * in `providerOptions.agentfold`, where `fromModelMessages` finds them.
  */
 export function toModelMessages(messages: readonly Message[], options: Options = {}): AiSdkMessage[] {
   checkOutgoing(messages, options.allowScopes);
@@ -27,11 +33,13 @@ export function toModelMessages(messages: readonly Message[], options: Options =
       case "user":
         converted.push({ role: "user", content: writeUserContent(message.content, path), ...extras });
         break;
-      case "assistant":
+      case "assistant": {
         for (const { id, name } of message.toolCalls ?? []) toolNames.set(id, name);
-        if (!isEmptyReply(message))
-          converted.push({ role: "assistant", content: writeReply(message), ...extras });
+        const files = outgoingFiles(message, path);
+        if (files.length > 0 || !isEmptyReply(message))
+          converted.push({ role: "assistant", content: writeReply(message, files), ...extras });
         break;
+      }
       case "tool": {
         const result = { ...writeResult(message, toolNames, path), ...extras };
         const last = converted.at(-1);
@@ -48,22 +56,27 @@ function extrasOf(message: Message): Extras {
   const agentfold: Record<string, Json> = {};
   if (message.scopes?.length) agentfold.scopes = [...message.scopes];
   if (message.role === "assistant" && message.native != null) agentfold.native = message.native as Json;
+  if (message.role === "assistant" && message.sources?.length) agentfold.sources = message.sources as Json;
   return Object.keys(agentfold).length > 0 ? { providerOptions: { agentfold } } : {};
 }
 
 function writeUserContent(content: string | Part[], path: string): string | UserPart[] {
   if (typeof content === "string") return content;
-  return outgoingParts(content, path).map((part) =>
-    part.type === "text" ? part : { ...describeFile(part), data: part.url ?? String(part.data) },
-  );
+  return outgoingParts(content, path).map((part) => (part.type === "text" ? part : writeFile(part)));
 }
 
-function writeReply({ content, reasoning, toolCalls = [] }: AssistantMessage): string | ReplyPart[] {
-  if (!reasoning && toolCalls.length === 0) return content;
+function writeFile(file: FilePart): UserPart {
+  return { ...describeFile(file), data: file.url ?? String(file.data) };
+}
+
+function writeReply(message: AssistantMessage, files: FilePart[]): string | ReplyPart[] {
+  const { content, reasoning, toolCalls = [] } = message;
+  if (!reasoning && toolCalls.length === 0 && files.length === 0) return content;
   const parts: ReplyPart[] = [];
   if (reasoning) parts.push({ type: "reasoning", text: reasoning });
   // Anthropic refuses text that is only white space.
   if (content?.trim()) parts.push({ type: "text", text: content });
+  parts.push(...files.map(writeFile));
   for (const { id, name, args } of toolCalls) {
     parts.push({ type: "tool-call", toolCallId: id, toolName: name, input: JSON.parse(argumentsJson(args)) });
   }

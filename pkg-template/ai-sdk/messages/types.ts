@@ -26,7 +26,7 @@ export type UserPart =
   { type: "text"; text: string } | { type: "file"; mediaType: string; data: string; filename?: string };
 
 export type ReplyPart =
-  | { type: "text"; text: string }
+  | UserPart
   | { type: "reasoning"; text: string }
   | { type: "tool-call"; toolCallId: string; toolName: string; input: unknown };
 

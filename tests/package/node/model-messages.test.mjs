@@ -234,10 +234,7 @@ test("what cannot be carried is refused by its path", () => {
     [file("./report.pdf"), "messages[0].content[0].data must be valid base64"],
     [file(stored(PNG_BYTES)), "messages[0].content[0].data must be bytes"],
     [file(stored(new Uint8Array(2))), "messages[0].content[0].data must be bytes"],
-    [
-      [reply({ type: "file", mediaType: "image/png", data: PNG })],
-      "messages[0].content[0] is a file that the model made",
-    ],
+    [[reply({ type: "file", mediaType: "image/png", data: 7 })], "messages[0].content[0].data must be bytes"],
     [[reply(call("1", { input: undefined, args: {} }))], "messages[0].content[0] must be a call of AI SDK 5"],
     [[reply(call("1"), result("1", {}))], "messages[0].content[1] must be in a tool message"],
     [withOutput({ type: "video" }), "messages[1].content[0].output.type must be one of"],
@@ -354,4 +351,28 @@ test("toModelMessages refuses what is no history of agentfold's", () => {
     () => toModelMessages([reply(call("1"))]),
     "messages[0].content[0].type belongs to the AI SDK",
   );
+});
+
+test("a reply's files and sources survive the AI SDK's form, also in a reply without text", async () => {
+  const sources = [{ url: PHOTO_URL, title: "A photo" }];
+  const messages = [
+    { role: "user", content: "Draw" },
+    { role: "assistant", content: "", files: [IMAGE, REPORT], sources },
+    { role: "user", content: "More" },
+  ];
+  const converted = toModelMessages(messages);
+
+  assert.deepEqual(modelMessageSchema.parse(converted[1]).content, [
+    { type: "file", mediaType: "image/png", data: PNG },
+    { type: "file", mediaType: "application/pdf", data: PDF, filename: "report.pdf" },
+  ]);
+  assert.deepEqual(await accepted(fromModelMessages(converted)), messages);
+});
+
+test("the result of OpenAI's image tool arrives as the reply's file", () => {
+  const toolName = "image_generation";
+  const made = { ...result("1", { type: "json", value: { result: PNG } }), toolName };
+  assert.deepEqual(fromModelMessages([reply(call("1", { toolName, providerExecuted: true }), made)]), [
+    { role: "assistant", content: "", files: [IMAGE] },
+  ]);
 });

@@ -19,7 +19,7 @@ import {
   WAV,
 } from "../support/conversion.mjs";
 import { modelFor, textReply } from "../support/openai.mjs";
-import { startProvider } from "../support/provider.mjs";
+import { startProvider, stubProvider } from "../support/provider.mjs";
 
 const AUDIO = { type: "file", mediaType: "audio/wav", data: WAV };
 const LINKED = { type: "image", mediaType: "image/*", url: "https://example.com/photo" };
@@ -198,4 +198,30 @@ test("a label can be set on the way in, and needs allowScopes on the way out", (
   assert.deepEqual(toOpenAIMessages(messages, { allowScopes: ["pii"] }), [
     { role: "user", content: "Secret" },
   ]);
+});
+
+test("a response's citations and images arrive as sources and files", async (t) => {
+  const page = { url: "https://example.com/a", title: "A" };
+  const citation = { type: "url_citation", url_citation: { ...page, start_index: 0, end_index: 2 } };
+  const images = [{ type: "image_url", image_url: { url: `data:image/png;base64,${IMAGE.data}` } }];
+  const { received } = await send(t, [], reply({ content: "Hi", annotations: [citation, citation], images }));
+
+  assert.deepEqual(await accepted(fromOpenAIMessages([received])), [
+    { role: "assistant", content: "Hi", sources: [page], files: [IMAGE] },
+  ]);
+});
+
+test("a reply's files follow its step, as the openai-compat protocol sends them", async () => {
+  const history = [
+    { role: "user", content: "Draw" },
+    { ...looking("call_1"), files: [IMAGE] },
+    { role: "tool", toolCallId: "call_1", content: "Seen" },
+    { role: "assistant", content: "", files: [IMAGE] },
+    { role: "user", content: "More" },
+  ];
+  const provider = stubProvider([textReply("Done")]);
+  await new Agent({ model: modelFor(provider) }).run(history).result;
+
+  assert.deepEqual(toOpenAIMessages(history), provider.requests[0].body.messages);
+  assert.equal(toOpenAIMessages(history)[3].content[1].type, "image_url");
 });
