@@ -1,4 +1,5 @@
 import { mask, type Source } from "../bridge/mask.js";
+import { REQUEST_ID_HEADERS } from "../request-id.js";
 import { type Exchange, type Recording, readRequest } from "./recording.js";
 
 /** The `fetch` that `recordFetch` returns. */
@@ -8,7 +9,13 @@ export type RecordingFetch = typeof fetch & {
 };
 
 /** The headers that a reply is read by. Others may name the account. */
-const KEPT_HEADERS = /^(content-type|retry-after|retry-after-ms|x-should-retry)$/;
+const KEPT_HEADERS = [
+  "content-type",
+  "retry-after",
+  "retry-after-ms",
+  "x-should-retry",
+  ...REQUEST_ID_HEADERS,
+];
 
 /**
  * Returns a `fetch` that records each request and response. Requests go to `send`, or else to the global
@@ -25,7 +32,7 @@ export function recordFetch(send?: typeof fetch): RecordingFetch {
 
     const response = await (send ?? fetch)(input, init);
     kept.status = response.status;
-    kept.headers = Object.fromEntries([...response.headers].filter(([name]) => KEPT_HEADERS.test(name)));
+    kept.headers = Object.fromEntries([...response.headers].filter(([name]) => KEPT_HEADERS.includes(name)));
     if (response.body) return new Response(response.body.pipeThrough(copyInto(kept)), response);
     delete kept.failed;
     return response;

@@ -35,9 +35,11 @@ export function testModel(replies: readonly TestReply[]): TestModel {
       }
       const { text, reasoning, toolCalls = [], error, ...finish } = reply;
       if (reasoning) yield { type: "reasoning_delta", content: reasoning };
+      // As from a provider, whose tools run before it answers.
+      for (const call of toolCalls) if (call.providerStatus) yield { type: "tool_call", ...call };
       if (text) yield { type: "text_delta", content: text };
       if (error !== undefined) throw typeof error === "string" ? new Error(error) : error;
-      for (const call of toolCalls) yield { type: "tool_call", ...call };
+      for (const call of toolCalls) if (!call.providerStatus) yield { type: "tool_call", ...call };
       yield { type: "finish", ...finish };
     },
   };

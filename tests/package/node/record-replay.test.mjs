@@ -196,3 +196,9 @@ test("failures replay too, with the retries that they caused", async () => {
     ["network", "rate_limited"],
   );
 });
+
+test("a replayed error has the id of the recorded request", async () => {
+  const refusal = new Response("No", { status: 400, headers: { "x-request-id": "req_1" } });
+  const recording = await record([refusal], "Go");
+  await assert.rejects(ask(replayFetch(recording), "Go").result, { requestId: "req_1" });
+});

@@ -7,9 +7,14 @@ import { stubProvider } from "../../../support/provider.mjs";
 import { API_KEY, claudeSays } from "../../support/given.mjs";
 
 export const EXAMPLES = {
-  async "testModel(["(example) {
+  async "Take a coat."(example) {
     const { text } = await example.inNode({ read: ["text"] });
     assert.equal(text, "Take a coat.");
+  },
+
+  async providerStatus(example) {
+    const { printed } = await example.inNode();
+    assert.match(printed, /^step_start\nprovider_tool\ntext_delta\nsource\nfile\nmessage\n/);
   },
 
   async "recordFetch()"(example) {
