@@ -3,7 +3,16 @@ import { define, encode, isObject } from "./bridge/encode.js";
 import { type Job, launch } from "./bridge/job.js";
 import { adapterSpec, configSpec } from "./bridge/models.js";
 import { type Definition, type Describe, Table } from "./bridge/table.js";
-import type { ModelAdapter, ModelConfig, ModelInfo, ModelTraits } from "./types/models.js";
+import type { ModelAdapter, ModelConfig, ModelInfo, ModelTraits, ProviderTool } from "./types/models.js";
+
+/**
+ * What an adapter may carry beside its methods.
+ * @internal
+ */
+export interface WithProviderTools extends Pick<ModelTraits, "providerTools"> {
+  /** For an adapter whose definitions are not JSON as its users write them. */
+  $plainProviderTools?(entries: unknown): ProviderTool[];
+}
 
 /** Holds models by id. An agent that uses a registry also sees the models that you register later. */
 export class ModelRegistry {
@@ -16,9 +25,13 @@ export class ModelRegistry {
     return this.#add(isObject(config) ? configSpec(config, {}) : config);
   }
 
-  /** Adds an adapter. Its scopes, limits and price are read from `traits`, not from the adapter. */
+  /**
+   * Adds an adapter. Its scopes, limits and price are read from `traits`, not from the adapter. It keeps its own
+   * `providerTools`, unless `traits` has some.
+   */
   registerAdapter(id: string, adapter: ModelAdapter, traits?: ModelTraits): this {
-    return this.#add(adapterSpec(adapter, { ...traits, id }, {}));
+    const providerTools = providerToolsOf(Object(adapter), traits?.providerTools);
+    return this.#add(adapterSpec(adapter, { ...traits, id, providerTools }, {}));
   }
 
   /** Returns whether a model with this id is registered. */
@@ -83,6 +96,11 @@ export class ModelRegistry {
     this.#definition = undefined;
     return this;
   }
+}
+
+function providerToolsOf(adapter: WithProviderTools, given?: ProviderTool[]): ProviderTool[] | undefined {
+  const entries = given ?? adapter.providerTools;
+  return entries && (adapter.$plainProviderTools?.(entries) ?? entries);
 }
 
 function listModels(specs: unknown[], id?: string): ModelInfo[] {

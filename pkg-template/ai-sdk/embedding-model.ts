@@ -2,7 +2,7 @@ import { AgentError } from "../errors.js";
 import type { ModelAdapter } from "../types/models.js";
 import { checkVersionAndOptions } from "./model/check.js";
 import { toFailure } from "./model/failure.js";
-import { keyRemover } from "./model/keys.js";
+import { Keys } from "./model/keys.js";
 
 /** An embedding model of an AI SDK provider. */
 interface EmbeddingModel {
@@ -40,7 +40,7 @@ export function fromEmbeddingModel<Model extends EmbeddingModel>(
       return vectors;
     } catch (thrown) {
       signal.throwIfAborted();
-      throw toFailure(thrown, await keyRemover(model, thrown, options.headers));
+      throw toFailure(thrown, await new Keys(model).forFailure(thrown, options));
     }
   }
 

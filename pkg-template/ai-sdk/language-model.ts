@@ -1,11 +1,13 @@
 import { AgentError } from "../errors.js";
-import type { ChatRequest, ModelAdapter, StreamChunk } from "../types/models.js";
+import type { WithProviderTools } from "../models.js";
+import type { ChatRequest, ModelAdapter, ProviderTool, StreamChunk } from "../types/models.js";
 import { type Defaults, toCall } from "./model/call.js";
 import { checkVersionAndOptions } from "./model/check.js";
 import { toFailure } from "./model/failure.js";
-import { keyRemover } from "./model/keys.js";
+import { Keys } from "./model/keys.js";
+import { plainProviderTools } from "./model/provider-tools.js";
 import { readReply } from "./model/reply.js";
-import type { StreamPart, Version } from "./model/specification.js";
+import type { StreamResult, Version } from "./model/specification.js";
 
 /** A model of an AI SDK provider. */
 interface LanguageModel {
@@ -25,38 +27,48 @@ type CallOptions<Model extends LanguageModel> = Omit<
 
 /**
  * Lets an agent use a model from an AI SDK provider package. `callOptions`, such as `providerOptions`, are
- * sent with each request. The agent's settings override them. Any `tools` in `callOptions` are sent together
- * with the agent's tools.
+ * sent with each request. The agent's settings override them. In `providerTools`, each `definition` is a tool
+ * of the same package, such as `openai.tools.webSearch()`.
  */
 export function fromLanguageModel<Model extends LanguageModel>(
   model: Model,
-  callOptions?: CallOptions<Model>,
+  callOptions?: CallOptions<Model> & { providerTools?: ProviderTool[] },
 ): ModelAdapter & { readonly id: string } {
-  const options: Defaults = callOptions ?? {};
-  checkArguments(model, options);
+  checkArguments(model, callOptions ?? {});
+  const { providerTools, ...options }: Defaults & { providerTools?: unknown } = callOptions ?? {};
+  const version = model.specificationVersion;
+  const keys = new Keys(model);
 
   async function* chatStream(
     request: ChatRequest,
     { signal }: { signal: AbortSignal },
   ): AsyncIterable<StreamChunk> {
+    let sent = options;
+    let result: StreamResult | undefined;
     try {
-      const { call, prefix } = toCall(request, options, model.specificationVersion);
-      const { stream } = await model.doStream({ ...call, abortSignal: signal } as never);
-      yield* readReply(stream as ReadableStream<StreamPart>, prefix);
+      const { call, prefix } = toCall(request, options, version);
+      sent = call;
+      result = (await model.doStream({ ...call, abortSignal: signal } as never)) as StreamResult;
+      yield* readReply(result, prefix, await keys.forReply(call));
     } catch (thrown) {
       signal.throwIfAborted();
-      throw toFailure(thrown, await keyRemover(model, thrown, options.headers));
+      throw toFailure(thrown, await keys.forFailure(thrown, sent), result?.response?.headers);
     }
   }
 
-  return {
+  const $plainProviderTools = (entries: unknown) => plainProviderTools(entries, version);
+  const traits = providerTools === undefined ? {} : { providerTools: $plainProviderTools(providerTools) };
+  const adapter: ModelAdapter & WithProviderTools & { id: string } = {
+    ...traits,
     // With an id, the provider's metadata finds its way back from a stored conversation.
     id: `${model.provider}:${model.modelId}`,
     chatStream,
     $wrapsOutput: true,
     // Provider packages pass a schema on as it is, and every vendor takes OpenAI's dialect.
     $compat: { schemas: "openai" },
+    $plainProviderTools,
   };
+  return adapter;
 }
 
 function checkArguments(model: LanguageModel, options: unknown): void {

@@ -7,6 +7,7 @@ import { toolContent } from "../tool-content.js";
 import type { Schema, StandardSchema } from "../types/schemas.js";
 import type { Tool, ToolCallContext } from "../types/tools.js";
 import { readOutput } from "./messages/read-content.js";
+import { isProviderTool } from "./model/provider-tools.js";
 
 /** What the AI SDK's `tool` and `dynamicTool` return. The rest is checked when it is read. */
 interface GivenTool {
@@ -26,7 +27,6 @@ interface Options {
 }
 
 interface AiSdkTool {
-  type?: string;
   description?: unknown;
   inputSchema?: unknown;
   outputSchema?: unknown;
@@ -74,8 +74,9 @@ function isToolItself({ inputSchema }: Record<string, unknown>): boolean {
 function checkConvertible(name: string, given: unknown): AiSdkTool {
   const refusal = (problem: string) => new AgentError("invalid_config", `tool "${name}": ${problem}`);
   const tool: AiSdkTool = Object(given);
-  if (tool.type === "provider" || tool.type === "provider-defined") {
-    const advice = "if the provider runs it, pass it in the call options of fromLanguageModel";
+  if (isProviderTool(given)) {
+    const advice =
+      "if the provider runs it, pass it to fromLanguageModel as { providerTools: [{ definition: tool }] }";
     throw refusal(`a provider defines it, so it cannot be converted: ${advice}`);
   }
   if (tool.inputSchema == null)

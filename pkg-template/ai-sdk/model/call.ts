@@ -1,23 +1,30 @@
 // Turns a request into the options of `doStream`.
 
 import type { ChatRequest, ToolChoice } from "../../types/models.js";
+import { withContainer } from "./container.js";
 import { toResponseFormat } from "./output.js";
 import { toPrompt } from "./prompt.js";
-import type { Version } from "./specification.js";
+import { toSpec } from "./provider-tools.js";
+import type { Metadata, Version } from "./specification.js";
 
 /** What is read of the caller's own call options. */
 export interface Defaults {
   tools?: unknown[];
   headers?: Record<string, string | undefined>;
+  providerOptions?: Metadata;
 }
 
 export function toCall(request: ChatRequest, defaults: Defaults, version: Version) {
   const ownTools = request.tools.map(({ name, description, parameters, strict }) => {
     return { type: "function", name, description, inputSchema: parameters, ...(strict && { strict }) };
   });
-  const tools = [...ownTools, ...(defaults.tools ?? [])];
+  const providerTools = (request.providerTools ?? []).map((definition) => {
+    return toSpec(definition, version, "each definition in providerTools");
+  });
+  const tools = [...ownTools, ...providerTools, ...(defaults.tools ?? [])];
   const hasTools = tools.length > 0;
-  const { prompt, prefix } = toPrompt(request.messages, tools, version);
+  const isStored = !Object.values(defaults.providerOptions ?? {}).some((options) => options?.store === false);
+  const { prompt, prefix } = toPrompt(request.messages, tools, version, isStored);
   const settings = {
     prompt,
     tools: hasTools ? tools : undefined,
@@ -29,6 +36,7 @@ export function toCall(request: ChatRequest, defaults: Defaults, version: Versio
     maxOutputTokens: request.maxTokens,
     reasoning: request.reasoning,
     responseFormat: request.outputSchema && toResponseFormat(request.outputSchema),
+    providerOptions: withContainer(defaults.providerOptions, request.messages, tools),
   };
   const given = Object.entries(settings).filter(([, value]) => value !== undefined);
   return { call: { ...defaults, ...Object.fromEntries(given) }, prefix };

@@ -4,6 +4,8 @@
 
 import { isObject } from "../../bridge/encode.js";
 import { AgentError, type ErrorCode } from "../../errors.js";
+import { readRequestId } from "../../request-id.js";
+import type { KeyRemover } from "./keys.js";
 import { readRetryAfter } from "./retry-after.js";
 
 const CODES_BY_NAME: Record<string, ErrorCode> = {
@@ -66,16 +68,27 @@ export function cutOff(): AgentError {
   return new AgentError("network", "the reply was cut off before its end");
 }
 
-/** For anything that a call threw. */
-export function toFailure(thrown: unknown, removeKeys: RemoveKeys): Error {
+/** For anything that a call threw. `replyHeaders` are those of a reply that had begun. */
+export function toFailure(thrown: unknown, keys: KeyRemover, replyHeaders?: Record<string, string>): Error {
+  const failure = classify(thrown, keys.fromMessage);
+  const requestId = readRequestId(replyHeaders ?? headersOf(thrown));
+  return requestId ? Object.assign(failure, { requestId: keys.fromId(requestId) }) : failure;
+}
+
+function headersOf(thrown: unknown): Record<string, string> | undefined {
+  const { responseHeaders, cause } = Object(thrown);
+  // The AI Gateway's errors wrap the one that has the response.
+  return responseHeaders ?? cause?.responseHeaders;
+}
+
+function classify(thrown: unknown, removeKeys: RemoveKeys): Error {
   if (thrown instanceof AgentError) return thrown;
   if (thrown instanceof FailureInStream) return fromStream(thrown.cause, removeKeys);
-  const { name, message = thrown, statusCode: status, responseBody, responseHeaders, cause } = Object(thrown);
+  const { name, message = thrown, statusCode: status, responseBody } = Object(thrown);
   if (status >= 300) {
     const fields = findReport(parseBody(responseBody));
     const said = fields.message ?? (responseBody || message);
-    // The AI Gateway's errors wrap the one that has the response.
-    const headers = responseHeaders ?? cause?.responseHeaders;
+    const headers = headersOf(thrown);
     return toProviderError(
       { message: `HTTP ${status}: ${toText(said)}`, status, fields, headers },
       removeKeys,
@@ -86,7 +99,7 @@ export function toFailure(thrown: unknown, removeKeys: RemoveKeys): Error {
 }
 
 function fromStream(error: unknown, removeKeys: RemoveKeys): Error {
-  if (error instanceof Error && error.name in CODES_BY_NAME) return toFailure(error, removeKeys);
+  if (error instanceof Error && error.name in CODES_BY_NAME) return classify(error, removeKeys);
   const fields = findReport(error);
   const status = [fields.statusCode, fields.code].map(Number).find((code) => code >= 400 && code < 600);
   const message = toText(fields.message ?? error);

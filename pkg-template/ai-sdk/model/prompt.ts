@@ -1,18 +1,23 @@
 // Turns messages into a prompt.
 
+import { shownAsUsers } from "../../convert/made-files.js";
 import { AgentError } from "../../errors.js";
 import type { Message, Part, ToolMessage } from "../../types/messages.js";
-import { Prefix } from "./binding.js";
-import { legalName, replay } from "./layout.js";
+import { isSignedThinking, Prefix } from "./binding.js";
+import { legalName, replay, unplacedImages } from "./layout.js";
+import { wholeCalls, withoutHalves } from "./pairing.js";
 import type { PromptMessage, PromptPart, Version } from "./specification.js";
 
 type Media = Exclude<Part, { type: "text" }>;
 
-export function toPrompt(messages: Message[], tools: unknown[], version: Version) {
+/** `isStored` is false if the provider has been told not to keep its replies. */
+export function toPrompt(messages: Message[], tools: unknown[], version: Version, isStored: boolean) {
   const prompt: PromptMessage[] = [];
   const prefix = new Prefix(tools, prompt);
   const toolNames = new Map<string, string>();
-  for (const message of messages) {
+  const providerCalls = wholeCalls(messages);
+  const madeImages: Part[] = [];
+  for (const [index, message] of messages.entries()) {
     switch (message.role) {
       case "system":
         prompt.push({ role: "system", content: textOf(message.content) });
@@ -28,7 +33,11 @@ export function toPrompt(messages: Message[], tools: unknown[], version: Version
       }
       case "assistant": {
         for (const { id, name } of message.toolCalls ?? []) toolNames.set(id, legalName(name));
-        addTurn(prompt, "assistant", replay(message, prefix));
+        const parts = withoutHalves(replay(message, prefix, version), providerCalls);
+        // Anthropic refuses a turn that ends in thinking, as one that was cut can.
+        while (parts.slice(-1).some(isSignedThinking)) parts.pop();
+        addTurn(prompt, "assistant", parts);
+        madeImages.push(...unplacedImages(message, isStored));
         break;
       }
       case "tool": {
@@ -37,6 +46,11 @@ export function toPrompt(messages: Message[], tools: unknown[], version: Version
         addResult(prompt, { type: "tool-result", toolCallId, toolName, output: toOutput(message, version) });
         break;
       }
+    }
+    // Nothing may stand between a reply and its results.
+    if (messages[index + 1]?.role !== "tool") {
+      const shown = shownAsUsers(madeImages.splice(0)).map((part) => userPart(part, version));
+      addTurn(prompt, "user", shown);
     }
   }
   return { prompt, prefix };

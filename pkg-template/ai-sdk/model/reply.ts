@@ -1,26 +1,40 @@
 // Turns a model's stream into an adapter's chunks.
 
+import { readRequestId } from "../../request-id.js";
+import type { Part, ResponseInfo, Source } from "../../types/messages.js";
 import type { StreamChunk } from "../../types/models.js";
+import { activity, activityOfGrounding, activityOfResult } from "./activity.js";
 import type { Prefix } from "./binding.js";
+import { readContainer } from "./container.js";
 import { cutOff, FailureInStream } from "./failure.js";
 import { readFinish } from "./finish.js";
 import { forNewText, type Slot, toNative } from "./layout.js";
-import type { FinishPart, Metadata, PromptPart, StreamPart } from "./specification.js";
+import { isDraft, readGeneratedImage, readMadeFile } from "./made-files.js";
+import { readSource } from "./sources.js";
+import type {
+  FinishPart,
+  Metadata,
+  PromptPart,
+  ResultPart,
+  StreamPart,
+  StreamResult,
+} from "./specification.js";
 
 /** Shows nothing, but tells the core's time-outs that the reply goes on, as while a call's arguments stream. */
 const SIGN_OF_LIFE: StreamChunk = { type: "text_delta", content: "" };
 
 export async function* readReply(
-  stream: ReadableStream<StreamPart>,
+  { stream, response }: StreamResult,
   prefix: Prefix,
+  withoutKeys: <Value>(value: Value) => Value,
 ): AsyncIterable<StreamChunk> {
   const reply = new Reply();
   const reader = stream.getReader();
   let finish: FinishPart | undefined;
   try {
     for (let next = await reader.read(); !next.done; next = await reader.read()) {
-      const part = next.value;
-      if (part.type === "error") throw new FailureInStream(part.error);
+      if (next.value.type === "error") throw new FailureInStream(next.value.error);
+      const part = withoutKeys(next.value);
       if (part.type === "finish") finish = part;
       // The provider package writes `stream-start` itself, before any byte of the reply.
       else if (part.type !== "stream-start") yield reply.add(part) ?? SIGN_OF_LIFE;
@@ -30,11 +44,21 @@ export async function* readReply(
     reader.cancel().catch(() => {});
   }
   if (!finish) throw cutOff();
+  const ending = readFinish(finish);
+  yield* activityOfGrounding(finish.providerMetadata, reply.slots);
+  const container = readContainer(finish.providerMetadata);
   const natives = {
-    native: toNative(reply.slots, prefix),
-    $textlessNative: toNative(forNewText(reply.slots), prefix),
+    native: toNative(reply.slots, prefix, container),
+    $textlessNative: toNative(forNewText(reply.slots), prefix, container),
   };
-  yield { type: "finish", ...natives, ...readFinish(finish) };
+  yield {
+    type: "finish",
+    ...natives,
+    ...ending,
+    sources: reply.sources,
+    files: reply.files,
+    response: { ...reply.response, requestId: withoutKeys(readRequestId(response?.headers)) },
+  };
 }
 
 type TextSlot = Extract<Slot, { type: "text" }>;
@@ -42,6 +66,9 @@ type Reasoning = PromptPart & { text: string };
 
 class Reply {
   readonly slots: Slot[] = [];
+  readonly sources: Source[] = [];
+  readonly files: Part[] = [];
+  readonly response: ResponseInfo = {};
   /** The blocks that are open, by id. An id may be used again once its block has ended. */
   readonly #texts = new Map<string, TextSlot>();
   readonly #reasonings = new Map<string, Reasoning>();
@@ -66,13 +93,58 @@ class Reply {
       case "reasoning-delta":
         this.#reasoning(part.id, providerOptions).text += part.delta;
         return { type: "reasoning_delta", content: part.delta };
-      case "tool-call":
-        if (part.providerExecuted) break;
-        this.slots.push({ type: "call", providerOptions });
-        return { type: "tool_call", id: part.toolCallId, name: part.toolName, args: part.input };
+      case "tool-input-start":
+        return part.providerExecuted ? activity(part.id, part.toolName, "running") : undefined;
+      case "tool-call": {
+        const { type, toolCallId, toolName, providerExecuted } = part;
+        if (!providerExecuted) {
+          this.slots.push({ type: "call", providerOptions });
+          return { type: "tool_call", id: toolCallId, name: toolName, args: part.input };
+        }
+        const input = parseInput(part.input);
+        this.#keep({ type, toolCallId, toolName, input, providerExecuted, providerOptions });
+        return activity(toolCallId, toolName, "running", input);
+      }
+      case "tool-result":
+        if (part.preliminary) return;
+        this.#addResult(part);
+        return activityOfResult(part);
+      case "source":
+        this.sources.push(readSource(part));
+        return;
+      case "response-metadata":
+        this.response.id = part.id || this.response.id;
+        this.response.model = part.modelId || this.response.model;
+        return;
+      case "file":
+      case "reasoning-file":
+      case "custom":
+        if (part.type === "file" && !isDraft(part)) {
+          this.files.push(readMadeFile(part));
+          this.slots.push({ type: "file", providerOptions });
+        } else {
+          const { providerMetadata, ...fields } = part;
+          this.#keep({ ...fields, providerOptions });
+        }
     }
-    const echo = toEcho(part);
-    if (echo) this.slots.push({ type: "part", part: { ...echo, providerOptions } });
+  }
+
+  /** For a part that only its provider has a use for, in the form in which it goes back. */
+  #keep(part: PromptPart): void {
+    this.slots.push({ type: "part", part });
+  }
+
+  #addResult(result: ResultPart): void {
+    const { type, toolCallId, toolName, result: value, isError, providerMetadata: providerOptions } = result;
+    const image = readGeneratedImage(result);
+    if (image) {
+      this.files.push(image);
+      this.slots.push({ type: "image", part: { type, toolCallId, toolName, providerOptions } });
+      return;
+    }
+    const kind = typeof value === "string" ? "text" : "json";
+    const output = { type: isError ? "error-json" : kind, value };
+    this.#keep({ type, toolCallId, toolName, output, providerOptions });
   }
 
   #text(id: string, metadata: Metadata | undefined): TextSlot {
@@ -96,28 +168,6 @@ class Reply {
     }
     if (metadata) part.providerOptions = metadata;
     return part;
-  }
-}
-
-/** The form in which a part goes back that only its provider has a use for, such as a search that it ran. */
-function toEcho(part: StreamPart): PromptPart | undefined {
-  switch (part.type) {
-    case "tool-call": {
-      const { type, toolCallId, toolName, input } = part;
-      return { type, toolCallId, toolName, input: parseInput(input), providerExecuted: true };
-    }
-    case "tool-result": {
-      const { type, toolCallId, toolName, result: value, isError, preliminary } = part;
-      if (preliminary) return;
-      const kind = typeof value === "string" ? "text" : "json";
-      return { type, toolCallId, toolName, output: { type: isError ? "error-json" : kind, value } };
-    }
-    case "file":
-    case "reasoning-file":
-    case "custom": {
-      const { providerMetadata, ...fields } = part;
-      return fields;
-    }
   }
 }
 

@@ -183,6 +183,10 @@ test("an abort ends a generator at its next value", async () => {
   assert.equal(hasGoneOn, false);
 });
 
+test("a tool that the provider runs is pointed to providerTools", () => {
+  assert.throws(() => fromTools({ search: openai.tools.webSearch() }), /providerTools/);
+});
+
 test("what cannot be converted is refused by the tool's name", () => {
   const weather = tool({ inputSchema: z.object({}) });
   const cases = [

@@ -15,8 +15,12 @@ const OPENAI = { v2: createOpenAIV2, v4: createOpenAI };
 export const VERSIONS = Object.keys(ANTHROPIC);
 
 /** These take a provider from provider.mjs, which may bring its own `apiKey`. */
-export function claude({ baseURL, fetch, apiKey = API_KEY }, version = "v4") {
-  return ANTHROPIC[version]({ apiKey, baseURL, fetch })("claude-sonnet-4-5");
+export function anthropic({ baseURL, fetch, apiKey = API_KEY }, version = "v4") {
+  return ANTHROPIC[version]({ apiKey, baseURL, fetch });
+}
+
+export function claude(provider, version) {
+  return anthropic(provider, version)("claude-sonnet-4-5");
 }
 
 export function openai({ baseURL, fetch, apiKey = API_KEY }, version = "v4") {

@@ -5,7 +5,7 @@ import {
   InMemorySpanExporter,
   SimpleSpanProcessor,
 } from "@opentelemetry/sdk-trace-base";
-import { callBlock, claudeReply } from "../../../support/ai-sdk.mjs";
+import { callBlock, claudeReply, textBlock } from "../../../support/ai-sdk.mjs";
 import { offering, startServer, textResult } from "../../../support/mcp.mjs";
 import { stubProvider } from "../../../support/provider.mjs";
 import { sseEvent, sseResponse } from "../../../support/sse.mjs";
@@ -38,11 +38,29 @@ export const EXAMPLES = {
     assert.deepEqual(waiting, ["files_write"]);
   },
 
-  async "fromLanguageModel("(example) {
+  async "fromLanguageModel(openai"(example) {
     const { printed, requests } = await example.inNode({ replies: [responsesReply("Sognefjord.")] });
 
     assert.equal(printed, "Sognefjord.\n");
     assert.equal(requests[0].body.store, false);
+  },
+
+  async providerTools(example) {
+    const page = {
+      type: "web_search_result",
+      url: "https://example.com/roads",
+      title: "Roads",
+      encrypted_content: "x",
+    };
+    const blocks = [
+      [{ type: "server_tool_use", id: "srvtoolu_1", name: "web_search", input: {} }],
+      [{ type: "web_search_tool_result", tool_use_id: "srvtoolu_1", content: [page] }],
+      textBlock("Yes."),
+    ];
+    const { printed, requests } = await example.inNode({ replies: [claudeReply(blocks)] });
+
+    assert.match(printed, /^web_search running\n.*web_search completed\nhttps:\/\/example.com\/roads\n$/s);
+    assert.equal(requests[0].body.tools[0].max_uses, 3);
   },
 
   async "traced("(example, t) {
