@@ -56,7 +56,7 @@ fn check(protocol: &str, bytes: &[u8]) -> bool {
     true
 }
 
-/// Gives the reply, and how it ended.
+/// Gives the reply, and all else that is known of it.
 fn read(protocol: &str, chunks: &[&[u8]], shown: &Rc<RefCell<Shown>>) -> Result<(Assistant, String)> {
     let endpoint = endpoint(protocol);
     let secrets = endpoint.secrets(&credentials());
@@ -71,7 +71,13 @@ fn read(protocol: &str, chunks: &[&[u8]], shown: &Rc<RefCell<Shown>>) -> Result<
     }
     let native = reader.finish(&mut draft)?;
     let reply = draft.finish(&endpoint.issuer, native);
-    Ok((reply.message, format!("{:?} {:?}", reply.finish, draft.usage)))
+    let findings = [
+        json::encode(reply.sources.as_slice()),
+        json::encode(reply.provider_calls.as_slice()),
+        json::encode(&reply.response),
+    ];
+    findings.iter().for_each(|json| assert_json(json));
+    Ok((reply.message, format!("{:?} {:?} {findings:?}", reply.finish, draft.usage)))
 }
 
 fn check_reply(reply: Assistant, shown: &Shown) {
