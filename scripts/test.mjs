@@ -28,6 +28,8 @@ import {
 
 const PACKAGE_TESTS = "tests/package";
 const RUNTIME_TESTS = "tests/runtimes";
+/** Only its types are checked here. Running it takes a model, so tests/live does that. */
+const ON_DEVICE = "examples/on-device";
 const TYPE_PROJECTS = ["tsconfig.json", "projects/exact.json", "projects/node.json", "projects/workers.json"];
 /** Turns a hang into a failure. No test comes near it. */
 const TEST_TIMEOUT_MS = 300_000;
@@ -52,6 +54,7 @@ const USUAL_STAGES = {
   playground: siteStage("playground", "www"),
   copilot: siteStage("copilot", "examples/copilot"),
   "support-chat": siteStage("support-chat", "examples/support-chat", [".", "worker"]),
+  "on-device": withPackage(ON_DEVICE, ({ env }) => run("tsc", ["--project", ON_DEVICE], { env })),
   workerd: withPackage(PACKAGE_TESTS, (context) => testWithNode(`${PACKAGE_TESTS}/workerd`, context)),
   docs: withPostgres(`${PACKAGE_TESTS}/docs`),
   runtimes: withPackage(RUNTIME_TESTS, testQuickRuntimes, nodeVersions),
