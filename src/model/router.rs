@@ -12,6 +12,7 @@ use super::timer::{ReplyTimer, Timeouts};
 use crate::error::{Code, Error, Result};
 use crate::event::Event;
 use crate::host::Host;
+use crate::message::Source;
 use crate::scope::Scopes;
 use crate::usage::{Spend, Usage};
 use crate::wire::{ChatRequest, Draft, FittedRequest, Listener, Reply, with_new_text};
@@ -23,9 +24,9 @@ pub struct ModelReply<'a> {
 }
 
 impl ModelReply<'_> {
-    /// Nothing of the old text stays in the native data.
+    /// Nothing of the old text stays in the native data, or in the passages that it cites.
     pub fn replace_text(&mut self, text: String) {
-        let Reply { message, textless_native, .. } = &mut self.reply;
+        let Reply { message, sources, textless_native, .. } = &mut self.reply;
         if message.text == text {
             return;
         }
@@ -37,6 +38,10 @@ impl ModelReply<'_> {
             Some(native)
         });
         message.text = text;
+        sources.retain_mut(|source| {
+            source.text = None;
+            *source != Source::default()
+        });
     }
 }
 

@@ -41,8 +41,8 @@ impl ProviderTool {
 
     /// Providers name a call loosely after its tool: `web_search` is of `web_search_preview`, `bash_code_execution`
     /// is of `code_execution`, and `mcp.lookup` is of `mcp_toolset`.
-    fn may_have_made(&self, call: &ProviderCall) -> bool {
-        let kind = substring::split_once(&call.name, ".").map_or(call.name.as_str(), |(kind, _)| kind);
+    pub fn may_make(&self, call_name: &str) -> bool {
+        let kind = substring::split_once(call_name, ".").map_or(call_name, |(kind, _)| kind);
         let [kind, name] =
             [kind, &self.name].map(|name| substring::replace(name, "_", "").to_ascii_lowercase());
         substring::contains(&kind, &name) || substring::contains(&name, &kind)
@@ -52,10 +52,10 @@ impl ProviderTool {
 /// The labels of those of `tools` that a reply used. Where that is in doubt, those of them all.
 pub fn labels_of_used(tools: &[Rc<ProviderTool>], calls: &[ProviderCall], has_unknown_use: bool) -> Scopes {
     let is_in_doubt =
-        has_unknown_use || calls.iter().any(|call| !tools.iter().any(|it| it.may_have_made(call)));
+        has_unknown_use || calls.iter().any(|call| !tools.iter().any(|it| it.may_make(&call.name)));
     let mut scopes = Scopes::default();
     for tool in tools {
-        if is_in_doubt || calls.iter().any(|call| tool.may_have_made(call)) {
+        if is_in_doubt || calls.iter().any(|call| tool.may_make(&call.name)) {
             scopes.add(&tool.scopes);
         }
     }

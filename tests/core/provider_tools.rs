@@ -302,3 +302,24 @@ fn claudes_container_goes_with_a_later_question() {
     let body = next_request(with_two_searches("anthropic"), code);
     assert_eq!(body["container"], "container_011CU6pTr2hLT47seQ5Xs4yj");
 }
+
+#[test]
+fn waiting_code_that_is_not_cleared_for_a_result_does_not_get_it() {
+    let caller = json!({ "type": "code_execution_20250825", "tool_id": "s" });
+    let content = json!([
+        { "type": "server_tool_use", "id": "s", "name": "code_execution", "input": {} },
+        { "type": "tool_use", "id": "c", "name": "look", "input": {}, "caller": caller },
+    ]);
+    let reply = Response::json(200, json!({ "content": content, "container": { "id": "box" } }));
+    for (clearance, container) in [(json!(["pii"]), json!("box")), (json!([]), Value::Null)] {
+        let world = World::new();
+        let provider = world.provider(vec![reply.clone(), refusal()]);
+        let tools = json!([{ "definition": { "name": "code_execution" }, "allowScopes": clearance }]);
+        let look = with(world.tool("look"), json!({ "scope": "pii" }));
+        world.run(
+            json!({ "model": provider.model_with(offering("anthropic", tools)), "tools": [look] }),
+            "Go",
+        );
+        assert_eq!(provider.body(1)["container"], container);
+    }
+}

@@ -53,7 +53,10 @@ pub fn body(endpoint: &Endpoint, fitted: &FittedRequest) -> (Pieces, String) {
     }
     let settings = json::object(|out| {
         settings::write(endpoint, fitted, turn_has_thinking == Some(false), out);
-        write_container(endpoint, request, extra.root(), out);
+        // Code that waits in the container for a call's result would get that result, cleared or not.
+        if !fitted.left_out_tools.iter().any(|tool| tool.may_make("code_execution")) {
+            write_container(endpoint, request, extra.root(), out);
+        }
         preamble.write(&mut body, out);
     });
     (body.finish(endpoint, settings, "messages"), format!("{prefix:x}"))

@@ -11,7 +11,7 @@ pub use media::{family, file_note};
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use super::{ChatRequest, Compat, Effort, Endpoint};
+use super::{ChatRequest, Compat, Effort, Endpoint, ProviderTool};
 use crate::event::{Warning, WarningCode};
 
 /// What a protocol encodes, or a custom model is asked.
@@ -22,6 +22,8 @@ pub struct FittedRequest {
     pub has_think_tags: bool,
     /// Whether the caller asked for no reasoning, even if the model cannot do without.
     pub is_reasoning_unwanted: bool,
+    /// Those of the provider's tools that are not cleared for the request.
+    pub left_out_tools: Vec<Rc<ProviderTool>>,
     warnings: RefCell<Vec<Warning>>,
 }
 
@@ -37,7 +39,7 @@ impl FittedRequest {
         // An answer that must be JSON cannot start with a tag, so there it is safe to assume.
         let has_think_tags = compat.think_tags.unwrap_or(request.output_schema.is_some());
         let is_reasoning_unwanted = request.generation.reasoning == Some(Effort::None);
-        leave_out_uncleared_tools(&mut request, &mut warnings);
+        let left_out_tools = take_uncleared_tools(&mut request, &mut warnings);
         output::fit_output(&mut request, &compat, wraps_output, &mut warnings);
         output::fit_tools(&mut request, &compat, &mut warnings);
         settings::fit(&mut request, &compat, endpoint, &mut warnings);
@@ -53,7 +55,14 @@ impl FittedRequest {
         }
         messages = calls::fit(messages, &compat);
         request.messages = roles::fit(messages, &compat, request.continues_reply);
-        Self { request, compat, has_think_tags, is_reasoning_unwanted, warnings: RefCell::new(warnings) }
+        Self {
+            request,
+            compat,
+            has_think_tags,
+            is_reasoning_unwanted,
+            left_out_tools,
+            warnings: RefCell::new(warnings),
+        }
     }
 
     pub fn warn(&self, warning: Warning) {
@@ -71,11 +80,15 @@ impl FittedRequest {
 }
 
 /// The provider's tools send what they are given onward, so each has a clearance of its own.
-fn leave_out_uncleared_tools(request: &mut ChatRequest, warnings: &mut Vec<Warning>) {
+fn take_uncleared_tools(request: &mut ChatRequest, warnings: &mut Vec<Warning>) -> Vec<Rc<ProviderTool>> {
+    let mut uncleared = Vec::new();
     for tool in std::mem::take(&mut request.provider_tools) {
-        match tool.refusal(&|| request.scopes()) {
-            Some(warning) => warnings.push(warning),
-            None => request.provider_tools.push(tool),
+        if let Some(warning) = tool.refusal(&|| request.scopes()) {
+            warnings.push(warning);
+            uncleared.push(tool);
+        } else {
+            request.provider_tools.push(tool);
         }
     }
+    uncleared
 }
