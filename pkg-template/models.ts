@@ -1,18 +1,9 @@
 import { core, enter } from "./bridge/core.js";
 import { define, encode, isObject } from "./bridge/encode.js";
 import { type Job, launch } from "./bridge/job.js";
-import { adapterSpec, configSpec } from "./bridge/models.js";
+import { adapterSpec, configSpec, providerToolsOf } from "./bridge/models.js";
 import { type Definition, type Describe, Table } from "./bridge/table.js";
-import type { ModelAdapter, ModelConfig, ModelInfo, ModelTraits, ProviderTool } from "./types/models.js";
-
-/**
- * What an adapter may carry beside its methods.
- * @internal
- */
-export interface WithProviderTools extends Pick<ModelTraits, "providerTools"> {
-  /** For an adapter whose definitions are not JSON as its users write them. */
-  $plainProviderTools?(entries: unknown): ProviderTool[];
-}
+import type { ModelAdapter, ModelConfig, ModelInfo, ModelTraits } from "./types/models.js";
 
 /** Holds models by id. An agent that uses a registry also sees the models that you register later. */
 export class ModelRegistry {
@@ -96,11 +87,6 @@ export class ModelRegistry {
     this.#definition = undefined;
     return this;
   }
-}
-
-function providerToolsOf(adapter: WithProviderTools, given?: ProviderTool[]): ProviderTool[] | undefined {
-  const entries = given ?? adapter.providerTools;
-  return entries && (adapter.$plainProviderTools?.(entries) ?? entries);
 }
 
 function listModels(specs: unknown[], id?: string): ModelInfo[] {

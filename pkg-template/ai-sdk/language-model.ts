@@ -1,5 +1,5 @@
+import type { WithProviderTools } from "../bridge/models.js";
 import { AgentError } from "../errors.js";
-import type { WithProviderTools } from "../models.js";
 import type { ChatRequest, ModelAdapter, ProviderTool, StreamChunk } from "../types/models.js";
 import { type Defaults, toCall } from "./model/call.js";
 import { checkVersionAndOptions } from "./model/check.js";

@@ -1,9 +1,18 @@
 // Describes models to the core.
 
-import type { ChatRequest, ModelAdapter, ModelConfig } from "../types/models.js";
+import type { ChatRequest, ModelAdapter, ModelConfig, ModelTraits, ProviderTool } from "../types/models.js";
 import { copy, encode, encodeWithin, isObject, LARGEST_REPLY_MB } from "./encode.js";
 import { wrap } from "./handler.js";
 import { identityOf, identityOfMethod } from "./identity.js";
+
+/**
+ * What an adapter may carry beside its methods.
+ * @internal
+ */
+export interface WithProviderTools extends Pick<ModelTraits, "providerTools"> {
+  /** For an adapter whose definitions are not JSON as its users write them. */
+  $plainProviderTools?(entries: unknown): ProviderTool[];
+}
 
 /** Keeps an adapter without an id from passing for the one that had its identity before a reload. */
 let processMark: string | undefined;
@@ -21,7 +30,8 @@ export function choiceSpec(choice: unknown): unknown {
   if (!("chat" in choice || "chatStream" in choice || "embed" in choice))
     return configSpec(choice as never, choice);
   // An adapter that is not registered may carry its traits itself.
-  const { id, allowScopes, limits, price, providerTools } = choice;
+  const { id, allowScopes, limits, price } = choice;
+  const providerTools = providerToolsOf(choice);
   const spec = adapterSpec(
     choice,
     { id: id ?? "adapter", allowScopes, limits, price, providerTools },
@@ -34,9 +44,9 @@ export function choiceSpec(choice: unknown): unknown {
 
 /** Models that have the same `owner` share what was learned from their refusals. */
 export function configSpec(config: ModelConfig, owner: object): object {
-  const { apiKey, headers, body, compat } = config;
+  const { apiKey, headers, body, compat, providerTools } = config;
   // Refuses a function there, which would be taken for one that the core may call.
-  encode({ body, compat }, "invalid_config");
+  encode({ body, compat, providerTools }, "invalid_config");
   const spec = {
     ...copy(config),
     apiKey: wrap(apiKey, async () => encode(await (apiKey as () => unknown)(), "invalid_config")),
@@ -69,6 +79,14 @@ export function adapterSpec(adapter: ModelAdapter, traits: object, owner: object
     $functions: nameFunctions(Object(adapter), ["chat", "chatStream", "embed"]),
     $adapter: { chat, chatStream, embed, wrapsOutput, compat: adapter?.$compat },
   };
+}
+
+export function providerToolsOf(
+  adapter: WithProviderTools,
+  given?: ProviderTool[],
+): ProviderTool[] | undefined {
+  const entries = given ?? adapter.providerTools;
+  return entries && (adapter.$plainProviderTools?.(entries) ?? entries);
 }
 
 function nameFunctions(holder: object, names: string[]): string {

@@ -29,6 +29,11 @@ for (const [description, options, field] of [
   ["an unknown protocol", { model: config({ protocol: "smtp" }) }, /model\.protocol.*openai-compat/],
   ["a misspelt baseURL", { model: config({ baseUrl: "https://models.example" }) }, /model\.baseUrl/],
   ["a baseURL without a scheme", { model: config({ baseURL: "models.example/v1" }) }, /model\.baseURL/],
+  [
+    "a function in a provider's tool",
+    { model: config({ providerTools: [{ definition: { type: "mcp", headers() {} } }] }) },
+    /providerTools\[0\]\.definition\.headers/,
+  ],
   ["a key with a line break", { model: config({ apiKey: "one\ntwo" }) }, /model\.apiKey/],
 ]) {
   test(`${description} gives invalid_config and names the field, for an agent and for a run`, async () => {

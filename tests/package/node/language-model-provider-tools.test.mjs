@@ -444,6 +444,13 @@ test("a token that is slow to get is hidden in replies, and is not asked for aga
   assert.deepEqual(counts, [3, 2]);
 });
 
+test("provider tools can be spread onto an adapter", async () => {
+  const provider = stubProvider([claudeSays("Hi")]);
+  const providerTools = [{ definition: anthropic({}).tools.toolSearchRegex_20251119() }];
+  await new Agent({ model: { ...fromLanguageModel(claude(provider)), providerTools } }).run("Go").result;
+  assert.equal(provider.requests[0].body.tools[0].name, "tool_search_tool_regex");
+});
+
 test("a registered adapter keeps its own provider tools", async () => {
   const provider = stubProvider([claudeSays("Hi")]);
   const adapter = offering(claude(provider), anthropic({}).tools.toolSearchRegex_20251119());
