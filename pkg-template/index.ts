@@ -42,6 +42,7 @@ export type { Pending } from "./types/pending.js";
 export type { JsonSchema, Schema } from "./types/schemas.js";
 export type { Store } from "./types/store.js";
 export type { Tool, ToolCallContext, ToolContext, ToolDefinition } from "./types/tools.js";
+export type { Transport } from "./types/transport.js";
 export type { TypedAgent, TypedAgentClass } from "./types/typed-agent.js";
 export type { ToolResult, TypedTool, TypedToolFunction, TypedToolRegistry } from "./types/typed-tool.js";
 export { withTypes } from "./with-types.js";

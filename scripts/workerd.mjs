@@ -20,7 +20,8 @@ export const WORKER_BUNDLING = {
  * its origin. `close()` kills it and removes the `directory` that has the storage.
  *
  * `vars` are text bindings. `durableObjects` maps a binding's name to that of an exported class. `inspector` is an
- * address for the DevTools protocol, and `onLog` is called with what workerd prints.
+ * address for the DevTools protocol, and `onLog` is called with what workerd prints. `ai` is the origin of a server on
+ * loopback, which then stands behind workerd's own Workers AI binding, `env.AI`.
  */
 export async function runWorkerd(binary, modules, options) {
   const directory = await mkdtemp(join(tmpdir(), "agentfold-workerd-"));
@@ -74,7 +75,11 @@ export async function runWorkerd(binary, modules, options) {
   };
 }
 
-function configuration(files, storage, { vars = {}, durableObjects = {}, flags = [], compatibilityDate }) {
+function configuration(
+  files,
+  storage,
+  { vars = {}, durableObjects = {}, flags = [], compatibilityDate, ai },
+) {
   // The first module is the Worker's entry.
   const modules = [
     '(name = "main.js", esModule = embed "main.js")',
@@ -88,6 +93,14 @@ function configuration(files, storage, { vars = {}, durableObjects = {}, flags =
       ([name, type]) => `(name = "${name}", durableObjectNamespace = "${type}")`,
     ),
   ];
+  const services = ['(name = "loopback", network = (allow = ["local"]))'];
+  if (ai) {
+    const fetcher = '(name = "fetcher", service = "ai")';
+    bindings.push(
+      `(name = "AI", wrapped = (moduleName = "cloudflare-internal:ai-api", innerBindings = [${fetcher}]))`,
+    );
+    services.push(`(name = "ai", external = (address = "${new URL(ai).host}", http = ()))`);
+  }
   const namespaces = Object.values(durableObjects).map(
     (name) => `(className = "${name}", uniqueKey = "${name}", enableSql = true)`,
   );
@@ -96,7 +109,7 @@ function configuration(files, storage, { vars = {}, durableObjects = {}, flags =
 const config :Workerd.Config = (
   sockets = [(name = "http", address = "127.0.0.1:0", http = (), service = "main")],
   services = [
-    (name = "loopback", network = (allow = ["local"])),
+    ${services},
     (name = "storage", disk = (path = ${JSON.stringify(storage)}, writable = true)),
     (name = "main", worker = (
       modules = [${modules}],

@@ -4,6 +4,8 @@
 // and the workerd request in which the run began, and never runs on top of the Wasm stack.
 
 import type { AgentError } from "../errors.js";
+import type { RunResources } from "../types/transport.js";
+import { readBatch } from "./batch.js";
 import { type Core, enter, isAlive } from "./core.js";
 import { send } from "./fetch.js";
 import type { Handler, RunEnvironment, StreamHandler } from "./handler.js";
@@ -53,6 +55,9 @@ export class Driver {
   readonly #environment: RunEnvironment;
   readonly #listener: Listener;
   readonly #tasks = new Map<number, Task>();
+  readonly #resources: RunResources = new Map();
+  /** Tells the listener of the end, if that has to wait for the resources to close. */
+  #reportEnd: (() => void) | undefined;
   #run: CoreRun | undefined;
   /** What the last polls asked for, to be done by the loop. */
   #actions: (() => void)[] = [];
@@ -91,6 +96,10 @@ export class Driver {
     drivers.delete(number);
     clearInterval(check);
     clearTimeout(this.#timer);
+    // A Worker may end as soon as it has the result, and what it has not sent by then is lost.
+    await Promise.allSettled(Array.from(this.#resources.values(), (resource) => resource.close()));
+    this.#resources.clear();
+    this.#reportEnd?.();
   }
 
   /** Unless it has a store, the context is free again when this returns. */
@@ -116,7 +125,7 @@ export class Driver {
   fetch(id: number, request: string, body: Uint8Array<ArrayBuffer>): void {
     this.#start(id, (task) => {
       task.isRequest = true;
-      const response = send(JSON.parse(request), body, this.table(), task.controller.signal);
+      const response = send(JSON.parse(request), body, this.table(), task.controller.signal, this.#resources);
       return this.#receiveResponse(task, response);
     });
   }
@@ -257,15 +266,26 @@ export class Driver {
     if (!run) return;
     try {
       const events = enter(this.#instance, () => action(run));
-      if (!this.#listener.receive(events)) return;
+      if (this.#resources.size > 0 && isLastBatch(events)) this.#reportEnd = () => this.#reportLast(events);
+      else if (!this.#listener.receive(events)) return;
       run.free();
     } catch (error) {
       this.#reason = error;
       for (const id of this.#tasks.keys()) this.release(id);
-      this.#listener.fail(error as AgentError);
+      const fail = () => this.#listener.fail(error as AgentError);
+      if (this.#resources.size > 0) this.#reportEnd = fail;
+      else fail();
     }
     this.#run = undefined;
     this.#wakeLoop();
+  }
+
+  #reportLast(events: string): void {
+    try {
+      this.#listener.receive(events);
+    } catch (error) {
+      this.#listener.fail(error as AgentError);
+    }
   }
 
   #later(action: () => void): void {
@@ -277,6 +297,10 @@ export class Driver {
     this.#now = Math.max(this.#now, performance.now());
     return this.#now;
   }
+}
+
+function isLastBatch(events: string): boolean {
+  return events !== "" && readBatch(events).some(({ type }) => type === "done" || type === "error");
 }
 
 function stop(task: Task): void {

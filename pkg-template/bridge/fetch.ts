@@ -1,32 +1,36 @@
-// Sends one of the core's requests.
+// Sends one of the core's requests, or hands it to the model's transport.
 
+import type { RunResources, Send } from "../types/transport.js";
 import type { Table } from "./table.js";
+
+/** Where a function is in the run's table. */
+type Place = [key: number, index: number];
 
 interface HttpRequest {
   method: string;
   url: string;
   headers: Record<string, string>;
-  /** Where the caller's own `fetch` is in the run's table. */
-  fetch?: [key: number, index: number];
+  /** The caller's own `fetch`. */
+  fetch?: Place;
+  transport?: Place;
+  resumeId?: string;
 }
 
 export async function send(
-  { url, method, headers, fetch }: HttpRequest,
+  { url, method, headers, fetch, transport, resumeId }: HttpRequest,
   body: Uint8Array<ArrayBuffer>,
   table: Table,
   signal: AbortSignal,
+  resources: RunResources,
 ): Promise<Response> {
   // Called without a receiver, as a native `fetch` demands.
   const call = (fetch ? table.get(fetch[1], fetch[0]) : globalThis.fetch) as typeof globalThis.fetch;
-  const answer = await call(url, {
-    method,
-    headers,
-    body: body.length > 0 ? body : undefined,
-    signal,
-    // Followed, a redirect would carry the key and the data to an address that nobody configured.
-    redirect: "manual",
-  });
-  return toNative(answer);
+  // Followed, a redirect would carry the key and the data to an address that nobody configured.
+  const http = async (to: string, init: RequestInit) =>
+    toNative(await call(to, { ...init, redirect: "manual" }));
+  if (!transport) return http(url, { method, headers, body: body.length > 0 ? body : undefined, signal });
+  const sendOver = table.get(transport[1], transport[0]) as Send;
+  return sendOver({ url, headers, body, signal, resumeId, resources, http, hasOwnFetch: Boolean(fetch) });
 }
 
 /** The core reads a response's headers directly, and that must not run the caller's code. */

@@ -12,6 +12,7 @@ import type {
 } from "./messages.js";
 import type { JsonSchema } from "./schemas.js";
 import type { ToolDefinition } from "./tools.js";
+import type { Transport } from "./transport.js";
 
 /** The API that a server speaks. `"openai-compat"` is OpenAI's Chat Completions. */
 export type Protocol = "openai-compat" | "openai-responses" | "anthropic" | "gemini";
@@ -78,6 +79,11 @@ export interface ModelConfig extends ModelTraits {
    * `globalThis.fetch` is when the request is sent.
    */
   fetch?: typeof fetch;
+  /**
+   * How replies travel: `webSocket()` or `polling()` from `agentfold/transports`. Only the protocol
+   * `openai-responses` takes one. Default: one HTTP request for each reply.
+   */
+  transport?: Transport;
   /** Describes what this server accepts, where agentfold's built-in profile is wrong. */
   compat?: Compat;
   /**

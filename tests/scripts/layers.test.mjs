@@ -15,6 +15,7 @@ const FOLDERS_BELOW = {
   mcp: [],
   code: [],
   chat: [],
+  transports: [],
   memory: ["stores"],
   otel: ["workflow"],
   convert: ["chat"],
@@ -23,7 +24,7 @@ const FOLDERS_BELOW = {
   "ai-sdk": ["chat", "convert", "page"],
   openai: ["chat", "convert"],
   http: ["chat", "stores"],
-  cloudflare: ["chat", "http", "stores"],
+  cloudflare: ["chat", "http", "stores", "transports"],
 };
 
 /** Each is { path, text }, with the path from `folder`, and the text without its line comments. */

@@ -18,7 +18,7 @@ const MAIN_TYPES = words(`
   FinishReason Hooks JsonSchema Message ModelAdapter ModelChoice ModelConfig ModelInfo ModelRef ModelTraits Part
   Pending Protocol ReasoningEffort Run RunOptions RunResult Schema StepChange Store StreamChunk SystemMessage
   Tool ToolCall ToolChoice ToolContent ToolContext ToolDefinition ToolMessage Usage UserMessage
-  Compat ReasoningLevel WarningCode Settings
+  Compat ReasoningLevel WarningCode Settings Transport
   AgentHooks RunChange RunEnding Source ToolCallContext WatchableRun
   ToolResult TypedAgent TypedAgentClass TypedTool TypedToolFunction TypedToolRegistry
 `);
@@ -75,8 +75,9 @@ const MODULES = {
     ],
   },
   "agentfold/cloudflare": {
-    values: ["conversation", "conversationObject", "routeToConversations"],
+    values: ["conversation", "conversationObject", "routeToConversations", "workersAI"],
     types: [
+      "WorkersAIOptions",
       "ConversationClass",
       "ConversationObjectOptions",
       "Handler",
@@ -119,6 +120,7 @@ const MODULES = {
   },
   "agentfold/memory/postgres": { values: ["pgvectorMemory"], types: ["PostgresClient"] },
   "agentfold/otel": { values: ["traced"], types: ["TraceOptions"] },
+  "agentfold/transports": { values: ["polling", "webSocket"], types: ["PollingOptions", "WebSocketOptions"] },
 };
 
 const FILES = ["agentfold/agentfold.wasm", "agentfold/package.json"];

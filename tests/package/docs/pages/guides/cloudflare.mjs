@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { talkTo } from "../../../support/endpoint.mjs";
+import { serve } from "../../../support/server.mjs";
 import { eventually } from "../../../support/waiting.mjs";
 import { readPage } from "../../support/manual.mjs";
 
@@ -22,6 +23,18 @@ export const EXAMPLES = {
     const lines = (await chat.reload()).lines();
     assert.deepEqual(lines, ["user: Hi", "assistant: api.anthropic.com got a key of 6 characters"]);
     assert.deepEqual(wrangler.migrations[0].new_sqlite_classes, [className]);
+  },
+
+  async "workersAI(env.AI"(example, t) {
+    const ai = await serve(t, async (request) => {
+      const { inputs, options } = await request.json();
+      const text = `${inputs.messages[0].content} through ${options.gateway.id}`;
+      return Response.json({ response: text });
+    });
+    const { origin } = await example.inWorkerd({ prelude: WORKER.prelude, ai });
+
+    const response = await fetch(origin, { method: "POST", body: "Hi" });
+    assert.equal(await response.text(), "Hi through my-gateway");
   },
 
   async followUp(example) {

@@ -1,0 +1,2 @@
+export { type PollingOptions, polling } from "./polling.js";
+export { type WebSocketOptions, webSocket } from "./web-socket.js";
