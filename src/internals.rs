@@ -30,6 +30,6 @@ pub fn code_named(name: &str) -> Option<crate::error::Code> {
 }
 
 /// The reply that a transport would pick up for this request.
-pub fn resume_id(request: &crate::HttpRequest) -> Option<String> {
+pub fn resume_id(request: &crate::host::HttpRequest) -> Option<String> {
     request.resume_id.clone()
 }

@@ -17,7 +17,7 @@ seen! {
     ChatRequest ResponsesRequest AnthropicRequest GeminiRequest AdapterRequest
     PairedCall MarkedRequest Retry Fallback Repair Reshaped SlotsFull MinuteFull SharedSlots
     CutStream BrokenStream StalledStream MalformedStream RateLimit ServerError BadRequest NamedRefusal Overflow
-    RepeatedCallId EmptyCallId UnknownTool InvalidArgs NoUsage
+    RepeatedCallId EmptyCallId UnknownTool InvalidArgs NoUsage Searched SearchLeftOut
 
     UnsafeCall IdempotentCall IdempotentRepeat ApprovedCall SerialCall ScopedCall OutcomeUnknown
     ToolThrows ToolHangs FunctionThrows

@@ -11,7 +11,7 @@ mod transform;
 pub use functions::{Approval, Clearance, Tool, after_run, function, usage_hook};
 pub use prompt::{Item, Prompt};
 pub use reply::{ANSWER_IN_JSON, ANSWER_WITH_KEY, BRANCH_KEYS, RESTRICTED};
-pub use server::{Model, Protocol, Server};
+pub use server::{Model, Protocol, Search, Server};
 pub use store::{Link, Store};
 pub use transform::transform;
 

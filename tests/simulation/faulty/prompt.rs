@@ -40,7 +40,8 @@ impl<'a> Prompt<'a> {
         list(&body[turns]).iter().for_each(|turn| read_turn(&mut prompt, turn));
         let tools = body["tools"][0].get("functionDeclarations").unwrap_or(&body["tools"]);
         for tool in list(tools) {
-            prompt.tools.push(string(&tool.get("function").unwrap_or(tool)["name"]));
+            // The provider's own search has no name.
+            prompt.tools.extend(tool.get("function").unwrap_or(tool)["name"].as_str());
         }
         prompt
     }

@@ -17,6 +17,8 @@ const AS_TOLD: &str = " as told";
 pub struct Reply {
     pub text: String,
     pub calls: Vec<Call>,
+    /// Whether the provider ran its search first.
+    pub has_searched: bool,
     /// Input and output tokens.
     pub usage: Option<(u64, u64)>,
 }
@@ -49,7 +51,7 @@ impl Reply {
             plain
         };
         let usage = (!stage.happens(8, Seen::NoUsage)).then(|| unique_usage(stage, prompt));
-        Self { text, calls, usage }
+        Self { text, calls, has_searched: false, usage }
     }
 }
 

@@ -14,6 +14,9 @@ use crate::sim::{Ending, Provider, Response, Returned};
 use crate::stage::{Exchange, Stage};
 use crate::tally::Seen;
 
+/// In the definition of the provider's search, and nowhere else in a request.
+const SEARCH_SETTING: &str = "max_searches";
+
 const FAULTS: [Seen; 9] = [
     Seen::CutStream,
     Seen::BrokenStream,
@@ -44,6 +47,14 @@ pub struct Model {
     pub price: u64,
     pub concurrency: Option<usize>,
     pub per_minute: Option<usize>,
+    pub search: Option<Search>,
+}
+
+/// A tool that the provider runs. What it finds holds the marks of its `scope`.
+#[derive(Clone, Copy)]
+pub struct Search {
+    pub scope: Marks,
+    pub clearance: Option<Marks>,
 }
 
 pub struct Server {
@@ -96,6 +107,12 @@ impl Server {
         config["allowScopes"] = model.clearance.labels().into();
         config["price"] = json!({ "input": model.price, "output": model.price });
         config["limits"] = json!({ "concurrency": model.concurrency, "requestsPerMinute": model.per_minute });
+        if let Some(Search { scope, clearance }) = model.search {
+            let definition = json!({ "type": "search", SEARCH_SETTING: 1 });
+            let (scope, clearance) = (scope.label(), clearance.map(Marks::labels));
+            config["providerTools"] =
+                json!([{ "definition": definition, "scope": scope, "allowScopes": clearance }]);
+        }
         Self { model, provider, config }
     }
 }
@@ -130,7 +147,12 @@ impl Model {
 
         let secrets = agent.map(|agent| stage.agents.borrow()[agent].secrets.clone()).unwrap_or_default();
         stage.count_if(secrets.len() > 1, Seen::TwoTransforms);
-        let reply = Reply::compose(stage, &prompt, request, marks, &secrets);
+        let found = self.search(stage, text, marks, agent.is_some());
+        let marks = marks.and(found.unwrap_or_default());
+        let reply = Reply {
+            has_searched: found.is_some(),
+            ..Reply::compose(stage, &prompt, request, marks, &secrets)
+        };
         let fault = stage.fault(stage.weather.provider, &FAULTS);
         let tools: Vec<_> = reply.calls.iter().map(|call| tool_number(&call.name)).collect();
         let entered = injection::entered(stage);
@@ -152,7 +174,20 @@ impl Model {
         });
         let events = reply.events(self.protocol);
         let usage_event = reply.usage.and(events.iter().position(|event| event.contains(r#""usage"#)));
-        Answer { request, events, usage_event, fault, marks }
+        Answer { request, events, usage_event, fault, marks: Marks::found_in(text) }
+    }
+
+    /// Perhaps uses the provider's search, if `body` offers it. Gives the marks of what that found.
+    fn search(self, stage: &Stage, body: &str, marks: Marks, is_step: bool) -> Option<Marks> {
+        let search = self.search?;
+        if !body.contains(SEARCH_SETTING) {
+            stage.count_if(is_step, Seen::SearchLeftOut);
+            return None;
+        }
+        clearance::check_search(stage, &search, body, marks);
+        // Where a reply does not show whether it searched, it rightly gets the label anyway.
+        injection::enter(stage, search.scope);
+        stage.happens(40, Seen::Searched).then_some(search.scope)
     }
 }
 

@@ -8,13 +8,17 @@ use super::reply::{Call, Reply};
 impl Reply {
     /// The data of each event, or an adapter's chunks.
     pub fn events(&self, protocol: Protocol) -> Vec<String> {
-        match protocol {
+        let mut events = match protocol {
             Protocol::Chat => self.chat(),
             Protocol::Responses => self.responses(),
             Protocol::Anthropic => self.anthropic(),
             Protocol::Gemini => self.gemini(),
             Protocol::Adapter => self.adapter(),
+        };
+        if self.has_searched {
+            events.splice(1..1, search_event(protocol).map(str::to_owned));
         }
+        events
     }
 
     fn chat(&self) -> Vec<String> {
@@ -108,4 +112,19 @@ impl Reply {
             None => "null".into(),
         }
     }
+}
+
+/// Chat Completions has no way to tell of a search.
+fn search_event(protocol: Protocol) -> Option<&'static str> {
+    Some(match protocol {
+        Protocol::Chat => return None,
+        Protocol::Responses => {
+            r#"{"type":"response.output_item.done","item":{"type":"web_search_call","id":"s"}}"#
+        }
+        Protocol::Anthropic => {
+            r#"{"type":"content_block_start","index":9,"content_block":{"type":"server_tool_use","id":"s","name":"search"}}"#
+        }
+        Protocol::Gemini => r#"{"candidates":[{"groundingMetadata":{"webSearchQueries":["news"]}}]}"#,
+        Protocol::Adapter => r#"{"type":"tool_call","id":"s","name":"search","providerStatus":"completed"}"#,
+    })
 }

@@ -9,7 +9,7 @@ use std::rc::Rc;
 
 use serde_json::{Value, json};
 
-use crate::faulty::{Model, Protocol, Server};
+use crate::faulty::{Model, Protocol, Search, Server};
 use crate::marks::Marks;
 use crate::stage::Stage;
 use agents::Manner;
@@ -108,6 +108,10 @@ fn model(stage: &Stage, number: usize) -> Model {
         price: stage.roll(1..=4),
         concurrency: stage.chance(35).then(|| stage.roll(1..=2) as usize),
         per_minute: stage.chance(15).then(|| stage.roll(1..=4) as usize),
+        search: stage.chance(30).then(|| Search {
+            scope: Marks::maybe_one(stage, 70),
+            clearance: stage.chance(60).then(|| Marks::any(stage)),
+        }),
     }
 }
 
