@@ -2,11 +2,12 @@
 
 import type { CoreEvent } from "./bridge/batch.js";
 
-const DELTAS = ["text_delta", "reasoning_delta", "tool_args_delta"];
+/** What a failed attempt leaves void. */
+const OF_ATTEMPT = ["text_delta", "reasoning_delta", "tool_args_delta", "provider_tool"];
 
 /** Keeps one event for each thing that is under way, however many the run has emitted about it. */
 export class Unrecorded {
-  /** By the id of their call, or else by their type. A source is its own key. */
+  /** By the id of their call, or else by their type. A source or a file is its own key. */
   readonly #events = new Map<unknown, CoreEvent>();
   readonly #children = new Map<unknown, { name: unknown; unrecorded: Unrecorded }>();
 
@@ -25,8 +26,17 @@ export class Unrecorded {
       case "source":
         if (event.callId || events.has("step_start")) events.set(event, { ...event });
         break;
+      case "file":
+        if (events.has("step_start")) events.set(event, { ...event });
+        break;
+      case "provider_tool": {
+        // A later event may lack the arguments.
+        const key = `${event.type} ${event.id}`;
+        events.set(key, { ...events.get(key), ...structuredClone(event) });
+        break;
+      }
       case "retry":
-        this.#drop(({ type }) => DELTAS.includes(type));
+        this.#drop(({ type }) => OF_ATTEMPT.includes(type));
         break;
       case "message":
         events.clear();

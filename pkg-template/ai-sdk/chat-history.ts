@@ -11,7 +11,10 @@ export interface ChatHistory<Message = ChatHistoryMessage> {
   status: "idle" | "running" | "paused" | "interrupted";
 }
 
-/** A message of a `ChatHistory`. It is assignable to the AI SDK's `UIMessage`. */
+/**
+ * A message of a `ChatHistory`. It is assignable to the AI SDK's `UIMessage`. If a model has `providerTools`, there are
+ * `dynamic-tool` parts too. To read those, call `history<UIMessage>`.
+ */
 export interface ChatHistoryMessage {
   id: string;
   role: "user" | "assistant";

@@ -1,5 +1,7 @@
 // Lays an endpoint's last messages over those that a page shows.
 
+import { isProviderPart } from "../chat/ai-sdk/provider-parts.js";
+
 /** What is used of a `UIMessage`. */
 export interface SyncedMessage {
   id: string;
@@ -56,13 +58,19 @@ function endingOf({ metadata }: SyncedMessage): string {
   return Object(metadata).ending?.status ?? "";
 }
 
-/** The text, how far each call has come, and how the run ended. */
+/** The text, how far each call has come, the number of files, and how the run ended. */
 function gist(message: SyncedMessage): string {
   const facts = message.parts.map((part) => {
     const { text = "", toolCallId, state = "", preliminary, approval } = Object(part);
-    if (toolCallId === undefined) return part.type === "text" ? text : "";
+    if (toolCallId === undefined || isProviderPart(part)) return part.type === "text" ? text : "";
     const isSettled = state.startsWith("output-") && !preliminary;
     return `[${toolCallId} ${isSettled} ${approval?.id}]`;
   });
-  return `${endingOf(message)} ${facts.join("")}`;
+  // A stream has the provider's calls within the text, and a history has them before it.
+  const providerCalls = message.parts.filter(isProviderPart).map((part) => {
+    const { toolCallId, state, output } = Object(part);
+    return `[${toolCallId} ${state} ${output?.status}]`;
+  });
+  const fileCount = message.parts.filter(({ type }) => type === "file").length;
+  return `${endingOf(message)} ${fileCount} ${providerCalls.join("")} ${facts.join("")}`;
 }

@@ -2,6 +2,7 @@
 
 import type { Agent } from "../agent.js";
 import { replyId } from "../chat/ai-sdk/history.js";
+import { isProviderPart } from "../chat/ai-sdk/provider-parts.js";
 import { readRequest } from "../chat/ai-sdk/read.js";
 import type { ClientRequest, Disclosure } from "../chat/protocol.js";
 import { Relay } from "../chat/relay.js";
@@ -18,6 +19,7 @@ import { ChunkStream, readEvents } from "./chunk-stream.js";
 /** What is used of a `UIMessage`. */
 interface PageMessage {
   id: string;
+  parts?: { type?: string; state?: string }[];
   metadata?: unknown;
 }
 
@@ -86,7 +88,9 @@ export class PageChat {
   #startAnew(request: ClientRequest, messages: PageMessage[], questionId: string, options: RunOptions): Turn {
     if (request.decisions.size > 0) throw new AgentError("invalid_input", LOST_APPROVAL);
     const history = this.#relabel(
-      readRequest({ messages: this.#withoutBlocked(messages, questionId) }).history(),
+      readRequest({
+        messages: this.#withoutBlocked(messages, questionId).map(withoutUnlabelledStep),
+      }).history(),
       messages.flatMap(({ metadata }) => Object(metadata).scopes ?? []),
     );
     const asked = history.map(({ role }) => role).lastIndexOf("user");
@@ -128,6 +132,20 @@ export class PageChat {
   }
 }
 
+/** The labels of a provider's tools come when their step is complete, so a step that was stopped lacks them. */
+function withoutUnlabelledStep(message: PageMessage): PageMessage {
+  const { parts, metadata } = message;
+  if (!Array.isArray(parts)) return message;
+  const start = Math.max(0, parts.map((part) => part?.type).lastIndexOf("step-start"));
+  const step = parts.slice(start).map((part) => Object(part));
+  if (!step.some(isProviderPart)) return message;
+  const isStopped =
+    Object(metadata).ending?.status === "aborted" ||
+    step.some(({ state }) => state === "streaming" || state === "input-streaming") ||
+    isProviderPart(step.at(-1));
+  return isStopped ? { ...message, parts: parts.slice(0, start) } : message;
+}
+
 function callIds(message: Message): string[] {
   return message.role === "tool" ? [message.toolCallId] : [];
 }
@@ -135,5 +153,7 @@ function callIds(message: Message): string[] {
 /** A step's labels come ahead of its text, since the user may stop the reply and keep that text. */
 function labelsAt(event: AgentEvent, context: AgentContext): string[] {
   if (event.type === "step_start") return event.scopes ?? [];
+  // The provider's tools may have added some.
+  if (event.type === "message") return event.message.scopes ?? [];
   return event.type === "tool_result" ? context.scopes : [];
 }

@@ -105,6 +105,7 @@ export class StoredChat {
         return !isUnfinished;
       });
     }
+    relay.endProviderCalls(false);
   }
 
   /** Gives `false` if another tab continued the run first. */

@@ -2,9 +2,11 @@
 
 import type { AgentEvent } from "../types/events.js";
 import type { ToolCall } from "../types/messages.js";
-import { toText } from "./content.js";
+import { toText, urlOf } from "./content.js";
+import { LiveFindings } from "./findings.js";
+import { hash } from "./hash.js";
 import type { Activity, Disclosure } from "./protocol.js";
-import { type ShownSource, showSource } from "./sources.js";
+import type { ShownSource } from "./sources.js";
 
 type ChildEvent = Extract<AgentEvent, { type: "child" }>;
 
@@ -25,7 +27,7 @@ const GROWTH = 1 / 16;
 export class ChildActivity {
   readonly #disclosure: Disclosure;
   readonly #show: (activity: Activity) => void;
-  readonly #children = new Map<string, { child: Child; shownLength: number }>();
+  readonly #children = new Map<string, { child: Child; shownLength: number; findings: LiveFindings }>();
   readonly #calls = new Map<string, object>();
 
   /** `resumed` are calls that began in an earlier response. */
@@ -38,17 +40,40 @@ export class ChildActivity {
   take({ id, name, event }: ChildEvent, parentId?: string): void {
     if (!this.#children.has(id)) {
       const child = { id, name, parentId, status: "running", text: "", sources: [] };
-      this.#children.set(id, { child, shownLength: 0 });
+      this.#children.set(id, { child, shownLength: 0, findings: this.#findingsOf(child) });
       this.#change(id, {});
     }
     if (event.type === "child") this.take(event, id);
     else this.#takeOwn(id, event);
   }
 
+  /** The response ends. */
+  end(isPaused: boolean): void {
+    for (const { findings } of this.#children.values()) findings.end(isPaused);
+  }
+
+  /** Files and calls are items of their own, since a child is sent again as its text grows. */
+  #findingsOf({ id: childId, sources }: Child): LiveFindings {
+    return new LiveFindings({
+      source: (source) => sources.push(source),
+      file: (file) => {
+        const data = { childId, mediaType: file.mediaType, url: urlOf(file), name: file.name };
+        this.#show({ type: "child-file", id: `${childId}-${hash(data.url)}`, data });
+      },
+      providerCall: (call) =>
+        this.#show({ type: "child-provider-call", id: `${childId}-${call.id}`, data: { ...call, childId } }),
+    });
+  }
+
   #takeOwn(id: string, event: AgentEvent): void {
+    const findings = this.#children.get(id)?.findings;
+    findings?.take(event);
     switch (event.type) {
       case "step_start":
+        this.#change(id, { text: "" });
+        break;
       case "retry":
+        findings?.discardAttempt();
         this.#change(id, { text: "" });
         break;
       case "text_delta":
@@ -56,9 +81,6 @@ export class ChildActivity {
         break;
       case "message":
         this.#change(id, { text: event.content });
-        break;
-      case "source":
-        this.#children.get(id)?.child.sources.push(showSource(event.source, event.callId));
         break;
       case "tool_call":
         this.#changeCall(id, event, { args: event.args });
@@ -73,12 +95,14 @@ export class ChildActivity {
         break;
       }
       case "done":
+        findings?.end(event.result.status === "paused");
         this.#change(id, {
           status: event.result.blocked ? "blocked" : event.result.status,
           text: event.result.text,
         });
         break;
       case "error":
+        findings?.end(false);
         this.#change(id, { status: "failed", text: "" });
         break;
     }

@@ -5,8 +5,8 @@ import type { RunResult } from "../types/events.js";
 import type { Message, Part, ToolCall, Usage } from "../types/messages.js";
 import type { Pending } from "../types/pending.js";
 import type { Expose } from "./expose.js";
+import type { FindingsWriter } from "./findings.js";
 import type { RunMetadata } from "./metadata.js";
-import type { ShownSource } from "./sources.js";
 import type { Decision, ShownCall, ShownMessage, ShownStep } from "./transcript.js";
 
 export interface ChatProtocol {
@@ -42,7 +42,7 @@ export interface ClientRequest {
 export type ModelTurn = Pick<ShownStep, "text" | "reasoning" | "calls">;
 
 /** Writes one response. It is made when the response begins, and `finish` or `fail` is its last call. */
-export interface ReplyWriter {
+export interface ReplyWriter extends FindingsWriter {
   startStep(): void;
   prose(kind: "text" | "reasoning", delta: string): void;
   args(call: Omit<ToolCall, "args">, delta: string): void;
@@ -50,8 +50,6 @@ export interface ReplyWriter {
   withdraw(): void;
   /** The model's turn is whole. The step's calls gain their results later. */
   endTurn(turn: ModelTurn): void;
-  /** A source of the step's turn, or of one of its calls. */
-  source(source: ShownSource): void;
   progress(call: ShownCall, data: unknown): void;
   activity(activity: Activity): void;
   result(call: ShownCall): void;

@@ -7,9 +7,9 @@ import type { AssistantMessage, FinishReason, Part, Usage } from "../types/messa
 import { subtractUsage } from "../usage.js";
 import { ChildActivity } from "./child-activity.js";
 import { toText } from "./content.js";
+import { LiveFindings } from "./findings.js";
 import { toMetadata } from "./metadata.js";
-import type { Disclosure, ReplyWriter, RunSummary } from "./protocol.js";
-import { showSource } from "./sources.js";
+import type { Disclosure, Failure, ReplyWriter, RunSummary } from "./protocol.js";
 import { type ShownCall, withPending } from "./transcript.js";
 import type { Turn } from "./turn.js";
 
@@ -21,6 +21,7 @@ export class Relay {
   #calls: ShownCall[];
   readonly #usedBefore: Usage | undefined;
   readonly #children: ChildActivity | undefined;
+  readonly #findings: LiveFindings;
   #isStreaming = false;
   #finishReason: FinishReason | undefined;
 
@@ -30,19 +31,18 @@ export class Relay {
     this.#calls = resumed;
     this.#pendingBefore = new Set(resumed.map((call) => call.pending?.id));
     this.#usedBefore = usedBefore;
+    this.#findings = new LiveFindings(writer);
     if (disclosure.children)
       this.#children = new ChildActivity(disclosure, resumed, (item) => writer.activity(item));
   }
 
   take(event: AgentEvent): void {
     const writer = this.#writer;
+    if (event.type === "source" && !event.callId) this.#startStep();
+    this.#findings.take(event);
     switch (event.type) {
       case "step_start":
         this.#startStep();
-        break;
-      case "source":
-        if (!event.callId) this.#startStep();
-        writer.source(showSource(event.source, event.callId));
         break;
       case "text_delta":
         // A hook's answer to blocked input comes without a step.
@@ -56,7 +56,7 @@ export class Relay {
         writer.args(event, event.content);
         break;
       case "retry":
-        writer.withdraw();
+        this.#withdraw();
         break;
       case "message":
         this.#endTurn(event.message);
@@ -83,6 +83,23 @@ export class Relay {
         this.#fail(event.error);
         break;
     }
+  }
+
+  /** Ends the response, whether or not the run has ended. */
+  fail(failure: Failure, summary?: RunSummary): void {
+    this.endProviderCalls(false);
+    this.#writer.fail(failure, summary);
+  }
+
+  /** Call it if the response ends with neither the run's last event nor `fail`. */
+  endProviderCalls(isPaused: boolean): void {
+    this.#findings.end(isPaused);
+    this.#children?.end(isPaused);
+  }
+
+  #withdraw(): void {
+    this.#writer.withdraw();
+    this.#findings.discardAttempt();
   }
 
   #startStep(): void {
@@ -113,7 +130,8 @@ export class Relay {
     const { status, blocked, finishReason, usage } = result;
     if (blocked) this.#startStep();
     // A failed try that spends the budget has no `retry` event, as none follows it.
-    else if (this.#isStreaming && status !== "aborted") this.#writer.withdraw();
+    else if (this.#isStreaming && status !== "aborted") this.#withdraw();
+    this.endProviderCalls(status === "paused");
     const fresh = result.pending.filter(({ id }) => !this.#pendingBefore.has(id));
     const waiting = withPending(this.#calls, fresh).filter(
       ({ pending }) => pending && fresh.includes(pending),
@@ -123,9 +141,9 @@ export class Relay {
   }
 
   #fail(error: AgentError): void {
-    if (this.#isStreaming) this.#writer.withdraw();
+    if (this.#isStreaming) this.#withdraw();
     const ending = { status: "failed", code: error.code, finishReason: this.#finishReason } as const;
-    this.#writer.fail(this.#disclosure.failure(error), this.#summarize(ending, error.usage));
+    this.fail(this.#disclosure.failure(error), this.#summarize(ending, error.usage));
   }
 
   #summarize(ending: RunEnding | undefined, usage: Usage | undefined): RunSummary {

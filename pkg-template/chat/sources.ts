@@ -12,6 +12,39 @@ export function showSource({ url, ...source }: Source, toolCallId?: string): Sho
   return { ...source, url: url && isWebAddress(url) ? url : undefined, toolCallId };
 }
 
+/** The sources that the steps of one reply have given, so that none is listed twice. Those of calls are apart. */
+export class SourceList {
+  readonly #earlier = new Map<string, { source: Source; step: number }[]>();
+  #step = 0;
+
+  /** Gives `false` for a repeat. */
+  add(source: Source): boolean {
+    const address = source.url ?? source.id;
+    if (address === undefined) return true;
+    const atAddress = this.#earlier.get(address) ?? [];
+    const same = atAddress.filter((known) => source.id === undefined || known.source.id === source.id);
+    // A hook may give several passages of one document at once.
+    const isNew = same.every((known) => known.step === this.#step && isOtherPassage(source, known.source));
+    if (isNew) this.#earlier.set(address, [...atAddress, { source, step: this.#step }]);
+    return isNew;
+  }
+
+  endStep(): void {
+    this.#step++;
+  }
+
+  /** Gives those of a whole step's sources that are new. */
+  addStep(sources: Source[]): ShownSource[] {
+    const added = sources.filter((source) => this.add(source));
+    this.endStep();
+    return added.map((source) => showSource(source));
+  }
+}
+
+function isOtherPassage({ title, text }: Source, known: Source): boolean {
+  return title === known.title && text !== undefined && text !== known.text;
+}
+
 function isWebAddress(url: string): boolean {
   try {
     return /^https?:$/.test(new URL(url, "https://page.invalid").protocol);

@@ -6,7 +6,7 @@ import type { Source } from "../types/messages.js";
 import type { Pending } from "../types/pending.js";
 import { noUsage } from "../usage.js";
 import type { RunMetadata } from "./metadata.js";
-import type { ShownCall, ShownStep } from "./transcript.js";
+import { type ShownCall, type ShownStep, splitSources } from "./transcript.js";
 
 /** Is shown one reply again and again as it grows, and tells each step and each result once. */
 export class StoredEvents {
@@ -22,11 +22,16 @@ export class StoredEvents {
     }
   }
 
-  *#tellStep({ text, reasoning, sources, calls }: ShownStep): Generator<AgentEvent> {
+  *#tellStep(step: ShownStep): Generator<AgentEvent> {
+    const { text, reasoning, calls, providerCalls = [], files = [] } = step;
+    const { ofHooks, ofProvider } = splitSources(step);
     yield { type: "step_start", step: ++this.#toldSteps, model: "" };
-    yield* sourceEvents(sources);
+    yield* sourceEvents(ofHooks);
     if (reasoning) yield { type: "reasoning_delta", content: reasoning };
+    for (const call of providerCalls) yield { type: "provider_tool", ...call };
     if (text) yield { type: "text_delta", content: text };
+    yield* sourceEvents(ofProvider);
+    for (const file of files) yield { type: "file", file };
     const toolCalls = calls.map(({ id, name, args, decision }) => ({ id, name, args, decision }));
     for (const call of toolCalls) this.#openCalls.set(call.id, call);
     yield {

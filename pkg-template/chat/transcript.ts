@@ -1,10 +1,12 @@
 // A context's current branch as its user saw it: whole, where the model may see folds and shortened results.
 
 import type { AgentContext } from "../context.js";
-import type { Part, ProviderCall, Source, ToolCall, Usage } from "../types/messages.js";
+import type { Part, Source, ToolCall, Usage } from "../types/messages.js";
 import type { Pending } from "../types/pending.js";
+import { addBegunCalls } from "./begun-calls.js";
 import { fromText, readArgs } from "./content.js";
 import type { RunMetadata } from "./metadata.js";
+import type { KeptProviderCall, ReportedCall } from "./provider-calls.js";
 
 /** A message has the ending and the usage of the run that stopped after it. */
 export interface ShownQuestion extends RunMetadata {
@@ -27,8 +29,13 @@ export interface ShownStep extends RunMetadata {
   text: string;
   reasoning: string;
   sources?: Source[];
+  /** How many of `sources`, counted from the end, are the provider's. */
+  providerSourceCount?: number;
   files?: Part[];
-  providerCalls?: (ProviderCall & { undeclared?: true })[];
+  /** Each as it stood at the end of this step. */
+  providerCalls?: ReportedCall[];
+  /** Those of them that began in this step, as they stand now. */
+  begunCalls?: KeptProviderCall[];
   calls: ShownCall[];
 }
 
@@ -83,6 +90,13 @@ interface CoreCall extends Pick<ShownCall, "id" | "name" | "decision" | "sources
   result?: { content: string | Part[]; isError: boolean };
 }
 
+const OPEN_CALL_STATUSES = {
+  running: "running",
+  paused: "waiting",
+  interrupted: "interrupted",
+  idle: "interrupted",
+} as const;
+
 export function readTranscript(context: AgentContext): Transcript {
   return read(context, false);
 }
@@ -99,7 +113,9 @@ function read(context: AgentContext, isOutline: boolean): Transcript {
   const { pending } = context;
   const last = messages.at(-1);
   if (last?.role === "assistant") last.calls = withPending(last.calls, pending);
-  return { ...transcript, messages, pending, isInterrupted: context.interrupted };
+  const whole = { ...transcript, messages, pending, isInterrupted: context.interrupted };
+  addBegunCalls(messages, OPEN_CALL_STATUSES[statusOf(whole)]);
+  return whole;
 }
 
 export function headOf(context: AgentContext): string {
@@ -129,6 +145,11 @@ export function turnIn({ messages }: Transcript, questionId: string | undefined)
 
 export function stepsOf(turn: ShownMessage[] = []): ShownStep[] {
   return turn.filter((message) => message.role === "assistant");
+}
+
+export function splitSources({ sources = [], providerSourceCount = 0 }: ShownStep) {
+  const hookCount = sources.length - providerSourceCount;
+  return { ofHooks: sources.slice(0, hookCount), ofProvider: sources.slice(hookCount) };
 }
 
 /** A call that waits within a sub-agent is shown beside the step's own, as the user has to answer it. */

@@ -11,7 +11,7 @@ const HEADERS = {
 /** As much as a request may have: a client could not send back a longer reply. */
 const MAX_UNREAD = 16 * 2 ** 20;
 
-/** Tools' results come all at once, and so may be past that limit for a client that reads at full speed. */
+/** Tools' results and a model's files come all at once, and so may be past that limit for a client that reads at full speed. */
 const RESULTS_GRACE_MS = 10_000;
 
 const encoder = new TextEncoder();

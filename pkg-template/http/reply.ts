@@ -8,6 +8,9 @@ import type { AgentEvent } from "../types/events.js";
 import { EventStream } from "./event-stream.js";
 import { hasStatus, type OnError, report } from "./failures.js";
 
+/** These bring megabytes at once. A child's events hold its results and its files. */
+const BULK_EVENTS = ["tool_result", "file", "child"];
+
 /** Where a reply goes, and what becomes of its run. */
 export interface Exchange {
   protocol: ChatProtocol;
@@ -55,8 +58,7 @@ export async function reply(
   async function relayAll(): Promise<AgentError | undefined> {
     for (let event = await first; ; event = await next()) {
       if (stream.isOverfull) dropClient();
-      // A child's events bring results too.
-      if (event.type === "tool_result" || event.type === "child") stream.asResult(() => relay.take(event));
+      if (BULK_EVENTS.includes(event.type)) stream.asResult(() => relay.take(event));
       else relay.take(event);
       if (event.type === "done") return undefined;
       if (event.type === "error") return event.error;
@@ -64,7 +66,7 @@ export async function reply(
   }
 
   function dropClient(): void {
-    writer.fail({ code: "limit_exceeded", message: "the client reads too slowly" });
+    relay.fail({ code: "limit_exceeded", message: "the client reads too slowly" });
     close();
     leave();
   }
@@ -77,7 +79,7 @@ export async function reply(
   function giveUp(cause: unknown): AgentError {
     const error = new AgentError("internal", "the reply could not be written", { cause });
     run.abort(error);
-    writer.fail(disclosure.failure(error));
+    relay.fail(disclosure.failure(error));
     return error;
   }
 

@@ -5,6 +5,7 @@ export type {
   ChatBranch,
   ChatMessage,
   ChatOptions,
+  ChatProviderCall,
   ChatState,
   ChatToolCall,
 } from "./types.js";

@@ -1,5 +1,6 @@
 // What a run has emitted about its current step, and its context does not hold.
 
+import { type KeptProviderCall, updateCall } from "../chat/provider-calls.js";
 import { type ShownSource, showSource } from "../chat/sources.js";
 import type { AgentEvent } from "../types/events.js";
 import type { ToolCall } from "../types/messages.js";
@@ -12,6 +13,7 @@ export class LiveStep {
   #reasoning = "";
   readonly #streamingCalls = new Map<string, ToolCall>();
   #calls: ToolCall[] = [];
+  readonly #providerCalls = new Map<string, KeptProviderCall>();
   #sources: ShownSource[] = [];
   readonly #progress = new Map<string, unknown>();
   readonly #children = new Map<string, LiveStep>();
@@ -36,6 +38,9 @@ export class LiveStep {
       case "tool_args_delta":
         this.#streamingCalls.set(event.id, { id: event.id, name: event.name, args: event.partial });
         break;
+      case "provider_tool":
+        this.#providerCalls.set(event.id, updateCall(this.#providerCalls.get(event.id), event));
+        break;
       case "message":
         this.isStreaming = false;
         this.#sources = [];
@@ -59,10 +64,16 @@ export class LiveStep {
     }
   }
 
-  /** Fills an empty reply with what has streamed. */
-  fill(reply: ChatMessage): ChatMessage {
+  get hasProviderCalls(): boolean {
+    return this.#providerCalls.size > 0;
+  }
+
+  /** Fills an empty reply with what has streamed. A provider's call that began in one of the `earlier` messages stays there. */
+  fill(reply: ChatMessage, earlier: readonly ChatMessage[]): ChatMessage {
+    const providerCalls = [...this.#providerCalls.values()].filter(({ id }) => !isRunningIn(earlier, id));
     return {
       ...reply,
+      ...(providerCalls.length > 0 && { providerCalls }),
       status: "streaming",
       content: this.#content,
       reasoning: this.#reasoning,
@@ -92,6 +103,7 @@ export class LiveStep {
 
   #clearCalls(): void {
     this.#streamingCalls.clear();
+    this.#providerCalls.clear();
     this.#calls = [];
   }
 
@@ -106,4 +118,14 @@ export class LiveStep {
     this.#children.set(id, child);
     return child;
   }
+}
+
+/** Looks only at the replies since the user's last message. */
+function isRunningIn(messages: readonly ChatMessage[], callId: string): boolean {
+  for (let index = messages.length - 1; index >= 0; index--) {
+    const { role, providerCalls } = messages[index] as ChatMessage;
+    if (role === "user") break;
+    if (providerCalls?.some(({ id, status }) => id === callId && status === "running")) return true;
+  }
+  return false;
 }

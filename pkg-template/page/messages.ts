@@ -1,8 +1,9 @@
 // Makes a chat's messages.
 
 import { filesOf, fromText, textOf, toParts, toText } from "../chat/content.js";
+import { showFiles } from "../chat/made-files.js";
 import { toMetadata } from "../chat/metadata.js";
-import { type ShownSource, showSource } from "../chat/sources.js";
+import { type ShownSource, SourceList, showSource } from "../chat/sources.js";
 import type { ShownCall, ShownMessage, ShownStep } from "../chat/transcript.js";
 import type { AgentEvent } from "../types/events.js";
 import type { AssistantMessage, Part } from "../types/messages.js";
@@ -43,8 +44,8 @@ export function toChatMessages(transcript: ShownMessage[]): ChatMessage[] {
 }
 
 export function replyAfter(previous: ChatMessage | undefined, message: AssistantMessage): ChatMessage {
-  const { content: text, reasoning = "", sources, toolCalls: calls = [] } = message;
-  return { ...emptyReply(previous), ...readStep({ text, reasoning, sources, calls }) };
+  const { content: text, reasoning = "", sources, files, toolCalls: calls = [] } = message;
+  return { ...emptyReply(previous), ...readStep({ text, reasoning, sources, files, calls }) };
 }
 
 export function withResult(
@@ -69,13 +70,22 @@ export function withPendingCalls(reply: ChatMessage, pending: Pending[]): ChatMe
   return { ...reply, toolCalls };
 }
 
-function readStep({ text, reasoning, calls, sources = [] }: Omit<ShownStep, "role" | "id">) {
+function readStep({
+  text,
+  reasoning,
+  calls,
+  sources = [],
+  files,
+  begunCalls = [],
+}: Omit<ShownStep, "role" | "id">) {
   const cited = calls.flatMap(({ id, sources = [] }) => sources.map((source) => showSource(source, id)));
   return {
     content: text,
+    files: showFiles(files),
     reasoning,
     toolCalls: calls.map(readCall),
-    sources: [...sources.map((source) => showSource(source)), ...cited],
+    ...(begunCalls.length > 0 && { providerCalls: begunCalls }),
+    sources: [...new SourceList().addStep(sources), ...cited],
   };
 }
 

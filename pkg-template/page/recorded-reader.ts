@@ -15,7 +15,9 @@ export class RecordedReader {
   read(context: AgentContext, task: Task | undefined, hasUnsavedSteered: boolean): void {
     const isSteered = hasUnsavedSteered || this.recorded.steered.length > 0;
     const additions = task?.takeAdditions() ?? [];
-    if (task && task === this.#followed && !isSteered) {
+    // A provider's call can change any earlier reply of the run.
+    const hasProviderCalls = additions.some((it) => it.type === "message" && it.hasProviderCalls);
+    if (task && task === this.#followed && !isSteered && !hasProviderCalls) {
       this.recorded = extendRecorded(context, this.recorded, additions);
       return;
     }

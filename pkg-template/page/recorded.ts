@@ -10,7 +10,7 @@ import { readSteered } from "./steered.js";
 import type { ChatBranch, ChatMessage } from "./types.js";
 
 /** What a run adds to the messages. */
-export type Addition = Extract<AgentEvent, { type: "message" }> | CallEnd;
+export type Addition = (Extract<AgentEvent, { type: "message" }> & { hasProviderCalls: boolean }) | CallEnd;
 
 export interface Recorded {
   context?: AgentContext;

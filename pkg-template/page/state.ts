@@ -89,7 +89,7 @@ function tailOf(sources: StateSources, shown: Pick<ChatState, "status" | "pendin
     tail.push({ ...last, toolCalls, sources: [...last.sources, ...cited] });
   }
   // A run records its end, and any partial reply, some time before it emits its last event.
-  if (live?.isStreaming && recorded.isUnfinished) tail.push(live.fill(emptyReply(last)));
+  if (live?.isStreaming && recorded.isUnfinished) tail.push(live.fill(emptyReply(last), recorded.messages));
   return [...tail, ...recorded.steered, ...outgoing];
 }
 

@@ -98,7 +98,8 @@ export class Task {
   async #follow(context: AgentContext, plan: Plan, conversationId: string, onChange: () => void) {
     this.#run = this.#start(context, plan, conversationId);
     for await (const event of this.#run) {
-      if (event.type === "message") this.#additions.push(event);
+      if (event.type === "message")
+        this.#additions.push({ ...event, hasProviderCalls: this.live.hasProviderCalls });
       if (event.type === "tool_result")
         this.#additions.push({ ...event, sources: this.live.citedBy(event.id) });
       this.live.take(event);

@@ -2,7 +2,7 @@ import type { AgentContext } from "../context.js";
 import type { AgentError } from "../errors.js";
 import type { RunEnding } from "../types/ending.js";
 import type { AgentEvent } from "../types/events.js";
-import type { Part, Source, ToolCall, Usage } from "../types/messages.js";
+import type { Part, ProviderCall, Source, ToolCall, Usage } from "../types/messages.js";
 import type { Pending } from "../types/pending.js";
 import type { Store } from "../types/store.js";
 
@@ -33,6 +33,12 @@ export interface ChatToolCall extends ToolCall {
   readonly result?: unknown;
 }
 
+/** A call of a tool that the provider runs itself, such as a web search. It is never in `pending`. */
+export interface ChatProviderCall extends Omit<ProviderCall, "status"> {
+  /** A `"waiting"` call is in a paused run. An `"interrupted"` call had not ended when its run did. */
+  readonly status: ProviderCall["status"] | "waiting" | "interrupted";
+}
+
 /** A user's message, or one reply of the model together with its calls. */
 export interface ChatMessage {
   /** It is the same while the message streams, once it is complete, and after a reload. */
@@ -40,11 +46,16 @@ export interface ChatMessage {
   readonly role: "user" | "assistant";
   /** The message's text. */
   readonly content: string;
-  /** The images and files that the user attached. */
+  /**
+   * The images and files that the user attached, or that the model made. One of the model's has an `http` or `https`
+   * URL if it has any, and its type is `application/octet-stream` if a browser could run script from it.
+   */
   readonly files: readonly Exclude<Part, { type: "text" }>[];
   /** The model's reasoning, or an empty string. */
   readonly reasoning: string;
   readonly toolCalls: readonly ChatToolCall[];
+  /** The provider's own calls that began in this reply. It is absent if there are none. */
+  readonly providerCalls?: readonly ChatProviderCall[];
   /** The sources of the reply and of its calls. A `url` is always `http`, `https` or relative. */
   readonly sources: readonly (Source & { toolCallId?: string })[];
   /**

@@ -3,6 +3,7 @@ export type {
   ChatBranch,
   ChatMessage,
   ChatOptions,
+  ChatProviderCall,
   ChatState,
   ChatToolCall,
 } from "../page/types.js";

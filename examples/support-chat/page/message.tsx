@@ -33,11 +33,17 @@ export function Message({ message, onDecide }: { message: SupportMessage; onDeci
   );
 }
 
-function Call({ part, onDecide }: { part: ToolUIPart | DynamicToolUIPart; onDecide: OnDecide }) {
+function titleOf(part: ToolUIPart | DynamicToolUIPart): string {
+  // The provider's own tools, such as web search, are dynamic.
+  if (part.type === "dynamic-tool") return part.toolName;
   const { order = "" } = Object(part.input);
+  return getToolName(part) === "refund" ? `Refund order ${order}` : "Schedule a follow-up";
+}
+
+function Call({ part, onDecide }: { part: ToolUIPart | DynamicToolUIPart; onDecide: OnDecide }) {
   return (
     <div className="call">
-      <strong>{getToolName(part) === "refund" ? `Refund order ${order}` : "Schedule a follow-up"}</strong>
+      <strong>{titleOf(part)}</strong>
       <small>{CALL_STATES[part.state] ?? "Working…"}</small>
       {part.state === "approval-requested" && (
         <div>

@@ -1,13 +1,15 @@
 // A transcript as AG-UI's messages and interrupts.
 
-import type { Part, Source } from "../../types/messages.js";
+import type { Part } from "../../types/messages.js";
 import type { Pending } from "../../types/pending.js";
 import { textOf, toText } from "../content.js";
 import type { Expose } from "../expose.js";
-import { toMetadata } from "../metadata.js";
+import { findingsOf, type StepFindings } from "../findings.js";
+import { type RunMetadata, toMetadata } from "../metadata.js";
 import type { Fields } from "../shape.js";
-import { showSource } from "../sources.js";
+import { SourceList, showSource } from "../sources.js";
 import type { ShownCall, ShownMessage, ShownStep } from "../transcript.js";
+import { ReplyActivities } from "./activities.js";
 
 const DECISION_SCHEMA = {
   type: "object",
@@ -15,27 +17,34 @@ const DECISION_SCHEMA = {
   required: ["approved"],
 };
 
-export function toMessages(message: ShownMessage, expose: Expose): object[] {
-  const { id } = message;
-  const metadata = toMetadata(message, expose);
-  if (message.role === "user") {
-    return message.isFromServer ? [] : [{ id, role: "user", content: toContent(message.content), metadata }];
-  }
-  return [
-    ...sourceMessages(id, message.sources),
-    ...turnMessages(message).map((part) => (part.role === "assistant" ? { ...part, metadata } : part)),
-    ...message.calls.flatMap(resultMessages),
-    ...message.calls.flatMap((call) => sourceMessages(call.id, call.sources, call.id)),
-  ];
+export function toMessages(messages: ShownMessage[], expose: Expose): object[] {
+  let [activities, sources] = [new ReplyActivities(), new SourceList()];
+  return messages.flatMap((message) => {
+    const metadata = toMetadata(message, expose);
+    if (message.role === "assistant") {
+      return stepMessages(message, findingsOf(message, sources), activities, metadata);
+    }
+    const { id, content, isFromServer } = message;
+    [activities, sources] = [new ReplyActivities(id), new SourceList()];
+    return isFromServer ? [] : [{ id, role: "user", content: toContent(content), metadata }];
+  });
 }
 
-function sourceMessages(ownerId: string, sources: Source[] = [], toolCallId?: string): object[] {
-  return sources.map((source, index) => ({
-    id: `${ownerId}-source-${index}`,
-    role: "activity",
-    activityType: "source",
-    content: showSource(source, toolCallId),
-  }));
+function stepMessages(
+  step: ShownStep,
+  { sources, providerCalls, files }: StepFindings,
+  activities: ReplyActivities,
+  metadata: RunMetadata | undefined,
+): object[] {
+  const cited = step.calls.flatMap(({ id, sources = [] }) => sources.map((source) => showSource(source, id)));
+  return [
+    ...sources.map((source) => activities.source(source)),
+    ...providerCalls.map((call) => activities.providerCall(call)),
+    ...turnMessages(step).map((part) => (part.role === "assistant" ? { ...part, metadata } : part)),
+    ...files.map((file) => activities.file(file)),
+    ...step.calls.flatMap(resultMessages),
+    ...cited.map((source) => activities.source(source)),
+  ];
 }
 
 export function turnMessages({ id, text, reasoning, calls }: ShownStep): Fields[] {

@@ -11,15 +11,20 @@ export const agUi: ChatProtocol = {
   headers: {},
   read: readRequest,
   show: (messages, pending, expose) => ({
-    messages: messages.flatMap((message) => toMessages(message, expose)),
+    messages: toMessages(messages, expose),
     interrupts: toInterrupts(pending),
   }),
   // The client may have the reply's stored steps under other ids, and only a snapshot takes those away.
   turnsToRejoin: Number.POSITIVE_INFINITY,
   rejoin(send, threadId, earlier, expose) {
-    const all = earlier.flatMap((message) => toMessages(message, expose)) as Fields[];
+    const all = toMessages(earlier, expose) as Fields[];
     const messages = all.filter(({ role }) => role !== "activity");
-    const writer = new EventWriter(send, { threadId, runId: crypto.randomUUID() }, messages);
+    const writer = new EventWriter(
+      send,
+      { threadId, runId: crypto.randomUUID() },
+      messages,
+      earlier.at(-1)?.id,
+    );
     send({ type: "MESSAGES_SNAPSHOT", messages });
     return writer;
   },

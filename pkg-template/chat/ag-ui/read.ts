@@ -21,13 +21,14 @@ export function readRequest(body: unknown): ClientRequest {
   const messages = shape.objects(fields.messages, "messages");
   const asked = shape.lastIndexOfRole(messages, "user");
   const isLatest = asked > shape.lastIndexOfRole(messages, "assistant", "tool");
+  const question = readQuestion(messages[asked], `messages[${asked}]`, isLatest);
   return {
-    question: readQuestion(messages[asked], `messages[${asked}]`, isLatest),
+    question,
     decisions: readDecisions(fields.resume ?? []),
     results: readResults(messages, asked + 1),
     history: () =>
       withoutBlockedTurns(messages).flatMap(([index, message]) => readMessage(message, `messages[${index}]`)),
-    writer: (send) => new EventWriter(send, { threadId, runId }, messages),
+    writer: (send) => new EventWriter(send, { threadId, runId }, messages, question?.id),
   };
 }
 

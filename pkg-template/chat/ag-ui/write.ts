@@ -3,11 +3,13 @@
 import { isObject } from "../../bridge/encode.js";
 import type { RunResult } from "../../types/events.js";
 import type { ToolCall, Usage } from "../../types/messages.js";
-import { readArgs, toText } from "../content.js";
+import { type FilePart, readArgs, toText } from "../content.js";
 import type { Activity, Failure, ModelTurn, ReplyWriter, RunSummary } from "../protocol.js";
+import type { ShownProviderCall } from "../provider-calls.js";
 import type { Fields } from "../shape.js";
 import type { ShownSource } from "../sources.js";
 import type { ShownCall } from "../transcript.js";
+import { type ActivityMessage, ReplyActivities } from "./activities.js";
 import { reasoningMessage, resultMessages, toInterrupts, turnMessages } from "./history.js";
 
 interface RunIds {
@@ -20,6 +22,7 @@ export class EventWriter implements ReplyWriter {
   readonly #run: RunIds;
   /** What the client has, less the turn that is streaming. It keeps its activity unless a snapshot holds some. */
   readonly #messages: Fields[];
+  readonly #activities: ReplyActivities;
   #stepId = crypto.randomUUID();
   #isReasoning = false;
   #hasReasoned = false;
@@ -29,7 +32,13 @@ export class EventWriter implements ReplyWriter {
   /** The last progress of each call that is running. */
   readonly #progress = new Map<string, object>();
 
-  constructor(send: (event: object) => void, run: RunIds, messages: Fields[]) {
+  constructor(
+    send: (event: object) => void,
+    run: RunIds,
+    messages: Fields[],
+    questionId: string | undefined,
+  ) {
+    this.#activities = new ReplyActivities(questionId);
     this.#send = send;
     this.#run = run;
     this.#messages = messages.filter(({ role }) => role !== "activity");
@@ -70,7 +79,25 @@ export class EventWriter implements ReplyWriter {
   }
 
   source(source: ShownSource): void {
-    this.activity({ type: "source", id: crypto.randomUUID(), data: source });
+    this.#send(snapshotOf(this.#activities.source(source)));
+  }
+
+  file(file: FilePart): void {
+    this.#send(snapshotOf(this.#activities.file(file)));
+  }
+
+  /** It is no tool call, since a client runs its own tool of that name for any call that lacks a result. */
+  providerCall(call: ShownProviderCall): void {
+    const snapshot = snapshotOf(this.#activities.providerCall(call));
+    if (call.args !== undefined) {
+      this.#send(snapshot);
+      return;
+    }
+    // The client may have its arguments from an earlier response.
+    const { messageId, activityType } = snapshot;
+    const patch = [{ op: "replace", path: "/status", value: call.status }];
+    this.#send({ ...snapshot, replace: false });
+    this.#send({ type: "ACTIVITY_DELTA", messageId, activityType, patch });
   }
 
   progress({ id, name }: ShownCall, data: unknown): void {
@@ -186,6 +213,10 @@ export class EventWriter implements ReplyWriter {
     for (const toolCallId of this.#openCalls.keys()) this.#send({ type: "TOOL_CALL_END", toolCallId });
     this.#openCalls.clear();
   }
+}
+
+function snapshotOf({ id: messageId, activityType, content }: ActivityMessage) {
+  return { type: "ACTIVITY_SNAPSHOT", messageId, activityType, content };
 }
 
 function summaryFields({ metadata, newUsage }: RunSummary): object {

@@ -3,9 +3,13 @@
 import type { Pending } from "../../types/pending.js";
 import { type FilePart, filesOf, textOf, toParts, toText, urlOf } from "../content.js";
 import type { Expose } from "../expose.js";
+import { findingsOf, type StepFindings } from "../findings.js";
 import { type RunMetadata, toMetadata } from "../metadata.js";
-import { type ShownSource, showSource } from "../sources.js";
+import type { ShownProviderCall } from "../provider-calls.js";
+import type { Fields } from "../shape.js";
+import { type ShownSource, SourceList, showSource } from "../sources.js";
 import type { ShownCall, ShownMessage, ShownStep } from "../transcript.js";
+import { outcomeOf } from "./provider-parts.js";
 
 interface UiMessage {
   id: string;
@@ -18,10 +22,11 @@ export function toUiMessages(messages: ShownMessage[], expose: Expose): UiMessag
   const shown: UiMessage[] = [];
   let questionId: string | undefined;
   let reply: UiMessage | undefined;
+  let sources = new SourceList();
   for (const message of messages) {
     const metadata = toMetadata(message, expose);
     if (message.role === "user") {
-      [questionId, reply] = [message.id, undefined];
+      [questionId, reply, sources] = [message.id, undefined, new SourceList()];
       const parts = toParts(message.content).map((part) => (part.type === "text" ? part : uiFile(part)));
       if (!message.isFromServer) shown.push({ id: message.id, role: "user", parts, metadata });
       continue;
@@ -30,7 +35,7 @@ export function toUiMessages(messages: ShownMessage[], expose: Expose): UiMessag
       reply = { id: questionId ? replyId(questionId) : message.id, role: "assistant", parts: [] };
       shown.push(reply);
     }
-    for (const part of stepParts(message)) reply.parts.push(part);
+    for (const part of stepParts(message, findingsOf(message, sources))) reply.parts.push(part);
     reply.metadata = metadata;
   }
   return shown;
@@ -73,8 +78,18 @@ export function resultFiles({ id, result }: ShownCall): object[] {
   return files.map((file) => ({ ...uiFile({ ...file, name: undefined }), providerMetadata }));
 }
 
+/** A chunk has no `filename`. */
+export function madeFilePart({ name, ...file }: FilePart): object {
+  return { ...uiFile(file), providerMetadata: name === undefined ? undefined : { agentfold: { name } } };
+}
+
+/** The fields that its part and its first chunk have in common. */
+export function providerInput({ id, name, args = {} }: ShownProviderCall): object {
+  return { toolCallId: id, toolName: name, input: parseable(args), providerExecuted: true };
+}
+
 /** The client's part for it has the same form as the chunk. */
-export function sourcePart({ url, title, id, text, toolCallId }: ShownSource): object {
+export function sourcePart({ url, title, id, text, toolCallId }: ShownSource): Fields {
   const sourceId = id ?? url ?? title ?? "";
   const providerMetadata = { agentfold: { text, toolCallId } };
   if (url) return { type: "source-url", sourceId, url, title, providerMetadata };
@@ -96,12 +111,17 @@ function uiFile(file: FilePart): object {
   return { type: "file", mediaType: file.mediaType, url: urlOf(file), filename: file.name };
 }
 
-function stepParts({ reasoning, text, calls, sources = [] }: ShownStep): object[] {
+function stepParts(
+  { reasoning, text, calls }: ShownStep,
+  { sources, providerCalls, files }: StepFindings,
+): object[] {
   return [
     { type: "step-start" },
-    ...sources.map((source) => sourcePart(showSource(source))),
+    ...sources.map(sourcePart),
     ...(reasoning ? [{ type: "reasoning", text: reasoning, state: "done" }] : []),
+    ...providerCalls.map((call) => ({ type: "dynamic-tool", ...providerInput(call), ...outcomeOf(call) })),
     ...(text ? [{ type: "text", text, state: "done" }] : []),
+    ...files.map(madeFilePart),
     ...withoutBlocked(calls).map(toolPart),
     ...calls.flatMap((call) => [...citedParts(call), ...resultFiles(call)]),
   ];

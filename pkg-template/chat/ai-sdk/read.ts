@@ -2,9 +2,11 @@
 
 import type { Message, Part, ToolCall, ToolMessage } from "../../types/messages.js";
 import { type FilePart, filePart, fromParts, toText } from "../content.js";
+import { base64Of } from "../made-files.js";
 import { endingOf, withoutBlockedTurns } from "../metadata.js";
 import type { ClientRequest } from "../protocol.js";
 import * as shape from "../shape.js";
+import { isProviderPart } from "./provider-parts.js";
 import { UiWriter } from "./write.js";
 
 type Fields = shape.Fields;
@@ -16,16 +18,16 @@ export function readRequest(body: unknown): ClientRequest {
   const replied = shape.lastIndexOfRole(messages, "assistant");
   const question = readQuestion(messages[asked], `messages[${asked}]`, asked > replied);
   const path = `messages[${replied}].parts`;
-  const calls = replied > asked ? shape.objects(messages[replied]?.parts, path).filter(isToolPart) : [];
+  const parts = replied > asked ? shape.objects(messages[replied]?.parts, path) : [];
   return {
     question,
-    ...readAnswers(calls, `${path}[]`),
+    ...readAnswers(parts.filter(isToolPart), `${path}[]`),
     history: () =>
       withoutBlockedTurns(messages).flatMap(([index, message]) => readMessage(message, `messages[${index}]`)),
     writer: (send, isNew) =>
       new UiWriter(
         send,
-        isNew ? { questionId: question?.id } : { hasEnding: Boolean(endingOf(messages.at(-1))) },
+        isNew ? { questionId: question?.id } : { hasEnding: Boolean(endingOf(messages.at(-1))), parts },
       ),
   };
 }
@@ -96,10 +98,18 @@ function readStep(parts: Fields[], path: string): Message[] {
     throw shape.malformed(`${path}.toolCallId`, "unique within its step");
   }
   const content = joined("text");
-  if (!content && toolCalls.length === 0) return [];
   const files = filesByCall(parts);
+  const madeFiles = (files.get(undefined) ?? []).flatMap(readMadeFile);
+  if (!content && toolCalls.length === 0 && madeFiles.length === 0) return [];
   const results = made.flatMap((part) => readResult(part, files.get(part.toolCallId) ?? [], path));
-  return [{ role: "assistant", content, reasoning: joined("reasoning"), toolCalls }, ...results];
+  const reply = { role: "assistant", content, reasoning: joined("reasoning"), toolCalls } as const;
+  return [madeFiles.length > 0 ? { ...reply, files: madeFiles } : reply, ...results];
+}
+
+/** A file at a URL is left out: the provider would fetch it, and a hook that checks URLs looks only at the user's. */
+function readMadeFile({ mediaType, url }: Fields): FilePart[] {
+  const data = typeof url === "string" && base64Of(url);
+  return data && typeof mediaType === "string" && mediaType ? [filePart(mediaType, { data })] : [];
 }
 
 function readCall({ type, toolCallId, toolName, input }: Fields, path: string): ToolCall {
@@ -118,7 +128,7 @@ function readResult(call: Fields, files: Fields[], path: string): ToolMessage[] 
   return [{ ...result, content: fromParts([...said, ...files.map((file) => readFile(file, path))]) }];
 }
 
-/** A step's files, by the id of the call that gave them. */
+/** A step's files, by the id of the call that gave them. Those that the model made have none. */
 function filesByCall(parts: Fields[]): Map<unknown, Fields[]> {
   const files = new Map<unknown, Fields[]>();
   for (const file of parts.filter(({ type }) => type === "file")) {
@@ -130,6 +140,9 @@ function filesByCall(parts: Fields[]): Map<unknown, Fields[]> {
   return files;
 }
 
-function isToolPart({ type }: Fields): boolean {
+/** A provider's call is none: no client answers it, and no model gets it as a call of the agent's tools. */
+function isToolPart(part: Fields): boolean {
+  if (isProviderPart(part)) return false;
+  const { type } = part;
   return type === "dynamic-tool" || (typeof type === "string" && type.startsWith("tool-"));
 }

@@ -2,19 +2,24 @@
 
 import type { RunResult } from "../../types/events.js";
 import type { FinishReason, ToolCall } from "../../types/messages.js";
-import { toText } from "../content.js";
+import { type FilePart, toText } from "../content.js";
 import type { Activity, Failure, ModelTurn, ReplyWriter, RunSummary } from "../protocol.js";
+import type { ShownProviderCall } from "../provider-calls.js";
+import type { Fields } from "../shape.js";
 import type { ShownSource } from "../sources.js";
 import { type Decision, type ShownCall, withPending } from "../transcript.js";
 import {
   approvalDescriptor,
+  madeFilePart,
   outputOf,
   parseable,
+  providerInput,
   replyId,
   resultFiles,
   sourcePart,
   withoutBlocked,
 } from "./history.js";
+import { isProviderPart, outcomeOf } from "./provider-parts.js";
 
 const FINISH_REASONS: Record<FinishReason, string> = {
   stop: "stop",
@@ -30,6 +35,8 @@ interface ReplyTarget {
   questionId?: string;
   /** Whether that message has the ending of an earlier run. */
   hasEnding?: boolean;
+  /** The parts that it has. */
+  parts?: Fields[];
 }
 
 export class UiWriter implements ReplyWriter {
@@ -41,11 +48,21 @@ export class UiWriter implements ReplyWriter {
   #proseCount = 0;
   readonly #streamingCalls = new Set<string>();
 
-  /** The step's sources and activity, which are sent again when the step is taken back. */
+  /** The provider's calls that began in the current step. */
+  readonly #providerCalls = new Map<string, ShownProviderCall>();
+  /** Of those that have a part in an earlier step. */
+  readonly #earlierProviderIds: Set<unknown>;
+  /** Of the sources that earlier responses gave to the message, other than those of calls. */
+  readonly #earlierSourceIds: Set<unknown>;
+
+  /** The step's sources, files and activity, which are sent again when the step is taken back. */
   readonly #extras = new Map<unknown, object>();
 
-  constructor(send: (chunk: object) => void, { questionId, hasEnding }: ReplyTarget) {
+  constructor(send: (chunk: object) => void, { questionId, hasEnding, parts = [] }: ReplyTarget) {
     this.#send = send;
+    this.#earlierProviderIds = new Set(parts.filter(isProviderPart).map((part) => part.toolCallId));
+    const ofSteps = parts.filter((part) => !Object(part.providerMetadata).agentfold?.toolCallId);
+    this.#earlierSourceIds = new Set(ofSteps.map((part) => part.sourceId));
     const start = { type: "start", messageId: questionId && replyId(questionId) };
     // The client merges metadata, so only `null` takes a field away.
     send(hasEnding ? { ...start, messageMetadata: { ending: null } } : start);
@@ -77,8 +94,9 @@ export class UiWriter implements ReplyWriter {
 
   withdraw(): void {
     // A try that fails before its first word is the common case, and needs nothing that older clients lack.
-    if (!this.#prose && this.#streamingCalls.size === 0) return;
+    if (!this.#prose && this.#streamingCalls.size === 0 && this.#providerCalls.size === 0) return;
     this.#prose = undefined;
+    this.#providerCalls.clear();
     this.#streamingCalls.clear();
     this.#send({ type: "reset-step" });
     this.#repeatExtras();
@@ -92,7 +110,38 @@ export class UiWriter implements ReplyWriter {
   }
 
   source(source: ShownSource): void {
-    this.#sendExtra(source, sourcePart(source));
+    const part = sourcePart(source);
+    const isRepeat =
+      (source.url ?? source.id) && !source.toolCallId && this.#earlierSourceIds.has(part.sourceId);
+    if (!isRepeat) this.#sendExtra(source, part);
+  }
+
+  file(file: FilePart): void {
+    this.#sendExtra(file, madeFilePart(file));
+  }
+
+  providerCall(call: ShownProviderCall): void {
+    const isEarlier = this.#earlierProviderIds.has(call.id);
+    if (!isEarlier) {
+      // It went when its step was taken back.
+      if (call.status === "discarded") return;
+      if (!this.#providerCalls.has(call.id)) this.#endProse();
+      this.#providerCalls.set(call.id, call);
+      this.#send({ type: "tool-input-available", ...providerInput(call), dynamic: true });
+    }
+    const { state, ...outcome } = outcomeOf(call);
+    const target = { toolCallId: call.id, providerExecuted: true, dynamic: true };
+    if (state !== "input-available") {
+      this.#send({ type: `tool-${state}`, ...target, ...outcome });
+    } else if (isEarlier) {
+      // Only an output reaches a part of an earlier step. An input would add a second part.
+      this.#send({
+        type: "tool-output-available",
+        ...target,
+        output: { status: "running" },
+        preliminary: true,
+      });
+    }
   }
 
   progress(call: ShownCall, data: unknown): void {
@@ -181,6 +230,7 @@ export class UiWriter implements ReplyWriter {
     if (shown.length === calls.length) return;
     this.#send({ type: "reset-step" });
     if (reasoning) this.prose("reasoning", reasoning);
+    for (const call of this.#providerCalls.values()) this.providerCall(call);
     if (text) this.prose("text", text);
     this.endTurn({ reasoning, text, calls: shown });
     for (const call of shown) this.result(call);
@@ -211,5 +261,7 @@ export class UiWriter implements ReplyWriter {
     this.#isInStep = false;
     this.#turn = undefined;
     this.#extras.clear();
+    for (const id of this.#providerCalls.keys()) this.#earlierProviderIds.add(id);
+    this.#providerCalls.clear();
   }
 }

@@ -4,6 +4,7 @@ import { setImmediate as tick } from "node:timers/promises";
 import { Agent, AgentContext, userMessage } from "agentfold";
 import { memoryStore } from "agentfold/stores";
 import { collect, collectFailure, ofType, typesOf } from "../support/events.mjs";
+import { failure, finish, PIXEL, providerCall, providerModel } from "../support/provider-tools.mjs";
 import { asTool, callOf, contentsOf, scripted, streaming } from "../support/runs.mjs";
 import { deciding, scriptAgent } from "../support/scripts.mjs";
 import { calling, simpleTool } from "../support/tools.mjs";
@@ -174,4 +175,26 @@ test("a subscriber that throws harms neither the run nor other subscribers", asy
   context.subscribe(other);
   assert.equal((await scripted(["Hi"]).agent.run("Go", { context }).result).text, "Hi");
   assert.deepEqual([logged.mock.callCount(), other.mock.callCount()], [2, 2]);
+});
+
+test("a late watcher gets each call of the provider's in its last state, and none of a failed attempt", async () => {
+  const gate = deferred();
+  const search = [providerCall("s1", "running", { query: "Oslo" }), providerCall("s1", "completed")];
+  const model = providerModel([
+    [providerCall("lost", "running"), failure(503)],
+    [...search, "Cold.", gate.promise, finish({ sources: [{ url: "https://a.test/" }], files: [PIXEL] })],
+  ]);
+  const run = new Agent({ model, retry: { initialMs: 0 } }).run("Go");
+  const watchers = [];
+  await collect(run, ({ type }) => {
+    if (["text_delta", "source", "file", "done"].includes(type)) watchers.push(collect(run.watch()));
+    if (type === "text_delta") gate.resolve();
+  });
+  assert.equal(watchers.length, 4);
+  for (const events of await Promise.all(watchers)) {
+    assert.deepEqual(ofType(events, "provider_tool"), [
+      { type: "provider_tool", id: "s1", name: "web_search", status: "completed", args: { query: "Oslo" } },
+    ]);
+    assert.deepEqual([ofType(events, "source").length, ofType(events, "file").length], [1, 1]);
+  }
 });

@@ -5,14 +5,25 @@ export function Sources({ sources }: Pick<ChatMessage, "sources">) {
   if (sources.length === 0) return null;
   return (
     <ul className="sources" aria-label="Sources">
-      {sources.map(({ id, toolCallId, title, text }) => (
-        <li key={`${toolCallId} ${id}`}>
+      {sources.map(({ id, url, toolCallId, title, text }) => (
+        <li key={`${toolCallId} ${id ?? url}`}>
           <details>
-            <summary>{title ? `Help: ${title}` : "Your preference"}</summary>
+            <summary>{labelOf(title, url)}</summary>
             <blockquote>{text}</blockquote>
+            {url && (
+              <a href={url} target="_blank" rel="noopener noreferrer">
+                {url}
+              </a>
+            )}
           </details>
         </li>
       ))}
     </ul>
   );
+}
+
+/** A source has a URL if the model's provider found it on the web. */
+function labelOf(title: string | undefined, url: string | undefined): string {
+  if (url) return title ?? url;
+  return title ? `Help: ${title}` : "Your preference";
 }

@@ -1,0 +1,82 @@
+// Which of a reply's sources, files and provider calls a client is shown. A stream and a history agree on them.
+//
+// An `undeclared` call is of a tool that was set through a model's `body`. Its program has not chosen to show such
+// things, so the call is left out, and so is what the provider found or made in that step.
+
+import type { AgentEvent } from "../types/events.js";
+import type { FilePart } from "./content.js";
+import { showFiles } from "./made-files.js";
+import { ProviderCalls, type ShownProviderCall } from "./provider-calls.js";
+import { type ShownSource, SourceList, showSource } from "./sources.js";
+import { type ShownStep, splitSources } from "./transcript.js";
+
+export interface FindingsWriter {
+  /** A source of the step's turn, or of one of its calls. */
+  source(source: ShownSource): void;
+  /** The model made it. */
+  file(file: FilePart): void;
+  /** It replaces the earlier one of the same id, which may be of an earlier step or response. */
+  providerCall(call: ShownProviderCall): void;
+}
+
+export interface StepFindings {
+  sources: ShownSource[];
+  files: FilePart[];
+  providerCalls: ShownProviderCall[];
+}
+
+/** `earlier` has the sources of the reply's earlier steps. */
+export function findingsOf(step: ShownStep, earlier: SourceList): StepFindings {
+  const { sources = [], providerCalls = [], begunCalls = [] } = step;
+  const hidden = new Set(providerCalls.filter((call) => call.undeclared).map(({ id }) => id));
+  const disclosed = hidden.size > 0 ? splitSources(step).ofHooks : sources;
+  return {
+    sources: earlier.addStep(disclosed),
+    files: hidden.size > 0 ? [] : showFiles(step.files),
+    providerCalls: begunCalls.filter(({ id }) => !hidden.has(id)),
+  };
+}
+
+/** Reads the events of one agent. */
+export class LiveFindings {
+  readonly #writer: FindingsWriter;
+  readonly #calls: ProviderCalls;
+  readonly #sources = new SourceList();
+  #hasUndeclared = false;
+
+  constructor(writer: FindingsWriter) {
+    this.#writer = writer;
+    this.#calls = new ProviderCalls((call) => writer.providerCall(call));
+  }
+
+  take(event: AgentEvent): void {
+    switch (event.type) {
+      case "provider_tool":
+        if (event.undeclared) this.#hasUndeclared = true;
+        else this.#calls.take(event);
+        break;
+      case "source":
+        if (event.callId || (!this.#hasUndeclared && this.#sources.add(event.source))) {
+          this.#writer.source(showSource(event.source, event.callId));
+        }
+        break;
+      case "file":
+        for (const file of this.#hasUndeclared ? [] : showFiles([event.file])) this.#writer.file(file);
+        break;
+      case "message":
+        this.#hasUndeclared = false;
+        this.#calls.keepAttempt();
+        this.#sources.endStep();
+        break;
+    }
+  }
+
+  discardAttempt(): void {
+    this.#hasUndeclared = false;
+    this.#calls.discardAttempt();
+  }
+
+  end(isPaused: boolean): void {
+    this.#calls.end(isPaused ? "waiting" : "interrupted");
+  }
+}
