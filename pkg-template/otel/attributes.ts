@@ -1,7 +1,7 @@
 // Our vocabulary, under the names of the OpenTelemetry GenAI conventions.
 
 import { type Attributes, type Span, SpanStatusCode } from "@opentelemetry/api";
-import type { FinishReason, Message, Part, Usage } from "../types/messages.js";
+import type { FinishReason, Message, Part, ProviderCall, ResponseInfo, Usage } from "../types/messages.js";
 import type { Protocol } from "../types/models.js";
 
 /** As the core writes it. An adapter has only an id. */
@@ -16,6 +16,7 @@ export interface RequestStart {
 export interface RequestEnd {
   finishReason?: FinishReason;
   message?: Message;
+  response?: ResponseInfo;
   error?: Failure;
 }
 
@@ -23,6 +24,7 @@ export interface Failure {
   code: string;
   message?: string;
   status?: number;
+  requestId?: string;
 }
 
 /** The conventions name the API's flavour here, whoever serves it. */
@@ -41,7 +43,7 @@ export function requestAttributes({ id, protocol, model, baseURL, messages }: Re
     "gen_ai.provider.name": protocol ? PROVIDERS[protocol] : id,
     "gen_ai.request.model": model ?? id,
     "agentfold.model.id": id,
-    "gen_ai.input.messages": messages && JSON.stringify(messages.map(toConvention)),
+    "gen_ai.input.messages": messages && JSON.stringify(messages.map((message) => toConvention(message))),
     ...serverAttributes(baseURL),
   };
 }
@@ -54,10 +56,16 @@ function serverAttributes(baseURL = ""): Attributes {
   return { "server.address": host.replace(/[[\]]/g, ""), "server.port": Number(port ?? defaultPort) };
 }
 
-export function replyAttributes({ finishReason, message }: RequestEnd): Attributes {
+export function replyAttributes(
+  { finishReason, message, response }: RequestEnd,
+  providerCalls: ProviderCall[],
+): Attributes {
   const reason = finishReason === "tool_calls" ? "tool_call" : finishReason;
-  const output = message && [{ ...toConvention(message), finish_reason: reason }];
+  const output = message && [{ ...toConvention(message, providerCalls), finish_reason: reason }];
   return {
+    "gen_ai.response.id": response?.id,
+    "gen_ai.response.model": response?.model,
+    "agentfold.request_id": response?.requestId,
     "gen_ai.response.finish_reasons": reason && [reason],
     "gen_ai.output.messages": output && JSON.stringify(output),
   };
@@ -75,22 +83,38 @@ export function usageAttributes(usage: Usage): Attributes {
 }
 
 /** An error's text counts as content, since providers and tools quote what they were sent. */
-export function markFailed(span: Span, { code, message, status }: Failure, withText: boolean): void {
-  span.setAttributes({ "error.type": code, "http.response.status_code": status });
+export function markFailed(
+  span: Span,
+  { code, message, status, requestId }: Failure,
+  withText: boolean,
+): void {
+  span.setAttributes({
+    "error.type": code,
+    "http.response.status_code": status,
+    "agentfold.request_id": requestId,
+  });
   span.setStatus({ code: SpanStatusCode.ERROR, message: withText ? message : undefined });
 }
 
-function toConvention(message: Message): { role: string; parts: object[] } {
+function toConvention(
+  message: Message,
+  providerCalls: ProviderCall[] = [],
+): { role: string; parts: object[] } {
   const { role, content } = message;
   if (role === "tool") {
     const response = typeof content === "string" ? content : toParts(content);
     return { role, parts: [{ type: "tool_call_response", id: message.toolCallId, response }] };
   }
   if (role !== "assistant") return { role, parts: toParts(content) };
-  const { reasoning, toolCalls = [] } = message;
+  const { reasoning, toolCalls = [], files = [] } = message;
   const calls = toolCalls.map(({ id, name, args }) => ({ type: "tool_call", id, name, arguments: args }));
   const thought = reasoning ? [{ type: "reasoning", content: reasoning }] : [];
-  return { role, parts: [...thought, ...toParts(content), ...calls] };
+  const served = providerCalls.map(toServerCall);
+  return { role, parts: [...thought, ...served, ...toParts(content), ...toParts(files), ...calls] };
+}
+
+function toServerCall({ id, name, args }: ProviderCall): object {
+  return { type: "server_tool_call", id, name, server_tool_call: { type: name, arguments: args } };
 }
 
 /** A file's bytes would burst a span, so it is only named. */

@@ -15,7 +15,7 @@ import {
 import type { CoreEvent } from "../bridge/batch.js";
 import { innermost, type RunTracer } from "../bridge/extensions.js";
 import type { RunResult } from "../types/events.js";
-import type { ToolCall, Usage } from "../types/messages.js";
+import type { ProviderCall, ToolCall, Usage } from "../types/messages.js";
 import type { Pending } from "../types/pending.js";
 import { noUsage } from "../usage.js";
 import {
@@ -27,6 +27,7 @@ import {
   requestAttributes,
   usageAttributes,
 } from "./attributes.js";
+import { ProviderSpans } from "./provider-spans.js";
 
 /** What all the spans of one run share. */
 export interface Tracing {
@@ -45,6 +46,7 @@ export class RunSpans implements Omit<RunTracer, "retrieve"> {
   readonly #tracing: Tracing;
   readonly #span: Span;
   readonly #calls = new Map<string, Span>();
+  readonly #providerSpans: ProviderSpans;
   readonly #children = new Map<string, RunSpans>();
   /** Counted here, since a resumed run's result includes what an earlier span has reported. */
   readonly #usage = noUsage();
@@ -57,6 +59,7 @@ export class RunSpans implements Omit<RunTracer, "retrieve"> {
       ? { "gen_ai.operation.name": operation, [`gen_ai.${kind}.name`]: name }
       : {};
     this.#tracing = tracing;
+    this.#providerSpans = new ProviderSpans(tracing.tracer, tracing.recordsContent);
     this.#span = tracing.tracer.startSpan(name ? `${operation} ${name}` : operation, { attributes }, parent);
     this.context = trace.setSpan(parent, this.#span);
   }
@@ -81,6 +84,14 @@ export class RunSpans implements Omit<RunTracer, "retrieve"> {
         break;
       case "request_end":
         this.#endRequest(event as CoreEvent & RequestEnd);
+        break;
+      case "provider_tool": {
+        const parent = this.#request ? trace.setSpan(this.context, this.#request) : this.context;
+        this.#providerSpans.take(event as CoreEvent & ProviderCall, parent);
+        break;
+      }
+      case "retry":
+        this.#providerSpans.discardRequest();
         break;
       case "warning":
         this.#noteWarning(event as CoreEvent & Warning);
@@ -121,6 +132,7 @@ export class RunSpans implements Omit<RunTracer, "retrieve"> {
   /** An abort, a failure or a pause leaves work that has no end of its own. */
   #end(): void {
     for (const child of this.#children.values()) child.#end();
+    this.#providerSpans.end();
     for (const span of [...this.#calls.values(), this.#request]) {
       span?.setAttribute("agentfold.unfinished", true).end();
     }
@@ -134,6 +146,7 @@ export class RunSpans implements Omit<RunTracer, "retrieve"> {
   }
 
   #startRequest(request: RequestStart): void {
+    this.#providerSpans.startRequest();
     const options = { kind: SpanKind.CLIENT, attributes: requestAttributes(request) };
     this.#request = this.#tracing.tracer.startSpan(
       `chat ${request.model ?? request.id}`,
@@ -147,7 +160,7 @@ export class RunSpans implements Omit<RunTracer, "retrieve"> {
     if (!span) return;
     this.#request = undefined;
     if (reply.error) markFailed(span, reply.error, this.content);
-    span.setAttributes(replyAttributes(reply)).end();
+    span.setAttributes(replyAttributes(reply, this.#providerSpans.calls)).end();
   }
 
   /** Its message holds nothing of the conversation, so it is recorded even where content is not. */

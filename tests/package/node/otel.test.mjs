@@ -18,6 +18,7 @@ import { endpoint } from "../support/endpoint.mjs";
 import { collect, typesOf } from "../support/events.mjs";
 import { callReply, errorReply, modelFor, textReply } from "../support/openai.mjs";
 import { stubProvider } from "../support/provider.mjs";
+import { failure, finish, PIXEL, providerCall, providerModel } from "../support/provider-tools.mjs";
 import { scriptAgent } from "../support/scripts.mjs";
 import { calling, simpleTool } from "../support/tools.mjs";
 import { deferred, never } from "../support/waiting.mjs";
@@ -427,3 +428,57 @@ test("a script's calls are spans below its own, and its error is content", async
   assert.equal(named("script run_code")[0].attributes["error.type"], "tool_failed");
   assert.doesNotMatch(inspect(spans(), { depth: 4 }), /Oslo/);
 });
+
+test("a request's span has the provider's ids, also if it failed", async () => {
+  const { tracer, named } = recorder();
+  const model = providerModel([
+    [Object.assign(failure(503), { requestId: "req_1" })],
+    ["Hi", finish({ response: { id: "resp_2", model: "exact", requestId: "req_2" } })],
+  ]);
+  await traced(new Agent({ model, retry: { initialMs: 0 } }), { tracer }).run("Go").result;
+  const keys = ["gen_ai.response.id", "gen_ai.response.model", "agentfold.request_id"];
+  assert.deepEqual(
+    named("chat provider").map(({ attributes }) => keys.map((key) => attributes[key])),
+    [
+      [undefined, undefined, "req_1"],
+      ["resp_2", "exact", "req_2"],
+    ],
+  );
+});
+
+for (const recordContent of [false, true]) {
+  test(`each call of the provider's has a span that ends, with recordContent: ${recordContent}`, async () => {
+    const { tracer, named, paths, spans } = recorder();
+    const model = providerModel([
+      [providerCall("long", "running", { query: "secret" }), { type: "tool_call", name: "echo", args: {} }],
+      [providerCall("lost", "running"), failure(503)],
+      [
+        providerCall("long", "completed"),
+        providerCall("bad", "failed"),
+        providerCall("open", "running"),
+        finish({ files: [PIXEL] }),
+      ],
+    ]);
+    const agent = new Agent({ model, tools: [simpleTool("echo", () => "")], retry: { initialMs: 0 } });
+    await traced(agent, { tracer, recordContent }).run("Go").result;
+
+    const outcomes = named("execute_tool web_search").map(({ attributes }) => [
+      attributes["gen_ai.tool.call.id"],
+      attributes["error.type"] ?? attributes["agentfold.unfinished"],
+    ]);
+    assert.deepEqual(outcomes, [
+      ["lost", true],
+      ["long", undefined],
+      ["bad", "tool_error"],
+      ["open", true],
+    ]);
+    const path = "invoke_agent > chat provider > execute_tool web_search";
+    assert.equal(paths().filter((other) => other === path).length, 4);
+
+    const recorded = JSON.stringify(spans().map(({ attributes }) => attributes));
+    assert.equal(recorded.includes("secret"), recordContent);
+    assert.equal(recorded.includes("server_tool_call"), recordContent);
+    assert.equal(recorded.includes("image/png"), recordContent);
+    assert.ok(!recorded.includes(PIXEL.data));
+  });
+}
