@@ -26,6 +26,15 @@ export const nodes = computed(() => context.value?.nodes() ?? []);
 /** The conversation's own nodes on the current branch, without those of sub-agents. */
 export const branch = computed(() => nodes.value.filter((node) => node.onBranch && node.child === undefined));
 
+/** Nodes lack the provider's calls, so each reply on the branch is paired with the chat's message for it. */
+export const providerCallsByReply = computed(() => {
+  const steps = branch.value.filter(({ kind }) => kind !== "fold");
+  const replies = steps.flatMap((node) => node.messages).filter(({ role }) => role === "assistant");
+  // Those that are complete change only with the branch.
+  const shown = messages.peek().filter(({ role, ending }) => role === "assistant" && !ending?.blocked);
+  return new Map(replies.map((reply, index) => [reply, shown[index]?.providerCalls]));
+});
+
 export function showChat(id: string, next: AgentChat): void {
   function update(): void {
     const state = next.getSnapshot();

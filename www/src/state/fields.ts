@@ -1,6 +1,7 @@
 // What each field of the settings accepts, in the words of the screen.
 
 import { secretsOf } from "./keys";
+import { checkProviderTools } from "./provider-tools";
 import { type ModelSetting, modelsInUse, type Settings } from "./settings";
 
 export interface Rule {
@@ -54,6 +55,7 @@ export const FIELDS = {
     check: (text) => (/^[ -~]*$/.test(text) ? undefined : "has a character that no key has: paste it again"),
   },
   model: { label: "Model name", check: (text) => (text ? undefined : "must not be empty") },
+  providerTools: { label: "Tools that the provider runs", check: optional(checkProviderTools) },
   inputPrice: { label: "$ per million in", check: optional(price) },
   outputPrice: { label: "$ per million out", check: optional(price) },
   maxSteps: { label: "Steps in a run", check: wholeNumber(1) },
@@ -96,6 +98,7 @@ export function faultInModel(model: ModelSetting): string | undefined {
     faultOf(FIELDS.baseURL, model.baseURL) ??
     faultOf(FIELDS.key, secretsOf(model).key) ??
     faultOf(FIELDS.model, model.model) ??
+    faultOf(FIELDS.providerTools, model.providerTools) ??
     faultOf(FIELDS.inputPrice, model.price?.input) ??
     faultOf(FIELDS.outputPrice, model.price?.output);
   return fault && `${model.id}: ${fault}`;

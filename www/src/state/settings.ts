@@ -4,6 +4,7 @@ import { computed } from "@preact/signals";
 import type { ModelConfig } from "agentfold";
 import { SAMPLE_TOOLS } from "../agent/sample-tools";
 import { persisted } from "./persisted";
+import { parseProviderTools } from "./provider-tools";
 import { upgrade, VERSION } from "./upgrade";
 
 export interface ModelSetting extends Pick<ModelConfig, "protocol" | "model" | "price"> {
@@ -14,6 +15,8 @@ export interface ModelSetting extends Pick<ModelConfig, "protocol" | "model" | "
   /** With placeholders for its credentials. */
   baseURL: string;
   allowScopes: string[];
+  /** Their JSON, as it was typed. */
+  providerTools?: string;
   isScripted?: boolean;
   hasSmallWindow?: boolean;
 }
@@ -145,8 +148,16 @@ export function modelsInUse(settings: Settings): ModelSetting[] {
 }
 
 /** The fields that the library knows. */
-export function configOf({ id, protocol, model, baseURL, allowScopes, price }: ModelSetting) {
-  return { id, protocol, model, baseURL, allowScopes, price };
+export function configOf({ id, protocol, model, baseURL, allowScopes, price, providerTools }: ModelSetting) {
+  return {
+    id,
+    protocol,
+    model,
+    baseURL,
+    allowScopes,
+    price,
+    providerTools: parseProviderTools(providerTools),
+  };
 }
 
 export function automaticFold(settings: Settings): Fold {
@@ -164,7 +175,7 @@ export function embeddingModelOf({ models, memory }: Settings): ModelSetting | u
   const { serverId, model } = memory.embedding;
   const server = models.find(({ id }) => id === serverId);
   if (!server || !canEmbed(server) || !model) return undefined;
-  return { ...server, model, price: undefined };
+  return { ...server, model, price: undefined, providerTools: undefined };
 }
 
 export function usesMemory({ memory }: Settings): boolean {

@@ -2,7 +2,7 @@
 
 import { BasicTracerProvider, type ReadableSpan } from "@opentelemetry/sdk-trace-base";
 import { signal } from "@preact/signals";
-import type { FinishReason, RunEnding } from "agentfold";
+import type { FinishReason, ResponseInfo, RunEnding } from "agentfold";
 import type { Recorder } from "../agent/build";
 import { FATE_NAMES, fateOfError } from "./call-fate";
 import { REPLY_ENDINGS, RUN_ENDINGS, STOPPED_REPLY } from "./endings";
@@ -31,6 +31,7 @@ export interface Bar extends Spending {
   failure?: { code: string; message?: string };
   warnings?: string[];
   request?: SentRequest;
+  response?: ResponseInfo;
 }
 
 export interface RecordedRun {
@@ -130,11 +131,14 @@ export function forgetRuns(conversationId: string): void {
   recordedRuns.value = recordedRuns.value.filter((run) => run.conversationId !== conversationId);
 }
 
-function identityOf(span: ReadableSpan): Pick<Bar, "kind" | "name"> {
+function identityOf(span: ReadableSpan): Pick<Bar, "kind" | "name" | "note"> {
   const [operation = "", ...name] = span.name.split(" ");
   const kind = KINDS[operation] ?? "agent";
   // Two servers can have a model of one name, so it goes by its id, as in the other views.
   if (kind === "model") return { kind, name: String(span.attributes["agentfold.model.id"]) };
+  if (span.attributes["gen_ai.tool.type"] === "extension") {
+    return { kind, name: name.join(" "), note: "run by the provider" };
+  }
   // A script's span has the name of its call, which is the row above it. A search of the memory has no name.
   return { kind, name: kind === "script" ? operation : name.join(" ") || operation };
 }
@@ -154,6 +158,11 @@ function outcomeOf(span: ReadableSpan): Partial<Bar> {
     input: attributes["gen_ai.usage.input_tokens"] as number | undefined,
     output: attributes["gen_ai.usage.output_tokens"] as number | undefined,
     cost: attributes["agentfold.cost"] as number | undefined,
+    response: {
+      id: attributes["gen_ai.response.id"] as string | undefined,
+      model: attributes["gen_ai.response.model"] as string | undefined,
+      requestId: attributes["agentfold.request_id"] as string | undefined,
+    },
   };
 }
 

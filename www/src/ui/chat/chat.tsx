@@ -55,10 +55,10 @@ function Log() {
 function LiveReply() {
   const reply = messages.value.findLast((message) => message.status === "streaming");
   if (!reply) return null;
-  const { content, reasoning, toolCalls, sources } = reply;
-  const isSilent = !content && !reasoning && toolCalls.length === 0;
+  const { content, reasoning, toolCalls, providerCalls, sources } = reply;
+  const isSilent = !content && !reasoning && toolCalls.length === 0 && !providerCalls;
   return (
-    <Reply text={content} reasoning={reasoning} {...byline.value} isStreaming>
+    <Reply text={content} reasoning={reasoning} providerCalls={providerCalls} {...byline.value} isStreaming>
       {isSilent && <span class="pulse" />}
       {toolCalls.map((call) =>
         isScript(call) ? (

@@ -16,10 +16,17 @@ export function Content({ content }: { content: string | Part[] }) {
 }
 
 /** Shows an image whose bytes are at hand. Anything at a URL is only named. */
-export function Media({ part: { type, mediaType, data, url, name } }: { part: Attachment }) {
+export function Media({
+  part: { type, mediaType, data, url, name },
+  isMade,
+}: {
+  part: Attachment;
+  isMade?: boolean;
+}) {
   const source = data === undefined ? url : `data:${mediaType};base64,${data}`;
   if (type === "image" && source?.startsWith("data:image/")) {
-    return <img class="media" src={source} alt={name ?? "An attached image"} />;
+    const description = isMade ? "An image that the model made" : "An attached image";
+    return <img class={isMade ? "media made" : "media"} src={source} alt={name ?? description} />;
   }
   return (
     <span class="chip">

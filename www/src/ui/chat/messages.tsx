@@ -1,17 +1,19 @@
 // Shows messages: in the chat, for a node of the tree, and in a comparison.
 
 import type { ContextNode, Message } from "agentfold";
+import type { ChatProviderCall } from "agentfold/page";
 import { Brain, CircleStop, FoldVertical } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
-import { context } from "../../state/chat";
+import { context, providerCallsByReply } from "../../state/chat";
 import { endingOf } from "../../state/endings";
 import { type CallWithResult, callsIn, scriptsByCall, scriptsByNode } from "../../state/scripts";
 import { Labels } from "../controls";
 import { formatUsage } from "../format";
-import { Content } from "./content";
+import { Content, Media } from "./content";
 import { InnerCalls } from "./inner-calls";
 import { Markdown } from "./markdown";
+import { ProviderCalls } from "./provider-calls";
 import { isScript, ScriptCard } from "./script-card";
 import { Sources } from "./sources";
 import { ToolCard, type ToolCardProps } from "./tool-card";
@@ -76,7 +78,11 @@ export function Messages({
         model={step?.model}
         scopes={message.scopes}
         note={usage}
+        providerCalls={providerCallsByReply.value.get(message)}
       >
+        {message.files?.map(
+          (file, index) => file.type !== "text" && <Media key={index} part={file} isMade />,
+        )}
         {message.toolCalls?.map((call) => (
           <Call key={call.id} call={call} result={results.get(call.id)} isCurrent={isCurrent} />
         ))}
@@ -133,11 +139,21 @@ interface ReplyProps {
   model?: string;
   scopes?: string[];
   note?: string;
+  providerCalls?: readonly ChatProviderCall[];
   isStreaming?: boolean;
   children: ComponentChildren;
 }
 
-export function Reply({ text, reasoning, model, scopes, note, isStreaming, children }: ReplyProps) {
+export function Reply({
+  text,
+  reasoning,
+  model,
+  scopes,
+  note,
+  providerCalls,
+  isStreaming,
+  children,
+}: ReplyProps) {
   return (
     <div class="reply" aria-busy={isStreaming}>
       <p class="byline">
@@ -153,6 +169,7 @@ export function Reply({ text, reasoning, model, scopes, note, isStreaming, child
           <p class="plain">{reasoning}</p>
         </details>
       )}
+      <ProviderCalls calls={providerCalls} />
       {text && <Markdown text={text} />}
       {children}
     </div>

@@ -7,6 +7,7 @@ import { askToConfirm } from "../confirm";
 import { Button, Labels } from "../controls";
 import { NumberSetting, Setting } from "../setting";
 import { Connection } from "./connection";
+import { ProviderTools } from "./provider-tools";
 
 interface ModelCardProps {
   model: ModelSetting;
@@ -47,6 +48,7 @@ export function ModelCard({ model, isNew, onRemoved }: ModelCardProps) {
               value={id}
               onChange={(text) => renameModel(model, text)}
             />
+            <ProviderTools model={model} />
           </>
         )}
         <div class="fields">

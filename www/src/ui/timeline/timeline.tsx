@@ -1,3 +1,4 @@
+import type { ResponseInfo } from "agentfold";
 import { Bot, Braces, Clock, Cpu, ShieldBan, Wrench } from "lucide-preact";
 import { useEffect, useState } from "preact/hooks";
 import { conversationId, isRunning, nodes } from "../../state/chat";
@@ -136,11 +137,22 @@ function RequestDialog({ bar, request, onClose }: { bar: Bar; request: SentReque
   return (
     <Dialog title={`Request to ${bar.name}`} actions={<CopyButton text={request.body} />} onClose={onClose}>
       {bar.failure && <p class="error">{bar.failure.message}</p>}
+      <ResponseFacts {...bar.response} />
       <Code>{head}</Code>
       <p class="hint">The body is indented here. Copy gives its exact bytes.</p>
       <Code>{formatValue(JSON.parse(request.body))}</Code>
     </Dialog>
   );
+}
+
+function ResponseFacts({ id, model, requestId }: ResponseInfo) {
+  const facts = [
+    id && `Response id: ${id}`,
+    model && `Served by: ${model}`,
+    requestId && `Request id: ${requestId}`,
+  ];
+  const text = facts.filter(Boolean).join("\n");
+  return text ? <p class="plain hint">{text}</p> : null;
 }
 
 function useNow(isTicking: boolean): number {

@@ -14,7 +14,7 @@ export function describe(node: ContextNode): Description {
   const { kind, messages, child, model, summary } = node;
   const [first] = messages;
   if (kind === "fold") return { tone: "fold", who: child ? `${child} · fold` : "fold", what: summary ?? "" };
-  const what = listCalls(messages) || (first ? textOf(first).slice(0, 80) : "");
+  const what = listCalls(messages) || (first ? textOf(first).slice(0, 80) || listFiles(first) : "");
   const script = scriptsByNode.value.get(node.id);
   if (script?.start === node) {
     const who = script.result && fateOf(script.result) === "failed" ? "failed script" : "script";
@@ -25,6 +25,10 @@ export function describe(node: ContextNode): Description {
     return { tone: "child", who: first?.role === "user" ? `to ${child}` : child, what };
   if (first?.role === "assistant") return { tone: "step", who: model ?? "assistant", what };
   return { tone: "user", who: first?.role === "user" ? "you" : "system", what };
+}
+
+function listFiles(message: Message): string {
+  return message.role === "assistant" ? textOf({ content: message.files ?? [] }) : "";
 }
 
 function listCalls(messages: Message[]): string {
