@@ -43,6 +43,11 @@ export function lastDateIn(records: string[]): number | undefined {
   return undefined;
 }
 
+/** Whether it may be of a reply with files that the model made. Such a record is too large to parse for that. */
+export function mayHaveMadeFiles(text: string): boolean {
+  return text.includes('"files":[{"type":');
+}
+
 export function noteOf(text: string): Note | undefined {
   // This spares parsing nearly every other record.
   return text.includes('"note"') ? parseRecord(text)?.note : undefined;

@@ -8,11 +8,14 @@ import { extrasOf, type OpenLog } from "../../bridge/store-extras.js";
 import { AgentContext } from "../../context.js";
 import { lockOf } from "../../stores/local-locks.js";
 import { plainLog } from "../../stores/open-log.js";
+import { mayHaveMadeFiles } from "../../stores/records.js";
 import type { Store } from "../../types/store.js";
 import { Reservation } from "./memory.js";
 
 // How many times over a byte is held at the peak, as measured with photographs.
 const COPIES_OF_HISTORY = 4;
+/** As measured with images that a model made. */
+const COPIES_WITH_MADE_FILES = 5;
 /** An adapter's request is also in the core as one text, and in JavaScript as that text and as objects. */
 const COPIES_WITH_ADAPTER = 8;
 const COPIES_OF_PAGE = 5;
@@ -105,10 +108,11 @@ export class StoredHistory {
     const log = await this.#openLog();
     const reservation = new Reservation();
     const copiesInRun = mayUseAdapter() ? COPIES_WITH_ADAPTER : COPIES_OF_HISTORY;
-    const copies = typeof extent === "number" ? COPIES_OF_PAGE : copiesInRun;
+    let copies = typeof extent === "number" ? COPIES_OF_PAGE : copiesInRun;
     let size = 0;
-    const onGrowth = (bytes: number) => {
+    const onGrowth: OnGrowth = (bytes, record = "") => {
       size = bytes;
+      if (mayHaveMadeFiles(record)) copies = Math.max(copies, COPIES_WITH_MADE_FILES);
       // An input that would not fit as history would have every later message refused.
       reservation.resize(copies * size + Math.max(COPIES_OF_INPUT, copies) * inputSize);
     };
@@ -150,7 +154,7 @@ export class StoredHistory {
 }
 
 /** Is told the size so far before a record enters the core, and may refuse it by throwing. */
-type OnGrowth = (bytes: number) => void;
+type OnGrowth = (bytes: number, record?: string) => void;
 
 async function loadExcerpt(
   log: OpenLog,
@@ -165,7 +169,7 @@ async function loadExcerpt(
     let size = 0;
     for (let position = nextPosition(); position >= 0; position = nextPosition()) {
       const record = await log.at(position);
-      onGrowth(size + record.length);
+      onGrowth(size + record.length, record);
       size = enter(instance, () => reader.add(record));
     }
     onGrowth(size);
@@ -181,7 +185,7 @@ async function loadWhole(log: OpenLog, head: string | undefined, onGrowth: OnGro
   while (records.length < log.length) {
     const record = await log.at(log.length - 1 - records.length);
     size += record.length;
-    onGrowth(size);
+    onGrowth(size, record);
     records.push(record);
   }
   const held = new HeldContext();

@@ -21,6 +21,10 @@ test("with fold, more photos are served and read back than fit in memory", async
   assert.deepEqual(await inSmallMemory(t, "servePhotos", 16), { served: 16, readBack: 16, inPage: 3 });
 });
 
+test("images that the model made are refused before they overfill the memory", async (t) => {
+  assert.deepEqual(await inSmallMemory(t, "serveDrawings"), { served: 8, refusal: "limit_exceeded" });
+});
+
 test("what scripts read in earlier turns does not fill the memory", async (t) => {
   assert.deepEqual(await inSmallMemory(t, "serveScripts", 7), { served: 7 });
 });
