@@ -92,7 +92,8 @@ export interface RunResult<Output = unknown> {
    */
   output?: Output;
   /**
-   * The number of model replies. For a workflow, the number of agents and functions that returned an output.
+   * The number of model replies. For a workflow, the number of agents, tools and functions that returned an
+   * output.
    */
   steps: number;
   /** The tokens that the run used, including its sub-agents and summaries. */
