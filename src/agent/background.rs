@@ -1,6 +1,7 @@
 //! A reply that the provider goes on with when its connection breaks. Its id is in the history, so that a retry or a
 //! resumed run picks it up, and does not pay for a second one.
 
+use std::cell::Cell;
 use std::rc::Rc;
 
 use crate::error::{Code, Error};
@@ -16,6 +17,8 @@ pub struct BackgroundRequest {
     run: LaneRun,
     key: String,
     scopes: Scopes,
+    /// Whether this attempt has reached the reply.
+    has_reply: Cell<bool>,
 }
 
 impl BackgroundRequest {
@@ -28,7 +31,12 @@ impl BackgroundRequest {
         {
             key = fingerprint(key, material.text().as_bytes());
         }
-        Some(Self { run: run.clone(), key: format!("{key:x}"), scopes: request.scopes() })
+        Some(Self {
+            run: run.clone(),
+            key: format!("{key:x}"),
+            scopes: request.scopes(),
+            has_reply: Cell::new(false),
+        })
     }
 
     /// The reply that the provider has begun for it, if there is one.
@@ -38,6 +46,7 @@ impl BackgroundRequest {
 
     /// Stores the id at once, while the reply goes on.
     pub fn record(&self, id: &str) {
+        self.has_reply.set(true);
         if self.begun_reply().is_none_or(|reply| reply.id != id) {
             let reply =
                 BackgroundReply { id: id.to_owned(), key: self.key.clone(), scopes: self.scopes.clone() };
@@ -48,8 +57,8 @@ impl BackgroundRequest {
 
     /// Gives the reply up if it has failed itself, and keeps it if only the way to it has.
     pub fn note_failure(&self, error: &Error) {
-        let is_of_connection =
-            matches!(error.code(), Code::Network | Code::Timeout) || error.status().is_some();
+        let is_of_connection = matches!(error.code(), Code::Network | Code::Timeout)
+            || (error.status().is_some() && !self.has_reply.get());
         if !is_of_connection && self.begun_reply().is_some() {
             self.run.record(EntryKind::Spend(Rc::default()));
         }

@@ -133,7 +133,9 @@ impl Listener for DeltaEmitter {
     }
 
     fn response_id(&mut self, id: &str) {
-        self.background.iter().for_each(|request| request.record(id));
+        if let Some(request) = &self.background {
+            request.record(id);
+        }
     }
 
     fn transforms_text(&self) -> bool {

@@ -50,7 +50,7 @@ struct Attempt {
     shown: Rc<ShownText>,
     transform: Option<Transform>,
     background: Option<Rc<BackgroundRequest>>,
-    /// The labels of all that its reply may be made from. Only a partial reply needs them.
+    /// The labels of all that its reply may be made from.
     possible_scopes: Scopes,
     _ids: Rc<CallIds>,
 }
@@ -73,7 +73,9 @@ impl<'a> StepObserver<'a> {
         let Some(mut answer) = race(chat, failure).await?? else { return Ok(None) };
         self.spend.set(Some(answer.spend));
         // A reply that was picked up again answers the request as it was then.
-        self.background_reply().into_iter().for_each(|begun| answer.reply.scopes.add(&begun.scopes));
+        if let Some(begun) = self.background_reply() {
+            answer.reply.scopes.add(&begun.scopes);
+        }
         // The model's slot is free by now, so a hook can ask the same model for its verdict.
         if let Some(shown) = self.end_transform_input() {
             poll_fn(|task| self.poll_transform(task)).await?;
@@ -133,10 +135,7 @@ impl<'a> StepObserver<'a> {
         self.config.keeps_partial && self.run.is_top() && self.is_shown()
     }
 
-    fn record_partial(
-        &self,
-        Attempt { model, started, shown, mut possible_scopes, background, .. }: Attempt,
-    ) {
+    fn record_partial(&self, Attempt { model, started, shown, possible_scopes, .. }: Attempt) {
         let reply = Assistant::saying(shown.take());
         if reply.is_empty() {
             return;
@@ -155,7 +154,6 @@ impl<'a> StepObserver<'a> {
             provider_source_count,
             response,
         };
-        background.and_then(|it| it.begun_reply()).into_iter().for_each(|it| possible_scopes.add(&it.scopes));
 
         let sources = if let Purpose::Reply(sources) = self.purpose { sources.to_vec() } else { Vec::new() };
         self.run
@@ -194,7 +192,16 @@ impl Observer for StepObserver<'_> {
             model: model.identity(),
             messages: has_content.then(|| fitted.messages.clone()),
         });
-        let transform = if self.is_shown() { Transform::start(config, &self.scopes) } else { None };
+        let background = BackgroundRequest::new(run, model, request).map(Rc::new);
+        // Text is shown before it is known which of the provider's tools it came from.
+        let mut possible_scopes = self.scopes.clone();
+        possible_scopes.add(&request.run_scopes);
+        fitted.provider_tools.iter().for_each(|tool| possible_scopes.add(&tool.scopes));
+        if let Some(begun) = background.as_ref().and_then(|request| request.begun_reply()) {
+            possible_scopes.add(&begun.scopes);
+            possible_scopes.add(&model.provider_tool_scopes());
+        }
+        let transform = if self.is_shown() { Transform::start(config, &possible_scopes) } else { None };
         let shown = ShownText::new(run, config, model, transform.is_some() || self.keeps_partial());
         let target = match &transform {
             Some(transform) => TextTarget::Transform(transform.input().clone()),
@@ -202,12 +209,8 @@ impl Observer for StepObserver<'_> {
             None => TextTarget::Nowhere,
         };
         let (ids, started) = (CallIds::new(run), run.host().date());
-        let background = BackgroundRequest::new(run, model, request).map(Rc::new);
         let emitter =
             DeltaEmitter::new(run, model, target, config.has_partials, ids.clone(), background.clone());
-        // Gemini says only at a reply's end which of its tools it has used.
-        let mut possible_scopes = if self.keeps_partial() { request.scopes() } else { Scopes::default() };
-        fitted.provider_tools.iter().for_each(|tool| possible_scopes.add(&tool.scopes));
         self.attempt.replace(Some(Attempt {
             model: model.id().to_owned(),
             started,
@@ -240,7 +243,9 @@ impl Observer for StepObserver<'_> {
         self.run.trace(|_| Trace::RequestEnd { finish: Err(error.clone()), response, message: None });
         let background = self.attempt.borrow_mut().as_mut().and_then(|attempt| attempt.background.take());
         self.discard();
-        background.into_iter().for_each(|request| request.note_failure(error));
+        if let Some(request) = background {
+            request.note_failure(error);
+        }
     }
 
     fn retry(&self, event: Event) {

@@ -9,7 +9,7 @@ use super::shorten::Shortener;
 use crate::error::{Code, Error, Result, invalid_config};
 use crate::event::{Event, Warning, WarningCode};
 use crate::history::ReplyInfo;
-use crate::message::{FinishReason, JsonText, Message, Role, SharedMessage};
+use crate::message::{FinishReason, JsonText, Message, Role, SharedMessage, Source};
 use crate::model::{Chain, ModelReply};
 use crate::run::{LaneRun, StoreNeedSearch};
 use crate::scope::Scopes;
@@ -211,11 +211,16 @@ async fn ask_until_valid<'a>(
     mut request: ChatRequest,
 ) -> Result<Option<ValidReply<'a>>> {
     // What the provider's tools brought into an invalid reply is in all that follows it.
-    let mut gained = Scopes::default();
+    let (mut gained, mut found) = (Scopes::default(), Vec::<Source>::new());
     for attempt in 1.. {
         let Some(mut answer) = observer.ask(chain, &request).await? else { break };
         gained.add(&answer.reply.scopes);
         answer.reply.scopes.clone_from(&gained);
+        // A repair may use no tool, so the sources are those of the first reply that has any.
+        if found.is_empty() {
+            found.clone_from(&answer.reply.sources);
+        }
+        answer.reply.sources.clone_from(&found);
         let Some(schema) = schema_for(config, &answer.reply) else { return Ok(Some((answer, None))) };
         let problems = match read_output(run, config, schema, &answer.reply.message.text, answer.model).await
         {

@@ -146,6 +146,8 @@ struct Finish {
     sources: Vec<SourceJson>,
     files: Vec<MadeFileJson>,
     response: RawJson,
+    #[serde(rename = "$hasToolTokens")]
+    has_tool_tokens: bool,
 }
 
 impl Response {
@@ -192,6 +194,7 @@ impl Finish {
             draft.textless_native = self.textless_native.map(|native| native.0);
             SourceJson::into_sources(self.sources).into_iter().for_each(|source| draft.join_source(source));
             MadeFileJson::into_files(self.files).into_iter().for_each(|file| draft.add_file(file));
+            draft.has_tool_tokens = self.has_tool_tokens;
             draft.response = ResponseInfo::read(Document::trusted(&self.response.0).root());
             draft.usage = self.usage.map(Into::into).or(draft.usage);
             draft.finish = match read_finish_reason(&self.raw_reason.unwrap_or_default())? {

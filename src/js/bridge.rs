@@ -14,7 +14,7 @@ use serde::Deserialize;
 use crate::error::{Code, Error, Result};
 use crate::host::{HttpRequest, Millis, ResponseSink};
 use crate::json::Document;
-use crate::message::read_name;
+use crate::message::read_response_name;
 use crate::wait;
 
 thread_local! {
@@ -163,7 +163,7 @@ impl Thrown {
             retryable: thrown.get("retryable").is_set().then(|| thrown.get("retryable").is_true()),
             retry_after: thrown.get("retryAfterMs").decimal().and_then(|delay| delay.scaled(0)),
             model: text("model"),
-            request_id: read_name(thrown.get("requestId")),
+            request_id: read_response_name(thrown.get("requestId")),
         }
     }
 

@@ -11,7 +11,8 @@ use crate::error::{Code, Error, Result, invalid_config};
 use crate::host::AsyncFn;
 use crate::json::{Document, Encode, Path, Raw, Writer, fingerprint};
 use crate::model::{
-    Backend, Fetch, Getters, HttpModel, Limits, Model, ModelRef, PRICE_DIGITS, Price, Registry, Transport,
+    Backend, Fetch, Getters, HttpModel, Limits, Model, ModelRef, ModelTraits, PRICE_DIGITS, Price, Registry,
+    Transport,
 };
 use crate::read::{self, Count, Members, Name, RawJson};
 use crate::scope::{ScopeList, ScopeOption};
@@ -24,7 +25,7 @@ enum ModelOptions {
         #[serde(rename = "$adapter")]
         adapter: AdapterOptions,
         #[serde(rename = "...")]
-        traits: Traits,
+        traits: TraitOptions,
     },
     #[serde(rename = "<any>")]
     Http(HttpOptions),
@@ -34,7 +35,7 @@ enum ModelOptions {
 #[serde(rename_all = "camelCase")]
 struct HttpOptions {
     #[serde(rename = "...")]
-    traits: Traits,
+    traits: TraitOptions,
     protocol: ProtocolOption,
     model: Name,
     #[serde(rename = "baseURL")]
@@ -86,10 +87,9 @@ struct ProtocolOption(&'static dyn Protocol);
 /// In units of cost for one token.
 struct PerMillion(u64);
 
-/// What any model may have, however it is reached.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Traits {
+struct TraitOptions {
     id: Option<Name>,
     allow_scopes: ScopeList,
     limits: Option<LimitsOptions>,
@@ -199,26 +199,20 @@ impl TryFrom<ModelOptions> for CheckedModel {
             cache_read: price.cache_read.map(|amount| amount.0),
             cache_write: price.cache_write.map(|amount| amount.0),
         });
-        Ok(Self(Rc::new(Model::new(
-            id,
-            traits.identity.unwrap_or_default(),
-            backend,
-            traits.allow_scopes.0,
-            limits,
-            price,
-            traits.provider_tools.into_iter().map(|tool| tool.0).collect(),
-        ))))
+        let provider_tools = traits.provider_tools.into_iter().map(|tool| tool.0).collect();
+        let checked = ModelTraits { clearance: traits.allow_scopes.0, limits, price, provider_tools };
+        Ok(Self(Rc::new(Model::new(id, traits.identity.unwrap_or_default(), backend, checked))))
     }
 }
 
-impl Traits {
+impl TraitOptions {
     fn functions_hash(&self) -> u64 {
         fingerprint(0, self.functions.as_deref().unwrap_or_default().as_bytes())
     }
 }
 
 impl HttpOptions {
-    fn into_parts(mut self) -> Result<(String, HttpModel, Traits)> {
+    fn into_parts(mut self) -> Result<(String, HttpModel, TraitOptions)> {
         let (api_key, get_key) = match self.api_key {
             Some(KeyOption::Fixed(key)) => (Some(key), None),
             Some(KeyOption::Function(function)) => (None, Some(key_getter(function))),

@@ -1,10 +1,7 @@
-//! What a provider tells of a reply, beside the message: the tools that it ran, and its own names for the reply.
+//! A call of a tool that the provider runs itself.
 
 use super::JsonText;
-use crate::json::{Encode, Json, Raw, Writer, excerpt};
-
-/// In characters. Anything longer is no id and no name.
-pub const LONGEST_NAME: usize = 256;
+use crate::json::{Encode, Json, Raw, Writer};
 
 /// One use of a tool that the provider runs itself, such as a web search.
 #[derive(Debug, Clone)]
@@ -33,23 +30,6 @@ pub enum ProviderCallStatus {
     Completed,
     /// It gave the model an error.
     Failed,
-}
-
-/// The provider's names for one of its replies.
-#[derive(Debug, Clone, Default, PartialEq)]
-#[non_exhaustive]
-pub struct ResponseInfo {
-    /// The reply's id.
-    pub id: Option<String>,
-    /// The model that served the request.
-    pub model: Option<String>,
-    /// The id from the response's headers, which the provider's support asks for.
-    pub request_id: Option<String>,
-}
-
-/// `None` unless it is a string that is not empty.
-pub fn read_name(name: Json) -> Option<String> {
-    (!name.escaped().is_empty()).then(|| excerpt(&name.text(), LONGEST_NAME))
 }
 
 impl ProviderCallStatus {
@@ -96,25 +76,5 @@ impl Encode for ProviderCall {
         out.object(|out| {
             self.write_fields(out);
         });
-    }
-}
-
-impl ResponseInfo {
-    /// Reads what `encode` wrote.
-    pub(crate) fn read(info: Json) -> Self {
-        let [id, model, request_id] = ["id", "model", "requestId"].map(|key| read_name(info.get(key)));
-        Self { id, model, request_id }
-    }
-}
-
-impl Encode for ResponseInfo {
-    fn encode(&self, out: &mut Writer) {
-        out.object(|out| {
-            out.field("id", &self.id).field("model", &self.model).field("requestId", &self.request_id);
-        });
-    }
-
-    fn is_absent(&self) -> bool {
-        self.id.is_none() && self.model.is_none() && self.request_id.is_none()
     }
 }

@@ -7,7 +7,7 @@ use super::http::{Getters, HttpModel};
 use super::limit::Limits;
 use super::price::Price;
 use super::provider_tool::ProviderToolConfig;
-use crate::error::{Code, Error, Result};
+use crate::error::{Code, Error, Result, invalid_config};
 use crate::event::ModelIdentity;
 use crate::json::{self, extend_fingerprint, fingerprint};
 use crate::read;
@@ -95,7 +95,7 @@ impl ModelConfig {
         self
     }
 
-    /// Offers a tool that the provider runs, beside the agent's own.
+    /// Offers a tool that the provider runs, beside the agent's own. A custom model cannot have one.
     pub fn provider_tool(mut self, tool: ProviderToolConfig) -> Self {
         self.provider_tools.push(tool);
         self
@@ -139,15 +139,20 @@ impl ModelConfig {
                     Backend::Http(Box::new(HttpModel::new(endpoint, Getters::default(), None, None))),
                 )
             }
+            Target::Custom { .. } if !self.provider_tools.is_empty() => {
+                return Err(invalid_config("a custom model cannot have provider tools"));
+            }
             Target::Custom { id, model } => {
                 let backend = Backend::Custom(CustomModel::for_chat(&id, model)?);
                 (id, backend)
             }
         };
         let tools = self.provider_tools.into_iter().map(|tool| tool.into_tool().map(Rc::new));
-        let tools =
+        let provider_tools =
             tools.collect::<Result<_>>().map_err(|error| error.prefixed("the model's provider tool"))?;
-        Ok(Rc::new(Model::new(id, self.limits.group, backend, self.clearance, self.limits, None, tools)))
+        let traits =
+            ModelTraits { clearance: self.clearance, limits: self.limits, price: None, provider_tools };
+        Ok(Rc::new(Model::new(id, traits.limits.group, backend, traits)))
     }
 }
 
@@ -156,10 +161,15 @@ pub struct Model {
     key: u64,
     /// Only this module reads it, so nothing can be sent but through the router, which checks the clearance.
     pub(super) backend: Backend,
-    clearance: Scopes,
-    limits: Limits,
-    price: Option<Price>,
-    provider_tools: Vec<Rc<ProviderTool>>,
+    traits: ModelTraits,
+}
+
+/// What any model may have, however it is reached.
+pub struct ModelTraits {
+    pub clearance: Scopes,
+    pub limits: Limits,
+    pub price: Option<Price>,
+    pub provider_tools: Vec<Rc<ProviderTool>>,
 }
 
 pub enum Backend {
@@ -169,21 +179,13 @@ pub enum Backend {
 
 impl Model {
     /// `identity` tells one description of a model from another.
-    pub fn new(
-        id: String,
-        identity: u64,
-        backend: Backend,
-        clearance: Scopes,
-        limits: Limits,
-        price: Option<Price>,
-        provider_tools: Vec<Rc<ProviderTool>>,
-    ) -> Self {
+    pub fn new(id: String, identity: u64, backend: Backend, traits: ModelTraits) -> Self {
         let (issuer, name) = match &backend {
             Backend::Http(model) => (&model.endpoint().issuer, &model.endpoint().model),
             Backend::Custom(model) => (&model.issuer, &id),
         };
         let key = fingerprint(fingerprint(identity, issuer.as_bytes()), name.as_bytes());
-        Self { id, key, backend, clearance, limits, price, provider_tools }
+        Self { id, key, backend, traits }
     }
 
     /// What is learned about the model goes under this key. It stays the same when its options are read again.
@@ -207,9 +209,7 @@ impl Model {
 
     /// `learned` holds JSON objects of `Compat`'s fields.
     pub(super) fn fit(&self, mut request: ChatRequest, learned: &[&str]) -> FittedRequest {
-        if request.is_step {
-            request.provider_tools.clone_from(&self.provider_tools);
-        }
+        request.provider_tools.clone_from(&self.traits.provider_tools);
         FittedRequest::new(request, self.profile().with(learned), self.endpoint(), self.wraps_output())
     }
 
@@ -243,13 +243,13 @@ impl Model {
     }
 
     pub fn clearance(&self) -> &Scopes {
-        &self.clearance
+        &self.traits.clearance
     }
 
     /// All that its provider's tools can add to a reply.
     pub fn provider_tool_scopes(&self) -> Scopes {
         let mut scopes = Scopes::default();
-        self.provider_tools.iter().for_each(|tool| scopes.add(&tool.scopes));
+        self.traits.provider_tools.iter().for_each(|tool| scopes.add(&tool.scopes));
         scopes
     }
 
@@ -262,11 +262,11 @@ impl Model {
     }
 
     pub fn limits(&self) -> &Limits {
-        &self.limits
+        &self.traits.limits
     }
 
     pub fn price(&self) -> Option<Price> {
-        self.price
+        self.traits.price
     }
 
     pub fn identity(&self) -> ModelIdentity {
@@ -288,12 +288,12 @@ impl Model {
     }
 
     pub(super) fn priced(&self, mut usage: Usage, is_estimate: bool) -> Spend {
-        usage.cost = self.price.map(|price| price.cost(&usage)).or(usage.cost);
+        usage.cost = self.traits.price.map(|price| price.cost(&usage)).or(usage.cost);
         Spend { usage, is_estimate }
     }
 
     pub(super) fn check_clearance(&self, scopes: &Scopes) -> Result<()> {
-        match scopes.beyond(&self.clearance) {
+        match scopes.beyond(&self.traits.clearance) {
             Some(label) => Err(Error::new(
                 Code::ScopeViolation,
                 format!("{} has no \"{label}\" in its allowScopes", self.id),

@@ -11,10 +11,11 @@ use super::timer::ReplyTimer;
 use crate::error::{Code, Error, Result, invalid_config};
 use crate::host::{AsyncFn, HttpRequest, Millis, ResponseSink};
 use crate::json::{Json, Pieces, excerpt};
-use crate::message::LONGEST_NAME;
+use crate::message::LONGEST_RESPONSE_NAME;
 use crate::wait::{race, within};
 use crate::wire::{
-    Credentials, Draft, Endpoint, FittedRequest, Payloads, Reader, Secrets, clean_headers, clean_key,
+    Credentials, Draft, Endpoint, FittedRequest, Payloads, ProviderTool, Reader, Secrets, clean_headers,
+    clean_key,
 };
 
 /// How long to wait for the end of the body after the last event, so that the connection can be used again.
@@ -84,9 +85,12 @@ impl HttpModel {
         draft: &Rc<RefCell<Draft>>,
         timer: &Rc<ReplyTimer>,
     ) -> Result<Option<String>> {
-        let (endpoint, access) = (&self.endpoint, self.access(timer).await?);
+        let (endpoint, access) = (&self.endpoint, self.access(&request.request.provider_tools, timer).await?);
         let (body, decoder) = endpoint.protocol.encode(endpoint, request);
         draft.borrow_mut().begin(request);
+        if resume_id.is_some() {
+            draft.borrow_mut().allow_for_tools(&request.left_out_tools);
+        }
         let consumer = Consumer::Reply(Box::new(Reader::new(decoder, access.secrets.clone())), draft.clone());
         let sent = endpoint.request(&endpoint.protocol.chat_path(endpoint), &access.credentials, body);
         let fetch = self.transport.as_ref().map(|transport| &transport.send).or(self.fetch.as_ref());
@@ -105,7 +109,7 @@ impl HttpModel {
             invalid_config("its protocol has no embeddings: set roles.embed to a model that has")
         })?;
         let (path, body) = embedder.encode(&self.endpoint, texts);
-        let access = self.access(timer).await?;
+        let access = self.access(&[], timer).await?;
         let request = self.endpoint.request(&path, &access.credentials, Pieces::new(body, Vec::new()));
         let reply = self.send(request, self.fetch.as_ref(), &access, Consumer::Bytes(Vec::new()), timer);
         let outcome = reply.await.and_then(|reply| {
@@ -117,13 +121,13 @@ impl HttpModel {
 
     /// Reads the list of models to its end, which leaves the connection open for the next request.
     pub(super) async fn ping(&self, timer: &Rc<ReplyTimer>) -> Result<()> {
-        let access = self.access(timer).await?;
+        let access = self.access(&[], timer).await?;
         let request = self.endpoint.request("/models", &access.credentials, Pieces::default());
         let reply = self.send(request, self.fetch.as_ref(), &access, Consumer::Bytes(Vec::new()), timer);
         reply.await.map(drop).map_err(|error| access.to_public(error))
     }
 
-    async fn access(&self, timer: &ReplyTimer) -> Result<Access> {
+    async fn access(&self, tools: &[Rc<ProviderTool>], timer: &ReplyTimer) -> Result<Access> {
         let mut given = self.endpoint.credentials.clone();
         if let Some(get_key) = &self.getters.key {
             let key = timer.limit(get_key(())).await.map_err(|error| Secrets::default().redact(error))?;
@@ -134,11 +138,9 @@ impl HttpModel {
             let headers = headers.map_err(|error| self.endpoint.secrets(&given).redact(error))?;
             given.headers = clean_headers(headers, "headers()")?;
         }
-        Ok(Access {
-            secrets: Rc::new(self.endpoint.secrets(&given)),
-            credentials: given,
-            request_id: OnceCell::new(),
-        })
+        let mut secrets = self.endpoint.secrets(&given);
+        tools.iter().for_each(|tool| tool.add_secrets_to(&mut secrets));
+        Ok(Access { secrets: Rc::new(secrets), credentials: given, request_id: OnceCell::new() })
     }
 
     /// Gives the consumer back, with all of a successful response's body in it.
@@ -168,7 +170,7 @@ impl HttpModel {
             within(timer.host(), CLOSE_GRACE, transfer).await;
         }
         if let Some(id) = response.take_request_id() {
-            request_id.get_or_init(|| excerpt(&secrets.without_keys(id.into()), LONGEST_NAME));
+            request_id.get_or_init(|| excerpt(&secrets.without_keys(id.into()), LONGEST_RESPONSE_NAME));
         }
         response.close(is_over.map(drop), secrets)
     }

@@ -17,7 +17,7 @@ mod suspects;
 mod timer;
 mod warmup;
 
-pub use config::{Backend, Model, ModelConfig};
+pub use config::{Backend, Model, ModelConfig, ModelTraits};
 pub use custom::{ChatModel, CustomModel, ReplySink};
 pub use http::{Fetch, Getters, HttpModel, Transport};
 pub use limit::Limits;

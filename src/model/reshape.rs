@@ -8,7 +8,7 @@ use crate::event::{Warning, WarningCode};
 use crate::host::Host;
 use crate::json;
 use crate::message::{Assistant, Role, SharedMessage};
-use crate::wire::{ChatRequest, Effort, FittedRequest, Refusal, Remedy, file_note};
+use crate::wire::{ChatRequest, Effort, FittedRequest, Refusal, Remedy, file_note, without_container};
 
 /// For one request to one model.
 const MAX_RESHAPINGS: usize = 12;
@@ -36,6 +36,7 @@ enum ChangeKind {
         is_fact: bool,
     },
     WithoutNative,
+    WithoutContainer,
     /// `are_named` says that the server pointed to them, so that they are no guess.
     WithoutFiles {
         files: Vec<FilePlace>,
@@ -138,10 +139,7 @@ impl<'a> Reshaper<'a> {
         if self.changes.is_empty() {
             return known;
         }
-        let without_native = message
-            .assistant()
-            .filter(|reply| reply.native.is_some() && self.is_without_native())
-            .map(|reply| message.with_role(Role::Assistant(Assistant { native: None, ..reply.clone() })));
+        let without_native = self.with_less_native(message);
         let mut files = 0;
         let without_files = without_native.as_ref().unwrap_or(message).replacing_files(&mut |media| {
             files += 1;
@@ -150,8 +148,21 @@ impl<'a> Reshaper<'a> {
         without_files.or(without_native).or(known)
     }
 
-    fn is_without_native(&self) -> bool {
-        self.changes.iter().any(|change| matches!(change.kind, ChangeKind::WithoutNative))
+    /// `None` if no change takes anything from it.
+    fn with_less_native(&self, message: &SharedMessage) -> Option<SharedMessage> {
+        let reply = message.assistant()?;
+        let mut native = reply.native.clone();
+        for change in &self.changes {
+            match (&change.kind, &mut native) {
+                (ChangeKind::WithoutNative, _) => native = None,
+                (ChangeKind::WithoutContainer, Some(native)) => {
+                    native.data = without_container(&native.data).unwrap_or(std::mem::take(&mut native.data));
+                }
+                _ => {}
+            }
+        }
+        (native != reply.native)
+            .then(|| message.with_role(Role::Assistant(Assistant { native, ..reply.clone() })))
     }
 
     fn is_without(&self, file: FilePlace) -> bool {
@@ -169,6 +180,7 @@ impl<'a> Reshaper<'a> {
             Remedy::Once(fields) => vec![ChangeKind::Compat { fields: fields.to_owned(), is_fact: false }],
             Remedy::OtherLevel => fact(other_levels(refusal, sent)),
             Remedy::WithoutNative => vec![ChangeKind::WithoutNative],
+            Remedy::WithoutContainer => vec![ChangeKind::WithoutContainer],
             Remedy::WithoutMedia(families) => fact(json::object(|out| {
                 let is_kept = |taken: &&String| !families.iter().any(|family| taken.starts_with(family));
                 out.key("media")
@@ -223,6 +235,9 @@ impl ChangeKind {
             }
             Self::WithoutNative => {
                 "the model refused the native data of earlier replies, so that was left out".to_owned()
+            }
+            Self::WithoutContainer => {
+                "the model failed, so the request was sent without its code container".to_owned()
             }
             Self::WithoutFiles { .. } => return None,
         };

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use base64ct::{Base64, Encoding};
 
-use super::{ChatRequest, Endpoint};
+use super::ChatRequest;
 use crate::history::fresh_call_id;
 use crate::json::{self, Document, Kind, Pieces, Raw, fingerprint};
 use crate::message::Content;
@@ -66,9 +66,8 @@ impl RequestBody {
         self.pieces.push(blocks);
     }
 
-    /// `settings` is a JSON object, to which the caller's vendor options and the two lists are added.
-    pub fn finish(mut self, endpoint: &Endpoint, settings: String, list: &str) -> Pieces {
-        let extra = &endpoint.extra_body;
+    /// `settings` is a JSON object, to which the caller's vendor options, `extra`, and the two lists are added.
+    pub fn finish(mut self, extra: &str, settings: String, list: &str) -> Pieces {
         let mut start = if extra.is_empty() { settings } else { json::merged(&settings, extra) };
         self.tools.append(&mut self.provider_tools);
         let tools_offset = if self.tools.is_empty() { None } else { find_tools(&start) };

@@ -174,7 +174,8 @@ pub fn replay(assistant: &Assistant, issuer: &str, visit: &mut dyn FnMut(Piece))
         } else if slot.get("block").is_set() {
             visit(Piece::Block(slot.get("block")));
         } else if slot.get("file").is_set() {
-            files.next().into_iter().for_each(|file| visit(Piece::File(file, with)));
+            let Some(file) = files.next() else { continue };
+            visit(Piece::File(file, with));
         } else if let Some(call) = calls.next() {
             visit(Piece::Call(call, with));
         }

@@ -24,6 +24,7 @@ mod secrets;
 mod sse;
 mod tool_description;
 
+pub use anthropic::without_container;
 pub use body::{has_only_name_characters, is_legal_name};
 pub use compat::{Compat, EmbeddingFormat, Profile, Target};
 pub use draft::{Draft, DraftDelta, Listener, MAX_RESPONSE, Reply, too_large};

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::Secrets;
 use crate::error::{Result, invalid_config};
 use crate::event::Warning;
 use crate::json::{Document, Kind};
@@ -37,6 +38,15 @@ impl ProviderTool {
         let clearance = self.clearance.as_ref()?;
         let reason = format!("it has no \"{}\" in its allowScopes", scopes().beyond(clearance)?);
         Some(Warning::setting_dropped(&format!("the provider's tool {}", self.name), &reason))
+    }
+
+    /// A tool for an MCP server holds that server's credentials.
+    pub fn add_secrets_to(&self, secrets: &mut Secrets) {
+        let document = Document::trusted(&self.definition);
+        secrets.add_header("authorization", &document.root().get("authorization").text());
+        for (name, value) in document.root().get("headers").members() {
+            secrets.add_header(&name.text(), &value.text());
+        }
     }
 
     /// Providers name a call loosely after its tool: `web_search` is of `web_search_preview`, `bash_code_execution`

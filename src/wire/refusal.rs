@@ -18,6 +18,8 @@ pub enum Remedy {
     OtherLevel,
     /// Leave out what providers wanted echoed of the earlier replies, such as reasoning that another account encrypted.
     WithoutNative,
+    /// Of that, leave out only the container in which code ran.
+    WithoutContainer,
     /// The model reads no file of these families.
     WithoutMedia(&'static [&'static str]),
     /// Some file of this conversation is at fault.
@@ -26,7 +28,9 @@ pub enum Remedy {
     WithFewerFiles,
 }
 
-use Remedy::{Fact, Once, OtherLevel, WithFewerFiles, WithoutBadFiles, WithoutMedia, WithoutNative};
+use Remedy::{
+    Fact, Once, OtherLevel, WithFewerFiles, WithoutBadFiles, WithoutContainer, WithoutMedia, WithoutNative,
+};
 
 enum Wording {
     /// The message has one of these phrases.
@@ -135,7 +139,9 @@ const RULES: &[(Wording, Remedy)] = &[
     (OUTPUT_FORMAT, Fact(r#"{"outputFormat":"json_object"}"#)),
     (OUTPUT_FORMAT, Fact(r#"{"outputFormat":"prompt"}"#)),
 
-    (Says(&["encrypted", "signature", "thinking block", "`thinking`", "different conversation", "type 'reasoning'", "item with id", "].id", "container", "server_tool_use"]), WithoutNative),
+    (Says(&["encrypted", "signature", "thinking block", "`thinking`", "different conversation", "type 'reasoning'", "item with id", "].id", "container", "server_tool_use", "srvtoolu_", "mcptoolu_", "parameter: 'input["]), WithoutNative),
+    // Anthropic gives no reason when a container has expired.
+    (Says(&["http 500"]), WithoutContainer),
 
     (SaysOfAllFiles(&["image input is not supported", "support image input", "support image inputs", "support images", "support vision", "supported by certain models", "variant `image_url`", "images are not supported", "required for image input"]), WithoutMedia(&["image"])),
     (SaysOfAllFiles(&["audio input is not supported", "support audio input", "accept audio input", "variant `input_audio`"]), WithoutMedia(&["audio"])),

@@ -95,6 +95,21 @@ fn the_reply_keeps_the_labels_of_the_request_that_began_it() {
 }
 
 #[test]
+fn and_those_of_a_tool_that_only_that_request_offered() {
+    let (world, store) = (World::new(), Store::default());
+    let searched = json!({ "id": "resp_0", "output": [{ "type": "web_search_call", "id": "a" }] });
+    let provider = world.provider(vec![reply("resp_0", ""), Response::json(200, searched)]);
+    let tools = json!([{ "definition": { "type": "web_search" }, "scope": "web", "allowScopes": [] }]);
+    let model = with(polled(&provider), json!({ "providerTools": tools, "allowScopes": ["pii"] }));
+    store.plan(1, Fault::CrashAfter);
+    let how = json!({ "input": "Go", "store": store.link(&world) });
+    world.begin(json!({ "model": model }), how, &store.open(&world)).until(|_| store.has_crashed());
+    let run =
+        world.begin(json!({ "model": model, "scope": "pii" }), json!({ "resume": {} }), &store.open(&world));
+    assert_eq!(run.finish().messages()[1]["scopes"], json!(["pii", "web"]));
+}
+
+#[test]
 fn a_reply_that_is_read_twice_reports_its_usage_under_one_id() {
     let (world, store) = (World::new(), Store::default());
     let provider = background_provider(&world);
@@ -121,7 +136,7 @@ fn a_reply_that_is_read_twice_reports_its_usage_under_one_id() {
 fn a_retry_picks_the_reply_up_unless_the_reply_itself_failed() {
     let begun = |ending| reply("resp_0", "").cut(1, ending);
     let mut failed = begun(Ending::Close);
-    let failure = json!({ "type": "response.failed", "response": { "error": { "code": "server_error" } } });
+    let failure = json!({ "type": "response.failed", "response": { "error": { "code": 500 } } });
     failed.chunks.extend(Response::events([failure]).chunks);
     for (responses, expected) in [
         (vec![begun(Ending::Break), Response::error(503, "Busy")], &["new", "resp_0", "resp_0"][..]),

@@ -27,7 +27,7 @@ fn sources(run: &Run) -> Vec<Value> {
 fn drawing(protocol: &str) -> Response {
     let part =
         json!({ "inlineData": { "mimeType": "image/png", "data": PNG }, "thoughtSignature": "signed" });
-    let item = json!({ "type": "image_generation_call", "id": "ig_1", "status": "completed", "result": PNG });
+    let item = json!({ "type": "image_generation_call", "id": "ig_1", "status": "completed", "action": "generate", "result": PNG });
     let image =
         json!({ "type": "image_url", "image_url": { "url": format!("data:image/png;base64,{PNG}") } });
     let body = match protocol {
@@ -70,6 +70,27 @@ fn a_source_gathers_the_passages_that_are_cited_from_it() {
     let reply = Response::json(200, json!({ "content": [block], "stop_reason": "end_turn" }));
     let (run, _) = play(over("anthropic"), json!({}), reply);
     assert_eq!(sources(&run), [json!({ "title": "Terms", "text": "One.\n\nTwo." })]);
+}
+
+#[test]
+fn claudes_fetched_pages_search_results_and_written_files_are_sources() {
+    let result = |kind: &str, content| json!({ "type": format!("{kind}_tool_result"), "tool_use_id": kind, "content": content });
+    let citations = json!([
+        { "document_title": "Page", "cited_text": "One." },
+        { "source": "https://b.test", "title": "Hit", "cited_text": "Two." },
+    ]);
+    let content = json!([
+        result("web_fetch", json!({ "url": "https://a.test", "content": { "type": "document", "title": "Page" } })),
+        result("bash_code_execution", json!({ "content": [{ "file_id": "file_1" }] })),
+        { "type": "text", "text": "Yes", "citations": citations },
+    ]);
+    let (run, _) = play(over("anthropic"), json!({}), Response::json(200, json!({ "content": content })));
+    let expected = json!([
+        { "url": "https://a.test", "title": "Page", "text": "One." },
+        { "id": "file_1" },
+        { "url": "https://b.test", "title": "Hit", "text": "Two." },
+    ]);
+    assert_eq!(json!(sources(&run)), expected);
 }
 
 #[test]

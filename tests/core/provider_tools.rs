@@ -167,7 +167,12 @@ fn a_reply_gets_the_labels_of_the_tools_that_it_used_and_all_of_them_in_doubt() 
         ("gemini", grounded(json!({})), &none),
         ("gemini", grounded(json!({ "webSearchQueries": ["Oslo"] })), &web),
         ("gemini", grounded(retrieved), &files),
-        ("gemini", gemini_reply(json!({}), counted), &both),
+        ("gemini", gemini_reply(json!({}), counted.clone()), &both),
+        (
+            "gemini",
+            gemini_reply(json!({ "groundingMetadata": { "webSearchQueries": ["Oslo"] } }), counted),
+            &both,
+        ),
         ("openai-compat", say("Found"), &both),
     ] {
         let body = String::from_utf8(reply.chunks.concat()).unwrap();
@@ -195,9 +200,12 @@ fn what_a_search_found_reaches_no_model_or_tool_that_is_not_cleared_for_it() {
 }
 
 #[test]
-fn the_labels_of_an_invalid_reply_pass_to_its_repair() {
+fn the_labels_and_sources_of_an_invalid_reply_pass_to_its_repair() {
     let world = World::new();
-    let searched = responses_reply(json!({ "type": "file_search_call", "id": "a" }), "Secret");
+    let searched = responses_reply(
+        json!({ "type": "file_search_call", "id": "a", "results": [{ "file_id": "plan" }] }),
+        "Secret",
+    );
     let provider = world.provider(vec![searched, responses_reply(json!({ "type": "reasoning" }), "{}")]);
     let tools = json!([
         { "definition": { "type": "file_search" }, "scope": "files" },
@@ -208,6 +216,7 @@ fn the_labels_of_an_invalid_reply_pass_to_its_repair() {
 
     assert_eq!(provider.body(1)["tools"], json!([{ "type": "file_search" }]));
     assert_eq!(run.messages()[1]["scopes"], json!(["files"]));
+    assert_eq!(run.messages()[1]["sources"], json!([{ "id": "plan" }]));
 }
 
 #[test]
@@ -303,23 +312,100 @@ fn claudes_container_goes_with_a_later_question() {
     assert_eq!(body["container"], "container_011CU6pTr2hLT47seQ5Xs4yj");
 }
 
-#[test]
-fn waiting_code_that_is_not_cleared_for_a_result_does_not_get_it() {
-    let caller = json!({ "type": "code_execution_20250825", "tool_id": "s" });
+/// Code that the server runs has called the tool `look`, and waits for its result.
+fn waiting_code() -> Response {
+    let caller = json!({ "type": "code_execution_20250825", "tool_id": "srvtoolu_1" });
     let content = json!([
-        { "type": "server_tool_use", "id": "s", "name": "code_execution", "input": {} },
+        { "type": "server_tool_use", "id": "srvtoolu_1", "name": "code_execution", "input": {} },
         { "type": "tool_use", "id": "c", "name": "look", "input": {}, "caller": caller },
     ]);
-    let reply = Response::json(200, json!({ "content": content, "container": { "id": "box" } }));
-    for (clearance, container) in [(json!(["pii"]), json!("box")), (json!([]), Value::Null)] {
+    Response::json(200, json!({ "content": content, "container": { "id": "box" } }))
+}
+
+#[test]
+fn waiting_code_gets_a_result_only_if_its_tool_is_cleared_for_it() {
+    let tool =
+        |name: &str, clearance: &[&str]| json!({ "definition": { "name": name }, "allowScopes": clearance });
+    for (tools, goes_on) in [
+        (json!([tool("code_execution", &["pii"]), tool("web_search", &[])]), true),
+        (json!([tool("web_search", &["pii"])]), true),
+        (json!([tool("code_execution", &[])]), false),
+        (json!([tool("web_search", &[])]), false),
+    ] {
         let world = World::new();
-        let provider = world.provider(vec![reply.clone(), refusal()]);
-        let tools = json!([{ "definition": { "name": "code_execution" }, "allowScopes": clearance }]);
+        let provider = world.provider(vec![waiting_code(), refusal()]);
         let look = with(world.tool("look"), json!({ "scope": "pii" }));
-        world.run(
-            json!({ "model": provider.model_with(offering("anthropic", tools)), "tools": [look] }),
-            "Go",
-        );
-        assert_eq!(provider.body(1)["container"], container);
+        let model = provider.model_with(offering("anthropic", tools.clone()));
+        world.run(json!({ "model": model, "tools": [look] }), "Go");
+        let sent = &provider.requests()[1].text;
+        assert_eq!([sent.contains("box"), sent.contains("srvtoolu_1")], [goes_on; 2], "{tools}");
     }
+}
+
+#[test]
+fn a_call_goes_back_to_claude_only_if_it_got_its_result() {
+    let result = json!({ "type": "code_execution_tool_result", "tool_use_id": "srvtoolu_1", "content": {} });
+    for (steps, is_whole) in [(1, false), (2, true)] {
+        let world = World::new();
+        let provider = world
+            .provider([&[waiting_code(), anthropic_reply(result.clone())][..steps], &[refusal()]].concat());
+        let model = provider.model_with(with_two_searches("anthropic"));
+        let agent = json!({ "model": model, "tools": [world.tool("look")], "maxSteps": steps });
+        let first = world.run(agent.clone(), "Go");
+        world.start(agent, "More", &first.context).finish();
+        assert_eq!(provider.requests()[steps].text.contains("srvtoolu_1"), is_whole);
+    }
+}
+
+#[test]
+fn a_container_that_makes_the_server_fail_is_given_up() {
+    let world = World::new();
+    let provider = world.provider_with(|index, request| match request.body["container"].as_str() {
+        Some(_) => Response::error(500, "Internal server error"),
+        None if index == 0 => Response::json(200, json!({ "content": [], "container": { "id": "box" } })),
+        None => anthropic_reply(json!({})),
+    });
+    let agent =
+        json!({ "model": provider.model_with(with_two_searches("anthropic")), "retry": { "attempts": 2 } });
+    let context = world.run(agent.clone(), "Go").context;
+    for _ in 0..2 {
+        assert_eq!(world.start(agent.clone(), "More", &context).finish().result()["text"], "Found");
+    }
+    let has_container: Vec<_> = provider.requests().iter().map(|it| it.text.contains("box")).collect();
+    assert_eq!(has_container, [false, true, true, false, false]);
+}
+
+#[test]
+fn an_mcp_server_is_left_out_with_its_toolset() {
+    let toolset = |name: &str, clearance: &[&str]| json!({ "definition": { "type": "mcp_toolset", "mcp_server_name": name }, "allowScopes": clearance });
+    let body = json!({ "mcp_servers": [{ "name": "open" }, { "name": "own" }] });
+    let config = with(
+        offering("anthropic", json!([toolset("open", &[]), toolset("own", &["pii"])])),
+        json!({ "body": body }),
+    );
+    for (scope, servers) in [("pii", json!([{ "name": "own" }])), ("web", Value::Null)] {
+        let (_, provider) = play(config.clone(), json!({ "scope": scope }), refusal());
+        assert_eq!(provider.body(0)["mcp_servers"], servers);
+    }
+}
+
+#[test]
+fn an_mcp_tools_credentials_are_in_no_error_and_no_reply() {
+    let (token, key) = ("tok-0123456789abcdefghijklmn", "key-0123456789abcdefghijklmn");
+    let definition = json!({ "type": "mcp", "authorization": token, "headers": { "X-Api-Key": key } });
+    let config = offering("openai-responses", json!([{ "definition": definition }]));
+    let quote = format!("Refused {token} and {key}");
+    let failed = json!({ "type": "mcp_call", "id": "a", "name": "find", "error": quote });
+    for reply in [Response::error(424, &quote), responses_reply(failed, "No")] {
+        let (run, _) = play(config.clone(), json!({}), reply);
+        let told = format!("{:?} {:?}", run.failure(), run.messages());
+        assert!(told.contains("Refused [redacted] and [redacted]"), "{told}");
+    }
+}
+
+#[test]
+fn an_mcp_tool_that_asks_for_an_approval_fails_the_run() {
+    let asking = responses_reply(json!({ "type": "mcp_approval_request", "id": "a" }), "");
+    let error = play(over("openai-responses"), json!({}), asking).0.error();
+    assert!(error.code == Code::InvalidConfig && error.message.contains("require_approval"), "{error}");
 }

@@ -1,5 +1,6 @@
 //! Reads a reply, block by block.
 
+use super::server_state::{HAS_OPEN_CALL, server_call_name};
 use crate::error::{Code, Error, Result};
 use crate::json::{self, Document, Json, Raw};
 use crate::message::{MAX_CALLS, ProviderCallStatus};
@@ -64,11 +65,14 @@ impl Decoder for MessageDecoder {
         self.read_message(body, draft)
     }
 
-    /// Requests look for `prefix` at the start and for `container` at the end, without parsing.
+    /// Requests look for `prefix` and an open call at the start, and for `container` at the end, without parsing.
     fn native(&self, draft: &Draft) -> Option<String> {
         let unsigned = self.has_unsigned_thinking.then_some(UNSIGNED);
+        let has_open_call =
+            draft.provider_calls().iter().any(|call| call.status == ProviderCallStatus::Running);
         let native = json::object(|out| {
             out.field("prefix", self.has_signed_thinking.then_some(self.prefix.as_str()).or(unsigned))
+                .field(HAS_OPEN_CALL, has_open_call.then_some(true))
                 .field("layout", self.layout.to_json(draft).as_deref().map(Raw))
                 .field("container", Some(&self.container).filter(|id| !id.is_empty()));
         });
@@ -187,11 +191,7 @@ impl MessageDecoder {
 
 /// Does nothing for any other block.
 fn report_server_call(block: Json, args: Json, draft: &mut Draft) {
-    let name = match block.get("type").escaped() {
-        "server_tool_use" => block.get("name").text(),
-        "mcp_tool_use" => format!("mcp.{}", block.get("name").text()).into(),
-        _ => return,
-    };
+    let Some(name) = server_call_name(block) else { return };
     draft.report_provider_call(&block.get("id").text(), &name, ProviderCallStatus::Running, args);
 }
 
@@ -202,9 +202,13 @@ fn read_server_result(block: Json, draft: &mut Draft) {
     let has_failed = block.get("is_error").is_true() || content.get("type").escaped().ends_with("error");
     let status = ProviderCallStatus::ended(has_failed);
     draft.report_provider_call(&block.get("tool_use_id").text(), name, status, Json::default());
-    // A search gives a list of pages, and a fetch gives one.
-    let pages = content.items().chain([content]).filter(|page| page.get("url").is_set());
-    pages.for_each(|page| draft.add_source(page));
+    // A search gives a list of pages, and code a list of the files that it wrote.
+    let listed = content.items().chain(content.get("content").items());
+    listed.filter(|it| it.get("url").or(it.get("file_id")).is_set()).for_each(|it| draft.add_source(it));
+    if content.get("url").is_set() {
+        let page = json::merged(&pick(content, &["url"]), &pick(content.get("content"), &["title"]));
+        draft.add_source(Document::trusted(&page).root());
+    }
 }
 
 impl Block {

@@ -8,12 +8,13 @@ use std::rc::Rc;
 
 use super::decode::UNSIGNED;
 use super::preamble::Preamble;
+use super::server_state::{without_abandoned_calls, without_unused_servers, write_container};
 use super::settings;
 use crate::json::{self, Document, Json, Pieces, Writer, fingerprint};
 use crate::message::{Assistant, Content, Media, MediaSource, Message, Part, Role};
 use crate::wire::body::{RequestBody, is_blank, legal_name, plain_id, text_of};
 use crate::wire::layout::{Piece, replay};
-use crate::wire::{ChatRequest, Endpoint, FittedRequest};
+use crate::wire::{Endpoint, FittedRequest};
 
 /// Gives the body, and its hash for the reply to keep.
 pub fn body(endpoint: &Endpoint, fitted: &FittedRequest) -> (Pieces, String) {
@@ -33,7 +34,8 @@ pub fn body(endpoint: &Endpoint, fitted: &FittedRequest) -> (Pieces, String) {
     }
     let mut body = RequestBody::new(request);
     let mut turn_has_thinking = None;
-    for (index, message) in request.messages.iter().enumerate() {
+    let changed = without_abandoned_calls(fitted, issuer);
+    for (index, message) in changed.as_ref().unwrap_or(&request.messages).iter().enumerate() {
         let thinks = message.assistant().is_some_and(|reply| {
             let native = reply.native_for(issuer);
             follows(native, prefix) || (compat.unsigned_thinking && is_unsigned(native))
@@ -53,13 +55,14 @@ pub fn body(endpoint: &Endpoint, fitted: &FittedRequest) -> (Pieces, String) {
     }
     let settings = json::object(|out| {
         settings::write(endpoint, fitted, turn_has_thinking == Some(false), out);
-        // Code that waits in the container for a call's result would get that result, cleared or not.
-        if !fitted.left_out_tools.iter().any(|tool| tool.may_make("code_execution")) {
-            write_container(endpoint, request, extra.root(), out);
-        }
+        write_container(endpoint, fitted, extra.root(), out);
         preamble.write(&mut body, out);
     });
-    (body.finish(endpoint, settings, "messages"), format!("{prefix:x}"))
+    let changed = without_unused_servers(endpoint, fitted, extra.root());
+    (
+        body.finish(changed.as_ref().unwrap_or(&endpoint.extra_body), settings, "messages"),
+        format!("{prefix:x}"),
+    )
 }
 
 /// Marks the last of `blocks`.
@@ -75,23 +78,6 @@ fn follows(native: &str, prefix: u64) -> bool {
 
 fn is_unsigned(native: &str) -> bool {
     native.strip_prefix(r#"{"prefix":""#).is_some_and(|rest| rest.starts_with(UNSIGNED))
-}
-
-/// Code that the server runs goes on in the container where it began. Without the vendor's tools, one is refused.
-fn write_container(endpoint: &Endpoint, request: &ChatRequest, extra: Json, out: &mut Writer) {
-    let has_vendor_tools = extra.get("tools").is_set() || !request.provider_tools.is_empty();
-    let messages =
-        request.messages.iter().rev().take_while(|it| has_vendor_tools || !matches!(it.role, Role::User(_)));
-    let mut natives = messages.filter_map(|message| Some(message.assistant()?.native_for(&endpoint.issuer)));
-    let Some(native) = natives.find(|native| native.ends_with("\"}")) else { return };
-    let document = Document::trusted(native);
-    let id = document.root().get("container");
-    // Vendor options may describe the container, and are merged with its id.
-    if extra.get("container").members().next().is_some() {
-        out.key("container").object(|out| out.key("id").value(id));
-    } else {
-        out.field("container", id);
-    }
 }
 
 fn write_blocks(message: &Message, issuer: &str, thinks: bool, out: &mut Writer) {

@@ -3,7 +3,10 @@
 mod decode;
 mod encode;
 mod preamble;
+mod server_state;
 mod settings;
+
+pub use server_state::without_container;
 
 use super::{Decoder, Endpoint, FittedRequest, Protocol};
 use crate::json::Pieces;

@@ -2,7 +2,7 @@
 
 use super::{DELTA_OVERHEAD, Draft};
 use crate::json::Json;
-use crate::message::{JsonText, MAX_CALLS, Media, ProviderCall, ProviderCallStatus, Source, read_name};
+use crate::message::{JsonText, MAX_CALLS, Media, ProviderCall, ProviderCallStatus, Source};
 use crate::substring;
 
 /// Of one reply. Any more are left out.
@@ -61,6 +61,9 @@ impl Draft {
             Some(value.text().into_owned())
         });
         let url = url.or_else(|| Some(found.text().into_owned()).filter(|url| !url.is_empty()));
+        // Claude's search results have one key for both.
+        let url =
+            url.or_else(|| id.clone().filter(|id| id.starts_with("https://") || id.starts_with("http://")));
         // Beside a URL, these keys name the search engine or the like.
         let id = id.filter(|_| url.is_none());
         self.join_source(Source { url, title, id, text });
@@ -68,10 +71,9 @@ impl Draft {
 
     /// A reply has one source for each page or file, with all the passages that were cited from it.
     pub fn join_source(&mut self, new: Source) {
-        if identity(&new).is_none() {
-            return;
-        }
-        let place = self.sources.iter().position(|known| identity(known) == identity(&new));
+        // A citation may name by its title alone a page that was fetched.
+        let Some(field) = fields(&new).iter().position(|field| field.is_some()) else { return };
+        let place = self.sources.iter().position(|known| fields(known).get(field) == fields(&new).get(field));
         let Some(known) = place.and_then(|place| self.sources.get_mut(place)) else {
             if self.sources.len() < MAX_SOURCES {
                 self.size = self.size.saturating_add(size_of(&new));
@@ -94,23 +96,13 @@ impl Draft {
         self.size = self.size.saturating_add(DELTA_OVERHEAD + file.media_type.len() + file.size() as usize);
         self.files.push(file);
     }
-
-    /// Call with each payload that may name the reply. The first names count.
-    pub fn name_response(&mut self, payload: Json, id_key: &str, model_key: &str) {
-        if self.response.id.is_none() {
-            self.response.id = read_name(payload.get(id_key));
-            self.response.id.iter().for_each(|id| self.listener.response_id(id));
-        }
-        if self.response.model.is_none() {
-            self.response.model = read_name(payload.get(model_key));
-        }
-    }
 }
 
-fn identity(source: &Source) -> Option<&String> {
-    source.url.as_ref().or(source.id.as_ref()).or(source.title.as_ref()).or(source.text.as_ref())
+/// The most telling first.
+fn fields(Source { url, title, id, text }: &Source) -> [&Option<String>; 4] {
+    [url, id, title, text]
 }
 
-fn size_of(Source { url, title, id, text }: &Source) -> usize {
-    [url, title, id, text].iter().map(|field| field.as_ref().map_or(0, String::len)).sum()
+fn size_of(source: &Source) -> usize {
+    fields(source).iter().map(|field| field.as_ref().map_or(0, String::len)).sum()
 }

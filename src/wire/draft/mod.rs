@@ -13,7 +13,9 @@ use super::{FittedRequest, ProviderTool};
 use crate::error::{Code, Error, Result};
 use crate::event::Warning;
 use crate::json::Json;
-use crate::message::{Assistant, FinishReason, Media, Native, ProviderCall, ResponseInfo, Source};
+use crate::message::{
+    Assistant, FinishReason, Media, Native, ProviderCall, ResponseInfo, Source, read_response_name,
+};
 use crate::scope::Scopes;
 use crate::usage::Usage;
 use calls::DraftCall;
@@ -138,6 +140,24 @@ impl Draft {
         request.take_warnings().into_iter().for_each(|warning| self.listener.warning(warning));
     }
 
+    /// Call with each payload that may name the reply. The first names count.
+    pub fn name_response(&mut self, payload: Json, id_key: &str, model_key: &str) {
+        if self.response.id.is_none()
+            && let Some(id) = read_response_name(payload.get(id_key))
+        {
+            self.listener.response_id(&id);
+            self.response.id = Some(id);
+        }
+        if self.response.model.is_none() {
+            self.response.model = read_response_name(payload.get(model_key));
+        }
+    }
+
+    /// For a reply that is picked up again, whose request may have offered more tools than this one.
+    pub fn allow_for_tools(&mut self, tools: &[Rc<ProviderTool>]) {
+        self.provider_tools.extend_from_slice(tools);
+    }
+
     pub fn push_text(&mut self, piece: Json) {
         let Some(added) = self.text.push(piece) else { return };
         self.size = self.size.saturating_add(DELTA_OVERHEAD + added.len());
@@ -217,6 +237,13 @@ impl Draft {
     fn labels_of_used_tools(&self) -> Scopes {
         let has_findings = self.has_tool_tokens || !self.sources.is_empty() || !self.files.is_empty();
         let has_unknown_use = self.has_unknown_tool_use || (has_findings && self.provider_calls.is_empty());
-        labels_of_used(&self.provider_tools, &self.provider_calls, has_unknown_use)
+        let mut scopes = labels_of_used(&self.provider_tools, &self.provider_calls, has_unknown_use);
+        // Gemini shows a search of files only if it cites what that found.
+        for tool in self.provider_tools.iter().filter(|_| self.has_tool_tokens) {
+            if tool.may_make("file_search") || tool.may_make("retrieval") {
+                scopes.add(&tool.scopes);
+            }
+        }
+        scopes
     }
 }

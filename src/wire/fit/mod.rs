@@ -22,7 +22,7 @@ pub struct FittedRequest {
     pub has_think_tags: bool,
     /// Whether the caller asked for no reasoning, even if the model cannot do without.
     pub is_reasoning_unwanted: bool,
-    /// Those of the provider's tools that are not cleared for the request.
+    /// Those of the provider's tools that the request does not offer.
     pub left_out_tools: Vec<Rc<ProviderTool>>,
     warnings: RefCell<Vec<Warning>>,
 }
@@ -39,7 +39,7 @@ impl FittedRequest {
         // An answer that must be JSON cannot start with a tag, so there it is safe to assume.
         let has_think_tags = compat.think_tags.unwrap_or(request.output_schema.is_some());
         let is_reasoning_unwanted = request.generation.reasoning == Some(Effort::None);
-        let left_out_tools = take_uncleared_tools(&mut request, &mut warnings);
+        let left_out_tools = take_left_out_tools(&mut request, &mut warnings);
         output::fit_output(&mut request, &compat, wraps_output, &mut warnings);
         output::fit_tools(&mut request, &compat, &mut warnings);
         settings::fit(&mut request, &compat, endpoint, &mut warnings);
@@ -79,16 +79,18 @@ impl FittedRequest {
     }
 }
 
-/// The provider's tools send what they are given onward, so each has a clearance of its own.
-fn take_uncleared_tools(request: &mut ChatRequest, warnings: &mut Vec<Warning>) -> Vec<Rc<ProviderTool>> {
-    let mut uncleared = Vec::new();
+/// The provider's tools send what they are given onward, so each has a clearance of its own. A summary needs none.
+fn take_left_out_tools(request: &mut ChatRequest, warnings: &mut Vec<Warning>) -> Vec<Rc<ProviderTool>> {
+    let mut left_out = Vec::new();
     for tool in std::mem::take(&mut request.provider_tools) {
-        if let Some(warning) = tool.refusal(&|| request.scopes()) {
+        if !request.is_step {
+            left_out.push(tool);
+        } else if let Some(warning) = tool.refusal(&|| request.scopes()) {
             warnings.push(warning);
-            uncleared.push(tool);
+            left_out.push(tool);
         } else {
             request.provider_tools.push(tool);
         }
     }
-    uncleared
+    left_out
 }

@@ -50,7 +50,7 @@ pub fn body(endpoint: &Endpoint, fitted: &FittedRequest) -> Pieces {
     if !offers_own_tools(request) {
         body.leave_out_provider_tools();
     }
-    body.finish(endpoint, json::object(|out| write_settings(fitted, out)), "contents")
+    body.finish(&endpoint.extra_body, json::object(|out| write_settings(fitted, out)), "contents")
 }
 
 /// Gemini's own tools heed no tool choice, so the only way to forbid them is to leave them out.

@@ -40,7 +40,7 @@ pub fn body(endpoint: &Endpoint, fitted: &FittedRequest) -> Pieces {
     for tool in &request.tools {
         body.push_tool(tool.encoded("openai-compat", &write_tool).text());
     }
-    body.finish(endpoint, json::object(|out| write_settings(endpoint, fitted, out)), "messages")
+    body.finish(&endpoint.extra_body, json::object(|out| write_settings(endpoint, fitted, out)), "messages")
 }
 
 fn write_settings(

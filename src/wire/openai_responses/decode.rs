@@ -1,7 +1,7 @@
 //! Reads a reply, item by item. An item is known by its `output_index`, since Copilot changes its id.
 
 use super::hosted::HostedItems;
-use crate::error::Result;
+use crate::error::{Result, invalid_config};
 use crate::json::{Document, Json};
 use crate::message::FinishReason;
 use crate::wire::failure::failure_in_stream;
@@ -128,6 +128,11 @@ impl ResponseDecoder {
                 draft.push_call(call, item.get("call_id"), item.get("name"), Json::default());
                 draft.settle_args(call, item.get("arguments"));
                 self.layout.call(pick(item, &["namespace", "caller"]));
+            }
+            "mcp_approval_request" => {
+                return Err(invalid_config(
+                    "the provider's mcp tool asks for an approval: set require_approval to \"never\"",
+                ));
             }
             _ => self.hosted.finish(index, item, &mut self.layout, draft),
         }

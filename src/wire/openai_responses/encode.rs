@@ -25,7 +25,7 @@ pub fn body(endpoint: &Endpoint, fitted: &FittedRequest) -> Pieces {
         out.field("model", &endpoint.model).field("stream", endpoint.stream);
         write_settings(fitted, out.field("instructions", request.system_text(leading)));
     });
-    body.finish(endpoint, settings, "input")
+    body.finish(&endpoint.extra_body, settings, "input")
 }
 
 fn write_settings(FittedRequest { request, compat, .. }: &FittedRequest, out: &mut Writer) {

@@ -56,7 +56,8 @@ impl HostedItems {
             let format =
                 Some(item.get("output_format").escaped()).filter(|it| !it.is_empty()).unwrap_or("png");
             draft.add_file(Media::made(&format!("image/{format}"), &image.text()));
-            layout.file(json::merged(item.raw(), r#"{"id":null,"result":null}"#));
+            // The item's other fields are refused in a request.
+            layout.file(pick(item, &["type", "status"]));
         } else {
             layout.block(json::merged(item.raw(), r#"{"id":null}"#));
         }

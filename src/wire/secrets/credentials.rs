@@ -49,7 +49,7 @@ impl Secrets {
         }
     }
 
-    fn add_header(&mut self, name: &str, value: &str) {
+    pub fn add_header(&mut self, name: &str, value: &str) {
         let (scheme, token) = split(value, ' ');
         let has_scheme = SCHEMES.iter().any(|it| it.eq_ignore_ascii_case(scheme));
         let naming = if has_scheme { Naming::Credential } else { Naming::of(name) };
