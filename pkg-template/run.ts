@@ -115,6 +115,7 @@ export class AgentRun implements WatchableRun {
       signal,
       events: this,
       subscribers: context.$subscribers(),
+      onClosing: () => this.#watchers.markEnd(),
       onResult: (json) => {
         const result = reviveResult(json, context, this.#table);
         this.#end({ type: "done", result });

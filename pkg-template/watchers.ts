@@ -27,7 +27,8 @@ export class Watchers {
   readonly #table: Table;
   readonly #all = new Set<Watcher>();
   readonly #unrecorded = new Unrecorded();
-  #ended: { last: CoreEvent; position: number } | undefined;
+  #last: CoreEvent | undefined;
+  #endPosition: number | undefined;
 
   constructor(table: Table) {
     this.#table = table;
@@ -43,9 +44,14 @@ export class Watchers {
     }
   }
 
+  /** Later entries are not this run's. */
+  markEnd(): void {
+    this.#endPosition ??= this.entries?.context.$held().peek((held) => held.length()) ?? 0;
+  }
+
   end(last: CoreEvent): void {
-    const position = this.entries?.context.$held().peek((held) => held.length()) ?? 0;
-    this.#ended = { last, position };
+    this.markEnd();
+    this.#last = last;
     for (const { queue } of this.#all) close(queue, last);
     this.#all.clear();
   }
@@ -55,8 +61,8 @@ export class Watchers {
     queue.reviver = this.entries && new EventReviver(this.#table, this.entries.context);
     const recorded = this.#replay();
     for (const event of recorded) queue.push(event);
-    if (this.#ended) {
-      close(queue, this.#ended.last);
+    if (this.#last) {
+      close(queue, this.#last);
       return queue.read(async () => {});
     }
     for (const event of this.#unrecorded.list()) queue.push(event);
@@ -68,7 +74,7 @@ export class Watchers {
   #replay(): CoreEvent[] {
     if (!this.entries || this.entries.context.$held().isDisposed) return [];
     const { context, start } = this.entries;
-    const end = this.#ended?.position;
+    const end = this.#endPosition;
     return JSON.parse(context.$held().use((held) => held.replay(start, end ?? held.length())));
   }
 }

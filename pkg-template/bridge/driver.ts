@@ -29,6 +29,8 @@ interface Task {
 export interface Listener {
   /** Takes each poll's batch of events, which may be empty, and tells whether the run has ended. */
   receive(events: string): boolean;
+  /** The core has ended and freed the context, but the last batch waits for the run's resources to close. */
+  beginClosing(): void;
   fail(error: AgentError): void;
 }
 
@@ -266,8 +268,10 @@ export class Driver {
     if (!run) return;
     try {
       const events = enter(this.#instance, () => action(run));
-      if (this.#resources.size > 0 && isLastBatch(events)) this.#reportEnd = () => this.#reportLast(events);
-      else if (!this.#listener.receive(events)) return;
+      if (this.#resources.size > 0 && isLastBatch(events)) {
+        this.#listener.beginClosing();
+        this.#reportEnd = () => this.#reportLast(events);
+      } else if (!this.#listener.receive(events)) return;
       run.free();
     } catch (error) {
       this.#reason = error;

@@ -16,6 +16,8 @@ export interface Job {
   events?: { push(event: CoreEvent): void };
   /** Is told after each poll, since any poll may have written to the context. */
   subscribers?: Subscribers;
+  /** Called if the result comes later than the core's end. Another run may write to the context in between. */
+  onClosing?(): void;
   onResult(result: unknown): void;
   onError(error: AgentError): void;
 }
@@ -63,6 +65,10 @@ class JobListener implements Listener {
       // Only the core can free the context, and it is in the middle of a poll's events.
       queueMicrotask(this.onAbort);
     }
+  }
+
+  beginClosing(): void {
+    this.#job.onClosing?.();
   }
 
   fail(error: AgentError): void {

@@ -266,6 +266,24 @@ test("a cancellation that is never answered does not hold the result for good", 
   assert.ok(server.log.some((line) => line.endsWith("/cancel")));
 });
 
+test("a run that starts during a cancellation is no part of the aborted run", async (t) => {
+  const server = await startResponses(t, [midway(says("Hel", "lo"), never()), says("Second")], ({ url }) => {
+    return url.endsWith("/cancel") && next.result.then(() => undefined);
+  });
+  const agent = agentFor(server);
+  const context = new AgentContext();
+  const run = agent.run("One", { context });
+  let next;
+  await collect(run, ({ type }) => {
+    if (type !== "text_delta") return;
+    run.abort();
+    next = agent.run("Two", { context });
+  });
+
+  assert.equal((await next.result).text, "Second");
+  assert.deepEqual(deltasOf(await collect(run.watch())), []);
+});
+
 test("a run whose core runs out of memory cancels its response", async (t) => {
   const server = await startResponses(t, [midway(says("Hel", "lo"), never())]);
   const { stdout } = await runProgram(trapOnText, server.baseURL, ["--wasm-max-mem-pages=256"]);
