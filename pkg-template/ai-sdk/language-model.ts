@@ -49,7 +49,7 @@ export function fromLanguageModel<Model extends LanguageModel>(
       const { call, prefix } = toCall(request, options, version);
       sent = call;
       result = (await model.doStream({ ...call, abortSignal: signal } as never)) as StreamResult;
-      yield* readReply(result, prefix, await keys.forReply(call));
+      yield* readReply(result, { prefix, tools: call.tools ?? [] }, await keys.forReply(call));
     } catch (thrown) {
       signal.throwIfAborted();
       throw toFailure(thrown, await keys.forFailure(thrown, sent), result?.response?.headers);

@@ -24,6 +24,13 @@ export function maskForeign(message: string, source: Source = {}): string {
   return callCore(message, { ...source, isForeign: true }).slice(0, LONGEST_MESSAGE);
 }
 
+/** As headers. A provider's MCP tool holds the credentials of its server. */
+export function credentialsOfTool(definition: unknown): [string, string][] {
+  const { authorization, headers } = Object(definition);
+  const entries = Object.entries({ authorization, ...headers });
+  return entries.filter((entry): entry is [string, string] => typeof entry[1] === "string");
+}
+
 /** As much of a tool's error result as a remote client may read. */
 export function errorForClient(text: string): string {
   // The core reads only the start, and Wasm memory never shrinks.

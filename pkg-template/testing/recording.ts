@@ -1,5 +1,5 @@
 import { loadCore } from "../bridge/load-core.js";
-import { mask, type Source } from "../bridge/mask.js";
+import { credentialsOfTool, mask, type Source } from "../bridge/mask.js";
 import { AgentError } from "../errors.js";
 
 const PUBLIC_PARAMETERS = /^(alt|api-version)=/;
@@ -30,13 +30,14 @@ interface RecordedRequest {
 export async function readRequest(input: RequestInfo | URL, init: RequestInit = {}) {
   const original = input instanceof Request ? input.clone() : undefined;
   const url = String(original?.url ?? input);
-  const source: Source = { url, headers: [...new Headers(init.headers ?? original?.headers)] };
   const text = await new Response(init.body ?? original?.body).text();
+  const headers = [...new Headers(init.headers ?? original?.headers), ...headersOfTools(text)];
+  const source: Source = { url, headers };
   await loadCore();
   const request: RecordedRequest = {
     method: init.method ?? original?.method ?? "GET",
     url: mask(publicUrl(url), source),
-    body: text ? parseBody(text, source) : null,
+    body: text ? parseBody(text, (member) => mask(member, source)) : null,
   };
   return { request, source };
 }
@@ -55,9 +56,14 @@ function publicUrl(url: string): string {
   return parameters ? `${address}?${parameters.join("&")}` : address;
 }
 
-function parseBody(text: string, source: Source): unknown {
+function headersOfTools(text: string): [string, string][] {
+  const { tools } = Object(text && parseBody(text));
+  return Array.isArray(tools) ? tools.flatMap(credentialsOfTool) : [];
+}
+
+function parseBody(text: string, change = (member: string) => member): unknown {
   try {
-    return JSON.parse(text, (_key, member) => (typeof member === "string" ? mask(member, source) : member));
+    return JSON.parse(text, (_key, member) => (typeof member === "string" ? change(member) : member));
   } catch {
     // The parser's error quotes the text, which may be a form that signs in.
     throw new AgentError("bad_request", "a request whose body is not JSON cannot be recorded or replayed");

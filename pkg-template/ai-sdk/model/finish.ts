@@ -13,8 +13,12 @@ const REASONS: Record<string, FinishReason> = {
   "content-filter": "content_filter",
 };
 
-/** The core reads `$rawReason` as it would from the provider itself, and so knows a pause or an overflow. */
-type Finish = Pick<ChatResponse, "finishReason" | "usage"> & { $rawReason: string | undefined };
+interface Finish extends Pick<ChatResponse, "finishReason" | "usage"> {
+  /** The core reads it as it would from the provider itself, and so knows a pause or an overflow. */
+  $rawReason: string | undefined;
+  /** Whether Gemini counted tokens for its tools' results, which may be the only sign that one ran. */
+  $hasToolTokens: boolean;
+}
 
 export function readFinish(finish: FinishPart): Finish {
   const { finishReason: reason, usage: counts, providerMetadata } = finish;
@@ -27,7 +31,13 @@ export function readFinish(finish: FinishPart): Finish {
     const message = `the provider ended the reply with ${raw ?? "an error"}`;
     throw new AgentError("provider", message, { retryable: true });
   }
-  return { finishReason: REASONS[unified] ?? "other", $rawReason: raw, usage };
+  const $hasToolTokens = hasToolTokens(providerMetadata);
+  return { finishReason: REASONS[unified] ?? "other", $rawReason: raw, usage, $hasToolTokens };
+}
+
+/** Vertex has the same field, under its own name. */
+function hasToolTokens(metadata: Metadata = {}): boolean {
+  return Object.values(metadata).some((it) => Object(it?.usageMetadata).toolUsePromptTokenCount > 0);
 }
 
 function isNested(usage: FlatUsage | NestedUsage): usage is NestedUsage {

@@ -2,7 +2,7 @@
 
 import { isObject } from "../../bridge/encode.js";
 import { loadCore } from "../../bridge/load-core.js";
-import { mask, maskForeign } from "../../bridge/mask.js";
+import { credentialsOfTool, mask, maskForeign } from "../../bridge/mask.js";
 
 export type HeaderValues = Record<string, string | undefined>;
 type HeaderList = [string, string][];
@@ -75,13 +75,9 @@ export class Keys {
 }
 
 function listHeaders(own: HeaderValues | undefined, { headers, tools = [] }: CallSecrets): HeaderList {
-  // A provider's MCP tool is given the credentials of its server.
-  const ofTools = tools.flatMap((tool): HeaderValues[] => {
-    const { authorization, headers } = Object(Object(tool).args);
-    return [{ authorization }, headers];
-  });
-  const entries = [own, headers, ...ofTools].flatMap((values) => Object.entries(values ?? {}));
-  return entries.map(([name, value]) => [name, String(value ?? "")]);
+  const entries = [own, headers].flatMap((values) => Object.entries(values ?? {}));
+  const given = entries.map(([name, value]): [string, string] => [name, String(value ?? "")]);
+  return [...given, ...tools.flatMap((tool) => credentialsOfTool(Object(tool).args))];
 }
 
 /** Bytes, URLs, dates and errors stay as they are. */

@@ -25,7 +25,7 @@ const SIGN_OF_LIFE: StreamChunk = { type: "text_delta", content: "" };
 
 export async function* readReply(
   { stream, response }: StreamResult,
-  prefix: Prefix,
+  { prefix, tools }: { prefix: Prefix; tools: unknown[] },
   withoutKeys: <Value>(value: Value) => Value,
 ): AsyncIterable<StreamChunk> {
   const reply = new Reply();
@@ -46,7 +46,7 @@ export async function* readReply(
   if (!finish) throw cutOff();
   const ending = readFinish(finish);
   yield* activityOfGrounding(finish.providerMetadata, reply.slots);
-  const container = readContainer(finish.providerMetadata);
+  const container = readContainer(finish.providerMetadata, tools);
   const natives = {
     native: toNative(reply.slots, prefix, container),
     $textlessNative: toNative(forNewText(reply.slots), prefix, container),

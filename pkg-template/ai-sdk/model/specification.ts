@@ -29,6 +29,8 @@ export interface ProviderToolSpec {
 export interface Container {
   id: string;
   expiresAt: string;
+  /** The ids of the tools that could run code in it. */
+  tools?: string[];
 }
 
 export interface StreamResult {

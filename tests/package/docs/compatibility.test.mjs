@@ -18,12 +18,14 @@ const MAIN_TYPES = words(`
   FinishReason Hooks JsonSchema Message ModelAdapter ModelChoice ModelConfig ModelInfo ModelRef ModelTraits Part
   Pending Protocol ReasoningEffort Run RunOptions RunResult Schema StepChange Store StreamChunk SystemMessage
   Tool ToolCall ToolChoice ToolContent ToolContext ToolDefinition ToolMessage Usage UserMessage
-  Compat ReasoningLevel WarningCode Settings Transport
+  Compat ReasoningLevel WarningCode Settings Transport ProviderCall ProviderTool ResponseInfo
   AgentHooks RunChange RunEnding Source ToolCallContext WatchableRun
   ToolResult TypedAgent TypedAgentClass TypedTool TypedToolFunction TypedToolRegistry
 `);
 
-const CHAT_TYPES = words("ChatActions ChatBranch ChatMessage ChatOptions ChatState ChatToolCall");
+const CHAT_TYPES = words(
+  "ChatActions ChatBranch ChatMessage ChatOptions ChatProviderCall ChatState ChatToolCall",
+);
 
 const MODULES = {
   agentfold: { values: MAIN_VALUES, types: MAIN_TYPES },
@@ -133,7 +135,7 @@ const ERROR_CODES = words(`
 
 const EVENT_TYPES = words(`
   step_start text_delta reasoning_delta tool_args_delta retry message tool_call approval_request tool_result
-  child fold step_end done error warning source tool_progress
+  child fold step_end done error warning source tool_progress provider_tool file
 `);
 
 /** The face takes these in, and passes neither to a run's reader. */

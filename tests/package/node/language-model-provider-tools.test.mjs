@@ -12,6 +12,7 @@ import { fromLanguageModel } from "agentfold/ai-sdk";
 import {
   API_KEY,
   anthropic,
+  callBlock,
   claude,
   claudeEvents,
   claudeReply,
@@ -272,6 +273,32 @@ for (const version of ["v3", "v4"]) {
   });
 }
 
+test("a search that runs code goes on in its container, unless a tool of that container is left out", async () => {
+  const container = { id: "box", expires_at: "2999-01-01T00:00:00Z" };
+  const ending = {
+    type: "message_delta",
+    delta: { stop_reason: "tool_use", container },
+    usage: { output_tokens: 5 },
+  };
+  const events = claudeEvents([callBlock("c", "look", "{}")]).toSpliced(-2, 1, sseEvent(ending, ending.type));
+  const look = { name: "look", parameters: { type: "object" }, scope: "pii", execute: () => "Ada" };
+  const { tools } = anthropic({});
+  for (const [allowScopes, expected] of [
+    [["pii"], "box"],
+    [[], undefined],
+  ]) {
+    const provider = stubProvider([sseResponse(events), claudeSays("Done.")]);
+    const providerTools = [
+      { definition: tools.webSearch_20260209({}), allowScopes },
+      { definition: tools.webFetch_20260209({}) },
+    ];
+    const model = fromLanguageModel(anthropic(provider)("claude-sonnet-4-6"), { providerTools });
+    await new Agent({ model: { ...model, allowScopes: ["pii"] }, tools: [look] }).run("Look").result;
+
+    assert.equal(provider.requests[1].body.container, expected);
+  }
+});
+
 test("once the start of Claude's code is gone, its result and its name as a caller go too", {
   skip,
 }, async () => {
@@ -388,6 +415,17 @@ describe("Gemini", () => {
     );
     assert.deepEqual(reply.scopes, ["found"]);
     assert.equal(ofType(events, "step_end")[0].response.id, recorded.responseId);
+  });
+
+  test("a search of files that shows only in the count of tokens labels the reply", async () => {
+    const candidates = [{ content: { role: "model", parts: [{ text: "Secret." }] }, finishReason: "STOP" }];
+    const usageMetadata = { promptTokenCount: 9, toolUsePromptTokenCount: 900 };
+    const provider = stubProvider(playing(sseEvent({ candidates, usageMetadata })));
+    const fileSearch = tools.fileSearch({ fileSearchStoreNames: ["plans"] });
+    const model = offering(google(provider)("gemini-3-pro-preview"), fileSearch);
+    const { context } = await new Agent({ model }).run("Look").result;
+
+    assert.deepEqual(context.messages[1].scopes, ["found"]);
   });
 
   test("a search that has a call too is reported once, and goes back with its signatures", async () => {

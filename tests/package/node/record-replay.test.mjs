@@ -55,6 +55,7 @@ for (const [place, modelOptions, key = KEY] of [
   ["Anthropic's header", { protocol: "anthropic", apiKey: KEY }],
   ["Gemini's header, from a function", { protocol: "gemini", apiKey: async () => KEY }],
   ["a header of the caller's", { headers: { "x-gateway-key": KEY } }],
+  ["a provider's MCP tool", { providerTools: [{ definition: { type: "mcp", authorization: KEY } }] }],
   ["the URL's query", { baseURL: `https://llm.example/v1?key=${KEY}` }],
   ["the URL's query, without a name", { baseURL: `https://llm.example/v1?${KEY}` }],
   ["the URL's query, with a plus sign", { baseURL: "https://llm.example/v1?key=abc+def/g" }, "abc+def/g"],

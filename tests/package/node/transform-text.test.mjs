@@ -223,3 +223,15 @@ test("neither a sub-agent's text nor a summary passes the hook", async () => {
   assert.equal(contentsOf(requests[1]).at(-1), "A secret");
   assert.match(contentsOf(requests[3])[0], /Its secret/);
 });
+
+test("a transform is told the labels of the provider's tools, which the text may come from", async () => {
+  const told = [];
+  const hooks = whole((text, { scopes }) => {
+    told.push(scopes);
+    return text;
+  });
+  const providerTools = [{ definition: { type: "file_search" }, scope: "internal" }];
+  await new Agent({ model: { ...streaming("Secret"), providerTools }, hooks }).run("Look").result;
+
+  assert.deepEqual(told, [["internal"]]);
+});
