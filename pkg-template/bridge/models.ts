@@ -44,11 +44,14 @@ export function choiceSpec(choice: unknown): unknown {
 
 /** Models that have the same `owner` share what was learned from their refusals. */
 export function configSpec(config: ModelConfig, owner: object): object {
-  const { apiKey, headers, body, compat, providerTools } = config;
+  const { apiKey, headers, body, compat, providerTools, transport } = config;
   // Refuses a function there, which would be taken for one that the core may call.
   encode({ body, compat, providerTools }, "invalid_config");
+  const isStored = transport?.canResume && isObject(body ?? {});
   const spec = {
     ...copy(config),
+    // A reply can be picked up again only while the provider has it.
+    ...(isStored && { body: { store: true, ...body } }),
     apiKey: wrap(apiKey, async () => encode(await (apiKey as () => unknown)(), "invalid_config")),
     headers: wrap(headers, async () => encode(await (headers as () => unknown)(), "invalid_config")),
     $identity: identityOf(owner),

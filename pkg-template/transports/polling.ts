@@ -2,6 +2,7 @@ import { checkFields, count, optional, refusingAs } from "../checks.js";
 import type { Transport } from "../types/transport.js";
 import { sendInBackground } from "./background/reply.js";
 
+/** The options of `polling`. */
 export interface PollingOptions {
   /**
    * How long to wait, in milliseconds, before asking again for a reply that is not streamed, or before rejoining

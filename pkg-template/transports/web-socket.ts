@@ -3,6 +3,7 @@ import type { Transport } from "../types/transport.js";
 import { sendOverSocket } from "./socket/exchange.js";
 import type { SocketClass } from "./socket/open.js";
 
+/** The options of `webSocket`. */
 export interface WebSocketOptions {
   /**
    * The class that opens a socket, such as `WebSocket` from the `ws` package. Node 20 needs it. It is called as

@@ -309,3 +309,15 @@ test("wrong options are refused by name", () => {
   assert.throws(() => polling({ interval: 5 }), { code: "invalid_config", message: /intervalMs/ });
   assert.throws(() => polling({ intervalMs: 0 }), { code: "invalid_config", message: /above 0/ });
 });
+
+test("the provider is asked to store the response, unless the model's body says otherwise", async (t) => {
+  for (const [body, expected] of [
+    [{ user: "ada" }, true],
+    [{ store: false }, false],
+  ]) {
+    const provider = await startProvider(t, [new Response("No", { status: 400 })]);
+    await collectFailure(agentFor(provider, { model: { body } }).run("Hi"));
+
+    assert.equal(provider.requests[0].body.store, expected);
+  }
+});

@@ -63,6 +63,6 @@ export const EXAMPLES = {
     const { printed, requests } = await example.inNode({ replies });
 
     assert.equal(printed, "Tides turn.\n");
-    assert.deepEqual([requests[0].body.background, requests[0].body.store], [true, false]);
+    assert.deepEqual([requests[0].body.background, requests[0].body.store], [true, true]);
   },
 };
