@@ -1,9 +1,10 @@
 // Which of a reply's sources, files and provider calls a client is shown. A stream and a history agree on them.
 //
 // An `undeclared` call is of a tool that was set through a model's `body`. Its program has not chosen to show such
-// things, so the call is left out, and so is what the provider found or made in that step.
+// things, so the call is left out, and so are the private files and the passages that the provider found in that step.
 
 import type { AgentEvent } from "../types/events.js";
+import type { Source } from "../types/messages.js";
 import type { FilePart } from "./content.js";
 import { showFiles } from "./made-files.js";
 import { ProviderCalls, type ShownProviderCall } from "./provider-calls.js";
@@ -27,14 +28,19 @@ export interface StepFindings {
 
 /** `earlier` has the sources of the reply's earlier steps. */
 export function findingsOf(step: ShownStep, earlier: SourceList): StepFindings {
-  const { sources = [], providerCalls = [], begunCalls = [] } = step;
+  const { providerCalls = [], begunCalls = [] } = step;
   const hidden = new Set(providerCalls.filter((call) => call.undeclared).map(({ id }) => id));
-  const disclosed = hidden.size > 0 ? splitSources(step).ofHooks : sources;
+  const { ofHooks, ofProvider } = splitSources(step);
+  const disclosed = hidden.size > 0 ? ofProvider.flatMap(linkOnly) : ofProvider;
   return {
-    sources: earlier.addStep(disclosed),
-    files: hidden.size > 0 ? [] : showFiles(step.files),
+    sources: earlier.addStep([...ofHooks, ...disclosed]),
+    files: showFiles(step.files),
     providerCalls: begunCalls.filter(({ id }) => !hidden.has(id)),
   };
+}
+
+function linkOnly({ url, title }: Source): Source[] {
+  return url && /^https?:\/\//i.test(url) ? [{ url, title }] : [];
 }
 
 /** Reads the events of one agent. */
@@ -56,12 +62,11 @@ export class LiveFindings {
         else this.#calls.take(event);
         break;
       case "source":
-        if (event.callId || (!this.#hasUndeclared && this.#sources.add(event.source))) {
-          this.#writer.source(showSource(event.source, event.callId));
-        }
+        if (event.callId) this.#writer.source(showSource(event.source, event.callId));
+        else this.#takeStepSource(event.source);
         break;
       case "file":
-        for (const file of this.#hasUndeclared ? [] : showFiles([event.file])) this.#writer.file(file);
+        for (const file of showFiles([event.file])) this.#writer.file(file);
         break;
       case "message":
         this.#hasUndeclared = false;
@@ -78,5 +83,12 @@ export class LiveFindings {
 
   end(isPaused: boolean): void {
     this.#calls.end(isPaused ? "waiting" : "interrupted");
+  }
+
+  /** A hook's sources come before any call of the provider's. */
+  #takeStepSource(given: Source): void {
+    for (const source of this.#hasUndeclared ? linkOnly(given) : [given]) {
+      if (this.#sources.add(source)) this.#writer.source(showSource(source));
+    }
   }
 }

@@ -229,15 +229,18 @@ function defineTests(protocol) {
     });
   });
 
-  test("an undeclared call is hidden, with what the provider found and made in its step", async () => {
+  test("an undeclared call is hidden, with the private files and the passages that its step found", async () => {
     const gate = deferred();
-    const model = providerModel(
-      [
-        [ownCall("echo"), ...SEARCH_REPLY],
-        ["So", gate.promise],
-      ],
-      {},
-    );
+    const sources = [
+      { ...PAGE, text: "Private passage" },
+      { id: "file_1", title: "Private.pdf" },
+    ];
+    const first = [
+      ownCall("echo"),
+      providerCall("s1", "completed", QUERY),
+      finish({ sources, files: [PIXEL] }),
+    ];
+    const model = providerModel([first, ["So", gate.promise]], {});
     const hooks = { beforeRun: () => ({ sources: [{ url: "/help" }] }) };
     const { client, reload } = endpoint(protocol, [], { model, hooks, tools: [echo] });
     const user = client();
@@ -248,8 +251,10 @@ function defineTests(protocol) {
     await eventually(() => late.lines().includes("assistant: So"), "the rejoined step");
     gate.resolve();
     await Promise.all([said, rejoined]);
-    await assertLiveAndReloaded(user, reload, { sources: ["/help"] });
+    await assertLiveAndReloaded(user, reload, { sources: ["/help", PAGE.url], files: [PIXEL_URL] });
     assert.deepEqual(shown(late), shown(user));
+    const held = [user, late, await reload()].map((client) => client.messages());
+    assert.doesNotMatch(JSON.stringify(held), /Private/);
   });
 
   test("no response id is sent", async () => {
