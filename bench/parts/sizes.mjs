@@ -1,14 +1,14 @@
-// The size of each contender's bundle, and of agentfold's two entries for browsers.
+// The size of each contender's bundle, of agentfold's two entries for browsers, and of its sub-paths.
 
 import { readFile } from "node:fs/promises";
-import { gzippedSize, measureSizes, SIZE_TITLES } from "../../scripts/size.mjs";
+import { gzippedSize, measureSizes, measureSubPaths, SIZE_TITLES } from "../../scripts/size.mjs";
 import { bundleContender } from "../bundle.mjs";
 import { CONTENDERS } from "../contenders/index.mjs";
 import { kilobytes, section, table } from "../report/markdown.mjs";
 
 export async function sizesPart({ contenders }) {
-  const entries = contenders.includes("agentfold") && (await entryTable());
-  return section("Size", await bundleTable(contenders), entries);
+  const own = contenders.includes("agentfold") ? [await entryTable(), await subPathTable()] : [];
+  return section("Size", await bundleTable(contenders), ...own);
 }
 
 async function bundleTable(contenders) {
@@ -31,4 +31,9 @@ async function entryTable() {
   const sizes = await measureSizes("bench");
   const rows = Object.entries(SIZE_TITLES).map(([key, title]) => [title, kilobytes(sizes[key])]);
   return table(["All of agentfold's main entry", "Gzipped"], rows);
+}
+
+async function subPathTable() {
+  const rows = (await measureSubPaths("bench")).map(([name, bytes]) => [`\`${name}\``, kilobytes(bytes)]);
+  return table(["All of a sub-path", "Adds to the main entry, gzipped"], rows);
 }
