@@ -21,6 +21,8 @@ pub enum Event {
         model: String,
         /// The labels on the request, which its reply inherits.
         scopes: Scopes,
+        /// The labels that the provider's tools may add to the reply. Its deltas come before that is known.
+        provider_tool_scopes: Scopes,
     },
     /// A request was changed so that the model would accept it. A run emits each warning once.
     #[non_exhaustive]

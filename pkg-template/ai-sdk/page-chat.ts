@@ -2,7 +2,6 @@
 
 import type { Agent } from "../agent.js";
 import { replyId } from "../chat/ai-sdk/history.js";
-import { isProviderPart } from "../chat/ai-sdk/provider-parts.js";
 import { readRequest } from "../chat/ai-sdk/read.js";
 import type { ClientRequest, Disclosure } from "../chat/protocol.js";
 import { Relay } from "../chat/relay.js";
@@ -11,15 +10,14 @@ import { readTranscript } from "../chat/transcript.js";
 import { findQuestion, startTurn, type Turn } from "../chat/turn.js";
 import { AgentContext } from "../context.js";
 import { AgentError } from "../errors.js";
-import type { AgentEvent } from "../types/events.js";
 import type { Message } from "../types/messages.js";
 import type { RunOptions } from "../types/options.js";
 import { ChunkStream, readEvents } from "./chunk-stream.js";
+import { LabelNotes, notedLabels } from "./label-notes.js";
 
 /** What is used of a `UIMessage`. */
 interface PageMessage {
   id: string;
-  parts?: { type?: string; state?: string }[];
   metadata?: unknown;
 }
 
@@ -47,12 +45,11 @@ export class PageChat {
     const context = this.#context;
     const reply = new ChunkStream(() => turn.run.abort());
     const relay = new Relay(request.writer(reply.send, !turn.resumed), this.#disclosure, turn);
-    let labelCount = 0;
+    const notes = new LabelNotes((messageMetadata) =>
+      reply.send({ type: "message-metadata", messageMetadata }),
+    );
     const relayed = readEvents(turn.run, (event) => {
-      const scopes = labelsAt(event, context);
-      // They go on the page's message, so that a chat which starts from saved messages has them again.
-      if (scopes.length > labelCount) reply.send({ type: "message-metadata", messageMetadata: { scopes } });
-      labelCount = Math.max(labelCount, scopes.length);
+      notes.take(event, context);
       relay.take(event);
     });
     this.#lastReply = reply.closeAfter(relayed);
@@ -89,9 +86,9 @@ export class PageChat {
     if (request.decisions.size > 0) throw new AgentError("invalid_input", LOST_APPROVAL);
     const history = this.#relabel(
       readRequest({
-        messages: this.#withoutBlocked(messages, questionId).map(withoutUnlabelledStep),
+        messages: this.#withoutBlocked(messages, questionId),
       }).history(),
-      messages.flatMap(({ metadata }) => Object(metadata).scopes ?? []),
+      messages.flatMap(({ metadata }) => notedLabels(metadata)),
     );
     const asked = history.map(({ role }) => role).lastIndexOf("user");
     this.#replaceContext(new AgentContext(history.slice(0, asked)));
@@ -132,28 +129,6 @@ export class PageChat {
   }
 }
 
-/** The labels of a provider's tools come when their step is complete, so a step that was stopped lacks them. */
-function withoutUnlabelledStep(message: PageMessage): PageMessage {
-  const { parts, metadata } = message;
-  if (!Array.isArray(parts)) return message;
-  const start = Math.max(0, parts.map((part) => part?.type).lastIndexOf("step-start"));
-  const step = parts.slice(start).map((part) => Object(part));
-  if (!step.some(isProviderPart)) return message;
-  const isStopped =
-    Object(metadata).ending?.status === "aborted" ||
-    step.some(({ state }) => state === "streaming" || state === "input-streaming") ||
-    isProviderPart(step.at(-1));
-  return isStopped ? { ...message, parts: parts.slice(0, start) } : message;
-}
-
 function callIds(message: Message): string[] {
   return message.role === "tool" ? [message.toolCallId] : [];
-}
-
-/** A step's labels come ahead of its text, since the user may stop the reply and keep that text. */
-function labelsAt(event: AgentEvent, context: AgentContext): string[] {
-  if (event.type === "step_start") return event.scopes ?? [];
-  // The provider's tools may have added some.
-  if (event.type === "message") return event.message.scopes ?? [];
-  return event.type === "tool_result" ? context.scopes : [];
 }

@@ -16,8 +16,11 @@ import type { Pending } from "./pending.js";
  * may add types, so ignore any that you do not know.
  */
 export type AgentEvent<Output = unknown> =
-  /** A step begins. Steps count from 1, and `model` is the first model that will be tried. `scopes` are those of the request, if it has any. */
-  | { type: "step_start"; step: number; model: string; scopes?: string[] }
+  /**
+   * A step begins. Steps count from 1, and `model` is the first model that will be tried. `scopes` are those of the
+   * request, if it has any. `providerToolScopes` are those that the provider's tools may add to the reply.
+   */
+  | { type: "step_start"; step: number; model: string; scopes?: string[]; providerToolScopes?: string[] }
   /** A request was changed so that `model` would accept it. A run emits each warning once. */
   | { type: "warning"; code: WarningCode; message: string; model: string }
   /**

@@ -67,7 +67,9 @@ pub async fn ask_model(
     check_tool_choice(plan.tool_choice.as_ref(), &plan.tools)?;
 
     check_extra_messages(run, &plan.extra_messages)?;
-    chain.iter().try_for_each(|model| run.state().check_labels(&model.provider_tool_scopes()))?;
+    let mut provider_tool_scopes = Scopes::default();
+    chain.iter().for_each(|model| provider_tool_scopes.add(&model.provider_tool_scopes()));
+    run.state().check_labels(&provider_tool_scopes)?;
 
     let mut request = make_request(run, config, plan);
     if is_due_to_fold(run, config, &request) {
@@ -79,7 +81,12 @@ pub async fn ask_model(
     }
     let mut scopes = request.scopes();
     let first = config.router(run.host()).first_choice(&chain, &request, &scopes)?;
-    run.emit(Event::StepStart { step: plan.step, model: first.id().to_owned(), scopes: scopes.clone() });
+    run.emit(Event::StepStart {
+        step: plan.step,
+        model: first.id().to_owned(),
+        scopes: scopes.clone(),
+        provider_tool_scopes,
+    });
 
     let progress = run.progress();
     let mut sources = if progress.steps == 0 { progress.start.sources.clone() } else { Vec::new() };

@@ -71,6 +71,7 @@ impl LaneReplay<'_> {
             step: self.progress.steps,
             model: info.model.clone(),
             scopes: message.scopes.clone(),
+            provider_tool_scopes: Default::default(),
         });
         let hooks_count = message.sources.len().saturating_sub(info.provider_source_count);
         let (given, found) = message.sources.split_at_checked(hooks_count).unwrap_or_default();

@@ -21,9 +21,12 @@ impl Encode for Event {
 
 fn write_event<'w>(event: &Event, out: &'w mut Writer) -> &'w mut Writer {
     match event {
-        Event::StepStart { step, model, scopes } => {
-            out.field("type", "step_start").field("step", step).field("model", model).field("scopes", scopes)
-        }
+        Event::StepStart { step, model, scopes, provider_tool_scopes } => out
+            .field("type", "step_start")
+            .field("step", step)
+            .field("model", model)
+            .field("scopes", scopes)
+            .field("providerToolScopes", provider_tool_scopes),
         Event::Warning { warning, model } => out
             .field("type", "warning")
             .field("code", warning.code.name())

@@ -6,6 +6,8 @@ import { test } from "node:test";
 import { Agent, AgentContext } from "agentfold";
 import { memoryStore } from "agentfold/stores";
 import { testModel } from "agentfold/testing";
+import { polling } from "agentfold/transports";
+import { stubProvider } from "../support/provider.mjs";
 import { storedAgent } from "./fixtures/format-1.mjs";
 
 const { records, json, expected } = JSON.parse(
@@ -72,4 +74,24 @@ test("endings, blocked input, sources, a partial reply and a wait for clearance 
     const nodes = context.nodes().map(({ kind, ending, block }) => ({ kind, ending, block }));
     assert.deepEqual(JSON.parse(JSON.stringify({ messages, pending, nodes })), stored.expected);
   }
+});
+
+// Like format-1.json, this file must never be changed or made again. Its replies are synthetic.
+test("a provider's sources, calls and image open as they were stored, and its background reply is picked up", async () => {
+  const stored = JSON.parse(
+    await readFile(new URL("fixtures/format-1-provider-tools.json", import.meta.url)),
+  );
+  const store = memoryStore();
+  await store.append("a", 0, stored.records);
+  const context = await AgentContext.open(store, "a");
+  assert.deepEqual(context.messages, stored.expected.messages);
+
+  const reply = { id: "resp_2", status: "completed", output: [] };
+  const { fetch, requests } = stubProvider(() => Response.json(reply));
+  const model = { ...stored.model, fetch, transport: polling() };
+  await new Agent({ model }).resume(context).result;
+  assert.deepEqual(
+    requests.map(({ method, url }) => `${method} ${url}`),
+    ["GET https://provider.test/v1/responses/resp_2"],
+  );
 });

@@ -373,13 +373,19 @@ describe("useChat", () => {
       assert.deepEqual((await requestAfterReload(user.messages())).messages[1].scopes, ["web"]);
     });
 
-    test("leaves out a reply that was stopped before it had that label", async () => {
-      const user = chatWith([providerCall("s1", "completed", QUERY), "Found", never()]);
+    test("gives that label to a reply that was stopped before the provider told of its tool", async () => {
+      const user = chatWith(["Found", never()]);
       const said = user.say("Go");
       await eventually(() => user.lines().includes("assistant: Found"), "the text");
       await user.chat.stop();
       await said;
-      assert.deepEqual(linesOf(await requestAfterReload(user.messages())), ["user: Go", "user: More"]);
+      assert.deepEqual((await requestAfterReload(user.messages())).messages[1].scopes, ["web"]);
+    });
+
+    test("gives it to no complete reply that did not use the tool", async () => {
+      const user = chatWith(["Known"]);
+      await user.say("Go");
+      assert.equal((await requestAfterReload(user.messages())).messages[1].scopes, undefined);
     });
   });
 });
