@@ -13,7 +13,7 @@ use super::deltas::{CallIds, DeltaEmitter, ShownText, TextTarget};
 use super::transform::Transform;
 use crate::error::{Error, Result};
 use crate::event::{Event, Trace};
-use crate::history::{BackgroundReply, EntryKind, ReplyInfo};
+use crate::history::{BackgroundReply, EntryKind, ProviderReport, ReplyInfo};
 use crate::host::Millis;
 use crate::message::{Assistant, FinishReason, Message, ResponseInfo, Role, SharedMessage, Source};
 use crate::model::{Chain, Model, ModelReply, Observer};
@@ -141,20 +141,8 @@ impl<'a> StepObserver<'a> {
             return;
         }
         let spend = self.spend.take().unwrap_or(Spend { is_estimate: true, ..Spend::default() });
-        let (call_scopes, provider_calls, provider_source_count, response) = Default::default();
-        let finish = FinishReason::Other;
-        let info = ReplyInfo {
-            model,
-            spend,
-            finish,
-            is_partial: true,
-            started,
-            call_scopes,
-            provider_calls,
-            provider_source_count,
-            response,
-        };
-
+        let (finish, call_scopes, provider) = (FinishReason::Other, Vec::new(), ProviderReport::default());
+        let info = ReplyInfo { model, spend, finish, is_partial: true, started, call_scopes, provider };
         let sources = if let Purpose::Reply(sources) = self.purpose { sources.to_vec() } else { Vec::new() };
         self.run
             .record_reply(Message { role: Role::Assistant(reply), scopes: possible_scopes, sources }, info);
@@ -227,14 +215,8 @@ impl Observer for StepObserver<'_> {
         self.spend.set(Some(spend));
         self.run.trace(|_| Trace::Usage(spend.usage));
         if let Some(attempt) = &*self.attempt.borrow() {
-            let begun = self.background_reply();
-            report_usage(
-                self.run,
-                &attempt.model,
-                spend.usage,
-                &self.scopes,
-                begun.as_ref().map(|it| it.id.as_str()),
-            );
+            let resume_id = self.background_reply().map(|begun| begun.id.clone());
+            report_usage(self.run, &attempt.model, spend.usage, &self.scopes, resume_id.as_deref());
         }
     }
 

@@ -8,7 +8,7 @@ use super::output::{read_output, repair_prompt, schema_for};
 use super::shorten::Shortener;
 use crate::error::{Code, Error, Result, invalid_config};
 use crate::event::{Event, Warning, WarningCode};
-use crate::history::ReplyInfo;
+use crate::history::{ProviderReport, ReplyInfo};
 use crate::message::{FinishReason, JsonText, Message, Role, SharedMessage, Source};
 use crate::model::{Chain, ModelReply};
 use crate::run::{LaneRun, StoreNeedSearch};
@@ -104,17 +104,8 @@ pub async fn ask_model(
     let Reply { message, finish, sources: found, provider_calls, response, .. } = reply;
     let call_scopes = message.calls.iter().map(|call| tools.scopes_of(&call.name)).collect();
     let model = model.id().to_owned();
-    let info = ReplyInfo {
-        model,
-        spend,
-        finish,
-        is_partial: false,
-        started,
-        call_scopes,
-        provider_calls,
-        provider_source_count: found.len(),
-        response,
-    };
+    let provider = ProviderReport { calls: provider_calls, source_count: found.len(), response };
+    let info = ReplyInfo { model, spend, finish, is_partial: false, started, call_scopes, provider };
     let has_calls = !message.calls.is_empty();
     scopes.add(&reply.scopes);
     observer.accept();

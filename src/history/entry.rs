@@ -141,10 +141,16 @@ pub struct ReplyInfo {
     pub started: Millis,
     /// For each call, its tool's labels, which its result gets whoever supplies it.
     pub call_scopes: Vec<Scopes>,
-    /// The last state of each call that the provider ran.
-    pub provider_calls: Vec<ProviderCall>,
-    /// How many of the message's sources are the provider's. They follow those of the hooks.
-    pub provider_source_count: usize,
+    pub provider: ProviderReport,
+}
+
+/// What the provider told of a reply, beside its message.
+#[derive(Default)]
+pub struct ProviderReport {
+    /// The last state of each call that it ran.
+    pub calls: Vec<ProviderCall>,
+    /// How many of the message's sources are its own. They follow those of the hooks.
+    pub source_count: usize,
     pub response: ResponseInfo,
 }
 

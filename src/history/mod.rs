@@ -35,8 +35,8 @@ use std::rc::Rc;
 pub use branch::Branch;
 pub use calls::{CallState, OpenCall, fresh_call_id};
 pub use entry::{
-    Answer, BackgroundReply, Block, CallStart, Child, Decision, Entry, EntryId, EntryKind, Fold, ReplyInfo,
-    RunStart, StepOutput, View, Wait,
+    Answer, BackgroundReply, Block, CallStart, Child, Decision, Entry, EntryId, EntryKind, Fold,
+    ProviderReport, ReplyInfo, RunStart, StepOutput, View, Wait,
 };
 pub use excerpt::{ExcerptReader, Extent};
 pub use lane::{Lane, MAX_NESTING};

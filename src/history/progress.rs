@@ -64,7 +64,7 @@ impl Progress {
             model: info.model.clone(),
             usage,
             finish: info.finish,
-            response: info.response.clone(),
+            response: info.provider.response.clone(),
         })
     }
 

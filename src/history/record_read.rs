@@ -11,7 +11,7 @@ use super::entry::ImportedResult;
 use super::rules::{self, Violation};
 use super::{
     Answer, BackgroundReply, Block, CallStart, Child, Decision, Entry, EntryId, EntryKind, Fold, History,
-    Lane, ROOT_ID, ReplyInfo, RunStart, StepOutput, View, Wait,
+    Lane, ProviderReport, ROOT_ID, ReplyInfo, RunStart, StepOutput, View, Wait,
 };
 use crate::error::{Code, Error, Result};
 use crate::json::{Document, Json, Path};
@@ -354,13 +354,15 @@ impl From<ReplyInfoJson> for ReplyInfo {
             is_partial: info.partial,
             started: info.started.unwrap_or_default(),
             call_scopes: info.call_scopes.into_iter().map(|list| list.0).collect(),
-            provider_calls: Document::trusted(&info.provider_calls.0)
-                .root()
-                .items()
-                .map(ProviderCall::read)
-                .collect(),
-            provider_source_count: info.provider_sources.unwrap_or_default() as usize,
-            response: ResponseInfo::read(Document::trusted(&info.response.0).root()),
+            provider: ProviderReport {
+                calls: Document::trusted(&info.provider_calls.0)
+                    .root()
+                    .items()
+                    .map(ProviderCall::read)
+                    .collect(),
+                source_count: info.provider_sources.unwrap_or_default() as usize,
+                response: ResponseInfo::read(Document::trusted(&info.response.0).root()),
+            },
         }
     }
 }

@@ -112,9 +112,9 @@ impl Encode for ReplyInfo {
                 .field("partial", self.is_partial.then_some(true))
                 .field("finishReason", self.finish.name())
                 .field("started", self.started)
-                .field("providerCalls", unless_empty(&self.provider_calls))
-                .field("providerSources", Some(self.provider_source_count as u64).filter(|&count| count > 0))
-                .field("response", &self.response);
+                .field("providerCalls", unless_empty(&self.provider.calls))
+                .field("providerSources", Some(self.provider.source_count as u64).filter(|&count| count > 0))
+                .field("response", &self.provider.response);
             if self.call_scopes.iter().any(|scopes| !scopes.labels().is_empty()) {
                 out.key("callScopes")
                     .array(|out| self.call_scopes.iter().for_each(|it| out.value(it.labels())));

@@ -73,13 +73,13 @@ impl LaneReplay<'_> {
             scopes: message.scopes.clone(),
             provider_tool_scopes: Default::default(),
         });
-        let hooks_count = message.sources.len().saturating_sub(info.provider_source_count);
+        let hooks_count = message.sources.len().saturating_sub(info.provider.source_count);
         let (given, found) = message.sources.split_at_checked(hooks_count).unwrap_or_default();
         self.events.extend(Event::of_sources(given, None));
         if !reply.reasoning.is_empty() {
             self.events.push(Event::ReasoningDelta(Delta::plain(&reply.reasoning)));
         }
-        info.provider_calls.iter().for_each(|call| self.events.push(Event::ProviderTool(call.clone())));
+        info.provider.calls.iter().for_each(|call| self.events.push(Event::ProviderTool(call.clone())));
         if !reply.text.is_empty() {
             self.events.push(Event::TextDelta(Delta::plain(&reply.text)));
         }

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use super::bridge::Callback;
 use super::definitions::read_shared;
 use super::hooks::{HooksOption, ToolChoiceOption};
-use super::model::{ChainOption, ModelsOption};
+use super::model_choice::{ChainOption, ModelsOption};
 use super::schema::SchemaOptions;
 use super::tool::ToolsOption;
 use crate::agent::{AgentConfig, Folding};

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 use super::bridge::Callback;
-use super::model::ChainOption;
+use super::model_choice::ChainOption;
 use super::tool::ToolsOption;
 use super::transform::JsTransform;
 use crate::agent::{HookChain, HookContext, HookName, Hooks, RunPlan, StepPlan, TextTransform, Verdict};

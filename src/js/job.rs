@@ -9,7 +9,7 @@ use futures::future::LocalBoxFuture;
 use serde::Deserialize;
 
 use super::batch::Batch;
-use super::model::read_registry;
+use super::model_choice::read_registry;
 use super::program::{read_config, read_program};
 use super::store::JsStore;
 use crate::error::{Code, Result};

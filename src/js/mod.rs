@@ -12,6 +12,7 @@ mod events;
 mod hooks;
 mod job;
 mod model;
+mod model_choice;
 mod program;
 mod schema;
 mod script;

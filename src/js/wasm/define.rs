@@ -6,7 +6,7 @@ use wasm_bindgen::prelude::*;
 
 use super::driver::{JsHost, Table, idle_host};
 use crate::error::{Code, Result};
-use crate::js::model::read_registry;
+use crate::js::model_choice::read_registry;
 use crate::js::program::read_program;
 use crate::json;
 use crate::run::StoreNeedSearch;

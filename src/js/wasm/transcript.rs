@@ -40,10 +40,10 @@ fn write_shown(shown: &Shown, is_outline: bool, out: &mut Writer) {
                 .field("reasoning", &reply.reasoning)
                 .field("sources", unless_empty(sources))
                 .field("files", unless_empty(&reply.files).filter(|_| !is_outline))
-                .field("providerCalls", info.and_then(|info| unless_empty(&info.provider_calls)))
+                .field("providerCalls", info.and_then(|info| unless_empty(&info.provider.calls)))
                 .field(
                     "providerSourceCount",
-                    info.map(|info| info.provider_source_count as u64).filter(|&count| count > 0),
+                    info.map(|info| info.provider.source_count as u64).filter(|&count| count > 0),
                 )
                 .field("calls", calls.as_slice()),
         }

@@ -1,5 +1,6 @@
-//! 3. No model, and no tool of its provider, receives data beyond its clearance. The marks in the bytes decide, and
-//! no label is read.
+//! 3. No model, and no tool of its provider, receives data beyond its clearance.
+//!
+//! The marks in the bytes decide, and no label is read.
 
 use super::Check;
 use crate::faulty::{Model, Search};
