@@ -12,18 +12,18 @@ interface Secrets {
 }
 
 /** Any tab can change a model's base URL, so secrets name the one address that may receive them. */
-interface Entry extends Secrets {
+interface AddressedSecrets extends Secrets {
   uid: string;
   address: string;
 }
 
 const NONE: Secrets = { key: "", hidden: {} };
 
-const kept = persisted<Entry[]>("secrets", [], { example: [{ uid: "", address: "", ...NONE }] });
-const unkept = signal<Entry[]>([]);
+const kept = persisted<AddressedSecrets[]>("secrets", [], { example: [{ uid: "", address: "", ...NONE }] });
+const unkept = signal<AddressedSecrets[]>([]);
 
 /** There can be two: this tab's own, and one that another tab has kept. */
-function entriesOf({ uid }: ModelSetting): Entry[] {
+function entriesOf({ uid }: ModelSetting): AddressedSecrets[] {
   return [...kept.value, ...unkept.value].filter((entry) => entry.uid === uid && !isEmpty(entry));
 }
 
@@ -79,7 +79,7 @@ export function forgetSecrets({ uid }: Pick<ModelSetting, "uid">): void {
   }
 }
 
-function put(entry: Entry, keep: boolean): void {
+function put(entry: AddressedSecrets, keep: boolean): void {
   const entries = keep ? kept : unkept;
   batch(() => {
     forgetSecrets(entry);

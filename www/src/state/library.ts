@@ -6,7 +6,7 @@ import { agentForRun, onEvent } from "./actions";
 import { catchUp } from "./catch-up";
 import { context, conversationId, showChat, wasDeleted } from "./chat";
 import { downloadJson } from "./download";
-import { listings, noteUse, titleOf } from "./listings";
+import { conversationTitle, listings, noteUse } from "./listings";
 import { persisted } from "./persisted";
 import { attempt, problem, STORAGE_ADVICE } from "./problem";
 import { store } from "./store";
@@ -53,7 +53,7 @@ export function deleteConversation(id: string): Promise<void> {
 export async function exportConversation(): Promise<void> {
   await catchUp("It is shown as it is now, and the export has all of it.");
   if (!context.value || wasDeleted.value) return;
-  const title = titleOf(conversationId.value);
+  const title = conversationTitle(conversationId.value);
   downloadJson("conversation.json", { title, ...(context.value.toJSON() as object) });
 }
 

@@ -13,13 +13,13 @@ export const listings = persisted<Listing[]>("conversations", [], {
   example: [{ id: "", title: "", usedAt: 0 }],
 });
 
-export function titleOf(id: string | undefined): string | undefined {
+export function conversationTitle(id: string | undefined): string | undefined {
   return listings.value.find((listing) => listing.id === id)?.title;
 }
 
 /** `title` counts only for a conversation that has none yet. */
 export function noteUse(id: string, title: string): void {
-  const used = { id, title: titleOf(id) ?? asTitle(title), usedAt: Date.now() };
+  const used = { id, title: conversationTitle(id) ?? asTitle(title), usedAt: Date.now() };
   listings.value = [used, ...listings.value.filter((listing) => listing.id !== id)];
 }
 

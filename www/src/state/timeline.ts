@@ -4,7 +4,7 @@ import { BasicTracerProvider, type ReadableSpan } from "@opentelemetry/sdk-trace
 import { signal } from "@preact/signals";
 import type { FinishReason, ResponseInfo, RunEnding } from "agentfold";
 import type { Recorder } from "../agent/build";
-import { FATE_NAMES, fateOfError } from "./call-fate";
+import { OUTCOME_NAMES, outcomeOfError } from "./call-outcome";
 import { REPLY_ENDINGS, RUN_ENDINGS, STOPPED_REPLY } from "./endings";
 import { addUp, type Spending } from "./spending";
 
@@ -168,8 +168,8 @@ function outcomeOf(span: ReadableSpan): Partial<Bar> {
 
 function shortfallOf({ attributes, status: { message } }: ReadableSpan): Pick<Bar, "failure" | "mark"> {
   const code = attributes["error.type"] as string | undefined;
-  const fate = code === "tool_error" ? fateOfError(message ?? "") : "failed";
-  if (code) return fate === "failed" ? { failure: { code, message } } : { mark: FATE_NAMES[fate] };
+  const outcome = code === "tool_error" ? outcomeOfError(message ?? "") : "failed";
+  if (code) return outcome === "failed" ? { failure: { code, message } } : { mark: OUTCOME_NAMES[outcome] };
   const [finishReason = "stop"] = (attributes["gen_ai.response.finish_reasons"] ?? []) as FinishReason[];
   const status = attributes["agentfold.status"] as RunEnding["status"];
   return { mark: (REPLY_ENDINGS[finishReason] ?? RUN_ENDINGS[status])?.mark };

@@ -3,7 +3,7 @@
 import { persisted } from "./persisted";
 import type { ToolSetting } from "./settings";
 
-export interface Draft extends Omit<ToolSetting, "parameters" | "isOn"> {
+export interface ToolDraft extends Omit<ToolSetting, "parameters" | "isOn"> {
   parameters: string;
   /** The name of the tool that it began as. A new one has none. */
   replaces?: string;
@@ -18,13 +18,13 @@ const NEW_TOOL: ToolSetting = {
 };
 
 /** Each tab has its own, or typing in one would replace what was typed in another. */
-const drafts = persisted<Draft[]>("toolDrafts", [], {
+const drafts = persisted<ToolDraft[]>("toolDrafts", [], {
   area: "sessionStorage",
   example: [{ name: "", description: "", parameters: "", code: "" }],
 });
 
 /** Without a tool, that of a new one. */
-export function draftOf(tool?: ToolSetting): Draft {
+export function draftOf(tool?: ToolSetting): ToolDraft {
   const { isOn: _, parameters, ...rest } = tool ?? NEW_TOOL;
   const untouched = { ...rest, parameters: JSON.stringify(parameters, null, 2), replaces: tool?.name };
   return drafts.value.find(({ replaces }) => replaces === tool?.name) ?? untouched;
@@ -34,14 +34,14 @@ export function hasDraft(tool?: ToolSetting): boolean {
   return drafts.value.some(({ replaces }) => replaces === tool?.name);
 }
 
-export function keepDraft(draft: Draft): void {
+export function keepDraft(draft: ToolDraft): void {
   drafts.value = [...draftsOtherThan(draft), draft];
 }
 
-export function discardDraft(draft: Draft): void {
+export function discardDraft(draft: ToolDraft): void {
   drafts.value = draftsOtherThan(draft);
 }
 
-function draftsOtherThan({ replaces }: Draft): Draft[] {
+function draftsOtherThan({ replaces }: ToolDraft): ToolDraft[] {
   return drafts.value.filter((other) => other.replaces !== replaces);
 }

@@ -6,7 +6,7 @@ import { MEMORY_TOOLS } from "../agent/memory-tools";
 import { SUB_AGENT } from "../agent/sample-tools";
 import { checkCode } from "../agent/sandbox/run-tool";
 import { change, settings, type ToolSetting } from "./settings";
-import { type Draft, discardDraft } from "./tool-drafts";
+import { discardDraft, type ToolDraft } from "./tool-drafts";
 
 export interface ToolFault {
   field: "name" | "description" | "parameters" | "code";
@@ -17,7 +17,7 @@ const BUILT_IN = [CODE_TOOL, SUB_AGENT.name, ...Object.values(MEMORY_TOOLS)];
 const PLAIN_TOOL = { name: "tool", description: "A tool.", parameters: {} };
 
 /** Gives what to correct, if the tool could not be saved. */
-export async function saveTool(draft: Draft): Promise<ToolFault | undefined> {
+export async function saveTool(draft: ToolDraft): Promise<ToolFault | undefined> {
   const codeFault = await faultInCode(draft.code);
   // Nothing is awaited from here on, so a name that is free is still free when it is stored.
   const { replaces, ...typed } = { ...draft, name: draft.name.trim() };
@@ -31,7 +31,7 @@ export async function saveTool(draft: Draft): Promise<ToolFault | undefined> {
   discardDraft(draft);
 }
 
-export function deleteTool(draft: Draft): void {
+export function deleteTool(draft: ToolDraft): void {
   change({ tools: settings.value.tools.filter(({ name }) => name !== draft.replaces) });
   discardDraft(draft);
 }
@@ -44,7 +44,7 @@ function faultInName(name: string, replaces: string | undefined): ToolFault | un
 }
 
 /** The library is given one more field at a time, so that its refusal is about that field. */
-function faultInDefinition(draft: Draft): ToolFault | undefined {
+function faultInDefinition(draft: ToolDraft): ToolFault | undefined {
   const { name, description } = draft;
   return (
     refusal("name", () => tool({ ...PLAIN_TOOL, name })) ??
@@ -69,7 +69,7 @@ async function faultInCode(code: string): Promise<ToolFault | undefined> {
   }
 }
 
-function parseParameters({ parameters }: Draft): ToolSetting["parameters"] {
+function parseParameters({ parameters }: ToolDraft): ToolSetting["parameters"] {
   try {
     return JSON.parse(parameters.trim() || "{}");
   } catch (error) {

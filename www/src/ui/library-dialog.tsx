@@ -40,14 +40,14 @@ export function LibraryDialog({ onClose }: { onClose(): void }) {
       </p>
       <ul class="listings">
         {listings.value.map((listing) => (
-          <Entry key={listing.id} {...listing} onOpened={onClose} />
+          <ListingRow key={listing.id} {...listing} onOpened={onClose} />
         ))}
       </ul>
     </Dialog>
   );
 }
 
-function Entry({ id, title, usedAt, onOpened }: Listing & { onOpened(): void }) {
+function ListingRow({ id, title, usedAt, onOpened }: Listing & { onOpened(): void }) {
   const [isRenaming, setIsRenaming] = useState(false);
   const renameButtonId = useId();
 

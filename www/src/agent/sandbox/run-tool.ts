@@ -27,7 +27,7 @@ interface SandboxOptions {
   context?: ToolCallContext;
 }
 
-interface Outcome {
+interface SandboxOutput {
   value: { result?: unknown; error?: string };
   logs: string[];
 }
@@ -62,7 +62,7 @@ async function runInSandbox(request: object, options: SandboxOptions): Promise<u
     throw new Error(describeFailure(error, options));
   });
   context?.signal.throwIfAborted();
-  const { value, logs } = output as Outcome;
+  const { value, logs } = output as SandboxOutput;
   if (logs.length > 0) console.log(logs.join("\n"));
   if (value.error !== undefined) throw new Error(value.error);
   return value.result;

@@ -1,7 +1,7 @@
 // Says what to do about a workflow's failure.
 
 import { AgentError, type ErrorCode } from "agentfold";
-import { fateOfError } from "../../state/call-fate";
+import { outcomeOfError } from "../../state/call-outcome";
 import type { Problem } from "../../state/problem";
 import type { Settings } from "../../state/settings";
 import { explain } from "../advice";
@@ -26,7 +26,7 @@ export async function explainFailure(error: Error, settings: Settings): Promise<
   const { message } = error;
   if (!(error instanceof AgentError))
     return { title: "The run could not be read", advice: "Allow this site to store data.", detail: message };
-  if (error.code === "tool_failed" && fateOfError(message.replace(/^step ".*?": /, "")) === "denied")
+  if (error.code === "tool_failed" && outcomeOfError(message.replace(/^step ".*?": /, "")) === "denied")
     return undefined;
   const known = ADVICE[error.code];
   // The step's own mark says where, better than a path does.

@@ -1,7 +1,7 @@
 // Writes a workflow as a program for Node.
 
 import type { Settings } from "../../state/settings";
-import { type Draft, namesIn } from "../../state/workflows/tree";
+import { type DraftDefinition, namesIn } from "../../state/workflows/tree";
 import { modelsAsCode, toolsAsCode } from "../as-code";
 import { agentOptionsOf } from "./build";
 
@@ -25,7 +25,7 @@ console.log(result.status === "completed" ? result.output : result.status);
 `;
 
 /** It has only the models and the tools that the definition names. */
-export function workflowAsCode(definition: Draft, input: unknown, settings: Settings): string {
+export function workflowAsCode(definition: DraftDefinition, input: unknown, settings: Settings): string {
   const named = namesIn(definition, ["model", "tool", "tools"]);
   const models = settings.models.filter(({ id }) => named.includes(id));
   const tools = settings.tools.filter(({ name }) => named.includes(name));

@@ -3,7 +3,7 @@
 import { fromDefinition, type Workflow } from "agentfold/workflow";
 import { faultInModel } from "../../state/fields";
 import type { ModelSetting, Settings } from "../../state/settings";
-import { type Draft, namesIn } from "../../state/workflows/tree";
+import { type DraftDefinition, namesIn } from "../../state/workflows/tree";
 import { buildRegistry, buildTools, routingOptions } from "../build";
 
 /** A model that is half filled in stops only the workflows that name it. */
@@ -25,7 +25,7 @@ export function buildWorkflow(definition: unknown, settings: Settings): Workflow
 }
 
 /** So that a waiting call can be denied once its tool is gone. A stand-in asks first too, and nothing can approve it. */
-export function withStandIns(definition: Draft, settings: Settings): Settings {
+export function withStandIns(definition: DraftDefinition, settings: Settings): Settings {
   const present = settings.tools.filter(({ isOn }) => isOn);
   const missing = namesIn(definition, ["tool", "tools"]).filter(
     (name) => !present.some((tool) => tool.name === name),

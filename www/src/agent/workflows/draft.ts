@@ -3,7 +3,7 @@
 import { Agent, AgentContext, AgentError, ToolRegistry } from "agentfold";
 import { workflowSchema } from "agentfold/workflow";
 import type { Settings } from "../../state/settings";
-import type { Draft } from "../../state/workflows/tree";
+import type { DraftDefinition } from "../../state/workflows/tree";
 import { buildRegistry, buildTools, routingOptions } from "../build";
 import { buildWorkflow } from "./build";
 import { INSTRUCTIONS } from "./instructions";
@@ -15,7 +15,7 @@ export async function draftWorkflow(
   wish: string,
   settings: Settings,
   signal: AbortSignal,
-): Promise<Draft | undefined> {
+): Promise<DraftDefinition | undefined> {
   const models = buildRegistry(settings);
   const agent = new Agent({
     models,
@@ -30,7 +30,7 @@ export async function draftWorkflow(
     if (status === "aborted") return undefined;
     if (output === undefined) throw new AgentError("invalid_output", `The model declined: ${text}`);
     const fault = faultIn(output, settings);
-    if (!fault || corrections === MOST_CORRECTIONS) return output as Draft;
+    if (!fault || corrections === MOST_CORRECTIONS) return output as DraftDefinition;
     prompt = `That workflow was refused: ${fault}\nWrite all of it again, corrected.`;
   }
 }

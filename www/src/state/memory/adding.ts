@@ -8,7 +8,7 @@ import { openMemory } from "./open";
 import { readText } from "./read-text";
 import { enqueue, progress } from "./work";
 
-export interface Outcome {
+export interface FileOutcome {
   name: string;
   result: "added" | "replaced" | "refused" | "failed";
   remark?: string;
@@ -24,7 +24,7 @@ interface FileOptions {
 }
 
 /** Those of the latest selection, and of any that were still being added when it was made. */
-export const outcomes = signal<Outcome[]>([]);
+export const outcomes = signal<FileOutcome[]>([]);
 
 export function addFiles(files: File[], scopes: string[]): Promise<void> {
   if (!progress.value) outcomes.value = [];
@@ -43,7 +43,7 @@ export function addFiles(files: File[], scopes: string[]): Promise<void> {
   });
 }
 
-async function addFile(file: File, { scopes, stopped, report, failure }: FileOptions): Promise<Outcome> {
+async function addFile(file: File, { scopes, stopped, report, failure }: FileOptions): Promise<FileOutcome> {
   const { name } = file;
   let text: string;
   try {

@@ -7,7 +7,7 @@ import { nextSlot, type Slot, slotsIn } from "./slots";
 import {
   type Column,
   columnsIn,
-  type Draft,
+  type DraftDefinition,
   type Fields,
   nameInRun,
   readTree,
@@ -20,11 +20,11 @@ import {
 export const START = "start";
 export const END = "end";
 
-export const EMPTY: Draft = { version: 1, step: { type: "sequence", steps: [] } };
+export const EMPTY: DraftDefinition = { version: 1, step: { type: "sequence", steps: [] } };
 const MOST_UNDOS = 200;
 
 interface Version {
-  definition: Draft;
+  definition: DraftDefinition;
   selectedId: string;
 }
 
@@ -34,7 +34,7 @@ export const selectedId = signal(START);
 export const selectedStep = computed(() => stepAt(selectedId.value));
 
 export const versions = signal<{ earlier: Version[]; undone: Version[] }>({ earlier: [], undone: [] });
-let lastWritten: Draft | undefined;
+let lastWritten: DraftDefinition | undefined;
 /** The field of the last change, so that all the typing in it is undone at once. */
 let lastField: string | undefined;
 
@@ -50,7 +50,11 @@ export function stepAt(id: string): Step | undefined {
   return stepsIn(tree.value).find((step) => step.id === id);
 }
 
-export function replaceDefinition(next: Draft, nextSelectedId = selectedId.value, field?: string): void {
+export function replaceDefinition(
+  next: DraftDefinition,
+  nextSelectedId = selectedId.value,
+  field?: string,
+): void {
   const { earlier } = versions.value;
   const isSameTyping = field !== undefined && field === lastField;
   versions.value = {
@@ -146,7 +150,7 @@ export function setModelOfAgents(model: string[]): void {
 function editTree(edit: (root: Column) => Step | undefined, field?: string): void {
   const root = readTree(definition.value);
   const selected = edit(root);
-  const next: Draft = JSON.parse(JSON.stringify(writeTree(definition.value, root)));
+  const next: DraftDefinition = JSON.parse(JSON.stringify(writeTree(definition.value, root)));
   replaceDefinition(next, (selected && idOf(selected, root, "0")) ?? START, field);
 }
 

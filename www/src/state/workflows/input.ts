@@ -1,6 +1,6 @@
 // Values as people type them.
 
-import { type Draft, readTree, stepsIn } from "./tree";
+import { type DraftDefinition, readTree, stepsIn } from "./tree";
 
 /** JSON where the text is JSON, and else the text itself. */
 export function valueFromText(text: string): unknown {
@@ -29,7 +29,7 @@ export function noteOnType(text: string): string | undefined {
 }
 
 /** An empty value for each field that the steps read, as far as none of them has made it. */
-export function sampleInputOf(definition: Draft): string {
+export function sampleInputOf(definition: DraftDefinition): string {
   const fields = new Map<string, string>();
   const steps = readTree(definition).steps;
   const saved = stepsIn({ id: "", steps }).map(({ fields }) => fields.saveAs);

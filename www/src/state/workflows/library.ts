@@ -5,15 +5,15 @@ import { indexedDBStore } from "agentfold/stores";
 import { persisted } from "../persisted";
 import { attempt } from "../problem";
 import { sampleInputOf } from "./input";
-import { type Draft, readTree, stepsIn, writeTree } from "./tree";
+import { type DraftDefinition, readTree, stepsIn, writeTree } from "./tree";
 
 export interface SavedWorkflow {
   id: string;
-  definition: Draft;
+  definition: DraftDefinition;
   /** As it was typed. */
   input: string;
   /** The latest run, with the definition that it began under, and its error's message, which the history lacks. */
-  run?: { id: string; definition: Draft; error?: string | undefined };
+  run?: { id: string; definition: DraftDefinition; error?: string | undefined };
 }
 
 /** Holds each workflow's latest run. */
@@ -30,7 +30,7 @@ export const shown = computed(
   () => workflows.value.find(({ id }) => id === shownId.value) ?? workflows.value.at(-1),
 );
 
-export function addWorkflow(definition: Draft, input = sampleInputOf(definition)): void {
+export function addWorkflow(definition: DraftDefinition, input = sampleInputOf(definition)): void {
   const id = crypto.randomUUID();
   workflows.value = [...workflows.value, { id, definition, input }];
   shownId.value = id;
@@ -72,11 +72,11 @@ export function importWorkflow(file: File): Promise<void> {
   });
 }
 
-export function titleOf({ name }: Draft): string {
+export function workflowTitle({ name }: DraftDefinition): string {
   return typeof name === "string" && name.trim() ? name : "Untitled workflow";
 }
 
-function isReadable(definition: Draft): boolean {
+function isReadable(definition: DraftDefinition): boolean {
   try {
     return Boolean(readTree(definition));
   } catch {

@@ -2,10 +2,10 @@
 // a step that holds others are put together from theirs.
 
 import { isRecord } from "../repair";
-import type { Outcome, State } from "./tasks";
+import type { State, StepOutcome } from "./tasks";
 import { type Column, nameInRun, type Step } from "./tree";
 
-export interface Pass extends Outcome {
+export interface Pass extends StepOutcome {
   /** The numbers of its item or its round, such as ` #2`. */
   numbers: string;
   /** Its input before any template, which is what its placeholders read. */
@@ -15,12 +15,16 @@ export interface Pass extends Outcome {
 /** The state that says most comes first. */
 const STATES: State[] = ["waiting", "running", "failed", "denied", "stopped", "done"];
 
-export function overallState(outcomes: Outcome[]): State | undefined {
+export function overallState(outcomes: StepOutcome[]): State | undefined {
   return STATES.find((state) => outcomes.some((outcome) => outcome.state === state));
 }
 
 /** By the step's path. `whole` is how the run itself stands. */
-export function readPasses(root: Column, tasks: Map<string, Outcome>, whole: Outcome): Map<string, Pass[]> {
+export function readPasses(
+  root: Column,
+  tasks: Map<string, StepOutcome>,
+  whole: StepOutcome,
+): Map<string, Pass[]> {
   const reader = new PassReader(tasks, whole.state);
   const last = reader.readColumn(root, "", whole.input);
   if (last && whole.state === "done")
@@ -30,17 +34,17 @@ export function readPasses(root: Column, tasks: Map<string, Outcome>, whole: Out
 
 class PassReader {
   readonly passes = new Map<string, Pass[]>();
-  readonly #tasks: Map<string, Outcome>;
+  readonly #tasks: Map<string, StepOutcome>;
   /** The state of a step that has begun, and has parts that have not. */
   readonly #unfinished: State;
 
-  constructor(tasks: Map<string, Outcome>, runState: State) {
+  constructor(tasks: Map<string, StepOutcome>, runState: State) {
     this.#tasks = tasks;
     this.#unfinished = runState;
   }
 
   /** `undefined` if none of its steps has begun. */
-  readColumn({ steps }: Column, numbers: string, input: unknown): Outcome | undefined {
+  readColumn({ steps }: Column, numbers: string, input: unknown): StepOutcome | undefined {
     let previous: Pass | undefined;
     let data = input;
     for (const step of steps) {
@@ -62,7 +66,7 @@ class PassReader {
     return pass;
   }
 
-  #outcomeOf(step: Step, numbers: string, input: unknown): Outcome | undefined {
+  #outcomeOf(step: Step, numbers: string, input: unknown): StepOutcome | undefined {
     // That of a branch is its choice, and that of a map is its list.
     const own = this.#tasks.get(nameInRun(step) + numbers);
     const [first] = step.columns;
@@ -80,15 +84,15 @@ class PassReader {
       : this.#readBranch(step, numbers, own);
   }
 
-  #readBranch({ columns }: Step, numbers: string, choice: Outcome): Outcome {
+  #readBranch({ columns }: Step, numbers: string, choice: StepOutcome): StepOutcome {
     const chosen = columns.at(typeof choice.output === "number" ? choice.output - 1 : -1);
     if (!chosen?.steps.length) return { ...choice, output: choice.input };
     const part = this.readColumn(chosen, numbers, choice.input);
     return this.#join([part], choice.input, part?.output);
   }
 
-  #readLoop(body: Column, numbers: string, input: unknown): Outcome | undefined {
-    let last: Outcome | undefined;
+  #readLoop(body: Column, numbers: string, input: unknown): StepOutcome | undefined {
+    let last: StepOutcome | undefined;
     for (let round = 1; ; round++) {
       const next = this.readColumn(body, `${numbers} #${round}`, last ? last.output : input);
       if (!next) return last && this.#join([last], input, last.output);
@@ -96,7 +100,7 @@ class PassReader {
     }
   }
 
-  #readMap({ fields }: Step, body: Column, numbers: string, list: Outcome): Outcome {
+  #readMap({ fields }: Step, body: Column, numbers: string, list: StepOutcome): StepOutcome {
     const items: unknown[] = Array.isArray(list.output) ? list.output : [];
     let parts = items.map((item, index) => this.readColumn(body, `${numbers} #${index + 1}`, item));
     if (fields.onError === "collect") parts = parts.map((part) => part && collected(part));
@@ -105,7 +109,7 @@ class PassReader {
   }
 
   /** `output` counts only if every part is done. */
-  #join(parts: (Outcome | undefined)[], input: unknown, output: unknown): Outcome {
+  #join(parts: (StepOutcome | undefined)[], input: unknown, output: unknown): StepOutcome {
     const begun = parts.filter((part) => part !== undefined);
     const state = overallState(begun) ?? "done";
     const isWhole = begun.length === parts.length && begun.every((part) => part.output !== undefined);
@@ -121,13 +125,13 @@ class PassReader {
   }
 }
 
-function passedOn({ fields: { saveAs } }: Step, input: unknown, { state, output }: Outcome): unknown {
+function passedOn({ fields: { saveAs } }: Step, input: unknown, { state, output }: StepOutcome): unknown {
   if (state !== "done" || output === undefined) return undefined;
   if (typeof saveAs !== "string") return output;
   return isRecord(input) ? { ...input, [saveAs.trim()]: output } : undefined;
 }
 
-function collected(item: Outcome): Outcome {
+function collected(item: StepOutcome): StepOutcome {
   if (item.state === "failed" || item.state === "denied")
     return { ...item, state: "done", output: { ok: false, error: { message: item.note } } };
   return item.output === undefined ? item : { ...item, output: { ok: true, value: item.output } };

@@ -6,7 +6,7 @@ import { placeFault } from "./faults";
 import { shown } from "./library";
 import { type Pass, readPasses } from "./passes";
 import { isRunning, isRunningElsewhere, type ShownRun, shownRun } from "./run";
-import { type Outcome, readTasks, type State, valueIn } from "./tasks";
+import { readTasks, type State, type StepOutcome, valueIn } from "./tasks";
 import { nameInRun, ROOT_PATH, readTree, stepsIn } from "./tree";
 
 /** Whether the latest run began with other steps. It then cannot go on. */
@@ -15,7 +15,7 @@ export const hasChangedSinceRun = computed(() => {
   return run !== undefined && JSON.stringify(run.definition.step) !== JSON.stringify(definition.value.step);
 });
 
-export const wholeRun = computed<Outcome | undefined>(() => {
+export const wholeRun = computed<StepOutcome | undefined>(() => {
   const run = shownRun.value;
   const [question, answer] = run?.context.messages ?? [];
   if (!run || !question) return undefined;

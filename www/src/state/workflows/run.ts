@@ -35,12 +35,12 @@ export const isRunning = computed(() => stopper.value !== undefined);
 export const shownRun = computed(() => (opened.value?.id === runId.value ? opened.value : undefined));
 export const isRunningElsewhere = computed(() => !isRunning.value && isLive(shownRun.value?.context));
 
-runId.subscribe(catchUp);
-addEventListener("focus", catchUp);
+runId.subscribe(reloadRun);
+addEventListener("focus", reloadRun);
 effect(() => {
   // A run is announced just before its first write.
   const isUnsettled = !isRunning.value && shownRun.value?.context.messages.length === 0;
-  const timer = isRunningElsewhere.value || isUnsettled ? setInterval(catchUp, POLL_MS) : undefined;
+  const timer = isRunningElsewhere.value || isUnsettled ? setInterval(reloadRun, POLL_MS) : undefined;
   return () => clearInterval(timer);
 });
 
@@ -80,7 +80,7 @@ export function stopRun(): void {
   stopper.value?.abort();
 }
 
-function catchUp(): void {
+function reloadRun(): void {
   const id = runId.peek();
   if (id && !isRunning.peek()) open(id).catch(report);
 }

@@ -1,7 +1,7 @@
 // What each child of a run has received and given, read from the history. So it is the same after a reload.
 
 import type { AgentContext, ContextNode, Pending } from "agentfold";
-import { fateOfError } from "../call-fate";
+import { outcomeOfError } from "../call-outcome";
 import { textOf } from "../content";
 import { REPLY_ENDINGS, RUN_ENDINGS } from "../endings";
 import { callsIn } from "../scripts";
@@ -9,7 +9,7 @@ import { valueFromText } from "./input";
 
 export type State = "running" | "waiting" | "done" | "failed" | "denied" | "stopped";
 
-export interface Outcome {
+export interface StepOutcome {
   state: State;
   /** Either is `undefined` while it is not known. */
   input: unknown;
@@ -28,10 +28,10 @@ export interface Live {
 }
 
 /** By the child's name, such as `Send #2`. `whole` is how the run itself stands. */
-export function readTasks(context: AgentContext, live: Live, whole: Outcome): Map<string, Outcome> {
+export function readTasks(context: AgentContext, live: Live, whole: StepOutcome): Map<string, StepOutcome> {
   const waiting = new Map(whole.pending.map((pending) => [pending.callId, pending]));
   const nodesByChild = Map.groupBy(context.nodes(), ({ child }) => child);
-  const tasks = new Map<string, Outcome>();
+  const tasks = new Map<string, StepOutcome>();
   for (const [name, nodes] of nodesByChild) {
     const [first, last] = [nodes[0], nodes.at(-1)];
     if (name === undefined || !first || !last) continue;
@@ -56,7 +56,7 @@ function endOf(last: ContextNode): State {
   const { status = "aborted", code } = last.ending ?? {};
   if (status === "completed") return "done";
   if (status === "aborted") return "stopped";
-  return code === "tool_failed" && fateOfError(lastText(last)) === "denied" ? "denied" : "failed";
+  return code === "tool_failed" && outcomeOfError(lastText(last)) === "denied" ? "denied" : "failed";
 }
 
 /** Of errors, only a tool's is in the history with its text. */

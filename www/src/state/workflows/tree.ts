@@ -9,7 +9,7 @@ export type StepType = StepDefinition["type"];
 export type Fields = Record<string, unknown>;
 
 /** A definition, which may not be valid. */
-export type Draft = Fields;
+export type DraftDefinition = Fields;
 
 export interface Step {
   /** Where it stands, such as `0.2/1.0`: each column's index, and the step's index in that column. */
@@ -37,7 +37,7 @@ export function readTree(draft: unknown): Column {
   return readColumn(objectAt(draft, ROOT_PATH).step, "0", `${ROOT_PATH}.step`);
 }
 
-export function writeTree(draft: Draft, root: Column): Draft {
+export function writeTree(draft: DraftDefinition, root: Column): DraftDefinition {
   return { ...draft, step: writeColumn(root) };
 }
 
@@ -51,7 +51,7 @@ export function columnsIn(root: Column): Column[] {
 }
 
 /** All that these fields of its steps name, such as their models. */
-export function namesIn(draft: Draft, fieldNames: string[]): string[] {
+export function namesIn(draft: DraftDefinition, fieldNames: string[]): string[] {
   const values = stepsIn(readTree(draft)).flatMap(({ fields }) => fieldNames.flatMap((name) => fields[name]));
   return [...new Set(values.filter((value) => typeof value === "string"))];
 }

@@ -1,6 +1,6 @@
 import type { ToolMessage } from "agentfold";
 import { Ban, Check, CircleQuestionMark, CircleX, Hand, LoaderCircle, Minus } from "lucide-preact";
-import { fateOf } from "../../state/call-fate";
+import { outcomeOfResult } from "../../state/call-outcome";
 import { isRunning, pending } from "../../state/chat";
 
 const STATES = {
@@ -17,7 +17,7 @@ const STATES = {
 type CallState = keyof typeof STATES;
 
 export function stateOf(result: ToolMessage | undefined, isCurrent: boolean | undefined): CallState {
-  if (result) return fateOf(result);
+  if (result) return outcomeOfResult(result);
   if (isCurrent && isRunning.value) return "running";
   return isCurrent && pending.value.length > 0 ? "waiting" : "open";
 }

@@ -1,6 +1,6 @@
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
-import { withFate } from "../../state/call-fate";
+import { withOutcome } from "../../state/call-outcome";
 import type { CallWithResult } from "../../state/scripts";
 import { Button, Checkbox } from "../controls";
 import { formatCount } from "../format";
@@ -18,7 +18,7 @@ export function InnerCalls({ calls, children: show }: InnerCallsProps) {
   const [shownCount, setShownCount] = useState(FIRST_COUNT);
   const [isOnlyFailed, setIsOnlyFailed] = useState(false);
   if (calls.length === 0) return null;
-  const failed = withFate(calls, "failed");
+  const failed = withOutcome(calls, "failed");
   const listed = isOnlyFailed ? failed : calls;
   const hidden = Math.max(0, listed.length - shownCount);
   return (

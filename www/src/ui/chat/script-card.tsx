@@ -5,7 +5,7 @@ import { ChevronRight } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { CODE_TOOL, codeOf } from "../../agent/code-mode";
-import { countErrors, FATE_NAMES } from "../../state/call-fate";
+import { countErrors, OUTCOME_NAMES } from "../../state/call-outcome";
 import { textOf } from "../../state/content";
 import { readFailure, readOutcome } from "../../state/script-outcome";
 import { type CallWithResult, scriptsByCall } from "../../state/scripts";
@@ -36,13 +36,15 @@ export function ScriptCard({ call, result, calls = [], isCurrent, children }: Sc
         <code>{call.name}</code>
         <span class="ellipsis">
           {calls.length > 0 && formatCalls(calls.length)}
-          {countErrors(calls).map(({ fate, count }) => `, ${formatCount(count)} ${FATE_NAMES[fate]}`)}
+          {countErrors(calls).map(
+            ({ outcome, count }) => `, ${formatCount(count)} ${OUTCOME_NAMES[outcome]}`,
+          )}
         </span>
         <Labels scopes={result?.scopes} />
         <ChevronRight size={15} class="chevron" />
       </summary>
       <div class="tool-body">
-        <Source
+        <ScriptCode
           code={codeOf(call.args) ?? ""}
           failedLine={result?.isError ? readFailure(textOf(result)).line : undefined}
         />
@@ -53,7 +55,7 @@ export function ScriptCard({ call, result, calls = [], isCurrent, children }: Sc
   );
 }
 
-function Source({ code, failedLine }: { code: string; failedLine?: number }) {
+function ScriptCode({ code, failedLine }: { code: string; failedLine?: number }) {
   const box = useRef<HTMLPreElement>(null);
   useLayoutEffect(() => {
     const marked = box.current?.querySelector("mark");

@@ -1,12 +1,12 @@
 import { signal } from "@preact/signals";
 import { Check, CircleX, Upload } from "lucide-preact";
 import { LABELS_PLACEHOLDER, parseLabels } from "../../state/labels";
-import { addFiles, type Outcome, outcomes } from "../../state/memory/adding";
+import { addFiles, type FileOutcome, outcomes } from "../../state/memory/adding";
 import { MAX_FILE_MB } from "../../state/memory/read-text";
 import { Field, FileButton } from "../controls";
 import { WorkProgress } from "./work-progress";
 
-const WORDING: Record<Outcome["result"], string> = {
+const WORDING: Record<FileOutcome["result"], string> = {
   added: "was added.",
   replaced: "replaced the file of that name.",
   refused: "was refused.",

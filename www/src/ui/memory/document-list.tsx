@@ -54,7 +54,7 @@ export function DocumentList({ title, documents, children }: DocumentListProps) 
       ) : (
         <ul class="card documents" aria-label={title}>
           {shown.map((document) => (
-            <Entry key={document.id} document={document} onDelete={() => remove(document)} />
+            <DocumentRow key={document.id} document={document} onDelete={() => remove(document)} />
           ))}
         </ul>
       )}
@@ -75,7 +75,7 @@ export function DocumentList({ title, documents, children }: DocumentListProps) 
   );
 }
 
-function Entry({ document, onDelete }: { document: MemoryDocument; onDelete(): void }) {
+function DocumentRow({ document, onDelete }: { document: MemoryDocument; onDelete(): void }) {
   const [isOpen, setIsOpen] = useState(false);
   const name = nameOf(document);
   return (

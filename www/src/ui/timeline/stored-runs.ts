@@ -1,13 +1,13 @@
 // What the history itself knows of runs that this page did not watch: each step's time and usage.
 
 import type { ContextNode } from "agentfold";
-import { countErrors, FATE_NAMES } from "../../state/call-fate";
+import { countErrors, OUTCOME_NAMES } from "../../state/call-outcome";
 import { endingOf } from "../../state/endings";
 import { type CallWithResult, callsIn, scriptsByNode } from "../../state/scripts";
 import type { Bar } from "../../state/timeline";
 import { describe } from "../tree/describe";
 
-export interface ShownRun {
+export interface TimelineRun {
   title: string;
   bars: Bar[];
   isStored?: boolean;
@@ -21,7 +21,7 @@ interface Row {
   children: Row[];
 }
 
-export function storedRuns(nodes: ContextNode[]): ShownRun[] {
+export function storedRuns(nodes: ContextNode[]): TimelineRun[] {
   const runs: { title: string; rows: Row[] }[] = [];
   const placed = new Map<string | undefined, { node: ContextNode; row: Row }>();
 
@@ -62,9 +62,9 @@ function barOf(node: ContextNode): Row["bar"] {
 }
 
 function shortfallOf(calls: CallWithResult[], failureCode: string): Pick<Bar, "failure" | "mark"> {
-  const fates = countErrors(calls).map(({ fate }) => fate);
-  const marks = fates.filter((fate) => fate !== "failed").map((fate) => FATE_NAMES[fate]);
-  return { failure: fates.includes("failed") ? { code: failureCode } : undefined, mark: marks.join(", ") };
+  const outcomes = countErrors(calls).map(({ outcome }) => outcome);
+  const marks = outcomes.filter((outcome) => outcome !== "failed").map((outcome) => OUTCOME_NAMES[outcome]);
+  return { failure: outcomes.includes("failed") ? { code: failureCode } : undefined, mark: marks.join(", ") };
 }
 
 function flatten(rows: Row[], depth: number): Bar[] {

@@ -6,7 +6,7 @@ import { type Bar, recordedRuns, type SentRequest } from "../../state/timeline";
 import { Button, Code, CopyButton, Dialog } from "../controls";
 import { formatCalls, formatCount, formatDuration, formatUsage, formatValue } from "../format";
 import { shortenScripts } from "./long-scripts";
-import { type ShownRun, storedRuns } from "./stored-runs";
+import { storedRuns, type TimelineRun } from "./stored-runs";
 
 const ICONS = { agent: Bot, model: Cpu, tool: Wrench, script: Braces, passed: ShieldBan };
 const PAGE_SIZE = 10;
@@ -23,7 +23,7 @@ export function Timeline() {
   const unwatched = nodes.value.filter(
     ({ onBranch, startedAt }) => onBranch && !recorded.some((run) => wasLiveAt(run, startedAt)),
   );
-  const runs: ShownRun[] = [...storedRuns(unwatched), ...recorded].sort((a, b) => startOf(a) - startOf(b));
+  const runs: TimelineRun[] = [...storedRuns(unwatched), ...recorded].sort((a, b) => startOf(a) - startOf(b));
   if (runs.length === 0) {
     return (
       <div class="empty">
@@ -53,12 +53,12 @@ export function Timeline() {
   );
 }
 
-function startOf({ bars: [first] }: ShownRun): number {
+function startOf({ bars: [first] }: TimelineRun): number {
   return first?.start ?? 0;
 }
 
 /** Another tab can add to the conversation between this page's runs. */
-function wasLiveAt(run: ShownRun, time: number): boolean {
+function wasLiveAt(run: TimelineRun, time: number): boolean {
   return time >= startOf(run) && time <= (run.bars[0]?.end ?? Number.POSITIVE_INFINITY);
 }
 
@@ -68,7 +68,7 @@ function Waterfall({
   isStored,
   number,
   onOpen,
-}: ShownRun & { number: number; onOpen(bar: Bar): void }) {
+}: TimelineRun & { number: number; onOpen(bar: Bar): void }) {
   const [scriptRows, setScriptRows] = useState(FIRST_SCRIPT_ROWS);
   const now = useNow(isRunning.value && bars.some(({ end }) => end === undefined));
   const start = Math.min(...bars.map((bar) => bar.start));

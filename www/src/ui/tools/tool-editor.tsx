@@ -2,7 +2,7 @@ import { Undo2 } from "lucide-preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { LABELS_PLACEHOLDER } from "../../state/labels";
 import type { ToolSetting } from "../../state/settings";
-import { type Draft, discardDraft, draftOf, hasDraft, keepDraft } from "../../state/tool-drafts";
+import { discardDraft, draftOf, hasDraft, keepDraft, type ToolDraft } from "../../state/tool-drafts";
 import { deleteTool, saveTool, type ToolFault } from "../../state/tools";
 import { askToConfirm, DeleteButton } from "../confirm";
 import { Button, Checkbox, Dialog, Field } from "../controls";
@@ -18,7 +18,7 @@ export function ToolEditor({ tool, onClose }: { tool?: ToolSetting; onClose(): v
   useLayoutEffect(() => form.current?.querySelector<HTMLElement>("[aria-invalid]")?.focus(), [fault]);
 
   const draft = draftOf(tool);
-  const update = (changes: Partial<Draft>) => keepDraft({ ...draftOf(tool), ...changes });
+  const update = (changes: Partial<ToolDraft>) => keepDraft({ ...draftOf(tool), ...changes });
   const faultAt = (field: ToolFault["field"]) => (fault?.field === field ? fault.message : undefined);
   const bind = (field: ToolFault["field"] | "scope") => ({
     value: draft[field] ?? "",

@@ -1,5 +1,5 @@
 import type { ContextNode, Message } from "agentfold";
-import { fateOf } from "../../state/call-fate";
+import { outcomeOfResult } from "../../state/call-outcome";
 import { textOf } from "../../state/content";
 import { callsIn, scriptsByNode } from "../../state/scripts";
 import { formatCalls, formatCount } from "../format";
@@ -17,7 +17,7 @@ export function describe(node: ContextNode): Description {
   const what = listCalls(messages) || (first ? textOf(first).slice(0, 80) || listFiles(first) : "");
   const script = scriptsByNode.value.get(node.id);
   if (script?.start === node) {
-    const who = script.result && fateOf(script.result) === "failed" ? "failed script" : "script";
+    const who = script.result && outcomeOfResult(script.result) === "failed" ? "failed script" : "script";
     return { tone: "script", who: `${who} · ${formatCalls(script.calls.length)}`, what };
   }
   if (script) return { tone: "script", who: "called by the script", what };

@@ -3,7 +3,7 @@ import { isRecord } from "../../state/repair";
 import { newCondition } from "../../state/workflows/new-steps";
 import type { Fields } from "../../state/workflows/tree";
 import { Button } from "../controls";
-import { Entry, Picker, VALUE } from "./entries";
+import { Picker, TextInput, VALUE } from "./inputs";
 import { OPERATORS } from "./step-types";
 
 const JOINS = { all: "All of these hold", any: "Any of these holds", not: "This does not hold" };
@@ -32,7 +32,7 @@ export function ConditionForm({ legend, value, root, onChange, onRemove }: Props
   }
 
   const side = (key: "left" | "right", label: string) => (
-    <Entry
+    <TextInput
       label={label}
       value={condition[key] === "" ? undefined : condition[key]}
       format={VALUE}

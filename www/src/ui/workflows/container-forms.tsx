@@ -7,7 +7,7 @@ import { newColumn, newCondition } from "../../state/workflows/new-steps";
 import type { Column, Step } from "../../state/workflows/tree";
 import { Button, Checkbox } from "../controls";
 import { ConditionForm } from "./condition-form";
-import { Entry, NUMBER, Picker, VALUE } from "./entries";
+import { NUMBER, Picker, TextInput, VALUE } from "./inputs";
 import { bind } from "./task-forms";
 
 const ON_ERROR = { fail: "Fail the workflow", collect: "Go on, and give its error as its output" };
@@ -61,7 +61,7 @@ export function ParallelForm({ step }: { step: Step }) {
               onClick={() => removeColumn(step, index)}
             />
           )}
-          <Entry label="Key in the output" value={key} onChange={(typed) => rename(index, typed)} />
+          <TextInput label="Key in the output" value={key} onChange={(typed) => rename(index, typed)} />
         </fieldset>
       ))}
       <Button icon={Plus} onClick={addColumn}>
@@ -75,7 +75,7 @@ export function LoopForm({ step }: { step: Step }) {
   return (
     <>
       <ConditionForm legend="Until" root="output" {...bind(step, "until")} />
-      <Entry label="Most rounds" format={NUMBER} {...bind(step, "maxRounds")} />
+      <TextInput label="Most rounds" format={NUMBER} {...bind(step, "maxRounds")} />
     </>
   );
 }
@@ -84,7 +84,7 @@ export function MapForm({ step }: { step: Step }) {
   const [where, onError] = [bind(step, "where"), bind(step, "onError")];
   return (
     <>
-      <Entry label="List" placeholder="{{input}}" format={VALUE} {...bind(step, "items")} />
+      <TextInput label="List" placeholder="{{input}}" format={VALUE} {...bind(step, "items")} />
       <Checkbox
         checked={Boolean(where.value)}
         onChange={(isOn) => where.onChange(isOn ? newCondition("item") : undefined)}
@@ -92,14 +92,14 @@ export function MapForm({ step }: { step: Step }) {
         Leave some items out
       </Checkbox>
       {Boolean(where.value) && <ConditionForm legend="Keep an item if" root="item" {...where} />}
-      <Entry
+      <TextInput
         label="What its steps receive"
         placeholder="{{item}}"
         format={VALUE}
         isLong
         {...bind(step, "itemInput")}
       />
-      <Entry label="Items at once" placeholder="4" format={NUMBER} {...bind(step, "concurrency")} />
+      <TextInput label="Items at once" placeholder="4" format={NUMBER} {...bind(step, "concurrency")} />
       <Picker label="If an item fails" options={ON_ERROR} {...onError} value={onError.value ?? "fail"} />
     </>
   );

@@ -86,8 +86,8 @@ export class Graph {
     const centre = (box.x + box.width / 2) * zoom;
     const halfWidth = (width / 2) * zoom;
     this.#flow.setViewport({
-      x: within(x, MARGIN + halfWidth - centre, this.#host.clientWidth - MARGIN - halfWidth - centre),
-      y: within(y, MARGIN - box.y * zoom, this.#host.clientHeight - MARGIN - (box.y + height) * zoom),
+      x: clamp(x, MARGIN + halfWidth - centre, this.#host.clientWidth - MARGIN - halfWidth - centre),
+      y: clamp(y, MARGIN - box.y * zoom, this.#host.clientHeight - MARGIN - (box.y + height) * zoom),
       zoom,
     });
   }
@@ -119,7 +119,7 @@ export class Graph {
     const { clientWidth, clientHeight } = this.#host;
     const { width, height } = flow.getNodesBounds(this.#scene.boxes.map(({ id }) => id));
     const fitting = Math.min((clientWidth - 2 * MARGIN) / width, (clientHeight - 2 * MARGIN) / height);
-    flow.setViewport({ x: clientWidth / 2, y: MARGIN, zoom: within(fitting, SMALLEST_FIRST_ZOOM, 1) });
+    flow.setViewport({ x: clientWidth / 2, y: MARGIN, zoom: clamp(fitting, SMALLEST_FIRST_ZOOM, 1) });
     this.#afterStart?.();
   }
 
@@ -214,6 +214,6 @@ function BoxView({ data }: NodeProps<BoxNode>) {
   ];
 }
 
-function within(value: number, lowest: number, highest: number): number {
+function clamp(value: number, lowest: number, highest: number): number {
   return Math.max(lowest, Math.min(value, highest));
 }

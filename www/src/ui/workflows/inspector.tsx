@@ -19,8 +19,8 @@ import { passesByStep, wholeRun } from "../../state/workflows/progress";
 import type { Step, StepType } from "../../state/workflows/tree";
 import { Button, onSingleClick } from "../controls";
 import { BranchForm, LoopForm, MapForm, ParallelForm } from "./container-forms";
-import { Entry, TEXT } from "./entries";
 import { focusSelected } from "./focus";
+import { TEXT, TextInput } from "./inputs";
 import { OutcomeView, Passes } from "./outcomes";
 import { Placeholders } from "./placeholders";
 import { nameOf, STEP_TYPES } from "./step-types";
@@ -82,9 +82,9 @@ function StepForm({ step }: { step: Step }) {
     <>
       <Passes passes={passes} />
       <p class="hint">{STEP_TYPES[step.type].purpose}</p>
-      <Entry label="Name" {...bind(step, "name")} />
+      <TextInput label="Name" {...bind(step, "name")} />
       <Form step={step} />
-      <Entry
+      <TextInput
         label="Keep the input, and add the output as"
         placeholder="Pass on only the output"
         {...bind(step, "saveAs")}
@@ -107,15 +107,15 @@ function WorkflowForm({ saved }: { saved: SavedWorkflow }) {
 
   return (
     <>
-      <Entry
+      <TextInput
         label="Input, as text or JSON"
         format={TYPED_INPUT}
         isLong
         value={saved.input}
         onChange={changeInput}
       />
-      <Entry label="The workflow's name" {...field("name")} />
-      <Entry label="Description" isLong {...field("description")} />
+      <TextInput label="The workflow's name" {...field("name")} />
+      <TextInput label="Description" isLong {...field("description")} />
       <p class="hint">
         Click a plus to add a step, and drag a step onto a plus to move it. On the canvas, the arrow keys go
         from step to step, Enter opens one, Alt with an arrow key moves it, and Delete removes it.

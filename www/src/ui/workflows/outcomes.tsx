@@ -3,10 +3,10 @@
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import type { Pass } from "../../state/workflows/passes";
-import type { Outcome } from "../../state/workflows/tasks";
+import type { StepOutcome } from "../../state/workflows/tasks";
 import { Code } from "../controls";
 import { formatCount, formatValue } from "../format";
-import { Picker } from "./entries";
+import { Picker } from "./inputs";
 import { STATE_NAMES, StateBadge } from "./state-badge";
 
 const LONGEST_SHOWN = 20_000;
@@ -29,7 +29,7 @@ export function Passes({ passes }: { passes: Pass[] }) {
   );
 }
 
-export function OutcomeView({ outcome, children }: { outcome: Outcome; children?: ComponentChildren }) {
+export function OutcomeView({ outcome, children }: { outcome: StepOutcome; children?: ComponentChildren }) {
   return (
     <section class="outcome" aria-label="Latest run">
       <h3>

@@ -25,7 +25,7 @@ import {
   stopRun,
 } from "../../state/workflows/run";
 import type { State } from "../../state/workflows/tasks";
-import { type Draft, namesIn } from "../../state/workflows/tree";
+import { type DraftDefinition, namesIn } from "../../state/workflows/tree";
 import { askToConfirm } from "../confirm";
 import { Button, onSingleClick } from "../controls";
 import { formatUsage } from "../format";
@@ -103,7 +103,7 @@ function Status({ state, hasChanged }: { state: State | undefined; hasChanged: b
 }
 
 /** Whether a real model is connected, and the workflow's agents do not use it. */
-function isLeftScripted(definition: Draft): boolean {
+function isLeftScripted(definition: DraftDefinition): boolean {
   const isScripted = (ids: string[]) => modelsOf(ids, settings.value).every((model) => model.isScripted);
   const named = namesIn(definition, ["model"]);
   return named.length > 0 && isScripted(named) && !isScripted(settings.value.chains.model);

@@ -12,7 +12,7 @@ import { settings } from "../../state/settings";
 import { EMPTY } from "../../state/workflows/editing";
 import { textFromValue } from "../../state/workflows/input";
 import { addWorkflow, importWorkflow } from "../../state/workflows/library";
-import type { Draft } from "../../state/workflows/tree";
+import type { DraftDefinition } from "../../state/workflows/tree";
 import { Button, Field, FileButton } from "../controls";
 import { Choice } from "./choice";
 import { focusSelected } from "./focus";
@@ -20,7 +20,7 @@ import { focusSelected } from "./focus";
 const wish = persisted("workflow-wish", "", { area: "sessionStorage" });
 
 export function Starters({ onDone }: { onDone?(): void }) {
-  function start(definition: Draft, input?: string) {
+  function start(definition: DraftDefinition, input?: string) {
     addWorkflow(definition, input);
     onDone?.();
     focusSelected();
@@ -59,7 +59,7 @@ export function Starters({ onDone }: { onDone?(): void }) {
   );
 }
 
-function DraftForm({ onDraft }: { onDraft(definition: Draft): void }) {
+function DraftForm({ onDraft }: { onDraft(definition: DraftDefinition): void }) {
   const [stopper, setStopper] = useState<AbortController>();
   const [failure, setFailure] = useState<Problem>();
   useEffect(() => () => stopper?.abort(), [stopper]);

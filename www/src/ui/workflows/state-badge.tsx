@@ -1,5 +1,5 @@
 import { overallState } from "../../state/workflows/passes";
-import type { Outcome, State } from "../../state/workflows/tasks";
+import type { State, StepOutcome } from "../../state/workflows/tasks";
 import { formatCount } from "../format";
 
 export const STATE_NAMES: Record<State, string> = {
@@ -11,13 +11,13 @@ export const STATE_NAMES: Record<State, string> = {
   stopped: "Stopped",
 };
 
-export function StateBadge({ outcomes }: { outcomes: Outcome[] }) {
+export function StateBadge({ outcomes }: { outcomes: StepOutcome[] }) {
   const state = overallState(outcomes);
   return state ? <span class={`chip progress ${state}`}>{describe(state, outcomes)}</span> : null;
 }
 
 /** For a step that ran several times, it says how many of them are in that state. */
-function describe(state: State, outcomes: Outcome[]): string {
+function describe(state: State, outcomes: StepOutcome[]): string {
   const countOf = (wanted: State) =>
     formatCount(outcomes.filter((outcome) => outcome.state === wanted).length);
   if (outcomes.length > 1) {

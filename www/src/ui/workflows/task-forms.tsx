@@ -7,7 +7,7 @@ import { settings } from "../../state/settings";
 import { changeFields } from "../../state/workflows/editing";
 import type { Fields, Step } from "../../state/workflows/tree";
 import { Checkbox } from "../controls";
-import { Entry, Names, NUMBER, Picker, TEXT, VALUE } from "./entries";
+import { Names, NUMBER, Picker, TEXT, TextInput, VALUE } from "./inputs";
 
 /** The props that tie a control to one field of the step. */
 export function bind(step: Step, field: string) {
@@ -21,15 +21,15 @@ export function AgentForm({ step }: { step: Step }) {
   const modelIds = settings.value.models.map(({ id }) => id);
   return (
     <>
-      <Entry label="Instructions" isLong {...bind(step, "system")} />
-      <Entry label="Prompt" placeholder="The step's input" isLong {...bind(step, "prompt")} />
+      <TextInput label="Instructions" isLong {...bind(step, "system")} />
+      <TextInput label="Prompt" placeholder="The step's input" isLong {...bind(step, "prompt")} />
       <Names
         legend="Models, in the order in which they are tried"
         known={modelIds}
         {...bind(step, "model")}
       />
       <Names legend="Tools that it may call" known={toolNames()} {...bind(step, "tools")} />
-      <Entry
+      <TextInput
         label="Output, as a JSON Schema"
         placeholder="Text"
         format={VALUE}
@@ -37,9 +37,9 @@ export function AgentForm({ step }: { step: Step }) {
         {...bind(step, "output")}
       />
       <div class="fields">
-        <Entry label="Most steps" placeholder="10" format={NUMBER} {...bind(step, "maxSteps")} />
-        <Entry label="Most tokens" format={NUMBER} {...bind(step, "maxTokens")} />
-        <Entry label="Temperature" format={NUMBER} {...bind(step, "temperature")} />
+        <TextInput label="Most steps" placeholder="10" format={NUMBER} {...bind(step, "maxSteps")} />
+        <TextInput label="Most tokens" format={NUMBER} {...bind(step, "maxTokens")} />
+        <TextInput label="Temperature" format={NUMBER} {...bind(step, "temperature")} />
       </div>
     </>
   );
@@ -61,7 +61,7 @@ export function ToolForm({ step }: { step: Step }) {
       {isRecord(args) ? (
         <Arguments step={step} args={args} />
       ) : (
-        <Entry label="Arguments" placeholder="{{input}}" {...bind(step, "args")} />
+        <TextInput label="Arguments" placeholder="{{input}}" {...bind(step, "args")} />
       )}
     </>
   );
@@ -70,7 +70,7 @@ export function ToolForm({ step }: { step: Step }) {
 export function ValueForm({ step }: { step: Step }) {
   const { onChange } = bind(step, "value");
   return (
-    <Entry
+    <TextInput
       label="Value, as text or JSON"
       format={VALUE}
       isLong
@@ -83,8 +83,8 @@ export function ValueForm({ step }: { step: Step }) {
 export function UseForm({ step }: { step: Step }) {
   return (
     <>
-      <Entry label="Its key in your program's steps" {...bind(step, "use")} />
-      <Entry
+      <TextInput label="Its key in your program's steps" {...bind(step, "use")} />
+      <TextInput
         label="What it receives"
         placeholder="{{input}}"
         format={VALUE}
@@ -98,7 +98,7 @@ export function UseForm({ step }: { step: Step }) {
 function Arguments({ step, args }: { step: Step; args: Fields }) {
   const parameters = parametersOf(step.fields.tool);
   return [...new Set([...Object.keys(parameters), ...Object.keys(args)])].map((name) => (
-    <Entry
+    <TextInput
       key={name}
       label={name}
       placeholder={parameters[name]?.description}

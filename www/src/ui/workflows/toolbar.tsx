@@ -10,8 +10,8 @@ import {
   deleteWorkflow,
   type SavedWorkflow,
   shownId,
-  titleOf,
   workflows,
+  workflowTitle,
 } from "../../state/workflows/library";
 import { isRunning, isRunningElsewhere } from "../../state/workflows/run";
 import { DeleteButton } from "../confirm";
@@ -33,7 +33,7 @@ export function Toolbar({ saved }: { saved: SavedWorkflow }) {
       >
         {workflows.value.map((workflow) => (
           <option key={workflow.id} value={workflow.id}>
-            {titleOf(workflow.definition)}
+            {workflowTitle(workflow.definition)}
           </option>
         ))}
       </select>
@@ -46,11 +46,11 @@ export function Toolbar({ saved }: { saved: SavedWorkflow }) {
       <Button
         icon={Download}
         label="Export the definition"
-        onClick={() => downloadJson(`${titleOf(definition)}.json`, definition)}
+        onClick={() => downloadJson(`${workflowTitle(definition)}.json`, definition)}
       />
       <Button icon={CodeXml} label="Copy the workflow as code" onClick={showCode} />
       <DeleteButton
-        name={titleOf(definition)}
+        name={workflowTitle(definition)}
         consequence="Its latest run is deleted with it."
         disabled={isRunning.value || isRunningElsewhere.value}
         onDelete={() => deleteWorkflow(saved)}

@@ -21,7 +21,7 @@ export const VALUE: Format = { write: textFromValue, read: valueFromText, note: 
 /** The library marks the step if the text is no number. */
 export const NUMBER: Format = { write: textFromValue, read: valueFromText };
 
-interface EntryProps {
+interface TextInputProps {
   label: string;
   value: unknown;
   format?: Format;
@@ -31,7 +31,7 @@ interface EntryProps {
   onChange(value: unknown): void;
 }
 
-export function Entry({ label, value, format = TEXT, placeholder, isLong, onChange }: EntryProps) {
+export function TextInput({ label, value, format = TEXT, placeholder, isLong, onChange }: TextInputProps) {
   const noteId = useId();
   const written = value === undefined ? "" : format.write(value);
   // What was typed stands until the value changes in another way, as by an undo.
