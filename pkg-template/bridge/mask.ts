@@ -3,7 +3,7 @@
 import { core, enter } from "./core.js";
 
 /** What is known of the request that a text came of. */
-export interface Source {
+export interface RequestFacts {
   url?: string;
   headers?: [string, string][];
   /** That of its response. */
@@ -15,13 +15,13 @@ export interface Source {
 const LONGEST_MESSAGE = 1000;
 const MOST_CHARACTERS = 100_000;
 
-export function mask(text: string, source: Source): string {
-  return callCore(text, source);
+export function mask(text: string, facts: RequestFacts): string {
+  return callCore(text, facts);
 }
 
 /** For a message from code that may not tell all of its keys. Those are found by their shape. */
-export function maskForeign(message: string, source: Source = {}): string {
-  return callCore(message, { ...source, isForeign: true }).slice(0, LONGEST_MESSAGE);
+export function maskForeign(message: string, facts: RequestFacts = {}): string {
+  return callCore(message, { ...facts, isForeign: true }).slice(0, LONGEST_MESSAGE);
 }
 
 /** As headers. A provider's MCP tool holds the credentials of its server. */

@@ -6,20 +6,20 @@ import type { QuickJS, QuickJSOptions } from "quickjs-wasi";
 const PEER = "quickjs-wasi@3.11.1";
 
 /** Gives a function, so that scripts which start together wait for the download, and only the first compiles. */
-type Source = () => Promise<() => WebAssembly.Module>;
+type Loader = () => Promise<() => WebAssembly.Module>;
 
-let source: Source;
+let load: Loader;
 let module: WebAssembly.Module | undefined;
 
 /** Each entry file says here how its runtime gets the module. */
-export function provideInterpreter(given: Source): void {
-  source = given;
+export function provideInterpreter(given: Loader): void {
+  load = given;
 }
 
 /** The instance has a memory of its own, so nothing of one script can reach another. */
 export async function createInterpreter(options: Omit<QuickJSOptions, "wasm">): Promise<QuickJS> {
   try {
-    const [{ QuickJS, Intrinsics }, compile] = await Promise.all([import("quickjs-wasi"), source()]);
+    const [{ QuickJS, Intrinsics }, compile] = await Promise.all([import("quickjs-wasi"), load()]);
     module ??= compile();
     // The clock seeds the random numbers when the instance is made, so `performance` would count from that seed.
     const intrinsics = Intrinsics.ALL & ~Intrinsics.PERFORMANCE;

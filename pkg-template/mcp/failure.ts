@@ -4,7 +4,7 @@
 // which is where a server quotes them, is left out.
 
 import { loadCore } from "../bridge/load-core.js";
-import { mask, maskForeign, type Source } from "../bridge/mask.js";
+import { mask, maskForeign, type RequestFacts } from "../bridge/mask.js";
 import { AgentError } from "../errors.js";
 
 /** Private to them, but where the HTTP transports of both clients keep what they were made with. */
@@ -17,10 +17,10 @@ const STATUS_IN_MESSAGE = /^Error POSTing to endpoint \(HTTP (\d+)\)/;
 
 /** `text` without the keys in the URL and the headers of the client's transport. */
 export function withoutKeys(text: string, client: object): string {
-  return mask(text, sourceOf(client));
+  return mask(text, factsOf(client));
 }
 
-function sourceOf({ transport }: Connected): Source {
+function factsOf({ transport }: Connected): RequestFacts {
   return { url: String(transport?._url ?? ""), headers: [...new Headers(transport?._requestInit?.headers)] };
 }
 
@@ -37,7 +37,7 @@ export async function toFailure(client: object, what: string, thrown: unknown): 
   await loadCore();
   // A client that signs in by itself has a token beside those that are known.
   const isAllKnown = !(client as Connected).transport?._authProvider;
-  const reason = maskForeign(withoutKeys(String(message), client), isAllKnown ? sourceOf(client) : {});
+  const reason = maskForeign(withoutKeys(String(message), client), isAllKnown ? factsOf(client) : {});
   return new AgentError(isTooLong ? "limit_exceeded" : "provider", `${what}: ${reason}`);
 }
 

@@ -1,4 +1,4 @@
-import { mask, type Source } from "../bridge/mask.js";
+import { mask, type RequestFacts } from "../bridge/mask.js";
 import { REQUEST_ID_HEADERS } from "../request-id.js";
 import { type Exchange, type Recording, readRequest } from "./recording.js";
 
@@ -25,10 +25,10 @@ export function recordFetch(send?: typeof fetch): RecordingFetch {
   const exchanges: (() => Exchange)[] = [];
 
   async function record(input: RequestInfo | URL, init?: RequestInit): Promise<Response> {
-    const { request, source } = await readRequest(input, init);
+    const { request, facts } = await readRequest(input, init);
     const kept: Exchange["response"] = { status: 0, headers: {}, body: "", failed: true };
     // Redacted when read, because a key can lie across two chunks.
-    exchanges.push(() => ({ request, response: withoutSecrets(kept, source) }));
+    exchanges.push(() => ({ request, response: withoutSecrets(kept, facts) }));
 
     const response = await (send ?? fetch)(input, init);
     kept.status = response.status;
@@ -42,10 +42,10 @@ export function recordFetch(send?: typeof fetch): RecordingFetch {
   return Object.defineProperty(record, "recording", { get }) as RecordingFetch;
 }
 
-function withoutSecrets(response: Exchange["response"], source: Source): Exchange["response"] {
+function withoutSecrets(response: Exchange["response"], facts: RequestFacts): Exchange["response"] {
   const { status, failed: isCut } = response;
-  const headers = Object.entries(response.headers).map(([name, value]) => [name, mask(value, source)]);
-  const body = mask(response.body, { ...source, status, isCut });
+  const headers = Object.entries(response.headers).map(([name, value]) => [name, mask(value, facts)]);
+  const body = mask(response.body, { ...facts, status, isCut });
   return { ...response, headers: Object.fromEntries(headers), body };
 }
 

@@ -1,5 +1,5 @@
 import { loadCore } from "../bridge/load-core.js";
-import { credentialsOfTool, mask, type Source } from "../bridge/mask.js";
+import { credentialsOfTool, mask, type RequestFacts } from "../bridge/mask.js";
 import { AgentError } from "../errors.js";
 
 const PUBLIC_PARAMETERS = /^(alt|api-version)=/;
@@ -32,14 +32,14 @@ export async function readRequest(input: RequestInfo | URL, init: RequestInit = 
   const url = String(original?.url ?? input);
   const text = await new Response(init.body ?? original?.body).text();
   const headers = [...new Headers(init.headers ?? original?.headers), ...headersOfTools(text)];
-  const source: Source = { url, headers };
+  const facts: RequestFacts = { url, headers };
   await loadCore();
   const request: RecordedRequest = {
     method: init.method ?? original?.method ?? "GET",
-    url: mask(publicUrl(url), source),
-    body: text ? parseBody(text, (member) => mask(member, source)) : null,
+    url: mask(publicUrl(url), facts),
+    body: text ? parseBody(text, (member) => mask(member, facts)) : null,
   };
-  return { request, source };
+  return { request, facts };
 }
 
 /**

@@ -1,4 +1,4 @@
-import { mask, type Source } from "../bridge/mask.js";
+import { mask, type RequestFacts } from "../bridge/mask.js";
 import { AgentError } from "../errors.js";
 import { type Exchange, type Recording, readRequest } from "./recording.js";
 
@@ -20,10 +20,8 @@ export function replayFetch(recording: Recording): typeof fetch {
   }
   const unused = [...recording.exchanges];
   return async (input, init) => {
-    const { request, source } = await readRequest(input, init);
-    const differences = unused.map((exchange) =>
-      findDifference(exchange.request, request, "request", source),
-    );
+    const { request, facts } = await readRequest(input, init);
+    const differences = unused.map((exchange) => findDifference(exchange.request, request, "request", facts));
     const index = differences.indexOf(undefined);
     if (index < 0) {
       const reason = differences[0] ?? `all ${recording.exchanges.length} of its exchanges are used`;
@@ -44,17 +42,22 @@ function respond({ status, headers, body, failed }: Exchange["response"]): Respo
   return new Response(stream, { status, headers });
 }
 
-function findDifference(recorded: unknown, sent: unknown, path: string, source: Source): string | undefined {
+function findDifference(
+  recorded: unknown,
+  sent: unknown,
+  path: string,
+  facts: RequestFacts,
+): string | undefined {
   if (isContainer(recorded) && isContainer(sent) && Array.isArray(recorded) === Array.isArray(sent)) {
     for (const key of new Set([...Object.keys(recorded), ...Object.keys(sent)])) {
       const step = Array.isArray(sent) ? `[${key}]` : `.${key}`;
-      const difference = findDifference(recorded[key], sent[key], path + step, source);
+      const difference = findDifference(recorded[key], sent[key], path + step, facts);
       if (difference) return difference;
     }
     return undefined;
   }
   const areFreshIds = ID_PATH.test(path) && FRESH_ID.test(String(recorded)) && FRESH_ID.test(String(sent));
-  if (recorded === sent || areFreshIds || isMaskedOtherwise(recorded, sent, source)) return undefined;
+  if (recorded === sent || areFreshIds || isMaskedOtherwise(recorded, sent, facts)) return undefined;
 
   const before = JSON.stringify(recorded) ?? "absent";
   const now = JSON.stringify(sent) ?? "absent";
@@ -64,9 +67,9 @@ function findDifference(recorded: unknown, sent: unknown, path: string, source: 
 }
 
 /** The release that made the recording may have masked less than this one does, or more. */
-function isMaskedOtherwise(recorded: unknown, sent: unknown, source: Source): boolean {
+function isMaskedOtherwise(recorded: unknown, sent: unknown, facts: RequestFacts): boolean {
   if (typeof recorded !== "string" || typeof sent !== "string") return false;
-  return (sent.includes(MASK) && mask(recorded, source) === sent) || fitsMasked(recorded, sent);
+  return (sent.includes(MASK) && mask(recorded, facts) === sent) || fitsMasked(recorded, sent);
 }
 
 function fitsMasked(masked: string, text: string): boolean {

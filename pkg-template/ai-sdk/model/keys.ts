@@ -44,10 +44,10 @@ export class Keys {
     await loadCore();
     const { url = "", statusCode } = Object(thrown);
     const headers = listHeaders(await this.#read(), call);
-    const source = { url: String(url), headers, status: Number(statusCode) };
+    const facts = { url: String(url), headers, status: Number(statusCode) };
     return {
-      fromMessage: (text) => maskForeign(text.replace(AWS_SESSION_TOKEN, "$1[redacted]"), source),
-      fromId: (text) => mask(text, source),
+      fromMessage: (text) => maskForeign(text.replace(AWS_SESSION_TOKEN, "$1[redacted]"), facts),
+      fromId: (text) => mask(text, facts),
     };
   }
 

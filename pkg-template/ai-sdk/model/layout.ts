@@ -6,8 +6,8 @@
 import { isObject } from "../../bridge/encode.js";
 import { filesOf } from "../../chat/content.js";
 import type { AssistantMessage, Part, ToolCall } from "../../types/messages.js";
-import { isSignedThinking, type Prefix } from "./binding.js";
 import { writeMadeFile } from "./made-files.js";
+import { isSignedThinking, type Prefix } from "./prefix.js";
 import type { Container, Metadata, PromptPart, Version } from "./specification.js";
 
 export type Slot =

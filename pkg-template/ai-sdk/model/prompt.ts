@@ -3,9 +3,9 @@
 import { shownAsUsers } from "../../convert/made-files.js";
 import { AgentError } from "../../errors.js";
 import type { Message, Part, ToolMessage } from "../../types/messages.js";
-import { isSignedThinking, Prefix } from "./binding.js";
 import { legalName, replay, unplacedImages } from "./layout.js";
 import { wholeCalls, withoutHalves } from "./pairing.js";
+import { isSignedThinking, Prefix } from "./prefix.js";
 import type { PromptMessage, PromptPart, Version } from "./specification.js";
 
 type Media = Exclude<Part, { type: "text" }>;

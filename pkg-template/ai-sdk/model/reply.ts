@@ -4,12 +4,12 @@ import { readRequestId } from "../../request-id.js";
 import type { Part, ResponseInfo, Source } from "../../types/messages.js";
 import type { StreamChunk } from "../../types/models.js";
 import { activity, activityOfGrounding, activityOfResult } from "./activity.js";
-import type { Prefix } from "./binding.js";
 import { readContainer } from "./container.js";
 import { cutOff, FailureInStream } from "./failure.js";
 import { readFinish } from "./finish.js";
 import { forNewText, type Slot, toNative } from "./layout.js";
 import { isDraft, readGeneratedImage, readMadeFile } from "./made-files.js";
+import type { Prefix } from "./prefix.js";
 import { readSource } from "./sources.js";
 import type {
   FinishPart,

@@ -8,17 +8,17 @@ import { askQuestion, continueTurn, questionToAsk, type Turn } from "../../chat/
 import type { AgentContext } from "../../context.js";
 import type { RunOptions } from "../../types/options.js";
 import type { StartedTurn } from "../live-turns.js";
-import type { Loaded, Part, StoredHistory } from "./history.js";
-import { sizeOf } from "./memory.js";
+import type { Loaded, LoadOptions, StoredHistory } from "./history.js";
 import { findAsked, noteQuestions } from "./questions.js";
 import type { QueuedTurn, TurnQueue } from "./queue.js";
+import { sizeOf } from "./reservation.js";
 
 /** It holds the history that it has loaded until `close`, whether or not a run came of it. */
 export class TurnStarter {
   readonly #history: StoredHistory;
   readonly #agent: Agent;
   readonly #options: RunOptions;
-  readonly #onStored: Part["onStored"];
+  readonly #onStored: LoadOptions["onStored"];
   #loaded: Loaded | undefined;
 
   constructor(history: StoredHistory, agent: Agent, options: RunOptions, onStored: () => void) {
@@ -72,10 +72,10 @@ export class TurnStarter {
     this.#loaded?.close();
   }
 
-  async #load(part: Pick<Part, "head" | "inputSize">): Promise<Outline> {
+  async #load(options: Pick<LoadOptions, "head" | "inputSize">): Promise<Outline> {
     this.close();
     const extent = needsWholeHistory(this.#agent, this.#options) ? "whole" : "run";
-    this.#loaded = await this.#history.load({ ...part, extent, onStored: this.#onStored });
+    this.#loaded = await this.#history.load({ ...options, extent, onStored: this.#onStored });
     return readOutline(this.#loaded.context);
   }
 

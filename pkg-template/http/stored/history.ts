@@ -10,7 +10,7 @@ import { lockOf } from "../../stores/local-locks.js";
 import { plainLog } from "../../stores/open-log.js";
 import { mayHaveMadeFiles } from "../../stores/records.js";
 import type { Store } from "../../types/store.js";
-import { Reservation } from "./memory.js";
+import { Reservation } from "./reservation.js";
 
 // How many times over a byte is held at the peak, as measured with photographs.
 const COPIES_OF_HISTORY = 4;
@@ -24,7 +24,7 @@ const COPIES_OF_INPUT = 6;
 /** More than any page has. */
 const MOST_TURNS = 2 ** 30;
 
-export interface Part {
+export interface LoadOptions {
   /** `"run"` is what a run needs, and `"whole"` is every record. A number is a page of that many turns. */
   extent: "run" | "whole" | number;
   /** The entry that it ends at. Default: the head. */
@@ -77,8 +77,8 @@ export class StoredHistory {
   }
 
   /** `read` must not keep the context. */
-  async read<Facts>(part: Part, read: (loaded: Loaded) => Facts): Promise<Facts> {
-    const loaded = await this.load(part);
+  async read<Facts>(options: LoadOptions, read: (loaded: Loaded) => Facts): Promise<Facts> {
+    const loaded = await this.load(options);
     try {
       return read(loaded);
     } finally {
@@ -87,15 +87,15 @@ export class StoredHistory {
   }
 
   /** At the head, it also finds out whether an unfinished run is live. */
-  async load(part: Part): Promise<Loaded> {
-    const loaded = await this.#load(part);
-    if (part.head !== undefined || !loaded.context.interrupted) return loaded;
+  async load(options: LoadOptions): Promise<Loaded> {
+    const loaded = await this.#load(options);
+    if (options.head !== undefined || !loaded.context.interrupted) return loaded;
     try {
       if (await this.isRunning()) loaded.context.$markRunning();
       // The run may have ended, and freed its lock, since the log was read.
       else if ((await this.length()) !== (await this.refresh())) {
         loaded.close();
-        return await this.load(part);
+        return await this.load(options);
       }
       return loaded;
     } catch (error) {
@@ -104,7 +104,7 @@ export class StoredHistory {
     }
   }
 
-  async #load({ extent, head, inputSize = 0, onStored }: Part): Promise<Loaded> {
+  async #load({ extent, head, inputSize = 0, onStored }: LoadOptions): Promise<Loaded> {
     const log = await this.#openLog();
     const reservation = new Reservation();
     const copiesInRun = mayUseAdapter() ? COPIES_WITH_ADAPTER : COPIES_OF_HISTORY;

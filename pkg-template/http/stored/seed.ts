@@ -4,7 +4,7 @@ import { pause } from "../../pause.js";
 import { wasDeleted } from "../../stores/deletion.js";
 import type { Message } from "../../types/messages.js";
 import type { StoredHistory } from "./history.js";
-import { sizeOf } from "./memory.js";
+import { sizeOf } from "./reservation.js";
 
 const ATTEMPTS = 20;
 const PAUSE_MS = 50;
