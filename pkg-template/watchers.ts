@@ -10,7 +10,7 @@ import type { AgentEvent } from "./types/events.js";
 import { Unrecorded } from "./unrecorded.js";
 
 /** Where a run's entries are: in `context`, from the position `start` on. */
-export interface RunEntries {
+interface RunEntries {
   context: AgentContext;
   start: number;
 }

@@ -3,7 +3,7 @@
 import { AgentError } from "../errors.js";
 import { type Core, core, enter, isAlive } from "./core.js";
 
-export type CoreContext = InstanceType<Core["CoreContext"]>;
+type CoreContext = InstanceType<Core["CoreContext"]>;
 
 /**
  * Wasm memory is freed by a finalizer, which a busy runtime can put off for long and an old workerd lacks.

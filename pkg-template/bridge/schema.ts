@@ -8,7 +8,7 @@ import { encode } from "./encode.js";
 import { type Envelope, type Handler, open } from "./handler.js";
 import { encodeResult } from "./results.js";
 
-export interface SchemaSpec {
+interface SchemaSpec {
   json: string;
   validate?: Handler<Envelope>;
 }

@@ -13,7 +13,7 @@ import { schemaSpec } from "./schema.js";
 import { type Definition, type Describe, Table } from "./table.js";
 
 /** A tool that the core has accepted. */
-export interface DefinedTool {
+interface DefinedTool {
   name: string;
   description?: string;
   /** As JSON Schema. */

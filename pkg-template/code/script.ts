@@ -15,13 +15,13 @@ export interface Turn {
   isError?: boolean;
 }
 
-export interface TurnOutcome {
+interface TurnOutcome {
   calls: { name: string; args: string }[];
   /** The script's result, as the core stores a tool's. */
   end?: string;
 }
 
-export interface ScriptOptions {
+interface ScriptOptions {
   code: string;
   seed: number;
   toolNames: string[];

@@ -30,7 +30,7 @@ import { stopBeforeDeleting, stopRun } from "./stored/stop.js";
 /** For so many queued turns, the `deps` that they were sent with are remembered. */
 const MOST_SENDERS = 1000;
 
-export interface EndpointSetup<Env> {
+interface EndpointSetup<Env> {
   agent: FromEnv<unknown, Env>;
   store: FromEnv<Store, Env> | undefined;
   options: OwnerOptions<Env> | undefined;
@@ -41,7 +41,7 @@ export interface EndpointSetup<Env> {
 }
 
 /** A request, or a call of `send`. */
-export interface Visit<Env> {
+interface Visit<Env> {
   caller: Caller;
   env: Env;
   keepAlive(work: Promise<unknown>): void;

@@ -12,7 +12,7 @@ import { hasStatus, type OnError, report } from "./failures.js";
 const BULK_EVENTS = ["tool_result", "file", "child"];
 
 /** Where a reply goes, and what becomes of its run. */
-export interface Exchange {
+interface Exchange {
   protocol: ChatProtocol;
   disclosure: Disclosure;
   onError?: OnError;

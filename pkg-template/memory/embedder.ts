@@ -21,7 +21,7 @@ export interface EmbeddingModel {
   allowScopes: string[];
 }
 
-export interface Embedded {
+interface Embedded {
   /** For the first texts. They are for all of them unless there is a `failure`. */
   embeddings: NewEmbedding[];
   failure?: { reason: unknown };

@@ -10,7 +10,7 @@ import type { Backend, StoredDocument } from "./backend.js";
 /** Where a request can end in the middle of its write, and never settle it, the next write waits only this long. */
 const PATIENCE_MS = 5000;
 
-export interface Writer {
+interface Writer {
   write(documents: StoredDocument[], deletedIds: string[]): Promise<void>;
   clear(): Promise<void>;
 }

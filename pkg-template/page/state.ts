@@ -8,7 +8,7 @@ import type { Recorded } from "./recorded.js";
 import { reuse, reuseById, reuseByIndex } from "./reuse.js";
 import type { ChatMessage, ChatState, ChatToolCall } from "./types.js";
 
-export interface StateSources {
+interface StateSources {
   recorded: Recorded;
   isLoading: boolean;
   /** Set while this page has a run on the conversation. */

@@ -11,7 +11,7 @@ import { noteIn, noteRecord } from "./records.js";
 import { retry } from "./retry.js";
 
 /** `undefined` is no note. It may be called several times, and only its last result counts. */
-export type NoteChange = (text: string | undefined) => string | undefined;
+type NoteChange = (text: string | undefined) => string | undefined;
 
 export async function readNote(store: Store, id: string, name: string): Promise<string | undefined> {
   const extras = extrasOf(store);

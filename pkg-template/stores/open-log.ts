@@ -10,7 +10,7 @@ const LONGEST_READ = 128;
 const LONGEST_STEP = 16;
 
 /** Gives the record at `position`, and then about `count - 1` before it, as far as `READ_AHEAD_SIZE` allows. */
-export type ReadBackwards = (position: number, count: number) => Promise<string[]>;
+type ReadBackwards = (position: number, count: number) => Promise<string[]>;
 
 /** For a store in which one read costs little. */
 export function plainLog(length: number, read: (position: number) => Promise<string>): OpenLog {

@@ -2,13 +2,13 @@
 
 import type { Message } from "../types/messages.js";
 
-export interface Note {
+interface Note {
   name: string;
   /** Absent if the note was removed. */
   text?: string | undefined;
 }
 
-export interface StoredRecord {
+interface StoredRecord {
   id: string;
   parent: string;
   date: number;

@@ -1,6 +1,6 @@
 // The page's requests to the Worker, other than those that `useChat` and `syncChat` make.
 
-export interface Account {
+interface Account {
   user: string;
   /** These two are in dollars, for today. */
   cap: number;

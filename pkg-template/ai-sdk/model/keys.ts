@@ -4,7 +4,7 @@ import { isObject } from "../../bridge/encode.js";
 import { loadCore } from "../../bridge/load-core.js";
 import { credentialsOfTool, mask, maskForeign } from "../../bridge/mask.js";
 
-export type HeaderValues = Record<string, string | undefined>;
+type HeaderValues = Record<string, string | undefined>;
 type HeaderList = [string, string][];
 
 /** No part of the specification, but where the AI SDK's own provider packages keep a model's key. */

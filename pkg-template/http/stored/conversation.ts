@@ -17,7 +17,7 @@ import { listenForStop } from "./stop.js";
 const ATTEMPTS_WHEN_BUSY = 5;
 
 /** What a handler or a Durable Object provides. */
-export interface ConversationHost {
+interface ConversationHost {
   store: Store;
   logId: string;
   live: LiveTurns;

@@ -17,7 +17,7 @@ const LOOKS_PER_PROBE = 10;
 /** How many turns may have followed ours between two looks. */
 const LATER_TURNS = 4;
 
-export interface Rejoining extends Format {
+interface Rejoining extends Format {
   conversationId: string;
   /** Aborts when the client has gone. */
   signal: AbortSignal;

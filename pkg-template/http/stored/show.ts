@@ -18,7 +18,7 @@ import type { StoredHistory } from "./history.js";
 const MOST_HELD = 4 * 2 ** 20;
 const HEADERS = { "cache-control": "no-store", "content-type": "application/json" };
 
-export interface Paging {
+interface Paging {
   limit?: number;
   before?: string;
 }
@@ -28,7 +28,7 @@ export interface Format {
   disclosure: Disclosure;
 }
 
-export interface Page {
+interface Page {
   transcript: Transcript;
   head: string;
   size: number;

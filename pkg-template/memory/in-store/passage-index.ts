@@ -19,7 +19,7 @@ function inScratch(length: number) {
   return scratch.subarray(0, length);
 }
 
-export interface PassageHit {
+interface PassageHit {
   document: number;
   passage: number;
   score: number;

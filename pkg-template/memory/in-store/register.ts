@@ -18,7 +18,7 @@ interface Tail {
 }
 
 /** The register as it was read. Its text is `log.last`. */
-export interface Reading {
+interface Reading {
   root: Tail;
   log: Tail;
 }

@@ -40,7 +40,7 @@ export interface Rewrite {
   dropped: string[];
 }
 
-export interface RewriteSource {
+interface RewriteSource {
   segments: Segment[];
   /** The documents of a segment that stay. */
   survivorsOf(segmentId: string): SegmentDocument[];

@@ -18,7 +18,7 @@ const FNV_OFFSET_BASIS = 0xcbf29ce484222325n;
 const FNV_PRIME = 0x100000001b3n;
 const KEY_SHIFTS = [40n, 32n, 24n, 16n, 8n, 0n];
 
-export interface DocumentTerms {
+interface DocumentTerms {
   /** The sum of the lengths of its passages. */
   length: number;
   rows: { passage: number; length: number; terms: string }[];

@@ -34,7 +34,7 @@ const MEAN_OF_BOTH = `
     ELSE (similarity - least_similar) / (most_similar - least_similar)
   END`;
 
-export interface MatchRow extends TextRow {
+interface MatchRow extends TextRow {
   ranges: Ranges;
   score: number;
   similarity: number | null;

@@ -6,7 +6,7 @@ import { canonicalJson } from "./canonical.js";
 import { atLeastOne, failOnData, quote, refuse } from "./faults.js";
 import { hasPlaceholder, type Roots, readTemplate } from "./template.js";
 
-export type Test = (roots: Roots) => boolean;
+type Test = (roots: Roots) => boolean;
 
 type Compare = (left: unknown, right: unknown, path: string) => boolean;
 

@@ -8,7 +8,7 @@ import { failOnData, quote, refuse } from "./faults.js";
 export type Roots = Record<string, unknown>;
 
 /** Gives `undefined` only if all of it is one optional placeholder whose value is missing. */
-export type Template = (roots: Roots) => unknown;
+type Template = (roots: Roots) => unknown;
 
 interface Placeholder {
   source: string;

@@ -12,7 +12,7 @@ import { AbstractChat, DefaultChatTransport, getToolName, isToolUIPart, validate
 const asText = (value) => (typeof value === "string" ? value : JSON.stringify(value));
 
 /** What `useChat` wraps, with plain state. */
-export class Chat extends AbstractChat {
+class Chat extends AbstractChat {
   constructor({ messages = [], ...options }) {
     const state = {
       status: "ready",
@@ -72,7 +72,7 @@ function uiLines(role, part) {
   return [`${getToolName(part)} ${asText(part.input)}${outcomes[part.state] ?? ""}`];
 }
 
-export function agUiClient({ url, fetch, headers, id, messages, interrupts = [] }) {
+function agUiClient({ url, fetch, headers, id, messages, interrupts = [] }) {
   const errors = [];
   const events = [];
   const agent = new HttpAgent({ url, fetch, headers, threadId: id, initialMessages: messages });

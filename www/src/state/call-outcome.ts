@@ -6,8 +6,8 @@ import type { CallWithResult } from "./scripts";
 
 const ERROR_OUTCOMES = ["failed", "denied", "skipped", "unknown"] as const;
 
-export type ErrorOutcome = (typeof ERROR_OUTCOMES)[number];
-export type CallOutcome = "done" | ErrorOutcome;
+type ErrorOutcome = (typeof ERROR_OUTCOMES)[number];
+type CallOutcome = "done" | ErrorOutcome;
 
 export const OUTCOME_NAMES: Record<ErrorOutcome, string> = {
   failed: "failed",

@@ -4,7 +4,7 @@ import { computed } from "@preact/signals";
 import type { AgentContext, ContextNode, FinishReason, RunEnding } from "agentfold";
 import { context, nodes } from "./chat";
 
-export interface Ending {
+interface Ending {
   /** For the tree and the timeline. */
   mark: string;
   /** For the chat. */

@@ -8,7 +8,7 @@ import { nodes, pending } from "./chat";
 import { callsIn } from "./scripts";
 import { settings } from "./settings";
 
-export interface MissingTool {
+interface MissingTool {
   name: string;
   /** Whether switching code mode on or off would bring it back. */
   isDueToCodeMode: boolean;

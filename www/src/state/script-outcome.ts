@@ -1,11 +1,11 @@
 // Reads the result of a script's call, which is stored as the text that the model is given.
 
-export interface ScriptOutcome {
+interface ScriptOutcome {
   value: unknown;
   logs: string[];
 }
 
-export interface ScriptFailure {
+interface ScriptFailure {
   message: string;
   /** Counts from 1. A script that passed a limit has none. */
   line?: number;

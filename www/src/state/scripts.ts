@@ -11,7 +11,7 @@ export interface CallWithResult {
 }
 
 /** Its `call` is the model's, which holds the code. */
-export interface Script extends CallWithResult {
+interface Script extends CallWithResult {
   /** The node that holds the code. */
   start: ContextNode;
   /** The calls that it made, oldest first. */

@@ -33,7 +33,7 @@ export interface ToolSetting {
   scope?: string;
 }
 
-export interface MemorySetting {
+interface MemorySetting {
   recalls: boolean;
   /** The names of the memory's tools that are on. */
   tools: string[];

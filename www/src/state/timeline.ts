@@ -34,7 +34,7 @@ export interface Bar extends Spending {
   response?: ResponseInfo;
 }
 
-export interface RecordedRun {
+interface RecordedRun {
   conversationId: string;
   title: string;
   /** Each comes after its parent and its parent's earlier children. */

@@ -3,7 +3,7 @@
 import type { StepDefinition, WorkflowDefinition } from "agentfold/workflow";
 import { INSTRUCTIONS } from "./instructions";
 
-export interface Template {
+interface Template {
   definition: WorkflowDefinition;
   input: object;
 }

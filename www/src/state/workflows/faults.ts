@@ -6,7 +6,7 @@ import { settings } from "../settings";
 import { definition, START, tree } from "./editing";
 import { type Column, ROOT_PATH, stepsIn } from "./tree";
 
-export interface Fault {
+interface Fault {
   /** Of a step, or of the start for a fault of the whole. */
   id: string;
   message: string;

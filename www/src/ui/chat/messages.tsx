@@ -54,7 +54,7 @@ function NodeContent({ node, isCurrent }: NodeProps) {
   );
 }
 
-export function Messages({
+function Messages({
   messages,
   step,
   isCurrent,

@@ -1,6 +1,6 @@
 import type { Bar } from "../../state/timeline";
 
-export interface ShownBar {
+interface ShownBar {
   bar: Bar;
   /** How many of a script's rows are left out after this one. */
   hiddenAfter: number;

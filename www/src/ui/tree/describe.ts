@@ -4,7 +4,7 @@ import { textOf } from "../../state/content";
 import { callsIn, scriptsByNode } from "../../state/scripts";
 import { formatCalls, formatCount } from "../format";
 
-export interface Description {
+interface Description {
   tone: "user" | "step" | "child" | "script" | "fold";
   who: string;
   what: string;

@@ -8,7 +8,7 @@ const MARGIN = 12;
 /** Its `x` and `y` are its card's top left corner. */
 export type Placed = HierarchyPointNode<ContextNode>;
 
-export interface Layout {
+interface Layout {
   /** Oldest first. */
   placed: Placed[];
   width: number;

@@ -39,7 +39,7 @@ export interface Line {
   to: { id: string; isInside?: boolean };
 }
 
-export interface Scene {
+interface Scene {
   boxes: (Box & { content: ComponentChild })[];
   lines: Line[];
 }

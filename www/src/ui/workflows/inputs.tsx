@@ -4,7 +4,7 @@ import { useId, useState } from "preact/hooks";
 import { noteOnType, textFromValue, valueFromText } from "../../state/workflows/input";
 import { Checkbox, Field } from "../controls";
 
-export interface Format {
+interface Format {
   write(value: unknown): string;
   read(text: string): unknown;
   note?(text: string): string | undefined;

@@ -22,7 +22,7 @@ export type Content =
   | { kind: "start" }
   | { kind: "end" };
 
-export interface Layout {
+interface Layout {
   /** In the order in which they are read, so each comes after its parent. */
   boxes: (Box & Content)[];
   lines: Line[];
