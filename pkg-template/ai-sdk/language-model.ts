@@ -1,8 +1,7 @@
 import type { WithProviderTools } from "../bridge/models.js";
-import { AgentError } from "../errors.js";
 import type { ChatRequest, ModelAdapter, ProviderTool, StreamChunk } from "../types/models.js";
 import { type Defaults, toCall } from "./model/call.js";
-import { checkVersionAndOptions } from "./model/check.js";
+import { checkVersionAndOptions, misconfigured } from "./model/check.js";
 import { toFailure } from "./model/failure.js";
 import { Keys } from "./model/keys.js";
 import { plainProviderTools } from "./model/provider-tools.js";
@@ -73,14 +72,10 @@ export function fromLanguageModel<Model extends LanguageModel>(
 
 function checkArguments(model: LanguageModel, options: unknown): void {
   if (typeof model?.doStream !== "function") {
-    throw refusal('model must be a provider\'s language model, such as openai("gpt-6.2-sol") gives');
+    throw misconfigured('model must be a provider\'s language model, such as openai("gpt-6.2-sol") gives');
   }
-  checkVersionAndOptions(model.specificationVersion, options, refusal);
+  checkVersionAndOptions(model.specificationVersion, options, misconfigured);
   const taken = SET_BY_THE_AGENT.find((name) => options[name] !== undefined);
-  if (taken) throw refusal(`callOptions.${taken} cannot be set: it comes from the agent`);
-  if (!Array.isArray(options.tools ?? [])) throw refusal("callOptions.tools must be a list");
-}
-
-function refusal(problem: string): AgentError {
-  return new AgentError("invalid_config", `fromLanguageModel: ${problem}`);
+  if (taken) throw misconfigured(`callOptions.${taken} cannot be set: it comes from the agent`);
+  if (!Array.isArray(options.tools ?? [])) throw misconfigured("callOptions.tools must be a list");
 }

@@ -3,6 +3,7 @@ import { type Fields, malformed, objects, optionalText, text } from "../../chat/
 import { readFile } from "../../convert/files.js";
 import { incomingMessages, notOneOf, readScopes, withScopes } from "../../convert/incoming.js";
 import type { AssistantMessage, Message, Part, Source, ToolCall } from "../../types/messages.js";
+import { generatedImageData } from "../model/made-files.js";
 import { denial, readFilePart, readOutput, readParts } from "./read-content.js";
 import type { GivenModelMessage } from "./types.js";
 
@@ -105,7 +106,7 @@ class HistoryReader {
         if (this.#openCalls.has(part.toolCallId as string)) {
           throw malformed(path, "in a tool message, since its call is not providerExecuted");
         }
-        addFile(reply, readGeneratedImage(part, path));
+        addFile(reply, readImageResult(part, path));
         return;
       case "reasoning-file":
       case "custom":
@@ -163,11 +164,10 @@ function addFile(reply: AssistantMessage, file: Part | undefined): void {
   if (file) reply.files = [...(reply.files ?? []), file];
 }
 
-/** OpenAI's package gives the image of that tool as its result. */
-function readGeneratedImage({ toolName, output }: Fields, path: string): Part | undefined {
-  const { result } = Object(Object(output).value);
-  if (toolName !== "image_generation" || !result) return undefined;
-  return readFile(result, `${path}.output.value.result`, { mediaType: "image/*" });
+function readImageResult({ toolName, output }: Fields, path: string): Part | undefined {
+  const data = generatedImageData(toolName, Object(output).value);
+  if (!data) return undefined;
+  return readFile(data, `${path}.output.value.result`, { mediaType: "image/*" });
 }
 
 function readCall(part: Fields, path: string): ToolCall {

@@ -1,5 +1,5 @@
 import { isObject } from "../../bridge/encode.js";
-import type { AgentError } from "../../errors.js";
+import { AgentError } from "../../errors.js";
 import { VERSIONS, type Version } from "./specification.js";
 
 /** What `fromLanguageModel` and `fromEmbeddingModel` both ask of their arguments. */
@@ -12,4 +12,8 @@ export function checkVersionAndOptions(
     throw refusal(`the model has specification ${version}, not one of ${VERSIONS.join(", ")}`);
   }
   if (!isObject(options)) throw refusal("callOptions must be an object");
+}
+
+export function misconfigured(problem: string): AgentError {
+  return new AgentError("invalid_config", `fromLanguageModel: ${problem}`);
 }

@@ -15,9 +15,13 @@ export function isDraft({ providerMetadata = {} }: MadeFilePart): boolean {
 }
 
 /** OpenAI's package gives the image of that tool as its result, without a media type. */
+export function generatedImageData(toolName: unknown, result: unknown): unknown {
+  return toolName === "image_generation" ? Object(result).result : undefined;
+}
+
 export function readGeneratedImage({ toolName, result }: ResultPart): FilePart | undefined {
-  const { result: data } = Object(result);
-  if (toolName !== "image_generation" || typeof data !== "string" || !data) return undefined;
+  const data = generatedImageData(toolName, result);
+  if (typeof data !== "string" || !data) return undefined;
   return filePart(settleMediaType("image/*", { data }), { data });
 }
 

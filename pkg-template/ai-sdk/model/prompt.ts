@@ -1,5 +1,6 @@
 // Turns messages into a prompt.
 
+import { type FilePart, textOf, toParts } from "../../chat/content.js";
 import { shownAsUsers } from "../../convert/made-files.js";
 import { AgentError } from "../../errors.js";
 import type { Message, Part, ToolMessage } from "../../types/messages.js";
@@ -7,8 +8,6 @@ import { legalName, replay, unplacedImages } from "./layout.js";
 import { wholeCalls, withoutHalves } from "./pairing.js";
 import { isSignedThinking, Prefix } from "./prefix.js";
 import type { PromptMessage, PromptPart, Version } from "./specification.js";
-
-type Media = Exclude<Part, { type: "text" }>;
 
 /** `isStored` is false if the provider has been told not to keep its replies. */
 export function toPrompt(messages: Message[], tools: unknown[], version: Version, isStored: boolean) {
@@ -20,10 +19,10 @@ export function toPrompt(messages: Message[], tools: unknown[], version: Version
   for (const [index, message] of messages.entries()) {
     switch (message.role) {
       case "system":
-        prompt.push({ role: "system", content: textOf(message.content) });
+        prompt.push({ role: "system", content: textOf(toParts(message.content)) });
         break;
       case "user": {
-        const parts = partsOf(message.content).filter((part) => part.type !== "text" || part.text.trim());
+        const parts = toParts(message.content).filter((part) => part.type !== "text" || part.text.trim());
         addTurn(
           prompt,
           "user",
@@ -69,14 +68,14 @@ function addResult(prompt: PromptMessage[], result: PromptPart): void {
 }
 
 function toOutput({ content, isError }: ToolMessage, version: Version): object {
-  if (isError) return { type: "error-text", value: textOf(content) };
-  const parts = partsOf(content);
-  if (parts.every((part) => part.type === "text")) return { type: "text", value: textOf(content) };
+  const parts = toParts(content);
+  if (isError) return { type: "error-text", value: textOf(parts) };
+  if (parts.every((part) => part.type === "text")) return { type: "text", value: textOf(parts) };
   return { type: "content", value: parts.map((part) => resultPart(part, version)) };
 }
 
 function userPart(part: Part, version: Version): PromptPart {
-  return part.type === "text" ? part : filePart(part, version);
+  return part.type === "text" ? part : promptFile(part, version);
 }
 
 function resultPart(part: Part, version: Version): PromptPart {
@@ -91,11 +90,11 @@ function resultPart(part: Part, version: Version): PromptPart {
         ? { type: `${type}-url`, mediaType, url }
         : { type: `${type}-data`, mediaType, data, filename };
     case "v4":
-      return filePart(part, version);
+      return promptFile(part, version);
   }
 }
 
-function filePart({ mediaType, data, url, name: filename }: Media, version: Version): PromptPart {
+function promptFile({ mediaType, data, url, name: filename }: FilePart, version: Version): PromptPart {
   const file = { type: "file", mediaType, filename };
   if (version !== "v4") return { ...file, data: url ? parseUrl(url) : data };
   return {
@@ -110,13 +109,4 @@ function parseUrl(url: string): URL {
   } catch {
     throw new AgentError("bad_request", "the url of an image or a file must be absolute");
   }
-}
-
-function partsOf(content: string | Part[]): Part[] {
-  return typeof content === "string" ? [{ type: "text", text: content }] : content;
-}
-
-function textOf(content: string | Part[]): string {
-  const texts = partsOf(content).filter((part) => part.type === "text");
-  return texts.map((part) => part.text).join("\n");
 }

@@ -1,8 +1,8 @@
 // Brings the AI SDK's provider tools, which hold schemas and functions, to the plain JSON that the core carries.
 
 import { isObject } from "../../bridge/encode.js";
-import { AgentError } from "../../errors.js";
 import type { ProviderTool } from "../../types/models.js";
+import { misconfigured } from "./check.js";
 import type { ProviderToolSpec, Version } from "./specification.js";
 
 export function isProviderTool(tool: unknown): tool is Record<string, unknown> {
@@ -11,10 +11,10 @@ export function isProviderTool(tool: unknown): tool is Record<string, unknown> {
 
 /** The rest of each entry is left for the core to check. */
 export function plainProviderTools(entries: unknown, version: Version): ProviderTool[] {
-  if (!Array.isArray(entries)) throw refusal("providerTools must be a list");
+  if (!Array.isArray(entries)) throw misconfigured("providerTools must be a list");
   return entries.map((entry, index) => {
     const path = `providerTools[${index}]`;
-    if (isProviderTool(entry)) throw refusal(`${path} must hold the tool, as in { definition: tool }`);
+    if (isProviderTool(entry)) throw misconfigured(`${path} must hold the tool, as in { definition: tool }`);
     const spec = toSpec(entry?.definition, version, `${path}.definition`);
     // In a closure, since the arguments may hold the key of an MCP server.
     return { ...entry, definition: { toJSON: () => spec } };
@@ -25,12 +25,17 @@ export function plainProviderTools(entries: unknown, version: Version): Provider
 export function toSpec(definition: unknown, version: Version, path: string): ProviderToolSpec {
   const tool: unknown = Object(definition).toJSON?.() ?? definition;
   if (!isProviderTool(tool) || typeof tool.id !== "string") {
-    throw refusal(`${path} must be a tool of the provider's package, such as openai.tools.webSearch() gives`);
+    throw misconfigured(
+      `${path} must be a tool of the provider's package, such as openai.tools.webSearch() gives`,
+    );
   }
-  if (tool.execute != null) throw refusal(`${path} has execute, so it is not a tool that the provider runs`);
+  if (tool.execute != null)
+    throw misconfigured(`${path} has execute, so it is not a tool that the provider runs`);
   const args = isObject(tool.args) ? tool.args : {};
   if ((args.requireApproval ?? "never") !== "never") {
-    throw refusal(`${path} cannot have requireApproval: to approve an MCP server's calls, use mcpTools`);
+    throw misconfigured(
+      `${path} cannot have requireApproval: to approve an MCP server's calls, use mcpTools`,
+    );
   }
   return {
     type: version === "v2" ? "provider-defined" : "provider",
@@ -47,8 +52,4 @@ export function toSpec(definition: unknown, version: Version, path: string): Pro
 function nameFor(id: string): string {
   const name = id.slice(id.indexOf(".") + 1).replace(/_\d{8}$/, "");
   return id.startsWith("anthropic.") ? name.replace("tool_search_", "tool_search_tool_") : name;
-}
-
-function refusal(problem: string): AgentError {
-  return new AgentError("invalid_config", `fromLanguageModel: ${problem}`);
 }
