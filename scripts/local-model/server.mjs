@@ -2,8 +2,8 @@
 
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { createServer } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
+import { freePort } from "../toolchain/free-port.mjs";
 import { beforeProcessEnds } from "../toolchain/process-end.mjs";
 import { INSTALLATION_ADVICE } from "./llama-cpp.mjs";
 
@@ -41,14 +41,6 @@ export async function startServer(program, args) {
     throw new Error(lines.filter(Boolean).join("\n"), { cause: error });
   }
   return { baseURL: `${origin}/v1`, stop };
-}
-
-async function freePort() {
-  const probe = createServer().listen(0, HOST);
-  await once(probe, "listening");
-  const { port } = probe.address();
-  await once(probe.close(), "close");
-  return port;
 }
 
 /** Gives a function that returns the last lines that `child` has logged. */

@@ -4,13 +4,12 @@ import { Agent } from "agentfold";
 import { chatTransport } from "agentfold/ai-sdk";
 import { testModel } from "agentfold/testing";
 import { aiSdkClient, PROTOCOLS } from "../support/chat-clients.mjs";
-import { linesOf } from "../support/endpoint.mjs";
+import { linesOf, texts } from "../support/endpoint.mjs";
 import { streaming } from "../support/runs.mjs";
 import { calling, simpleTool } from "../support/tools.mjs";
 import { aborted, deferred, eventually, never } from "../support/waiting.mjs";
 
 const { message } = PROTOCOLS["ai-sdk"];
-const texts = (...all) => all.map((text) => ({ text }));
 
 function inPage(replies, agent, options) {
   const model = testModel(replies);

@@ -3,9 +3,8 @@ import { test } from "node:test";
 import { Agent, AgentContext, assistantMessage, systemMessage, toolMessage, userMessage } from "agentfold";
 import { testModel } from "agentfold/testing";
 import { collect, ofType } from "../support/events.mjs";
+import { contentsOf } from "../support/runs.mjs";
 import { simpleTool } from "../support/tools.mjs";
-
-const contents = ({ messages }) => messages.map(({ content }) => content);
 
 const conversation = () => [
   systemMessage("Be brief."),
@@ -91,8 +90,8 @@ test("a snapshot stays as it was through additions, restores and disposal", () =
   context.add(userMessage("three"));
   context[Symbol.dispose]();
 
-  assert.deepEqual(contents(first), ["one"]);
-  assert.deepEqual(contents(second), ["one", "two"]);
+  assert.deepEqual(contentsOf(first), ["one"]);
+  assert.deepEqual(contentsOf(second), ["one", "two"]);
   assert.throws(() => Object.assign(first, { id: second.id }), TypeError);
 });
 
@@ -104,9 +103,9 @@ test("restore takes a snapshot or its id, and keeps the branch that it leaves", 
 
   context.restore(empty);
   context.add(userMessage("right"));
-  assert.deepEqual(contents(context), ["right"]);
+  assert.deepEqual(contentsOf(context), ["right"]);
   context.restore(left.id);
-  assert.deepEqual(contents(context), ["left"]);
+  assert.deepEqual(contentsOf(context), ["left"]);
 });
 
 test("restore refuses what is no point of this context's history", () => {
@@ -115,7 +114,7 @@ test("restore refuses what is no point of this context's history", () => {
   for (const target of [foreign, "no such id", undefined, 7]) {
     assert.throws(() => context.restore(target), { code: "invalid_input" });
   }
-  assert.deepEqual(contents(context), ["mine"]);
+  assert.deepEqual(contentsOf(context), ["mine"]);
 });
 
 test("usage is summed over the branch, and a result's over its own run", async () => {
@@ -138,12 +137,12 @@ test("during a run, reading works, and a write or a second run fails with contex
   const before = context.snapshot();
   const run = agent.run("Hello", { context });
 
-  assert.deepEqual(contents(context.snapshot()), ["Hello"]);
+  assert.deepEqual(contentsOf(context.snapshot()), ["Hello"]);
   assert.throws(() => context.add(userMessage("more")), { code: "context_busy" });
   assert.throws(() => context.restore(before), { code: "context_busy" });
   await assert.rejects(agent.run("Again", { context }).result, { code: "context_busy" });
   await run.result;
-  assert.deepEqual(contents(context), ["Hello", "Hi"]);
+  assert.deepEqual(contentsOf(context), ["Hello", "Hi"]);
 });
 
 test("new input closes a call that still waits for its result", () => {
@@ -175,5 +174,5 @@ test("a disposed context says so, can be disposed again, and harms no other", as
 
   assert.throws(() => context.messages, { code: "invalid_input", message: /disposed/ });
   await assert.rejects(new Agent({ model: testModel([]) }).run("Hi", { context }).result, /disposed/);
-  assert.deepEqual(contents(other), ["kept"]);
+  assert.deepEqual(contentsOf(other), ["kept"]);
 });

@@ -1,8 +1,6 @@
 // Tools that the provider runs, and the sources, files and ids of a reply, through the AI SDK's real providers.
 
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
 import { describe, test } from "node:test";
 import { inspect } from "node:util";
 import { createGoogleGenerativeAI } from "@ai-sdk/google";
@@ -23,9 +21,10 @@ import {
 } from "../support/ai-sdk.mjs";
 import { IMAGE, PNG } from "../support/conversion.mjs";
 import { collect, collectFailure, ofType } from "../support/events.mjs";
-import { OUTSIDE_DATA, RECORDINGS, skip } from "../support/outside-data.mjs";
+import { readRecording, recordedExchanges, skip } from "../support/outside-data.mjs";
 import { stubProvider } from "../support/provider.mjs";
-import { sseEvent, sseResponse } from "../support/sse.mjs";
+import { reopened } from "../support/runs.mjs";
+import { eventsIn, sseEvent, sseResponse } from "../support/sse.mjs";
 
 const STREAM = { "content-type": "text/event-stream" };
 const PAGE = { type: "web_search_result", url: "https://example.com/a", title: "A", encrypted_content: "x" };
@@ -34,25 +33,11 @@ const SHOUT = {
 };
 
 function feature(name) {
-  const path = join(OUTSIDE_DATA, "wire", "features", `${name}.json`);
-  return JSON.parse(readFileSync(path, "utf8")).exchanges[0].body;
-}
-
-function recording(name) {
-  return readFileSync(join(RECORDINGS, name, "response.sse"), "utf8");
+  return recordedExchanges(name)[0].body;
 }
 
 function playing(body, headers) {
   return () => new Response(body, { headers: { ...STREAM, ...headers } });
-}
-
-function eventsIn(body) {
-  const lines = body.split("\n").filter((line) => line.startsWith("data: {"));
-  return lines.map((line) => JSON.parse(line.slice("data: ".length)));
-}
-
-function reopened(context) {
-  return AgentContext.fromJSON(JSON.parse(JSON.stringify(context)));
 }
 
 function offering(model, definition, options) {
@@ -106,7 +91,7 @@ for (const version of VERSIONS) {
     }
 
     test("a recorded search gives events, sources, ids and a label, and goes back", { skip }, async () => {
-      const body = recording("anthropic-messages/web-search-stream");
+      const body = readRecording("anthropic-messages/web-search-stream");
       const { model, requests } = searching(playing(body, { "request-id": "req_1" }));
       const { events, reply } = await twoTurns({ model: { ...model, allowScopes: ["found"] }, hooks: SHOUT });
 
@@ -331,7 +316,7 @@ for (const version of ["v2", "v4"]) {
     }
 
     test("a recorded web search gives events, sources and ids, and goes back", { skip }, async () => {
-      const body = recording("openai-responses/web-search-stream");
+      const body = readRecording("openai-responses/web-search-stream");
       const { events, reply, requests, response } = await play(body, tools.webSearch({}));
 
       const searches = response.output.filter(({ type }) => type === "web_search_call");

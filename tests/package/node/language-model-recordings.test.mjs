@@ -7,7 +7,7 @@ import { test } from "node:test";
 import { Agent, AgentContext } from "agentfold";
 import { fromLanguageModel } from "agentfold/ai-sdk";
 import { claude, openai } from "../support/ai-sdk.mjs";
-import { RECORDINGS, skip } from "../support/outside-data.mjs";
+import { RECORDINGS, readRecording, skip } from "../support/outside-data.mjs";
 import { stubProvider } from "../support/provider.mjs";
 
 const STATELESS = { providerOptions: { openai: { store: false } } };
@@ -58,7 +58,7 @@ const FAILURES = {
 };
 
 function readJson(name, file) {
-  return JSON.parse(readFileSync(join(RECORDINGS, name, file), "utf8"));
+  return JSON.parse(readRecording(name, file));
 }
 
 function recorded(name) {

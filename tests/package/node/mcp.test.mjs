@@ -18,8 +18,8 @@ function start(tools, toolCalls, options) {
 }
 
 /** The results of `calls`, as the model gets them. */
-async function resultsOf(tools, calls, options) {
-  const { model, run } = start(tools, calls, options);
+async function resultsOf(tools, calls) {
+  const { model, run } = start(tools, calls);
   await run.result;
   return model.requests[1].messages.filter(({ role }) => role === "tool");
 }

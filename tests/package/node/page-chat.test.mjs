@@ -22,10 +22,10 @@ function chatWith(t, replies, agentOptions, options) {
 }
 
 /** A chat whose run is inside the tool `wait`, until `finish()`. */
-async function busyChat(t, replies, { tools = [], ...agentOptions } = {}) {
+async function busyChat(t, replies, agentOptions) {
   const { promise, resolve: finish } = deferred();
-  const all = [simpleTool("wait", () => promise), ...tools];
-  const chat = chatWith(t, [calling("wait"), ...replies], { tools: all, ...agentOptions });
+  const tools = [simpleTool("wait", () => promise)];
+  const chat = chatWith(t, [calling("wait"), ...replies], { tools, ...agentOptions });
   const sent = chat.send("Go");
   await chat.untilLine("wait running");
   return { ...chat, sent, finish: () => finish("Waited") };

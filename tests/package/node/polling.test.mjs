@@ -4,11 +4,11 @@ import { Agent, AgentContext } from "agentfold";
 import { fileStore } from "agentfold/stores/file";
 import { polling } from "agentfold/transports";
 import { temporaryDirectory } from "../support/directory.mjs";
-import { collect, collectFailure, ofType } from "../support/events.mjs";
-import { skip } from "../support/outside-data.mjs";
+import { collect, collectFailure, deltasOf, ofType } from "../support/events.mjs";
+import { recordedExchanges, skip } from "../support/outside-data.mjs";
 import { runProgram } from "../support/program.mjs";
 import { startProvider } from "../support/provider.mjs";
-import { fails, midway, queued, recordedExchanges, says } from "../support/responses.mjs";
+import { fails, midway, queued, says } from "../support/responses.mjs";
 import { BREAK, startResponses } from "../support/responses-server.mjs";
 import { sseResponse } from "../support/sse.mjs";
 import { simpleTool } from "../support/tools.mjs";
@@ -25,12 +25,8 @@ function agentFor(server, { model, ...options } = {}) {
   return new Agent({ model: modelFor(server, model), retry: { initialMs: 0 }, ...options });
 }
 
-function deltasOf(events) {
-  return ofType(events, "text_delta").map(({ content }) => content);
-}
-
-function untilLogged(server, pattern, count = 1) {
-  const isLogged = () => server.log.filter((line) => pattern.test(line)).length >= count;
+function untilLogged(server, pattern) {
+  const isLogged = () => server.log.some((line) => pattern.test(line));
   return eventually(isLogged, `a request like ${pattern}`);
 }
 

@@ -3,7 +3,7 @@ import { test } from "node:test";
 import { Agent } from "agentfold";
 import { fromLanguageModel } from "agentfold/ai-sdk";
 import { callBlock, claude, claudeReply, claudeSays, textBlock, thinkingBlock } from "../support/ai-sdk.mjs";
-import { collect, collectFailure, ofType } from "../support/events.mjs";
+import { collect, collectFailure, deltasOf, ofType } from "../support/events.mjs";
 import { modelFor } from "../support/openai.mjs";
 import { stubProvider } from "../support/provider.mjs";
 import { asTool, callOf, contentsOf, scripted, streaming } from "../support/runs.mjs";
@@ -33,7 +33,6 @@ function whole(change) {
 }
 
 const hideSecret = whole((text) => text.replaceAll("secret", "[…]"));
-const deltasOf = (events) => ofType(events, "text_delta").map(({ content }) => content);
 
 test("text streams through the hooks in order, before the reply has ended", async () => {
   const seen = deferred();

@@ -28,3 +28,8 @@ export function typesOf(events) {
 export function ofType(events, type) {
   return events.filter((event) => event.type === type);
 }
+
+/** The text of each `text_delta`. */
+export function deltasOf(events) {
+  return ofType(events, "text_delta").map(({ content }) => content);
+}

@@ -1,6 +1,6 @@
 // Test data that other projects made, which lives beside the checkout and not in it.
 
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 
@@ -15,3 +15,13 @@ export function skipWithout(folder) {
 }
 
 export const skip = skipWithout(RECORDINGS);
+
+/** A file of the recording in the folder `name`, such as "openai-responses/web-search-stream". */
+export function readRecording(name, file = "response.sse") {
+  return readFileSync(join(RECORDINGS, name, file), "utf8");
+}
+
+/** The exchanges that use a provider's feature, from the file `name` without its ending. */
+export function recordedExchanges(name) {
+  return JSON.parse(readFileSync(join(OUTSIDE_DATA, "wire", "features", `${name}.json`), "utf8")).exchanges;
+}

@@ -3,10 +3,10 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { chown, mkdtemp, rm, writeFile } from "node:fs/promises";
-import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import pg from "pg";
+import { freePort } from "../../../scripts/toolchain/free-port.mjs";
 import {
   findPgBouncer,
   findPostgres,
@@ -84,13 +84,6 @@ export function connect(t, connectionString) {
   return pool;
 }
 
-/** Gives the connection string of another empty database on the server at `url`. */
-export async function newDatabase(url) {
-  const name = `test_${crypto.randomUUID().replaceAll("-", "")}`;
-  await queryOnce(url, `CREATE DATABASE ${name}`);
-  return new URL(name, url).href;
-}
-
 /** `prepare` gives the program and its arguments. It runs in a directory that holds `files`. */
 async function startServer(t, files, prepare) {
   const directory = await mkdtemp(join(tmpdir(), "agentfold-"));
@@ -132,14 +125,6 @@ function start(program, args, cwd) {
       return ended;
     },
   };
-}
-
-async function freePort() {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address();
-  await once(server.close(), "close");
-  return port;
 }
 
 async function queryOnce(connectionString, text) {

@@ -1,8 +1,6 @@
 // Models whose provider runs tools: real recordings, and a script for faults and for what no recording has.
 
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
-import { OUTSIDE_DATA, RECORDINGS } from "./outside-data.mjs";
+import { readRecording, recordedExchanges } from "./outside-data.mjs";
 
 export const SEARCH = [{ definition: { type: "web_search" } }];
 
@@ -15,10 +13,7 @@ export const PIXEL = {
 
 /** The first response of a recording, which `name` gives as a folder of the recordings or as a file of the features. */
 export function recordedResponse(name) {
-  const read = (...path) => readFileSync(join(...path), "utf8");
-  const body = name.includes("/")
-    ? read(RECORDINGS, name, "response.sse")
-    : JSON.parse(read(OUTSIDE_DATA, "wire", "features", `${name}.json`)).exchanges[0].body;
+  const body = name.includes("/") ? readRecording(name) : recordedExchanges(name)[0].body;
   const type = body.trimStart().startsWith("{") ? "application/json" : "text/event-stream";
   return new Response(body, { headers: { "content-type": type, "x-request-id": "req_synthetic" } });
 }

@@ -1,8 +1,7 @@
-// Synthetic replies in the Responses API, as lists of events.
+// Synthetic and recorded replies in the Responses API, as lists of events.
 
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
-import { OUTSIDE_DATA, RECORDINGS } from "./outside-data.mjs";
+import { readRecording } from "./outside-data.mjs";
+import { eventsIn } from "./sse.mjs";
 
 let lastNumber = 0;
 
@@ -68,17 +67,8 @@ export function echoes({ input }) {
   return output === undefined ? calls("echo", { text: content }) : says(output);
 }
 
-export function eventsIn(sse) {
-  const lines = sse.split("\n").filter((line) => line.startsWith("data: {"));
-  return lines.map((line) => JSON.parse(line.slice("data: ".length)));
-}
-
 /** The `events` of a recorded stream, and what is `expected` of them. */
 export function recordedReply(name) {
-  const read = (file) => readFileSync(join(RECORDINGS, "openai-responses", name, file), "utf8");
+  const read = (file) => readRecording(`openai-responses/${name}`, file);
   return { events: eventsIn(read("response.sse")), expected: JSON.parse(read("expected.json")) };
-}
-
-export function recordedExchanges(name) {
-  return JSON.parse(readFileSync(join(OUTSIDE_DATA, "wire", "features", `${name}.json`), "utf8")).exchanges;
 }

@@ -1,4 +1,4 @@
-// Builds server-sent events, and responses that deliver them in chosen pieces.
+// Builds and reads server-sent events, and makes responses that deliver them in chosen pieces.
 
 const encoder = new TextEncoder();
 
@@ -6,6 +6,12 @@ const encoder = new TextEncoder();
 export function sseEvent(data, name) {
   const nameLine = name ? `event: ${name}\n` : "";
   return `${nameLine}data: ${typeof data === "string" ? data : JSON.stringify(data)}\n\n`;
+}
+
+/** The data of each event in `text` that holds a JSON object. */
+export function eventsIn(text) {
+  const lines = text.split("\n").filter((line) => line.startsWith("data: {"));
+  return lines.map((line) => JSON.parse(line.slice("data: ".length)));
 }
 
 /**
