@@ -21,7 +21,9 @@ export interface FindingsWriter {
 }
 
 export interface StepFindings {
-  sources: ShownSource[];
+  /** A stream has these before the step's text, and the provider's after it. */
+  hookSources: ShownSource[];
+  providerSources: ShownSource[];
   files: FilePart[];
   providerCalls: ShownProviderCall[];
 }
@@ -32,8 +34,10 @@ export function findingsOf(step: ShownStep, earlier: SourceList): StepFindings {
   const hidden = new Set(providerCalls.filter((call) => call.undeclared).map(({ id }) => id));
   const { ofHooks, ofProvider } = splitSources(step);
   const disclosed = hidden.size > 0 ? ofProvider.flatMap(linkOnly) : ofProvider;
+  const [hookSources = [], providerSources = []] = earlier.addStep(ofHooks, disclosed);
   return {
-    sources: earlier.addStep([...ofHooks, ...disclosed]),
+    hookSources,
+    providerSources,
     files: showFiles(step.files),
     providerCalls: begunCalls.filter(({ id }) => !hidden.has(id)),
   };

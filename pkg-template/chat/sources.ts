@@ -33,11 +33,11 @@ export class SourceList {
     this.#step++;
   }
 
-  /** Gives those of a whole step's sources that are new. */
-  addStep(sources: Source[]): ShownSource[] {
-    const added = sources.filter((source) => this.add(source));
+  /** Gives those of each of a whole step's lists that are new. */
+  addStep(...lists: Source[][]): ShownSource[][] {
+    const added = lists.map((sources) => sources.filter((source) => this.add(source)));
     this.endStep();
-    return added.map((source) => showSource(source));
+    return added.map((sources) => sources.map((source) => showSource(source)));
   }
 }
 

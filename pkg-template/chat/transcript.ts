@@ -64,9 +64,9 @@ export interface Transcript extends ExcerptFacts {
   used?: Usage;
 }
 
-/** Its questions have no content, and of its steps it has only one that is the last message. */
+/** Of its steps it has only one that is the last message. A question has its content only while it is being answered. */
 export interface Outline extends Omit<Transcript, "messages"> {
-  messages: (Omit<ShownQuestion, "content"> | ShownStep)[];
+  messages: ((Omit<ShownQuestion, "content"> & Partial<Pick<ShownQuestion, "content">>) | ShownStep)[];
 }
 
 interface ExcerptFacts {

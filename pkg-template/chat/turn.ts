@@ -4,9 +4,10 @@ import type { Agent } from "../agent.js";
 import type { AgentContext } from "../context.js";
 import { AgentError } from "../errors.js";
 import type { WatchableRun } from "../types/events.js";
-import type { Usage } from "../types/messages.js";
+import type { Part, Usage } from "../types/messages.js";
 import type { Answers, RunOptions } from "../types/options.js";
 import type { Pending } from "../types/pending.js";
+import { toParts } from "./content.js";
 import type { RunMetadata } from "./metadata.js";
 import type { ClientRequest } from "./protocol.js";
 import { type Outline, readOutline, type ShownCall, type ShownQuestion } from "./transcript.js";
@@ -47,14 +48,27 @@ export function startTurn(
  * message with the same id, if it has one.
  */
 export function questionToAsk(
-  { pending }: Outline,
+  outline: Outline,
   request: ClientRequest,
   asked: Asked | undefined,
 ): Question | undefined {
   const { question, decisions } = request;
-  const hasAnswers = answersTo(pending, request) !== undefined;
+  const hasAnswers = answersTo(outline.pending, request) !== undefined;
   if (!asked) return question?.isLatest || (!hasAnswers && decisions.size === 0) ? question : undefined;
-  return question?.isLatest && !hasAnswers ? { ...question, scopes: asked.scopes } : undefined;
+  if (!question?.isLatest || hasAnswers || isBeingAnswered(outline, question)) return undefined;
+  return { ...question, scopes: asked.scopes };
+}
+
+/** A client that has no reply yet continues by sending its question again. The provider may have begun that reply. */
+function isBeingAnswered({ messages }: Outline, question: Question): boolean {
+  const last = messages.at(-1);
+  if (last?.role !== "user" || last.id !== question.id || last.content === undefined) return false;
+  const [stored, sent] = [valuesOf(last.content), valuesOf(question.content)];
+  return stored.length === sent.length && stored.every((value, index) => value === sent[index]);
+}
+
+function valuesOf(content: string | Part[]): unknown[] {
+  return toParts(content).map((part) => (part.type === "text" ? part.text : (part.data ?? part.url)));
 }
 
 export function askQuestion(
@@ -86,7 +100,11 @@ export function continueTurn(
   }
   return {
     run: agent.resume(context, { ...options, ...answers }),
-    resumed: calls.map((call) => withDecision(call, request)),
+    // The client has nothing of the reply to its question.
+    resumed:
+      request.question?.isLatest && last?.role === "user"
+        ? undefined
+        : calls.map((call) => withDecision(call, request)),
     usedBefore: outline.used,
   };
 }

@@ -85,7 +85,7 @@ function readStep({
     reasoning,
     toolCalls: calls.map(readCall),
     ...(begunCalls.length > 0 && { providerCalls: begunCalls }),
-    sources: [...new SourceList().addStep(sources), ...cited],
+    sources: [...new SourceList().addStep(sources).flat(), ...cited],
   };
 }
 

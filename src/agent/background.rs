@@ -5,12 +5,24 @@ use std::cell::Cell;
 use std::rc::Rc;
 
 use crate::error::{Code, Error};
+use crate::event::{Warning, WarningCode};
 use crate::history::{BackgroundReply, EntryKind};
 use crate::json::fingerprint;
-use crate::model::Model;
+use crate::model::{Chain, Model};
 use crate::run::LaneRun;
 use crate::scope::Scopes;
 use crate::wire::ChatRequest;
+
+/// Warns if the provider has begun a reply which no model of `chain` can pick up, since another is then paid for.
+pub fn warn_of_lost_reply(run: &LaneRun, chain: &Chain, request: &ChatRequest, model: &Model) {
+    let can_pick_up = |model: &Rc<Model>| {
+        BackgroundRequest::new(run, model, request).and_then(|it| it.begun_reply()).is_some()
+    };
+    if run.branch().background_reply().is_some() && !chain.iter().any(can_pick_up) {
+        let message = "a background reply was not picked up, since it was begun for another model or request";
+        run.warn(Warning::new(WarningCode::SettingChanged, message), model.id());
+    }
+}
 
 /// One request to a model whose replies can be picked up again.
 pub struct BackgroundRequest {

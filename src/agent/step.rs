@@ -1,5 +1,6 @@
 //! One step's request: what it asks with, and the reply that it records.
 
+use super::background::warn_of_lost_reply;
 use super::config::{AgentConfig, check_prices, check_tool_choice};
 use super::fold::{fold, is_due_to_fold};
 use super::hooks::{HookName, StepPlan};
@@ -87,6 +88,8 @@ pub async fn ask_model(
         scopes: scopes.clone(),
         provider_tool_scopes,
     });
+
+    warn_of_lost_reply(run, &chain, &request, first);
 
     let progress = run.progress();
     let mut sources = if progress.steps == 0 { progress.start.sources.clone() } else { Vec::new() };

@@ -29,6 +29,12 @@ impl ProviderTool {
         let Some((first_key, _)) = root.members().next().filter(|_| root.kind() == Kind::Object) else {
             return Err(invalid_config("definition must be an object that describes the tool"));
         };
+        // One brace too late, it would protect nothing.
+        if let Some(key) = ["allowScopes", "scope"].into_iter().find(|key| root.get(key).is_set()) {
+            return Err(invalid_config(format!(
+                "definition.{key} belongs beside the definition, and not in it"
+            )));
+        }
         let name = root.get("name").or(root.get("type")).or(first_key).text().into_owned();
         Ok(Self { definition: root.raw().into(), name, scopes, clearance })
     }

@@ -52,6 +52,7 @@ fn a_resumed_run_picks_up_the_reply_whose_id_was_stored() {
     let provider = background_provider(&world);
     let run = crash_and_resume(&world, &json!({ "model": polled(&provider) }), 1);
     assert_eq!(resume_ids(&provider), ["new", "resp_0"]);
+    assert_eq!(run.events_of("warning").len(), 0);
     assert_eq!((&run.result()["text"], &run.result()["usage"]["input"]), (&json!("Done"), &json!(10)));
 
     world.start(json!({ "model": polled(&provider) }), "More", &run.context).finish();
@@ -178,7 +179,8 @@ fn a_summary_is_never_taken_for_the_steps_reply() {
     start(folding, json!({ "input": "More" })).until(|_| store.has_crashed());
     assert!(provider.requests()[1].text.contains("Summarise"));
 
-    start(json!({ "model": model }), json!({ "resume": {} })).finish();
+    let resumed = start(json!({ "model": model }), json!({ "resume": {} })).finish();
+    assert!(resumed.events_of("warning")[0]["message"].as_str().unwrap().contains("not picked up"));
     assert_eq!(resume_ids(&provider), ["new", "new", "new"]);
 }
 

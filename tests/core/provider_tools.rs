@@ -114,10 +114,14 @@ fn a_summary_is_asked_for_without_them() {
 }
 
 #[test]
-fn a_definition_that_is_no_object_is_refused() {
-    for tool in
-        [json!({ "definition": "web_search" }), json!({ "definition": {} }), json!({ "type": "web_search" })]
-    {
+fn a_definition_that_is_no_object_or_holds_its_own_clearance_is_refused() {
+    let misplaced = json!({ "definition": { "type": "web_search", "allowScopes": [] } });
+    for tool in [
+        json!({ "definition": "web_search" }),
+        json!({ "definition": {} }),
+        misplaced,
+        json!({ "type": "web_search" }),
+    ] {
         let error = play(offering("anthropic", json!([tool])), json!({}), refusal()).0.error();
         assert_eq!(error.code, Code::InvalidConfig);
         assert!(error.message.contains("providerTools[0]"), "{error}");

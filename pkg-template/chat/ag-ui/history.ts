@@ -32,15 +32,16 @@ export function toMessages(messages: ShownMessage[], expose: Expose): object[] {
 
 function stepMessages(
   step: ShownStep,
-  { sources, providerCalls, files }: StepFindings,
+  { hookSources, providerSources, providerCalls, files }: StepFindings,
   activities: ReplyActivities,
   metadata: RunMetadata | undefined,
 ): object[] {
   const cited = step.calls.flatMap(({ id, sources = [] }) => sources.map((source) => showSource(source, id)));
   return [
-    ...sources.map((source) => activities.source(source)),
+    ...hookSources.map((source) => activities.source(source)),
     ...providerCalls.map((call) => activities.providerCall(call)),
     ...turnMessages(step).map((part) => (part.role === "assistant" ? { ...part, metadata } : part)),
+    ...providerSources.map((source) => activities.source(source)),
     ...files.map((file) => activities.file(file)),
     ...step.calls.flatMap(resultMessages),
     ...cited.map((source) => activities.source(source)),

@@ -113,14 +113,15 @@ function uiFile(file: FilePart): object {
 
 function stepParts(
   { reasoning, text, calls }: ShownStep,
-  { sources, providerCalls, files }: StepFindings,
+  { hookSources, providerSources, providerCalls, files }: StepFindings,
 ): object[] {
   return [
     { type: "step-start" },
-    ...sources.map(sourcePart),
+    ...hookSources.map(sourcePart),
     ...(reasoning ? [{ type: "reasoning", text: reasoning, state: "done" }] : []),
     ...providerCalls.map((call) => ({ type: "dynamic-tool", ...providerInput(call), ...outcomeOf(call) })),
     ...(text ? [{ type: "text", text, state: "done" }] : []),
+    ...providerSources.map(sourcePart),
     ...files.map(madeFilePart),
     ...withoutBlocked(calls).map(toolPart),
     ...calls.flatMap((call) => [...citedParts(call), ...resultFiles(call)]),

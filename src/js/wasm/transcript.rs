@@ -3,7 +3,7 @@
 use crate::history::{Answer, History, Lane, Phase, Progress, Shown, ShownCall, ShownKind};
 use crate::json::{self, Encode, Writer, unless_empty};
 
-/// An outline has the questions without their content, and of the steps only a last one.
+/// An outline has of the steps only a last one. Its questions have no content, but for one whose run has not replied yet.
 pub fn write_transcript(history: &History, is_outline: bool) -> String {
     let Progress { phase, start_position, .. } = history.branch().progress();
     let mut messages = history.transcript();
@@ -14,8 +14,12 @@ pub fn write_transcript(history: &History, is_outline: bool) -> String {
     }
     let used = (phase != Phase::Ended).then(|| history.spending(&Lane::default(), start_position).reported);
     json::object(|out| {
-        out.key("messages")
-            .array(|out| messages.iter().for_each(|shown| write_shown(shown, is_outline, out)));
+        out.key("messages").array(|out| {
+            for (index, shown) in messages.iter().enumerate() {
+                let is_being_answered = phase == Phase::Running && index + 1 == messages.len();
+                write_shown(shown, is_outline && !is_being_answered, out);
+            }
+        });
         out.field("isUnfinished", phase == Phase::Running)
             .field("used", used)
             .field("viewName", history.view_name())
@@ -24,12 +28,12 @@ pub fn write_transcript(history: &History, is_outline: bool) -> String {
     })
 }
 
-fn write_shown(shown: &Shown, is_outline: bool, out: &mut Writer) {
+fn write_shown(shown: &Shown, is_brief: bool, out: &mut Writer) {
     out.object(|out| {
         match &shown.kind {
             ShownKind::Question { content, scopes, before, parent, is_from_server, .. } => out
                 .field("role", "user")
-                .field("content", (!is_outline).then_some(content))
+                .field("content", (!is_brief).then_some(content))
                 .field("scopes", (!scopes.is_empty()).then_some(scopes))
                 .field("before", before)
                 .field("parent", parent)
@@ -39,7 +43,7 @@ fn write_shown(shown: &Shown, is_outline: bool, out: &mut Writer) {
                 .field("text", &reply.text)
                 .field("reasoning", &reply.reasoning)
                 .field("sources", unless_empty(sources))
-                .field("files", unless_empty(&reply.files).filter(|_| !is_outline))
+                .field("files", unless_empty(&reply.files).filter(|_| !is_brief))
                 .field("providerCalls", info.and_then(|info| unless_empty(&info.provider.calls)))
                 .field(
                     "providerSourceCount",

@@ -297,6 +297,18 @@ function defineTests(protocol) {
 }
 
 describe("useChat", () => {
+  test("a reload leaves the provider's sources after the text", async () => {
+    const { client, reload } = endpoint("ai-sdk", [], {
+      model: providerModel([["Found", finish({ sources: [PAGE] })]]),
+    });
+    const user = client();
+    await user.say("Go");
+    for (const shownTo of [user, await reload()]) {
+      const types = shownTo.messages()[1].parts.map(({ type }) => type);
+      assert.deepEqual(types, ["step-start", "text", "source-url"]);
+    }
+  });
+
   const shown = (user) => shownBy("ai-sdk", user);
 
   test("neither runs nor answers a provider's call, and sends a decision past one that waits", async () => {

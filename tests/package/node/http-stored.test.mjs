@@ -362,5 +362,27 @@ for (const protocol of Object.keys(PROTOCOLS)) {
       await crashed.body.cancel();
       assert.deepEqual((await reload()).lines(), ["user: a", "slow {} = Slow.", "assistant: Done."]);
     });
+
+    for (const [sent, expected] of [
+      ["a", ["run_start", "run_resume"]],
+      ["edited", ["run_start", "run_start"]],
+    ]) {
+      test(`a crash before any reply, and then its question's id with "${sent}", gives ${expected}`, async () => {
+        const [store, asked] = [{ ...memoryStore(), lock: undefined }, deferred()];
+        const model = { chat: () => never(asked.resolve()) };
+        const crashed = await endpoint(protocol, [], { model }, { store }).ask("a");
+        await asked.promise;
+
+        const { post, body, message, reload } = endpoint(protocol, texts("Done."), {}, { store });
+        await (await post(body("chat", [message("id of a", "user", sent)]))).text();
+        await crashed.body.cancel();
+        const kinds = (await store.load('["alice","chat"]')).map((record) => JSON.parse(record).kind);
+        assert.deepEqual(
+          kinds.filter((kind) => kind === "run_start" || kind === "run_resume"),
+          expected,
+        );
+        assert.deepEqual((await reload()).lines(), [`user: ${sent}`, "assistant: Done."]);
+      });
+    }
   });
 }
