@@ -5,8 +5,8 @@
 import { isObject } from "../../bridge/encode.js";
 import { AgentError, type ErrorCode } from "../../errors.js";
 import { readRequestId } from "../../request-id.js";
+import { readRetryAfter } from "../../retry-after.js";
 import type { KeyRemover } from "./keys.js";
-import { readRetryAfter } from "./retry-after.js";
 
 const CODES_BY_NAME: Record<string, ErrorCode> = {
   AI_LoadAPIKeyError: "auth",

@@ -1,11 +1,12 @@
 // Follows a background response to its end, over as many connections as that takes.
 
 import { AgentError } from "../../errors.js";
+import { readRetryAfter } from "../../retry-after.js";
 import { parseFields } from "../json-text.js";
-import { discard } from "../responses.js";
+import { discard, hasEnded, hasFailed, isErrorEvent } from "../responses.js";
 import { SIGN_OF_LIFE } from "../sse.js";
 import type { BackgroundApi } from "./api.js";
-import { isRunning, type Progress } from "./progress.js";
+import { NeedsRetry, type Progress } from "./progress.js";
 import { readWhole, Source } from "./source.js";
 import { controllerUnder, sleep, within } from "./waiting.js";
 
@@ -57,8 +58,10 @@ export class Follower {
     const delayMs = Math.max(this.#intervalMs * 2 ** this.#failures, this.#retryAfterMs);
     this.#retryAfterMs = 0;
     if (!isDue) await sleep(delayMs, this.#signal);
-    if (this.#canStream && this.#progress.canRejoin) yield* this.#rejoin(id);
-    else yield await this.#poll(id);
+    // The last try is a poll, since a provider whose streams fail may still answer those.
+    const isLastTry = this.#failures === MOST_FAILURES - 1;
+    if (this.#canStream && this.#progress.canRejoin && !isLastTry) yield* this.#rejoin(id);
+    else yield this.#progress.accept(await this.#retrieve(id));
   }
 
   async *#rejoin(id: string): AsyncGenerator<string> {
@@ -67,7 +70,9 @@ export class Follower {
     try {
       const response = await this.#api.stream(id, cursor, connection.signal);
       if (!response.ok) throw this.#refusal(response);
-      yield* this.#read(new Source(response, connection));
+      const ending = yield* this.#read(new Source(response, connection));
+      // An error in place of the first event is a refusal too.
+      if (ending === "error" && this.#progress.cursor === cursor) this.#canStream = false;
     } catch (error) {
       if (!(error instanceof Refusal) || error.isPassing) this.#countFailure(error);
       // A provider can refuse to stream a response that it still has.
@@ -77,32 +82,43 @@ export class Follower {
       connection.abort();
     }
     // A stream that brought nothing is worth another try only while the response is running.
-    if (this.#progress.cursor === cursor && !this.#progress.isFinished) {
+    if (this.#canStream && this.#progress.cursor === cursor && !this.#progress.isFinished) {
       this.#canStream = await this.#isRunning(id);
       yield SIGN_OF_LIFE;
     }
   }
 
-  async #poll(id: string): Promise<string> {
-    if (this.#progress.isWithinItem) {
-      throw new NeedsRetry("the reply's stream broke, and the provider does not continue it");
-    }
-    return this.#progress.accept(await this.#retrieve(id));
-  }
-
-  async *#read(source: Source): AsyncGenerator<string> {
+  async *#read(source: Source): AsyncGenerator<string, "end" | "error"> {
     try {
       for (;;) {
         const payload = yield* this.#awaitPayload(source);
-        if (payload === undefined) return;
+        if (payload === undefined) return "end";
+        const { id, isFinished } = this.#progress;
         // The body is read to its end, so that the connection can be used again.
-        if (this.#progress.isFinished) continue;
-        const accepted = this.#progress.accept(payload);
+        if (isFinished) continue;
+        const fields = parseFields(payload);
+        if (id !== undefined && isErrorEvent(fields)) {
+          yield await this.#checkError(id, payload);
+          return "error";
+        }
+        const accepted = this.#progress.accept(payload, fields);
         if (accepted !== SIGN_OF_LIFE) this.#failures = 0;
         yield accepted;
       }
     } finally {
       source.close();
+    }
+  }
+
+  /** An error event may be about the stream alone. The response's status tells whether it has failed. */
+  async #checkError(id: string, event: string): Promise<string> {
+    try {
+      const response = await this.#retrieve(id);
+      return hasFailed(parseFields(response)) ? this.#progress.accept(response) : SIGN_OF_LIFE;
+    } catch (error) {
+      // A retry can mend an expired key, but not a provider that has no status to give.
+      if (error instanceof Refusal && !error.isPassing && !error.isOfKey) return event;
+      throw error;
     }
   }
 
@@ -112,21 +128,22 @@ export class Follower {
    */
   async *#awaitPayload(source: Source): AsyncGenerator<string, string | undefined> {
     const next = source.next().then((payload) => ({ payload }));
-    for (let hasEnded = false; ; ) {
-      const arrived = await within(this.#intervalMs * SILENT_INTERVALS, next);
-      if (arrived || hasEnded) return arrived?.payload;
+    for (let isOver = false; ; ) {
+      const silenceMs = Math.max(this.#intervalMs * SILENT_INTERVALS, this.#retryAfterMs);
+      const arrived = await within(silenceMs, next);
+      if (arrived || isOver) return arrived?.payload;
       const { id } = this.#progress;
       if (id === undefined) continue;
       // An event must not wait for this answer, and the stream may outlive a failure to get it.
       const status = await Promise.race([this.#isRunning(id).catch(() => undefined), next]);
       if (typeof status !== "boolean") continue;
-      hasEnded = !status;
+      isOver = !status;
       yield SIGN_OF_LIFE;
     }
   }
 
   async #isRunning(id: string): Promise<boolean> {
-    return isRunning(parseFields(await this.#retrieve(id)));
+    return !hasEnded(parseFields(await this.#retrieve(id)));
   }
 
   async #retrieve(id: string): Promise<string> {
@@ -139,6 +156,7 @@ export class Follower {
       if (typeof parseFields(payload).id !== "string")
         throw new TypeError("a poll was not answered with a response");
       this.#failures = 0;
+      this.#retryAfterMs = 0;
       return payload;
     } finally {
       connection.abort();
@@ -147,7 +165,7 @@ export class Follower {
 
   #refusal(response: Response): Refusal {
     discard(response);
-    this.#retryAfterMs = Number(response.headers.get("retry-after")) * 1000 || 0;
+    this.#retryAfterMs = readRetryAfter(Object.fromEntries(response.headers)) ?? 0;
     return new Refusal(response.status);
   }
 
@@ -162,19 +180,14 @@ export class Follower {
   }
 }
 
-/** Has the core send the request again, with the response's id. */
-class NeedsRetry extends AgentError {
-  constructor(message: string) {
-    super("network", message);
-  }
-}
-
 /** The retry has a fresh key. If it is refused too, the core reads that refusal and gives it its proper code. */
 class Refusal extends AgentError {
   readonly isPassing: boolean;
+  readonly isOfKey: boolean;
 
   constructor(status: number) {
     super("network", `a request for the background response was answered with HTTP ${status}`, { status });
     this.isPassing = status === 408 || status === 429 || status >= 500;
+    this.isOfKey = status === 401 || status === 403;
   }
 }

@@ -1,21 +1,16 @@
 // One request over a socket, from the choice of the socket to the response's last event.
 
-import { isObject } from "../../bridge/encode.js";
 import { AgentError } from "../../errors.js";
 import type { TransportRequest } from "../../types/transport.js";
-import { type Fields, fieldsOf, parseFields, readMembers, withMembers } from "../json-text.js";
+import { type Fields, fieldsOf } from "../json-text.js";
 import { resourceOf } from "../resources.js";
-import { isLastEvent } from "../responses.js";
-import { eventResponse } from "../sse.js";
-import { Connection } from "./connection.js";
-import { HeldResponse, SocketRequest } from "./held-response.js";
+import { discard, isLastEvent, withCancellationAsFailure } from "../responses.js";
+import { eventResponse, SIGN_OF_LIFE } from "../sse.js";
+import { Connection, type Message } from "./connection.js";
+import { isFailure, isStale, mayBeLostHistory, toErrorEvent, toRefusal } from "./failure.js";
+import { HeldResponse, SocketRequest, StreamedOutput } from "./held-response.js";
 import { findRefusal, type SocketClass, startSocket } from "./open.js";
 import { type Handshake, handshakeOf, Pool } from "./pool.js";
-
-/** The errors that the whole history on a new socket mends. */
-const STALE_SOCKET: unknown[] = ["previous_response_not_found", "websocket_connection_limit_reached"];
-/** The headers of an error event that the core reads. */
-const ERROR_HEADERS = ["retry-after", "retry-after-ms", "x-should-retry", "x-request-id"];
 
 export function sendOverSocket(
   request: TransportRequest,
@@ -31,6 +26,9 @@ class Exchange {
   readonly #pool: Pool;
   /** The socket, for as long as this response may have events on it. */
   #connection: Connection | undefined;
+  /** Whether that socket served an earlier request. */
+  #isReused = false;
+  #hasSentOnlyNewItems = false;
 
   constructor(request: TransportRequest, Socket: SocketClass | undefined) {
     this.#request = request;
@@ -44,9 +42,10 @@ class Exchange {
   async send(): Promise<Response> {
     const used = this.#pool.take(this.#handshake, this.#body);
     if (used) {
+      this.#isReused = true;
       // The server may have closed it, or forgotten its history, while it was idle.
       const first = await this.#ask(used).catch(() => undefined);
-      if (first !== undefined && !isStale(parseFields(first))) return this.#respond(used, first);
+      if (first && !this.#needsNewSocket(first.event)) return this.#respond(used, first);
       used.close();
       this.#request.signal.throwIfAborted();
     }
@@ -60,7 +59,8 @@ class Exchange {
     const started = await startSocket(this.#request, this.#handshake.Socket);
     if ("refusal" in started) return started.refusal;
     const connection = new Connection(started.socket);
-    this.#connection = connection;
+    this.#use(connection);
+    this.#isReused = false;
     this.#pool.add(connection, this.#handshake);
     if (signal.aborted) connection.close();
     try {
@@ -68,7 +68,7 @@ class Exchange {
       return connection;
     } catch (error) {
       signal.throwIfAborted();
-      const refusal = await findRefusal(this.#request);
+      const refusal = await findRefusal(this.#request, connection.rejection);
       if (refusal) return refusal;
       const { message } = error as AgentError;
       throw new AgentError(
@@ -78,72 +78,63 @@ class Exchange {
     }
   }
 
-  /** Gives the first message of the answer. */
-  async #ask(connection: Connection): Promise<string> {
+  #use(connection: Connection): void {
+    const { url, headers } = this.#request;
     this.#connection = connection;
-    const { held } = connection;
-    connection.send(this.#body.toMessage(held?.isExtendedBy(this.#body) ? held : undefined));
+    connection.keys = { url, headers: [...Object.entries(headers), ...this.#body.toolCredentials] };
+  }
+
+  /** Gives the first message of the answer. */
+  async #ask(connection: Connection): Promise<Message> {
+    this.#use(connection);
+    const previous = connection.held?.isExtendedBy(this.#body) ? connection.held : undefined;
+    this.#hasSentOnlyNewItems = previous !== undefined;
+    connection.send(this.#body.toMessage(previous));
     return connection.next();
   }
 
-  #respond(connection: Connection, first: string): Response {
-    const event = parseFields(first);
-    const status = statusOf(event);
-    if (status === undefined || isStale(event)) return eventResponse(this.#events(connection, first));
-    connection.close();
-    return new Response(first, { status, headers: headersOf(event) });
+  /** Whether the event is a refusal that the whole history on a new socket may not meet. */
+  #needsNewSocket(event: Fields): boolean {
+    return (this.#isReused && isStale(event)) || (this.#hasSentOnlyNewItems && mayBeLostHistory(event));
   }
 
-  async *#events(connection: Connection, first: string): AsyncGenerator<string> {
-    const items: unknown[] = [];
-    for (let message = first; ; message = await connection.next()) {
-      const event = parseFields(message);
-      if (event.type === "response.output_item.done") items.push(event.item);
-      if (event.type === "error" || event.type === "response.failed") {
-        // One may follow the other, so neither is sure to be the last event.
-        connection.close();
-        yield toFailure(message, event);
-        return;
-      }
-      if (isLastEvent(event)) {
-        this.#connection = undefined;
-        connection.release(HeldResponse.of(this.#body, items, fieldsOf(event.response)));
-        yield message;
-        return;
-      }
-      yield message;
+  #respond(connection: Connection, first: Message): Response {
+    const refusal = toRefusal(first);
+    if (refusal) connection.close();
+    return refusal ?? eventResponse(this.#events(connection, first));
+  }
+
+  async *#events(connection: Connection, first: Message): AsyncGenerator<string> {
+    const output = new StreamedOutput();
+    // The core keeps the first id that it reads, so it reads none while the response may yet be replaced.
+    const withheld: string[] = [];
+    let { text, event } = first;
+    while (!isFailure(event) && !isLastEvent(event)) {
+      output.note(event);
+      if (output.hasBegun) yield* withheld.splice(0);
+      const isWithheld = this.#isReused && !output.hasBegun && event.response !== undefined;
+      if (isWithheld) withheld.push(text);
+      yield isWithheld ? SIGN_OF_LIFE : text;
+      ({ text, event } = await connection.next());
     }
+    if (isFailure(event)) {
+      // An error and a failed response may follow each other, so neither is sure to be the last event.
+      connection.close();
+      if (!output.hasBegun && this.#needsNewSocket(event)) return yield* this.#startOver();
+      text = toErrorEvent({ text, event });
+    } else {
+      this.#connection = undefined;
+      connection.release(HeldResponse.of(this.#body, output, fieldsOf(event.response)));
+    }
+    yield* withheld;
+    yield withCancellationAsFailure(text, event);
   }
-}
 
-function isStale(event: Fields): boolean {
-  return event.type === "error" && STALE_SOCKET.includes(fieldsOf(event.error ?? event).code);
-}
-
-/** The status that an error would have had over HTTP, if it says. */
-function statusOf(event: Fields): number | undefined {
-  const status = Number(event.status ?? event.status_code);
-  return event.type === "error" && Number.isInteger(status) && status >= 400 && status < 600
-    ? status
-    : undefined;
-}
-
-function headersOf(event: Fields): [string, string][] {
-  const given = Object.entries(fieldsOf(event.headers));
-  const headers = given.map(([name, value]): [string, string] => [name.toLowerCase(), String(value)]);
-  return headers.filter(([name, value]) => ERROR_HEADERS.includes(name) && /^[ -~]*$/.test(value));
-}
-
-/** Within a stream, the core looks for the status inside the error. */
-function toFailure(message: string, event: Fields): string {
-  if (isStale(event)) {
-    throw new AgentError(
-      "network",
-      `the WebSocket can no longer be used (${fieldsOf(event.error ?? event).code})`,
-    );
+  async *#startOver(): AsyncGenerator<string> {
+    const opened = await this.#open();
+    if (opened instanceof Connection) return yield* this.#events(opened, await this.#ask(opened));
+    // The core takes no status within a stream. Its retry meets the same refusal, and gives that its code.
+    discard(opened);
+    throw new AgentError("network", `a new WebSocket was refused with HTTP ${opened.status}`);
   }
-  const status = statusOf(event);
-  if (status === undefined) return message;
-  const error = isObject(event.error) ? (readMembers(message).get("error") as string) : message;
-  return `{"type":"error","error":${withMembers(error, { status_code: String(status) })}}`;
 }

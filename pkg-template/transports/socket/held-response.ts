@@ -1,6 +1,7 @@
 // Tells whether a request exactly extends what the provider holds, and writes the message that asks for a response.
 
 import { isObject } from "../../bridge/encode.js";
+import { credentialsOfTool } from "../../bridge/mask.js";
 import { type Fields, fieldsOf, parseFields, readMembers, splitJson, writeMembers } from "../json-text.js";
 
 /** With one of these in the caller's `body`, the provider's history is not the request's alone. */
@@ -24,12 +25,38 @@ export class SocketRequest {
     this.hasOtherHistory = OTHER_HISTORIES.some((key) => members.has(key));
   }
 
+  get toolCredentials(): [string, string][] {
+    const tools: unknown = JSON.parse(this.#members.get("tools") ?? "[]");
+    return Array.isArray(tools) ? tools.flatMap(credentialsOfTool) : [];
+  }
+
   /** With `previous`, which this request must extend, the message has only the new items. */
   toMessage(previous?: HeldResponse): string {
     const members = new Map([["type", '"response.create"'], ...this.#members]);
     if (previous) members.set("previous_response_id", JSON.stringify(previous.id));
     members.set("input", `[${this.items.slice(previous?.length).join(",")}]`);
     return writeMembers(members);
+  }
+}
+
+/** What the events of a response have shown of its output. */
+export class StreamedOutput {
+  /** The items that have had an event for their end. */
+  readonly items: unknown[] = [];
+  hasBegun = false;
+  #added = 0;
+  #places = 0;
+
+  /** The response has at least this many items. */
+  get length(): number {
+    return Math.max(this.items.length, this.#added, this.#places);
+  }
+
+  note({ type, item, delta, output_index: index }: Fields): void {
+    this.hasBegun ||= item !== undefined || delta !== undefined || index !== undefined;
+    if (type === "response.output_item.added") this.#added += 1;
+    if (type === "response.output_item.done") this.items.push(item);
+    if (typeof index === "number") this.#places = Math.max(this.#places, index + 1);
   }
 }
 
@@ -41,12 +68,14 @@ export class HeldResponse {
   readonly #output: Fields[][];
 
   /** `undefined` unless the next request can build on this response. */
-  static of(request: SocketRequest, streamedItems: unknown[], response: Fields): HeldResponse | undefined {
+  static of(request: SocketRequest, streamed: StreamedOutput, response: Fields): HeldResponse | undefined {
     const { id, status, output } = response;
     if (typeof id !== "string" || status !== "completed" || request.hasOtherHistory) return undefined;
     const lastItems: unknown[] = Array.isArray(output) ? output : [];
-    const length = Math.max(streamedItems.length, lastItems.length);
-    const items = Array.from({ length }, (_, at) => [streamedItems[at], lastItems[at]].filter(isObject));
+    const length = Math.max(streamed.items.length, lastItems.length);
+    // An item that was never shown whole would be taken for a new one, and the provider would have it twice.
+    if (length === 0 || length < streamed.length) return undefined;
+    const items = Array.from({ length }, (_, at) => [streamed.items[at], lastItems[at]].filter(isObject));
     return new HeldResponse(id, request, items);
   }
 

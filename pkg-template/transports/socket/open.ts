@@ -3,6 +3,8 @@
 import { AgentError } from "../../errors.js";
 import type { TransportRequest } from "../../types/transport.js";
 import { discard, withoutContentType } from "../responses.js";
+import type { Rejection } from "./connection.js";
+import { errorHeaders } from "./failure.js";
 
 export type SocketClass = new (url: string, options?: object) => WebSocket;
 
@@ -89,15 +91,17 @@ function socketUrl(url: string): string {
 
 /**
  * A `WebSocket` does not tell why it was refused. A POST that asks for nothing meets the same check of the key, and
- * its response does tell. Gives `undefined` if that response explains nothing.
+ * its response does tell. Failing that, the handshake's own status counts. Gives `undefined` if neither explains anything.
  */
-export async function findRefusal({ url, headers, http, signal }: TransportRequest) {
+export async function findRefusal({ url, headers, http, signal }: TransportRequest, rejection?: Rejection) {
   const response = await http(url, { method: "POST", headers, body: "{}", signal });
   // In a page, a redirect has the status 0.
   const isRedirect = response.status < 400 && !response.ok;
   if (isRedirect || REFUSALS.includes(response.status)) return response;
   discard(response);
-  return undefined;
+  if (!rejection || !REFUSALS.includes(rejection.statusCode)) return undefined;
+  const head = { status: rejection.statusCode, headers: errorHeaders(rejection.headers) };
+  return new Response("the server refused to open a WebSocket", head);
 }
 
 function misconfigured(message: string): AgentError {

@@ -8,9 +8,9 @@ import { collect, collectFailure, deltasOf, ofType } from "../support/events.mjs
 import { recordedExchanges, skip } from "../support/outside-data.mjs";
 import { runProgram } from "../support/program.mjs";
 import { startProvider } from "../support/provider.mjs";
-import { fails, midway, queued, says } from "../support/responses.mjs";
+import { fails, isCancelled, midway, queued, says } from "../support/responses.mjs";
 import { BREAK, startResponses } from "../support/responses-server.mjs";
-import { sseResponse } from "../support/sse.mjs";
+import { sseEvent, sseResponse } from "../support/sse.mjs";
 import { simpleTool } from "../support/tools.mjs";
 import { deferred, eventually, never } from "../support/waiting.mjs";
 
@@ -85,6 +85,101 @@ test("a reply that can no longer be streamed is polled, and no text is lost or r
     assert.equal((await run.result).text, "Hello");
   }
   assert.equal(server.requests.length, 2);
+});
+
+function streamOf(events) {
+  return sseResponse(events.map((event) => sseEvent(event, event.type)));
+}
+
+/**
+ * Serves one response, whose first stream has only `streamed`. It completes after more polls than a run has attempts.
+ * `rejoin` answers each later request for a stream, and is given the response as it then is.
+ */
+function startSlowResponse(t, reply, streamed, rejoin) {
+  let polls = 0;
+  return startProvider(t, ({ method, url }) => {
+    if (method === "POST") return streamOf(streamed);
+    const { response } = ++polls > 12 ? reply.at(-1) : reply[0];
+    return url.includes("stream=true") ? rejoin(response) : Response.json(response);
+  });
+}
+
+function postsTo({ requests }) {
+  return requests.filter(({ method }) => method === "POST").map(({ url }) => new URL(url).pathname);
+}
+
+const HELLO = says("Hel", "lo");
+const UNTIL_HEL = HELLO.slice(0, 4);
+const UNNUMBERED = UNTIL_HEL.map((event) => ({ ...event, sequence_number: undefined }));
+const TOO_OLD = { type: "error", error: { type: "invalid_request_error", message: "Too old to stream" } };
+
+const LOST_STREAMS = {
+  "has no sequence numbers": [UNNUMBERED, () => streamOf(UNNUMBERED)],
+  "is refused": [UNTIL_HEL, () => Response.json(TOO_OLD, { status: 400 })],
+  "is refused by an event": [UNTIL_HEL, () => streamOf([TOO_OLD])],
+  "keeps failing": [UNTIL_HEL, () => new Response("Down", { status: 500 })],
+  "is answered with the whole response": [UNTIL_HEL, (response) => Response.json(response)],
+};
+
+for (const [what, [streamed, rejoin]] of Object.entries(LOST_STREAMS)) {
+  test(`if a stream broke within a text and ${what}, one retry reads the finished response`, async (t) => {
+    const provider = await startSlowResponse(t, HELLO, streamed, rejoin);
+    const run = agentFor(provider).run("Go");
+
+    assert.equal(ofType(await collect(run), "retry").length, 1);
+    assert.equal((await run.result).text, "Hello");
+    assert.deepEqual(postsTo(provider), ["/v1/responses"]);
+  });
+}
+
+test("after an error event, a response that is still running is rejoined", async (t) => {
+  const reset = { type: "error", error: { type: "server_error", message: "Connection reset" } };
+  const provider = await startSlowResponse(t, HELLO, [...UNTIL_HEL, reset], () => streamOf(HELLO));
+
+  assert.deepEqual(deltasOf(await collect(agentFor(provider).run("Go"))), ["Hel", "lo"]);
+  assert.deepEqual(postsTo(provider), ["/v1/responses"]);
+});
+
+test("an error event fails the reply if the response has failed, or has no status", async (t) => {
+  const [created, { response }] = fails("insufficient_quota", "No credit");
+  for (const status of [Response.json(response), new Response("Not found", { status: 404 })]) {
+    const provider = await startProvider(t, [
+      streamOf([created, { type: "error", ...response.error }]),
+      status,
+    ]);
+    await assert.rejects(agentFor(provider).run("Go").result, { code: "quota", message: /No credit/ });
+  }
+});
+
+test("a stream that ends with a cancellation is replaced by a new response", async (t) => {
+  const provider = await startProvider(t, [streamOf(isCancelled()), streamOf(HELLO)]);
+  const [{ error }] = ofType(await collect(agentFor(provider).run("Go")), "retry");
+
+  assert.match(error.message, /cancelled/);
+  assert.deepEqual(postsTo(provider), ["/v1/responses", "/v1/responses"]);
+});
+
+test("a response is polled until its status is known to be final", async (t) => {
+  const { response } = HELLO.at(-1);
+  const waiting = ["pending", undefined].map((status) => ({ ...response, status, output: [] }));
+  const provider = await startProvider(
+    t,
+    [...waiting, response].map((body) => Response.json(body)),
+  );
+
+  assert.equal((await agentFor(provider, { model: { stream: false } }).run("Go").result).text, "Hello");
+});
+
+test("a poll waits for as long as the provider asks, in either header", async (t) => {
+  const inAnHour = new Date(Date.now() + 3_600_000).toUTCString();
+  for (const headers of [{ "retry-after-ms": 3_600_000 }, { "retry-after": inAnHour }]) {
+    const limits = [{ status: 429, headers }];
+    const server = await startResponses(t, [says("Hello")], ({ method }) => method === "GET" && limits.pop());
+    const options = { model: { stream: false }, timeouts: { idleMs: 300 }, retry: { attempts: 1 } };
+
+    // A second poll would have found the reply.
+    await assert.rejects(agentFor(server, options).run("Go").result, { code: "timeout" });
+  }
 });
 
 test("a connection that has died in silence is replaced", async (t) => {

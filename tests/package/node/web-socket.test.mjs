@@ -6,7 +6,17 @@ import { WebSocket } from "ws";
 import { collect, collectFailure, ofType } from "../support/events.mjs";
 import { skip } from "../support/outside-data.mjs";
 import { runProgram } from "../support/program.mjs";
-import { calls, echoes, fails, midway, recordedReply, says, socketError } from "../support/responses.mjs";
+import {
+  calls,
+  echoes,
+  fails,
+  isCancelled,
+  midway,
+  queued,
+  recordedReply,
+  says,
+  socketError,
+} from "../support/responses.mjs";
 import { BREAK, startResponses } from "../support/responses-server.mjs";
 import { asTool } from "../support/runs.mjs";
 import { payTool, simpleTool } from "../support/tools.mjs";
@@ -51,7 +61,7 @@ test("one socket serves a run, and each step sends only what is new", async (t) 
   assert.equal(server.sockets[0].url, "/v1/responses");
   assert.equal(server.sockets[0].headers.authorization, `Bearer ${KEY}`);
   assert.deepEqual(server.log, []);
-  await allClosed(server);
+  assert.deepEqual(await allClosed(server), [1000]);
 });
 
 for (const name of ["stateless-reasoning-tool-stream", "phase-tool-stream"]) {
@@ -154,9 +164,63 @@ for (const [what, fault] of Object.entries(IDLE_FAULTS)) {
   });
 }
 
+const LOST_HISTORIES = {
+  "an error with no code": [socketError(404, null, "Unknown response")],
+  "an error about the result's call": [socketError(400, null, "No tool call found for this output")],
+  "an error with no type": [{ error: { message: "Previous response is missing" } }],
+  "a response that begins and fails": fails("previous_response_not_found", "Gone"),
+};
+
+for (const [what, refusal] of Object.entries(LOST_HISTORIES)) {
+  test(`new items that meet ${what} are followed by the whole history, at no attempt`, async (t) => {
+    const answer = says("Done");
+    const server = await startResponses(t, [calls("ping"), refusal, answer]);
+    const events = await collect(agentFor(server, { retry: { attempts: 1 } }).run("Go"));
+
+    assert.deepEqual(trafficOf(server), ["socket 0: all 1", "socket 0: new 1", "socket 1: all 3"]);
+    assert.equal(ofType(events, "step_end")[1].response.id, answer[0].response.id);
+  });
+}
+
+test("a refusal that the whole history meets too is reported", async (t) => {
+  const refusal = fails("invalid_prompt", "Not allowed");
+  const server = await startResponses(t, [calls("ping"), refusal, refusal]);
+
+  await assert.rejects(agentFor(server).run("Go").result, { code: "bad_request", message: /Not allowed/ });
+  assert.equal(server.requests.length, 3);
+});
+
+test("the late events of a completed response are no part of the next one", async (t) => {
+  const first = calls("ping");
+  const [itemDone, completed] = first.slice(-2);
+  const done = { ...completed, type: "response.done" };
+  const late = [itemDone, { type: "response.done" }, done];
+  const server = await startResponses(t, [first, [...late, ...midway(says("Do", "ne"), done)]]);
+
+  assert.equal((await agentFor(server).run("Go").result).text, "Done");
+  assert.deepEqual(trafficOf(server), ["socket 0: all 1", "socket 0: new 1"]);
+});
+
+test("a server may give every response the same id", async (t) => {
+  const withSameId = (event) => ({ ...event, response: event.response && { ...event.response, id: "same" } });
+  const server = await startResponses(t, [calls("ping").map(withSameId), says("Done").map(withSameId)]);
+  assert.equal((await within(agentFor(server).run("Go").result, "the run")).text, "Done");
+});
+
+test("a response whose output was never shown whole is not continued", async (t) => {
+  const [created, added, , completed] = calls("ping");
+  const delta = { type: "response.function_call_arguments.delta", output_index: 0, delta: "{}" };
+  const emptied = { ...completed, response: { ...completed.response, output: [] } };
+  const server = await startResponses(t, [[created, added, delta, emptied], says("Done")]);
+  await agentFor(server).run("Go").result;
+
+  assert.equal(trafficOf(server)[1], "socket 0: all 3");
+});
+
 const REPLY_FAULTS = {
   "a broken socket": [midway(says("Lost"), BREAK), "network"],
   "a failed response": [fails("server_error", "Oops"), "provider"],
+  "a cancelled response": [isCancelled(), "provider"],
   "the socket's age": [
     midway(says("Lost"), socketError(400, "websocket_connection_limit_reached")),
     "network",
@@ -202,6 +266,27 @@ test("an error event has the code, the wait and the request id of the same error
   await allClosed(server);
 });
 
+test("an error event that is not the first keeps its wait", async (t) => {
+  const limit = socketError(429, "rate_limit_exceeded", "Slow down", { headers: { "retry-after-ms": 7 } });
+  const server = await startResponses(t, [queued(says("Lost"), limit), says("Done")]);
+  const [{ error, delayMs }] = ofType(await collect(agentFor(server).run("Go")), "retry");
+
+  assert.deepEqual([error.code, delayMs], ["rate_limited", 7]);
+});
+
+test("a close reason that breaks off within a key shows nothing of the key", async (t) => {
+  const token = "mcp-token-9876543210zyxwvutsrq";
+  const providerTools = [{ definition: { type: "mcp", server_label: "crm", authorization: token } }];
+  for (const start of [KEY.slice(0, 20), `${KEY.slice(0, 20)}...`, token.slice(0, 20)]) {
+    const server = await startResponses(t, [[() => server.sockets[0].closeWith(1008, `Bad key ${start}`)]]);
+    const options = { model: { providerTools }, retry: { attempts: 1 } };
+    const { error } = await collectFailure(agentFor(server, options).run("Go"));
+
+    assert.match(error.message, /code 1008 \(Bad key\)$/);
+    assert.match(error.cause.message, /code 1008 \(Bad key\)$/);
+  }
+});
+
 test("a setting that the server refuses is left out, as over HTTP", async (t) => {
   const message = "Unsupported parameter: 'temperature' is not supported with this model.";
   const server = await startResponses(t, [
@@ -233,6 +318,18 @@ test("a refused handshake has the code of its cause", async (t) => {
     message: /405.*WebSocket mode/,
   });
   assert.deepEqual(httpOnly.requests, []);
+});
+
+test("a rate limit on handshakes alone has its code and its wait", async (t) => {
+  const limits = [{ status: 429, headers: { "retry-after-ms": 7 } }];
+  const server = await startResponses(
+    t,
+    [says("Done")],
+    ({ method }) => method === "UPGRADE" && limits.pop(),
+  );
+  const [{ error, delayMs }] = ofType(await collect(agentFor(server).run("Go")), "retry");
+
+  assert.deepEqual([error.code, delayMs], ["rate_limited", 7]);
 });
 
 test("a redirect is not followed", async (t) => {
@@ -341,6 +438,21 @@ test("a process ends by itself after a run", async (t) => {
     console.log((await new Agent({ model }).run("Go").result).text);
   }, server.baseURL);
   assert.equal(stdout, "Done\n");
+});
+
+test("a socket does not wait for a dead server to confirm that it is closed", async (t) => {
+  const server = await startResponses(t, [[() => server.sockets[0].stopReading(), ...says("Done")]]);
+  const closed = deferred();
+  class Watched extends WebSocket {
+    constructor(url, options) {
+      super(url, options);
+      this.on("close", closed.resolve);
+    }
+  }
+  await agentFor(server, { model: { transport: webSocket({ WebSocket: Watched }) } }).run("Go").result;
+
+  // By itself, `ws` waits for longer than `within` does.
+  assert.equal(await within(closed.promise, "the socket to close"), 1006);
 });
 
 test("headers and a fetch are never dropped in silence", async (t) => {

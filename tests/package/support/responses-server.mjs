@@ -56,7 +56,7 @@ function toHttp({ status, headers = {}, body = {} }) {
 class ResponsesServer {
   /** Each request for a reply, as { text, body, input, headers, socket }. `input` is all that the model sees. */
   requests = [];
-  /** Each socket, as { url, headers, closed, send, close, held }. */
+  /** Each socket, as { url, headers, closed, send, close, closeWith, stopReading, held }. `closed` gives the code. */
   sockets = [];
   /** Each HTTP request but the preflights, as "GET /v1/responses/resp_1". */
   log = [];
@@ -82,6 +82,8 @@ class ResponsesServer {
       closed: new Promise((resolve) => socket.on("close", resolve)),
       send: (event) => socket.send(typeof event === "string" ? event : JSON.stringify(event)),
       close: () => socket.terminate(),
+      closeWith: (code, reason) => socket.close(code, reason),
+      stopReading: () => socket.pause(),
     };
     const number = this.sockets.push(state) - 1;
     socket.on("message", (data) => this.#create(state, { text: String(data), headers, socket: number }));

@@ -56,6 +56,13 @@ export function fails(code, message) {
   return [created, { type: "response.failed", response, sequence_number: 1 }];
 }
 
+/** A reply that begins, and is then cancelled by somebody else. */
+export function isCancelled() {
+  const [created] = says();
+  const response = { ...created.response, status: "cancelled" };
+  return [created, { type: "response.cancelled", response, sequence_number: 1 }];
+}
+
 /** An error as a socket reports it. */
 export function socketError(status, code, message = code, extra = {}) {
   return { type: "error", status, error: { type: "invalid_request_error", code, message }, ...extra };

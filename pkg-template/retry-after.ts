@@ -1,7 +1,7 @@
 // Reads how long a provider asked to be left alone, from the places where the built-in protocols look.
 
 /** In milliseconds. `details` are those of Google's error body. */
-export function readRetryAfter(headers: Record<string, string>, details: unknown): number | undefined {
+export function readRetryAfter(headers: Record<string, string>, details?: unknown): number | undefined {
   const retryAfter = headers["retry-after"] ?? "";
   const retryInfo = Array.isArray(details) ? details.find((detail) => detail?.retryDelay) : undefined;
   const delays = [
