@@ -131,6 +131,9 @@ export function copy<Options>(options: Options): Options {
   );
 }
 
-export function isObject(value: unknown): value is Record<string, unknown> {
+/** An object whose members have not been checked. */
+export type Fields = Record<string, unknown>;
+
+export function isObject(value: unknown): value is Fields {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }

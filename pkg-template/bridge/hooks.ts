@@ -3,7 +3,7 @@
 import type { AgentContext } from "../context.js";
 import { toolContent } from "../tool-content.js";
 import type { Part } from "../types/messages.js";
-import { encodeWithin, isObject, LARGEST_REPLY_MB } from "./encode.js";
+import { encodeWithin, type Fields, isObject, LARGEST_REPLY_MB } from "./encode.js";
 import { reviveResult } from "./events.js";
 import { type CallEnvironment, runFacts, wrap } from "./handler.js";
 import { identityOfMethod } from "./identity.js";
@@ -12,8 +12,6 @@ import { encodeResult } from "./results.js";
 import { refuseBareMessages, type StrayValue, warnOfFalse } from "./stray-values.js";
 import { toolSpecs } from "./tools.js";
 import { transformSpec } from "./transform.js";
-
-type Fields = Record<string, unknown>;
 
 interface Translation {
   /** From what the core wrote to what the hook gets. */

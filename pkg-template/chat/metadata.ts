@@ -1,9 +1,9 @@
 // What a client is told about a run, beside its messages.
 
+import type { Fields } from "../bridge/encode.js";
 import type { RunEnding } from "../types/ending.js";
 import type { Usage } from "../types/messages.js";
 import type { Expose } from "./expose.js";
-import type { Fields } from "./shape.js";
 
 export interface RunMetadata {
   ending?: RunEnding;

@@ -1,9 +1,7 @@
 // Checks on what a client sent. Each gives the value, or throws `invalid_input` with its path.
 
-import { isObject } from "../bridge/encode.js";
+import { type Fields, isObject } from "../bridge/encode.js";
 import { AgentError } from "../errors.js";
-
-export type Fields = Record<string, unknown>;
 
 const LONGEST_ID = 256;
 

@@ -12,6 +12,10 @@ export function showSource({ url, ...source }: Source, toolCallId?: string): Sho
   return { ...source, url: url && isWebAddress(url) ? url : undefined, toolCallId };
 }
 
+export function citedSources({ id, sources = [] }: { id: string; sources?: Source[] }): ShownSource[] {
+  return sources.map((source) => showSource(source, id));
+}
+
 /** The sources that the steps of one reply have given, so that none is listed twice. Those of calls are apart. */
 export class SourceList {
   readonly #earlier = new Map<string, { source: Source; step: number }[]>();

@@ -7,7 +7,7 @@ import { Table } from "../bridge/table.js";
 import type { Settings } from "../types/options.js";
 
 /** It cannot work on a history that the client keeps: the client could forge an approval, or strip a label. */
-export interface StoreNeed {
+interface StoreNeed {
   /** As in `the tool "pay" needs approval`. */
   reason: string;
   isAboutLabels: boolean;

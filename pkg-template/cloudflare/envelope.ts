@@ -35,7 +35,7 @@ interface Sender {
 
 export type ConversationEnvelope = Sender & ToConversation;
 export type ListEnvelope = Sender & ToList;
-export type Envelope = ConversationEnvelope | ListEnvelope;
+type Envelope = ConversationEnvelope | ListEnvelope;
 
 const HEADER = "agentfold-envelope";
 
@@ -44,7 +44,7 @@ export function isForList(envelope: Envelope): envelope is ListEnvelope {
 }
 
 /** An owner's list is an object of the same class. Its name has one item, where a conversation's has two. */
-export function objectName(envelope: Envelope): string {
+function objectName(envelope: Envelope): string {
   return JSON.stringify(isForList(envelope) ? [envelope.owner] : [envelope.owner, envelope.id]);
 }
 

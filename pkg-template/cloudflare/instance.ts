@@ -35,7 +35,7 @@ const ALARMS_PER_RETRY = 6;
 /** An alarm that is centuries away is refused. */
 const LONGEST_WAIT_MS = 365 * 24 * 60 * 60 * 1000;
 
-export interface ObjectSetup<Env> {
+interface ObjectSetup<Env> {
   agent: FromEnv<unknown, Env>;
   deps: ((owner: string, env: Env) => unknown) | undefined;
   options: OwnerOptions<Env> | undefined;

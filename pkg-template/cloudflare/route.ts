@@ -1,8 +1,8 @@
 import { guard, type OnError } from "../http/failures.js";
 import { type Authorize, createGate } from "../http/gate.js";
 import type { Handler } from "../http/handler.js";
-import { isResponse } from "../http/intent.js";
 import { type ChatProtocolName, chooseProtocol, type FromEnv, fromEnv } from "../http/options.js";
+import { isResponse } from "../http/responses.js";
 import { deliver, type Namespace } from "./envelope.js";
 
 /** The options of `routeToConversations`. */

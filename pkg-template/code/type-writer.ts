@@ -1,8 +1,6 @@
 // Writes JSON Schemas as TypeScript types. What a type cannot say goes into a comment, so that the model still sees it.
 
-import { isObject } from "../bridge/encode.js";
-
-type Fields = Record<string, unknown>;
+import { type Fields, isObject } from "../bridge/encode.js";
 
 /** A type, with the operator at its top, which decides where it needs parentheses. */
 interface Type {

@@ -1,6 +1,7 @@
 // What the converters from other libraries' messages share.
 
-import { type Fields, malformed, objects } from "../chat/shape.js";
+import type { Fields } from "../bridge/encode.js";
+import { malformed, objects } from "../chat/shape.js";
 import { AgentError } from "../errors.js";
 import type { Message } from "../types/messages.js";
 

@@ -6,8 +6,9 @@ import { AgentError } from "../errors.js";
 import type { Scope } from "../types/messages.js";
 import type { Settings } from "../types/options.js";
 import { type OnError, refusal, report } from "./failures.js";
-import { type Intent, isResponse, readIntent } from "./intent.js";
+import { type Intent, readIntent } from "./intent.js";
 import { checkTypes } from "./options.js";
+import { isResponse } from "./responses.js";
 
 /** The sender of a request, as returned by `authorize`. */
 export interface Caller<Deps = unknown> {

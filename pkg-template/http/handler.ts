@@ -9,7 +9,6 @@ import type { Store } from "../types/store.js";
 import { checkStore, Endpoint } from "./endpoint.js";
 import { guard, type OnError, toRemoteClient } from "./failures.js";
 import { type Authorize, type Caller, checkAddress, createGate } from "./gate.js";
-import { isResponse } from "./intent.js";
 import {
   type ChatProtocolName,
   checkTypes,
@@ -18,6 +17,7 @@ import {
   type OwnerOptions,
   type Seed,
 } from "./options.js";
+import { isResponse } from "./responses.js";
 import { refuseStoreNeeds } from "./stateless.js";
 import { type ServerInput, toQueuedTurn } from "./stored/queue.js";
 

@@ -4,7 +4,7 @@ import type { ChatProtocol } from "../chat/protocol.js";
 import { identifier, malformed, object, text } from "../chat/shape.js";
 import { type Body, readBody } from "./body.js";
 import { refusal } from "./failures.js";
-import { noContent } from "./responses.js";
+import { isResponse, noContent } from "./responses.js";
 
 /** `id` is the client's own for the conversation. */
 export type Intent =
@@ -87,9 +87,4 @@ function idInPath({ pathname }: URL, ending: string): string | undefined {
   } catch (error) {
     throw error instanceof URIError ? malformed("the path's id", "percent-encoded UTF-8") : error;
   }
-}
-
-/** Not `instanceof`: some servers put a class of their own in the place of `Response`. */
-export function isResponse(value: object): value is Response {
-  return typeof (value as Response).arrayBuffer === "function";
 }

@@ -1,6 +1,6 @@
-import { isObject } from "../bridge/encode.js";
+import { type Fields, isObject } from "../bridge/encode.js";
 import { textOf, toParts } from "../chat/content.js";
-import { type Fields, malformed, object, objects, optionalText, text } from "../chat/shape.js";
+import { malformed, object, objects, optionalText, text } from "../chat/shape.js";
 import { readFile, uploadedFileRefusal } from "../convert/files.js";
 import { incomingMessages, notOneOf, readScopes, withScopes } from "../convert/incoming.js";
 import { AgentError } from "../errors.js";

@@ -3,7 +3,7 @@
 import { filesOf, fromText, textOf, toParts, toText } from "../chat/content.js";
 import { showFiles } from "../chat/made-files.js";
 import { toMetadata } from "../chat/metadata.js";
-import { type ShownSource, SourceList, showSource } from "../chat/sources.js";
+import { citedSources, type ShownSource, SourceList } from "../chat/sources.js";
 import type { ShownCall, ShownMessage, ShownStep } from "../chat/transcript.js";
 import type { AgentEvent } from "../types/events.js";
 import type { AssistantMessage, Part } from "../types/messages.js";
@@ -78,14 +78,13 @@ function readStep({
   files,
   begunCalls = [],
 }: Omit<ShownStep, "role" | "id">) {
-  const cited = calls.flatMap(({ id, sources = [] }) => sources.map((source) => showSource(source, id)));
   return {
     content: text,
     files: showFiles(files),
     reasoning,
     toolCalls: calls.map(readCall),
     ...(begunCalls.length > 0 && { providerCalls: begunCalls }),
-    sources: [...new SourceList().addStep(sources).flat(), ...cited],
+    sources: [...new SourceList().addStep(sources).flat(), ...calls.flatMap(citedSources)],
   };
 }
 

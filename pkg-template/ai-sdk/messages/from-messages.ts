@@ -1,5 +1,6 @@
+import type { Fields } from "../../bridge/encode.js";
 import { stringify } from "../../bridge/stringify.js";
-import { type Fields, malformed, objects, optionalText, text } from "../../chat/shape.js";
+import { malformed, objects, optionalText, text } from "../../chat/shape.js";
 import { readFile } from "../../convert/files.js";
 import { incomingMessages, notOneOf, readScopes, withScopes } from "../../convert/incoming.js";
 import type { AssistantMessage, Message, Part, Source, ToolCall } from "../../types/messages.js";

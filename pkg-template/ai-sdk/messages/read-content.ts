@@ -1,9 +1,9 @@
 // Reads the parts of a user's message and the output of a tool, as AI SDK 5, 6 and 7 write them.
 
-import { isObject } from "../../bridge/encode.js";
+import { type Fields, isObject } from "../../bridge/encode.js";
 import { stringify } from "../../bridge/stringify.js";
 import type { FilePart } from "../../chat/content.js";
-import { type Fields, object, objects, optionalText, text } from "../../chat/shape.js";
+import { object, objects, optionalText, text } from "../../chat/shape.js";
 import { readFile, uploadedFileRefusal } from "../../convert/files.js";
 import { notOneOf } from "../../convert/incoming.js";
 import type { Part, ToolMessage } from "../../types/messages.js";

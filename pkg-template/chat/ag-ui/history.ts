@@ -1,13 +1,13 @@
 // A transcript as AG-UI's messages and interrupts.
 
+import type { Fields } from "../../bridge/encode.js";
 import type { Part } from "../../types/messages.js";
 import type { Pending } from "../../types/pending.js";
 import { textOf, toText } from "../content.js";
 import type { Expose } from "../expose.js";
 import { findingsOf, type StepFindings } from "../findings.js";
 import { type RunMetadata, toMetadata } from "../metadata.js";
-import type { Fields } from "../shape.js";
-import { SourceList, showSource } from "../sources.js";
+import { citedSources, SourceList } from "../sources.js";
 import type { ShownCall, ShownMessage, ShownStep } from "../transcript.js";
 import { ReplyActivities } from "./activities.js";
 
@@ -36,7 +36,6 @@ function stepMessages(
   activities: ReplyActivities,
   metadata: RunMetadata | undefined,
 ): object[] {
-  const cited = step.calls.flatMap(({ id, sources = [] }) => sources.map((source) => showSource(source, id)));
   return [
     ...hookSources.map((source) => activities.source(source)),
     ...providerCalls.map((call) => activities.providerCall(call)),
@@ -44,7 +43,7 @@ function stepMessages(
     ...providerSources.map((source) => activities.source(source)),
     ...files.map((file) => activities.file(file)),
     ...step.calls.flatMap(resultMessages),
-    ...cited.map((source) => activities.source(source)),
+    ...step.calls.flatMap(citedSources).map((source) => activities.source(source)),
   ];
 }
 

@@ -1,7 +1,7 @@
 // AG-UI 1.0.
 
+import type { Fields } from "../../bridge/encode.js";
 import type { ChatProtocol } from "../protocol.js";
-import type { Fields } from "../shape.js";
 import { toInterrupts, toMessages } from "./history.js";
 import { readRequest } from "./read.js";
 import { EventWriter } from "./write.js";

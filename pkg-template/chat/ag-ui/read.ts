@@ -1,6 +1,7 @@
 // Reads a `RunAgentInput`. Its `tools`, `context` and `state` are the client's word, and so are not read.
 // The protocol has a producer skip the parts that it cannot use and the roles that it does not know.
 
+import type { Fields } from "../../bridge/encode.js";
 import { toolContent } from "../../tool-content.js";
 import type { Message, Part, ToolCall } from "../../types/messages.js";
 import { filePart, fromParts, fromText, readArgs } from "../content.js";
@@ -9,8 +10,6 @@ import { withoutBlockedTurns } from "../metadata.js";
 import type { ClientRequest } from "../protocol.js";
 import * as shape from "../shape.js";
 import { EventWriter } from "./write.js";
-
-type Fields = shape.Fields;
 
 const MEDIA_TYPES: unknown[] = ["image", "audio", "video", "document"];
 

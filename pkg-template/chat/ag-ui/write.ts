@@ -1,12 +1,11 @@
 // Writes a reply as AG-UI's events.
 
-import { isObject } from "../../bridge/encode.js";
+import { type Fields, isObject } from "../../bridge/encode.js";
 import type { RunResult } from "../../types/events.js";
 import type { ToolCall, Usage } from "../../types/messages.js";
 import { type FilePart, readArgs, toText } from "../content.js";
 import type { Activity, Failure, ModelTurn, ReplyWriter, RunSummary } from "../protocol.js";
 import type { ShownProviderCall } from "../provider-calls.js";
-import type { Fields } from "../shape.js";
 import type { ShownSource } from "../sources.js";
 import type { ShownCall } from "../transcript.js";
 import { type ActivityMessage, ReplyActivities } from "./activities.js";

@@ -1,13 +1,13 @@
 // A transcript as `UIMessage`s: the same that the client builds from the streams.
 
+import type { Fields } from "../../bridge/encode.js";
 import type { Pending } from "../../types/pending.js";
 import { type FilePart, filesOf, textOf, toParts, toText, urlOf } from "../content.js";
 import type { Expose } from "../expose.js";
 import { findingsOf, type StepFindings } from "../findings.js";
 import { type RunMetadata, toMetadata } from "../metadata.js";
 import type { ShownProviderCall } from "../provider-calls.js";
-import type { Fields } from "../shape.js";
-import { type ShownSource, SourceList, showSource } from "../sources.js";
+import { citedSources, type ShownSource, SourceList } from "../sources.js";
 import type { ShownCall, ShownMessage, ShownStep } from "../transcript.js";
 import { outcomeOf } from "./provider-parts.js";
 
@@ -124,12 +124,8 @@ function stepParts(
     ...providerSources.map(sourcePart),
     ...files.map(madeFilePart),
     ...withoutBlocked(calls).map(toolPart),
-    ...calls.flatMap((call) => [...citedParts(call), ...resultFiles(call)]),
+    ...calls.flatMap((call) => [...citedSources(call).map(sourcePart), ...resultFiles(call)]),
   ];
-}
-
-function citedParts({ id, sources = [] }: ShownCall): object[] {
-  return sources.map((source) => sourcePart(showSource(source, id)));
 }
 
 function toolPart(call: ShownCall): object {

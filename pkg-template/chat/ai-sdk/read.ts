@@ -1,5 +1,6 @@
 // Reads a request of `useChat`: `{ id, messages }`, each message being `{ id, role, parts }`.
 
+import type { Fields } from "../../bridge/encode.js";
 import type { Message, Part, ToolCall, ToolMessage } from "../../types/messages.js";
 import { type FilePart, filePart, fromParts, toText } from "../content.js";
 import { base64Of } from "../made-files.js";
@@ -8,8 +9,6 @@ import type { ClientRequest } from "../protocol.js";
 import * as shape from "../shape.js";
 import { isProviderPart } from "./provider-parts.js";
 import { UiWriter } from "./write.js";
-
-type Fields = shape.Fields;
 
 export function readRequest(body: unknown): ClientRequest {
   const fields = shape.object(body, "the body");

@@ -1,11 +1,11 @@
 // Writes a reply as `UIMessageChunk`s.
 
+import type { Fields } from "../../bridge/encode.js";
 import type { RunResult } from "../../types/events.js";
 import type { FinishReason, ToolCall } from "../../types/messages.js";
 import { type FilePart, toText } from "../content.js";
 import type { Activity, Failure, ModelTurn, ReplyWriter, RunSummary } from "../protocol.js";
 import type { ShownProviderCall } from "../provider-calls.js";
-import type { Fields } from "../shape.js";
 import type { ShownSource } from "../sources.js";
 import { type Decision, type ShownCall, withPending } from "../transcript.js";
 import {
