@@ -6,7 +6,7 @@ import { AgentError, type ErrorCode } from "./errors.js";
 /** Throws if `value` is wrong. A check of something optional gives `undefined` for `undefined`. */
 export type Check<Value> = (value: unknown, path: string) => Value;
 
-export type Checked<Checks> = {
+export type CheckedFields<Checks> = {
   [Name in keyof Checks]: Checks[Name] extends Check<infer Value> ? Value : never;
 };
 
@@ -19,7 +19,7 @@ export function checkFields<Checks extends Record<string, Check<unknown>>>(
   value: unknown,
   path: string,
   checks: Checks,
-): Checked<Checks> {
+): CheckedFields<Checks> {
   if (!isObject(value)) mustBe(path, "an object");
   const names = Object.keys(checks);
   const unknown = Object.keys(value).find((name) => !names.includes(name) && value[name] !== undefined);
@@ -28,7 +28,7 @@ export function checkFields<Checks extends Record<string, Check<unknown>>>(
   }
   const checked: Record<string, unknown> = {};
   for (const name of names) checked[name] = checks[name]?.(value[name], `${path}.${name}`);
-  return checked as Checked<Checks>;
+  return checked as CheckedFields<Checks>;
 }
 
 /** Gives the refusals of `check` another code, for values that are not a caller's input. */

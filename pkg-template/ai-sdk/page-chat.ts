@@ -119,8 +119,8 @@ export class PageChat {
   #relabel(history: Message[], noted: string[]): Message[] {
     const scoped = findStoreNeeds(this.#agent).find(({ isAboutLabels }) => isAboutLabels);
     const held = this.#context.nodes().flatMap((node) => node.messages);
-    const known = new Set(held.flatMap(callIds));
-    if (scoped && history.flatMap(callIds).some((id) => !known.has(id))) {
+    const known = new Set(held.flatMap(answeredCallIds));
+    if (scoped && history.flatMap(answeredCallIds).some((id) => !known.has(id))) {
       const message = `the chat cannot start from earlier results, which have lost their labels: ${scoped.reason}`;
       throw new AgentError("invalid_config", message);
     }
@@ -129,6 +129,6 @@ export class PageChat {
   }
 }
 
-function callIds(message: Message): string[] {
+function answeredCallIds(message: Message): string[] {
   return message.role === "tool" ? [message.toolCallId] : [];
 }

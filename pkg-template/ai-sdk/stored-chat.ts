@@ -81,10 +81,10 @@ export class StoredChat {
     const questionId = unfinished.get(this.#id) ?? lastQuestionId(transcript);
     const wasUnfinished = unfinished.delete(this.#id);
     if (!transcript.isUnfinished && !wasUnfinished) return null;
-    const stream = this.#newStream();
-    const relay = new Relay(new UiWriter(stream.send, { questionId }), this.#setup.disclosure, {});
-    stream.closeAfter(this.#follow(questionId, relay));
-    return stream.stream;
+    const reply = this.#newStream();
+    const relay = new Relay(new UiWriter(reply.send, { questionId }), this.#setup.disclosure, {});
+    reply.closeAfter(this.#follow(questionId, relay));
+    return reply.stream;
   }
 
   /** Follows a run of another tab step by step, and continues a run that nobody has any more. */
@@ -96,7 +96,7 @@ export class StoredChat {
         const transcript = readTranscript(context);
         const { messages, pending, isUnfinished, isInterrupted } = transcript;
         const steps = stepsOf(turnIn(transcript, questionId));
-        for (const event of told.news(steps)) relay.take(event);
+        for (const event of told.newEvents(steps)) relay.take(event);
         // The conversation was deleted or edited, or has gone on to another question.
         if (signal.aborted || lastQuestionId(transcript) !== questionId) return true;
         if (isInterrupted) return this.#continue(context, relay);

@@ -7,7 +7,7 @@ import type { AgentError } from "../errors.js";
 import type { RunResources } from "../types/transport.js";
 import { readBatch } from "./batch.js";
 import { type Core, enter, isAlive } from "./core.js";
-import { send } from "./fetch.js";
+import { sendRequest } from "./fetch.js";
 import type { Handler, RunEnvironment, StreamHandler } from "./handler.js";
 import { ARE_REQUESTS_ISOLATED } from "./isolation.js";
 import type { Table } from "./table.js";
@@ -127,7 +127,13 @@ export class Driver {
   fetch(id: number, request: string, body: Uint8Array<ArrayBuffer>): void {
     this.#start(id, (task) => {
       task.isRequest = true;
-      const response = send(JSON.parse(request), body, this.table(), task.controller.signal, this.#resources);
+      const response = sendRequest(
+        JSON.parse(request),
+        body,
+        this.table(),
+        task.controller.signal,
+        this.#resources,
+      );
       return this.#receiveResponse(task, response);
     });
   }

@@ -16,7 +16,7 @@ interface HttpRequest {
   resumeId?: string;
 }
 
-export async function send(
+export async function sendRequest(
   { url, method, headers, fetch, transport, resumeId }: HttpRequest,
   body: Uint8Array<ArrayBuffer>,
   table: Table,

@@ -4,7 +4,7 @@ import { isToolContent } from "../tool-content.js";
 import { encodeWithin } from "./encode.js";
 import { LARGEST_RESULT_MB, stringify } from "./stringify.js";
 import type { Table } from "./table.js";
-import { describe } from "./thrown.js";
+import { describeThrown } from "./thrown.js";
 
 /** With a `table`, the original is kept there for a schema that may want more than its JSON. */
 export function encodeResult(result: unknown, table?: Table): string {
@@ -15,6 +15,6 @@ export function encodeResult(result: unknown, table?: Table): string {
     const held = table ? `,"held":${table.add(result)}` : "";
     return `{"value":${stringify(result)}${held}}`;
   } catch (thrown) {
-    return JSON.stringify({ unusable: describe(thrown) });
+    return JSON.stringify({ unusable: describeThrown(thrown) });
   }
 }

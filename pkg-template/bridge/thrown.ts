@@ -12,7 +12,7 @@ export function encodeThrown(thrown: unknown, table: Table, isOfRequest: boolean
   const value = table.add(thrown);
   try {
     const { code, status, statusCode, retryable, isRetryable, retryAfterMs, requestId } = Object(thrown);
-    const message = describe(thrown).slice(0, MOST_CHARACTERS);
+    const message = describeThrown(thrown).slice(0, MOST_CHARACTERS);
     return stringify({
       message,
       value,
@@ -29,7 +29,7 @@ export function encodeThrown(thrown: unknown, table: Table, isOfRequest: boolean
   }
 }
 
-export function describe(thrown: unknown): string {
+export function describeThrown(thrown: unknown): string {
   const { message, name, cause } = Object(thrown);
   if (typeof message !== "string") {
     if (typeof thrown === "string" && thrown) return thrown;

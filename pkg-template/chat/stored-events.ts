@@ -14,7 +14,7 @@ export class StoredEvents {
   /** The calls that have no result yet, as the relay holds them. */
   readonly #openCalls = new Map<string, ShownCall>();
 
-  *news(steps: ShownStep[]): Generator<AgentEvent> {
+  *newEvents(steps: ShownStep[]): Generator<AgentEvent> {
     for (let index = Math.max(this.#toldSteps - 1, 0); index < steps.length; index++) {
       const step = steps[index] as ShownStep;
       if (index === this.#toldSteps) yield* this.#tellStep(step);

@@ -71,7 +71,7 @@ export async function deliverOrThrow(
   throw new AgentError(error.code, error.message);
 }
 
-export function unseal(request: Request): Envelope {
+export function readEnvelope(request: Request): Envelope {
   const header = request.headers.get(HEADER);
   if (header) return JSON.parse(decodeURIComponent(header));
   throw new AgentError(

@@ -80,7 +80,7 @@ export class ConversationInstance<Env> {
       }
       case "rejoin": {
         // The client need not wait for the alarm.
-        if (!this.#isBusy) await this.#resumeIfCut();
+        if (!this.#isBusy) await this.#resumeIfInterrupted();
         if (!this.#isBusy) await this.#runQueued();
         const client = { ...format, conversationId: envelope.id ?? "", signal: request.signal, onError };
         return rejoin(history, () => this.#live.of(LOG_ID), client);
@@ -94,7 +94,7 @@ export class ConversationInstance<Env> {
       case "rename": {
         await this.#seed(history, envelope);
         const isFound = await conversations(this.#store).rename(LOG_ID, envelope.title);
-        await this.#report(envelope);
+        await this.#updateList(envelope);
         return renamed(isFound);
       }
       case "send":
@@ -108,7 +108,7 @@ export class ConversationInstance<Env> {
   async alarm(): Promise<void> {
     if (this.#isBusy) return this.#setAlarm();
     try {
-      await this.#resumeIfCut();
+      await this.#resumeIfInterrupted();
     } catch (error) {
       await this.#setAlarmForQueue(Date.now(), false);
       throw error;
@@ -116,7 +116,7 @@ export class ConversationInstance<Env> {
     if (this.#isBusy) return;
     const lookedAt = Date.now();
     await this.#setAlarmForQueue(lookedAt, await this.#runQueued());
-    await this.#report();
+    await this.#updateList();
   }
 
   get #isBusy(): boolean {
@@ -127,8 +127,8 @@ export class ConversationInstance<Env> {
     const asked = format.protocol.read(body);
     await this.#beginWriting(history, envelope);
     const turn = await this.#conversation(envelope.scope).answer(history, asked);
-    const follow = (ended: Promise<unknown>) => this.#state.waitUntil(ended);
-    return reply(turn, asked, { ...format, onError: this.#setup.onError, follow });
+    const keepAlive = (ended: Promise<unknown>) => this.#state.waitUntil(ended);
+    return reply(turn, asked, { ...format, onError: this.#setup.onError, keepAlive });
   }
 
   async #send(history: StoredHistory, turn: QueuedTurn, envelope: ConversationEnvelope): Promise<Response> {
@@ -167,17 +167,17 @@ export class ConversationInstance<Env> {
     await stopBeforeDeleting(history, this.#live.of(LOG_ID));
     await conversations(this.#store).delete(LOG_ID);
     await this.#keepFailure(undefined);
-    await this.#report(envelope);
+    await this.#updateList(envelope);
   }
 
-  async #resumeIfCut(): Promise<void> {
+  async #resumeIfInterrupted(): Promise<void> {
     if (await this.#state.storage.get(STOPPED_KEY)) return;
     try {
       await this.#conversation().resume();
     } catch (error) {
       // A request has continued it meanwhile.
       if ((error as AgentError)?.code === "context_busy") return;
-      await this.#keepUnheard(error);
+      await this.#reportAndKeepFailure(error);
       throw error;
     }
   }
@@ -188,7 +188,7 @@ export class ConversationInstance<Env> {
       await this.#conversation().runQueued();
       return true;
     } catch (error) {
-      await this.#keepUnheard(error);
+      await this.#reportAndKeepFailure(error);
       return false;
     }
   }
@@ -222,9 +222,9 @@ export class ConversationInstance<Env> {
     const { storage } = this.#state;
     await Promise.all([this.#setAlarm(), this.#keepFailure(undefined)]);
     if (await storage.get(STOPPED_KEY)) await storage.put(STOPPED_KEY, false);
-    const reported = this.#report().catch((error) => report(error, this.#setup.onError));
+    const listed = this.#updateList().catch((error) => report(error, this.#setup.onError));
     // Only a new conversation's reply waits for the list, so that the client finds it there.
-    if (!(await this.#list.isListed())) await reported;
+    if (!(await this.#list.isListed())) await listed;
   }
 
   /** Nobody may be listening by the time that a run fails, so its failure is kept for a GET. */
@@ -233,7 +233,7 @@ export class ConversationInstance<Env> {
     const next = await this.#nextScheduled(Date.now());
     if (next !== undefined && next < Date.now() + this.#setup.alarmMs)
       await this.#state.storage.setAlarm(next);
-    await this.#report();
+    await this.#updateList();
   }
 
   async #seed(history: StoredHistory, { owner, id }: ConversationEnvelope): Promise<void> {
@@ -244,17 +244,17 @@ export class ConversationInstance<Env> {
   /** The objects of a namespace cannot be enumerated, so one from before `manage` is listed when it is next used. */
   async #listIfUnlisted(envelope: ConversationEnvelope): Promise<void> {
     if (await this.#list.isListed()) return;
-    await this.#report(envelope).catch((error) => report(error, this.#setup.onError));
+    await this.#updateList(envelope).catch((error) => report(error, this.#setup.onError));
   }
 
-  async #report(envelope?: ConversationEnvelope): Promise<void> {
+  async #updateList(envelope?: ConversationEnvelope): Promise<void> {
     const { storage } = this.#state;
     const owner = envelope?.owner ?? (await storage.get<string>(OWNER_KEY));
     const id = envelope?.id ?? (await storage.get<string>(ID_KEY));
     if (owner !== undefined && id !== undefined) await this.#list.report(owner, id);
   }
 
-  async #keepUnheard(error: unknown): Promise<void> {
+  async #reportAndKeepFailure(error: unknown): Promise<void> {
     report(error, this.#setup.onError);
     await this.#keepFailure(error instanceof AgentError ? error : new AgentError("internal", ""));
   }

@@ -12,7 +12,7 @@ import {
 } from "../http/options.js";
 import type { IfNeeded, Needs } from "../types/deps.js";
 import type { Schema } from "../types/schemas.js";
-import { isForList, unseal } from "./envelope.js";
+import { isForList, readEnvelope } from "./envelope.js";
 import { ConversationInstance } from "./instance.js";
 import { respondAsList } from "./list.js";
 import type { ObjectState } from "./state.js";
@@ -92,7 +92,7 @@ export function conversationObject<Env = unknown, Deps = unknown>(
     }
 
     async #respond(request: Request): Promise<Response> {
-      const envelope = unseal(request);
+      const envelope = readEnvelope(request);
       if (isForList(envelope)) return respondAsList(this.#state, envelope);
       const isFromClient = envelope.action !== "send" && envelope.action !== "cancel";
       if (isFromClient && protocol !== undefined && protocol !== (envelope.protocol ?? "ai-sdk")) {

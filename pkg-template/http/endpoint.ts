@@ -97,7 +97,7 @@ export class Endpoint<Env> {
           ...format,
           onError,
           signal: detach ? undefined : signal,
-          follow: visit.keepAlive,
+          keepAlive: visit.keepAlive,
         });
       }
     }
@@ -130,7 +130,7 @@ export class Endpoint<Env> {
       const { agent, options } = await this.#prepare(intent.id, visit);
       const turn = answerStateless(agent, asked, { ...options, signal: live.stopper.signal });
       turn.run.result.then(live.end, live.end);
-      return reply(turn, asked, { ...format, onError, signal, follow: visit.keepAlive });
+      return reply(turn, asked, { ...format, onError, signal, keepAlive: visit.keepAlive });
     } catch (error) {
       live.end();
       throw error;

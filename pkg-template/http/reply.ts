@@ -12,14 +12,14 @@ import { hasStatus, type OnError, report } from "./failures.js";
 const BULK_EVENTS = ["tool_result", "file", "child"];
 
 /** Where a reply goes, and what becomes of its run. */
-interface Exchange {
+interface ReplyOptions {
   protocol: ChatProtocol;
   disclosure: Disclosure;
   onError?: OnError;
   /** Aborts when the client has gone. Without it, the run outlives its client. */
   signal?: AbortSignal;
   /** Is given the reply's end, to keep the runtime alive until then. */
-  follow(ended: Promise<void>): void;
+  keepAlive(ended: Promise<void>): void;
 }
 
 export interface ServedTurn extends Omit<Turn, "run"> {
@@ -34,10 +34,10 @@ export interface ServedTurn extends Omit<Turn, "run"> {
 export async function reply(
   turn: ServedTurn,
   request: Pick<ClientRequest, "writer">,
-  exchange: Exchange,
+  options: ReplyOptions,
 ): Promise<Response> {
   const { run } = turn;
-  const { protocol, disclosure, signal, onError } = exchange;
+  const { protocol, disclosure, signal, onError } = options;
   const leave = () => signal && run.abort();
   signal?.addEventListener("abort", leave);
   if (signal?.aborted) leave();
@@ -90,7 +90,7 @@ export async function reply(
     close();
   }
 
-  exchange.follow(relayAll().catch(giveUp).then(finish));
+  options.keepAlive(relayAll().catch(giveUp).then(finish));
   return stream.toResponse(protocol.headers);
 }
 

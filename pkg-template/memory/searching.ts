@@ -28,7 +28,7 @@ const OPTIONS = {
   signal: check.optional(check.abortSignal),
 };
 
-type Options = ReturnType<typeof check.checkFields<typeof OPTIONS>>;
+type Options = check.CheckedFields<typeof OPTIONS>;
 
 export class Searcher {
   readonly #backend: Backend;

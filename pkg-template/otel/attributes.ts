@@ -102,15 +102,18 @@ function toConvention(
 ): { role: string; parts: object[] } {
   const { role, content } = message;
   if (role === "tool") {
-    const response = typeof content === "string" ? content : toParts(content);
+    const response = typeof content === "string" ? content : toConventionParts(content);
     return { role, parts: [{ type: "tool_call_response", id: message.toolCallId, response }] };
   }
-  if (role !== "assistant") return { role, parts: toParts(content) };
+  if (role !== "assistant") return { role, parts: toConventionParts(content) };
   const { reasoning, toolCalls = [], files = [] } = message;
   const calls = toolCalls.map(({ id, name, args }) => ({ type: "tool_call", id, name, arguments: args }));
   const thought = reasoning ? [{ type: "reasoning", content: reasoning }] : [];
   const served = providerCalls.map(toServerCall);
-  return { role, parts: [...thought, ...served, ...toParts(content), ...toParts(files), ...calls] };
+  return {
+    role,
+    parts: [...thought, ...served, ...toConventionParts(content), ...toConventionParts(files), ...calls],
+  };
 }
 
 function toServerCall({ id, name, args }: ProviderCall): object {
@@ -118,7 +121,7 @@ function toServerCall({ id, name, args }: ProviderCall): object {
 }
 
 /** A file's bytes would burst a span, so it is only named. */
-function toParts(content: string | Part[]): object[] {
+function toConventionParts(content: string | Part[]): object[] {
   if (typeof content === "string") return content ? [{ type: "text", content }] : [];
   return content.map((part) =>
     part.type === "text"

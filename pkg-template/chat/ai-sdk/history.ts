@@ -49,7 +49,7 @@ export function replyId(questionId: string): string {
  * `useChat` sends a user's decisions only once every call of the step is settled. So at a pause it is not shown
  * the calls that cannot end before those decisions: a sub-agent's own, and those later in a serial order.
  */
-export function withoutBlocked(calls: ShownCall[]): ShownCall[] {
+export function withoutHeldUpCalls(calls: ShownCall[]): ShownCall[] {
   const isPaused = calls.some((call) => call.pending && !call.result);
   return isPaused ? calls.filter((call) => call.pending || call.result) : calls;
 }
@@ -123,7 +123,7 @@ function stepParts(
     ...(text ? [{ type: "text", text, state: "done" }] : []),
     ...providerSources.map(sourcePart),
     ...files.map(madeFilePart),
-    ...withoutBlocked(calls).map(toolPart),
+    ...withoutHeldUpCalls(calls).map(toolPart),
     ...calls.flatMap((call) => [...citedSources(call).map(sourcePart), ...resultFiles(call)]),
   ];
 }

@@ -17,7 +17,7 @@ import {
   replyId,
   resultFiles,
   sourcePart,
-  withoutBlocked,
+  withoutHeldUpCalls,
 } from "./history.js";
 import { isProviderPart, outcomeOf } from "./provider-parts.js";
 
@@ -180,7 +180,7 @@ export class UiWriter implements ReplyWriter {
     waiting: ShownCall[],
     summary: RunSummary,
   ): void {
-    if (this.#turn) this.#hideBlocked(this.#turn, withPending(this.#turn.calls, pending));
+    if (this.#turn) this.#hideHeldUpCalls(this.#turn, withPending(this.#turn.calls, pending));
     for (const call of waiting) this.#ask(call);
     // Were its answered calls still the last step, a client that sends by itself would send them again.
     if (!this.#isInStep && pending.length === 0) {
@@ -225,8 +225,8 @@ export class UiWriter implements ReplyWriter {
   }
 
   /** No chunk removes one part, so the step is taken back and written again. */
-  #hideBlocked({ reasoning, text }: ModelTurn, calls: ShownCall[]): void {
-    const shown = withoutBlocked(calls);
+  #hideHeldUpCalls({ reasoning, text }: ModelTurn, calls: ShownCall[]): void {
+    const shown = withoutHeldUpCalls(calls);
     if (shown.length === calls.length) return;
     this.#send({ type: "reset-step" });
     if (reasoning) this.prose("reasoning", reasoning);

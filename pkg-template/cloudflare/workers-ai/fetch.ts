@@ -26,9 +26,9 @@ export function fetchThrough(binding: AiBinding, gateway: object | undefined): t
       output = await binding.run(model, inputs, { gateway, extraHeaders, signal });
     } catch (error) {
       signal.throwIfAborted();
-      return toErrorResponse(error, binding.lastRequestHttpStatusCode, requestHeaders(binding));
+      return toErrorResponse(error, binding.lastRequestHttpStatusCode, responseHeaders(binding));
     }
-    const headers = requestHeaders(binding);
+    const headers = responseHeaders(binding);
     // For the same reason, another call's `returnRawResponse` can apply to this one.
     if (output instanceof Response && !output.ok) return output;
     const stream = output instanceof Response ? output.body : output;
@@ -41,7 +41,7 @@ export function fetchThrough(binding: AiBinding, gateway: object | undefined): t
   };
 }
 
-function requestHeaders({ lastRequestId }: AiBinding): Record<string, string> {
+function responseHeaders({ lastRequestId }: AiBinding): Record<string, string> {
   return lastRequestId ? { "x-request-id": lastRequestId } : {};
 }
 

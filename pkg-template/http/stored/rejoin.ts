@@ -58,7 +58,7 @@ export async function rejoin(
   const writer = (send: (chunk: object) => void) =>
     protocol.rejoin(send, conversationId, earlier, disclosure);
   // The run's own failure is reported where it runs.
-  return reply({ run }, { writer }, { protocol, disclosure, signal, onError: () => {}, follow: () => {} });
+  return reply({ run }, { writer }, { protocol, disclosure, signal, onError: () => {}, keepAlive: () => {} });
 }
 
 /** What earlier runs wrote of the reply comes from the store, and the rest from the run itself. */
@@ -78,7 +78,7 @@ function watchHere(
       for (const call of steps.at(-1)?.calls ?? []) {
         call.decision ??= resumed.find(({ id }) => id === call.id)?.decision;
       }
-      yield* new StoredEvents().news(steps);
+      yield* new StoredEvents().newEvents(steps);
     }
     yield* { [Symbol.asyncIterator]: () => watcher };
   }
@@ -98,7 +98,7 @@ async function* followStore(
     const turn = turnIn(transcript, questionId);
     // It was deleted or edited.
     if (!turn) return yield lastEvent({ ending: { status: "aborted" } });
-    yield* told.news(stepsOf(turn));
+    yield* told.newEvents(stepsOf(turn));
 
     const last = turn.at(-1) ?? {};
     if (last !== transcript.messages.at(-1)) return yield lastEvent(last);

@@ -1,7 +1,7 @@
 import { damagedLog, decodeRecord, deletedMeanwhile, newerLayout } from "../failures.js";
 import { READ_AHEAD_SIZE } from "../open-log.js";
 import { randomTag } from "../records.js";
-import { hasTable, joinParts, rows, type Sql, toParts } from "./sql.js";
+import { hasTable, joinParts, rows, type Sql, splitIntoParts } from "./sql.js";
 
 const LAYOUT_VERSION = 1;
 
@@ -71,7 +71,7 @@ export function appendToLog(sql: Sql, id: string, position: number, records: str
   if (records.length === 0) return true;
   const log = found?.log ?? createLog(sql, id);
   for (const [offset, record] of records.entries()) {
-    for (const [part, text] of toParts(record).entries()) {
+    for (const [part, text] of splitIntoParts(record).entries()) {
       sql.exec("INSERT INTO agentfold_records VALUES (?, ?, ?, ?)", log, position + offset, part, text);
     }
   }

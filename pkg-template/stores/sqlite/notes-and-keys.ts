@@ -1,5 +1,5 @@
 import { ensureLayout, hasLayout } from "./logs.js";
-import { hasTable, joinParts, rows, type Sql, toParts } from "./sql.js";
+import { hasTable, joinParts, rows, type Sql, splitIntoParts } from "./sql.js";
 
 const NOTES = `
   CREATE TABLE IF NOT EXISTS agentfold_notes (
@@ -23,7 +23,7 @@ export function writeNote(sql: Sql, id: string, name: string, text: string | und
   const note = [JSON.stringify(id), JSON.stringify(name)];
   sql.exec("DELETE FROM agentfold_notes WHERE id = ? AND name = ?", ...note);
   if (text === undefined) return;
-  for (const [part, json] of toParts(text).entries()) {
+  for (const [part, json] of splitIntoParts(text).entries()) {
     sql.exec("INSERT INTO agentfold_notes VALUES (?, ?, ?, ?)", ...note, part, json);
   }
 }

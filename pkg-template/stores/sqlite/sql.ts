@@ -20,7 +20,7 @@ export function hasTable(sql: Sql, name: string): boolean {
 }
 
 /** The JSON of `text`, in parts that each fit in a row. */
-export function toParts(text: string): string[] {
+export function splitIntoParts(text: string): string[] {
   const json = JSON.stringify(text);
   const parts: string[] = [];
   let start = 0;

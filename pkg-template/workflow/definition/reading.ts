@@ -1,6 +1,6 @@
 // What the reader of one type of step is given, and what it gives.
 
-import type { Check, Checked } from "../../checks.js";
+import type { Check, CheckedFields } from "../../checks.js";
 import type { Parts } from "./parts.js";
 import { readTemplate } from "./template.js";
 
@@ -9,7 +9,7 @@ export interface Reading {
   name: string;
   parts: Parts;
   /** Checks the fields that only this type has. Any further field is refused. */
-  fields<Checks extends Record<string, Check<unknown>>>(checks: Checks): Checked<Checks>;
+  fields<Checks extends Record<string, Check<unknown>>>(checks: Checks): CheckedFields<Checks>;
   /** Reads a step within this one, and describes it to the core. */
   step: Check<object>;
 }
