@@ -192,7 +192,8 @@ class Sync {
     const [base = "", ownQuery] = api.split("?");
     const search = new URLSearchParams(ownQuery);
     for (const [name, value] of Object.entries(query)) if (value !== undefined) search.set(name, value);
-    const url = `${path ? base.replace(/\/$/, "") : base}${path}?${search}`.replace(/\?$/, "");
+    const address = path ? base.replace(/\/$/, "") + path : base;
+    const url = String(search) ? `${address}?${search}` : address;
     const response = await send(url, { signal: this.#closed.signal });
     if (response.ok) return response;
     const { error } = Object(await response.json().catch(() => undefined));

@@ -1,4 +1,5 @@
-// What the sub-paths add to a run, through options that are no part of the API.
+// What the sub-paths add to a run, through options that are no part of the API. These are the ones that `run.ts` reads.
+// Others, such as `$inputId`, go to the core with the run's settings.
 
 import type { CoreEvent } from "./batch.js";
 

@@ -24,13 +24,17 @@ export async function sendRequest(
   resources: RunResources,
 ): Promise<Response> {
   // Called without a receiver, as a native `fetch` demands.
-  const call = (fetch ? table.get(fetch[1], fetch[0]) : globalThis.fetch) as typeof globalThis.fetch;
+  const call = (fetch ? functionAt(fetch, table) : globalThis.fetch) as typeof globalThis.fetch;
   // Followed, a redirect would carry the key and the data to an address that nobody configured.
   const http = async (to: string, init: RequestInit) =>
     toNative(await call(to, { ...init, redirect: "manual" }));
   if (!transport) return http(url, { method, headers, body: body.length > 0 ? body : undefined, signal });
-  const sendOver = table.get(transport[1], transport[0]) as Send;
+  const sendOver = functionAt(transport, table) as Send;
   return sendOver({ url, headers, body, signal, resumeId, resources, http, hasOwnFetch: Boolean(fetch) });
+}
+
+function functionAt([key, index]: Place, table: Table): unknown {
+  return table.get(index, key);
 }
 
 /** The core reads a response's headers directly, and that must not run the caller's code. */

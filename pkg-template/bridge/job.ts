@@ -1,4 +1,4 @@
-// Starts work in the core, and sees it to its one end: a run, an embedding or a warm-up.
+// Starts work in the core, and sees it to its one end: a run, a save, an embedding or a warm-up.
 
 import { AgentError } from "../errors.js";
 import { type CoreEvent, readBatch } from "./batch.js";

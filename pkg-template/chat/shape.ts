@@ -1,4 +1,4 @@
-// Checks on what a client sent. Each gives the value, or throws `invalid_input` with its path.
+// Checks on what a client sent, or a converter was given. Each gives the value, or throws `invalid_input` with its path.
 
 import { type Fields, isObject } from "../bridge/encode.js";
 import { AgentError } from "../errors.js";

@@ -109,6 +109,7 @@ export function continueTurn(
   };
 }
 
+/** Whether it is the text that `keepPartial` kept of an aborted reply. */
 function isPartial(message: RunMetadata | undefined): boolean {
   return message?.ending?.status === "aborted" && message.ending.finishReason === "other";
 }

@@ -17,7 +17,7 @@ const NOT_BASE64 = /[^a-zA-Z\d+/]/;
 
 /** `source` is bytes, base64, a data URL, or any other URL as a string or an object. */
 export function readFile(source: unknown, path: string, described: Described): FilePart {
-  const text = source instanceof URL ? source.href : isBytes(source) ? toBase64(source) : source;
+  const text = asText(source);
   if (typeof text !== "string") throw malformed(path, "bytes, base64 or a URL");
   if (text.startsWith("data:")) return readDataUrl(text, path, described);
   if (URL_SCHEME.test(text)) return describedFile({ url: text }, described);
@@ -74,6 +74,8 @@ function isBytes(value: unknown): value is Uint8Array | ArrayBuffer {
   return ["Uint8Array", "ArrayBuffer"].includes(Object(value)[Symbol.toStringTag]);
 }
 
-function toBase64(bytes: Uint8Array | ArrayBuffer): string {
-  return JSON.parse(encode(bytes, "invalid_input"));
+/** A `URL` becomes its address, and bytes become base64. Anything else stays as it is. */
+function asText(source: unknown): unknown {
+  if (source instanceof URL) return source.href;
+  return isBytes(source) ? JSON.parse(encode(source, "invalid_input")) : source;
 }

@@ -19,7 +19,9 @@ const encoder = new TextEncoder();
 /** Server-sent events. What is sent after `close`, or after the client has left, goes nowhere. */
 export class EventStream {
   readonly #body: ReadableStream<Uint8Array>;
-  readonly #keepAlive = setInterval(() => this.#unread === "" && this.#write(":\n\n"), KEEP_ALIVE_MS);
+  readonly #keepAlive = setInterval(() => {
+    if (this.#unread === "") this.#write(":\n\n");
+  }, KEEP_ALIVE_MS);
   #controller: ReadableStreamDefaultController<Uint8Array> | undefined;
   /** One text, since a queue of small chunks would take several times their size. */
   #unread = "";

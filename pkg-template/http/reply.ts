@@ -38,7 +38,9 @@ export async function reply(
 ): Promise<Response> {
   const { run } = turn;
   const { protocol, disclosure, signal, onError } = options;
-  const leave = () => signal && run.abort();
+  const leave = () => {
+    if (signal) run.abort();
+  };
   signal?.addEventListener("abort", leave);
   if (signal?.aborted) leave();
 

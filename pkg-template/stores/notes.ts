@@ -1,7 +1,7 @@
 // A note is a named text that belongs to a conversation and is no part of its history. A built-in store keeps it
 // beside the log. Any other store has only the log, so there a note is a record.
 //
-// The names "title" and "deleted" are taken by `conversations`.
+// `conversations` uses the names "title" and "deleted". An endpoint uses "queue", "stop", and "sent " with a key.
 
 import { extrasOf } from "../bridge/store-extras.js";
 import type { Store } from "../types/store.js";

@@ -104,7 +104,7 @@ function settingsSpec(settings: { hooks?: unknown }): object {
   return { ...settings, hooks: hookSpecs(settings.hooks) };
 }
 
-/** Anything that is no step stays as it is, for the core to refuse by its place. */
+/** Gives `null` for anything that is no step, which the core then refuses by its place. */
 export function stepSpec(step: unknown): unknown {
   if (step instanceof Workflow) return step.$spec().workflow;
   if (isObject(step) && ("parameters" in step || "inputSchema" in step)) return toolSpec(step as never);

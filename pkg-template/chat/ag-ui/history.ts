@@ -18,14 +18,16 @@ const DECISION_SCHEMA = {
 };
 
 export function toMessages(messages: ShownMessage[], expose: Expose): object[] {
-  let [activities, sources] = [new ReplyActivities(), new SourceList()];
+  let activities = new ReplyActivities();
+  let sources = new SourceList();
   return messages.flatMap((message) => {
     const metadata = toMetadata(message, expose);
     if (message.role === "assistant") {
       return stepMessages(message, findingsOf(message, sources), activities, metadata);
     }
     const { id, content, isFromServer } = message;
-    [activities, sources] = [new ReplyActivities(id), new SourceList()];
+    activities = new ReplyActivities(id);
+    sources = new SourceList();
     return isFromServer ? [] : [{ id, role: "user", content: toContent(content), metadata }];
   });
 }

@@ -26,7 +26,9 @@ export function toUiMessages(messages: ShownMessage[], expose: Expose): UiMessag
   for (const message of messages) {
     const metadata = toMetadata(message, expose);
     if (message.role === "user") {
-      [questionId, reply, sources] = [message.id, undefined, new SourceList()];
+      questionId = message.id;
+      reply = undefined;
+      sources = new SourceList();
       const parts = toParts(message.content).map((part) => (part.type === "text" ? part : uiFile(part)));
       if (!message.isFromServer) shown.push({ id: message.id, role: "user", parts, metadata });
       continue;

@@ -42,7 +42,8 @@ function readQuestion(
 }
 
 function readAnswers(calls: Fields[], path: string): Pick<ClientRequest, "decisions" | "results"> {
-  const [decisions, results] = [new Map(), new Map()];
+  const decisions = new Map();
+  const results = new Map();
   for (const { state, toolCallId, approval, output, errorText, preliminary } of calls) {
     if (state === "approval-responded") {
       const decision = shape.decision(approval, `${path}.approval`);

@@ -53,7 +53,8 @@ export async function show(
   let { head, skipped } = readCursor(before);
   let fields: object | undefined = before === undefined ? undefined : {};
   const slices: Slice[] = [];
-  let [wanted, held] = [limit, 0];
+  let wanted = limit;
+  let held = 0;
   let cursor: string | undefined;
   do {
     // A turn has two messages at least, unless it has failed or is the server's.

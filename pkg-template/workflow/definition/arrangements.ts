@@ -33,7 +33,10 @@ export const readBranch: StepReader = ({ name, fields, step }) => {
     cases: atLeastOne("case", (value, at) => checkFields(value, at, { when, step })),
     otherwise: optional(step),
   });
-  const choose = computedStep((input) => cases.findIndex(({ when }) => when({ input })) + 1 || "otherwise");
+  const choose = computedStep((input) => {
+    const index = cases.findIndex(({ when }) => when({ input }));
+    return index < 0 ? "otherwise" : index + 1;
+  });
   const branch = {
     ...Object.fromEntries(cases.map(({ step }, index) => [index + 1, step])),
     otherwise: otherwise ?? { adapted: computedStep((input) => input), name: `${name}.otherwise` },

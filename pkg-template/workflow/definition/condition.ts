@@ -35,7 +35,8 @@ export function readCondition(condition: unknown, path: string, roots: string[])
   for (const key of ["all", "any"]) {
     if (!(key in condition)) continue;
     const tests = checkFields(condition, path, { [key]: atLeastOne("condition", read) })[key] ?? [];
-    return (values) => tests[key === "all" ? "every" : "some"]((test) => test(values));
+    if (key === "all") return (values) => tests.every((test) => test(values));
+    return (values) => tests.some((test) => test(values));
   }
   return readComparison(condition, path, roots);
 }

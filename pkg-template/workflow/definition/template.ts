@@ -63,7 +63,8 @@ export function isOnePlaceholder(template: unknown): boolean {
 }
 
 export function toText(value: unknown): string {
-  return typeof value === "string" ? value : value == null ? "" : JSON.stringify(value);
+  if (value == null) return "";
+  return typeof value === "string" ? value : JSON.stringify(value);
 }
 
 /** White space around a lone placeholder does not make a text of its value. */
