@@ -3,6 +3,7 @@
 import { OTHER_BUILD } from "./against.mjs";
 import { bundleContender, bundleOtherBuild } from "./bundle.mjs";
 import { CONTENDERS } from "./contenders/index.mjs";
+import { median } from "./median.mjs";
 import { WORKLOADS } from "./sample/workloads.mjs";
 
 /** What a cold start costs with no library. */
@@ -79,9 +80,4 @@ function figuresOf(cells) {
     figures[contender] = { ms: median(samples) - overhead, spread };
   }
   return figures;
-}
-
-export function median(values) {
-  const sorted = values.toSorted((a, b) => a - b);
-  return (sorted[Math.floor((sorted.length - 1) / 2)] + sorted[Math.floor(sorted.length / 2)]) / 2;
 }

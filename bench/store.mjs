@@ -2,6 +2,7 @@
 
 import { Agent, AgentContext, assistantMessage, tool, userMessage } from "../pkg/entries/node.js";
 import { memoryStore } from "../pkg/stores/index.js";
+import { median } from "./median.mjs";
 
 const STEPS = 50;
 const SAMPLES = 41;
@@ -53,7 +54,7 @@ async function medians(tasks) {
       times[index].push(performance.now() - start);
     }
   }
-  return times.map((samples) => samples.sort((a, b) => a - b)[SAMPLES >> 1]);
+  return times.map(median);
 }
 
 function report(what, base, other) {

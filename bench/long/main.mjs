@@ -10,6 +10,7 @@ import { openFixture } from "../../tests/package/support/chromium.mjs";
 import { temporaryDirectory } from "../../tests/package/support/directory.mjs";
 import { connect, startPostgres } from "../../tests/package/support/postgres.mjs";
 import { startWorker } from "../../tests/package/support/workerd.mjs";
+import { median } from "../median.mjs";
 import { LENGTHS, prepare } from "./scenario.mjs";
 
 const SAMPLES = 7;
@@ -50,10 +51,6 @@ async function sample(send, clock, turns, count) {
   return { ms: (clock() - start) / count, kb: bytes / count / 1000 };
 }
 
-function median(samples, key) {
-  return samples.map((one) => one[key]).sort((a, b) => a - b)[samples.length >> 1];
-}
-
 async function measure(name, t) {
   const [send, clock] = await STORES[name](t);
   const firstUses = [];
@@ -63,7 +60,7 @@ async function measure(name, t) {
     for (const [index, turns] of LENGTHS.entries())
       samples[index].push(await sample(send, clock, turns, POSTS));
   }
-  const both = (key) => samples.map((all) => median(all, key).toFixed(1)).join(" and ");
+  const both = (key) => samples.map((all) => median(all.map((one) => one[key])).toFixed(1)).join(" and ");
   const kind = clock === cpuMs ? "CPU" : "elapsed";
   console.log(
     `${name}: ${both("ms")} ms ${kind}, ${both("kb")} KB read. First use: ${firstUses.at(-1).ms.toFixed(0)} ms`,

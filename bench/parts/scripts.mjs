@@ -2,7 +2,7 @@
 
 import { join } from "node:path";
 import { runNode } from "../hosts/node.mjs";
-import { median } from "../measure.mjs";
+import { median } from "../median.mjs";
 import { blocks, kilobytes, mediansOf, rounded, section, table, verdict } from "../report/markdown.mjs";
 
 const PROGRAMS = join(import.meta.dirname, "..", "scripts");

@@ -4,6 +4,7 @@ import { test } from "node:test";
 import { pgvectorMemory } from "../../tests/package/node_modules/agentfold/pkg/memory/postgres.js";
 import { connect, startPgvector } from "../../tests/package/support/postgres.mjs";
 import { readSet } from "../../tests/package/support/retrieval.mjs";
+import { median } from "../median.mjs";
 import { realVectors } from "./model.mjs";
 
 const SIZES = [100, 10_000];
@@ -16,7 +17,7 @@ async function medianMs(search) {
     if ((await search(query)).length === 0) throw new Error("A search found nothing.");
     times.push(performance.now() - start);
   }
-  return times.sort((first, second) => first - second)[QUERIES >> 1].toFixed(0);
+  return median(times).toFixed(0);
 }
 
 // It is a test only so that the server is stopped at its end.

@@ -6,7 +6,7 @@ import { answerLast, answerTo, modelSettings, serve } from "./model.mjs";
 const PARENT_SYSTEM = "Delegate.";
 
 export function calledSubAgents({ Agent }, count, nextTurn) {
-  const traffic = serveFamily(count, answerLast, nextTurn);
+  const traffic = serveParentAndChildren(count, answerLast, nextTurn);
   const parent = parentOf(Agent, new Agent({ model: modelSettings() }));
   return {
     prepare: traffic.reset,
@@ -30,7 +30,7 @@ export function resumedSubAgents({ Agent, tool }, count, nextTurn) {
       return answerTo(task);
     },
   });
-  const traffic = serveFamily(count, confirmThenRepeat, nextTurn);
+  const traffic = serveParentAndChildren(count, confirmThenRepeat, nextTurn);
   const parent = parentOf(Agent, new Agent({ model: modelSettings(), tools: [confirm] }));
   let context;
   let decisions;
@@ -59,7 +59,7 @@ function parentOf(Agent, child) {
 }
 
 /** The parent's model calls `count` sub-agents, and then says how many of them gave the right answer. */
-function serveFamily(count, replyToChild, nextTurn) {
+function serveParentAndChildren(count, replyToChild, nextTurn) {
   const calls = Array.from({ length: count }, (_, index) => ({
     id: `call_${index}`,
     name: "delegate",

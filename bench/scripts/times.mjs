@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { Agent, tool } from "agentfold";
 import { codeTool } from "agentfold/code";
 import { testModel } from "agentfold/testing";
-import { median } from "../measure.mjs";
+import { median } from "../median.mjs";
 
 const WARM_UP_ROUNDS = 5;
 const ROUNDS = 15;

@@ -7,6 +7,7 @@ import { execFileSync } from "node:child_process";
 import { setTimeout as delay } from "node:timers/promises";
 import { serve } from "../../tests/package/support/server.mjs";
 import { startWorker } from "../../tests/package/support/workerd.mjs";
+import { median } from "../median.mjs";
 import { freeAddress, liveHeapBytes } from "./workerd/inspector.mjs";
 import { planVisits, provide } from "./workerd/visits.mjs";
 
@@ -89,10 +90,6 @@ function findGrowth(samples) {
     const values = samples.map((sample) => sample[figure]);
     return median(values.slice(-3)) - median(values.slice(3, 6)) > TOLERANCE_MB[figure];
   });
-}
-
-function median(values) {
-  return values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
 }
 
 function toRow(cells) {
