@@ -8,7 +8,7 @@ use crate::message::{
 use crate::scope::Scopes;
 use crate::usage::Usage;
 
-/// An event of a run. The variants are in the order in which they occur within a step.
+/// An event of a run.
 #[derive(Debug)]
 #[non_exhaustive]
 pub enum Event {
@@ -116,10 +116,10 @@ pub enum Event {
         /// The summary.
         summary: String,
     },
-    /// An event of a sub-agent or a workflow step.
+    /// An event of a sub-agent, a script or a workflow step.
     #[non_exhaustive]
     Child {
-        /// The id of the call that started it.
+        /// The id of the call that started it. A workflow step has a random one.
         id: String,
         /// Its name as a tool or a step.
         name: String,
@@ -171,7 +171,7 @@ pub struct Warning {
 pub enum WarningCode {
     /// A setting was left out.
     SettingDropped,
-    /// A setting was sent with another value, or in another way.
+    /// A setting was sent with another value, or in another way. Or a background reply was not picked up.
     SettingChanged,
     /// The model refused the request, and was sent the same content in another form.
     RequestReshaped,
@@ -240,7 +240,7 @@ pub enum Trace {
 pub enum RunKind {
     Agent,
     Workflow,
-    /// A workflow's step that is a plain function.
+    /// A workflow's step that is a plain function or a tool.
     Function,
     Script,
 }

@@ -77,8 +77,8 @@ impl HttpRequest {
 
 /// Takes a response from a [`Host`].
 ///
-/// A chunk is decoded, and its events are queued, within the call that passes it. The run itself is woken only when
-/// the reply ends, so a long reply costs no poll of the run's futures.
+/// A chunk is decoded, and its events are queued, within the call that passes it. Only a reader that waits for
+/// those events is woken.
 pub trait ResponseSink {
     /// Takes the status, and a function that gives a header's value by its name in lower case.
     fn head(&self, status: u16, header: &dyn Fn(&str) -> Option<String>);

@@ -25,7 +25,7 @@ pub struct Usage {
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct UsageReport {
-    /// It differs for each request, so it can serve as the key of a charge.
+    /// It differs for each reply, so it can serve as the key of a charge.
     pub id: String,
     /// The id of the model that was asked.
     pub model: String,

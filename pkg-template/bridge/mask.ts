@@ -24,9 +24,9 @@ export function maskForeign(message: string, facts: RequestFacts = {}): string {
   return callCore(message, { ...facts, isForeign: true }).slice(0, LONGEST_MESSAGE);
 }
 
-/** As headers. A provider's MCP tool holds the credentials of its server. */
+/** As headers. A provider's MCP tool holds the credentials of its server, or for Anthropic that server's entry does. */
 export function credentialsOfTool(definition: unknown): [string, string][] {
-  const { authorization, headers } = Object(definition);
+  const { authorization_token, authorization = authorization_token, headers } = Object(definition);
   const entries = Object.entries({ authorization, ...headers });
   return entries.filter((entry): entry is [string, string] => typeof entry[1] === "string");
 }

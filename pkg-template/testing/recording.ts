@@ -57,8 +57,8 @@ function publicUrl(url: string): string {
 }
 
 function headersOfTools(text: string): [string, string][] {
-  const { tools } = Object(text && parseBody(text));
-  return Array.isArray(tools) ? tools.flatMap(credentialsOfTool) : [];
+  const { tools, mcp_servers: servers } = Object(text && parseBody(text));
+  return [tools, servers].flat().flatMap(credentialsOfTool);
 }
 
 function parseBody(text: string, change = (member: string) => member): unknown {

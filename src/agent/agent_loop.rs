@@ -233,7 +233,7 @@ impl Program for AgentConfig {
 
     fn find_store_needs(&self, is_child: bool, search: &mut StoreNeedSearch) {
         // The top agent's own scope is no trouble, since each run applies it anew.
-        if is_child && !self.scopes.labels().is_empty() {
+        if is_child && !self.scopes.is_empty() {
             search.add(format!("a sub-agent has the scope \"{}\"", self.scopes.labels().join(",")), true);
         }
         search.needs_whole_history |= self.hooks.reads_history() && self.has_full_history;

@@ -13,12 +13,22 @@ use crate::run::LaneRun;
 use crate::scope::Scopes;
 use crate::wire::ChatRequest;
 
-/// Warns if the provider has begun a reply which no model of `chain` can pick up, since another is then paid for.
-pub fn warn_of_lost_reply(run: &LaneRun, chain: &Chain, request: &ChatRequest, model: &Model) {
-    let can_pick_up = |model: &Rc<Model>| {
-        BackgroundRequest::new(run, model, request).and_then(|it| it.begun_reply()).is_some()
+/// The model that has begun a reply to `request`, and so is asked first.
+pub fn model_with_begun_reply<'a>(
+    run: &LaneRun,
+    chain: &'a Chain,
+    request: &ChatRequest,
+) -> Option<&'a Model> {
+    run.branch().background_reply()?;
+    let has_begun = |model: &&Rc<Model>| {
+        BackgroundRequest::new(run, model, request).is_some_and(|it| it.begun_reply().is_some())
     };
-    if run.branch().background_reply().is_some() && !chain.iter().any(can_pick_up) {
+    chain.iter().find(has_begun).map(|model| &**model)
+}
+
+/// Call if no model can pick a reply up. Where one was begun, another is now paid for.
+pub fn warn_of_lost_reply(run: &LaneRun, model: &Model) {
+    if run.branch().background_reply().is_some() {
         let message = "a background reply was not picked up, since it was begun for another model or request";
         run.warn(Warning::new(WarningCode::SettingChanged, message), model.id());
     }

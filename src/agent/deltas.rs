@@ -42,12 +42,12 @@ impl ShownText {
 }
 
 /// The ids of a reply's calls. They are taken until this is dropped, in the poll in which the reply enters the history.
-pub struct CallIds {
+pub struct ReservedCallIds {
     run: LaneRun,
     ids: RefCell<Vec<String>>,
 }
 
-impl CallIds {
+impl ReservedCallIds {
     pub fn new(run: &LaneRun) -> Rc<Self> {
         Rc::new(Self { run: run.clone(), ids: RefCell::default() })
     }
@@ -59,7 +59,7 @@ impl CallIds {
     }
 }
 
-impl Drop for CallIds {
+impl Drop for ReservedCallIds {
     fn drop(&mut self) {
         self.ids.get_mut().iter().for_each(|id| self.run.state().free_call_id(id));
     }
@@ -79,7 +79,7 @@ pub struct DeltaEmitter {
     model: String,
     target: TextTarget,
     has_partials: bool,
-    ids: Rc<CallIds>,
+    ids: Rc<ReservedCallIds>,
     background: Option<Rc<BackgroundRequest>>,
     /// The calls that are streaming, by id.
     calls: Vec<(String, Partial)>,
@@ -91,7 +91,7 @@ impl DeltaEmitter {
         model: &Model,
         target: TextTarget,
         has_partials: bool,
-        ids: Rc<CallIds>,
+        ids: Rc<ReservedCallIds>,
         background: Option<Rc<BackgroundRequest>>,
     ) -> Self {
         Self {

@@ -39,5 +39,5 @@ pub fn missing_labels(branch: &Branch, tools: &ToolSet) -> Scopes {
 }
 
 fn has_scopes(tools: &ToolSet) -> bool {
-    tools.all().iter().any(|tool| !tool.definition().scopes.labels().is_empty())
+    tools.all().iter().any(|tool| !tool.definition().scopes.is_empty())
 }

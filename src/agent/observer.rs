@@ -9,7 +9,7 @@ use async_trait::async_trait;
 
 use super::background::BackgroundRequest;
 use super::config::AgentConfig;
-use super::deltas::{CallIds, DeltaEmitter, ShownText, TextTarget};
+use super::deltas::{DeltaEmitter, ReservedCallIds, ShownText, TextTarget};
 use super::transform::Transform;
 use crate::error::{Error, Result};
 use crate::event::{Event, Trace};
@@ -52,7 +52,7 @@ struct Attempt {
     background: Option<Rc<BackgroundRequest>>,
     /// The labels of all that its reply may be made from.
     possible_scopes: Scopes,
-    _ids: Rc<CallIds>,
+    _ids: Rc<ReservedCallIds>,
 }
 
 impl<'a> StepObserver<'a> {
@@ -196,7 +196,7 @@ impl Observer for StepObserver<'_> {
             None if self.is_shown() => TextTarget::Reader(shown.clone()),
             None => TextTarget::Nowhere,
         };
-        let (ids, started) = (CallIds::new(run), run.host().date());
+        let (ids, started) = (ReservedCallIds::new(run), run.host().date());
         let emitter =
             DeltaEmitter::new(run, model, target, config.has_partials, ids.clone(), background.clone());
         self.attempt.replace(Some(Attempt {

@@ -65,14 +65,6 @@ impl Shortener {
     }
 
     fn shortened(&self, message: &SharedMessage, limit: u64) -> SharedMessage {
-        if let Some(reply) = message.assistant() {
-            let mut calls = reply.calls.clone();
-            for call in calls.iter_mut().filter(|call| call.args.len() as u64 > limit) {
-                call.args = r#"{"note":"The arguments were cut"}"#.to_owned().into();
-            }
-            let text = cut(&reply.text, limit, "").unwrap_or_else(|| reply.text.clone());
-            return message.with_role(Role::Assistant(Assistant { text, calls, ..Assistant::default() }));
-        }
         let mut room = limit;
         let without_files = message.replacing_files(&mut |media| {
             let rest = room.checked_sub(estimate_media(media) * CHARS_PER_TOKEN);
@@ -80,6 +72,20 @@ impl Shortener {
             rest.is_none().then(|| file_note(media, "was left out for lack of room"))
         });
         let message = without_files.as_ref().unwrap_or(message);
+        if let Some(reply) = message.assistant() {
+            let mut calls = reply.calls.clone();
+            for call in calls.iter_mut().filter(|call| call.args.len() as u64 > limit) {
+                call.args = r#"{"note":"The arguments were cut"}"#.to_owned().into();
+            }
+            let text = cut(&reply.text, limit, "").unwrap_or_else(|| reply.text.clone());
+            let files = reply.files.clone();
+            return message.with_role(Role::Assistant(Assistant {
+                text,
+                calls,
+                files,
+                ..Assistant::default()
+            }));
+        }
         shortened(message, limit, self.has_unfold_tool).unwrap_or_else(|| message.clone())
     }
 }
@@ -99,7 +105,8 @@ fn length(message: &Message) -> u64 {
         (Some(reply), _) => {
             let native = reply.native.as_ref().map_or(0, |native| native.data.len() as u64);
             let args: u64 = reply.calls.iter().map(|call| chars(&call.args)).sum();
-            chars(&reply.text) + chars(&reply.reasoning) + args + native
+            let files = reply.files.iter().map(estimate_media).sum::<u64>() * CHARS_PER_TOKEN;
+            chars(&reply.text) + chars(&reply.reasoning) + args + native + files
         }
         (_, Some(content)) => {
             chars(&content.text()) + content.media().map(estimate_media).sum::<u64>() * CHARS_PER_TOKEN

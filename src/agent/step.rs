@@ -1,6 +1,6 @@
 //! One step's request: what it asks with, and the reply that it records.
 
-use super::background::warn_of_lost_reply;
+use super::background::{model_with_begun_reply, warn_of_lost_reply};
 use super::config::{AgentConfig, check_prices, check_tool_choice};
 use super::fold::{fold, is_due_to_fold};
 use super::hooks::{HookName, StepPlan};
@@ -81,7 +81,8 @@ pub async fn ask_model(
         request = make_request(run, config, plan);
     }
     let mut scopes = request.scopes();
-    let first = config.router(run.host()).first_choice(&chain, &request, &scopes)?;
+    let resumed = model_with_begun_reply(run, &chain, &request);
+    let first = resumed.unwrap_or(config.router(run.host()).first_choice(&chain, &request, &scopes)?);
     run.emit(Event::StepStart {
         step: plan.step,
         model: first.id().to_owned(),
@@ -89,7 +90,9 @@ pub async fn ask_model(
         provider_tool_scopes,
     });
 
-    warn_of_lost_reply(run, &chain, &request, first);
+    if resumed.is_none() {
+        warn_of_lost_reply(run, first);
+    }
 
     let progress = run.progress();
     let mut sources = if progress.steps == 0 { progress.start.sources.clone() } else { Vec::new() };

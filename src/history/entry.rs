@@ -3,7 +3,7 @@
 use std::fmt;
 use std::rc::Rc;
 
-use super::Lane;
+use super::{Lane, ROOT_ID};
 use crate::event::{Delta, Ending, Event};
 use crate::host::Millis;
 use crate::message::{
@@ -67,7 +67,8 @@ pub enum EntryKind {
     Fold(Rc<Fold>),
     /// A sub-agent, a script or a workflow step begins.
     Child(Rc<Child>),
-    /// A request that left no reply in the history, but was paid for.
+    /// A request that left no reply in the history, but was paid for. An empty one gives up the background reply
+    /// before it.
     Spend(Rc<Spend>),
     /// The provider has begun a reply that can be picked up again.
     Background(Rc<BackgroundReply>),
@@ -173,9 +174,9 @@ pub struct Fold {
 }
 
 pub struct Child {
-    /// That of its call, for a sub-agent or a script. Empty for a side lane.
+    /// That of its call, for a sub-agent or a script. Random for a workflow step, and empty for a side lane.
     pub id: String,
-    /// A workflow step's place in its arrangement, such as `/2/research`. Empty for a sub-agent.
+    /// A workflow step's place in its arrangement, such as `/2/research`. Empty for a sub-agent or a script.
     pub key: String,
     pub name: String,
     pub lane: Lane,
@@ -292,6 +293,10 @@ impl Entry {
         };
         let (identity, is_copy) = (origin.unwrap_or(id.tag), origin.is_some());
         Self { id, parent, lane, date, identity, is_copy, is_in_run, kind, links: Links::default() }
+    }
+
+    pub fn id_or_root(entry: Option<&Self>) -> String {
+        entry.map_or(ROOT_ID.to_owned(), |entry| entry.id.to_string())
     }
 
     /// This entry and its ancestors, newest first.

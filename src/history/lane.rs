@@ -1,4 +1,4 @@
-//! Whose entry it is: the conversation's own, or a sub-agent's or a workflow step's.
+//! Whose entry it is: the conversation's own, or a sub-agent's, a script's or a workflow step's.
 //!
 //! Children write to the same branch as their parent, each under its own lane. One head then covers the
 //! whole run, so a snapshot, a merge or a sum of usage needs no case for them.

@@ -92,7 +92,7 @@ impl History {
     }
 
     pub fn head_id(&self) -> String {
-        self.head.as_ref().map_or(ROOT_ID.to_owned(), |head| head.id.to_string())
+        Entry::id_or_root(self.head.as_deref())
     }
 
     pub fn fork(&self) -> Self {

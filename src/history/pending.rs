@@ -3,7 +3,7 @@
 use super::calls::{call_mark, result_mark};
 use super::{Branch, CallState, Entry, EntryKind, History, Lane, OpenCall, Phase, Wait};
 use crate::event::Pending;
-use crate::json::fingerprint;
+use crate::json::{Positions, fingerprint};
 use crate::message::ToolCall;
 
 impl History {
@@ -26,6 +26,8 @@ impl History {
     pub fn unended_under(&self, top: Branch) -> Vec<Branch> {
         let mut found = Vec::new();
         let mut branches = vec![top];
+        // A damaged log can open a lane twice.
+        let mut opened = Positions::default();
         let mut done = 0;
         while let Some(branch) = branches.get(done).cloned() {
             done += 1;
@@ -33,7 +35,9 @@ impl History {
                 continue;
             }
             for child in branch.unfinished_children().all {
-                branches.push(self.lane(&child.lane));
+                if opened.insert(child.lane.hash(), 0).is_none() {
+                    branches.push(self.lane(&child.lane));
+                }
             }
             found.push(branch);
         }

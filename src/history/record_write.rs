@@ -1,6 +1,6 @@
 //! Writes entries as records.
 
-use super::{Answer, Block, Entry, EntryKind, ROOT_ID, ReplyInfo, View};
+use super::{Answer, Block, Entry, EntryKind, ReplyInfo, View};
 use crate::json::{Encode, Writer, unless_empty};
 use crate::message::{FinishReason, Form};
 use crate::usage::Spend;
@@ -13,7 +13,7 @@ impl Encode for Entry {
 
 impl Entry {
     pub(super) fn write_fields(&self, out: &mut Writer) {
-        let parent = self.parent.as_ref().map_or(ROOT_ID.to_owned(), |it| it.id.to_string());
+        let parent = Self::id_or_root(self.parent.as_deref());
         out.field("id", self.id.to_string())
             .field("parent", parent)
             .field("date", self.date)
@@ -26,19 +26,19 @@ impl Entry {
                 message.write(Form::Stored, out.field("kind", "message").key("message"));
                 out.field("turn", info.as_deref())
             }
-            EntryKind::RunStart(terms) => out
+            EntryKind::RunStart(start) => out
                 .field("kind", "run_start")
-                .field("scopes", &terms.scopes)
-                .field("maxSteps", terms.max_steps)
-                .field("budget", terms.budget)
-                .field("inputStart", terms.input_start as u64)
-                .field("inputId", &terms.input_id)
-                .field("fromServer", terms.is_from_server.then_some(true))
-                .field("script", terms.is_script.then_some(true))
-                .field("input", &terms.input)
-                .field("sources", unless_empty(&terms.sources))
-                .field("block", terms.block.as_deref())
-                .field("view", terms.view.as_deref()),
+                .field("scopes", &start.scopes)
+                .field("maxSteps", start.max_steps)
+                .field("budget", start.budget)
+                .field("inputStart", start.input_start as u64)
+                .field("inputId", &start.input_id)
+                .field("fromServer", start.is_from_server.then_some(true))
+                .field("script", start.is_script.then_some(true))
+                .field("input", &start.input)
+                .field("sources", unless_empty(&start.sources))
+                .field("block", start.block.as_deref())
+                .field("view", start.view.as_deref()),
             EntryKind::CallStart(start) => out
                 .field("kind", "call_start")
                 .field("callId", &start.call_id)
@@ -115,7 +115,7 @@ impl Encode for ReplyInfo {
                 .field("providerCalls", unless_empty(&self.provider.calls))
                 .field("providerSources", Some(self.provider.source_count as u64).filter(|&count| count > 0))
                 .field("response", &self.provider.response);
-            if self.call_scopes.iter().any(|scopes| !scopes.labels().is_empty()) {
+            if self.call_scopes.iter().any(|scopes| !scopes.is_empty()) {
                 out.key("callScopes")
                     .array(|out| self.call_scopes.iter().for_each(|it| out.value(it.labels())));
             }

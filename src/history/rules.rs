@@ -35,7 +35,7 @@ pub fn check(entry: &Entry, before: &Branch, log: &Log) -> Result<(), Violation>
         EntryKind::Child(child) if !child.lane.is_child_of(&entry.lane) => Err(Violation::MisplacedLane),
         EntryKind::Fold(fold) => check_fold(fold, before),
         EntryKind::StepOutput(output) if !is_json(&output.json) => Err(Violation::NotJson),
-        EntryKind::RunStart(terms) if !terms.input.as_deref().is_none_or(is_json) => Err(Violation::NotJson),
+        EntryKind::RunStart(start) if !start.input.as_deref().is_none_or(is_json) => Err(Violation::NotJson),
         _ => Ok(()),
     }
 }

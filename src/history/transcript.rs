@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::{Answer, Decision, Entry, EntryKind, History, ROOT_ID, ReplyInfo, RunStart};
+use super::{Answer, Decision, Entry, EntryKind, History, ReplyInfo, RunStart};
 use crate::event::Ending;
 use crate::json::NameIndex;
 use crate::message::{Assistant, Content, Message, Role, Source, ToolCall};
@@ -169,5 +169,5 @@ impl<'a> Transcript<'a> {
 }
 
 fn parent_id(entry: &Entry) -> String {
-    entry.parent.as_ref().map_or(ROOT_ID.to_owned(), |parent| parent.id.to_string())
+    Entry::id_or_root(entry.parent.as_deref())
 }

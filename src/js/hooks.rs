@@ -51,7 +51,7 @@ pub struct JsHooks {
 struct RunChange {
     messages: Option<Vec<MessageJson>>,
     sources: Vec<SourceJson>,
-    block: Option<Refusal>,
+    block: Option<Denial>,
 }
 
 #[derive(Deserialize)]
@@ -69,12 +69,12 @@ struct StepChange {
 #[derive(Deserialize)]
 struct CallChange {
     args: Option<RawJson>,
-    deny: Option<Refusal>,
+    deny: Option<Denial>,
 }
 
 /// Any value but `false` refuses, so that a guard which returns the wrong kind still guards.
 #[derive(Deserialize)]
-enum Refusal {
+enum Denial {
     #[serde(rename = "<boolean>")]
     Flag(bool),
     #[serde(rename = "<string>")]
@@ -114,7 +114,7 @@ impl From<&ToolChoiceOption> for ToolChoice {
     }
 }
 
-impl Refusal {
+impl Denial {
     fn into_reason(self) -> Option<String> {
         match self {
             Self::Reason(reason) => Some(reason),
@@ -235,7 +235,7 @@ impl Hooks for JsHooks {
             plan.set_input(MessageJson::into_messages(messages));
         }
         plan.sources.append(&mut SourceJson::into_sources(change.sources));
-        plan.block = change.block.and_then(Refusal::into_reason);
+        plan.block = change.block.and_then(Denial::into_reason);
         Ok(())
     }
 
@@ -283,7 +283,7 @@ impl Hooks for JsHooks {
         let Some(CallChange { args, deny }) = read_change(&reply, "beforeTool()")? else {
             return Ok(Verdict::Allow);
         };
-        Ok(match deny.and_then(Refusal::into_reason) {
+        Ok(match deny.and_then(Denial::into_reason) {
             Some(reason) => Verdict::Deny(reason),
             None => args.map_or(Verdict::Allow, |it| Verdict::Change(JsonText::new(it.0))),
         })

@@ -141,8 +141,11 @@ impl TryFrom<StepOptions> for Step {
                 Step::Branch { choose, options: named_steps(branch, "branch")? }
             }
             StepOptions::Loop { options: LoopOptions { until, max_rounds }, r#loop, numbered } => {
-                let options =
-                    Loop { until: conversion(until), max_rounds: max_rounds.0, numbers_rounds: numbered };
+                let options = Loop {
+                    until: conversion(until, "until"),
+                    max_rounds: max_rounds.0,
+                    numbers_rounds: numbered,
+                };
                 Step::Loop(r#loop, options)
             }
             StepOptions::Map { map, concurrency, collects } => {
@@ -151,7 +154,8 @@ impl TryFrom<StepOptions> for Step {
                 Step::Map(map, Map { concurrency, collects_errors: collects })
             }
             StepOptions::Adapted { adapted, name, input, output, fingerprint } => {
-                let (convert_input, convert_output) = (input.map(conversion), output.map(conversion));
+                let (convert_input, convert_output) =
+                    (input.map(|it| conversion(it, "input")), output.map(|it| conversion(it, "output")));
                 Step::Adapted(adapted, Adapted { name, convert_input, convert_output, fingerprint })
             }
             StepOptions::Other(_) => {
@@ -175,8 +179,8 @@ fn step_function(function: Callback) -> StepFunction {
     })
 }
 
-fn conversion(function: Callback) -> Conversion {
-    Box::new(move |input| call(function, "until", input))
+fn conversion(function: Callback, name: &'static str) -> Conversion {
+    Box::new(move |input| call(function, name, input))
 }
 
 fn call(function: Callback, name: &'static str, argument: &str) -> LocalBoxFuture<'static, Result<String>> {

@@ -26,6 +26,6 @@ pub use path::Path;
 pub use pieces::Pieces;
 pub use positions::{NameIndex, Positions};
 pub use series::Series;
-pub use string::{Unescaper, excerpt, well_formed};
+pub use string::{Unescaper, clipped, well_formed};
 pub use value::{Items, Json, Kind, Members};
 pub use write::{Encode, Raw, Writer, encode, object, unless_empty};

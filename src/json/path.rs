@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::excerpt;
+use super::clipped;
 
 /// Each problem under a key repeats it.
 const LONGEST_KEY: usize = 100;
@@ -17,8 +17,8 @@ pub enum Path<'a> {
 impl fmt::Display for Path<'_> {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         match self {
-            Self::Root(name) | Self::Key(Self::Root(""), name) => out.write_str(&excerpt(name, LONGEST_KEY)),
-            Self::Key(parent, key) => write!(out, "{parent}.{}", excerpt(key, LONGEST_KEY)),
+            Self::Root(name) | Self::Key(Self::Root(""), name) => out.write_str(&clipped(name, LONGEST_KEY)),
+            Self::Key(parent, key) => write!(out, "{parent}.{}", clipped(key, LONGEST_KEY)),
             Self::Index(parent, index) => write!(out, "{parent}[{index}]"),
         }
     }

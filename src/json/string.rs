@@ -130,7 +130,7 @@ pub fn well_formed(mut json: &str) -> String {
 }
 
 /// The first `length` characters, for quoting in a message.
-pub fn excerpt(text: &str, length: usize) -> String {
+pub fn clipped(text: &str, length: usize) -> String {
     match text.char_indices().nth(length).and_then(|(end, _)| text.get(..end)) {
         Some(start) => format!("{start}…"),
         None => text.to_owned(),

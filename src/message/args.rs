@@ -5,7 +5,7 @@ use std::ops::Deref;
 use std::rc::Rc;
 
 use crate::json::schema::find_inexact;
-use crate::json::{Document, Encode, Kind, Path, Writer, excerpt, well_formed};
+use crate::json::{Document, Encode, Kind, Path, Writer, clipped, well_formed};
 
 /// A call's arguments as the model wrote them, which need not be valid JSON. It dereferences to that text.
 #[derive(Debug, Clone, Default)]
@@ -42,8 +42,8 @@ impl Args {
                     let problem = find_inexact(document.root(), &Path::Root("args"));
                     return Reading { is_object: true, problem };
                 }
-                Ok(_) => format!("args must be a JSON object, but is: {}", excerpt(self, 200)),
-                Err(error) => format!("args is not valid JSON, as {error}: {}", excerpt(self, 200)),
+                Ok(_) => format!("args must be a JSON object, but is: {}", clipped(self, 200)),
+                Err(error) => format!("args is not valid JSON, as {error}: {}", clipped(self, 200)),
             };
             Reading { is_object: false, problem: Some(problem) }
         })

@@ -121,7 +121,7 @@ impl Media {
 
     /// As [`Media::made`], from a `data:` URL. `None` for any other.
     pub(crate) fn made_at(url: &str) -> Option<Self> {
-        let (media_type, data) = substring::split_once(url.strip_prefix("data:")?, ";base64,")?;
+        let (media_type, data) = split_data_url(url)?;
         Some(Self::made(media_type, data))
     }
 
@@ -169,17 +169,18 @@ impl MediaSource {
     /// `None` unless it is base64, or a `data:` URL, which is what a browser makes of a file.
     pub(super) fn from_data(data: &str) -> Option<Self> {
         let data = data.trim();
-        clean_base64(inline_data(data).unwrap_or(data)).map(Self::Base64)
+        clean_base64(split_data_url(data).map_or(data, |(_, base64)| base64)).map(Self::Base64)
     }
 
     /// `None` for a `data:` URL whose base64 is damaged.
     pub(super) fn from_url(url: String) -> Option<Self> {
-        if inline_data(&url).is_some() { Self::from_data(&url) } else { Some(Self::Url(url)) }
+        if split_data_url(&url).is_some() { Self::from_data(&url) } else { Some(Self::Url(url)) }
     }
 }
 
-fn inline_data(url: &str) -> Option<&str> {
-    Some(substring::split_once(url.strip_prefix("data:")?, ";base64,")?.1)
+/// Gives its media type and its base64.
+fn split_data_url(url: &str) -> Option<(&str, &str)> {
+    substring::split_once(url.strip_prefix("data:")?, ";base64,")
 }
 
 /// Drops line breaks, and turns the URL-safe alphabet into the standard one, padded.

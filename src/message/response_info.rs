@@ -1,8 +1,8 @@
 //! The provider's own names for one of its replies.
 
-use crate::json::{Encode, Json, Writer, excerpt};
+use crate::json::{Encode, Json, Writer, clipped};
 
-/// In characters. Anything longer is no id, and no model's name.
+/// In characters. Anything longer is cut.
 pub const LONGEST_RESPONSE_NAME: usize = 256;
 
 /// The provider's names for one of its replies.
@@ -19,7 +19,7 @@ pub struct ResponseInfo {
 
 /// `None` unless it is a string that is not empty.
 pub fn read_response_name(name: Json) -> Option<String> {
-    (!name.escaped().is_empty()).then(|| excerpt(&name.text(), LONGEST_RESPONSE_NAME))
+    (!name.escaped().is_empty()).then(|| clipped(&name.text(), LONGEST_RESPONSE_NAME))
 }
 
 impl ResponseInfo {

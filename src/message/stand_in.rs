@@ -104,6 +104,8 @@ impl Assistant {
                 (Part::Media(media), Some(file)) => *file = media,
                 (Part::Text(note), Some(_)) => {
                     reply.files.remove(place);
+                    // It places the files by their order.
+                    reply.native = None;
                     reply.text.extend([if reply.text.is_empty() { "" } else { "\n" }, &note]);
                 }
                 (_, None) => {}

@@ -27,14 +27,14 @@ use crate::wire::{
 /// ```
 #[derive(Clone)]
 pub struct ModelConfig {
-    target: Target,
+    backend: BackendConfig,
     clearance: Scopes,
     limits: Limits,
     provider_tools: Vec<ProviderToolConfig>,
 }
 
 #[derive(Clone)]
-enum Target {
+enum BackendConfig {
     Endpoint(EndpointConfig),
     Custom { id: String, model: Rc<dyn ChatModel> },
 }
@@ -62,7 +62,7 @@ impl ModelConfig {
 
     /// A model that your own code calls. Events and errors name it by `id`. HTTP settings do not apply to it.
     pub fn custom(id: &str, model: impl ChatModel + 'static) -> Self {
-        Self::new(Target::Custom { id: id.to_owned(), model: Rc::new(model) })
+        Self::new(BackendConfig::Custom { id: id.to_owned(), model: Rc::new(model) })
     }
 
     /// Sets the key. It never appears in errors, events or stored data.
@@ -103,33 +103,33 @@ impl ModelConfig {
 
     /// Limits how many requests are under way at once, to 1 or more. Clones of this value share the limit.
     pub fn concurrency(mut self, requests: u64) -> Self {
-        self.limits = Limits::unshared(Some(requests.max(1)), None);
+        self.limits = Limits::unshared(Some(requests.max(1)));
         self
     }
 
     fn over(protocol: &'static dyn Protocol, model: &str) -> Self {
-        Self::new(Target::Endpoint(EndpointConfig::new(protocol, model.to_owned())))
+        Self::new(BackendConfig::Endpoint(EndpointConfig::new(protocol, model.to_owned())))
     }
 
-    fn new(target: Target) -> Self {
+    fn new(backend: BackendConfig) -> Self {
         Self {
-            target,
+            backend,
             clearance: Scopes::default(),
-            limits: Limits::unshared(None, None),
+            limits: Limits::unshared(None),
             provider_tools: Vec::new(),
         }
     }
 
     fn with_endpoint(mut self, change: impl FnOnce(&mut EndpointConfig)) -> Self {
-        if let Target::Endpoint(endpoint) = &mut self.target {
+        if let BackendConfig::Endpoint(endpoint) = &mut self.backend {
             change(endpoint);
         }
         self
     }
 
     pub(crate) fn into_model(self) -> Result<Rc<Model>> {
-        let (id, backend) = match self.target {
-            Target::Endpoint(config) => {
+        let (id, backend) = match self.backend {
+            BackendConfig::Endpoint(config) => {
                 if !config.compat.is_empty() {
                     read::parse(&config.compat, 0, "the model: compat", Code::InvalidConfig)?;
                 }
@@ -139,10 +139,10 @@ impl ModelConfig {
                     Backend::Http(Box::new(HttpModel::new(endpoint, Getters::default(), None, None))),
                 )
             }
-            Target::Custom { .. } if !self.provider_tools.is_empty() => {
+            BackendConfig::Custom { .. } if !self.provider_tools.is_empty() => {
                 return Err(invalid_config("a custom model cannot have provider tools"));
             }
-            Target::Custom { id, model } => {
+            BackendConfig::Custom { id, model } => {
                 let backend = Backend::Custom(CustomModel::for_chat(&id, model)?);
                 (id, backend)
             }

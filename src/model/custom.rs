@@ -39,9 +39,9 @@ pub trait ChatModel {
 }
 
 /// Takes a [`ChatModel`]'s reply. Each method fails once the reply is past its size limit.
-pub struct ReplySink(Rc<Reply>);
+pub struct ReplySink(Rc<SinkState>);
 
-struct Reply {
+struct SinkState {
     draft: Rc<RefCell<Draft>>,
     timer: Rc<ReplyTimer>,
     native: Cell<Option<String>>,
@@ -140,8 +140,11 @@ impl CustomModel {
     ) -> Result<Option<String>> {
         let model =
             self.chat.as_ref().ok_or_else(|| invalid_config("it has no chat or chatStream method"))?;
-        let reply =
-            ReplySink(Rc::new(Reply { draft: draft.clone(), timer: timer.clone(), native: Cell::default() }));
+        let reply = ReplySink(Rc::new(SinkState {
+            draft: draft.clone(),
+            timer: timer.clone(),
+            native: Cell::default(),
+        }));
         draft.borrow_mut().begin(fitted);
         timer.limit(model.chat(&fitted.request, &reply)).await?;
         draft.borrow().check_size().map(|()| reply.0.native.take())

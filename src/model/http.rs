@@ -10,7 +10,7 @@ use super::response::{Consumer, Response};
 use super::timer::ReplyTimer;
 use crate::error::{Code, Error, Result, invalid_config};
 use crate::host::{AsyncFn, HttpRequest, Millis, ResponseSink};
-use crate::json::{Json, Pieces, excerpt};
+use crate::json::{Json, Pieces, clipped};
 use crate::message::LONGEST_RESPONSE_NAME;
 use crate::wait::{race, within};
 use crate::wire::{
@@ -170,7 +170,7 @@ impl HttpModel {
             within(timer.host(), CLOSE_GRACE, transfer).await;
         }
         if let Some(id) = response.take_request_id() {
-            request_id.get_or_init(|| excerpt(&secrets.without_keys(id.into()), LONGEST_RESPONSE_NAME));
+            request_id.get_or_init(|| clipped(&secrets.without_keys(id.into()), LONGEST_RESPONSE_NAME));
         }
         response.close(is_over.map(drop), secrets)
     }

@@ -96,7 +96,7 @@ impl<'a> Router<'a> {
         Ok(cleared)
     }
 
-    /// The model that [`Router::chat`] will try first. `scopes` are those of `request`.
+    /// The model that [`Router::chat`] will try first, unless one has begun a reply. `scopes` are those of `request`.
     pub fn first_choice(
         self,
         chain: &'a [Rc<Model>],

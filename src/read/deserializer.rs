@@ -9,7 +9,7 @@ use serde::de::value::{StrDeserializer, U32Deserializer};
 use serde::de::{self, DeserializeSeed, EnumAccess, MapAccess, SeqAccess, VariantAccess, Visitor};
 
 use super::fault::{FUNCTION_KEY, Fault};
-use crate::json::{Items, Json, Kind, Members, excerpt};
+use crate::json::{Items, Json, Kind, Members, clipped};
 use crate::substring;
 
 const ANY_OTHER_KEYS: &str = "*";
@@ -125,7 +125,7 @@ impl<'de> Deserializer<'_, 'de> {
         let choices = format!("one of {}", words.join(", "));
         Err(match self.json.kind() {
             _ if words.is_empty() => Fault::expected(what, self.json),
-            Kind::String => Fault::new(format!("must be {choices}, not {}", excerpt(self.json.raw(), 24))),
+            Kind::String => Fault::new(format!("must be {choices}, not {}", clipped(self.json.raw(), 24))),
             _ => Fault::expected(&choices, self.json),
         })
     }

@@ -1,4 +1,4 @@
-//! What the life cycle needs of anything that can be run: an agent or a workflow, at the top or as a child.
+//! What the life cycle needs of anything that can be run: an agent, a workflow or a script, at the top or as a child.
 
 use std::rc::Rc;
 

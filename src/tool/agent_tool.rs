@@ -137,7 +137,7 @@ impl AgentTool {
     /// `is_childs` says whether a sub-agent or a script has the tool.
     pub fn find_store_needs(&self, is_childs: bool, search: &mut StoreNeedSearch) {
         let name = self.name();
-        if !self.definition.scopes.labels().is_empty() {
+        if !self.definition.scopes.is_empty() {
             search.add(format!("the tool \"{name}\" has a scope"), true);
         }
         if !matches!(self.definition.approval, Approval::Never) {

@@ -94,7 +94,7 @@ pub enum Approval {
 }
 
 impl ToolDefinition {
-    /// `name` has up to 64 letters, digits, `_` and `-`. `parameters` is a JSON Schema whose type is `object`.
+    /// `name` starts with a letter or `_`, and has up to 64 letters, digits, `_` and `-`. `parameters` is a JSON Schema whose type is `object`.
     pub fn new(name: &str, description: &str, parameters: &str) -> Self {
         Self {
             name: name.to_owned(),

@@ -144,6 +144,10 @@ impl Endpoint {
         let mut secrets = Secrets::of_request(&url, &headers);
         // The caller's headers may have replaced it, and it may still be in the path.
         secrets.add_key(credentials.key.as_deref().unwrap_or_default());
+        // Anthropic takes the credentials of an MCP server among the vendor options.
+        for server in Document::trusted(&self.extra_body).root().get("mcp_servers").items() {
+            secrets.add_key(&server.get("authorization_token").text());
+        }
         secrets
     }
 

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::Secrets;
 use crate::error::{Result, invalid_config};
 use crate::event::Warning;
-use crate::json::{Document, Kind};
+use crate::json::Document;
 use crate::message::ProviderCall;
 use crate::scope::Scopes;
 use crate::substring;
@@ -26,7 +26,7 @@ impl ProviderTool {
         let document = Document::trusted(definition);
         let root = document.root();
         // Gemini's tools have their name as their only key.
-        let Some((first_key, _)) = root.members().next().filter(|_| root.kind() == Kind::Object) else {
+        let Some((first_key, _)) = root.members().next() else {
             return Err(invalid_config("definition must be an object that describes the tool"));
         };
         // One brace too late, it would protect nothing.

@@ -12,7 +12,7 @@ use super::step::Map;
 use super::tasks_run::TasksRun;
 use crate::error::{Code, Error};
 use crate::event::Status;
-use crate::json::{self, Document, Kind, excerpt};
+use crate::json::{self, Document, Kind, clipped};
 use crate::run::check_metering;
 use crate::tool::error_for_client;
 
@@ -36,7 +36,7 @@ pub async fn run_map<'a>(
     let document = Document::trusted(input.json());
     let list = document.root();
     if list.kind() != Kind::Array {
-        let message = format!("map needs an array, but its input is {}", excerpt(input.json(), 80));
+        let message = format!("map needs an array, but its input is {}", clipped(input.json(), 80));
         return Err(Error::new(Code::InvalidInput, message).into());
     }
     let Map { concurrency, collects_errors } = *options;

@@ -11,7 +11,7 @@ use super::side_by_side::side_by_side;
 use super::step::{Adapted, Loop, NamedSteps, Step};
 use super::tasks_run::TasksRun;
 use crate::error::{Code, Error};
-use crate::json::{self, excerpt};
+use crate::json::{self, clipped};
 
 /// A step at its place in one run.
 #[derive(Clone, Copy)]
@@ -69,7 +69,7 @@ impl StepRun<'_> {
         let chosen = choice.value.to_plain_text();
         let Some((name, step)) = options.all().iter().find(|(name, _)| name == chosen.trim()) else {
             let names: Vec<_> = options.all().iter().map(|(name, _)| name.as_str()).collect();
-            let chosen = excerpt(choice.json(), 80);
+            let chosen = clipped(choice.json(), 80);
             let message = format!("branch chose {chosen}, but its keys are: {}", names.join(", "));
             return Err(Error::new(Code::InvalidOutput, message).into());
         };

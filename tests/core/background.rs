@@ -78,7 +78,12 @@ fn so_does_a_sub_agent() {
 fn it_starts_at_the_fallback_that_had_begun_the_reply() {
     let world = World::new();
     let (down, provider) = (world.provider(vec![Response::error(401, "No")]), background_provider(&world));
-    let run = crash_and_resume(&world, &json!({ "model": [down.model(), polled(&provider)] }), 1);
+    let run = crash_and_resume(
+        &world,
+        &json!({ "model": [down.model_with(json!({ "id": "down" })), polled(&provider)] }),
+        1,
+    );
+    assert_eq!(run.events_of("step_start")[0]["model"], "sim");
     assert_eq!(run.result()["text"], "Done");
     assert_eq!((down.requests().len(), resume_ids(&provider)), (1, vec!["new".into(), "resp_0".into()]));
 }

@@ -171,6 +171,20 @@ fn a_model_that_cannot_take_the_image_gets_a_note() {
 }
 
 #[test]
+fn an_image_that_overflows_the_window_is_left_out() {
+    let world = World::new();
+    let provider = world.provider_with(|index, request| match index {
+        0 => drawing("gemini"),
+        _ if request.text.contains(PNG) => Response::error(400, "prompt is too long"),
+        _ => drawing("gemini"),
+    });
+    let agent = json!({ "model": provider.model_with(over("gemini")), "fold": { "keepSteps": 9 } });
+    let context = world.run(agent.clone(), "Go").context;
+    assert_eq!(world.start(agent, "More", &context).finish().result()["status"], "completed");
+    assert!(provider.requests().last().unwrap().text.contains("left out for lack of room"));
+}
+
+#[test]
 fn all_of_it_is_stored_and_replayed() {
     let annotations = json!([{ "type": "url_citation", "url": "https://a.test" }]);
     let output = json!([

@@ -86,3 +86,38 @@ fn a_tool_reports_progress_cites_and_labels_and_is_then_not_cleared() {
     assert_eq!(context.messages()[2].sources[0].title.as_deref(), Some("Page"));
     assert_eq!(context.pending()[0].scopes.labels(), ["untrusted"]);
 }
+
+/// Sends each step to another model, with one tool that it must call.
+struct Narrow;
+
+#[async_trait(?Send)]
+impl Hooks for Narrow {
+    async fn before_step(&self, plan: &mut StepPlan, _: &HookContext) -> Result<()> {
+        let search = ProviderToolConfig::new(r#"{ "type": "search" }"#);
+        plan.set_model(
+            ModelConfig::openai_compat("other").base_url("https://sim.test/v1").provider_tool(search),
+        )?;
+        plan.set_system("Delegate.");
+        plan.retain_tools(|name| name == "helper");
+        plan.set_tool_choice(ToolChoice::Required);
+        Ok(())
+    }
+}
+
+#[test]
+fn a_hook_changes_a_step_whose_sub_agent_then_spends_the_budget() {
+    let world = World::new();
+    let provider = world.provider(vec![calls(&[("a", "helper", r#"{"input":"Help"}"#)]), say("Helped")]);
+    let helper = Agent::builder(model()).build().unwrap();
+    let agent = Agent::builder(model()).tool(Browse).sub_agent("helper", "Helps", &helper).token_budget(20);
+    let agent = agent.hooks(Narrow).build().unwrap();
+    let result = world.block_on(agent.run(&world, &Context::new(), "Go").result()).unwrap();
+
+    assert_eq!((result.status, result.usage.input), (Status::BudgetExceeded, 20));
+    let body = provider.body(0);
+    assert_eq!(
+        [&body["model"], &body["messages"][0]["content"], &body["tool_choice"]],
+        ["other", "Delegate.", "required"]
+    );
+    assert_eq!([&body["tools"][0]["function"]["name"], &body["tools"][1]["type"]], ["helper", "search"]);
+}

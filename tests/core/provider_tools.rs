@@ -408,6 +408,15 @@ fn an_mcp_tools_credentials_are_in_no_error_and_no_reply() {
 }
 
 #[test]
+fn nor_is_the_token_of_claudes_mcp_server() {
+    let token = "tok-0123456789abcdefghijklmn";
+    let config =
+        json!({ "protocol": "anthropic", "body": { "mcp_servers": [{ "authorization_token": token }] } });
+    let (run, _) = play(config, json!({}), Response::error(400, &format!("Refused {token}")));
+    assert!(run.error().message.ends_with("Refused [redacted]"), "{}", run.error());
+}
+
+#[test]
 fn an_mcp_tool_that_asks_for_an_approval_fails_the_run() {
     let asking = responses_reply(json!({ "type": "mcp_approval_request", "id": "a" }), "");
     let error = play(over("openai-responses"), json!({}), asking).0.error();

@@ -2,7 +2,7 @@
 
 use super::equality::find_repeat;
 use super::validate::{Keyword, Validator};
-use crate::json::{Json, Kind, Path, excerpt};
+use crate::json::{Json, Kind, Path, clipped};
 
 impl<'a> Validator<'a> {
     pub fn array(&mut self, keyword: &Keyword<'a>, array: Json, path: &Path) {
@@ -23,7 +23,7 @@ impl<'a> Validator<'a> {
                 // Hashing is slower than reading.
                 self.spend(array.raw().len().saturating_mul(4));
                 if let Some(item) = find_repeat(&mut array.items()) {
-                    let item = excerpt(item.raw(), 60);
+                    let item = clipped(item.raw(), 60);
                     self.report(path, format_args!("expected unique items, got {item} twice"));
                 }
             }
@@ -43,7 +43,7 @@ impl<'a> Validator<'a> {
         let most = keyword.schema.get("maxContains").count().unwrap_or(u64::MAX);
         if found < least || found > most {
             let (bound, limit) = if found < least { ("least", least) } else { ("most", most) };
-            let wanted = excerpt(keyword.operand.raw(), 400);
+            let wanted = clipped(keyword.operand.raw(), 400);
             self.report(path, format_args!("expected at {bound} {limit} items like {wanted}, got {found}"));
         }
     }

@@ -2,7 +2,7 @@
 
 use super::reference::resolve;
 use super::validate::{Keyword, Validator, surface};
-use crate::json::{Json, Path, excerpt};
+use crate::json::{Json, Path, clipped};
 
 impl<'a> Validator<'a> {
     pub fn combinator(&mut self, keyword: &Keyword<'a>, value: Json, path: &Path) {
@@ -12,7 +12,7 @@ impl<'a> Validator<'a> {
             "allOf" => operand.items().for_each(|schema| self.apply(schema, value, path)),
             "anyOf" | "oneOf" => self.alternatives(keyword, value, path),
             "not" if self.accepts(operand, value, path) => {
-                self.report(path, format_args!("must not match {}", excerpt(operand.raw(), 400)));
+                self.report(path, format_args!("must not match {}", clipped(operand.raw(), 400)));
             }
             "if" => {
                 let branch = if self.accepts(operand, value, path) { "then" } else { "else" };
@@ -38,7 +38,7 @@ impl<'a> Validator<'a> {
             }
         }
         match matches {
-            0 => self.report(path, format_args!("fits none of the alternatives:{}", excerpt(&reasons, 800))),
+            0 => self.report(path, format_args!("fits none of the alternatives:{}", clipped(&reasons, 800))),
             1 => {}
             _ => self.report(path, format_args!("fits {matches} alternatives, but must fit exactly one")),
         }

@@ -1,7 +1,7 @@
 //! Finds what JavaScript would read as something other than what the model wrote.
 
 use super::equality::find_repeat;
-use crate::json::{Json, Kind, Path, excerpt};
+use crate::json::{Json, Kind, Path, clipped};
 
 const LARGEST_EXACT_INTEGER: u64 = 1 << 53;
 const MAX_MAGNITUDE: i64 = 308;
@@ -15,13 +15,13 @@ pub fn find_inexact(value: Json, path: &Path) -> Option<String> {
     match value.kind() {
         Kind::Number if would_round(value) => Some(format!(
             "{path}: JavaScript would round the number {}; send it as a string if the schema allows",
-            excerpt(value.raw(), 60)
+            clipped(value.raw(), 60)
         )),
         Kind::Array => {
             value.items().enumerate().find_map(|(index, item)| find_inexact(item, &Path::Index(path, index)))
         }
         Kind::Object => match repeated_key(value) {
-            Some(key) => Some(format!("{path}: the key {} appears twice", excerpt(key.raw(), 60))),
+            Some(key) => Some(format!("{path}: the key {} appears twice", clipped(key.raw(), 60))),
             None => value.members().find_map(|(key, item)| find_inexact(item, &Path::Key(path, &key.text()))),
         },
         _ => None,

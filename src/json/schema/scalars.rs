@@ -2,7 +2,7 @@
 
 use super::equality::equal;
 use super::validate::{Keyword, Validator};
-use crate::json::{Json, Kind, Path, excerpt};
+use crate::json::{Json, Kind, Path, clipped};
 
 pub const TYPES: [&str; 7] = ["null", "boolean", "number", "integer", "string", "array", "object"];
 
@@ -58,7 +58,7 @@ impl Validator<'_> {
     }
 
     fn mismatch(&mut self, wording: &str, expected: Json, value: Json, path: &Path) {
-        let (expected, value) = (excerpt(expected.raw(), 400), excerpt(value.raw(), 60));
+        let (expected, value) = (clipped(expected.raw(), 400), clipped(value.raw(), 60));
         self.report(path, format_args!("expected {wording}{expected}, got {value}"));
     }
 }

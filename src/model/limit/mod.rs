@@ -33,8 +33,8 @@ pub struct Limits {
 
 impl Limits {
     /// Limits that only copies of this value share.
-    pub fn unshared(concurrency: Option<u64>, per_minute: Option<u64>) -> Self {
-        Self { concurrency, per_minute, group: FIRST_OWN_GROUP + next_number() }
+    pub fn unshared(concurrency: Option<u64>) -> Self {
+        Self { concurrency, per_minute: None, group: FIRST_OWN_GROUP + next_number() }
     }
 
     /// Limits that all share who have the same numbers and the same `owner`.

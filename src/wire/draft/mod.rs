@@ -92,7 +92,7 @@ pub struct Draft {
     think_tags: ThinkTags,
     /// Whether two calls with one id may be the same call. The caller's own code is taken at its word.
     pub joins_calls: bool,
-    /// Of the deltas so far.
+    /// Of the deltas, the provider's calls, the sources and the files so far.
     size: usize,
     pub finish: Option<FinishReason>,
     /// A refusal comes in a field of its own, and then ends as any reply does.

@@ -1,7 +1,7 @@
 //! Gives each file its true type and its place, or a note where the model cannot take it.
 
 use crate::event::{Warning, WarningCode};
-use crate::json::excerpt;
+use crate::json::clipped;
 use crate::message::{Content, Media, MediaSource, Part, Role, SharedMessage};
 use crate::wire::Compat;
 use crate::wire::body::text_of;
@@ -46,7 +46,7 @@ fn fit_file(media: &Media, compat: &Compat, warnings: &mut Vec<Warning>) -> Opti
 
 /// What the model reads in the place of a file.
 pub fn file_note(media: &Media, problem: &str) -> Part {
-    Part::Text(format!("[The attached file {} {problem}]", excerpt(&media.file_name(), LONGEST_NAME)))
+    Part::Text(format!("[The attached file {} {problem}]", clipped(&media.file_name(), LONGEST_NAME)))
 }
 
 /// The first half of its type. Any that is not listed here counts as `application`.

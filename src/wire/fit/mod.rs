@@ -39,8 +39,8 @@ impl FittedRequest {
         // An answer that must be JSON cannot start with a tag, so there it is safe to assume.
         let has_think_tags = compat.think_tags.unwrap_or(request.output_schema.is_some());
         let is_reasoning_unwanted = request.generation.reasoning == Some(Effort::None);
-        let left_out_tools = take_left_out_tools(&mut request, &mut warnings);
-        output::fit_output(&mut request, &compat, wraps_output, &mut warnings);
+        let mut left_out_tools = take_left_out_tools(&mut request, &mut warnings);
+        output::fit_output(&mut request, &mut left_out_tools, &compat, wraps_output, &mut warnings);
         output::fit_tools(&mut request, &compat, &mut warnings);
         settings::fit(&mut request, &compat, endpoint, &mut warnings);
 

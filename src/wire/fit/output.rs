@@ -1,9 +1,11 @@
 //! Fits the schemas of a request: those of its tools, and that of its answer.
 
+use std::rc::Rc;
+
 use crate::event::{Warning, WarningCode};
 use crate::message::{Content, Message, Role, SharedMessage};
 use crate::wire::compat::{OutputFormat, Schemas};
-use crate::wire::{ChatRequest, Compat, ToolChoice, schema};
+use crate::wire::{ChatRequest, Compat, ProviderTool, ToolChoice, schema};
 
 pub fn fit_tools(request: &mut ChatRequest, compat: &Compat, warnings: &mut Vec<Warning>) {
     for tool in &mut request.tools {
@@ -21,12 +23,18 @@ pub fn fit_tools(request: &mut ChatRequest, compat: &Compat, warnings: &mut Vec<
 }
 
 /// Where the server cannot be given the schema of the answer, the model reads it in the system prompt.
-pub fn fit_output(request: &mut ChatRequest, compat: &Compat, wraps: bool, warnings: &mut Vec<Warning>) {
+pub fn fit_output(
+    request: &mut ChatRequest,
+    left_out_tools: &mut Vec<Rc<ProviderTool>>,
+    compat: &Compat,
+    wraps: bool,
+    warnings: &mut Vec<Warning>,
+) {
     let Some(schema) = request.output_schema.clone() else { return };
     // Where it is tools or a schema, tools come first. A repair forbids them, and so gets the schema.
     if !compat.output_with_tools && request.tool_choice == Some(ToolChoice::None) {
         request.tools.clear();
-        request.provider_tools.clear();
+        left_out_tools.append(&mut request.provider_tools);
     }
     let reason = if !compat.output_with_tools && request.has_tools() {
         request.output_schema = None;

@@ -52,7 +52,7 @@ impl Decoder for ResponseDecoder {
             "created" | "queued" | "in_progress" => draft.name_response(event.get("response"), "id", "model"),
             "output_item.added" => self.start_item(index(), event.get("item"), draft)?,
             "output_item.done" => self.finish_item(index(), event.get("item"), draft)?,
-            "completed" | "incomplete" | "failed" | "done" => {
+            "completed" | "incomplete" | "failed" | "cancelled" | "done" => {
                 return self.finish(event.get("response"), draft);
             }
             "error" => return Err(failure_in_stream(event)),

@@ -1,4 +1,4 @@
-//! Writes a request. Items go without their ids: an id names something stored, and nothing is.
+//! Writes a request. Items go without their ids: an id names something stored, and mostly nothing is.
 
 use crate::json::{self, Pieces, Raw, Writer};
 use crate::message::{Assistant, Content, Media, MediaSource, Message, Part, Role};

@@ -1,4 +1,4 @@
-//! OpenAI's Responses, used statelessly: nothing is stored at the vendor, and each request holds every item.
+//! OpenAI's Responses, used statelessly: each request holds every item. Only a transport has the vendor keep anything.
 
 mod decode;
 mod encode;

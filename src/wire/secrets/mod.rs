@@ -12,7 +12,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use crate::error::{Code, Error};
-use crate::json::excerpt;
+use crate::json::clipped;
 pub(super) use names::Naming;
 use secret::{Secret, Strength};
 
@@ -64,7 +64,7 @@ impl Secrets {
         let masked = self.mask(error.message(), error.code() == Code::Auth);
         // So long a message may have been cut on its way, and masking can bring its end into view.
         let is_long = error.message().len() > LONGEST_MESSAGE;
-        let message = excerpt(if is_long { self.before_cut(&masked) } else { &masked }, LONGEST_MESSAGE);
+        let message = clipped(if is_long { self.before_cut(&masked) } else { &masked }, LONGEST_MESSAGE);
         if self.are_in(error.message()) { error.without_cause() } else { error }.with_message(message)
     }
 

@@ -56,6 +56,7 @@ for (const [place, modelOptions, key = KEY] of [
   ["Gemini's header, from a function", { protocol: "gemini", apiKey: async () => KEY }],
   ["a header of the caller's", { headers: { "x-gateway-key": KEY } }],
   ["a provider's MCP tool", { providerTools: [{ definition: { type: "mcp", authorization: KEY } }] }],
+  ["Anthropic's list of MCP servers", { body: { mcp_servers: [{ authorization_token: KEY }] } }],
   ["the URL's query", { baseURL: `https://llm.example/v1?key=${KEY}` }],
   ["the URL's query, without a name", { baseURL: `https://llm.example/v1?${KEY}` }],
   ["the URL's query, with a plus sign", { baseURL: "https://llm.example/v1?key=abc+def/g" }, "abc+def/g"],
