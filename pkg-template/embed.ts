@@ -26,7 +26,7 @@ export function embed(
   received: Received = { vectors: [] },
 ) {
   return new Promise<Float32Array[]>((resolve, reject) => {
-    const { signal, ...settings } = options;
+    const { signal, ...settings } = { ...options };
     checkSignal(signal);
     const table = new Table();
     const optionsJson = encodeProgram({ agent }, optionsSpec(settings), table);

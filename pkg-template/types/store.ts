@@ -9,7 +9,7 @@ export interface Store {
   append(id: string, position: number, records: string[]): Promise<boolean>;
   /** Deletes the log. It does nothing if the id is unknown. */
   delete(id: string): Promise<void>;
-  /** Returns the ids of all logs, in any order. */
+  /** Returns the ids of its logs, in any order. A built-in store leaves out those of a memory. */
   list(): Promise<string[]>;
   /**
    * Locks a conversation for one run, without waiting. Returns a function that releases the lock, or

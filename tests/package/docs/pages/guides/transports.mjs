@@ -58,6 +58,16 @@ export const EXAMPLES = {
     assert.equal(text, "Hello.");
   },
 
+  async '"/report"'(example) {
+    const replies = () => sseResponse(says("Done.").map((event) => sseEvent(event)));
+    const { agent, requests } = await example.inNode({ replies });
+    const { context } = await agent.run("/report on tides").result;
+    await agent.run("Thanks", { context }).result;
+
+    const sent = requests.map(({ body }) => `${body.model} ${body.background}`);
+    assert.deepEqual(sent, ["gpt-5-pro true", "gpt-5 undefined"]);
+  },
+
   async "tidal power"(example) {
     const replies = [sseResponse(says("Tides turn.").map((event) => sseEvent(event)))];
     const { printed, requests } = await example.inNode({ replies });
