@@ -170,7 +170,8 @@ fn a_run_has_its_driver_fetch_and_gives_each_chunks_events_at_once() {
     assert_holds(&run.driver.notes(), "fetch 0 POST https://models.example/v1/chat/completions {");
     assert_holds(&run.driver.notes(), r#""messages":[{"role":"user","content":"Hello"}]"#);
 
-    run.run.receive_head(FIRST_TASK, 200, JsValue::NULL.unchecked_ref());
+    let headers = js_sys::eval("new Headers()").unwrap();
+    run.run.receive_head(FIRST_TASK, 200, headers.unchecked_ref());
     let delta = |text| format!("data: {{\"choices\":[{{\"delta\":{{\"content\":\"{text}\"}}}}]}}\n\n");
     let stream = delta("世") + &delta("界");
     let (within_a_letter, rest) = stream.as_bytes().split_at(stream.find('世').unwrap() + 1);
