@@ -1,3 +1,6 @@
+/** `setTimeout` takes a longer delay for none at all. */
+export const LONGEST_DELAY = 2 ** 31 - 1;
+
 /** Resolves after `ms`, or as soon as `signal` aborts. */
 export function pause(ms: number, signal?: AbortSignal): Promise<void> {
   return new Promise((resolve) => {

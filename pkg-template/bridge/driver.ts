@@ -4,6 +4,7 @@
 // and the workerd request in which the run began, and never runs on top of the Wasm stack.
 
 import type { AgentError } from "../errors.js";
+import { LONGEST_DELAY } from "../pause.js";
 import type { RunResources } from "../types/transport.js";
 import { readBatch } from "./batch.js";
 import { type Core, enter, isAlive } from "./core.js";
@@ -34,8 +35,6 @@ export interface Listener {
   fail(error: AgentError): void;
 }
 
-/** `setTimeout` takes a longer delay for none at all. */
-const LONGEST_DELAY = 2 ** 31 - 1;
 /** How soon a waiting run learns of what another did: a trap, or a freed slot that it was not woken for. */
 const CHECK_MS = 1000;
 /** The most of a chunk that enters Wasm memory at once, so that limits apply before it is all there. */

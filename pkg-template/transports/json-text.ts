@@ -1,8 +1,6 @@
 // Reads and edits JSON as text. Parsing and writing it again would round large numbers and reorder keys.
 
-import { isObject } from "../bridge/encode.js";
-
-export type Fields = Record<string, unknown>;
+import { type Fields, isObject } from "../bridge/encode.js";
 
 /** For looking at a payload. Anything but an object has no fields, and is left for the core to refuse. */
 export function parseFields(json: string): Fields {

@@ -1,6 +1,7 @@
 // What both transports know of the Responses API.
 
-import { type Fields, fieldsOf } from "./json-text.js";
+import type { Fields } from "../bridge/encode.js";
+import { fieldsOf } from "./json-text.js";
 
 const LAST_EVENTS: unknown[] = [
   "response.completed",
@@ -30,7 +31,7 @@ export function hasEnded(response: Fields): boolean {
   return !status && Array.isArray(output) && output.length > 0;
 }
 
-/** The core knows a cancellation only as the status of a failed response. */
+/** The core goes by the response's status, which this event may leave out. */
 export function withCancellationAsFailure(payload: string, event: Fields): string {
   if (event.type !== "response.cancelled") return payload;
   const response = { ...fieldsOf(event.response), status: "cancelled" };

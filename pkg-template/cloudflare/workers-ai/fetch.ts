@@ -1,6 +1,7 @@
 // Answers the core's Chat Completions and embeddings requests with calls to the binding.
 
-import { type Fields, fieldsOf } from "../../transports/json-text.js";
+import type { Fields } from "../../bridge/encode.js";
+import { fieldsOf } from "../../transports/json-text.js";
 import { eventResponse, readPayloads } from "../../transports/sse.js";
 import { toErrorResponse } from "./errors.js";
 import { toChunks, toCompletion, toEmbeddings } from "./replies.js";

@@ -1,5 +1,6 @@
+import type { Fields } from "../../bridge/encode.js";
 import { AgentError } from "../../errors.js";
-import { type Fields, fieldsOf, parseFields } from "../json-text.js";
+import { fieldsOf, parseFields } from "../json-text.js";
 import { hasEnded, hasFailed, isLastEvent, withCancellationAsFailure } from "../responses.js";
 import { SIGN_OF_LIFE } from "../sse.js";
 

@@ -1,5 +1,4 @@
-/** `setTimeout` takes a longer delay for none at all. */
-const LONGEST_DELAY = 2 ** 31 - 1;
+import { LONGEST_DELAY } from "../../pause.js";
 
 export function sleep(ms: number, signal: AbortSignal): Promise<void> {
   return new Promise((resolve, reject) => {

@@ -1,6 +1,7 @@
+import type { Fields } from "../../bridge/encode.js";
 import { mask, type RequestFacts } from "../../bridge/mask.js";
 import { AgentError } from "../../errors.js";
-import { type Fields, parseFields } from "../json-text.js";
+import { parseFields } from "../json-text.js";
 import { isErrorEvent } from "../responses.js";
 import type { HeldResponse } from "./held-response.js";
 import { LateEvents } from "./late-events.js";

@@ -1,8 +1,9 @@
 // One request over a socket, from the choice of the socket to the response's last event.
 
+import type { Fields } from "../../bridge/encode.js";
 import { AgentError } from "../../errors.js";
 import type { TransportRequest } from "../../types/transport.js";
-import { type Fields, fieldsOf } from "../json-text.js";
+import { fieldsOf } from "../json-text.js";
 import { resourceOf } from "../resources.js";
 import { discard, isLastEvent, withCancellationAsFailure } from "../responses.js";
 import { eventResponse, SIGN_OF_LIFE } from "../sse.js";

@@ -1,9 +1,10 @@
 // Reads the failures that a socket reports, and words them as the core knows them from HTTP.
 
+import type { Fields } from "../../bridge/encode.js";
 import { isObject } from "../../bridge/encode.js";
 import { AgentError } from "../../errors.js";
 import { readRetryAfter } from "../../retry-after.js";
-import { type Fields, fieldsOf, readMembers, withMembers } from "../json-text.js";
+import { fieldsOf, readMembers, withMembers } from "../json-text.js";
 import { hasFailed, isErrorEvent } from "../responses.js";
 import type { Message } from "./connection.js";
 

@@ -1,8 +1,9 @@
 // Tells whether a request exactly extends what the provider holds, and writes the message that asks for a response.
 
+import type { Fields } from "../../bridge/encode.js";
 import { isObject } from "../../bridge/encode.js";
 import { credentialsOfTool } from "../../bridge/mask.js";
-import { type Fields, fieldsOf, parseFields, readMembers, splitJson, writeMembers } from "../json-text.js";
+import { fieldsOf, parseFields, readMembers, splitJson, writeMembers } from "../json-text.js";
 
 /** With one of these in the caller's `body`, the provider's history is not the request's alone. */
 const OTHER_HISTORIES = ["conversation", "previous_response_id"];

@@ -1,4 +1,5 @@
-import { type Fields, fieldsOf } from "../json-text.js";
+import type { Fields } from "../../bridge/encode.js";
+import { fieldsOf } from "../json-text.js";
 import { isLastEvent } from "../responses.js";
 
 /** Tells which events of a socket belong to a response that has ended, as `response.done` may after `response.completed`. */
